@@ -1,0 +1,41 @@
+// Package answers holds what a system can say about an item and what it should
+// have said. Readers, methods and metrics all speak in these types.
+package answers
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A Hit is one retrieved document.
+type Hit struct {
+	ID    string  `json:"id"`
+	Score float64 `json:"score"`
+}
+
+// Compare is the one order of hits, which is also trec_eval's: score
+// descending, then id descending by bytes.
+func Compare(a, b Hit) int {
+	if c := cmp.Compare(b.Score, a.Score); c != 0 {
+		return c
+	}
+	return strings.Compare(b.ID, a.ID)
+}
+
+// A Prediction is a system's answer for one item. A task fills the fields it
+// has use for: a verdict with its evidence has both Label and Ranking.
+type Prediction struct {
+	Text    string `json:"text,omitempty"`
+	Label   string `json:"label,omitempty"`
+	Ranking []Hit  `json:"ranking,omitempty"` // sorted by Compare, without repeated ids
+}
+
+// Gold is the right answer for one item.
+type Gold struct {
+	Text  string `json:"text,omitempty"`
+	Label string `json:"label,omitempty"`
+
+	// Relevance maps a document id to its grade. An item without judgments
+	// has an empty map and takes no part in retrieval means.
+	Relevance map[string]int `json:"relevance,omitempty"`
+}

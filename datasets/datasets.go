@@ -1,0 +1,108 @@
+// Package datasets turns files into items, and reads prediction files.
+//
+// Nothing is dropped or guessed in silence. A file is read whole, with a
+// warning for anything odd, or refused with its name, the row and the cause.
+package datasets
+
+import (
+	"iter"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
+)
+
+// A Task is a kind of experiment. It decides which methods and metrics apply.
+type Task string
+
+// The tasks.
+const (
+	Retrieve  Task = "retrieve"  // a query → a ranking of documents
+	Normalize Task = "normalize" // a post → its claim
+	Classify  Task = "classify"  // a text → a label
+	Verify    Task = "verify"    // a claim and its evidence → a verdict
+	Justify   Task = "justify"   // a claim and its evidence → a justification
+)
+
+// Input is all that a method may know of an item. It holds no gold.
+type Input struct {
+	ID       string
+	Text     string     // the query, post or claim
+	Language string     // the dataset's code for it, such as "deu"; may be empty
+	Evidence []Document // what came with the item, if anything
+	Corpus   *Corpus    // where the item is searched, if anywhere
+}
+
+// An Item is one row of a split.
+type Item struct {
+	Input Input
+	Gold  answers.Gold
+}
+
+// A Split is the items of one file, in order, with distinct ids. Rows without
+// ids are numbered from 0.
+type Split struct {
+	Items    []Item
+	Labels   []string // the fixed label set, if the items have labels
+	HasGold  bool     // false for a test file whose answers are withheld
+	Warnings []string // each names its file
+}
+
+// A Document is a text that can be retrieved or shown as evidence.
+type Document struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// A Corpus is a set of documents with distinct ids. It may be too large to
+// hold in memory, so it is read anew on each pass.
+type Corpus struct {
+	Key       stages.Key // equal keys mean equal documents
+	Name      string     // for messages
+	Size      int64      // roughly the bytes of its text
+	Documents iter.Seq2[Document, error]
+
+	// Whole is set when the corpus is one item's pool, such as a rumor's
+	// timeline. It is the union of the split's pools.
+	Whole *Corpus
+}
+
+// NewCorpus returns a corpus of documents in memory, keyed by their content.
+func NewCorpus(name string, documents []Document) *Corpus {
+	c := &Corpus{Key: stages.NewKey("corpus", documents), Name: name}
+	for _, d := range documents {
+		c.Size += int64(len(d.Text))
+	}
+	c.Documents = func(yield func(Document, error) bool) {
+		for _, d := range documents {
+			if !yield(d, nil) {
+				return
+			}
+		}
+	}
+	return c
+}
+
+// A Format is a registry row: one layout of data files.
+type Format struct {
+	Name  string
+	Help  string
+	Tasks []Task // those it can serve; the first is what `score` assumes
+
+	// Keys are set once for a dataset, like "corpus". SplitKeys are set for
+	// each split, like "qrels", which a config spells "dev_qrels".
+	Keys      []settings.Key
+	SplitKeys []settings.Key
+
+	// Read loads one split for a task. The spec has the keys of AllKeys.
+	Read func(task Task, spec *settings.Spec) (*Split, error)
+}
+
+// AllKeys returns the keys that Read receives: "path", "language", Keys and SplitKeys.
+func (f Format) AllKeys() []settings.Key {
+	keys := []settings.Key{
+		{Name: "path", Kind: settings.File, Required: true, Help: "the split's file"},
+		{Name: "language", Kind: settings.Text, Help: "language of the texts, as a code such as eng or de"},
+	}
+	return append(append(keys, f.Keys...), f.SplitKeys...)
+}

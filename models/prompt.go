@@ -1,0 +1,66 @@
+package models
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"strings"
+	"text/template"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// A Prompt is a text/template that renders a chat. The actions {{system}},
+// {{user}} and {{assistant}} each begin a message; text before the first is the
+// user's. {{json X}} writes X as JSON. Space around a message is dropped, and
+// so is a message with nothing else in it.
+type Prompt struct {
+	template *template.Template
+
+	// boundary separates messages in the template's output. It is random so
+	// that no post or reply can begin a message of its own.
+	boundary string
+}
+
+// ParsePrompt reads a prompt and renders it once with sample, so that a
+// misspelt field is an error before any work starts.
+func ParsePrompt(source settings.Source, sample any) (*Prompt, error) {
+	p := &Prompt{boundary: rand.Text()}
+	funcs := template.FuncMap{"json": asJSON}
+	for _, role := range []string{"system", "user", "assistant"} {
+		funcs[role] = func() string { return p.boundary + role + ":" }
+	}
+	var err error
+	if p.template, err = template.New(source.Name).Funcs(funcs).Option("missingkey=error").Parse(source.Text); err != nil {
+		return nil, fault.Input(err)
+	}
+	if _, err := p.Render(sample); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Render returns the messages for data.
+func (p *Prompt) Render(data any) ([]Message, error) {
+	var out strings.Builder
+	out.WriteString("user:")
+	if err := p.template.Execute(&out, data); err != nil {
+		return nil, fault.Input(err)
+	}
+	var messages []Message
+	for part := range strings.SplitSeq(out.String(), p.boundary) {
+		role, content, _ := strings.Cut(part, ":")
+		if content = strings.TrimSpace(content); content != "" {
+			messages = append(messages, Message{Role: role, Content: content})
+		}
+	}
+	return messages, nil
+}
+
+func asJSON(value any) (string, error) {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return strings.TrimSuffix(out.String(), "\n"), err
+}

@@ -1,0 +1,149 @@
+// Package results is the stored form of a run: what is in a results folder,
+// and how to read and write it. Reports know a run through these types alone.
+package results
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// Format is the version of the layout that this package writes.
+const Format = 1
+
+// A Summary is the content of summary.json.
+type Summary struct {
+	Format    int      `json:"format"`
+	Name      string   `json:"name"`
+	Task      string   `json:"task"`
+	Metrics   []string `json:"metrics"` // in the order of a table's columns
+	Seed      int      `json:"seed"`
+	Resamples int      `json:"resamples"`
+	Limit     int      `json:"limit,omitempty"` // set when each split was cut to its first items
+
+	Provenance *Provenance `json:"provenance,omitempty"`
+	Models     []ModelUse  `json:"models,omitempty"`
+	Warnings   []string    `json:"warnings,omitempty"`
+	Cells      []Cell      `json:"cells"` // by dataset, split, system and axis value, as in the config
+}
+
+// Provenance says what a run was made from, in enough detail to repeat it.
+type Provenance struct {
+	Version  string   `json:"version"`
+	Finished string   `json:"finished"` // RFC 3339
+	Seconds  float64  `json:"seconds"`
+	Splits   []string `json:"splits"`
+	Only     []string `json:"only,omitempty"`
+	Files    []File   `json:"files"`
+}
+
+// A File is a data or prompt file that the run read.
+type File struct {
+	Name   string `json:"name"` // as in the config
+	Kind   string `json:"kind"` // "data" or "prompt"
+	SHA256 string `json:"sha256"`
+}
+
+// ModelUse is what the last command asked of one model. A call is one chat
+// request or one embedded text.
+type ModelUse struct {
+	Name   string      `json:"name"`
+	Calls  int         `json:"calls"`  // answered by the endpoint
+	Cached int         `json:"cached"` // answered by the cache
+	Failed int         `json:"failed"` // not answered
+	Spent  trace.Usage `json:"spent"`  // by the calls that the endpoint answered
+}
+
+// A Cell is one output of one system, with one value on each axis, on one
+// split of one dataset.
+type Cell struct {
+	ID       string         `json:"id"`
+	Dataset  string         `json:"dataset"`
+	Language string         `json:"language"`
+	Split    string         `json:"split"`
+	System   string         `json:"system"`
+	Output   string         `json:"output"`
+	Axes     []Axis         `json:"axes,omitempty"` // those of the system's grid that apply to the cell
+	Params   map[string]any `json:"params"`         // the effective settings
+
+	N      int `json:"n"`      // items that any metric scored
+	Failed int `json:"failed"` // items without a usable prediction
+	Items  int `json:"items"`  // items run, scored or not
+	Limit  int `json:"limit,omitempty"`
+
+	// Metrics is empty for a split without gold.
+	Metrics map[string]metrics.Estimate `json:"metrics"`
+
+	// Statuses counts the failed items by cause.
+	Statuses map[string]int `json:"statuses,omitempty"`
+
+	// Incomplete says why some items were not tried. They score zero, so
+	// such a cell's scores are lower bounds until the run is resumed.
+	Incomplete string `json:"incomplete,omitempty"`
+
+	// Counts totals the items' counts, such as "examples" and "repairs".
+	Counts map[string]int `json:"counts,omitempty"`
+
+	// Usage is what the items' calls cost, whether in this run or an earlier one.
+	Usage trace.Usage `json:"usage,omitzero"`
+
+	Warnings []string `json:"warnings,omitempty"`
+
+	// Inputs is a hash of all that the scores depend on: settings, data,
+	// metrics and seed.
+	Inputs string `json:"inputs,omitempty"`
+}
+
+// An Axis is a cell's value on one axis of its system's grid.
+type Axis struct {
+	Key   string `json:"key"`
+	Value any    `json:"value"`
+}
+
+// Text returns the value as a config or a flag would spell it.
+func (a Axis) Text() string {
+	if text, ok := a.Value.(string); ok {
+		return text
+	}
+	if text, err := json.Marshal(a.Value); err == nil {
+		return string(text)
+	}
+	return fmt.Sprint(a.Value)
+}
+
+// Label names the cell among those of its dataset and split, as in "FICL k=3".
+func (c Cell) Label() string {
+	parts := []string{c.System}
+	for _, axis := range c.Axes {
+		parts = append(parts, axis.Key+"="+axis.Text())
+	}
+	if c.Output != "" {
+		parts = append(parts, c.Output)
+	}
+	return strings.Join(parts, " ")
+}
+
+// An Item is one line of a cell's items.jsonl.
+type Item struct {
+	ID       string              `json:"id"`
+	Input    string              `json:"input"`
+	Examples []trace.Example     `json:"examples,omitempty"`
+	Evidence []datasets.Document `json:"evidence,omitempty"`
+	Steps    []trace.Call        `json:"steps,omitempty"`
+	Reply    string              `json:"reply,omitempty"` // the last step's, as received
+
+	// Prediction holds the first ten hits of a ranking; run.trec has them all.
+	Prediction answers.Prediction `json:"prediction"`
+	Gold       answers.Gold       `json:"gold,omitzero"`
+
+	Status   string             `json:"status"`
+	Error    string             `json:"error,omitempty"`
+	Scores   map[string]float64 `json:"scores"` // of the metrics that are means over items
+	Counts   map[string]int     `json:"counts,omitempty"`
+	Warnings []string           `json:"warnings,omitempty"`
+}

@@ -1,0 +1,120 @@
+// Package settings declares and checks the keys of a config table.
+//
+// A component lists its keys once. That list validates configs, supplies
+// defaults, identifies results, and writes the reference manual.
+package settings
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Kind is the type of a key's value.
+type Kind string
+
+// The kinds of key, each with the method of Spec that reads it.
+const (
+	Text       Kind = "text"               // Text
+	Int        Kind = "integer"            // Int
+	Float      Kind = "number"             // Float
+	Bool       Kind = "boolean"            // Bool
+	Texts      Kind = "list of texts"      // Texts
+	Floats     Kind = "list of numbers"    // Floats
+	Table      Kind = "table"              // Table: passed on unchecked
+	File       Kind = "file"               // Source: a data file
+	Prompt     Kind = "prompt file"        // Source: a template, whose Default is the built-in text
+	Model      Kind = "model"              // Spec: the name of a [models] table
+	Retriever  Kind = "retriever"          // Spec: a [retrievers] name, a method's name or an inline table
+	Retrievers Kind = "list of retrievers" // Specs
+)
+
+// A Key describes one setting.
+type Key struct {
+	Name     string
+	Kind     Kind
+	Help     string // a phrase, without a full stop
+	Default  any    // nil leaves the key unset
+	Required bool
+	Choices  []string // for Text: the values allowed
+	Range    *Range   // for Int, Float and Floats
+	When     When
+
+	// Operational marks a key that says how work is done and not what comes
+	// of it, such as an address, a price or a limit on concurrency. It is
+	// left out of ids and of stored parameters.
+	Operational bool
+}
+
+// When confines a key to tables in which another key has one of some values.
+// The zero value always holds.
+type When struct {
+	Key string
+	Is  []string
+}
+
+// A Range bounds a number. Its ends are included unless they are marked open.
+type Range struct {
+	Min, Max         float64
+	OpenMin, OpenMax bool
+}
+
+// AtLeast allows lo and more.
+func AtLeast(lo float64) *Range { return &Range{Min: lo, Max: math.Inf(1)} }
+
+// Above allows more than lo.
+func Above(lo float64) *Range { return &Range{Min: lo, Max: math.Inf(1), OpenMin: true} }
+
+// Between allows lo, hi and all between them.
+func Between(lo, hi float64) *Range { return &Range{Min: lo, Max: hi} }
+
+func (r *Range) holds(x float64) bool {
+	return r == nil || (x > r.Min || x == r.Min && !r.OpenMin) && (x < r.Max || x == r.Max && !r.OpenMax)
+}
+
+// String words the range, as in "at least 0 and below 1".
+func (r *Range) String() string {
+	lower, upper := "at least", "at most"
+	if r.OpenMin {
+		lower = "above"
+	}
+	if r.OpenMax {
+		upper = "below"
+	}
+	if math.IsInf(r.Max, 1) {
+		return fmt.Sprintf("%s %g", lower, r.Min)
+	}
+	return fmt.Sprintf("%s %g and %s %g", lower, r.Min, upper, r.Max)
+}
+
+// Applicable returns the keys whose When holds in table.
+func Applicable(keys []Key, table map[string]any) []Key {
+	return slices.DeleteFunc(slices.Clone(keys), func(key Key) bool {
+		if key.When.Key == "" {
+			return false
+		}
+		value, ok := table[key.When.Key]
+		if other, found := Find(keys, key.When.Key); !ok && found {
+			value = other.Default
+		}
+		return !slices.Contains(key.When.Is, fmt.Sprint(value))
+	})
+}
+
+// Find returns the first of keys with the given name.
+func Find(keys []Key, name string) (Key, bool) {
+	i := slices.IndexFunc(keys, func(key Key) bool { return key.Name == name })
+	if i < 0 {
+		return Key{}, false
+	}
+	return keys[i], true
+}
+
+// Names returns the names of keys.
+func Names(keys []Key) []string {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = key.Name
+	}
+	return names
+}

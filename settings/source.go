@@ -1,0 +1,41 @@
+package settings
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+)
+
+// A Source is the value of a File or Prompt key. Results depend on its
+// checksum and never on where it lies.
+type Source struct {
+	Name   string // as the user wrote it, for messages
+	Path   string // where it lies; empty for a built-in prompt
+	SHA256 string
+	Text   string // a prompt's content
+}
+
+// FileSource checksums the file at path.
+func FileSource(path string) (Source, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return Source{}, err
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err == nil && !info.Mode().IsRegular() {
+		return Source{}, fmt.Errorf("%s is not a regular file", path)
+	}
+	hash := sha256.New()
+	if _, err := io.Copy(hash, f); err != nil {
+		return Source{}, err
+	}
+	return Source{Name: path, Path: path, SHA256: hex.EncodeToString(hash.Sum(nil))}, nil
+}
+
+// PromptSource returns the source of a prompt with the given text.
+func PromptSource(name, text string) Source {
+	sum := sha256.Sum256([]byte(text))
+	return Source{Name: name, SHA256: hex.EncodeToString(sum[:]), Text: text}
+}

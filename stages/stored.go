@@ -1,0 +1,70 @@
+package stages
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// Stored is Get for a stage that outlives the run, as a folder in the cache.
+// If no earlier run left the folder, build fills a new one, which takes its
+// place only when whole. Then open reads it. A folder that open refuses is
+// built again, so the key should include the version of its layout.
+func Stored[T any](ctx context.Context, g *Graph, key Key,
+	build func(ctx context.Context, dir string) error, open func(dir string) (T, error),
+) (T, error) {
+	return Get(ctx, g, key, func(ctx context.Context) (T, error) {
+		dir := filepath.Join(g.dir, string(key))
+		_, statErr := os.Stat(dir)
+		if statErr == nil {
+			if value, err := open(dir); err == nil {
+				return value, nil
+			}
+		}
+		if err := fill(ctx, dir, statErr == nil, build); err != nil {
+			var none T
+			return none, err
+		}
+		value, err := open(dir)
+		return value, fault.Fatal(err)
+	})
+}
+
+// fill builds the folder dir, in place of a damaged one if there is one.
+func fill(ctx context.Context, dir string, damaged bool, build func(context.Context, string) error) error {
+	parent := filepath.Dir(dir)
+	if err := os.MkdirAll(parent, 0o777); err != nil {
+		return cacheError(err)
+	}
+	scratch, err := os.MkdirTemp(parent, ".partial-")
+	if err != nil {
+		return cacheError(err)
+	}
+	defer os.RemoveAll(scratch)
+
+	// MkdirTemp makes a private folder, and a cache may be shared.
+	fresh := filepath.Join(scratch, "new")
+	if err := os.Mkdir(fresh, 0o777); err != nil {
+		return cacheError(err)
+	}
+	if err := build(ctx, fresh); err != nil {
+		return err
+	}
+	if damaged {
+		_ = os.Rename(dir, filepath.Join(scratch, "old")) // another process may have moved it
+	}
+	if err := os.Rename(fresh, dir); err != nil {
+		if _, statErr := os.Stat(dir); statErr != nil {
+			return cacheError(err)
+		}
+		// Another process finished the same stage first.
+	}
+	return nil
+}
+
+func cacheError(err error) error {
+	return fault.Fatal(fmt.Errorf("writing to the cache: %w", err))
+}

@@ -1,0 +1,152 @@
+// Package trace records what was done for one item.
+//
+// The record travels in the item's context. Models add their calls to it
+// themselves, so every prompt and reply is kept, whichever method or retriever
+// made the call. Without a trace in the context, recording does nothing.
+package trace
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// A Message is one turn of a chat.
+type Message struct {
+	Role    string `json:"role"` // "system", "user" or "assistant"
+	Content string `json:"content"`
+}
+
+// Usage counts tokens and their cost, at the prices in the config.
+type Usage struct {
+	InputTokens  int     `json:"input_tokens"`
+	OutputTokens int     `json:"output_tokens"`
+	Cost         float64 `json:"cost"`
+}
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.Cost + v.Cost}
+}
+
+// An Origin says where a call's reply came from.
+type Origin int
+
+// The origins of a reply. Of identical calls in one run, only the first is
+// Endpoint or Missing.
+const (
+	Unanswered Origin = iota // nowhere: the endpoint failed or was not asked
+	Endpoint                 // paid for in this run
+	Cache                    // stored earlier, or shared with an identical call
+	Missing                  // not in the cache, and the run makes no calls
+	Pending                  // as Missing, but counted already
+)
+
+// A Call is one chat request, or the embedding of one text.
+type Call struct {
+	Step      string    `json:"step"`  // what the call was for
+	Model     string    `json:"model"` // its name in the config
+	Key       string    `json:"key"`   // its key in the cache
+	Messages  []Message `json:"messages,omitempty"`
+	Reply     string    `json:"reply,omitempty"` // as received
+	Reasoning string    `json:"reasoning,omitempty"`
+	Status    string    `json:"status"`
+	Usage     Usage     `json:"usage"` // an estimate when the reply is missing
+
+	// Origin differs between a run and its rerun, so it is not stored with the item.
+	Origin Origin `json:"-"`
+}
+
+// An Example is a training item that a method showed to a model or copied.
+type Example struct {
+	ID     string  `json:"id"`
+	Score  float64 `json:"score"` // from the retriever that chose it
+	Text   string  `json:"text"`
+	Answer string  `json:"answer"`
+}
+
+// A Trace is the record of one item. Read it once the item's work has ended.
+type Trace struct {
+	mu       sync.Mutex
+	Calls    []Call
+	Examples []Example
+	Counts   map[string]int
+	Warnings []string
+}
+
+type contextKey struct{}
+
+// Start returns a context that records into a new trace.
+func Start(ctx context.Context) (context.Context, *Trace) {
+	t := new(Trace)
+	return context.WithValue(ctx, contextKey{}, t), t
+}
+
+func edit(ctx context.Context, change func(*Trace)) {
+	if t, ok := ctx.Value(contextKey{}).(*Trace); ok {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		change(t)
+	}
+}
+
+// AddCalls records model calls.
+func AddCalls(ctx context.Context, calls ...Call) {
+	edit(ctx, func(t *Trace) { t.Calls = append(t.Calls, calls...) })
+}
+
+// AddExamples records the examples that a method used, and counts them under
+// "examples" even when there are none.
+func AddExamples(ctx context.Context, examples ...Example) {
+	edit(ctx, func(t *Trace) { t.Examples = append(t.Examples, examples...) })
+	Count(ctx, "examples", len(examples))
+}
+
+// Count adds n to a named count, such as "repairs". A cell reports each
+// count's total and its mean per item.
+func Count(ctx context.Context, name string, n int) {
+	edit(ctx, func(t *Trace) {
+		if t.Counts == nil {
+			t.Counts = map[string]int{}
+		}
+		t.Counts[name] += n
+	})
+}
+
+// Warn notes something that the reader of a score should know. A cell lists
+// each distinct message once, with the number of items that raised it, so the
+// message should not name the item.
+func Warn(ctx context.Context, message string) {
+	edit(ctx, func(t *Trace) {
+		if !slices.Contains(t.Warnings, message) {
+			t.Warnings = append(t.Warnings, message)
+		}
+	})
+}
+
+// Parallel runs work(ctx, 0) to work(ctx, n-1) at once, and returns their
+// errors. Their records enter the trace in that order, whichever ends first.
+func Parallel(ctx context.Context, n int, work func(ctx context.Context, i int) error) []error {
+	branches, errs := make([]*Trace, n), make([]error, n)
+	var running sync.WaitGroup
+	for i := range n {
+		running.Go(func() {
+			ctx, branch := Start(ctx)
+			branches[i], errs[i] = branch, work(ctx, i)
+		})
+	}
+	running.Wait()
+	for _, branch := range branches {
+		edit(ctx, func(t *Trace) {
+			t.Calls = append(t.Calls, branch.Calls...)
+			t.Examples = append(t.Examples, branch.Examples...)
+		})
+		for name, n := range branch.Counts {
+			Count(ctx, name, n)
+		}
+		for _, message := range branch.Warnings {
+			Warn(ctx, message)
+		}
+	}
+	return errs
+}
