@@ -55,6 +55,9 @@ type Call struct {
 
 	// Origin differs between a run and its rerun, so it is not stored with the item.
 	Origin Origin `json:"-"`
+
+	// Guessed is set on the calls that follow Guess.
+	Guessed bool `json:"-"`
 }
 
 // An Example is a training item that a method showed to a model or copied.
@@ -72,6 +75,8 @@ type Trace struct {
 	Examples []Example
 	Counts   map[string]int
 	Warnings []string
+
+	guessed bool
 }
 
 type contextKey struct{}
@@ -92,7 +97,19 @@ func edit(ctx context.Context, change func(*Trace)) {
 
 // AddCalls records model calls.
 func AddCalls(ctx context.Context, calls ...Call) {
-	edit(ctx, func(t *Trace) { t.Calls = append(t.Calls, calls...) })
+	edit(ctx, func(t *Trace) {
+		for _, call := range calls {
+			call.Guessed = call.Guessed || t.guessed
+			t.Calls = append(t.Calls, call)
+		}
+	})
+}
+
+// Guess notes that work goes on with a stand-in for a reply that the cache
+// lacks, so that a plan can count the calls to come. Those calls are like the
+// real ones in number and size, but not in content.
+func Guess(ctx context.Context) {
+	edit(ctx, func(t *Trace) { t.guessed = true })
 }
 
 // AddExamples records the examples that a method used, and counts them under
@@ -137,16 +154,17 @@ func Parallel(ctx context.Context, n int, work func(ctx context.Context, i int) 
 	}
 	running.Wait()
 	for _, branch := range branches {
-		edit(ctx, func(t *Trace) {
-			t.Calls = append(t.Calls, branch.Calls...)
-			t.Examples = append(t.Examples, branch.Examples...)
-		})
+		AddCalls(ctx, branch.Calls...)
+		edit(ctx, func(t *Trace) { t.Examples = append(t.Examples, branch.Examples...) })
 		for name, n := range branch.Counts {
 			Count(ctx, name, n)
 		}
 		for _, message := range branch.Warnings {
 			Warn(ctx, message)
 		}
+	}
+	if slices.ContainsFunc(branches, func(branch *Trace) bool { return branch.guessed }) {
+		Guess(ctx)
 	}
 	return errs
 }
