@@ -2,6 +2,9 @@
 // It reads and writes no files.
 //
 // The denominator is the gold set: a failed item scores zero and stays in it.
+//
+// [Parse] turns names into metrics, a [Sheet] scores the items, and its
+// Summarize method gives the values. [Mean] defines a metric of your own.
 package metrics
 
 import "github.com/claimgrid/claimgrid/answers"
@@ -22,6 +25,58 @@ const (
 	Text    Kind = "text"
 	Label   Kind = "label"
 )
+
+// A Metric is ready to score items. It has either Score or Pool, and its
+// functions are called concurrently.
+type Metric struct {
+	Name      string // the canonical spelling, variants included; set by Parse
+	Kind      Kind   // set by Parse
+	Signature string // all that decides the value, as in "METEOR|tok:nltk-3.9.1|…"
+
+	// Score gives an item's score, for a metric that is a mean over items.
+	// It is not called for a failed item, which scores zero.
+	Score func(Case) float64
+
+	// Pool defines a metric that is not a mean over items.
+	Pool *Pool
+
+	// Covers, if set, says whether an item is in the denominator. It sees
+	// only the gold, so that all systems are scored on the same items.
+	// Ranking metrics never cover an item without judgments.
+	Covers func(answers.Gold) bool
+
+	// Caveat, if set, returns a reason to distrust an item's score, or "".
+	// Items with the same reason are counted into one warning.
+	Caveat func(Case) string
+
+	// ranked stands in for Score on a sheet, which looks up a ranking's
+	// judgments once for all metrics.
+	ranked func(judgedRanking) float64
+}
+
+// A Pool is a metric computed from counts summed over items, such as macro-F1.
+// The bootstrap recomputes it as a whole from the counts of each resample.
+type Pool struct {
+	Width int // the number of counts
+
+	// Count fills in an item's counts, which start at zero. A failed item
+	// comes with an empty prediction.
+	Count func(c Case, counts []float64)
+
+	// Value gives the metric from the sums of the items' counts.
+	Value func(sums []float64) float64
+
+	// Caveat, if set, returns a reason to distrust the value, or "".
+	Caveat func(sums []float64) string
+}
+
+// ratio is a/b, or zero when there is nothing to divide by.
+func ratio(a, b float64) float64 {
+	if b == 0 {
+		return 0
+	}
+	return a / b
+}
 
 // An Estimate is a metric's value over a set of items, on a scale of 0 to 1.
 type Estimate struct {

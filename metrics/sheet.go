@@ -1,0 +1,141 @@
+package metrics
+
+import (
+	"math"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/answers"
+)
+
+// A Sheet holds one system's statistics for each item and metric. Summaries
+// are computed from it in item order, whatever the order of scoring.
+type Sheet struct {
+	columns  []column
+	ranks    bool      // some metric reads rankings
+	overlaps []overlap // by item
+}
+
+// An overlap says how much an item's ranking has to do with its judgments.
+type overlap uint8
+
+const (
+	unjudged overlap = iota
+	nothingRetrieved
+	nothingJudgedRetrieved
+	judgedRetrieved
+)
+
+// A column is one metric's part of a sheet. Its slices are indexed by item.
+type column struct {
+	Metric
+	width   int
+	stats   []float64 // width for each item: its score, or a pool's counts
+	covered []bool
+	caveats []string
+	ties    [][2]float64 // for built-in ranking metrics
+}
+
+// NewSheet returns an empty sheet for items numbered from 0.
+func NewSheet(metrics []Metric, items int) *Sheet {
+	s := &Sheet{overlaps: make([]overlap, items)}
+	for _, m := range metrics {
+		c := column{Metric: m, width: 1, covered: make([]bool, items), caveats: make([]string, items)}
+		if m.Pool != nil {
+			c.width = m.Pool.Width
+		}
+		if m.ranked != nil {
+			c.ties = make([][2]float64, items)
+		}
+		c.stats = make([]float64, items*c.width)
+		s.columns = append(s.columns, c)
+		s.ranks = s.ranks || m.Kind == Ranking
+	}
+	return s
+}
+
+// Score enters item i, and returns its scores on those metrics that are means
+// over items and that cover it. Calls for distinct items may be concurrent.
+func (s *Sheet) Score(i int, c Case) map[string]float64 {
+	if c.Failed {
+		c.Prediction = answers.Prediction{}
+	}
+	var actual, worst, best judgedRanking
+	var tied bool
+	if s.ranks && len(c.Gold.Relevance) > 0 {
+		actual = judge(c.Prediction.Ranking, c.Gold.Relevance)
+		worst, best, tied = actual.extremes(c.Prediction.Ranking)
+		s.overlaps[i] = overlapOf(c.Prediction.Ranking, actual)
+	}
+	scores := make(map[string]float64, len(s.columns))
+	for k := range s.columns {
+		col := &s.columns[k]
+		if col.covered[i] = col.covers(c.Gold); !col.covered[i] {
+			continue
+		}
+		stats := col.row(i)
+		clear(stats)
+		switch {
+		case col.Pool != nil:
+			col.Pool.Count(c, stats)
+		case col.ranked != nil:
+			stats[0] = col.ranked(actual)
+			col.ties[i] = [2]float64{stats[0], stats[0]}
+			if tied {
+				col.ties[i] = [2]float64{col.ranked(worst), col.ranked(best)}
+			}
+		case !c.Failed:
+			stats[0] = col.Score(c)
+		}
+		col.check(i, c)
+		if col.Pool == nil {
+			scores[col.Name] = stats[0]
+		}
+	}
+	return scores
+}
+
+func overlapOf(ranking []answers.Hit, j judgedRanking) overlap {
+	switch {
+	case len(j.found) > 0:
+		return judgedRetrieved
+	case len(ranking) > 0:
+		return nothingJudgedRetrieved
+	}
+	return nothingRetrieved
+}
+
+func (c *column) row(i int) []float64 { return c.stats[i*c.width : (i+1)*c.width] }
+
+func (c *column) covers(gold answers.Gold) bool {
+	switch {
+	case c.Kind == Ranking && len(gold.Relevance) == 0, c.Kind == Label && gold.Label == "":
+		return false
+	case c.Covers != nil:
+		return c.Covers(gold)
+	}
+	return true
+}
+
+// check notes the caveat of item i, and keeps what is not a number out of the sums.
+func (c *column) check(i int, item Case) {
+	if c.Caveat != nil {
+		c.caveats[i] = c.Caveat(item)
+	}
+	if slices.ContainsFunc(c.row(i), notFinite) {
+		clear(c.row(i))
+		c.caveats[i] = "the score is not a finite number, and counts as 0"
+	}
+}
+
+func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
+
+// value gives the metric from the summed statistics of n items.
+func (c *column) value(sums []float64, n int) float64 {
+	if c.Pool == nil {
+		return sums[0] / float64(n)
+	}
+	if v := c.Pool.Value(sums); !notFinite(v) {
+		return v
+	}
+	return 0
+}

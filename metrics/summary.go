@@ -1,0 +1,150 @@
+package metrics
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Summary is what a sheet comes to.
+type Summary struct {
+	Estimates map[string]Estimate // by metric name; one that covers no item is left out
+	N         int                 // the items that any metric covers
+	Warnings  []string
+}
+
+// Summarize computes each metric with its 95% interval. An interval depends
+// only on the seed, the number of resamples and that metric's own items. With
+// no resamples both its ends are the value.
+func (s *Sheet) Summarize(seed, resamples int) Summary {
+	summary := Summary{Estimates: map[string]Estimate{}}
+	for i := range s.overlaps {
+		if slices.ContainsFunc(s.columns, func(c column) bool { return c.covered[i] }) {
+			summary.N++
+		}
+	}
+	var notes notes
+	var samples []*sample
+	for k := range s.columns {
+		c := &s.columns[k]
+		if sample := c.sample(); len(sample.items) > 0 {
+			samples = append(samples, sample)
+		} else {
+			notes.add(c.Name, "left out, because no item has the gold that it needs")
+		}
+	}
+	resample(samples, seed, resamples)
+	for _, sample := range samples {
+		sums := sample.sums()
+		value := sample.value(sums, len(sample.items))
+		summary.Estimates[sample.Name] = Estimate{
+			Value: value, N: len(sample.items), CI95: sample.interval(value),
+			Signature: sample.Signature, Ties: sample.tieRange(),
+		}
+		sample.noteCaveats(&notes, sums)
+	}
+	summary.Warnings = append(s.overlapWarnings(), notes.lines()...)
+	return summary
+}
+
+// overlapWarnings catches ids that were cut short or come from another corpus,
+// which would otherwise pass for a system that scores 0.
+func (s *Sheet) overlapWarnings() []string {
+	switch {
+	case slices.Contains(s.overlaps, judgedRetrieved):
+		return nil
+	case slices.Contains(s.overlaps, nothingJudgedRetrieved):
+		return []string{"the run and the judgments share no document id for any query: check that both spell ids the same way"}
+	case slices.Contains(s.overlaps, nothingRetrieved):
+		return []string{"the run has no document for any judged query: check that the run and the judgments spell query ids the same way"}
+	}
+	return nil
+}
+
+// A sample is a column cut down to the items that it covers.
+type sample struct {
+	*column
+	items      []int
+	replicates []float64 // width sums for each resample
+	resamples  int
+}
+
+func (c *column) sample() *sample {
+	s := &sample{column: c, items: make([]int, 0, len(c.covered))}
+	for i, covered := range c.covered {
+		if covered {
+			s.items = append(s.items, i)
+		}
+	}
+	return s
+}
+
+func (s *sample) sums() []float64 {
+	sums := make([]float64, s.width)
+	for _, i := range s.items {
+		for k, x := range s.row(i) {
+			sums[k] += x
+		}
+	}
+	return sums
+}
+
+func (s *sample) tieRange() *[2]float64 {
+	if s.ties == nil {
+		return nil
+	}
+	var low, high float64
+	for _, i := range s.items {
+		low += s.ties[i][0]
+		high += s.ties[i][1]
+	}
+	if low == high {
+		return nil
+	}
+	n := float64(len(s.items))
+	return &[2]float64{low / n, high / n}
+}
+
+func (s *sample) noteCaveats(notes *notes, sums []float64) {
+	var reasons []string
+	counts := map[string]int{}
+	for _, i := range s.items {
+		if reason := s.caveats[i]; reason != "" {
+			if counts[reason]++; counts[reason] == 1 {
+				reasons = append(reasons, reason)
+			}
+		}
+	}
+	for _, reason := range reasons {
+		notes.add(s.Name, fmt.Sprintf("in %d of %d items %s", counts[reason], len(s.items), reason))
+	}
+	if s.Pool != nil && s.Pool.Caveat != nil {
+		if reason := s.Pool.Caveat(sums); reason != "" {
+			notes.add(s.Name, reason)
+		}
+	}
+}
+
+// notes merges the warnings that several metrics have in common.
+type notes []note
+
+type note struct {
+	text    string
+	metrics []string
+}
+
+func (n *notes) add(metric, text string) {
+	if i := slices.IndexFunc(*n, func(other note) bool { return other.text == text }); i >= 0 {
+		(*n)[i].metrics = append((*n)[i].metrics, metric)
+	} else {
+		*n = append(*n, note{text, []string{metric}})
+	}
+}
+
+func (n notes) lines() []string {
+	var lines []string
+	for _, note := range n {
+		lines = append(lines, strings.Join(note.metrics, ", ")+": "+note.text)
+	}
+	return lines
+}
