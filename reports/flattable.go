@@ -1,0 +1,98 @@
+package reports
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/internal/table"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// flatTable is the table for programs: one unrounded value in each entry, and
+// the same columns whatever the scores turn out to be.
+func (v *view) flatTable() *table.Table {
+	columns := []column{
+		plain("dataset", table.Stub, func(c *results.Cell) string { return c.Dataset }),
+		plain("language", table.Stub, func(c *results.Cell) string { return c.Language }),
+		plain("split", table.Stub, func(c *results.Cell) string { return c.Split }),
+		plain("system", table.Stub, func(c *results.Cell) string { return c.System }),
+		plain("output", table.Stub, func(c *results.Cell) string { return c.Output }),
+	}
+	columns = append(columns, v.axisColumns()...)
+	for _, metric := range v.metrics {
+		columns = append(columns, v.estimateColumns(metric)...)
+	}
+	return v.project(append(columns,
+		count("n", func(c *results.Cell) int { return c.N }),
+		count("items", func(c *results.Cell) int { return c.Items }),
+		count("failed", func(c *results.Cell) int { return c.Failed }),
+		plain("failures", table.Text, func(c *results.Cell) string { return causes(c.Statuses) }),
+		plain("mean_examples", table.Number, func(c *results.Cell) string { return exactIf(meanExamples(c)) }),
+		count("input_tokens", func(c *results.Cell) int { return c.Usage.InputTokens }),
+		count("output_tokens", func(c *results.Cell) int { return c.Usage.OutputTokens }),
+		plain("cost", table.Number, func(c *results.Cell) string { return exact(c.Usage.Cost) }),
+		plain("limit", table.Number, func(*results.Cell) string { return exactIf(float64(v.limit), v.limit > 0) }),
+		plain("incomplete", table.Text, func(c *results.Cell) string { return c.Incomplete }),
+		plain("cell", table.Text, func(c *results.Cell) string { return c.ID }),
+	))
+}
+
+// axisColumns are headed as in a config, "grid.k", so that none takes the name
+// of another column.
+func (v *view) axisColumns() []column {
+	var keys []string
+	for _, cell := range v.cells {
+		for _, axis := range cell.Axes {
+			keys = appendNew(keys, axis.Key)
+		}
+	}
+	columns := make([]column, len(keys))
+	for i, key := range keys {
+		columns[i] = plain("grid."+key, table.Stub, func(c *results.Cell) string {
+			if at := slices.IndexFunc(c.Axes, func(a results.Axis) bool { return a.Key == key }); at >= 0 {
+				return c.Axes[at].Text()
+			}
+			return ""
+		})
+	}
+	return columns
+}
+
+func (v *view) estimateColumns(metric string) []column {
+	part := func(suffix string, text func(*results.Cell, metrics.Estimate) string) column {
+		return plain(metric+suffix, table.Number, func(c *results.Cell) string {
+			if !scores(c, metric) {
+				return ""
+			}
+			return text(c, c.Metrics[metric])
+		})
+	}
+	ties := func(end int) func(*results.Cell, metrics.Estimate) string {
+		return func(_ *results.Cell, e metrics.Estimate) string {
+			if e.Ties == nil {
+				return ""
+			}
+			return exact(e.Ties[end])
+		}
+	}
+	best := v.best(metric)
+	return []column{
+		part("", func(_ *results.Cell, e metrics.Estimate) string { return exact(e.Value) }),
+		part("_low", func(_ *results.Cell, e metrics.Estimate) string { return exact(e.CI95[0]) }),
+		part("_high", func(_ *results.Cell, e metrics.Estimate) string { return exact(e.CI95[1]) }),
+		part("_n", func(_ *results.Cell, e metrics.Estimate) string { return strconv.Itoa(e.N) }),
+		part("_best", func(c *results.Cell, _ metrics.Estimate) string { return strconv.FormatBool(best[c]) }),
+		part("_ties_low", ties(0)),
+		part("_ties_high", ties(1)),
+	}
+}
+
+func exact(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+
+func exactIf(x float64, known bool) string {
+	if !known {
+		return ""
+	}
+	return exact(x)
+}

@@ -1,0 +1,42 @@
+package table
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/reports/internal/printable"
+)
+
+// CSV writes the headings and the entries' texts, and nothing else, so that
+// any program can read it.
+func (t *Table) CSV(w io.Writer) error {
+	records := [][]string{make([]string, len(t.Columns))}
+	for i, column := range t.Columns {
+		records[0][i] = spreadsheetText(column.Heading)
+	}
+	for _, row := range t.rows() {
+		record := make([]string, len(row))
+		for i, entry := range row {
+			record[i] = spreadsheetText(entry.Text)
+		}
+		records = append(records, record)
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
+// spreadsheetText puts an apostrophe before what a spreadsheet would run as a
+// formula. In many locales a semicolon starts a new field, so that counts too.
+func spreadsheetText(text string) string {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		return text
+	}
+	fields := strings.Split(printable.Line(text), ";")
+	for i, field := range fields {
+		if strings.IndexAny(strings.TrimLeft(field, ` "`), "=+-@＝＋－＠") == 0 {
+			fields[i] = "'" + field
+		}
+	}
+	return strings.Join(fields, ";")
+}

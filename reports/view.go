@@ -1,0 +1,117 @@
+package reports
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+const (
+	// sameScore absorbs the rounding of equal scores summed in different orders.
+	sameScore = 1e-12
+
+	// wideTies is the width from which the range that tie order allows is shown.
+	wideTies = 0.01
+)
+
+// A view is the cells of a summary as every table and plot sees them.
+type view struct {
+	name    string
+	limit   int
+	metrics []string
+	cells   []*results.Cell
+	groups  []group
+}
+
+// A group is the cells of one split of one dataset, whose scores are comparable.
+type group struct {
+	dataset, split string
+	cells          []*results.Cell
+}
+
+func newView(summary *results.Summary) *view {
+	v := &view{name: summary.Name, limit: summary.Limit, metrics: slices.Clone(summary.Metrics)}
+	for i := range summary.Cells {
+		cell := &summary.Cells[i]
+		v.cells, v.limit = append(v.cells, cell), max(v.limit, cell.Limit)
+		for _, name := range slices.Sorted(maps.Keys(cell.Metrics)) {
+			v.metrics = appendNew(v.metrics, name)
+		}
+		at := slices.IndexFunc(v.groups, func(g group) bool { return g.dataset == cell.Dataset && g.split == cell.Split })
+		if at < 0 {
+			at, v.groups = len(v.groups), append(v.groups, group{dataset: cell.Dataset, split: cell.Split})
+		}
+		v.groups[at].cells = append(v.groups[at].cells, cell)
+	}
+	return v
+}
+
+// has reports whether any cell passes the test.
+func (v *view) has(test func(*results.Cell) bool) bool { return slices.ContainsFunc(v.cells, test) }
+
+// limitNote is what every table and plot of a run cut by --limit says.
+func (v *view) limitNote() []string {
+	if v.limit == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Cut by --limit %d: these are not the scores of whole splits.", v.limit)}
+}
+
+func (g group) name() string { return joinSome(", ", g.dataset, g.split) }
+
+// best returns the cells with the highest score. An incomplete cell is never
+// among them, and a cell with nothing to be compared with is not best.
+func (g group) best(metric string) []*results.Cell {
+	scored := slices.DeleteFunc(slices.Clone(g.cells), func(c *results.Cell) bool { return !scores(c, metric) })
+	if len(scored) < 2 {
+		return nil
+	}
+	scored = slices.DeleteFunc(scored, incomplete)
+	top := 0.0
+	for _, cell := range scored {
+		top = max(top, cell.Metrics[metric].Value)
+	}
+	return slices.DeleteFunc(scored, func(c *results.Cell) bool { return c.Metrics[metric].Value < top-sameScore })
+}
+
+// scores reports whether the cell has a value for the metric.
+func scores(cell *results.Cell, metric string) bool { return cell.Metrics[metric].N > 0 }
+
+func incomplete(cell *results.Cell) bool { return cell.Incomplete != "" }
+
+func hasWideTies(e metrics.Estimate) bool { return e.Ties != nil && e.Ties[1]-e.Ties[0] >= wideTies }
+
+// meanExamples returns the number of examples an item was given, on average.
+func meanExamples(cell *results.Cell) (mean float64, ok bool) {
+	total, ok := cell.Counts["examples"]
+	if !ok || cell.Items == 0 {
+		return 0, false
+	}
+	return float64(total) / float64(cell.Items), true
+}
+
+// causes words counts of failed items, as in "2 refused, 1 unreadable".
+func causes(statuses map[string]int) string {
+	var parts []string
+	for _, status := range slices.Sorted(maps.Keys(statuses)) {
+		parts = append(parts, fmt.Sprintf("%d %s", statuses[status], status))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// appendNew appends the value unless the list has it.
+func appendNew[T comparable](list []T, value T) []T {
+	if slices.Contains(list, value) {
+		return list
+	}
+	return append(list, value)
+}
+
+// joinSome joins the parts that are not empty.
+func joinSome(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
