@@ -12,13 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-const (
-	summaryFile = "summary.json"
-	cellsFolder = "cells"
-	itemsFile   = "items.jsonl"
-	runFile     = "run.trec"
-	cellFile    = "cell.json"
-)
+var errNewer = errors.New("upgrade claimgrid to open it")
 
 // ReadSummary reads the summary of the results in dir.
 func ReadSummary(dir string) (*Summary, error) {
@@ -41,7 +35,7 @@ func ParseSummary(name string, data []byte) (*Summary, error) {
 	}
 	switch {
 	case version.Format > Format:
-		return nil, fault.Inputf("%s has format %d, and this claimgrid reads up to %d: upgrade it", name, version.Format, Format)
+		return nil, fault.Inputf("%s has format %d, and this claimgrid reads up to %d: %w", name, version.Format, Format, errNewer)
 	case version.Format < 1:
 		return nil, fault.Inputf("%s is not a claimgrid summary: it has no format number", name)
 	}

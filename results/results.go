@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -45,9 +44,15 @@ type Provenance struct {
 // A File is a data or prompt file that the run read.
 type File struct {
 	Name   string `json:"name"` // as in the config
-	Kind   string `json:"kind"` // "data" or "prompt"
+	Kind   string `json:"kind"` // DataFile or PromptFile
 	SHA256 string `json:"sha256"`
 }
+
+// The kinds of File.
+const (
+	DataFile   = "data"
+	PromptFile = "prompt"
+)
 
 // ModelUse is what the last command asked of one model. A call is one chat
 // request or one embedded text.
@@ -128,14 +133,19 @@ func (c Cell) Label() string {
 	return strings.Join(parts, " ")
 }
 
+// Name names the cell among all those of its run, as in "deu dev: FICL k=3".
+func (c Cell) Name() string {
+	return c.Dataset + " " + c.Split + ": " + c.Label()
+}
+
 // An Item is one line of a cell's items.jsonl.
 type Item struct {
-	ID       string              `json:"id"`
-	Input    string              `json:"input"`
-	Examples []trace.Example     `json:"examples,omitempty"`
-	Evidence []datasets.Document `json:"evidence,omitempty"`
-	Steps    []trace.Call        `json:"steps,omitempty"`
-	Reply    string              `json:"reply,omitempty"` // the last step's, as received
+	ID       string          `json:"id"`
+	Input    string          `json:"input"`
+	Examples []trace.Example `json:"examples,omitempty"`
+	Evidence []trace.Passage `json:"evidence,omitempty"`
+	Steps    []trace.Call    `json:"steps,omitempty"`
+	Reply    string          `json:"reply,omitempty"` // the last step's, as received
 
 	// Prediction holds the first ten hits of a ranking; run.trec has them all.
 	Prediction answers.Prediction `json:"prediction"`

@@ -113,3 +113,23 @@ func (s *Spec) Digest() string {
 	sum := sha256.Sum256(canonical)
 	return hex.EncodeToString(sum[:])
 }
+
+// Walk yields what All does, and after each reference the keys of its target.
+func (s *Spec) Walk() iter.Seq2[Key, any] {
+	return func(yield func(Key, any) bool) { s.walk(yield) }
+}
+
+func (s *Spec) walk(yield func(Key, any) bool) bool {
+	for key, value := range s.All() {
+		if !yield(key, value) {
+			return false
+		}
+		if target, ok := value.(*Spec); ok && !target.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Key returns the declaration of one of the component's keys.
+func (s *Spec) Key(name string) (Key, bool) { return Find(s.keys, name) }

@@ -60,6 +60,9 @@ type Call struct {
 	Guessed bool `json:"-"`
 }
 
+// Answered reports whether a reply came, from the endpoint or the cache.
+func (c Call) Answered() bool { return c.Origin == Endpoint || c.Origin == Cache }
+
 // An Example is a training item that a method showed to a model or copied.
 type Example struct {
 	ID     string  `json:"id"`
@@ -68,11 +71,18 @@ type Example struct {
 	Answer string  `json:"answer"`
 }
 
+// A Passage is a piece of evidence that a method showed to a model.
+type Passage struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
 // A Trace is the record of one item. Read it once the item's work has ended.
 type Trace struct {
 	mu       sync.Mutex
 	Calls    []Call
 	Examples []Example
+	Evidence []Passage
 	Counts   map[string]int
 	Warnings []string
 
@@ -119,6 +129,11 @@ func AddExamples(ctx context.Context, examples ...Example) {
 	Count(ctx, "examples", len(examples))
 }
 
+// AddEvidence records the evidence that a method used.
+func AddEvidence(ctx context.Context, passages ...Passage) {
+	edit(ctx, func(t *Trace) { t.Evidence = append(t.Evidence, passages...) })
+}
+
 // Count adds n to a named count, such as "repairs". A cell reports each
 // count's total and its mean per item.
 func Count(ctx context.Context, name string, n int) {
@@ -155,6 +170,7 @@ func Parallel(ctx context.Context, n int, work func(ctx context.Context, i int) 
 	running.Wait()
 	for _, branch := range branches {
 		AddCalls(ctx, branch.Calls...)
+		AddEvidence(ctx, branch.Evidence...)
 		edit(ctx, func(t *Trace) { t.Examples = append(t.Examples, branch.Examples...) })
 		for name, n := range branch.Counts {
 			Count(ctx, name, n)

@@ -24,12 +24,10 @@ type File struct {
 
 // Create starts the file at path, making its folder if need be.
 func Create(path string) (*File, error) {
-	dir, base := filepath.Split(path)
-	if err := os.MkdirAll(filepath.Clean(dir), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
-	name := filepath.Join(dir, "."+base+"."+rand.Text()[:8]+suffix)
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	temp, err := os.OpenFile(Partial(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +75,12 @@ func Write(path string, fill func(io.Writer) error) error {
 		return f.Explain(err)
 	}
 	return f.Commit()
+}
+
+// Partial returns a new hidden name beside path, for work that is not yet whole.
+func Partial(path string) string {
+	dir, base := filepath.Split(path)
+	return filepath.Join(dir, "."+base+"."+rand.Text()[:8]+suffix)
 }
 
 // IsPartial reports whether a file name is one that a killed writer left behind.

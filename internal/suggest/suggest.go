@@ -14,15 +14,15 @@ func Unknown(what, name string, valid []string) error {
 		return fmt.Errorf("unknown %s %q (there is none to choose from)", what, name)
 	}
 	valid = slices.Compact(slices.Sorted(slices.Values(valid)))
-	if near, ok := nearest(name, valid); ok {
+	if near, ok := Nearest(name, valid); ok {
 		return fmt.Errorf("unknown %s %q (did you mean %q?)", what, name, near)
 	}
 	return fmt.Errorf("unknown %s %q (choose from %s)", what, name, strings.Join(valid, ", "))
 }
 
-// nearest returns the valid name that is fewest edits from name, if they are
+// Nearest returns the valid name that is fewest edits from name, if they are
 // few enough for a slip of the hand.
-func nearest(name string, valid []string) (string, bool) {
+func Nearest(name string, valid []string) (string, bool) {
 	typed := []rune(strings.ToLower(name))
 	best, fewest := "", max(1, (len(typed)+1)/3)+1
 	for _, candidate := range valid {

@@ -1,0 +1,84 @@
+package results
+
+import (
+	"encoding/json"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+)
+
+// A Recipe is what a results folder keeps so that its run can be repeated.
+type Recipe struct {
+	Config  string            // as TOML, with every --set applied
+	Prompts map[string]string // each prompt's text, by its checksum
+	Places  Places
+}
+
+// Places says where a run found its inputs. It holds on one machine only, so
+// it is kept apart from the results and never bundled.
+type Places struct {
+	Cache string            `json:"cache"`
+	Data  map[string]string `json:"data"` // each file's path, by its name in the config
+}
+
+func (r Recipe) write(dir string) error {
+	texts := map[string]string{ConfigFile: r.Config}
+	for checksum, text := range r.Prompts {
+		texts[promptFile(checksum)] = text
+	}
+	for name, text := range texts {
+		err := atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error {
+			_, err := io.WriteString(w, text)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return writeJSON(filepath.Join(dir, placesFile), r.Places)
+}
+
+func promptFile(checksum string) string {
+	return path.Join(promptsFolder, checksum+".tmpl")
+}
+
+// Prompt returns the path of a prompt in a results folder.
+func (f File) Prompt() string { return promptFile(f.SHA256) }
+
+// ReadPlaces returns where the run in dir found its inputs, as far as is known.
+func ReadPlaces(dir string) Places {
+	var places Places
+	if data, err := os.ReadFile(filepath.Join(dir, placesFile)); err == nil {
+		_ = json.Unmarshal(data, &places) // a copied folder may lack them, and flags can stand in
+	}
+	return places
+}
+
+// Contents lists the files of a results folder that make up its run: the
+// summary, the recipe and the cells. Paths have slashes.
+func Contents(folder fs.FS, summary *Summary) ([]string, error) {
+	names := []string{summaryFile, ConfigFile}
+	if summary.Provenance != nil {
+		for _, file := range summary.Provenance.Files {
+			if file.Kind == PromptFile {
+				names = append(names, file.Prompt())
+			}
+		}
+	}
+	for _, cell := range summary.Cells {
+		entries, err := fs.ReadDir(folder, path.Join(cellsFolder, cell.ID))
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if name := entry.Name(); name == cellFile || name == itemsFile || name == runFile {
+				names = append(names, path.Join(cellsFolder, cell.ID, name))
+			}
+		}
+	}
+	return names, nil
+}

@@ -1,0 +1,30 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// ParseAssignment splits PATH=VALUE as given on a command line. The value is
+// read as TOML, and one that is not TOML is text, so words need no quotes.
+func ParseAssignment(assignment string) (path string, value any, err error) {
+	path, text, ok := strings.Cut(assignment, "=")
+	if path, text = strings.TrimSpace(path), strings.TrimSpace(text); !ok || path == "" {
+		return "", nil, errors.New("want PATH=VALUE")
+	}
+	var parsed map[string]any
+	err = toml.Unmarshal([]byte("value = "+text), &parsed)
+	switch parsed["value"].(type) {
+	case string, int64, float64, bool, []any, map[string]any: // not a date, which no key takes
+		if err == nil && len(parsed) == 1 {
+			return path, parsed["value"], nil
+		}
+	}
+	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "{language}") {
+		return "", nil, fmt.Errorf(`%s: the value is not valid TOML: text inside a list or table needs quotes, as in '%s=["a", "b"]'`, path, path)
+	}
+	return path, text, nil
+}
