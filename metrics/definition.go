@@ -73,5 +73,12 @@ func Builtins() []Definition {
 		perLabel("F1:LABEL", "F1 of one label", confusion.f1),
 		perLabel("P:LABEL", "precision of one label", confusion.precision),
 		perLabel("R:LABEL", "recall of one label", confusion.recall),
+
+		meteor(),
+		rouge("ROUGE-1", "F measure of the words in common, equal to rouge-score's", overlapOf[string]),
+		rouge("ROUGE-2", "F measure of the word pairs in common", bigramOverlap),
+		rouge("ROUGE-L", "F measure of the longest common subsequence of words", subsequenceOverlap),
+		chrF(),
+		numberMatch(),
 	}
 }

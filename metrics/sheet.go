@@ -12,14 +12,14 @@ import (
 type Sheet struct {
 	columns  []column
 	ranks    bool      // some metric reads rankings
-	overlaps []overlap // by item
+	contacts []contact // by item
 }
 
-// An overlap says how much an item's ranking has to do with its judgments.
-type overlap uint8
+// A contact says how much an item's ranking has to do with its judgments.
+type contact uint8
 
 const (
-	unjudged overlap = iota
+	unjudged contact = iota
 	nothingRetrieved
 	nothingJudgedRetrieved
 	judgedRetrieved
@@ -37,7 +37,7 @@ type column struct {
 
 // NewSheet returns an empty sheet for items numbered from 0.
 func NewSheet(metrics []Metric, items int) *Sheet {
-	s := &Sheet{overlaps: make([]overlap, items)}
+	s := &Sheet{contacts: make([]contact, items)}
 	for _, m := range metrics {
 		c := column{Metric: m, width: 1, covered: make([]bool, items), caveats: make([]string, items)}
 		if m.Pool != nil {
@@ -64,7 +64,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 	if s.ranks && len(c.Gold.Relevance) > 0 {
 		actual = judge(c.Prediction.Ranking, c.Gold.Relevance)
 		worst, best, tied = actual.extremes(c.Prediction.Ranking)
-		s.overlaps[i] = overlapOf(c.Prediction.Ranking, actual)
+		s.contacts[i] = contactOf(c.Prediction.Ranking, actual)
 	}
 	scores := make(map[string]float64, len(s.columns))
 	for k := range s.columns {
@@ -94,7 +94,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 	return scores
 }
 
-func overlapOf(ranking []answers.Hit, j judgedRanking) overlap {
+func contactOf(ranking []answers.Hit, j judgedRanking) contact {
 	switch {
 	case len(j.found) > 0:
 		return judgedRetrieved

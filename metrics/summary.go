@@ -18,7 +18,7 @@ type Summary struct {
 // no resamples both its ends are the value.
 func (s *Sheet) Summarize(seed, resamples int) Summary {
 	summary := Summary{Estimates: map[string]Estimate{}}
-	for i := range s.overlaps {
+	for i := range s.contacts {
 		if slices.ContainsFunc(s.columns, func(c column) bool { return c.covered[i] }) {
 			summary.N++
 		}
@@ -43,19 +43,19 @@ func (s *Sheet) Summarize(seed, resamples int) Summary {
 		}
 		sample.noteCaveats(&notes, sums)
 	}
-	summary.Warnings = append(s.overlapWarnings(), notes.lines()...)
+	summary.Warnings = append(s.contactWarnings(), notes.lines()...)
 	return summary
 }
 
-// overlapWarnings catches ids that were cut short or come from another corpus,
+// contactWarnings catches ids that were cut short or come from another corpus,
 // which would otherwise pass for a system that scores 0.
-func (s *Sheet) overlapWarnings() []string {
+func (s *Sheet) contactWarnings() []string {
 	switch {
-	case slices.Contains(s.overlaps, judgedRetrieved):
+	case slices.Contains(s.contacts, judgedRetrieved):
 		return nil
-	case slices.Contains(s.overlaps, nothingJudgedRetrieved):
+	case slices.Contains(s.contacts, nothingJudgedRetrieved):
 		return []string{"the run and the judgments share no document id for any query: check that both spell ids the same way"}
-	case slices.Contains(s.overlaps, nothingRetrieved):
+	case slices.Contains(s.contacts, nothingRetrieved):
 		return []string{"the run has no document for any judged query: check that the run and the judgments spell query ids the same way"}
 	}
 	return nil

@@ -1,0 +1,107 @@
+package metrics
+
+import (
+	"unicode/utf8"
+
+	"github.com/claimgrid/claimgrid/metrics/internal/porter"
+	"github.com/claimgrid/claimgrid/metrics/internal/words"
+)
+
+// An overlap counts the units of a prediction and of its reference, and those in common.
+type overlap struct{ predicted, expected, common int }
+
+// overlapOf counts a unit as common as often as it occurs in both.
+func overlapOf[T comparable](prediction, reference []T) overlap {
+	o := overlap{predicted: len(prediction), expected: len(reference)}
+	unused := make(map[T]int, len(reference))
+	for _, unit := range reference {
+		unused[unit]++
+	}
+	for _, unit := range prediction {
+		if unused[unit] > 0 {
+			unused[unit]--
+			o.common++
+		}
+	}
+	return o
+}
+
+// rouge defines a metric of Lin (2004) as rouge-score 0.1.2 computes it: the F
+// measure of an overlap, 2 · common / (predicted + expected).
+func rouge(name, help string, measure func(prediction, reference []string) overlap) Definition {
+	return Definition{
+		Name: name, Help: help, Kind: Text,
+		Variants: []Variant{
+			{Name: "unicode", Help: "words of any script, and not only of a-z and 0-9"},
+			{Name: "stem", Help: "Porter stems of the words longer than three characters"},
+		},
+		Build: func(r Request) (Metric, error) {
+			m := Metric{Caveat: lostLetters}
+			tokenizer, stemmer, split := "rouge-score-0.1.2", "none", words.ASCII
+			if r.Has("unicode") {
+				tokenizer, split, m.Caveat = "unicode", words.Unicode, nil
+			}
+			if r.Has("stem") {
+				stemmer, split = "porter-nltk", stemmed(split)
+			}
+			m.Signature = "tok:" + tokenizer + "|case:lower|stem:" + stemmer + "|measure:F"
+			m.Score = func(c Case) float64 {
+				o := measure(split(c.Prediction.Text), split(c.Gold.Text))
+				return ratio(float64(2*o.common), float64(o.predicted+o.expected))
+			}
+			return m, nil
+		},
+	}
+}
+
+func stemmed(split func(string) []string) func(string) []string {
+	return func(text string) []string {
+		tokens := split(text)
+		for i, token := range tokens {
+			if utf8.RuneCountInString(token) > 3 {
+				tokens[i] = porter.Stem(token)
+			}
+		}
+		return tokens
+	}
+}
+
+func lostLetters(c Case) string {
+	switch lost := max(words.NonASCIIShare(c.Gold.Text), words.NonASCIIShare(c.Prediction.Text)); {
+	case lost >= 0.5:
+		return "most of a text is thrown away, because only a-z and 0-9 are seen; add :unicode to the name"
+	case lost >= 0.05:
+		return "words are cut at their letters outside a-z; add :unicode to the name"
+	}
+	return ""
+}
+
+func bigramOverlap(prediction, reference []string) overlap {
+	return overlapOf(bigrams(prediction), bigrams(reference))
+}
+
+func bigrams(tokens []string) [][2]string {
+	pairs := make([][2]string, max(len(tokens)-1, 0))
+	for i := range pairs {
+		pairs[i] = [2]string(tokens[i:])
+	}
+	return pairs
+}
+
+// subsequenceOverlap takes the longest common subsequence as what is in common.
+func subsequenceOverlap(prediction, reference []string) overlap {
+	longest := make([]int, len(reference)+1) // for each prefix of the reference
+	for _, token := range prediction {
+		diagonal := 0
+		for j, other := range reference {
+			above := longest[j+1]
+			if token == other {
+				longest[j+1] = diagonal + 1
+			} else {
+				longest[j+1] = max(above, longest[j])
+			}
+			diagonal = above
+		}
+	}
+	return overlap{len(prediction), len(reference), longest[len(reference)]}
+}
