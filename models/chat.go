@@ -1,0 +1,110 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/models/internal/tokens"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// Chat returns the model's reply, and records the call in the context's trace.
+// With a Failure, the Reply holds whatever did arrive.
+func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
+	job, err := m.chatJob(request)
+	if err != nil {
+		return Reply{}, err
+	}
+	result := m.send.Each(ctx, job)[0]
+	received := result.Text
+
+	reply, closed := separate(received)
+	reply.Reasoning = cmp.Or(result.Reasoning, reply.Reasoning)
+	if result.Err == nil && result.Finish == endpoint.Complete {
+		if m.wasTruncated(request.Messages, result.InputTokens) {
+			result.Finish, result.Text = endpoint.TooLong, fmt.Sprintf("the server read only %d tokens of it", result.InputTokens)
+		} else if !closed {
+			result.Finish = endpoint.CutOff
+		}
+	}
+	err = m.outcome(ctx, result)
+
+	call := m.record(request.Step, job, job.Inputs[0], result, err)
+	call.Messages, call.Reply, call.Reasoning = slices.Clone(request.Messages), received, reply.Reasoning
+	trace.AddCalls(ctx, call)
+	if m.endpoint.Caveat != "" {
+		trace.Warn(ctx, m.endpoint.Caveat)
+	}
+	return reply, err
+}
+
+func (m *Model) chatJob(request Request) (relay.Job, error) {
+	switch {
+	case m.endpoint.Chat == nil:
+		return relay.Job{}, m.misuse(fmt.Errorf("provider %q has no chat models", m.spec.Type))
+	case m.budgeted && !m.spec.Has("output_price"):
+		return relay.Job{}, m.misuse(errUnpriced("output_price"))
+	case len(request.Messages) == 0:
+		return relay.Job{}, Failf(Errored, "model %q: the prompt is empty", m.name)
+	}
+	chat := endpoint.ChatRequest{
+		Messages: request.Messages, Schema: request.Schema, Seed: request.Seed,
+		Temperature: m.spec.Float("temperature"), MaxTokens: m.spec.Int("max_tokens"), Stop: m.spec.Texts("stop"),
+	}
+	if request.Temperature != nil {
+		chat.Temperature = *request.Temperature
+	}
+	if chat.Seed == nil && m.spec.Has("seed") {
+		chat.Seed = new(m.spec.Int("seed"))
+	}
+	if m.spec.Has("top_p") {
+		chat.TopP = new(m.spec.Float("top_p"))
+	}
+	body, err := m.endpoint.Chat(chat)
+	job, err := m.job(endpoint.Chat, body, err)
+	job.MaxOutput = chat.MaxTokens
+	job.Inputs = []relay.Input{{Key: m.keyer(job, request.Repeat)(""), Tokens: promptTokens(request.Messages) + EstimateTokens(string(request.Schema))}}
+	return job, err
+}
+
+// EstimateTokens returns a cautious count of a text's tokens, in any script,
+// for a model whose tokenizer is not at hand.
+func EstimateTokens(text string) int { return tokens.Estimate(text) }
+
+// promptTokens adds what a chat template puts around the messages.
+func promptTokens(messages []Message) int {
+	const perChat, perMessage = 32, 6
+	total := perChat
+	for _, message := range messages {
+		total += perMessage + EstimateTokens(message.Content)
+	}
+	return total
+}
+
+// Fits reports whether a prompt leaves room for its reply in the context
+// window, by a cautious estimate. Without max_tokens, the reply is allowed 512
+// tokens or a quarter of the window, whichever is less. Any prompt fits a model
+// that declares no window.
+func (m *Model) Fits(messages []Message) bool {
+	window := m.spec.Int("context_window")
+	return window == 0 || promptTokens(messages)+cmp.Or(m.spec.Int("max_tokens"), min(512, window/4)) <= window
+}
+
+// wasTruncated reports a server that answered a prompt too long for it by
+// dropping a part. Such a server counts far fewer tokens than the prompt must
+// have, and not always a full window.
+func (m *Model) wasTruncated(messages []Message, counted int) bool {
+	window := m.spec.Int("context_window")
+	if window == 0 || promptTokens(messages) <= window {
+		return false
+	}
+	least := 0
+	for _, message := range messages {
+		least += tokens.AtLeast(message.Content)
+	}
+	return counted < least
+}

@@ -1,0 +1,134 @@
+package models
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/models/internal/tokens"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// An EmbedRequest asks an embedding model for one vector a text.
+type EmbedRequest struct {
+	Step  string // names the calls in the record; never sent
+	Texts []string
+
+	// TaskType says what the vectors are for, in Google's terms, such as
+	// "RETRIEVAL_DOCUMENT". Other providers have no use for it.
+	TaskType string
+}
+
+// Embed returns the vector of each text, in order and all of one length, and
+// records a call for each text. The vectors are the caller's to change.
+//
+// A text that is empty or all white space is neither sent nor recorded. Its
+// vector is all zeros, and has no length if every text is like that.
+//
+// If any text fails, so does Embed, but the others' vectors are in the cache.
+func (m *Model) Embed(ctx context.Context, request EmbedRequest) ([][]float32, error) {
+	if m.endpoint.Embed == nil {
+		return nil, m.misuse(fmt.Errorf("provider %q has no embedding models", m.spec.Type))
+	}
+	body, err := m.endpoint.Embed(request.TaskType)
+	job, err := m.job(endpoint.Embed, body, err)
+	if err != nil {
+		return nil, err
+	}
+	places := m.addTexts(ctx, &job, request.Texts)
+	var results []relay.Result
+	if len(job.Inputs) > 0 {
+		results = m.send.Each(ctx, job)
+	}
+
+	vectors, calls := make([][]float32, len(places)), make([]trace.Call, 0, len(places))
+	var failure error
+	for i, place := range places {
+		if place == blank {
+			continue
+		}
+		result := &results[place]
+		err := m.outcome(ctx, *result)
+		if failure == nil || fault.EndsRun(err) {
+			failure = nameText(err, request.Texts[i])
+		}
+		calls = append(calls, m.record(request.Step, job, job.Inputs[place], *result, err))
+		vectors[i] = slices.Clone(result.Vector)
+		result.Origin = repeated(result.Origin)
+	}
+	trace.AddCalls(ctx, calls...)
+	if failure != nil {
+		return nil, failure
+	}
+	return m.square(vectors, places)
+}
+
+// blank is the place of a text that is not sent.
+const blank = -1
+
+// addTexts gives the job each distinct text once, and returns the place of every text among them.
+func (m *Model) addTexts(ctx context.Context, job *relay.Job, texts []string) []int {
+	const specialTokens = 4
+	key, places, seen := m.keyer(*job, 0), make([]int, len(texts)), make(map[string]int, len(texts))
+	for i, text := range texts {
+		if m.spec.Bool("truncate") {
+			if text = tokens.Cut(text, m.spec.Int("context_window")-specialTokens); text != texts[i] {
+				trace.Count(ctx, "truncated", 1)
+				trace.Warn(ctx, fmt.Sprintf("a text was cut to fit the context window of model %q", m.name))
+			}
+		}
+		place, found := seen[text]
+		switch {
+		case strings.TrimSpace(text) == "":
+			place = blank
+		case !found:
+			place, seen[text] = len(job.Inputs), len(job.Inputs)
+			job.Inputs = append(job.Inputs, relay.Input{Key: key(text), Text: text, Tokens: EstimateTokens(text)})
+		}
+		places[i] = place
+	}
+	return places
+}
+
+// repeated returns the origin of a text that has come up before.
+func repeated(origin trace.Origin) trace.Origin {
+	switch origin {
+	case trace.Endpoint:
+		return trace.Cache
+	case trace.Missing:
+		return trace.Pending
+	}
+	return origin
+}
+
+// nameText says which text is at fault, where one is.
+func nameText(err error, text string) error {
+	switch status := StatusOf(err); status {
+	case TooLong:
+		return Failf(status, "%v. The text begins %.40q; with context_window and truncate = true, such texts are cut", err, text)
+	case Filtered:
+		return Failf(status, "%v. The text begins %.40q", err, text)
+	}
+	return err
+}
+
+// square checks that the vectors agree in length, and fills in those of blank texts.
+func (m *Model) square(vectors [][]float32, places []int) ([][]float32, error) {
+	dimensions := 0
+	for _, vector := range vectors {
+		dimensions = max(dimensions, len(vector))
+	}
+	for i, vector := range vectors {
+		if places[i] == blank {
+			vectors[i] = make([]float32, dimensions)
+		} else if len(vector) != dimensions || dimensions == 0 {
+			return nil, Failf(Errored, "model %q has vectors of %d and of %d dimensions, so other weights have answered as %q: give these an identity of their own",
+				m.name, len(vector), dimensions, m.identity)
+		}
+	}
+	return vectors, nil
+}

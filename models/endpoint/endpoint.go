@@ -1,0 +1,141 @@
+// Package endpoint is the vocabulary of a model provider.
+//
+// A provider does two things, which are kept apart so that a run without a
+// network needs only the first: it words a request, and it sends one. Caching,
+// batching, retries, limits and the budget are added around it by package models.
+package endpoint
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// An Endpoint describes one configured model. Making one reads no credential
+// and uses no network.
+type Endpoint struct {
+	// Address says where the model is served. With the model's name, it is the
+	// model's identity in the cache unless the config declares another.
+	Address string
+
+	// KeyVariable is the environment variable that holds the API key when the
+	// config names none. Set it only if Address is the vendor's own.
+	KeyVariable string
+
+	// Chat and Embed word a request: they return all that will be sent, less
+	// the model's name, credentials and the texts to embed. That value, as
+	// JSON, is both the cache key and the Body of the Request. Either is nil
+	// if the provider has no such call.
+	Chat  func(ChatRequest) (body any, err error)
+	Embed func(taskType string) (body any, err error)
+
+	// MaxTexts and MaxTokens bound one batch of texts. Zero sets no bound.
+	MaxTexts, MaxTokens int
+
+	// Caveat, if not empty, is a warning for every item that chats with the model.
+	Caveat string
+
+	// Connect returns what sends requests. It is not called in an offline run,
+	// and it leaves slow work to the first request. A Caller that is also an
+	// io.Closer is closed when the run ends.
+	Connect func(apiKey string) (Caller, error)
+}
+
+// A ChatRequest is a chat with its sampling settings decided.
+type ChatRequest struct {
+	Messages    []trace.Message `json:"messages"`
+	Schema      json.RawMessage `json:"schema,omitempty"`
+	Temperature float64         `json:"temperature"`
+	TopP        *float64        `json:"top_p,omitempty"`
+	Seed        *int            `json:"seed,omitempty"`
+	MaxTokens   int             `json:"max_tokens,omitempty"` // zero sets no cap
+	Stop        []string        `json:"stop,omitempty"`
+}
+
+// A Caller sends a request once. It is called from many goroutines.
+type Caller interface {
+	Call(ctx context.Context, request Request) (Response, error)
+}
+
+// CallerFunc makes a Caller of a function.
+type CallerFunc func(ctx context.Context, request Request) (Response, error)
+
+// Call calls f.
+func (f CallerFunc) Call(ctx context.Context, request Request) (Response, error) {
+	return f(ctx, request)
+}
+
+// A Kind is a kind of call.
+type Kind string
+
+// The kinds of call.
+const (
+	Chat  Kind = "chat"
+	Embed Kind = "embed"
+)
+
+// A Request is one exchange with a server.
+type Request struct {
+	Kind  Kind
+	Body  json.RawMessage // from Endpoint.Chat or Endpoint.Embed
+	Texts []string        // the batch; nil for a chat
+}
+
+// A Response has one answer for a chat, and one for each text of a batch, in order.
+type Response struct {
+	Answers []Answer
+
+	// BatchTokens is the server's count of a batch's input, where it gives
+	// none text by text. It is charged to the budget but not stored, because
+	// which texts share a batch is a matter of timing.
+	BatchTokens int
+}
+
+// An Answer is what the cache stores. Token counts left at zero are estimated.
+type Answer struct {
+	Finish       Finish
+	Text         string // as received; the server's explanation for Filtered and TooLong, if it gave no text
+	Reasoning    string // if it came apart from the text
+	Vector       []float32
+	InputTokens  int
+	OutputTokens int
+}
+
+// A Finish says why an answer is not complete.
+type Finish string
+
+// The ways in which an answer ends. All but Complete are spelt as the statuses they become.
+const (
+	Complete Finish = ""
+	Refused  Finish = "refused"
+	Filtered Finish = "filtered"
+	CutOff   Finish = "cut-off"
+	TooLong  Finish = "too-long"
+)
+
+// An Error is a request that got no answer. A Caller's error of any other type
+// is taken as Transient.
+type Error struct {
+	Cause      Cause
+	Message    string
+	RetryAfter time.Duration // the least wait that the server asks for
+	MaybePaid  bool          // the server may have done the work, as when a reply is cut short
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// A Cause sorts errors by what can be done about them.
+type Cause int
+
+// The causes of an Error.
+const (
+	Transient   Cause = iota // try again
+	Throttled                // try again, with fewer requests at once
+	Unreachable              // no connection: try again, then halt the model
+	Unusable                 // a bad key, an unknown model or spent credit: halt the model
+	Rejected                 // this request is at fault, and would be again
+	Oversized                // as Rejected, for an input that exceeds the context window
+	Blocked                  // as Rejected, for an input that a content filter stopped
+)

@@ -1,0 +1,214 @@
+package models
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// Options are the settings that a run's models share.
+type Options struct {
+	Cache string // the cache's folder
+
+	// Offline answers from the cache alone. It needs no key and writes nothing.
+	Offline bool
+
+	// Budget, if not nil, limits the cost of the run's calls, at the prices in the config.
+	Budget *float64
+
+	// Notify, if not nil, is told once of each model that halts, and of the
+	// budget running out. It is never called twice at once.
+	Notify func(message string)
+}
+
+// A Hub holds the models of one run, with their cache and budget.
+type Hub struct {
+	providers []Provider
+	options   Options
+
+	life   *relay.Lifetime
+	cache  *relay.Cache
+	merger *relay.Merger
+	budget *relay.Budget // nil for none
+
+	notifying sync.Mutex
+	mu        sync.Mutex
+	models    map[string]*Model
+	limits    map[string]*limits
+	closers   []io.Closer
+}
+
+// limits is the state shared by the specs that reach one model in one way.
+type limits struct {
+	halt    *relay.Halt
+	retrier *relay.Retrier
+	gate    *relay.Gate
+	pacer   *relay.Pacer
+}
+
+// NewHub returns a hub. It opens the cache when a call first needs it.
+func NewHub(providers []Provider, opts Options) *Hub {
+	h := &Hub{
+		providers: providers, options: opts,
+		life: relay.NewLifetime(), cache: relay.NewCache(opts.Cache, opts.Offline),
+		models: map[string]*Model{}, limits: map[string]*limits{},
+	}
+	h.merger = relay.NewMerger(h.life)
+	if opts.Budget != nil {
+		h.budget = relay.NewBudget(*opts.Budget, h.notify)
+	}
+	return h
+}
+
+func (h *Hub) notify(message string) {
+	if h.options.Notify != nil {
+		h.notifying.Lock()
+		defer h.notifying.Unlock()
+		h.options.Notify(message)
+	}
+}
+
+// Model returns the model of a spec that was decoded with its provider's
+// AllKeys. It uses no network, so its errors are all the config's or the
+// environment's. Equal specs give the same Model.
+func (h *Hub) Model(spec *settings.Spec) (*Model, error) {
+	if spec == nil {
+		return nil, fault.Inputf("no model is named: set model to the name of a [models] table")
+	}
+	id := fmt.Sprintf("%q %s %s", spec.Name, spec.Digest(), operation(spec))
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if m, ok := h.models[id]; ok {
+		return m, nil
+	}
+	m, err := h.open(spec)
+	if err != nil {
+		return nil, fault.Inputf("model %q: %w", cmp.Or(spec.Name, spec.Text("model")), err)
+	}
+	h.models[id] = m
+	return m, nil
+}
+
+// operation spells out a spec's operational settings, but for those named.
+func operation(spec *settings.Spec, except ...string) string {
+	var text []byte
+	for key, value := range spec.All() {
+		if key.Operational && !slices.Contains(except, key.Name) {
+			text = fmt.Appendf(text, "%s=%#v ", key.Name, value)
+		}
+	}
+	return string(text)
+}
+
+func (h *Hub) open(spec *settings.Spec) (*Model, error) {
+	var names []string
+	for _, provider := range h.providers {
+		names = append(names, provider.Name)
+	}
+	i := slices.Index(names, spec.Type)
+	if i < 0 {
+		return nil, suggest.Unknown("provider", spec.Type, names)
+	}
+	e, err := h.providers[i].Open(spec)
+	if err != nil {
+		return nil, err
+	}
+	m, err := newModel(spec, e)
+	if err != nil {
+		return nil, err
+	}
+	if m.budgeted = h.budget != nil; m.budgeted && !spec.Has("input_price") {
+		return nil, errUnpriced("input_price")
+	}
+	if h.options.Offline {
+		m.send = h.cache.Lookup(h.cache.Miss)
+		return m, nil
+	}
+	m.send, err = h.connect(m)
+	return m, err
+}
+
+func errUnpriced(key string) error {
+	return fmt.Errorf("a budget needs its prices: set %s to the price of a million tokens, or to 0 if it is free", key)
+}
+
+// connect builds the way from a model's caller to its server.
+func (h *Hub) connect(m *Model) (relay.Sender, error) {
+	if h.options.Cache == "" {
+		return nil, errors.New("there is no cache folder to keep its replies in")
+	}
+	key, err := apiKey(m.spec.Text("api_key_env"), m.endpoint.KeyVariable)
+	if err != nil {
+		return nil, err
+	}
+	caller, err := m.endpoint.Connect(key)
+	if err != nil {
+		return nil, err
+	}
+	if closer, ok := caller.(io.Closer); ok {
+		h.closers = append(h.closers, closer)
+	}
+	line := relay.Line{Life: h.life, Caller: caller, APIKey: key, Timeout: time.Duration(m.spec.Float("timeout") * float64(time.Second))}
+	shared := h.limitsOf(m)
+	return relay.Chain(line.Send,
+		h.cache.Lookup,
+		h.merger.Wrap,
+		h.cache.Lookup, // an identical call may have ended since the first look
+		relay.Gather(h.life, batchLimits(m)),
+		relay.Bisect,
+		shared.halt.Wrap,
+		shared.retrier.Wrap,
+		shared.gate.Wrap,
+		shared.pacer.Wrap,
+		h.cache.Record(m.identity), // within the gate, which so bounds what a crash can lose
+		h.budget.Charge(m.prices),
+		shared.halt.Guard,
+	), nil
+}
+
+func (h *Hub) limitsOf(m *Model) *limits {
+	spec := m.spec
+	id := fmt.Sprintf("%q %q %q %s", spec.Type, m.endpoint.Address, spec.Text("model"), operation(spec, "base_url", "input_price", "output_price"))
+	if h.limits[id] == nil {
+		h.limits[id] = &limits{
+			halt:    relay.NewHalt(h.notify),
+			retrier: relay.NewRetrier(spec.Int("retries")),
+			gate:    relay.NewGate(m.Concurrency()),
+			pacer:   relay.NewPacer(spec.Float("requests_per_minute"), spec.Float("tokens_per_minute")),
+		}
+	}
+	return h.limits[id]
+}
+
+func batchLimits(m *Model) relay.BatchLimits {
+	bound := func(limit int) int { return cmp.Or(limit, math.MaxInt) }
+	return relay.BatchLimits{
+		Texts:  min(bound(m.spec.Int("batch_size")), bound(m.endpoint.MaxTexts)),
+		Tokens: min(bound(int(m.spec.Float("tokens_per_minute"))), bound(m.endpoint.MaxTokens)),
+		AtOnce: m.Concurrency(),
+	}
+}
+
+// Close ends the run. Requests in flight get a quarter of a second to be
+// answered and stored.
+func (h *Hub) Close() error {
+	h.life.End()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	errs := []error{h.cache.Close()}
+	for _, closer := range h.closers {
+		errs = append(errs, closer.Close())
+	}
+	h.closers = nil
+	return errors.Join(errs...)
+}

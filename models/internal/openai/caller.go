@@ -1,0 +1,138 @@
+package openai
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+
+	goopenai "github.com/sashabaranov/go-openai"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/web"
+)
+
+// A caller lets the client build routes, sign requests and decode replies. As
+// the client's HTTP layer, it puts in the body that the cache key was made from.
+type caller struct {
+	*web.Transport
+	client *goopenai.Client
+	model  string
+}
+
+func newCaller(config goopenai.ClientConfig, model string, concurrency int) *caller {
+	c := &caller{Transport: web.NewTransport(concurrency), model: model}
+	config.HTTPClient = c
+	c.client = goopenai.NewClientWithConfig(config)
+	return c
+}
+
+// An exchange carries the bytes of one call past the client, in its context.
+type exchange struct{ sent, received []byte }
+
+type exchangeKey struct{}
+
+// Do is the client's HTTP layer.
+func (c *caller) Do(request *http.Request) (*http.Response, error) {
+	x := request.Context().Value(exchangeKey{}).(*exchange)
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(x.sent)), nil }
+	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(x.sent)), int64(len(x.sent))
+	var err error
+	if x.received, err = c.Exchange(request); err != nil {
+		return nil, err
+	}
+	return web.Success(x.received), nil
+}
+
+// Call implements endpoint.Caller.
+func (c *caller) Call(ctx context.Context, request endpoint.Request) (endpoint.Response, error) {
+	x := &exchange{sent: web.Complete(request.Body, c.model, request.Texts)}
+	ctx = context.WithValue(ctx, exchangeKey{}, x)
+	call := c.chat
+	if request.Kind == endpoint.Embed {
+		call = c.embed
+	}
+	response, err := call(ctx, x)
+	switch {
+	case errors.Is(err, goopenai.ErrChatCompletionInvalidModel):
+		return response, &endpoint.Error{Cause: endpoint.Unusable, Message: c.model + " is not a chat model: check model"}
+	case err != nil:
+		return response, web.Malformed(err)
+	}
+	return response, nil
+}
+
+func (c *caller) chat(ctx context.Context, x *exchange) (endpoint.Response, error) {
+	// Given only a name, the client has nothing to refuse for a reasoning model.
+	reply, err := c.client.CreateChatCompletion(ctx, goopenai.ChatCompletionRequest{Model: c.model})
+	if err != nil {
+		return endpoint.Response{}, err
+	}
+	if len(reply.Choices) == 0 {
+		return endpoint.Response{}, errors.New("it has no choices")
+	}
+	choice, usage := reply.Choices[0], reply.Usage
+	answer := endpoint.Answer{
+		Text:        choice.Message.Content,
+		Reasoning:   choice.Message.ReasoningContent,
+		InputTokens: usage.PromptTokens,
+		// Gemini bills thinking as output, but counts it only in the total.
+		OutputTokens: max(usage.CompletionTokens, usage.TotalTokens-usage.PromptTokens),
+	}
+	for _, part := range choice.Message.MultiContent {
+		if part.Type == goopenai.ChatMessagePartTypeText {
+			answer.Text += part.Text
+		} else if part.Type == "refusal" {
+			answer.Finish = endpoint.Refused
+		}
+	}
+	if answer.Reasoning == "" {
+		answer.Reasoning = reasoningField(x.received)
+	}
+	switch reason := choice.FinishReason; {
+	case reason == "error", reason == "abort":
+		return endpoint.Response{}, fmt.Errorf("its finish reason is %q", reason)
+	case reason == goopenai.FinishReasonContentFilter:
+		answer.Finish = endpoint.Filtered
+	case choice.Message.Refusal != "":
+		answer.Finish, answer.Text = endpoint.Refused, choice.Message.Refusal
+	case reason == goopenai.FinishReasonLength:
+		answer.Finish = endpoint.CutOff
+	}
+	return endpoint.Response{Answers: []endpoint.Answer{answer}}, nil
+}
+
+// reasoningField reads the field in which Ollama and vLLM put the reasoning,
+// and which the client drops.
+func reasoningField(received []byte) string {
+	var reply struct {
+		Choices []struct{ Message struct{ Reasoning string } }
+	}
+	if !bytes.Contains(received, []byte(`"reasoning"`)) || json.Unmarshal(received, &reply) != nil {
+		return ""
+	}
+	return reply.Choices[0].Message.Reasoning
+}
+
+func (c *caller) embed(ctx context.Context, _ *exchange) (endpoint.Response, error) {
+	reply, err := c.client.CreateEmbeddings(ctx, goopenai.EmbeddingRequest{Model: goopenai.EmbeddingModel(c.model)})
+	if err != nil {
+		return endpoint.Response{}, err
+	}
+	// A server that leaves out the indexes keeps the order of the texts.
+	indexed := slices.ContainsFunc(reply.Data, func(e goopenai.Embedding) bool { return e.Index != 0 })
+	slices.SortStableFunc(reply.Data, func(a, b goopenai.Embedding) int { return cmp.Compare(a.Index, b.Index) })
+	response := endpoint.Response{BatchTokens: reply.Usage.PromptTokens}
+	for i, embedding := range reply.Data {
+		if indexed && embedding.Index != i {
+			return endpoint.Response{}, fmt.Errorf("it does not have exactly one vector with index %d", min(i, max(0, embedding.Index)))
+		}
+		response.Answers = append(response.Answers, endpoint.Answer{Vector: embedding.Embedding})
+	}
+	return response, nil
+}

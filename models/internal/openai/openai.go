@@ -1,0 +1,90 @@
+// Package openai is the provider for OpenAI, Azure OpenAI and compatible servers.
+package openai
+
+import (
+	"net/url"
+	"strings"
+
+	goopenai "github.com/sashabaranov/go-openai"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/web"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+const (
+	openAIHost = "api.openai.com"
+	geminiHost = "generativelanguage.googleapis.com"
+)
+
+// Keys returns the keys of an OpenAI-compatible model.
+func Keys() []settings.Key {
+	return append([]settings.Key{
+		{Name: "base_url", Kind: settings.Text, Default: "https://" + openAIHost + "/v1", Operational: true, Help: "the server's address, up to but without /chat/completions"},
+	}, requestKeys()...)
+}
+
+// AzureKeys returns the keys of an Azure OpenAI deployment.
+func AzureKeys() []settings.Key {
+	return append([]settings.Key{
+		{Name: "base_url", Kind: settings.Text, Required: true, Operational: true, Help: "the resource's address, such as https://NAME.openai.azure.com"},
+		{Name: "model", Kind: settings.Text, Required: true, Help: "the name of the deployment"},
+		{Name: "api_version", Kind: settings.Text, Default: "2024-10-21", Operational: true, Help: "the version of Azure's API"},
+	}, requestKeys()...)
+}
+
+// Open describes a model behind an OpenAI-compatible address.
+func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
+	base, err := web.ParseBase(spec.Text("base_url"))
+	if err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	e, err := describe(spec, web.IsVendor(base, openAIHost), func(key string) goopenai.ClientConfig {
+		config := goopenai.DefaultConfig(key)
+		config.BaseURL = base.String()
+		return config
+	})
+	e.Address = base.String()
+	switch {
+	case web.IsVendor(base, openAIHost):
+		e.KeyVariable = "OPENAI_API_KEY"
+	case web.IsVendor(base, geminiHost):
+		e.KeyVariable, e.MaxTexts = "GEMINI_API_KEY", 100
+	}
+	return e, err
+}
+
+// OpenAzure describes an Azure OpenAI deployment.
+func OpenAzure(spec *settings.Spec) (endpoint.Endpoint, error) {
+	base, err := web.ParseBase(spec.Text("base_url"))
+	if err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	base.Path = strings.TrimSuffix(base.Path, "/openai")
+	e, err := describe(spec, true, func(key string) goopenai.ClientConfig {
+		config := goopenai.DefaultAzureConfig(key, base.String())
+		config.APIVersion = spec.Text("api_version")
+		config.AzureModelMapperFunc = url.PathEscape // the default drops colons and some dots
+		return config
+	})
+	e.Address = base.String()
+	if web.IsVendor(base, ".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com") {
+		e.KeyVariable = "AZURE_OPENAI_API_KEY"
+	}
+	return e, err
+}
+
+// describe does what the two providers share. hosted marks OpenAI's own models.
+func describe(spec *settings.Spec, hosted bool, configure func(key string) goopenai.ClientConfig) (endpoint.Endpoint, error) {
+	d, err := newDialect(spec, hosted)
+	if err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	return endpoint.Endpoint{
+		Chat: d.chat, Embed: d.embed, Caveat: d.caveat(),
+		MaxTexts: 2048, MaxTokens: 300_000,
+		Connect: func(key string) (endpoint.Caller, error) {
+			return newCaller(configure(key), spec.Text("model"), spec.Int("concurrency")), nil
+		},
+	}, nil
+}

@@ -1,0 +1,145 @@
+package openai
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/web"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+func requestKeys() []settings.Key {
+	return []settings.Key{
+		{Name: "reasoning", Kind: settings.Bool, Help: "whether OpenAI's rules for reasoning models apply; by default, judged from the model's name"},
+		{Name: "reasoning_effort", Kind: settings.Text, Help: "how long the model may think, in the server's own words, such as none, low or high"},
+		{Name: "max_tokens_field", Kind: settings.Text, Choices: []string{"max_tokens", "max_completion_tokens"}, Help: "the name under which max_tokens is sent; by default, the second for OpenAI, Azure and reasoning models"},
+		{Name: "structured_output", Kind: settings.Text, Default: "schema", Choices: []string{"schema", "object", "none"}, Help: "what the server is told to enforce when a method wants JSON"},
+		{Name: "omit", Kind: settings.Texts, Choices: []string{"temperature", "top_p", "seed"}, Help: "fields that the server refuses, and that are never sent"},
+		{Name: "dimensions", Kind: settings.Int, Range: settings.AtLeast(1), Help: "the length of an embedding, for models that can shorten theirs"},
+		web.ExtraKey(),
+	}
+}
+
+// A dialect words requests for one model. The client's request types are not
+// used, because they cannot send a zero, an empty message or a further field.
+type dialect struct {
+	spec     *settings.Spec
+	extra    map[string]any
+	capField string
+	fixed    bool // the model takes no temperature or top_p
+}
+
+// reasoningName matches OpenAI's reasoning models, also behind a router's
+// prefix or fine-tuned, but not a local model that merely begins like one.
+const reasoningName = `^(ft:|openai/|azure/)?(o[134](-mini|-pro|-preview)?(-\d{4}-\d\d-\d\d)?(:|$)|gpt-[56]([-.:]|$))`
+
+func newDialect(spec *settings.Spec, hosted bool) (*dialect, error) {
+	extra, err := web.Extra(spec, "model", "messages", "input", "stream", "n", "encoding_format", "dimensions",
+		"temperature", "top_p", "seed", "stop", "max_tokens", "max_completion_tokens", "reasoning_effort")
+	if err != nil {
+		return nil, err
+	}
+	named := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(spec.Text("model")) }
+	reasons := spec.Bool("reasoning") || !spec.Has("reasoning") && named(reasoningName) && !named(`^[^:]*-chat`)
+	d := &dialect{spec: spec, extra: extra, capField: spec.Text("max_tokens_field"), fixed: reasons && spec.Text("reasoning_effort") != "none"}
+	if d.capField == "" {
+		if d.capField = "max_tokens"; hosted || reasons {
+			d.capField = "max_completion_tokens"
+		}
+	}
+
+	temperature, stops := spec.Float("temperature"), len(spec.Texts("stop"))
+	switch {
+	case d.fixed && (temperature != 0 && temperature != 1 || spec.Has("top_p") && spec.Float("top_p") != 1):
+		return nil, fmt.Errorf("%s is a reasoning model, which takes no temperature or top_p: remove them, or set reasoning = false if it is not one", spec.Text("model"))
+	case reasons && stops > 0 && named(`^(ft:|openai/|azure/)?o[34]`):
+		return nil, fmt.Errorf(`key "stop": %s takes no stop sequences: remove the key`, spec.Text("model"))
+	case hosted && stops > 4:
+		return nil, errors.New(`key "stop": the service takes at most four stop sequences`)
+	}
+	return d, nil
+}
+
+func (d *dialect) caveat() string {
+	if d.fixed && d.spec.Float("temperature") != 1 || slices.Contains(d.spec.Texts("omit"), "temperature") {
+		return fmt.Sprintf("%s is sent no temperature, so it samples at the server's default", d.spec.Text("model"))
+	}
+	return ""
+}
+
+func (d *dialect) chat(request endpoint.ChatRequest) (any, error) {
+	body := map[string]any{"messages": request.Messages}
+	if !d.fixed {
+		body["temperature"] = request.Temperature
+		if request.TopP != nil {
+			body["top_p"] = *request.TopP
+		}
+	}
+	if request.Seed != nil {
+		body["seed"] = *request.Seed
+	}
+	if request.MaxTokens > 0 {
+		body[d.capField] = request.MaxTokens
+	}
+	if len(request.Stop) > 0 {
+		body["stop"] = request.Stop
+	}
+	if effort := d.spec.Text("reasoning_effort"); effort != "" {
+		body["reasoning_effort"] = effort
+	}
+	if format := d.responseFormat(request.Schema); format != nil {
+		body["response_format"] = format
+	}
+	for _, name := range d.spec.Texts("omit") {
+		delete(body, name)
+	}
+	return web.Merge(body, d.extra), nil
+}
+
+// responseFormat passes the schema on as written. Servers generate properties
+// in the schema's order, so reasons declared before a verdict come before it.
+func (d *dialect) responseFormat(schema json.RawMessage) map[string]any {
+	switch mode := d.spec.Text("structured_output"); {
+	case len(schema) == 0 || mode == "none":
+		return nil
+	case mode == "object":
+		return map[string]any{"type": "json_object"}
+	}
+	var decoded any
+	strict := json.Unmarshal(schema, &decoded) == nil && closed(decoded)
+	return map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "reply", "schema": schema, "strict": strict}}
+}
+
+// closed reports whether every object in a schema requires all its properties
+// and allows no others. OpenAI refuses strict mode for any other schema.
+func closed(schema any) bool {
+	switch node := schema.(type) {
+	case []any:
+		return !slices.ContainsFunc(node, func(child any) bool { return !closed(child) })
+	case map[string]any:
+		properties, _ := node["properties"].(map[string]any)
+		required, _ := node["required"].([]any)
+		if (properties != nil || node["type"] == "object") && (node["additionalProperties"] != false || len(required) != len(properties)) {
+			return false
+		}
+		for _, child := range node {
+			if !closed(child) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// embed leaves out the task type, for which this API has no field.
+func (d *dialect) embed(string) (any, error) {
+	body := map[string]any{}
+	if d.spec.Has("dimensions") {
+		body["dimensions"] = d.spec.Int("dimensions")
+	}
+	return web.Merge(body, d.extra), nil
+}

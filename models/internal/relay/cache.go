@@ -1,0 +1,127 @@
+package relay
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/store"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// A Cache answers from a store and writes to it. It opens the store when first needed.
+type Cache struct {
+	dir     string
+	offline bool
+
+	opening sync.Once
+	store   *store.Store // nil if an offline run has none
+	err     error
+
+	broken atomic.Pointer[error] // the first write that failed
+	missed sync.Map              // the keys that an offline run has lacked
+}
+
+// NewCache returns the cache in dir. Offline, it is only read.
+func NewCache(dir string, offline bool) *Cache { return &Cache{dir: dir, offline: offline} }
+
+func (c *Cache) open() {
+	if !c.offline {
+		c.store, c.err = store.Open(c.dir)
+	} else if c.store, c.err = store.OpenToRead(c.dir); errors.Is(c.err, fs.ErrNotExist) {
+		c.err = nil
+	}
+}
+
+// Lookup answers the inputs that are stored and passes on the others.
+//
+// An input found too long is passed on too, unless the run is offline: that
+// verdict cost nothing, and the server may have been given a larger window since.
+func (c *Cache) Lookup(next Sender) Sender {
+	return func(ctx context.Context, job Job) ([]Result, error) {
+		if c.opening.Do(c.open); c.err != nil {
+			return nil, c.err
+		}
+		if c.store == nil {
+			return next(ctx, job)
+		}
+		keys := make([]store.Key, len(job.Inputs))
+		for i, input := range job.Inputs {
+			keys[i] = input.Key
+		}
+		stored, err := c.store.Get(keys)
+		if err != nil {
+			return nil, err
+		}
+		results := make([]Result, len(keys))
+		var misses []int
+		for i, answer := range stored {
+			if answer == nil || answer.Finish == endpoint.TooLong && !c.offline {
+				misses = append(misses, i)
+			} else {
+				results[i] = Result{Answer: *answer, Origin: trace.Cache}
+			}
+		}
+		if len(misses) > 0 {
+			for i, result := range next.Each(ctx, job.only(misses)) {
+				results[misses[i]] = result
+			}
+		}
+		return results, nil
+	}
+}
+
+// Record commits a model's answers before it returns them. Once a write has
+// failed it sends nothing more, since the replies would be lost.
+func (c *Cache) Record(identity string) Wrapper {
+	return func(next Sender) Sender {
+		return func(ctx context.Context, job Job) ([]Result, error) {
+			if err := c.broken.Load(); err != nil {
+				return nil, *err
+			}
+			results, err := next(ctx, job)
+			if err != nil {
+				return nil, err
+			}
+			entries := make([]store.Entry, len(results))
+			for i, result := range results {
+				entries[i] = store.Entry{Key: job.Inputs[i].Key, Model: identity, Kind: job.Kind, Answer: result.Answer}
+			}
+			if err := c.store.Put(entries); err != nil {
+				c.broken.CompareAndSwap(nil, &err)
+				return nil, err
+			}
+			for i, entry := range entries {
+				results[i].Answer = entry.Answer
+			}
+			return results, nil
+		}
+	}
+}
+
+// Miss stands in for the server in an offline run.
+func (c *Cache) Miss(_ context.Context, job Job) ([]Result, error) {
+	results := failAll(job, ErrNotCached)
+	for i, input := range job.Inputs {
+		results[i].Origin = trace.Missing
+		if _, counted := c.missed.LoadOrStore(input.Key, true); counted {
+			results[i].Origin = trace.Pending
+		}
+	}
+	return results, nil
+}
+
+// Close closes the store. It also reports a write that failed, whose caller may have gone.
+func (c *Cache) Close() error {
+	if c.opening.Do(func() { c.err = ErrClosed }); c.store == nil {
+		return nil
+	}
+	err := c.store.Close()
+	if broken := c.broken.Load(); broken != nil {
+		return *broken
+	}
+	return err
+}

@@ -1,0 +1,47 @@
+package relay
+
+import (
+	"context"
+
+	"golang.org/x/time/rate"
+)
+
+// A Pacer spreads requests and tokens evenly over the minute, because services
+// enforce a limit per minute over shorter spans.
+type Pacer struct {
+	requests, tokens *rate.Limiter // nil for no limit
+}
+
+// NewPacer takes limits per minute, where zero sets none.
+func NewPacer(requests, tokens float64) *Pacer {
+	p := new(Pacer)
+	if requests > 0 {
+		p.requests = rate.NewLimiter(rate.Limit(requests/60), 1)
+	}
+	if tokens > 0 {
+		p.tokens = rate.NewLimiter(rate.Limit(tokens/60), int(min(max(1, tokens/60), 1<<30)))
+	}
+	return p
+}
+
+// Wrap delays a request until both limits allow it. As services do, it counts
+// the reply's cap as well as the prompt.
+func (p *Pacer) Wrap(next Sender) Sender {
+	return func(ctx context.Context, job Job) ([]Result, error) {
+		if !draw(ctx, p.tokens, job.inputTokens()+job.ExpectedOutput()) || !draw(ctx, p.requests, 1) {
+			return nil, context.Cause(ctx)
+		}
+		return next(ctx, job)
+	}
+}
+
+// draw waits for n units, a bucketful at a time. It fails only when ctx ends,
+// as the contexts of a Lifetime have no deadline.
+func draw(ctx context.Context, limiter *rate.Limiter, n int) bool {
+	for ; limiter != nil && n > 0; n -= limiter.Burst() {
+		if limiter.WaitN(ctx, min(n, limiter.Burst())) != nil {
+			return false
+		}
+	}
+	return true
+}

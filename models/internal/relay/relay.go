@@ -1,0 +1,125 @@
+// Package relay carries a model call from its caller to the server.
+//
+// Each policy is one wrapper around a Sender and knows nothing of the others.
+// A cancelled context gives up the waiting, but not a request that has been
+// sent: that one is paid for, so its reply is still stored.
+package relay
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/store"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// A Sender returns a result for each input of a job, or one error for them all.
+type Sender func(ctx context.Context, job Job) ([]Result, error)
+
+// A Wrapper adds one policy to a Sender.
+type Wrapper func(next Sender) Sender
+
+// Chain returns a Sender that passes through the wrappers, in order, to last.
+func Chain(last Sender, wrappers ...Wrapper) Sender {
+	for _, wrap := range slices.Backward(wrappers) {
+		last = wrap(last)
+	}
+	return last
+}
+
+// A Job is a chat, or texts to embed with the same settings.
+type Job struct {
+	Model     string // its name in the config, for messages
+	Kind      endpoint.Kind
+	Body      []byte
+	Inputs    []Input // with distinct keys; a chat has one, without text
+	MaxOutput int     // a chat's cap on tokens, or zero
+}
+
+// An Input is the part of a job that is cached under one key.
+type Input struct {
+	Key    store.Key
+	Text   string
+	Tokens int // a cautious estimate
+}
+
+// A Result is the answer to one input, or the reason why there is none.
+type Result struct {
+	endpoint.Answer
+	Origin trace.Origin
+	Err    error
+
+	billed int // this input's share of the input tokens that the server counted
+}
+
+// A Stop is the error of a call that was given up because the model is
+// unusable or the budget is spent.
+type Stop struct{ Reason string }
+
+func (s *Stop) Error() string { return s.Reason }
+
+// ErrNotCached is the error of an input that an offline run lacks.
+var ErrNotCached = errors.New("the reply is not in the cache, and this run makes no calls")
+
+// typicalReply is the length in tokens assumed of a reply that has no cap.
+const typicalReply = 256
+
+// ExpectedOutput is the number of tokens that the job is expected to generate.
+func (j Job) ExpectedOutput() int {
+	if j.Kind == endpoint.Chat && j.MaxOutput == 0 {
+		return typicalReply
+	}
+	return j.MaxOutput
+}
+
+func (j Job) inputTokens() int {
+	total := 0
+	for _, input := range j.Inputs {
+		total += input.Tokens
+	}
+	return total
+}
+
+func (j Job) with(inputs []Input) Job {
+	j.Inputs = inputs
+	return j
+}
+
+// only returns the job with the inputs at the given places.
+func (j Job) only(places []int) Job {
+	inputs := make([]Input, len(places))
+	for i, place := range places {
+		inputs[i] = j.Inputs[place]
+	}
+	return j.with(inputs)
+}
+
+// Each sends the job, and gives an error for them all to each of its inputs.
+func (send Sender) Each(ctx context.Context, job Job) []Result {
+	results, err := send(ctx, job)
+	if err != nil {
+		return failAll(job, err)
+	}
+	return results
+}
+
+func failAll(job Job, err error) []Result {
+	return slices.Repeat([]Result{{Err: err}}, len(job.Inputs))
+}
+
+func hasCause(err error, causes ...endpoint.Cause) bool {
+	failure, ok := errors.AsType[*endpoint.Error](err)
+	return ok && slices.Contains(causes, failure.Cause)
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,228 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models/endpoint"
+)
+
+const (
+	exportFormat = "claimgrid-replies"
+	maxLine      = 64 << 20
+	maxImport    = 8 << 30
+	maxIdentity  = 2000
+)
+
+// A header is the first line of an export. Its count shows up a file cut short.
+type header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Entries int    `json:"entries"`
+}
+
+// A line is an entry in an export. It has no date, so that the same replies
+// always make the same bytes.
+type line struct {
+	Key          string          `json:"key"`
+	Model        string          `json:"model"`
+	Kind         endpoint.Kind   `json:"kind"`
+	Finish       endpoint.Finish `json:"finish,omitempty"`
+	Text         string          `json:"text,omitempty"`
+	Reasoning    string          `json:"reasoning,omitempty"`
+	Vector       []byte          `json:"vector,omitempty"`
+	InputTokens  int             `json:"input_tokens"`
+	OutputTokens int             `json:"output_tokens"`
+}
+
+// Export writes as JSON Lines, in key order, the entries whose keys are wanted.
+func (s *Store) Export(w io.Writer, wanted func(Key) bool) (int, error) {
+	tx, err := s.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return 0, s.failure("reading", err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	keys, err := allKeys(tx)
+	if err != nil {
+		return 0, s.failure("reading", err)
+	}
+	keys = slices.DeleteFunc(keys, func(key Key) bool { return !wanted(key) })
+	get, err := tx.Prepare(`SELECT model, kind, finish, text, reasoning, vector, input_tokens, output_tokens FROM replies WHERE key = ?`)
+	if err != nil {
+		return 0, s.failure("reading", err)
+	}
+
+	out := bufio.NewWriter(w)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(header{exportFormat, version, len(keys)}); err != nil {
+		return 0, err
+	}
+	for _, key := range keys {
+		l := line{Key: key.String()}
+		if err := get.QueryRow(key[:]).Scan(&l.Model, &l.Kind, &l.Finish, &l.Text, &l.Reasoning, &l.Vector, &l.InputTokens, &l.OutputTokens); err != nil {
+			return 0, s.failure("reading", err)
+		}
+		if err := encoder.Encode(l); err != nil {
+			return 0, err
+		}
+	}
+	return len(keys), out.Flush()
+}
+
+func allKeys(tx *sql.Tx) ([]Key, error) {
+	rows, err := tx.Query(`SELECT key FROM replies WHERE length(key) = ? ORDER BY key`, len(Key{}))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var keys []Key
+	for rows.Next() {
+		var key sql.RawBytes
+		if err := rows.Scan(&key); err != nil {
+			return nil, err
+		}
+		keys = append(keys, Key(key))
+	}
+	return keys, rows.Err()
+}
+
+// Import adds the entries of an export whose keys are new, and counts the rest
+// as kept. It gathers them in a temporary table first, so a bad file adds
+// nothing and a slow one holds up no other process.
+func (s *Store) Import(r io.Reader) (added, kept int, err error) {
+	ctx := context.Background()
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return 0, 0, s.failure("writing to", err)
+	}
+	defer conn.Close()
+	if _, err := conn.ExecContext(ctx, `CREATE TEMP TABLE incoming `+layout); err != nil {
+		return 0, 0, s.failure("writing to", err)
+	}
+	defer func() { _, _ = conn.ExecContext(ctx, `DROP TABLE temp.incoming`) }()
+
+	total, err := gather(ctx, conn, r)
+	if err == nil {
+		added, err = affected(conn.ExecContext(ctx, `INSERT OR IGNORE INTO replies (`+columns+`) SELECT `+columns+` FROM temp.incoming`))
+	}
+	if err != nil {
+		return 0, 0, s.failure("writing to", err)
+	}
+	return added, total - added, nil
+}
+
+func gather(ctx context.Context, conn *sql.Conn, r io.Reader) (total int, err error) {
+	put, err := conn.PrepareContext(ctx, `INSERT OR IGNORE INTO temp.incoming (`+columns+`) VALUES (`+slots+`)`)
+	if err != nil {
+		return 0, err
+	}
+	defer put.Close()
+	if _, err := conn.ExecContext(ctx, `BEGIN DEFERRED`); err != nil {
+		return 0, err
+	}
+	now := time.Now()
+	err = readExport(r, maxImport, func(entry Entry) error {
+		total++
+		added, err := affected(put.Exec(entry.row(now)...))
+		if err == nil && added == 0 {
+			return fault.Inputf("the key %s comes twice", entry.Key)
+		}
+		return err
+	})
+	if _, commitErr := conn.ExecContext(ctx, `COMMIT`); err == nil {
+		err = commitErr
+	}
+	return total, err
+}
+
+// readExport checks an export of at most limit bytes and passes on its entries.
+func readExport(r io.Reader, limit int64, each func(Entry) error) error {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxLine)
+	var head header
+	var size int64
+	number, entries := 0, 0
+	for lines.Scan() {
+		number++
+		var err error
+		switch size += int64(len(lines.Bytes())) + 1; {
+		case size > limit:
+			return fault.Inputf("the replies take more than %d MiB: export them in parts", limit>>20)
+		case number == 1:
+			head, err = parseHeader(lines.Bytes())
+		case len(bytes.TrimSpace(lines.Bytes())) > 0:
+			entries++
+			var entry Entry
+			if entry, err = parseEntry(lines.Bytes()); err == nil {
+				err = each(entry)
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fault.Inputf("line %d is longer than %d MiB", number+1, maxLine>>20)
+	case err != nil:
+		return fault.Input(err)
+	case number == 0:
+		return fault.Inputf("it is empty, not an export of a claimgrid cache")
+	case entries != head.Entries:
+		return fault.Inputf("it announces %d replies but holds %d: it was cut short or edited, so copy it again", head.Entries, entries)
+	}
+	return nil
+}
+
+func parseHeader(text []byte) (header, error) {
+	var head header
+	switch err := json.Unmarshal(text, &head); {
+	case err != nil || head.Format != exportFormat || head.Version < 1:
+		return head, fault.Inputf("not an export of a claimgrid cache: make one with `claimgrid cache export`")
+	case head.Version > version:
+		return head, fault.Inputf("the export has format %d, and this claimgrid reads format %d: upgrade claimgrid", head.Version, version)
+	}
+	return head, nil
+}
+
+func parseEntry(text []byte) (Entry, error) {
+	var l line
+	if err := json.Unmarshal(text, &l); err != nil {
+		return Entry{}, fault.Inputf("not a reply: %.200s", err)
+	}
+	key, err := ParseKey(l.Key)
+	if err != nil {
+		return Entry{}, fault.Input(err)
+	}
+	entry := Entry{key, l.Model, l.Kind, endpoint.Answer{
+		Finish: l.Finish, Text: l.Text, Reasoning: l.Reasoning, Vector: unpack(l.Vector),
+		InputTokens: l.InputTokens, OutputTokens: l.OutputTokens,
+	}}
+	if len(l.Vector)%4 != 0 {
+		return Entry{}, fault.Inputf("its vector is not a whole number of 32-bit floats")
+	}
+	if err := CheckIdentity(l.Model); err != nil {
+		return Entry{}, fault.Input(err)
+	}
+	return entry, fault.Input(Check(entry.Kind, entry.Answer))
+}
+
+// CheckIdentity returns an error for an identity that is unfit to print.
+func CheckIdentity(identity string) error {
+	if identity == "" || len(identity) > maxIdentity || strings.ContainsFunc(identity, unicode.IsControl) {
+		return fmt.Errorf("a model's name or identity must be one line of 1 to %d bytes", maxIdentity)
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+// Package tokens bounds the length of a text without the model's tokenizer.
+package tokens
+
+import (
+	"sort"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// unit is the fraction of a token in which characters are weighed.
+const unit = 12
+
+// Estimate returns a count that the tokenizers of current multilingual models
+// seldom exceed. Each character weighs what its script costs in the least
+// economical of them.
+func Estimate(text string) int {
+	total, previous := 0, ' '
+	for _, r := range text {
+		total += weight(r, previous)
+		previous = r
+	}
+	return (total + unit - 1) / unit
+}
+
+func weight(r, previous rune) int {
+	switch {
+	case 'a' <= r && r <= 'z':
+		return unit / 3
+	case 'A' <= r && r <= 'Z':
+		return unit * 2 / 3
+	case r == ' ' && previous != ' ':
+		return unit / 4
+	case r < utf8.RuneSelf: // digits and punctuation are often a token each
+		return unit
+	case unicode.Is(unicode.Cyrillic, r):
+		return unit * 3 / 4
+	case unicode.Is(unicode.Arabic, r), unicode.Is(unicode.Thai, r):
+		return unit
+	case r < 0x800, unicode.In(r, unicode.Han, unicode.Hangul, unicode.Hiragana, unicode.Katakana, unicode.Devanagari):
+		return unit * 3 / 2
+	default: // rare scripts and emoji fall back to pieces of bytes
+		return unit * utf8.RuneLen(r) * 3 / 4
+	}
+}
+
+// AtLeast returns a count that tokenizers seldom go under: a token for each
+// word, or for every eight characters where words are not spaced.
+func AtLeast(text string) int {
+	count := 0
+	for word := range strings.FieldsSeq(text) {
+		count += max(1, utf8.RuneCountInString(word)/8)
+	}
+	return count
+}
+
+// Cut returns the longest start of text whose Estimate is within limit.
+func Cut(text string, limit int) string {
+	if Estimate(text) <= limit {
+		return text
+	}
+	runes := []rune(text)
+	return string(runes[:sort.Search(len(runes), func(i int) bool { return Estimate(string(runes[:i+1])) > limit })])
+}

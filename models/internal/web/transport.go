@@ -1,0 +1,107 @@
+// Package web is the HTTP layer under every built-in provider.
+package web
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
+	"time"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+)
+
+const (
+	connectTimeout = 10 * time.Second
+	maxBody        = 256 << 20
+)
+
+// A Transport returns either a whole, successful response or an
+// *endpoint.Error, so that no client library above it has a failure to read.
+// It follows no redirect, which could carry a key to another host.
+type Transport struct {
+	pool *http.Transport
+}
+
+// NewTransport returns a Transport that keeps a connection for each concurrent request.
+func NewTransport(concurrency int) *Transport {
+	return &Transport{&http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout: connectTimeout,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: concurrency,
+		IdleConnTimeout:     90 * time.Second,
+	}}
+}
+
+// Close closes the idle connections.
+func (t *Transport) Close() error {
+	t.pool.CloseIdleConnections()
+	return nil
+}
+
+// Exchange sends a request and returns the body of its response.
+func (t *Transport) Exchange(request *http.Request) ([]byte, error) {
+	var connected atomic.Bool
+	watch := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	response, err := t.pool.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), watch)))
+	if err != nil {
+		return nil, connectionError(request.URL.Host, connected.Load(), err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxBody+1))
+	if failure := classify(response.StatusCode, response.Header, body); failure != nil {
+		return nil, failure
+	}
+	if err != nil {
+		return nil, Malformed(err)
+	}
+	if len(body) > maxBody {
+		return nil, &endpoint.Error{Cause: endpoint.Rejected, Message: fmt.Sprintf("the reply is larger than %d MiB", maxBody>>20), MaybePaid: true}
+	}
+	return body, nil
+}
+
+// Post sends a JSON body with a bearer key, if there is one.
+func (t *Transport) Post(ctx context.Context, url, key string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if key != "" {
+		request.Header.Set("Authorization", "Bearer "+key)
+	}
+	return t.Exchange(request)
+}
+
+// Success wraps a body from Exchange for a client library to decode.
+func Success(body []byte) *http.Response {
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(body))}
+}
+
+// Malformed returns the *endpoint.Error inside a client library's error, or
+// else reports a reply that arrived but could not be read.
+func Malformed(err error) error {
+	if failure, ok := errors.AsType[*endpoint.Error](err); ok {
+		return failure
+	}
+	return &endpoint.Error{Message: fmt.Sprintf("the server's reply is cut short or malformed: %v", err), MaybePaid: true}
+}
+
+func connectionError(host string, connected bool, err error) error {
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return &endpoint.Error{Cause: endpoint.Unusable, Message: fmt.Sprintf("%s is not trusted (%v): check base_url, or name your authority's certificate in SSL_CERT_FILE", host, err)}
+	}
+	if !connected {
+		return &endpoint.Error{Cause: endpoint.Unreachable, Message: fmt.Sprintf("cannot reach %s (%v): start the server, or check base_url", host, err)}
+	}
+	return &endpoint.Error{Message: fmt.Sprintf("the connection to %s broke: %v", host, err), MaybePaid: true}
+}

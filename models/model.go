@@ -1,0 +1,116 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/models/internal/store"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// A Model is one configured model of a Hub. It is safe for concurrent use.
+//
+// A call that gives no usable answer returns a *Failure. Two kinds of error are
+// returned as they are: the context's, and those for which fault.EndsRun holds.
+type Model struct {
+	name     string
+	identity string
+	spec     *settings.Spec
+	endpoint endpoint.Endpoint
+	prices   relay.Prices
+	budgeted bool
+	send     relay.Sender
+}
+
+func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
+	m := &Model{
+		name:     cmp.Or(spec.Name, spec.Text("model")),
+		identity: cmp.Or(spec.Text("identity"), spec.Text("model")+"@"+cmp.Or(e.Address, spec.Type)),
+		spec:     spec,
+		endpoint: e,
+		prices:   relay.Prices{Input: spec.Float("input_price"), Output: spec.Float("output_price")},
+	}
+	switch window := spec.Int("context_window"); {
+	case spec.Text("model") == "":
+		return nil, errors.New(`key "model" is empty: give the model's name at the server`)
+	case window > 0 && spec.Int("max_tokens") >= window:
+		return nil, fmt.Errorf("max_tokens leaves no room for a prompt: set it below context_window, which is %d", window)
+	case window == 0 && spec.Bool("truncate"):
+		return nil, errors.New("truncate needs context_window, the length to cut to")
+	}
+	return m, store.CheckIdentity(m.identity)
+}
+
+// Concurrency returns the most requests that the model has in flight.
+func (m *Model) Concurrency() int { return max(1, m.spec.Int("concurrency")) }
+
+// Identity returns the model's name in the cache: the identity that the config
+// declares, or else "MODEL@ADDRESS". A spec's digest leaves out the address, so
+// a stored stage made from the model's answers should be keyed by both.
+func (m *Model) Identity() string { return m.identity }
+
+// job words a request as the provider will send it.
+func (m *Model) job(kind endpoint.Kind, body any, err error) (relay.Job, error) {
+	job := relay.Job{Model: m.name, Kind: kind}
+	if err == nil {
+		job.Body, err = json.Marshal(body)
+	}
+	if err != nil {
+		return job, m.misuse(err)
+	}
+	return job, nil
+}
+
+func (m *Model) misuse(err error) error { return fault.Inputf("model %q: %w", m.name, err) }
+
+// keyer returns the function that gives each of a job's texts its cache key.
+// Stored replies are found by these bytes, so they change only with the
+// cache's format version.
+func (m *Model) keyer(job relay.Job, repeat int) func(text string) store.Key {
+	shared := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%d\n%s", m.identity, job.Kind, repeat, job.Body))
+	return func(text string) store.Key { return sha256.Sum256(append(shared[:], text...)) }
+}
+
+// outcome returns the error for a result that has no usable answer.
+func (m *Model) outcome(ctx context.Context, result relay.Result) error {
+	_, stopped := errors.AsType[*relay.Stop](result.Err)
+	switch err := result.Err; {
+	case fault.EndsRun(err), err != nil && errors.Is(err, context.Cause(ctx)):
+		return err
+	case stopped, errors.Is(err, relay.ErrClosed):
+		return Failf(Stopped, "model %q is stopped: %v", m.name, err)
+	case errors.Is(err, relay.ErrNotCached):
+		return Failf(NotCached, "model %q: %v", m.name, err)
+	case err != nil:
+		return Failf(Errored, "model %q: %v", m.name, err)
+	}
+	switch result.Finish {
+	case endpoint.Refused:
+		return Failf(Refused, "model %q declined to answer", m.name)
+	case endpoint.Filtered:
+		return Failf(Filtered, "model %q: a content filter blocked the prompt or the reply", m.name)
+	case endpoint.CutOff:
+		return Failf(CutOff, "model %q: the reply ended before it was complete: raise max_tokens or the context window", m.name)
+	case endpoint.TooLong:
+		return Failf(TooLong, "model %q: the input exceeds the context window: shorten it, or raise the window (%s)", m.name, result.Text)
+	}
+	return nil
+}
+
+// record returns the part of a call's record that all kinds of call have.
+func (m *Model) record(step string, job relay.Job, input relay.Input, result relay.Result, err error) trace.Call {
+	usage := trace.Usage{InputTokens: result.InputTokens, OutputTokens: result.OutputTokens}
+	if result.Origin == trace.Missing || result.Origin == trace.Pending {
+		usage = trace.Usage{InputTokens: input.Tokens, OutputTokens: job.ExpectedOutput()}
+	}
+	usage.Cost = m.prices.Cost(usage.InputTokens, usage.OutputTokens)
+	return trace.Call{Step: step, Model: m.name, Key: input.Key.String(), Status: string(StatusOf(err)), Usage: usage, Origin: result.Origin}
+}

@@ -1,0 +1,69 @@
+package models
+
+import (
+	"slices"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/openai"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// A Provider is a way to reach models: one row of the registry.
+type Provider struct {
+	Name, Help string
+
+	// Keys are the provider's own. One that is named like a key of every
+	// model takes its place, to change its default or its help.
+	Keys []settings.Key
+
+	// Open describes the model that a spec configures. Its error is the config's fault.
+	Open func(spec *settings.Spec) (endpoint.Endpoint, error)
+}
+
+// Builtins returns the providers that come with claimgrid.
+func Builtins() []Provider {
+	return []Provider{
+		{Name: "openai", Help: "OpenAI, or any server with its API, such as vLLM, llama.cpp or Gemini's compatible route", Keys: openai.Keys(), Open: openai.Open},
+		{Name: "azure", Help: "a deployment on Azure OpenAI", Keys: openai.AzureKeys(), Open: openai.OpenAzure},
+	}
+}
+
+// AllKeys returns the keys that every model has, followed by the provider's own.
+func (p Provider) AllKeys() []settings.Key {
+	keys := commonKeys()
+	for _, own := range p.Keys {
+		if i := slices.Index(settings.Names(keys), own.Name); i >= 0 {
+			keys[i] = own
+		} else {
+			keys = append(keys, own)
+		}
+	}
+	return keys
+}
+
+func commonKeys() []settings.Key {
+	return []settings.Key{
+		{Name: "model", Kind: settings.Text, Required: true, Help: "the model's name at the server"},
+		{Name: "base_url", Kind: settings.Text, Operational: true, Help: "the server's address"},
+		{Name: "api_key_env", Kind: settings.Text, Operational: true, Help: "the environment variable that holds the API key"},
+		{Name: "identity", Kind: settings.Text, Help: "a name for these exact weights, which replaces the address and the model's name in the cache"},
+
+		{Name: "temperature", Kind: settings.Float, Default: 0.0, Range: settings.AtLeast(0), Help: "the sampling temperature; not sent to a reasoning model that forbids it"},
+		{Name: "top_p", Kind: settings.Float, Range: settings.Between(0, 1), Help: "the share of probability from which a token is sampled"},
+		{Name: "seed", Kind: settings.Int, Help: "the server's sampling seed"},
+		{Name: "max_tokens", Kind: settings.Int, Range: settings.Between(1, 1e8), Help: "the cap on a reply's tokens, reasoning included"},
+		{Name: "stop", Kind: settings.Texts, Help: "sequences that end a reply"},
+		{Name: "context_window", Kind: settings.Int, Range: settings.Between(16, 1e9), Help: "the tokens that a prompt and its reply may take together"},
+		{Name: "truncate", Kind: settings.Bool, Help: "whether a text to embed is cut to context_window, with a warning, where it would otherwise fail"},
+
+		{Name: "input_price", Kind: settings.Float, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million input tokens"},
+		{Name: "output_price", Kind: settings.Float, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million output tokens"},
+
+		{Name: "concurrency", Kind: settings.Int, Default: 8, Range: settings.Between(1, 10_000), Operational: true, Help: "the most requests in flight"},
+		{Name: "requests_per_minute", Kind: settings.Float, Range: settings.Above(0), Operational: true, Help: "the limit on the rate of requests"},
+		{Name: "tokens_per_minute", Kind: settings.Float, Range: settings.Between(1, 1e12), Operational: true, Help: "the limit on the rate of tokens, counting each reply at its cap"},
+		{Name: "batch_size", Kind: settings.Int, Default: 128, Range: settings.AtLeast(1), Operational: true, Help: "the most texts embedded by one request, within the provider's own limit"},
+		{Name: "timeout", Kind: settings.Float, Default: 300.0, Range: &settings.Range{Max: 1e6, OpenMin: true}, Operational: true, Help: "the seconds allowed for one attempt"},
+		{Name: "retries", Kind: settings.Int, Default: 5, Range: settings.AtLeast(0), Operational: true, Help: "the further attempts at a request that gets no reply"},
+	}
+}
