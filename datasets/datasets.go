@@ -46,6 +46,13 @@ type Split struct {
 	Labels   []string // the fixed label set, if the items have labels
 	HasGold  bool     // false for a test file whose answers are withheld
 	Warnings []string // each names its file
+
+	// LabelAliases maps other spellings to members of Labels. Label applies it.
+	LabelAliases map[string]string
+
+	// ScoreOnly is set when the files hold gold but not the inputs, as qrels
+	// do, and says what is missing. No method should run on such a split.
+	ScoreOnly string
 }
 
 // A Document is a text that can be retrieved or shown as evidence.
@@ -105,4 +112,12 @@ func (f Format) AllKeys() []settings.Key {
 		{Name: "language", Kind: settings.Text, Help: "language of the texts, as a code such as eng or de"},
 	}
 	return append(append(keys, f.Keys...), f.SplitKeys...)
+}
+
+// Builtins returns the formats that come with claimgrid.
+func Builtins() []Format {
+	return []Format{
+		rumorsFormat(), claimNormFormat(), numericalFormat(), checkWorthyFormat(), liarFormat(), fncFormat(),
+		checkCovidFormat(), exClaimFormat(), collectionFormat(), trecFormat(), tableFormat(),
+	}
 }

@@ -1,0 +1,110 @@
+package datasets
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+func checkCovidFormat() Format {
+	return Format{
+		Name:  "check-covid",
+		Help:  "Check-COVID: news claims, each checked against a scientific abstract",
+		Tasks: []Task{Verify, Retrieve, Justify},
+		Keys: labelKeys(
+			settings.Key{Name: "corpus", Kind: settings.File, Help: "the abstracts"},
+			settings.Key{Name: "unit", Kind: settings.Text, Default: "abstract", Choices: []string{"abstract", "sentence"}, Help: "what one document is"},
+		),
+		Read: readCheckCovid,
+	}
+}
+
+// abstracts is Check-COVID's corpus, cut into the chosen unit.
+type abstracts struct {
+	sentences bool
+	byPaper   map[string][]Document
+	corpus    *Corpus
+	warnings  []string
+}
+
+func readCheckCovid(task Task, spec *settings.Spec) (*Split, error) {
+	a := abstracts{sentences: spec.Text("unit") == "sentence"}
+	if spec.Has("corpus") {
+		if err := a.read(spec); err != nil {
+			return nil, err
+		}
+	}
+	split, err := layout{
+		id:     records.Named("id"),
+		text:   records.Named("claim"),
+		label:  records.Named("label"),
+		labels: []string{"SUPPORT", "REFUTE", "NOTENOUGHINFO"},
+		more:   func(row *records.Row, item *Item) { a.link(row, item, task) },
+	}.read(task, spec)
+	if err != nil {
+		return nil, err
+	}
+	if a.corpus == nil {
+		split.ScoreOnly = spec.Source("path").Name + " has no abstracts: name their file with the key corpus"
+	}
+	split.Warnings = append(split.Warnings, a.warnings...)
+	return split, nil
+}
+
+func (a *abstracts) read(spec *settings.Spec) error {
+	paper, title, abstract := records.Named("cord_id"), records.Named("title"), records.Named("abstract")
+	file, err := openSource(spec, "corpus", records.Layout{Header: abstract.In, Wanted: `a column "abstract"`})
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	a.byPaper = map[string][]Document{}
+	var all []Document
+	for row := range file.Rows() {
+		id := row.ID(row.Need(paper), "the cord_id")
+		if _, repeated := a.byPaper[id]; repeated {
+			row.Failf("the cord_id %s is also on an earlier line: ids must be distinct", records.Quote(id))
+		}
+		documents := []Document{{ID: id, Text: joinValues(row, []records.Value{row.Get(title), row.Need(abstract)}, "the abstract")}}
+		if a.sentences {
+			documents = nil
+			for i, sentence := range row.List(row.Need(abstract), "the abstract") {
+				documents = append(documents, Document{ID: id + ":" + strconv.Itoa(i), Text: row.Text(sentence, "a sentence")})
+			}
+		}
+		a.byPaper[id], all = documents, append(all, documents...)
+	}
+	err = endOfRows(file, len(a.byPaper))
+	a.corpus, a.warnings = NewCorpus(file.Name, all), file.Warnings()
+	return err
+}
+
+// link gives a claim its judgments and, unless finding it is the task, its abstract.
+func (a *abstracts) link(row *records.Row, item *Item, task Task) {
+	paper := row.ID(row.Need(records.Named("cord_id")), "the cord_id")
+	documents, known := a.byPaper[paper]
+	if a.corpus != nil && !known {
+		row.Failf("%s has no abstract %s", a.corpus.Name, records.Quote(paper))
+	}
+	if item.Input.Corpus = a.corpus; task != Retrieve {
+		item.Input.Evidence = documents
+	}
+	item.Gold.Relevance = map[string]int{}
+	if !a.sentences {
+		item.Gold.Relevance[paper] = 1
+		return
+	}
+	for _, v := range row.List(row.Get(records.Named("evidence_set")), "the evidence_set") {
+		evidence := row.Within(v, "an element of evidence_set")
+		index, grade := row.ID(evidence.Need(records.Named("sent_index")), "the sent_index"), 1
+		if n, err := strconv.Atoi(index); err != nil || n < 0 || known && n >= len(documents) {
+			row.Failf("the abstract %s has no sentence %s", records.Quote(paper), records.Quote(index))
+		}
+		if strings.EqualFold(evidence.Get(records.Named("type")).Text, "PRIMARY") {
+			grade = 2
+		}
+		item.Gold.Relevance[paper+":"+index] = max(grade, item.Gold.Relevance[paper+":"+index])
+	}
+}

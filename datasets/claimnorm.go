@@ -1,0 +1,16 @@
+package datasets
+
+import "github.com/claimgrid/claimgrid/datasets/internal/records"
+
+func claimNormFormat() Format {
+	return Format{
+		Name:  "ct25-claimnorm",
+		Help:  "CheckThat! 2025 task 2: posts and their normalized claims",
+		Tasks: []Task{Normalize},
+		Keys:  layoutKeys(),
+		Read: layout{
+			text:   records.Named("post"),
+			target: records.Named("normalized claim", "normalised claim", "claim"),
+		}.read,
+	}
+}

@@ -1,0 +1,36 @@
+package datasets
+
+import (
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+func collectionFormat() Format {
+	return Format{
+		Name:      "collection",
+		Help:      "a corpus and queries as TSV, CSV or JSON Lines (BEIR), with TREC or BEIR qrels",
+		Tasks:     []Task{Retrieve},
+		Keys:      layoutKeys(corpusKeys(true)...),
+		SplitKeys: []settings.Key{qrelsKey()},
+		Read:      readCollection,
+	}
+}
+
+func readCollection(task Task, spec *settings.Spec) (*Split, error) {
+	queries, err := newTextFile(spec, "path", "columns", records.Named("qid", "query_id", "topic_id"))
+	if err != nil {
+		return nil, err
+	}
+	split := &Split{}
+	split.Warnings, err = queries.scan(true, func(query Document) bool {
+		split.Items = append(split.Items, Item{Input: Input{ID: query.ID, Text: query.Text, Language: spec.Text("language")}})
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := attachCorpus(split, spec); err != nil {
+		return nil, err
+	}
+	return split, judge(split, task, spec)
+}

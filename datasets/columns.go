@@ -1,0 +1,126 @@
+package datasets
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// layoutKeys returns the keys that every layout takes, and then more.
+func layoutKeys(more ...settings.Key) []settings.Key {
+	return append([]settings.Key{
+		{Name: "columns", Kind: settings.Table, Help: "the column, or list of columns, for each of id, text, target, label and evidence"},
+		{
+			Name: "quoting", Kind: settings.Text, Default: string(records.Auto),
+			Choices: []string{string(records.Auto), string(records.Standard), string(records.None)},
+			Help:    "whether a quote at the start of a cell is CSV quoting or text",
+		},
+	}, more...)
+}
+
+// A columnMap is a user's choice of columns for the parts of an item. A part
+// with an empty list is left out.
+type columnMap struct {
+	parts   map[string][]records.Field
+	numbers int // columns given by number
+}
+
+func readColumnMap(spec *settings.Spec, key string, parts ...string) (columnMap, error) {
+	m, table, total := columnMap{parts: map[string][]records.Field{}}, spec.Table(key), 0
+	for _, part := range slices.Sorted(maps.Keys(table)) {
+		if !slices.Contains(parts, part) {
+			return m, fault.Inputf("key %q: %w", key, suggest.Unknown("part", part, parts))
+		}
+		m.parts[part] = nil
+		for _, column := range listOf(table[part]) {
+			name, isName := column.(string)
+			if !isName {
+				name = fmt.Sprint(column)
+				if n, err := strconv.Atoi(name); err != nil || n < 1 {
+					return m, fault.Inputf("key \"%s.%s\": want a column's name or its number from 1, not %v", key, part, column)
+				}
+				m.numbers++
+			}
+			total++
+			m.parts[part] = append(m.parts[part], records.Named(name))
+		}
+	}
+	if m.numbers > 0 && m.numbers < total {
+		return m, fault.Inputf("key %q mixes names and numbers: use names if the file has a header row, and numbers if it has none", key)
+	}
+	for _, gold := range slices.Concat(m.parts["target"], m.parts["label"]) {
+		for _, input := range slices.Concat(m.parts["text"], m.parts["evidence"]) {
+			if records.Fold(gold.String()) == records.Fold(input.String()) {
+				return m, fault.Inputf("key %q: the column %v is both an input and gold, so a method would see the answer", key, gold)
+			}
+		}
+	}
+	return m, nil
+}
+
+func listOf(value any) []any {
+	switch value := value.(type) {
+	case []any:
+		return value
+	case []string:
+		list := make([]any, len(value))
+		for i, name := range value {
+			list[i] = name
+		}
+		return list
+	}
+	return []any{value}
+}
+
+func (m columnMap) byNumber() bool { return m.numbers > 0 }
+
+func (m columnMap) has(part string) bool {
+	_, ok := m.parts[part]
+	return ok
+}
+
+// uses reports whether a folded name is chosen for some part.
+func (m columnMap) uses(name string) bool {
+	for _, fields := range m.parts {
+		if slices.ContainsFunc(fields, func(f records.Field) bool { return f.Has(name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// field returns the first column chosen for a part, or else the usual one.
+func (m columnMap) field(part string, usual records.Field) records.Field {
+	if fields := m.parts[part]; len(fields) > 0 {
+		return fields[0]
+	}
+	return usual
+}
+
+// values returns the chosen columns of a row. The splits of a dataset share one
+// map, so gold and evidence may be absent from a file.
+func (m columnMap) values(row *records.Row, part string) []records.Value {
+	var values []records.Value
+	for _, field := range m.parts[part] {
+		if part == "id" || part == "text" {
+			values = append(values, row.Need(field))
+		} else if v := row.Get(field); v.Kind != records.Missing {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+// numberColumns names the columns of a table without a header "1", "2" and so on.
+func numberColumns(first, _ []string) (names []string, header bool) {
+	for i := range first {
+		names = append(names, strconv.Itoa(i+1))
+	}
+	return names, false
+}

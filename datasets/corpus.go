@@ -1,0 +1,96 @@
+package datasets
+
+import (
+	"os"
+	"sync/atomic"
+
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
+)
+
+// checkedAhead is how much of a corpus's text is read when its split is
+// loaded. Faults beyond it show on the first pass, so that a run whose index
+// is cached never reads a large corpus.
+const checkedAhead = 8 << 20
+
+func corpusKeys(required bool) []settings.Key {
+	return []settings.Key{
+		{Name: "corpus", Kind: settings.File, Required: required, Help: "the documents to search: a table, JSON Lines, or a JSON object from id to text"},
+		{Name: "corpus_columns", Kind: settings.Table, Help: "the corpus's column for id, and its column or list of columns for text"},
+	}
+}
+
+// readWithCorpus is read for a format that has corpusKeys.
+func (l layout) readWithCorpus(task Task, spec *settings.Spec) (*Split, error) {
+	split, err := l.read(task, spec)
+	if err != nil {
+		return nil, err
+	}
+	return split, attachCorpus(split, spec)
+}
+
+// attachCorpus gives each item the corpus of the key "corpus", if it is set.
+func attachCorpus(split *Split, spec *settings.Spec) error {
+	if !spec.Has("corpus") {
+		return nil
+	}
+	corpus, warnings, err := openCorpus(spec)
+	if err != nil {
+		return err
+	}
+	for i := range split.Items {
+		split.Items[i].Input.Corpus = corpus
+	}
+	split.Warnings = append(split.Warnings, warnings...)
+	return nil
+}
+
+// openCorpus returns a corpus that streams from its file on each pass.
+func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
+	file, err := newTextFile(spec, "corpus", "corpus_columns", records.Named("docid", "docno", "pid", "corpus_id", "passage_id"))
+	if err != nil {
+		return nil, nil, err
+	}
+	source := spec.Source("corpus")
+	opened, err := os.Stat(source.Path)
+	if err != nil {
+		return nil, nil, fault.Input(err)
+	}
+	var size int64
+	warnings, err := file.scan(true, func(d Document) bool {
+		size += int64(len(d.ID) + len(d.Text))
+		return size <= checkedAhead
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	corpus := &Corpus{
+		Key:  stages.NewKey("corpus file", source.SHA256, spec.Table("corpus_columns"), spec.Text("quoting")),
+		Name: source.Name,
+		Size: size,
+	}
+	var checked atomic.Bool // a whole pass has found nothing wrong
+	if checked.Store(size <= checkedAhead); size > checkedAhead {
+		corpus.Size = max(size, opened.Size())
+		file.unheard = true
+	}
+	corpus.Documents = func(yield func(Document, error) bool) {
+		if now, err := os.Stat(source.Path); err != nil || now.Size() != opened.Size() || !now.ModTime().Equal(opened.ModTime()) {
+			yield(Document{}, fault.Inputf("%s has changed or gone since this run began: run again", source.Name))
+			return
+		}
+		going := true
+		_, err := file.scan(!checked.Load(), func(d Document) bool {
+			going = yield(d, nil)
+			return going
+		})
+		if going && err != nil {
+			yield(Document{}, err)
+		} else if going {
+			checked.Store(true)
+		}
+	}
+	return corpus, warnings, nil
+}

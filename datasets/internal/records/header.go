@@ -1,0 +1,196 @@
+package records
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// topLines is how many lines that are not blank may hold the header.
+const topLines = 30
+
+const delimiters = "\t,;|"
+
+// A start is where a table begins, and how.
+type start struct {
+	line      int // lines above it
+	delimiter byte
+	padded    bool
+	names     []string
+	header    bool // the table's first row is a header
+}
+
+// findTable reads past the title and the header of a table.
+func findTable(r *Reader, head string, whole bool) *table {
+	if i := strings.LastIndexByte(head, '\n'); !whole && i >= 0 {
+		head = head[:i+1]
+	}
+	at, found := findHeader(r.layout, head)
+	if !found && r.layout.Spaced != nil {
+		at, found = findSpaced(r.layout, head)
+	}
+	if !found && r.layout.Headerless != nil {
+		at, found = findHeaderless(r.layout, head)
+	}
+	if !found && r.layout.Lines {
+		at, found = start{delimiter: oneColumn, names: []string{ValueName}}, true
+	}
+	if !found {
+		first, _, _ := strings.Cut(strings.TrimSpace(head), "\n")
+		r.err = fault.Inputf("%s has no header row with %s: its first line is %s", r.Name, r.layout.Wanted, Quote(first))
+		return nil
+	}
+	r.Header, r.Headerless = at.names, !at.header
+	t := newTable(r, at)
+	t.skipTitle(at.line)
+	if at.header {
+		t.skipLine()
+	}
+	return t
+}
+
+// findHeader finds the first line that Header accepts under some delimiter.
+// If it does under several, the one that gives the most columns wins.
+func findHeader(layout Layout, head string) (best start, found bool) {
+	candidates := delimiters
+	if layout.Spaced != nil {
+		candidates += string(spaces)
+	}
+	number, tried := -1, 0
+	for line := range strings.Lines(head) {
+		if number++; isBlank(line) {
+			continue
+		}
+		for _, delimiter := range []byte(candidates) {
+			s := splitterOf(line, delimiter)
+			s.padded = true
+			if s.read() == nil && len(s.cells) > len(best.names) && layout.Header(FoldAll(s.cells)) {
+				best = start{line: number, delimiter: delimiter, names: trimAll(s.cells), header: true, padded: isPadded(line, delimiter)}
+			}
+		}
+		if tried++; best.header || tried == topLines {
+			break
+		}
+	}
+	if len(best.names) == 1 {
+		best.delimiter = oneColumn
+	}
+	return best, best.header
+}
+
+// isPadded recognises a header typed as `a, b, c`.
+func isPadded(line string, delimiter byte) bool {
+	d := string(delimiter)
+	return strings.Count(line, d+" ") == strings.Count(line, d) && !strings.HasPrefix(line, " ")
+}
+
+func trimAll(cells []string) []string {
+	trimmed := make([]string, len(cells))
+	for i, cell := range cells {
+		trimmed[i] = strings.TrimSpace(cell)
+	}
+	return trimmed
+}
+
+// findSpaced decides by the first line that is no comment. Such files have no
+// titles, so a damaged first record is never mistaken for one.
+func findSpaced(layout Layout, head string) (start, bool) {
+	s := splitterOf(head, spaces)
+	for {
+		line, err := s.readLine()
+		if err != nil {
+			return start{}, false
+		}
+		names := s.splitFields(line, layout.Spaced)
+		if len(s.cells) > 0 && !isComment(s.cells, names) {
+			return start{delimiter: spaces, names: names}, names != nil && !strings.ContainsAny(s.cells[0][len(s.cells[0])-1:], ",;")
+		}
+	}
+}
+
+// splitFields splits a TREC line and names its fields. A line with tabs alone
+// between its fields may have spaces within them.
+func (s *splitter) splitFields(line string, name func([]string) []string) []string {
+	if strings.Contains(line, "\t") && strings.Contains(line, " ") && strings.Count(line, "\t") < MaxColumns {
+		s.cells = trimAll(strings.Split(strings.TrimSpace(line), "\t"))
+		if names := name(s.cells); names != nil && !slices.Contains(s.cells, "") && !strings.Contains(s.cells[len(s.cells)-1], " ") {
+			if spaced := strings.Fields(line); len(name(spaced)) <= len(names) {
+				return names
+			}
+		}
+	}
+	if s.split(line) != nil {
+		return nil
+	}
+	return name(s.cells)
+}
+
+// isComment tells a comment from a record whose first id starts with #.
+func isComment(fields, names []string) bool {
+	return strings.HasPrefix(fields[0], "#") && (names == nil || strings.Trim(fields[0], "#") == "")
+}
+
+// findHeaderless offers Headerless the first rows under each delimiter, and
+// takes the one that splits the top of the file most evenly.
+func findHeaderless(layout Layout, head string) (best start, found bool) {
+	bestShare := 0.5
+	for _, delimiter := range []byte(delimiters) {
+		rows, line := topRows(head, delimiter)
+		if len(rows) == 0 {
+			continue
+		}
+		even := 0
+		for _, row := range rows {
+			if len(row) == len(rows[0]) {
+				even++
+			}
+		}
+		// In `1;a, b` both split evenly, but only the semicolon leaves a plain first cell.
+		share := float64(even) / float64(len(rows))
+		better := !found || share > bestShare || share == bestShare && best.delimiter != '\t' && len(rows[0][0]) < best.firstCell(head)
+		if share < 0.5 || !better {
+			continue
+		}
+		if names, header := layout.Headerless(rows[0], append(rows, nil)[1]); names != nil {
+			best, bestShare, found = start{line: line, delimiter: delimiter, names: names, header: header}, share, true
+		}
+	}
+	return best, found
+}
+
+func (at start) firstCell(head string) int {
+	rows, _ := topRows(head, at.delimiter)
+	return len(rows[0][0])
+}
+
+// topRows returns the first rows that are not blank, from the first with two
+// cells on, and the number of lines above that. Only a few titles may stand
+// there: with more, the delimiter is the wrong one.
+func topRows(head string, delimiter byte) (rows [][]string, line int) {
+	for _, literal := range []bool{false, true} {
+		s := splitterOf(head, delimiter)
+		s.literal, rows = literal, nil
+		var err error
+		for titles := 0; len(rows) < topLines && titles <= 3; {
+			above := s.line
+			if err = s.read(); err != nil {
+				break
+			}
+			switch n := filled(s.cells); {
+			case n == 0:
+			case rows != nil:
+				rows = append(rows, slices.Clone(s.cells))
+			case n == 1 && (len(s.cells) == 1 || strings.Contains(s.cells[0], " ")):
+				titles++
+			default:
+				rows, line = append(rows, slices.Clone(s.cells)), above
+			}
+		}
+		if !errors.Is(err, errAfterQuote) && !errors.Is(err, errUnclosed) {
+			break
+		}
+	}
+	return rows, line
+}

@@ -1,0 +1,116 @@
+package records
+
+import (
+	"bufio"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// isJSON tells JSON from a table whose first line starts with a bracket.
+func isJSON(name, head string) bool {
+	head = strings.TrimLeft(head, " \t\n")
+	if head == "" || head[0] != '[' && head[0] != '{' {
+		return false
+	}
+	if name = strings.TrimSuffix(strings.ToLower(name), ".gz"); strings.HasSuffix(name, "json") || strings.HasSuffix(name, "jsonl") {
+		return true
+	}
+	rest := strings.TrimLeft(head[1:], " \t\n")
+	if rest == "" || strings.ContainsAny(rest[:1], `{["`) {
+		return true
+	}
+	p := parserOf(head)
+	p.record()
+	return p.err == nil && p.peek() == 0
+}
+
+func parserOf(text string) *parser { return &parser{in: bufio.NewReader(strings.NewReader(text))} }
+
+// jsonRows yields the elements of an array, the members of an object, or a
+// sequence of values such as JSON Lines.
+type jsonRows struct {
+	parser
+	reader  *Reader
+	closer  byte // what ends the array or object that holds the rows; 0 for a sequence
+	started bool
+}
+
+func newJSONRows(r *Reader, head string) *jsonRows {
+	j := &jsonRows{parser: parser{in: r.in}, reader: r}
+	switch {
+	case j.take('['):
+		j.closer = ']'
+	case r.layout.Pairs && isPairs(head, r.layout) && j.take('{'):
+		j.closer, r.Pairs = '}', true
+	}
+	return j
+}
+
+// isPairs tells an object from id to value from the first line of JSON Lines.
+func isPairs(head string, layout Layout) bool {
+	p := parserOf(head)
+	first := p.record() // as much of it as head holds
+	if p.err == nil && p.peek() != 0 {
+		return false
+	}
+	return len(first.Keys) > 100 || !layout.Header(FoldAll(first.Keys))
+}
+
+func (j *jsonRows) next(row *Row) bool {
+	found := j.read(row)
+	if fault.IsInput(j.err) {
+		j.reader.readFailed(j.err)
+	} else if j.err != nil {
+		j.reader.Failf(j.line+1, "%w", j.err)
+	}
+	return found
+}
+
+func (j *jsonRows) read(row *Row) bool {
+	j.size = 0
+	if !j.advance() {
+		return false
+	}
+	j.peek()
+	row.Line = j.line + 1
+	var id Value
+	if j.closer == '}' {
+		id = Value{Kind: String, Text: j.key()}
+	}
+	v := j.record()
+	switch {
+	case j.closer == '}':
+		v = Value{Keys: []string{IDName, ValueName}, Items: []Value{id, v}}
+	case v.Kind != Object:
+		v = Value{Keys: []string{ValueName}, Items: []Value{v}}
+	}
+	if !slices.Equal(row.Names, v.Keys) {
+		row.Names, row.Folded = v.Keys, FoldAll(v.Keys)
+	}
+	row.Values = v.Items
+	return true
+}
+
+// advance reads up to the next row and reports whether there is one.
+func (j *jsonRows) advance() bool {
+	first := !j.started
+	j.started = true
+	if j.closer == 0 {
+		j.take(',') // lines copied out of an array
+		if j.peek() == 0xef {
+			if mark, _ := j.in.Peek(3); string(mark) == "\ufeff" { // files joined by cat keep their marks
+				_, _ = j.in.Discard(len(mark))
+			}
+		}
+		return j.peek() != 0
+	}
+	if j.more(j.closer, first) {
+		return true
+	}
+	if j.peek() != 0 {
+		j.unexpected("the end of the file")
+	}
+	return false
+}

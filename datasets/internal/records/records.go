@@ -1,0 +1,184 @@
+// Package records reads a file of rows with named fields, whatever it is: a
+// table with commas, semicolons or tabs, lines of fields with spaces between
+// them, a JSON array, JSON Lines, or a JSON object from id to value.
+//
+// Content decides the kind. Names match whatever their case and spacing. A row
+// is never dropped: what does not fit is refused with its line.
+package records
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/textfile"
+)
+
+// The limits on one record.
+const (
+	MaxRecord  = 16 << 20 // bytes
+	MaxColumns = 10_000
+	MaxValues  = 1_000_000 // JSON values
+	MaxDepth   = 64        // JSON nesting
+)
+
+// window is how far the reader looks ahead to learn a file's dialect.
+const window = 1 << 20
+
+// The names that a JSON file's rows get when they are not objects.
+const (
+	IDName    = "id"    // the key of a top-level object's member
+	ValueName = "value" // that member's value, or an array's element
+)
+
+// Quoting says what a quote at the start of a cell means.
+type Quoting string
+
+// The kinds of quoting. The zero value acts as Auto.
+const (
+	Auto     Quoting = "auto" // Standard, unless the file fits only None
+	Standard Quoting = "csv"  // RFC 4180
+	None     Quoting = "none" // a quote is text, and a line is a row
+)
+
+// A Layout tells a reader what to look for.
+type Layout struct {
+	// Header reports whether some folded names are this file's header.
+	Header func(names []string) bool
+	// Wanted completes "no header row with", as in `a column "claim"`.
+	Wanted string
+
+	// Headerless, if set, is given the first row of a table in which Header
+	// matched nothing, and the row below if there is one. It returns names for
+	// the columns or nil, and whether the first row is a header after all.
+	Headerless func(first, second []string) (names []string, header bool)
+
+	// Spaced, if set, allows TREC's lines: fields between spaces, and comments
+	// after #. It returns the names of a line's fields, or nil if it is no record.
+	Spaced func(fields []string) []string
+
+	Lines   bool // a file that fits nothing else has one value a line, named ValueName
+	Pairs   bool // a lone JSON object whose keys fail Header maps ids to values
+	Quoting Quoting
+}
+
+// A Reader yields the rows of one file. Its first error sticks, as in
+// bufio.Scanner, and that includes those that rows report.
+type Reader struct {
+	Name string // for messages
+
+	// Header is the names of a table's columns. It is nil for JSON.
+	Header []string
+	// Headerless is set when the file itself does not name its fields.
+	Headerless bool
+	// Pairs is set when the rows are the members of one JSON object.
+	Pairs bool
+	// Blanks counts the blank rows since the last row, or since the header.
+	Blanks int
+	// Swallowed holds the first line of each row with a quoted cell that seems to hold other rows.
+	Swallowed []int
+
+	layout   Layout
+	in       *bufio.Reader
+	file     *textfile.File
+	next     func(*Row) bool
+	row      Row
+	peeked   bool
+	err      error
+	warnings []string
+}
+
+// Open opens the file at path, which messages call name, and finds its header.
+func Open(name, path string, layout Layout) (*Reader, error) {
+	file, err := textfile.Open(name, path)
+	if err != nil {
+		return nil, err
+	}
+	r := newReader(file.Name, file, layout)
+	if r.err != nil {
+		file.Close()
+		return nil, r.err
+	}
+	r.file = file
+	return r, nil
+}
+
+func newReader(name string, text io.Reader, layout Layout) *Reader {
+	r := &Reader{Name: name, layout: layout, in: bufio.NewReaderSize(text, window)}
+	r.row.reader = r
+	head, whole := r.ahead()
+	switch {
+	case r.err != nil:
+	case whole && isBlank(head):
+		r.err = fault.Inputf("%s is empty", name)
+	case isJSON(name, head):
+		r.next = newJSONRows(r, head).next
+	default:
+		r.next = findTable(r, head, whole).next
+	}
+	return r
+}
+
+// ahead returns the text ahead, and whether that is all of it.
+func (r *Reader) ahead() (text string, whole bool) {
+	ahead, err := r.in.Peek(window)
+	r.readFailed(err)
+	return string(ahead), err != nil
+}
+
+func (r *Reader) readFailed(err error) {
+	if err != nil && !errors.Is(err, io.EOF) && r.err == nil {
+		r.err = err
+	}
+}
+
+// Rows yields each row until the first error. A row is valid only until the
+// next; the strings taken from it stay valid.
+func (r *Reader) Rows() iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		for row := r.Peek(); row != nil; row = r.Peek() {
+			if r.peeked = false; !yield(row) {
+				return
+			}
+			r.Blanks = 0
+		}
+	}
+}
+
+// Peek returns the row that Rows will yield next, or nil.
+func (r *Reader) Peek() *Row {
+	if !r.peeked && r.err == nil {
+		r.peeked = r.next(&r.row)
+	}
+	if !r.peeked || r.err != nil {
+		return nil
+	}
+	return &r.row
+}
+
+// Err returns the first error.
+func (r *Reader) Err() error { return r.err }
+
+// Close releases the file.
+func (r *Reader) Close() error { return r.file.Close() }
+
+// Warnings returns what was odd in the rows read so far.
+func (r *Reader) Warnings() []string {
+	return slices.Concat(r.file.Warnings(), r.warnings)
+}
+
+// Warnf adds a warning about the file.
+func (r *Reader) Warnf(format string, args ...any) {
+	r.warnings = append(r.warnings, r.Name+": "+fmt.Sprintf(format, args...))
+}
+
+// Failf refuses the file because of a line, unless it is refused already.
+func (r *Reader) Failf(line int, format string, args ...any) {
+	if r.err == nil {
+		r.err = fault.Inputf("%s: line %d: %w", r.Name, line, fmt.Errorf(format, args...))
+	}
+}

@@ -1,0 +1,239 @@
+package records
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A Kind is the type of a value. A table's cells are all String.
+type Kind int
+
+// The kinds of value.
+const (
+	Missing Kind = iota
+	Null
+	String
+	Number
+	Bool
+	List
+	Object
+)
+
+func (k Kind) String() string {
+	return [...]string{"nothing", "null", "text", "a number", "a boolean", "a list", "an object"}[k]
+}
+
+// A Value is a cell or a JSON value.
+type Value struct {
+	Kind  Kind
+	Text  string   // a number is kept as it was written, so a long id loses no digit
+	Items []Value  // of a list or an object
+	Keys  []string // of an object, as written
+}
+
+// A Row is one record. Its getters take a field's names in order of
+// preference, and refuse the file when the value is not of the kind asked for.
+type Row struct {
+	Line   int      // where it starts, from 1
+	Names  []string // as written
+	Folded []string
+	Values []Value
+
+	reader *Reader
+}
+
+// Fold reduces a name to what tells it from others: "Body ID", "body_id" and
+// "BodyId" are one name.
+func Fold(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return name
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '_' || r == '-' || r == '\ufeff' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(name))
+}
+
+// FoldAll folds each of names.
+func FoldAll(names []string) []string {
+	folded := make([]string, len(names))
+	for i, name := range names {
+		folded[i] = Fold(name)
+	}
+	return folded
+}
+
+// A Field is the names under which a column may stand, in order of preference.
+type Field struct{ names, folded []string }
+
+// Named returns the field with these names.
+func Named(names ...string) Field { return Field{names, FoldAll(names)} }
+
+// Or returns a field with the names of f and then those of other.
+func (f Field) Or(other Field) Field { return Named(slices.Concat(f.names, other.names)...) }
+
+// Has reports whether a folded name is one of the field's.
+func (f Field) Has(folded string) bool { return slices.Contains(f.folded, folded) }
+
+// In reports whether the field is among some folded names.
+func (f Field) In(folded []string) bool { return slices.ContainsFunc(folded, f.Has) }
+
+// String quotes the field's first name.
+func (f Field) String() string {
+	if len(f.names) == 0 {
+		return `""`
+	}
+	return strconv.Quote(f.names[0])
+}
+
+// Failf refuses the file because of this row.
+func (r *Row) Failf(format string, args ...any) { r.reader.Failf(r.Line, format, args...) }
+
+// Index returns the place of a field in the row, or -1.
+func (r *Row) Index(field Field) int {
+	for _, name := range field.folded {
+		if i := slices.Index(r.Folded, name); i >= 0 {
+			if slices.Contains(r.Folded[i+1:], name) {
+				r.Failf("two fields are named %q: rename or remove one", r.Names[i])
+			}
+			return i
+		}
+	}
+	return -1
+}
+
+// Get returns the value of a field, whose Kind is Missing if there is none.
+func (r *Row) Get(field Field) Value {
+	if i := r.Index(field); i >= 0 {
+		return r.Values[i]
+	}
+	return Value{}
+}
+
+// Need is Get for a field that must be there.
+func (r *Row) Need(field Field) Value {
+	v := r.Get(field)
+	if v.Kind == Missing {
+		r.Failf("there is no field %v (the record has %s)", field, Listed(r.Names))
+	}
+	return v
+}
+
+// Within returns an object in this row as a row of its own.
+func (r *Row) Within(v Value, what string) *Row {
+	if v.Kind != Object {
+		r.Failf("%s is %v, not an object", what, v.Kind)
+		v = Value{}
+	}
+	return &Row{Line: r.Line, Names: v.Keys, Folded: FoldAll(v.Keys), Values: v.Items, reader: r.reader}
+}
+
+// Text returns a single value as text. Null and a missing value are empty.
+func (r *Row) Text(v Value, what string) string {
+	if v.Kind >= List {
+		r.Failf("%s is %v, not text", what, v.Kind)
+	}
+	return v.Text
+}
+
+// Prose is Text that also takes a list of sentences, which it joins with spaces.
+func (r *Row) Prose(v Value, what string) string {
+	if v.Kind != List {
+		return r.Text(v, what)
+	}
+	parts := make([]string, len(v.Items))
+	for i, item := range v.Items {
+		parts[i] = r.Text(item, "a part of "+what)
+	}
+	return strings.Join(parts, " ")
+}
+
+// List returns the elements of a list. Null and a missing value have none.
+func (r *Row) List(v Value, what string) []Value {
+	if v.Kind > Null && v.Kind != List {
+		r.Failf("%s is %v, not a list", what, v.Kind)
+		return nil
+	}
+	return v.Items
+}
+
+// ID returns a value as an id: text without the spaces round it, and never empty.
+func (r *Row) ID(v Value, what string) string {
+	id := strings.TrimSpace(r.Text(v, what))
+	switch {
+	case id == "":
+		r.Failf("%s is empty", what)
+	case isRounded(id):
+		r.Failf("%s is %s, a long number that has been rounded: export the ids as text", what, id)
+	case v.Kind == Number:
+		return Whole(id)
+	}
+	return id
+}
+
+// isRounded recognises 1.2346E+18, which is what spreadsheets make of long ids.
+func isRounded(id string) bool {
+	if len(id) < 6 || id[1] != '.' && id[1] != ',' {
+		return false
+	}
+	digits, exponent, found := strings.Cut(strings.ToLower(id[2:]), "e+")
+	return found && IsDigits(id[:1]) && IsDigits(digits) && IsDigits(exponent)
+}
+
+// Whole turns "26.0", as data frames write whole numbers, into "26". It leaves other texts alone.
+func Whole(text string) string {
+	if digits, found := strings.CutSuffix(text, ".0"); found && IsDigits(strings.TrimPrefix(digits, "-")) {
+		return digits
+	}
+	return text
+}
+
+// IsDigits reports whether text is one or more ASCII digits.
+func IsDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// Float returns a value as a finite number.
+func (r *Row) Float(v Value, what string) float64 {
+	x, err := strconv.ParseFloat(strings.TrimSpace(r.Text(v, what)), 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+		r.Failf("%s is %s, not a finite number such as 12 or 0.5", what, Quote(v.Text))
+		return 0
+	}
+	return x
+}
+
+// Quote quotes a user's text for a message, cut to a length that fits one.
+func Quote(text string) string {
+	const most = 60
+	if utf8.RuneCountInString(text) > most {
+		text = string([]rune(text[:min(len(text), most*utf8.UTFMax)])[:most]) + "…"
+	}
+	return strconv.Quote(text)
+}
+
+// Listed quotes some names for a message.
+func Listed(names []string) string {
+	const most = 12
+	if len(names) == 0 {
+		return "none"
+	}
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, Quote(name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, "…")
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

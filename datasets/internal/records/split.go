@@ -1,0 +1,165 @@
+package records
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// The delimiters that are not a character between cells.
+const (
+	oneColumn = '\n' // a line is a cell
+	spaces    = ' '  // any run of spaces and tabs, with no quoting
+)
+
+var (
+	errUnclosed   = errors.New(`a quoted cell is never closed: is the file cut short? Within quotes, write a quote as ""`)
+	errAfterQuote = errors.New(`text follows the closing quote of a cell: within quotes, write a quote as ""`)
+	errTooLong    = fmt.Errorf("the record is longer than %d MiB, which is the limit: is a quote left open, or are the line ends lost?", MaxRecord>>20)
+	errTooWide    = fmt.Errorf("the row has more than %d columns, which is the limit", MaxColumns)
+)
+
+// A splitter cuts lines into cells. It differs from encoding/csv in keeping
+// blank lines, in bounding a record, and in taking a quote in the middle of an
+// unquoted cell as text, as Python's csv does, while staying strict about quoted cells.
+type splitter struct {
+	in        *bufio.Reader
+	delimiter byte
+	literal   bool // a quote is text
+	padded    bool // a space follows each delimiter
+
+	line  int // the lines read
+	cells []string
+	long  []byte
+}
+
+func splitterOf(text string, delimiter byte) *splitter {
+	return &splitter{in: bufio.NewReader(strings.NewReader(text)), delimiter: delimiter}
+}
+
+// readLine returns the next line without its end, or io.EOF.
+func (s *splitter) readLine() (string, error) {
+	line, err := s.in.ReadSlice('\n')
+	if errors.Is(err, bufio.ErrBufferFull) {
+		s.long = append(s.long[:0], line...)
+		for errors.Is(err, bufio.ErrBufferFull) && len(s.long) <= MaxRecord {
+			line, err = s.in.ReadSlice('\n')
+			s.long = append(s.long, line...)
+		}
+		line = s.long
+	}
+	switch {
+	case len(line) > MaxRecord:
+		return "", errTooLong
+	case err == nil:
+		line = line[:len(line)-1]
+	case len(line) == 0 || !errors.Is(err, io.EOF):
+		return "", err
+	}
+	s.line++
+	return strings.TrimPrefix(string(line), "\ufeff"), nil // files joined by cat keep their marks
+}
+
+// read splits the next record into s.cells.
+func (s *splitter) read() error {
+	line, err := s.readLine()
+	if err != nil {
+		return err
+	}
+	return s.split(line)
+}
+
+// split fills s.cells from line, and from the lines below if a quoted cell runs on.
+func (s *splitter) split(line string) error {
+	s.cells = s.cells[:0]
+	if s.delimiter == spaces {
+		return s.splitSpaced(line)
+	}
+	size := len(line)
+	for more := true; more; {
+		if len(s.cells) == MaxColumns {
+			return errTooWide
+		}
+		if s.padded && len(s.cells) > 0 {
+			line = strings.TrimPrefix(line, " ")
+		}
+		var cell string
+		if s.literal || !strings.HasPrefix(line, `"`) {
+			cell, line, more = strings.Cut(line, string(s.delimiter))
+		} else {
+			var err error
+			if cell, line, err = s.unquote(line[1:], &size); err != nil {
+				return err
+			}
+			var after string
+			if after, line, more = strings.Cut(line, string(s.delimiter)); strings.Trim(after, " \t") != "" {
+				return errAfterQuote
+			}
+		}
+		s.cells = append(s.cells, cell)
+	}
+	return nil
+}
+
+// unquote reads a quoted cell from just after its opening quote. It returns
+// the rest of the cell's last line, and adds the lines that it takes to size.
+func (s *splitter) unquote(line string, size *int) (cell, rest string, err error) {
+	var text strings.Builder
+	for {
+		part, after, found := strings.Cut(line, `"`)
+		closed := found && !strings.HasPrefix(after, `"`)
+		if closed && text.Len() == 0 {
+			return part, after, nil
+		}
+		text.WriteString(part)
+		switch {
+		case closed:
+			return text.String(), after, nil
+		case found:
+			text.WriteByte('"')
+			line = after[1:]
+		default:
+			text.WriteByte('\n')
+			if line, err = s.readLine(); errors.Is(err, io.EOF) {
+				return "", "", errUnclosed
+			} else if err != nil {
+				return "", "", err
+			}
+			if *size += len(line) + 1; *size > MaxRecord {
+				return "", "", errTooLong
+			}
+		}
+	}
+}
+
+func (s *splitter) splitSpaced(line string) error {
+	for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\t' }) {
+		if len(s.cells) == MaxColumns {
+			return errTooWide
+		}
+		s.cells = append(s.cells, field)
+	}
+	return nil
+}
+
+// filled counts the cells that are not blank.
+func filled(cells []string) int {
+	n := 0
+	for _, cell := range cells {
+		if !isBlank(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+// used returns the number of cells up to the last that is not blank.
+func used(cells []string) int {
+	n := len(cells)
+	for n > 0 && isBlank(cells[n-1]) {
+		n--
+	}
+	return n
+}

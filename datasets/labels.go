@@ -1,0 +1,185 @@
+package datasets
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// labelKeys returns layoutKeys with the keys of a format that has labels.
+func labelKeys(more ...settings.Key) []settings.Key {
+	return layoutKeys(append([]settings.Key{
+		{Name: "labels", Kind: settings.Texts, Help: "the label set, in place of the format's own"},
+		{Name: "label_map", Kind: settings.Table, Help: "a new name for each of the file's labels; labels with the same new name merge"},
+	}, more...)...)
+}
+
+// Label returns the member of Labels that text spells, in any case and spacing
+// or by one of LabelAliases.
+func (s *Split) Label(text string) (label string, ok bool) {
+	label, ok = s.spellings()[foldLabel(text)]
+	return label, ok
+}
+
+// spellings maps each folded spelling to its label.
+func (s *Split) spellings() map[string]string {
+	spellings := map[string]string{}
+	for _, alias := range slices.Sorted(maps.Keys(s.LabelAliases)) {
+		spellings[foldLabel(alias)] = s.LabelAliases[alias]
+	}
+	for _, label := range s.Labels {
+		spellings[foldLabel(label)] = label
+	}
+	return spellings
+}
+
+// foldLabel drops case, a final full stop, and the spaces, hyphens and
+// underscores between words. It keeps "-1" apart from "1" and "1-2" from "12".
+func foldLabel(label string) string {
+	label = records.Whole(strings.TrimSuffix(strings.TrimSpace(norm.NFKC.String(label)), "."))
+	var last rune
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || (r == '-' || r == '_') && unicode.IsLetter(last) {
+			return -1
+		}
+		last = r
+		return unicode.ToLower(r)
+	}, label)
+}
+
+// settleLabels fixes the split's label set and spells each gold label as the set does.
+func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
+	renames, err := r.renames(spec)
+	if err != nil {
+		return err
+	}
+	rename := func(label string) string {
+		if name, ok := renames[foldLabel(label)]; ok {
+			return name
+		}
+		return label
+	}
+	if split.Labels, err = r.labelSet(spec, rename); err != nil {
+		return err
+	}
+	split.LabelAliases = r.aliasesOf(split, spec, rename)
+	if !slices.ContainsFunc(r.items, func(item Item) bool { return item.Gold.Label != "" }) {
+		return nil
+	}
+	spellings, counts := split.spellings(), map[string]int{}
+	for i := range r.items {
+		written := r.items[i].Gold.Label
+		label, known := spellings[foldLabel(rename(written))]
+		if written == "" {
+			r.file.Failf(r.lines[i], "the label is missing, though other rows have one: label the row or remove it")
+		} else if !known {
+			r.file.Failf(r.lines[i], "%w: mend it, or extend the keys labels or label_map", suggest.Unknown("label", shorten(written), split.Labels))
+		}
+		if err := r.file.Err(); err != nil {
+			return err
+		}
+		r.items[i].Gold.Label = label
+		counts[label]++
+	}
+	if absent := slices.DeleteFunc(slices.Clone(split.Labels), func(label string) bool { return counts[label] > 0 }); len(absent) > 0 {
+		r.file.Warnf("no row is labelled %s, and macro-F1 counts an absent label as zero: if the task has no such label, set the key labels", records.Listed(absent))
+	}
+	return nil
+}
+
+func shorten(text string) string {
+	if runes := []rune(text); len(runes) > 60 {
+		return string(runes[:60]) + "…"
+	}
+	return text
+}
+
+// renames maps folded labels by label_map, and the format's aliases likewise.
+func (r *itemReader) renames(spec *settings.Spec) (map[string]string, error) {
+	renames, table := map[string]string{}, spec.Table("label_map")
+	for _, old := range slices.Sorted(maps.Keys(table)) {
+		name, ok := table[old].(string)
+		if !ok || isBlank(name) {
+			return nil, fault.Inputf("key \"label_map.%s\": want a label in quotes, not %v", old, table[old])
+		}
+		if other, repeated := renames[foldLabel(old)]; repeated && other != name {
+			return nil, fault.Inputf("key \"label_map\": %q is mapped to both %q and %q, since case and spacing do not count", old, other, name)
+		}
+		renames[foldLabel(old)] = name
+	}
+	for alias, label := range r.aliases {
+		if name, ok := renames[foldLabel(label)]; ok {
+			label = name
+		}
+		_, mapped := renames[foldLabel(alias)]
+		if !mapped && !slices.ContainsFunc(spec.Texts("labels"), func(own string) bool { return foldLabel(own) == foldLabel(alias) }) {
+			renames[foldLabel(alias)] = label
+		}
+	}
+	return renames, nil
+}
+
+// labelSet returns the config's labels, or else the format's, or else those in the file.
+func (r *itemReader) labelSet(spec *settings.Spec, rename func(string) string) ([]string, error) {
+	if labels := spec.Texts("labels"); spec.Has("labels") {
+		if len(labels) == 0 || len(distinctLabels(labels)) < len(labels) || slices.ContainsFunc(labels, isBlank) {
+			return nil, fault.Inputf("key \"labels\": want labels that differ in more than case and spacing, not %s", records.Listed(labels))
+		}
+		return labels, nil
+	}
+	var labels []string
+	for _, label := range r.labels {
+		labels = append(labels, rename(label))
+	}
+	if labels != nil {
+		return distinctLabels(labels), nil
+	}
+	// The commonest spelling of each label stands for it.
+	counts := map[string]int{}
+	for _, name := range spec.Table("label_map") {
+		counts[fmt.Sprint(name)] = len(r.items)
+	}
+	for _, item := range r.items {
+		if item.Gold.Label != "" {
+			counts[records.Whole(rename(item.Gold.Label))]++
+		}
+	}
+	labels = slices.Sorted(maps.Keys(counts))
+	slices.SortStableFunc(labels, func(a, b string) int { return counts[b] - counts[a] })
+	labels = distinctLabels(labels)
+	slices.SortFunc(labels, func(a, b string) int { return strings.Compare(foldLabel(a), foldLabel(b)) })
+	return labels, nil
+}
+
+func distinctLabels(labels []string) (distinct []string) {
+	seen := map[string]bool{}
+	for _, label := range labels {
+		if folded := foldLabel(label); !seen[folded] {
+			seen[folded], distinct = true, append(distinct, label)
+		}
+	}
+	return distinct
+}
+
+// aliasesOf returns the renamings that end in the label set, so that predictions may use the old names too.
+func (r *itemReader) aliasesOf(split *Split, spec *settings.Spec, rename func(string) string) map[string]string {
+	aliases, spellings := map[string]string{}, split.spellings()
+	for _, old := range slices.AppendSeq(slices.Collect(maps.Keys(r.aliases)), maps.Keys(spec.Table("label_map"))) {
+		if label, ok := spellings[foldLabel(rename(old))]; ok && spellings[foldLabel(old)] == "" {
+			aliases[old] = label
+		}
+	}
+	if len(aliases) == 0 {
+		return nil
+	}
+	return aliases
+}

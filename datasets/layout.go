@@ -1,0 +1,258 @@
+package datasets
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// A layout says where a file of items keeps each part of an item. Every format
+// but trec is a layout and what it adds.
+type layout struct {
+	id, text, target, label, evidence records.Field
+
+	labels  []string          // the label set, unless the config has its own
+	aliases map[string]string // other names of labels
+
+	// guessed is set when the names are common ones and not a format's own.
+	// Two of them in one file are then ambiguous, and the text may be absent.
+	guessed bool
+
+	headerless func(first, second []string) (names []string, header bool)
+	more       func(*records.Row, *Item) // fills in what is peculiar to the format
+	finish     func(*records.Reader)     // adds the warnings of more
+}
+
+// itemReader gathers a split from the rows of a file.
+type itemReader struct {
+	layout
+	columns columnMap
+	file    *records.Reader
+	items   []Item
+	lines   []int
+	seen    map[string]int // id → line
+	named   int            // items with an id of their own
+	found   map[string]int // part → the most of its chosen columns that a row has had
+	noText  bool
+}
+
+// read loads the file of the key "path".
+func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
+	columns, err := readColumnMap(spec, "columns", "id", "text", "target", "label", "evidence")
+	if err != nil {
+		return nil, err
+	}
+	file, err := openSource(spec, "path", l.tableLayout(columns))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	r := itemReader{layout: l, columns: columns, file: file, seen: map[string]int{}, found: map[string]int{}}
+	for row := range file.Rows() {
+		r.add(row, spec.Text("language"))
+	}
+	if err := endOfRows(file, len(r.items)); err != nil {
+		return nil, err
+	}
+	for _, part := range []string{"target", "label", "evidence"} {
+		if chosen := columns.parts[part]; r.found[part] < len(chosen) {
+			file.Warnf("columns.%s is %v, but no row has that: unless this file withholds it, mend the name", part, chosen)
+		}
+	}
+	split := &Split{Items: r.items}
+	if err := r.settleLabels(split, spec); err != nil {
+		return nil, err
+	}
+	r.settleTexts(split, task)
+	if l.finish != nil {
+		l.finish(file)
+	}
+	split.Warnings = file.Warnings()
+	return split, file.Err()
+}
+
+func (l layout) tableLayout(columns columnMap) records.Layout {
+	sought := columns.field("text", l.text)
+	table := records.Layout{Headerless: l.headerless, Wanted: fmt.Sprintf("a column %v (the key columns can name another)", sought)}
+	if l.guessed {
+		sought = sought.Or(columns.field("label", l.label)).Or(columns.field("target", l.target))
+	}
+	table.Header = sought.In
+	if columns.byNumber() {
+		table.Header, table.Headerless = func([]string) bool { return false }, numberColumns
+	}
+	return table
+}
+
+func (r *itemReader) add(row *records.Row, language string) {
+	item := Item{Input: Input{ID: r.idOf(row), Language: language}}
+	texts := r.values(row, "text", r.text)
+	if texts == nil && !r.columns.has("text") {
+		if len(r.items) == 0 {
+			r.noText = r.guessed
+		}
+		if !r.noText {
+			row.Need(r.text)
+		}
+	}
+	item.Input.Text = joinValues(row, texts, "the text")
+	item.Gold.Text = joinValues(row, r.values(row, "target", r.target), "the reference text")
+	item.Gold.Label = strings.TrimSpace(joinValues(row, r.values(row, "label", r.label), "the label"))
+	for _, v := range r.values(row, "evidence", r.evidence) {
+		addEvidence(row, &item, v)
+	}
+	if r.more != nil {
+		r.more(row, &item)
+	}
+	r.items, r.lines = append(r.items, item), append(r.lines, row.Line)
+}
+
+// values returns what the row has for one part of an item.
+func (r *itemReader) values(row *records.Row, part string, usual records.Field) []records.Value {
+	if r.columns.has(part) {
+		values := r.columns.values(row, part)
+		r.found[part] = max(r.found[part], len(values))
+		return values
+	}
+	i := row.Index(usual)
+	if i < 0 || r.columns.uses(row.Folded[i]) {
+		return nil
+	}
+	for j, name := range row.Folded {
+		if r.guessed && j != i && usual.Has(name) && !r.columns.uses(name) {
+			row.Failf("both %q and %q could be the %s: choose with columns.%s", row.Names[i], row.Names[j], part, part)
+		}
+	}
+	return row.Values[i : i+1]
+}
+
+// idOf returns the row's id, or its number if the file has no ids.
+func (r *itemReader) idOf(row *records.Row) string {
+	values := r.values(row, "id", r.id)
+	if len(values) == 0 && r.named == 0 {
+		return strconv.Itoa(len(r.items))
+	}
+	if len(values) == 0 || r.named < len(r.items) {
+		row.Failf("some records have an id and some have none: give one to each, or to none")
+		return ""
+	}
+	parts := make([]string, len(values))
+	for i, v := range values {
+		parts[i] = row.ID(v, "the id")
+	}
+	id := strings.Join(parts, ":")
+	if line, repeated := r.seen[id]; repeated {
+		row.Failf("the id %s is also on line %d: ids must be distinct", records.Quote(id), line)
+	}
+	r.seen[id] = row.Line
+	r.named++
+	return id
+}
+
+func joinValues(row *records.Row, values []records.Value, what string) string {
+	var parts []string
+	for _, v := range values {
+		if text := row.Prose(v, what); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// addEvidence adds a text, or each text of a list, with the id ITEM:N.
+func addEvidence(row *records.Row, item *Item, v records.Value) {
+	values := []records.Value{v}
+	if v.Kind == records.List {
+		values = v.Items
+	}
+	for _, v := range values {
+		if text := row.Text(v, "the evidence"); !isBlank(text) {
+			id := item.Input.ID + ":" + strconv.Itoa(len(item.Input.Evidence))
+			item.Input.Evidence = append(item.Input.Evidence, Document{ID: id, Text: text})
+		}
+	}
+}
+
+// settleTexts decides whether the split has the task's gold, and reports empty texts.
+func (r *itemReader) settleTexts(split *Split, task Task) {
+	var noText, noTarget tally
+	judged := false
+	for i, item := range r.items {
+		noText.addIf(isBlank(item.Input.Text), r.lines[i])
+		noTarget.addIf(isBlank(item.Gold.Text), r.lines[i])
+		judged = judged || len(item.Gold.Relevance) > 0
+	}
+	labelled, targets := r.items[0].Gold.Label != "", noTarget.n < len(r.items)
+	split.HasGold = map[Task]bool{Retrieve: judged, Normalize: targets, Classify: labelled, Verify: labelled, Justify: labelled || targets}[task]
+	if r.noText {
+		split.ScoreOnly = fmt.Sprintf("%s has no column %v: name the column of the inputs with columns.text", r.file.Name, r.text)
+	} else {
+		noText.warn(r.file, "rows with an empty text, which are kept")
+	}
+	if targets && (task == Normalize || task == Justify) {
+		noTarget.warn(r.file, "rows with an empty reference text, which are kept and score zero")
+	}
+}
+
+// openSource opens the file of a key.
+func openSource(spec *settings.Spec, key string, layout records.Layout) (*records.Reader, error) {
+	source := spec.Source(key)
+	layout.Quoting = records.Quoting(spec.Text("quoting"))
+	return records.Open(source.Name, source.Path, layout)
+}
+
+// endOfRows returns the error of a file that has been read, and warns of damage.
+func endOfRows(file *records.Reader, rows int) error {
+	if err := file.Err(); err != nil {
+		return err
+	}
+	if rows == 0 {
+		return fault.Inputf("%s has no rows", file.Name)
+	}
+	var damaged tally
+	for _, line := range file.Swallowed {
+		damaged.addIf(true, line)
+	}
+	damaged.warn(file, "the file looks damaged, so use another copy if there is one: rows with a quoted cell that has swallowed other rows")
+	return nil
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// A tally counts the rows that share an oddity, for one warning about them all.
+type tally struct {
+	n     int
+	lines []string // the first few
+}
+
+func (t *tally) addIf(odd bool, line int) {
+	if !odd {
+		return
+	}
+	if t.n++; t.n <= 3 && !slices.Contains(t.lines, strconv.Itoa(line)) {
+		t.lines = append(t.lines, strconv.Itoa(line))
+	}
+}
+
+// where words the places, as in "lines 3, 8, 9, …".
+func (t *tally) where() string {
+	where := "line " + t.lines[0]
+	if len(t.lines) > 1 {
+		where = "lines " + strings.Join(t.lines, ", ")
+	}
+	if t.n > 3 {
+		where += ", …"
+	}
+	return where
+}
+
+func (t *tally) warn(file *records.Reader, what string) {
+	if t.n > 0 {
+		file.Warnf("%s: %d (%s)", what, t.n, t.where())
+	}
+}

@@ -1,0 +1,43 @@
+package datasets
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+)
+
+func liarFormat() Format {
+	return Format{
+		Name:  "liar-plus",
+		Help:  "LIAR and LIAR-PLUS: PolitiFact claims with six labels, and justifications as gold",
+		Tasks: []Task{Verify, Justify, Classify},
+		Keys:  labelKeys(corpusKeys(false)...),
+		Read: layout{
+			id:         records.Named("json_file_id", "id"),
+			text:       records.Named("claim", "statement"),
+			target:     records.Named("justification"),
+			label:      records.Named("label"),
+			labels:     []string{"pants-fire", "false", "barely-true", "half-true", "mostly-true", "true"},
+			headerless: liarColumns,
+		}.readWithCorpus,
+	}
+}
+
+// liarColumns names LIAR's 14 columns. LIAR-PLUS adds the justification after
+// them, and in its published files a row number before them.
+func liarColumns(first, _ []string) (names []string, header bool) {
+	names = []string{
+		"json_file_id", "label", "claim", "subjects", "speaker", "job", "state", "party",
+		"barely-true count", "false count", "half-true count", "mostly-true count", "pants-fire count", "context", "justification",
+	}
+	switch {
+	case len(first) < len(names)-1:
+		return nil, false
+	case strings.HasSuffix(strings.TrimSpace(first[1]), ".json"):
+		names = slices.Insert(names, 0, "row")
+	case !strings.HasSuffix(strings.TrimSpace(first[0]), ".json"):
+		return nil, false
+	}
+	return names[:min(len(names), len(first))], false
+}

@@ -1,0 +1,137 @@
+package datasets
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// pairByID returns each gold item's answer, or nil for one that has none.
+func pairByID(file *records.Reader, all []answer, fields *predictionFields, gold *Split) ([]*answer, error) {
+	places, numbered := places{}, true
+	for i, item := range gold.Items {
+		id := item.Input.ID
+		if fields.byIndex {
+			id = strconv.Itoa(i)
+		}
+		places[id], numbered = i, numbered && id == strconv.Itoa(i)
+	}
+	aligned := make([]*answer, len(gold.Items))
+	var unknown, missing []string
+	for k := range all {
+		a := &all[k]
+		switch i, ok := places.find(a.id); {
+		case !ok && numbered: // numbers from 1 would pair every row with its neighbour
+			file.Failf(a.line, "there is no item %s: the gold's rows are numbered from 0 to %d. Number these alike, or remove the column to pair by position", records.Quote(a.id), len(gold.Items)-1)
+		case !ok:
+			unknown = append(unknown, a.id)
+		case aligned[i] != nil:
+			file.Failf(a.line, "the id %s is also on line %d: keep one", records.Quote(a.id), aligned[i].line)
+		default:
+			aligned[i] = a
+		}
+	}
+	for i, a := range aligned {
+		if a == nil {
+			missing = append(missing, gold.Items[i].Input.ID)
+		}
+	}
+	if len(unknown) == len(all) || len(unknown) > len(all)/2 && len(missing) > len(aligned)/2 {
+		return nil, fault.Inputf("%s and the gold share %d ids of %d: it has %s where the gold has %s. If its ids are row numbers from 0, call their column \"index\"",
+			file.Name, len(all)-len(unknown), len(aligned), records.Quote(unknown[0]), records.Quote(missing[0]))
+	}
+	warnIDs(file, "ids that the gold lacks, which are ignored", unknown)
+	warnIDs(file, "items that have no row, and count as failures", missing)
+	return aligned, file.Err()
+}
+
+// pairByPosition pairs rows in order. In one column a blank row is an empty
+// prediction, if the counts agree that way and not without.
+func pairByPosition(file *records.Reader, all []answer, fields *predictionFields, gold *Split) ([]*answer, error) {
+	want, between := len(gold.Items), 0
+	for _, a := range all {
+		between += a.blanks
+	}
+	keepBlanks := fields.oneColumn && len(all) < want && len(all)+between <= want && want <= len(all)+between+file.Blanks
+	if len(all) != want && !keepBlanks {
+		rows := strconv.Itoa(len(all)) + " rows"
+		if blanks := between + file.Blanks; fields.oneColumn && blanks > 0 {
+			rows += " and " + strconv.Itoa(blanks) + " blank ones"
+		}
+		if file.Headerless && len(all) == want+1 {
+			rows += " (if the first is a header, call it \"prediction\")"
+		}
+		return nil, fault.Inputf("%s has %s but the gold has %d, and there are no ids to pair them by", file.Name, rows, want)
+	}
+	aligned := make([]*answer, 0, want)
+	for i, a := range all {
+		for above := a.blanks; keepBlanks && above > 0; above-- {
+			aligned = append(aligned, &answer{line: a.line - above})
+		}
+		aligned = append(aligned, &all[i])
+	}
+	for len(aligned) < want {
+		aligned = append(aligned, &answer{line: aligned[len(aligned)-1].line + 1})
+	}
+	return aligned, nil
+}
+
+// compareTexts checks a file's copies of the gold's texts. Small differences
+// get a warning. Texts that are other items' show that the pairing is wrong.
+func compareTexts(file *records.Reader, aligned []*answer, fields *predictionFields, gold *Split) error {
+	inputs := copies{what: "claim texts", got: func(a *answer) string { return a.input }, want: func(item Item) string { return item.Input.Text }}
+	if fields.task == Normalize {
+		inputs.what = "posts"
+	}
+	if err := inputs.compare(file, aligned, gold); err != nil || fields.texts == nil {
+		return err
+	}
+	return copies{what: "reference texts", got: func(a *answer) string { return a.reference }, want: func(item Item) string { return item.Gold.Text }}.compare(file, aligned, gold)
+}
+
+type copies struct {
+	what string
+	got  func(*answer) string
+	want func(Item) string
+}
+
+func (c copies) compare(file *records.Reader, aligned []*answer, gold *Split) error {
+	var differ, moved tally
+	var known map[string]bool
+	for i, a := range aligned {
+		if a == nil {
+			continue
+		}
+		got, want := strings.TrimSpace(c.got(a)), strings.TrimSpace(c.want(gold.Items[i]))
+		if got == "" || want == "" || got == want {
+			continue
+		}
+		if differ.addIf(true, a.line); known == nil {
+			known = map[string]bool{}
+			for _, item := range gold.Items {
+				known[bare(c.want(item))] = true
+			}
+		}
+		moved.addIf(bare(got) != bare(want) && known[bare(got)], a.line)
+	}
+	if moved.n > 1 {
+		return fault.Inputf("%s: %d %s are those of other rows of the gold (%s), so the rows are out of order: restore the gold's order, or give each row its id", file.Name, moved.n, c.what, moved.where())
+	}
+	if differ.n > 0 {
+		file.Warnf("%d %s differ from the gold file's (%s); the rows are paired all the same, and scored against the gold file", differ.n, c.what, differ.where())
+	}
+	return nil
+}
+
+// bare keeps the letters, marks and digits of a text, in lower case.
+func bare(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}

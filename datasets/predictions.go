@@ -1,0 +1,208 @@
+package datasets
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// Predictions are a file's answers, one for each item of the gold split and in its order.
+type Predictions struct {
+	Rows     []PredictionRow
+	Warnings []string // each names its file
+}
+
+// A PredictionRow is the answer for one item.
+type PredictionRow struct {
+	answers.Prediction
+	Failure string // why the item has no usable prediction; empty if it has one
+}
+
+// A PredictionOption settles what a prediction file leaves open.
+type PredictionOption func(*predictionFields)
+
+// PredictionColumn names the column that holds the predictions. An empty name changes nothing.
+func PredictionColumn(name string) PredictionOption {
+	return func(f *predictionFields) { f.chosen = name }
+}
+
+// ReadPredictions reads a TREC run, an official submission or a plain table,
+// and pairs it with gold: by id, or by position when the file has no ids and
+// the counts agree. An item that the file lacks or leaves empty, or whose label
+// is not in gold's set, is a failure and keeps its place.
+func ReadPredictions(path string, task Task, gold *Split, options ...PredictionOption) (*Predictions, error) {
+	fields := newPredictionFields(task, gold, options)
+	file, err := records.Open(path, path, fields.layout())
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var paired []PredictionRow
+	if task == Retrieve {
+		paired, err = readRankings(file, fields, gold)
+	} else {
+		paired, err = readAnswers(file, fields, gold)
+	}
+	if err != nil {
+		return nil, err
+	}
+	matchDocuments(file, paired, gold)
+	return &Predictions{Rows: paired, Warnings: file.Warnings()}, nil
+}
+
+// readRankings reads a run, or a verification submission for the sake of its evidence.
+func readRankings(file *records.Reader, fields *predictionFields, gold *Split) ([]PredictionRow, error) {
+	first := file.Peek()
+	if first != nil && fields.evidence.In(first.Folded) {
+		return readAnswers(file, fields, gold)
+	}
+	run, err := readRun(file)
+	if err != nil {
+		return nil, err
+	}
+	paired, places := make([]PredictionRow, len(gold.Items)), placesOf(gold)
+	var unknown []string
+	for _, query := range slices.Sorted(maps.Keys(run)) {
+		i, ok := places.find(query)
+		if !ok {
+			unknown = append(unknown, query)
+		} else if paired[i].Ranking != nil {
+			return nil, fault.Inputf("%s spells the query %s in two ways: keep one", file.Name, records.Quote(gold.Items[i].Input.ID))
+		} else {
+			paired[i].Ranking = run[query]
+		}
+	}
+	var missing []string
+	for i, item := range gold.Items {
+		if paired[i].Ranking == nil && (len(item.Gold.Relevance) > 0 || !gold.HasGold) {
+			paired[i].Failure, missing = "the run has no line for this query", append(missing, item.Input.ID)
+		}
+	}
+	if len(unknown) == len(run) {
+		file.Warnf("the run and the gold share no query id, so every score is zero: are they of the same split?")
+	}
+	warnIDs(file, "queries that the gold lacks, which are ignored", unknown)
+	warnIDs(file, "judged queries that the run lacks, which score zero", missing)
+	return paired, nil
+}
+
+func warnIDs(file *records.Reader, what string, ids []string) {
+	if len(ids) > 3 {
+		file.Warnf("%s: %d (%s, …)", what, len(ids), records.Listed(ids[:3]))
+	} else if len(ids) > 0 {
+		file.Warnf("%s: %d (%s)", what, len(ids), records.Listed(ids))
+	}
+}
+
+// matchDocuments restores the white space in document ids, if the judgments
+// show that ids have any, and warns if no retrieved document is judged.
+func matchDocuments(file *records.Reader, paired []PredictionRow, gold *Split) {
+	judged, spaced := map[string]bool{}, false
+	for _, item := range gold.Items {
+		for id := range item.Gold.Relevance {
+			judged[id], spaced = true, spaced || strings.ContainsFunc(id, unicode.IsSpace)
+		}
+	}
+	retrieved, shared := false, false
+	for _, row := range paired {
+		if spaced {
+			unescapeHits(row.Ranking, judged)
+		}
+		retrieved = retrieved || len(row.Ranking) > 0
+		shared = shared || slices.ContainsFunc(row.Ranking, func(hit answers.Hit) bool { return judged[hit.ID] })
+	}
+	if retrieved && !shared && len(judged) > 0 {
+		file.Warnf("the rankings and the judgments share no document id (a judged one is %s): were the ids cut short, or read as numbers?", records.Quote(slices.Min(slices.Collect(maps.Keys(judged)))))
+	}
+}
+
+func unescapeHits(hits []answers.Hit, judged map[string]bool) {
+	taken := map[string]bool{}
+	for _, hit := range hits {
+		taken[hit.ID] = true
+	}
+	for i, hit := range hits {
+		if id := UnescapeID(hit.ID); !judged[hit.ID] && !taken[id] {
+			hits[i].ID, taken[id] = id, true
+		}
+	}
+	slices.SortFunc(hits, answers.Compare)
+}
+
+// An answer is a row of a prediction file, before it is paired.
+type answer struct {
+	answers.Prediction
+	line             int
+	id               string
+	input, reference string // the file's copies of the gold's texts, if it has them
+	blanks           int    // blank rows just above it
+}
+
+func readAnswers(file *records.Reader, fields *predictionFields, gold *Split) ([]PredictionRow, error) {
+	var all []answer
+	for row := range file.Rows() {
+		if all == nil {
+			fields.settle(file, row)
+		}
+		a := fields.read(row)
+		a.blanks = file.Blanks
+		all = append(all, a)
+	}
+	if err := endOfRows(file, len(all)); err != nil {
+		return nil, err
+	}
+	pair := pairByPosition
+	if fields.key != nil {
+		pair = pairByID
+	}
+	aligned, err := pair(file, all, fields, gold)
+	if err != nil {
+		return nil, err
+	}
+	if err := compareTexts(file, aligned, fields, gold); err != nil {
+		return nil, err
+	}
+	return judgeAnswers(file, aligned, fields, gold)
+}
+
+// judgeAnswers spells labels as the gold does, and marks the answers that are of no use.
+func judgeAnswers(file *records.Reader, aligned []*answer, fields *predictionFields, gold *Split) ([]PredictionRow, error) {
+	paired, spellings := make([]PredictionRow, len(aligned)), gold.spellings()
+	var empty, unknown tally
+	var strange string // the first unknown label
+	usable := false
+	for i, a := range aligned {
+		if a == nil {
+			if fields.task != Retrieve || len(gold.Items[i].Gold.Relevance) > 0 {
+				paired[i].Failure = "the file has no row for this item"
+			}
+			continue
+		}
+		label, known := spellings[foldLabel(a.Label)]
+		paired[i].Prediction = answers.Prediction{Text: a.Text, Label: label, Ranking: a.Ranking}
+		switch {
+		case fields.label != nil && !isBlank(a.Label) && !known && fields.task != Retrieve:
+			paired[i].Failure = fmt.Sprintf("%s is not one of the labels", records.Quote(a.Label))
+			if unknown.addIf(true, a.line); strange == "" {
+				strange = a.Label
+			}
+		case fields.task != Retrieve && (fields.label != nil && isBlank(a.Label) || fields.text != nil && isBlank(a.Text)):
+			paired[i].Failure = "the prediction is empty"
+			empty.addIf(true, a.line)
+		default:
+			usable = true
+		}
+	}
+	if !usable && unknown.n > 0 {
+		return nil, fault.Inputf("%s: none of its labels, such as %s, is one of %s: is it the right file and column?", file.Name, records.Quote(strange), records.Listed(gold.Labels))
+	}
+	empty.warn(file, "empty predictions, which count as failures")
+	unknown.warn(file, fmt.Sprintf("labels such as %s that are not among %s, and count as failures", records.Quote(strange), records.Listed(gold.Labels)))
+	return paired, nil
+}

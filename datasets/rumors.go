@@ -1,0 +1,86 @@
+package datasets
+
+import (
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+func rumorsFormat() Format {
+	return Format{
+		Name:  "ct24-rumors",
+		Help:  "CheckThat! 2024 task 5: rumors, each searched in its own timeline of tweets",
+		Tasks: []Task{Retrieve, Verify},
+		Keys:  labelKeys(),
+		Read:  readRumors,
+	}
+}
+
+func readRumors(task Task, spec *settings.Spec) (*Split, error) {
+	t := timelines{texts: map[string]string{}}
+	split, err := layout{
+		id:     records.Named("id"),
+		text:   records.Named("rumor", "rumour", "claim", "text"),
+		label:  records.Named("label"),
+		labels: []string{"SUPPORTS", "REFUTES", "NOT ENOUGH INFO"},
+		more:   t.add,
+		finish: t.warn,
+	}.read(task, spec)
+	if err != nil {
+		return nil, err
+	}
+	whole := NewCorpus("the timelines of "+spec.Source("path").Name, t.all)
+	for _, item := range split.Items {
+		item.Input.Corpus.Whole = whole
+	}
+	return split, nil
+}
+
+// timelines gathers the tweets of a split. Where an id comes again, in one
+// timeline or in their union, its first text stands.
+type timelines struct {
+	all   []Document
+	texts map[string]string
+
+	repeated, reworded, unreachable tally
+}
+
+func (t *timelines) add(row *records.Row, item *Item) {
+	var pool []Document
+	inPool := map[string]bool{}
+	for _, v := range row.List(row.Need(records.Named("timeline")), "the timeline") {
+		tweet := readTweet(row, v)
+		if t.repeated.addIf(inPool[tweet.ID], row.Line); inPool[tweet.ID] {
+			continue
+		}
+		inPool[tweet.ID], pool = true, append(pool, tweet)
+		if text, known := t.texts[tweet.ID]; known {
+			t.reworded.addIf(text != tweet.Text, row.Line)
+		} else {
+			t.texts[tweet.ID], t.all = tweet.Text, append(t.all, tweet)
+		}
+	}
+	item.Input.Corpus = NewCorpus("the timeline of "+item.Input.ID, pool)
+	for _, v := range row.List(row.Get(records.Named("evidence")), "the evidence") {
+		if item.Gold.Relevance == nil {
+			item.Gold.Relevance = map[string]int{}
+		}
+		id := readTweet(row, v).ID
+		item.Gold.Relevance[id] = 1
+		t.unreachable.addIf(!inPool[id], row.Line)
+	}
+}
+
+func (t *timelines) warn(file *records.Reader) {
+	t.repeated.warn(file, "tweets that stand twice in one timeline, of which the first is kept")
+	t.reworded.warn(file, "tweets whose text differs from that in an earlier timeline")
+	t.unreachable.warn(file, "evidence tweets that are not in their rumor's timeline, and so can't be retrieved")
+}
+
+func readTweet(row *records.Row, v records.Value) Document {
+	parts := row.List(v, "a tweet")
+	if len(parts) < 3 {
+		row.Failf("a tweet must be a list of account, id and text, and this one has %d parts", len(parts))
+		return Document{}
+	}
+	return Document{ID: row.ID(parts[1], "a tweet's id"), Text: row.Text(parts[2], "a tweet's text")}
+}

@@ -1,0 +1,162 @@
+package datasets
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// A textFile is a file of texts with ids: a corpus, or a collection's queries.
+type textFile struct {
+	spec    *settings.Spec
+	key     string
+	columns columnMap
+
+	id, title, body records.Field
+
+	// unheard is set when nobody will see the warnings of a pass, so that
+	// signs of damage must be errors.
+	unheard bool
+}
+
+func newTextFile(spec *settings.Spec, key, columnsKey string, ownID records.Field) (*textFile, error) {
+	columns, err := readColumnMap(spec, columnsKey, "id", "text")
+	return &textFile{
+		spec: spec, key: key, columns: columns,
+		id:    records.Named("id", "_id").Or(ownID),
+		title: records.Named("title"),
+		body:  records.Named("text", "contents", "content", "body", "passage", "abstract", "query", "claim"),
+	}, err
+}
+
+func (f *textFile) open() (*records.Reader, error) {
+	layout := records.Layout{Header: f.isHeader, Headerless: f.nameColumns, Wanted: "an id and a text, nor rows of the two", Pairs: true}
+	if f.columns.byNumber() {
+		layout.Header, layout.Headerless = func([]string) bool { return false }, numberColumns
+	}
+	return openSource(f.spec, f.key, layout)
+}
+
+// isHeader asks for a known name among short ones, since a passage may have "id" as its id.
+func (f *textFile) isHeader(names []string) bool {
+	if len(names) < 2 || slices.ContainsFunc(names, func(name string) bool { return len(name) > 40 }) {
+		return false
+	}
+	return slices.ContainsFunc(names, f.id.Has) || slices.ContainsFunc(names, f.columns.uses) ||
+		slices.ContainsFunc(names[1:], f.body.Has) && !hasDigit(names[0])
+}
+
+// nameColumns takes an unknown first row for a header if it has no id, or if
+// its id is a word and the next row's is not.
+func (f *textFile) nameColumns(first, second []string) (names []string, header bool) {
+	if isBlank(first[0]) || !hasDigit(first[0]) && second != nil && hasDigit(second[0]) && len(strings.Fields(first[1])) <= 3 {
+		return first, true
+	}
+	return numberColumns(first, second)
+}
+
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
+// scan yields each text in order, and returns the warnings. With check, it refuses repeated ids.
+func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error) {
+	file, err := f.open()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if first := file.Header; first != nil && !file.Headerless && first[0] != "" && !f.isHeader(records.FoldAll(first)) {
+		file.Warnf("the first row (%s) is taken for a header: if it is data, put a header of id and text above it", records.Listed(first))
+	}
+	// Hashes take a fraction of the memory of millions of ids. A repeated one is looked up in the file.
+	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
+	var empty tally
+	rows := 0
+	for row := range file.Rows() {
+		d := f.document(file, row)
+		if check {
+			before := len(seen)
+			if seen[maphash.String(seed, d.ID)] = struct{}{}; len(seen) == before {
+				f.refuseRepeat(row, d.ID, rows)
+			}
+			empty.addIf(isBlank(d.Text), row.Line)
+		}
+		if f.unheard && len(file.Swallowed) > 0 {
+			row.Failf(`a quoted cell seems to have swallowed the rows below: if quotes in this file are text, set quoting = "none"`)
+		}
+		if rows++; file.Err() != nil || !yield(d) {
+			break
+		}
+	}
+	empty.warn(file, "rows with an empty text, which are kept")
+	err = endOfRows(file, rows)
+	return file.Warnings(), err
+}
+
+// refuseRepeat fails if one of the rows before this one has the id.
+func (f *textFile) refuseRepeat(row *records.Row, id string, before int) {
+	file, err := f.open()
+	if err != nil {
+		row.Failf("%w", err)
+		return
+	}
+	defer file.Close()
+	for earlier := range file.Rows() {
+		if before--; before < 0 {
+			return
+		}
+		if f.document(file, earlier).ID == id {
+			row.Failf("the id %s is also on line %d: ids must be distinct", records.Quote(id), earlier.Line)
+			return
+		}
+	}
+}
+
+// document reads a row. Its id is a copy, so that keeping ids does not keep their lines.
+func (f *textFile) document(file *records.Reader, row *records.Row) Document {
+	at := row.Index(f.columns.field("id", f.id))
+	if f.columns.has("id") && !file.Pairs {
+		row.Need(f.columns.field("id", f.id))
+	}
+	if len(row.Values) < 2 {
+		row.Failf("a record needs an id and a text, and this one has %s", records.Listed(row.Names))
+		return Document{}
+	}
+	if at < 0 && file.Header == nil && !file.Pairs && f.body.Or(f.title).Has(row.Folded[0]) {
+		row.Need(f.id)
+	}
+	at = max(at, 0)
+	d := Document{ID: strings.Clone(row.ID(row.Values[at], "the id"))}
+	if file.Pairs && row.Values[1].Kind == records.Object {
+		row, at = row.Within(row.Values[1], "the document"), -1
+	}
+	d.Text = f.text(row, at, file.Header == nil)
+	return d
+}
+
+// text joins a table's other columns. JSON records carry metadata, so of those it joins title and text.
+func (f *textFile) text(row *records.Row, id int, isJSON bool) string {
+	if f.columns.has("text") {
+		return joinValues(row, f.columns.values(row, "text"), "the text")
+	}
+	if isJSON {
+		if body := row.Get(f.body); body.Kind != records.Missing {
+			return joinValues(row, []records.Value{row.Get(f.title), body}, "the text")
+		}
+	}
+	text := ""
+	for i, v := range row.Values {
+		if i == id || i == 0 && row.Names[0] == "" { // a data frame's index
+			continue
+		}
+		if part := row.Prose(v, "the text"); text == "" {
+			text = part
+		} else if part != "" {
+			text += " " + part
+		}
+	}
+	return text
+}
