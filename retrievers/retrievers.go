@@ -21,6 +21,11 @@ type Query struct {
 	Language string // of the query and the corpus; may be empty
 	Corpus   *datasets.Corpus
 	Limit    int // the most hits wanted; at least 1
+
+	// Among, when it is not nil, holds the ids of the only documents to
+	// score. Statistics are still those of the whole corpus, and an id that
+	// the corpus lacks is passed over.
+	Among []string
 }
 
 // A Retriever answers queries, many at once. It is cheap to build: what it

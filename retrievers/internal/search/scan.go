@@ -1,0 +1,186 @@
+package search
+
+import (
+	"github.com/claimgrid/claimgrid/retrievers/internal/index"
+	"github.com/claimgrid/claimgrid/retrievers/internal/weighting"
+)
+
+// A step adds one query term to the scores.
+type step struct {
+	term   queryTerm
+	scorer weighting.Scorer
+	absent float64 // what scan.base holds for the term
+
+	// A step with a table can be left until last and done document by
+	// document. Reach is then the most that it and the later steps can add.
+	table *table
+	reach float64
+}
+
+func (s *step) score(shape index.Shape) float64 {
+	return s.scorer(float64(shape.Count), float64(shape.Length)) - s.absent
+}
+
+// A scan is the state of one search. It goes segment by segment, and within a
+// segment term by term.
+type scan struct {
+	index *index.Index
+	top   top
+
+	steps []step
+	rare  int     // how many steps come before those with tables
+	base  float64 // what every document is paid for the terms that it lacks
+
+	norms     []float64 // for a cosine
+	queryNorm float64
+
+	// These are for the current segment. Between segments they are all zero.
+	sums     []float64
+	seen     []uint8  // 1 for a document that holds a term; its sum may be 0
+	matches  []uint16 // the documents seen, the rarest term's first
+	hopefuls []hopeful
+}
+
+func newScan(x *index.Index) *scan {
+	size := 0
+	for _, segment := range x.Segments {
+		size = max(size, segment.Size)
+	}
+	return &scan{
+		index: x, top: top{index: x}, sums: make([]float64, size), seen: make([]uint8, size),
+		matches: make([]uint16, 0, size+1), hopefuls: make([]hopeful, size),
+	}
+}
+
+func (s *scan) start(limit int, norms []float64) {
+	s.steps, s.base, s.norms = s.steps[:0], 0, norms
+	s.top.start(limit)
+}
+
+// searchAll is MaxScore (Turtle and Flood, 1995), a segment at a time. Once
+// the steps that remain cannot lift an unseen document into the top, their
+// postings go unread, and they are looked up for the hopeful documents only.
+func (s *scan) searchAll() {
+	for i := range s.index.Segments {
+		segment := &s.index.Segments[i]
+		next := 0
+		for ; next < s.rare; next++ {
+			s.accumulate(segment, &s.steps[next])
+		}
+		// Nothing can be skipped before the top is full. The documents that
+		// hold the rarest terms are likely to be good, so they go in first.
+		finished := 0
+		if next < len(s.steps) && !s.top.full() {
+			finished = min(len(s.matches), 2*s.top.limit)
+			s.finish(segment, s.matches[:finished], s.steps[next:])
+		}
+		for ; next < len(s.steps) && s.needed(&s.steps[next]) <= 0; next++ {
+			s.accumulate(segment, &s.steps[next])
+		}
+		s.finish(segment, s.matches[finished:], s.steps[next:])
+		s.reset()
+	}
+}
+
+// searchAmong scores some documents, which are in ascending order.
+func (s *scan) searchAmong(documents []int) {
+	for i := range s.index.Segments {
+		segment := &s.index.Segments[i]
+		end := segment.First + segment.Size
+		if len(documents) == 0 || documents[0] >= end {
+			continue
+		}
+		for j := range s.steps {
+			s.accumulate(segment, &s.steps[j])
+		}
+		var matches []uint16
+		for ; len(documents) > 0 && documents[0] < end; documents = documents[1:] {
+			if document := documents[0] - segment.First; s.seen[document] == 1 {
+				matches = append(matches, uint16(document))
+			}
+		}
+		s.finish(segment, matches, nil)
+		s.reset()
+	}
+}
+
+// accumulate adds a term's score to the sum of each document that holds it.
+func (s *scan) accumulate(segment *index.Segment, step *step) {
+	postings := segment.Postings(step.term.number)
+	for len(postings) > 0 {
+		score := step.score(segment.Shapes[postings[0]-index.ShapeFlag])
+		postings = s.addToGroup(postings[1:], score)
+	}
+}
+
+// addToGroup adds a score to the documents at the start of postings, and
+// returns the rest. It is the inner loop, and has no branch that depends on a
+// document: each is written to matches, and kept there only if it is new.
+func (s *scan) addToGroup(postings []uint16, score float64) []uint16 {
+	sums, seen := s.sums, s.seen[:len(s.sums)]
+	matches, n := s.matches[:cap(s.matches)], len(s.matches)
+	i := 0
+	for ; i < len(postings) && postings[i] < index.ShapeFlag; i++ {
+		document := postings[i]
+		sums[document] += score
+		matches[n] = document
+		n += 1 - int(seen[document])
+		seen[document] = 1
+	}
+	s.matches = s.matches[:n]
+	return postings[i:]
+}
+
+// A hopeful is a document of the current segment that may yet reach the top.
+type hopeful struct {
+	sum      float64
+	document uint16
+}
+
+// finish does the remaining steps for some documents, and offers them to the top.
+func (s *scan) finish(segment *index.Segment, documents []uint16, remaining []step) {
+	hopefuls := s.hopefuls[:len(documents)]
+	for i, document := range documents {
+		hopefuls[i] = hopeful{s.sums[document], document}
+	}
+	for j := range remaining {
+		step := &remaining[j]
+		hopefuls = keepAbove(hopefuls, s.needed(step))
+		shapes, scores := step.table.shapes[segment.First:], step.table.scores
+		for i := range hopefuls {
+			hopefuls[i].sum += scores[shapes[hopefuls[i].document]]
+		}
+	}
+	for i := range hopefuls {
+		if h := &hopefuls[i]; s.norms == nil {
+			h.sum += s.base
+		} else {
+			h.sum = min(1, h.sum/(s.queryNorm*s.norms[segment.First+int(h.document)]))
+		}
+	}
+	s.top.add(segment.First, keepAbove(hopefuls, s.top.floor))
+}
+
+// keepAbove keeps the hopefuls whose sum is floor or more.
+func keepAbove(hopefuls []hopeful, floor float64) []hopeful {
+	n := 0
+	for _, h := range hopefuls {
+		hopefuls[n] = h
+		if h.sum >= floor {
+			n++
+		}
+	}
+	return hopefuls[:n]
+}
+
+func (s *scan) reset() {
+	if len(s.matches) > len(s.sums)/16 {
+		clear(s.sums)
+		clear(s.seen)
+	} else {
+		for _, document := range s.matches {
+			s.sums[document], s.seen[document] = 0, 0
+		}
+	}
+	s.matches = s.matches[:0]
+}

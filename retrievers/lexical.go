@@ -1,0 +1,168 @@
+package retrievers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/retrievers/internal/analyzer"
+	"github.com/claimgrid/claimgrid/retrievers/internal/index"
+	"github.com/claimgrid/claimgrid/retrievers/internal/search"
+	"github.com/claimgrid/claimgrid/retrievers/internal/weighting"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// A corpus of fewer bytes is indexed in a few milliseconds, and is not stored.
+const minStoredBytes = 512 << 10
+
+const (
+	negativeIDFWarning = "a query term is in over half of the documents, so its idf is negative and it counts " +
+		`against those that hold it; the idf of "bm25-lucene" never is`
+	emptyDocumentsWarning = "some documents have no terms once analysed, so no query can find them"
+	emptyQueryWarning     = "the query has no terms once analysed"
+)
+
+// lexicalMethod makes the registry row of a weighting model.
+func lexicalMethod(name, help string, model func(*settings.Spec) weighting.Model, parameters ...settings.Key) Definition {
+	statistics := settings.Key{
+		Name: "statistics", Kind: settings.Text, Default: "pool", Choices: []string{"pool", "global"},
+		Help: "where each item has a pool of its own, whether term statistics come from that or from all pools of the split",
+	}
+	return Definition{
+		Name: name, Help: help, Keys: append(slices.Concat(parameters, analyzerKeys()), statistics),
+		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
+			options, err := analyzerOptions(spec)
+			if err != nil {
+				return nil, err
+			}
+			return &lexical{graph: env.Stages, model: model(spec), options: options, global: spec.Text("statistics") == "global"}, nil
+		},
+	}
+}
+
+// lexical ranks by a weighting model, on the index that all such methods share.
+type lexical struct {
+	graph   *stages.Graph
+	model   weighting.Model
+	options analyzer.Options
+	global  bool
+
+	// This spares each search the hashing of its stages' keys.
+	ready sync.Map // lexicalTarget → *readyRanker
+}
+
+// A lexicalTarget is what a query is run against.
+type lexicalTarget struct {
+	pool, whole stages.Key
+	language    string
+}
+
+type readyRanker struct {
+	*search.Ranker
+	warnings []string
+}
+
+func (l *lexical) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+	ranker, err := l.ranker(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	result := ranker.Search(query.Text, query.Limit, query.Among)
+	for _, warning := range ranker.warnings {
+		trace.Warn(ctx, warning)
+	}
+	if result.NegativeIDF {
+		trace.Warn(ctx, negativeIDFWarning)
+	}
+	if result.EmptyQuery {
+		trace.Warn(ctx, emptyQueryWarning)
+	}
+	return result.Hits, nil
+}
+
+func (l *lexical) ranker(ctx context.Context, query Query) (*readyRanker, error) {
+	if query.Corpus == nil {
+		return nil, noCorpusError()
+	}
+	whole := query.Corpus
+	if l.global && whole.Whole != nil {
+		whole = whole.Whole
+	}
+	target := lexicalTarget{query.Corpus.Key, whole.Key, query.Language}
+	if ranker, known := l.ready.Load(target); known {
+		return ranker.(*readyRanker), nil
+	}
+
+	a, err := newAnalysis(ctx, l.graph, l.options, query.Language)
+	if err != nil {
+		return nil, err
+	}
+	pool, err := indexStage(ctx, l.graph, query.Corpus, a)
+	if err != nil {
+		return nil, err
+	}
+	statistics, err := indexStage(ctx, l.graph, whole, a)
+	if err != nil {
+		return nil, err
+	}
+	ready := &readyRanker{search.NewRanker(pool, statistics, l.model), a.warnings}
+	if pool.Index.Empty > 0 {
+		ready.warnings = append(ready.warnings, emptyDocumentsNote(query.Corpus, pool.Index.Empty, pool.Index.Len()))
+	}
+	ranker, _ := l.ready.LoadOrStore(target, ready)
+	return ranker.(*readyRanker), nil
+}
+
+func noCorpusError() error {
+	return fault.Inputf("there is no corpus to search: use a dataset that has one")
+}
+
+// emptyDocumentsNote gives no figures for an item's own pool, so that a cell
+// lists the warning once.
+func emptyDocumentsNote(corpus *datasets.Corpus, empty, all int) string {
+	if corpus.Whole != nil {
+		return emptyDocumentsWarning
+	}
+	return fmt.Sprintf("%s (%d of the %d in %s)", emptyDocumentsWarning, empty, all, corpus.Name)
+}
+
+// indexStage returns the one index of a corpus under an analysis.
+func indexStage(ctx context.Context, graph *stages.Graph, corpus *datasets.Corpus, a analysis) (*search.Collection, error) {
+	key := stages.NewKey("index", index.Version, corpus.Key, a.key)
+	builder := index.Builder{Analyzer: a.Analyzer}
+	if corpus.Size < minStoredBytes {
+		return stages.Get(ctx, graph, key, func(ctx context.Context) (*search.Collection, error) {
+			built, err := builder.Build(ctx, corpus.Documents)
+			if err != nil {
+				return nil, err
+			}
+			return search.NewCollection(built, a.Analyzer), nil
+		})
+	}
+
+	var x *index.Index // one that was just built is not read back
+	build := func(ctx context.Context, dir string) (err error) {
+		if x, err = builder.Build(ctx, corpus.Documents); err != nil {
+			return err
+		}
+		if err := x.Write(dir); err != nil {
+			return fault.Fatal(fmt.Errorf("storing the index of %s: %w", corpus.Name, err))
+		}
+		return nil
+	}
+	open := func(dir string) (_ *search.Collection, err error) {
+		if x == nil {
+			if x, err = index.Read(dir); err != nil {
+				return nil, err
+			}
+		}
+		return search.NewCollection(x, a.Analyzer), nil
+	}
+	return stages.Stored(ctx, graph, key, build, open)
+}
