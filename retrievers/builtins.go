@@ -2,5 +2,9 @@ package retrievers
 
 // Builtins returns the retrieval methods that come with claimgrid.
 func Builtins() []Definition {
-	return lexicalMethods()
+	return append(lexicalMethods(),
+		denseDefinition(),
+		rerankDefinition(), fuseDefinition(), runFileDefinition(),
+		listwiseDefinition(), pointwiseDefinition(), pickDefinition(),
+	)
 }

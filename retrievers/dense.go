@@ -1,0 +1,152 @@
+package retrievers
+
+import (
+	"context"
+	"iter"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/retrievers/internal/vector"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
+)
+
+// embedAtOnce bounds the documents in memory while a corpus is embedded.
+const embedAtOnce = 4096
+
+func denseDefinition() Definition {
+	return Definition{
+		Name:   "dense",
+		Help:   "exact cosine search over a model's embeddings",
+		Cosine: true,
+		Keys: []settings.Key{
+			{Name: "model", Kind: settings.Model, Required: true, Help: "the embedding model"},
+			{Name: "query_prefix", Kind: settings.Text, Help: `text put before each query, such as "query: "`},
+			{Name: "document_prefix", Kind: settings.Text, Help: "text put before each document"},
+			{Name: "task_type", Kind: settings.Text, Help: "the provider's task type, such as FACT_VERIFICATION"},
+			{Name: "document_task_type", Kind: settings.Text, Help: "the task type of documents, if it differs from task_type"},
+		},
+		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
+			model, err := env.Models.Model(spec.Spec("model"))
+			if err != nil {
+				return nil, err
+			}
+			d := &dense{
+				env: env, model: model, modelName: spec.Spec("model").Name,
+				queries:   embedding{"embed query", spec.Text("query_prefix"), spec.Text("task_type")},
+				documents: embedding{"embed documents", spec.Text("document_prefix"), spec.Text("task_type")},
+			}
+			if spec.Has("document_task_type") {
+				d.documents.TaskType = spec.Text("document_task_type")
+			}
+			d.key = stages.NewKey("embeddings", d.modelName, spec.Spec("model").Digest(), d.documents)
+			return d, nil
+		},
+	}
+}
+
+// dense ranks by the cosine between a query's embedding and each document's.
+type dense struct {
+	env                Env
+	model              *models.Model
+	modelName          string
+	queries, documents embedding
+	key                stages.Key // of all that a document's vector depends on
+}
+
+// An embedding says how one side, queries or documents, is given to the model.
+type embedding struct {
+	Step, Prefix, TaskType string
+}
+
+// embedded is a matrix of documents. If the cache lacked some vectors in a run
+// that makes no calls, zero vectors stand in for them and missing says so.
+type embedded struct {
+	matrix  vector.Matrix
+	missing error
+}
+
+func (d *dense) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+	documents, err := d.searched(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	vectors, missing := d.embed(ctx, d.queries, []string{query.Text})
+	if failed(missing) {
+		return nil, missing
+	}
+	hits, err := documents.matrix.Search(ctx, vectors[0], query.Limit)
+	if err != nil && ctx.Err() == nil {
+		err = models.Failf(models.Errored, "model %q, embedding the query: %v", d.modelName, err)
+	}
+	return hits, gravest(err, documents.missing, missing)
+}
+
+// searched returns the documents to search. A second stage embeds only its
+// candidates, so that reranking never pays for a whole corpus.
+func (d *dense) searched(ctx context.Context, query Query) (*embedded, error) {
+	if query.Corpus == nil {
+		return nil, noCorpusError()
+	}
+	if query.Among == nil {
+		key := stages.NewKey("matrix", d.key, query.Corpus.Key)
+		return stages.Get(ctx, d.env.Stages, key, func(ctx context.Context) (*embedded, error) {
+			return d.embedAll(ctx, query.Corpus.Documents)
+		})
+	}
+	candidates, err := documentsAmong(ctx, d.env, query)
+	if err != nil {
+		return nil, err
+	}
+	return d.embedAll(ctx, datasets.NewCorpus("candidates", candidates).Documents)
+}
+
+func (d *dense) embedAll(ctx context.Context, documents iter.Seq2[datasets.Document, error]) (*embedded, error) {
+	all := new(embedded)
+	var ids, texts []string
+	for document, err := range documents {
+		if err != nil {
+			return nil, err
+		}
+		ids, texts = append(ids, document.ID), append(texts, document.Text)
+		if len(ids) == embedAtOnce {
+			if err := d.add(ctx, all, ids, texts); err != nil {
+				return nil, err
+			}
+			ids, texts = ids[:0], texts[:0]
+		}
+	}
+	return all, d.add(ctx, all, ids, texts)
+}
+
+func (d *dense) add(ctx context.Context, all *embedded, ids, texts []string) error {
+	vectors, err := d.embed(ctx, d.documents, texts)
+	if failed(err) {
+		return err
+	}
+	all.missing = gravest(all.missing, err)
+	for i, id := range ids {
+		if err := all.matrix.Add(id, vectors[i]); err != nil {
+			return models.Failf(models.Errored, "model %q, embedding document %q: %v", d.modelName, id, err)
+		}
+	}
+	return nil
+}
+
+// embed returns one vector for each text, which are all nil beside an error.
+// A blank text gets no prefix, so that it stays blank and its vector is zero.
+func (d *dense) embed(ctx context.Context, side embedding, texts []string) ([][]float32, error) {
+	request := models.EmbedRequest{Step: side.Step, TaskType: side.TaskType, Texts: make([]string, len(texts))}
+	for i, text := range texts {
+		if strings.TrimSpace(text) != "" {
+			request.Texts[i] = side.Prefix + text
+		}
+	}
+	vectors, err := d.model.Embed(ctx, request)
+	if err != nil {
+		return make([][]float32, len(texts)), err
+	}
+	return vectors, nil
+}

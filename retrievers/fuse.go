@@ -1,0 +1,125 @@
+package retrievers
+
+import (
+	"context"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// The rules of fusion.
+const (
+	fuseReciprocalRank = "reciprocal-rank"
+	fuseSum            = "sum"
+	fuseNormalized     = "normalized-sum"
+)
+
+func fuseDefinition() Definition {
+	return Definition{
+		Name: "fuse",
+		Help: "several retrievers' rankings, merged",
+		Keys: []settings.Key{
+			{Name: "of", Kind: settings.Retrievers, Required: true, Help: "the retrievers to merge"},
+			{
+				Name: "rule", Kind: settings.Text, Default: fuseReciprocalRank,
+				Choices: []string{fuseReciprocalRank, fuseSum, fuseNormalized},
+				Help:    "what each retriever adds to a document's score",
+			},
+			{Name: "weights", Kind: settings.Floats, Range: settings.AtLeast(0), Help: "a weight for each retriever; 1 if unset"},
+			{
+				Name: "rank_offset", Kind: settings.Float, Default: 60, Range: settings.AtLeast(0),
+				When: settings.When{Key: "rule", Is: []string{fuseReciprocalRank}},
+				Help: "the k of 1/(k + rank)",
+			},
+		},
+		Build: buildFuse,
+	}
+}
+
+func buildFuse(env Env, spec *settings.Spec) (Retriever, error) {
+	of, weights := spec.Specs("of"), spec.Floats("weights")
+	if !spec.Has("weights") {
+		weights = slices.Repeat([]float64{1}, len(of))
+	}
+	switch {
+	case len(of) < 2:
+		return nil, fault.Inputf(`key "of": fusion needs two retrievers or more, not %d`, len(of))
+	case len(weights) != len(of):
+		return nil, fault.Inputf(`key "weights": want one for each of the %d retrievers, not %d`, len(of), len(weights))
+	case slices.Max(weights) == 0:
+		return nil, fault.Inputf(`key "weights": at least one must be above 0`)
+	}
+	f := &fuse{rule: spec.Text("rule"), rankOffset: spec.Float("rank_offset")}
+	for i, member := range of {
+		retriever, err := env.Retriever(member)
+		if err != nil {
+			return nil, err
+		}
+		f.members = append(f.members, fused{retriever, member.Int("depth"), weights[i]})
+	}
+	return f, nil
+}
+
+// fuse scores a document by the weighted sum of its shares in the members'
+// rankings. A member that does not return it adds nothing.
+type fuse struct {
+	members    []fused
+	rule       string
+	rankOffset float64
+}
+
+type fused struct {
+	Retriever
+	depth  int
+	weight float64
+}
+
+func (f *fuse) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+	rankings := make([][]answers.Hit, len(f.members))
+	missing := gravest(trace.Parallel(ctx, len(f.members), func(ctx context.Context, i int) (err error) {
+		// Members go to their own depth, so the best hits do not depend on how many are wanted.
+		whole := query
+		whole.Limit = f.members[i].depth
+		rankings[i], err = f.members[i].Search(ctx, whole)
+		return err
+	})...)
+	if failed(missing) {
+		return nil, missing
+	}
+
+	scores := map[string]float64{}
+	for i, ranking := range rankings {
+		for rank, hit := range ranking {
+			// The conversion keeps the compiler from fusing multiply and add.
+			scores[hit.ID] += float64(f.members[i].weight * f.share(ranking, rank))
+		}
+	}
+	hits := make([]answers.Hit, 0, len(scores))
+	for id, score := range scores {
+		hits = append(hits, answers.Hit{ID: id, Score: score})
+	}
+	slices.SortFunc(hits, answers.Compare)
+	return hits[:min(query.Limit, len(hits))], missing
+}
+
+// share is what the i-th hit of a ranking adds, before its member's weight:
+//
+//	reciprocal-rank  1 / (k + rank), ranks from 1 (Cormack, Clarke and Büttcher, 2009)
+//	sum              its score
+//	normalized-sum   (score − lowest) / (highest − lowest), or 1 when all scores are equal
+func (f *fuse) share(ranking []answers.Hit, i int) float64 {
+	highest, lowest := ranking[0].Score, ranking[len(ranking)-1].Score
+	switch {
+	case f.rule == fuseReciprocalRank:
+		return 1 / (f.rankOffset + float64(i+1))
+	case f.rule == fuseSum:
+		return ranking[i].Score
+	case highest == lowest:
+		return 1
+	default:
+		return (ranking[i].Score - lowest) / (highest - lowest)
+	}
+}

@@ -1,0 +1,129 @@
+package retrievers
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// llmKeys returns the keys of every LLM ranker, followed by one ranker's own.
+func llmKeys(prompt string, own ...settings.Key) []settings.Key {
+	return append([]settings.Key{
+		{Name: "model", Kind: settings.Model, Required: true, Help: "the chat model"},
+		{Name: "prompt", Kind: settings.Prompt, Default: prompt, Help: "the prompt's template"},
+		{
+			Name: "passage_length", Kind: settings.Int, Default: 2000, Range: settings.AtLeast(1),
+			Help: "the most characters of a document that the model is shown",
+		},
+		{
+			Name: "max_candidates", Kind: settings.Int, Default: 1000, Range: settings.AtLeast(1), Operational: true,
+			Help: "stop the run if a query has more documents to rank than this",
+		},
+	}, own...)
+}
+
+// An llmRanker has a chat model order a query's candidates. Its strategy is
+// all that differs between the listwise, pointwise and pick rankers.
+type llmRanker struct {
+	env           Env
+	method        string
+	passageLength int
+	maxCandidates int
+	strategy      llmStrategy
+}
+
+// An llmStrategy ranks one or more candidates, given in their prior order.
+type llmStrategy interface {
+	rank(ctx context.Context, query Query, candidates []datasets.Document) ([]answers.Hit, error)
+}
+
+func newLLMRanker(env Env, spec *settings.Spec, strategy llmStrategy) *llmRanker {
+	return &llmRanker{env, spec.Type, spec.Int("passage_length"), spec.Int("max_candidates"), strategy}
+}
+
+func (r *llmRanker) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+	trace.Count(ctx, "repairs", 0)
+	candidates, err := r.candidates(ctx, query)
+	if err != nil || len(candidates) == 0 {
+		return nil, err
+	}
+	query.Text = oneLine(query.Text)
+	for i, candidate := range candidates {
+		text := oneLine(candidate.Text)
+		if runes := []rune(text); len(runes) > r.passageLength {
+			text = string(runes[:r.passageLength])
+			trace.Warn(ctx, fmt.Sprintf("%s: documents were cut to passage_length, %d characters", r.method, r.passageLength))
+		}
+		candidates[i].Text = text
+	}
+	hits, err := r.strategy.rank(ctx, query, candidates)
+	return hits[:min(query.Limit, len(hits))], err
+}
+
+// candidates returns the documents to rank: those of a first stage, or else the
+// whole corpus, of which no more is read than it takes to find it too large.
+func (r *llmRanker) candidates(ctx context.Context, query Query) ([]datasets.Document, error) {
+	if query.Corpus == nil {
+		return nil, noCorpusError()
+	}
+	if len(query.Among) > r.maxCandidates {
+		return nil, fault.Inputf(`%s would send %d documents to the model for one query, and max_candidates is %d: lower the "top" of rerank, or raise max_candidates`,
+			r.method, len(query.Among), r.maxCandidates)
+	}
+	if query.Among != nil {
+		return documentsAmong(ctx, r.env, query)
+	}
+	var all []datasets.Document
+	for document, err := range query.Corpus.Documents {
+		if err != nil {
+			return nil, err
+		}
+		if all = append(all, document); len(all) > r.maxCandidates {
+			return nil, fault.Inputf(`%s would send all of %s, over %d documents, to the model for each query: make it the "second" of a rerank, or raise max_candidates`,
+				r.method, query.Corpus.Name, r.maxCandidates)
+		}
+	}
+	return all, nil
+}
+
+// oneLine keeps a text from beginning a line of the prompt, where it could
+// pass for another passage.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// A judge is a chat model with the prompt that it is asked by.
+type judge struct {
+	model  *models.Model
+	prompt *models.Prompt
+}
+
+// newJudge checks the prompt against sample, a value of the type that it will be given.
+func newJudge(env Env, spec *settings.Spec, sample any) (judge, error) {
+	prompt, err := models.ParsePrompt(spec.Source("prompt"), sample)
+	if err != nil {
+		return judge{}, err
+	}
+	model, err := env.Models.Model(spec.Spec("model"))
+	return judge{model, prompt}, err
+}
+
+// ask renders the prompt with data, and decodes into answer a reply that is a
+// JSON object with one key, whose value has the given schema.
+func (j judge) ask(ctx context.Context, step string, data any, key, valueSchema string, answer any) error {
+	messages, err := j.prompt.Render(data)
+	if err != nil {
+		return err
+	}
+	schema := fmt.Appendf(nil, `{"type":"object","properties":{%q:%s},"required":[%[1]q],"additionalProperties":false}`, key, valueSchema)
+	reply, err := j.model.Chat(ctx, models.Request{Step: step, Messages: messages, Schema: schema})
+	if err != nil {
+		return err
+	}
+	return reply.JSON(answer)
+}

@@ -1,0 +1,101 @@
+package retrievers
+
+import (
+	"context"
+	"math"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+func rerankDefinition() Definition {
+	return Definition{
+		Name: "rerank",
+		Help: "one retriever's best documents, reordered by another",
+		Keys: []settings.Key{
+			{Name: "first", Kind: settings.Retriever, Required: true, Help: "the retriever that finds the candidates"},
+			{Name: "second", Kind: settings.Retriever, Required: true, Help: "the retriever that reorders them"},
+			{Name: "top", Kind: settings.Int, Default: 100, Range: settings.AtLeast(1), Help: "how many of the first retriever's documents are reordered"},
+			{Name: "keep_rest", Kind: settings.Bool, Default: false, Help: "return the first retriever's other documents too, after the reordered ones"},
+		},
+		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
+			r := &rerank{env: env, firstSpec: spec.Spec("first"), top: spec.Int("top"), keepRest: spec.Bool("keep_rest")}
+			var err error
+			if r.first, err = env.Retriever(r.firstSpec); err != nil {
+				return nil, err
+			}
+			r.second, err = env.Retriever(spec.Spec("second"))
+			return r, err
+		},
+	}
+}
+
+// rerank gives the first retriever's top documents the second's scores.
+// Candidates that the second does not return follow in their prior order, so
+// reranking changes the order of the top and never its members.
+type rerank struct {
+	env           Env
+	first, second Retriever
+	firstSpec     *settings.Spec
+	top           int
+	keepRest      bool
+}
+
+func (r *rerank) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+	wanted := query.Limit
+	query.Limit = r.top
+	if r.keepRest {
+		query.Limit = max(r.top, wanted)
+	}
+	prior, missing := r.first.Search(ctx, query)
+	if failed(missing) || len(prior) == 0 {
+		return nil, missing
+	}
+	if missing != nil {
+		trace.Guess(ctx)
+	}
+
+	query.Among = idsOf(prior[:min(r.top, len(prior))])
+	query.Limit = len(query.Among)
+	var err error
+	if query.Corpus, err = corpusOfHits(ctx, r.env, r.firstSpec, query, query.Among); err != nil {
+		return nil, err
+	}
+	hits, err := r.second.Search(ctx, query)
+	if failed(err) {
+		return nil, err
+	}
+	trace.Count(ctx, "unscored", len(query.Among)-len(hits))
+	if len(hits) == 0 {
+		trace.Warn(ctx, "the second stage scored no candidate, so the order is the first stage's")
+	}
+	hits = appendBelow(hits, prior)
+	return hits[:min(wanted, len(hits))], gravest(missing, err)
+}
+
+// appendBelow extends hits with those of prior that it lacks, each scored one
+// below the last, so that a run file keeps their order.
+func appendBelow(hits, prior []answers.Hit) []answers.Hit {
+	ranked := make(map[string]bool, len(hits))
+	score := 0.0
+	for _, hit := range hits {
+		ranked[hit.ID], score = true, hit.Score
+	}
+	all := append(make([]answers.Hit, 0, len(prior)), hits...)
+	for _, hit := range prior {
+		if !ranked[hit.ID] {
+			score = min(score-1, math.Nextafter(score, math.Inf(-1)))
+			all = append(all, answers.Hit{ID: hit.ID, Score: score})
+		}
+	}
+	return all
+}
+
+func idsOf(hits []answers.Hit) []string {
+	ids := make([]string, len(hits))
+	for i, hit := range hits {
+		ids[i] = hit.ID
+	}
+	return ids
+}

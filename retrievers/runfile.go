@@ -1,0 +1,128 @@
+package retrievers
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+const (
+	runFileMethod = "run-file"
+	trecFormat    = "trec"
+	topKFormat    = "top-k"
+)
+
+func runFileDefinition() Definition {
+	return Definition{
+		Name: runFileMethod,
+		Help: "rankings made elsewhere, read from a file",
+		Keys: []settings.Key{
+			{Name: "path", Kind: settings.File, Required: true, Help: "the file of rankings"},
+			{
+				Name: "format", Kind: settings.Text, Default: trecFormat, Choices: []string{trecFormat, topKFormat},
+				Help: "a TREC run, or JSON like the BM25 top 100 of CheckThat! 2025 task 3, which holds the texts too",
+			},
+			{
+				Name: "match", Kind: settings.Text, Default: "claim", Choices: []string{"claim", "id"},
+				When: settings.When{Key: "format", Is: []string{topKFormat}},
+				Help: "whether an item finds its record by its text or by its id",
+			},
+		},
+		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
+			if spec.Text("format") == topKFormat {
+				return newTopKFile(env, spec), nil
+			}
+			return trecFile{env, spec.Source("path")}, nil
+		},
+	}
+}
+
+// trecFile answers with the rankings of a TREC run, by query id.
+type trecFile struct {
+	env    Env
+	source settings.Source
+}
+
+type trecRun struct {
+	rankings map[string][]answers.Hit
+	warnings []string
+}
+
+func (f trecFile) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+	run, err := stages.Get(ctx, f.env.Stages, stages.NewKey("run", f.source.SHA256), func(context.Context) (trecRun, error) {
+		return readTRECRun(f.source.Path)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range run.warnings {
+		trace.Warn(ctx, warning)
+	}
+	ranking, ok := run.rankings[query.ID]
+	if !ok {
+		trace.Warn(ctx, fmt.Sprintf("%s has no ranking for the query's id, so nothing was retrieved", f.source.Name))
+	}
+	if ranking, err = f.unescaped(ctx, query, ranking); err != nil {
+		return nil, err
+	}
+	return wantedOf(ranking, query), nil
+}
+
+// readTRECRun files each ranking under its query's id both as written and
+// with escaped white space restored.
+func readTRECRun(path string) (trecRun, error) {
+	rankings, warnings, err := datasets.ReadRun(path)
+	for _, id := range slices.Sorted(maps.Keys(rankings)) {
+		if plain := datasets.UnescapeID(id); rankings[plain] == nil {
+			rankings[plain] = rankings[id]
+		}
+	}
+	return trecRun{rankings, warnings}, err
+}
+
+// unescaped returns the ranking with white space restored in its
+// ids, except where the corpus has the id as written, as it may a URL.
+func (f trecFile) unescaped(ctx context.Context, query Query, ranking []answers.Hit) ([]answers.Hit, error) {
+	ids := idsOf(ranking)
+	escaped := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return datasets.UnescapeID(id) == id })
+	if len(escaped) == 0 {
+		return ranking, nil
+	}
+	if query.Corpus != nil {
+		var err error
+		if _, escaped, err = lookUp(ctx, f.env, query.Corpus, escaped); err != nil {
+			return nil, err
+		}
+	}
+	ranking = slices.Clone(ranking)
+	for _, id := range escaped {
+		if plain := datasets.UnescapeID(id); !slices.Contains(ids, plain) {
+			i := slices.Index(ids, id)
+			ranking[i].ID, ids[i] = plain, plain
+		}
+	}
+	slices.SortFunc(ranking, answers.Compare)
+	return ranking, nil
+}
+
+// wantedOf returns a copy of the part of a stored ranking that the query asks for.
+func wantedOf(ranking []answers.Hit, query Query) []answers.Hit {
+	among := make(map[string]bool, len(query.Among))
+	for _, id := range query.Among {
+		among[id] = true
+	}
+	var hits []answers.Hit
+	for _, hit := range ranking {
+		if len(hits) < query.Limit && (query.Among == nil || among[hit.ID]) {
+			hits = append(hits, hit)
+		}
+	}
+	return hits
+}

@@ -1,0 +1,84 @@
+package retrievers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// topKFile answers with the records of a file that holds each claim's best
+// passages and their texts.
+type topKFile struct {
+	graph  *stages.Graph
+	source settings.Source
+	match  string // "claim" or "id"
+}
+
+func newTopKFile(env Env, spec *settings.Spec) topKFile {
+	return topKFile{env.Stages, spec.Source("path"), spec.Text("match")}
+}
+
+// topKRecords finds records by id, and by claim with its spacing ignored.
+// Of several with one claim, the first is kept.
+type topKRecords struct {
+	byID, byClaim map[string]datasets.TopK
+}
+
+func (f topKFile) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+	record, err := f.record(ctx, query)
+	return wantedOf(record.Hits, query), err
+}
+
+// record returns the query's record, or an empty one with a warning.
+func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error) {
+	records, err := stages.Get(ctx, f.graph, stages.NewKey("top-k", f.source.SHA256), func(context.Context) (topKRecords, error) {
+		all, err := datasets.ReadTopK(f.source.Path)
+		records := topKRecords{map[string]datasets.TopK{}, map[string]datasets.TopK{}}
+		for _, record := range slices.Backward(all) {
+			records.byID[record.QueryID], records.byClaim[oneLine(record.Claim)] = record, record
+		}
+		return records, err
+	})
+	if err != nil {
+		return datasets.TopK{}, err
+	}
+	claim := oneLine(query.Text)
+	record, ok := records.byID[query.ID]
+	switch {
+	case ok && oneLine(record.Claim) == claim: // even if the claim is repeated, this is its record
+	case f.match == "claim":
+		record, ok = records.byClaim[claim]
+	case ok:
+		trace.Warn(ctx, fmt.Sprintf("%s has another claim under the item's id: is it the file for this split?", f.source.Name))
+	}
+	if !ok {
+		trace.Warn(ctx, fmt.Sprintf("%s has no record with the item's %s, so nothing was retrieved", f.source.Name, f.match))
+	}
+	return record, nil
+}
+
+// passagesUnder returns the query's passages in every top-k file that a
+// retriever reads, however deeply nested.
+func passagesUnder(ctx context.Context, env Env, spec *settings.Spec, query Query) ([]datasets.Document, error) {
+	if spec.Type == runFileMethod && spec.Text("format") == topKFormat {
+		record, err := newTopKFile(env, spec).record(ctx, query)
+		return slices.Clone(record.Documents), err
+	}
+	var all []datasets.Document
+	for key, value := range spec.All() {
+		if inner, ok := value.(*settings.Spec); ok && key.Kind == settings.Retriever {
+			passages, err := passagesUnder(ctx, env, inner, query)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, passages...)
+		}
+	}
+	return all, nil
+}

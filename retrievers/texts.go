@@ -1,0 +1,85 @@
+package retrievers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// Texts returns the documents of the hits that the retriever with the given
+// spec found for a query, in order. A text comes from the top-k file that
+// supplied the hit, or else from the query's corpus. A hit that is in neither
+// is an error.
+func Texts(ctx context.Context, env Env, spec *settings.Spec, query Query, hits []answers.Hit) ([]datasets.Document, error) {
+	if len(hits) == 0 {
+		return nil, nil
+	}
+	ids := idsOf(hits)
+	corpus, err := corpusOfHits(ctx, env, spec, query, ids)
+	if err != nil {
+		return nil, err
+	}
+	if corpus == nil {
+		return nil, fault.Inputf("the text of document %q is needed, but the dataset has no corpus: give it one, or use a top-k file, which holds texts", ids[0])
+	}
+	documents, absent, err := lookUp(ctx, env, corpus, ids)
+	if err == nil && len(absent) > 0 {
+		err = fault.Inputf("document %q was retrieved for query %q but is not in %s: was the run made on another corpus?", absent[0], query.ID, corpus.Name)
+	}
+	return documents, err
+}
+
+// corpusOfHits returns the corpus in which a later stage finds the documents
+// that a retriever returned. If its top-k files hold them all, that is the
+// pool of the query's passages, and the dataset's corpus is never read.
+func corpusOfHits(ctx context.Context, env Env, spec *settings.Spec, query Query, ids []string) (*datasets.Corpus, error) {
+	passages, err := passagesUnder(ctx, env, spec, query)
+	if err != nil {
+		return nil, err
+	}
+	held := make(map[string]bool, len(passages))
+	passages = slices.DeleteFunc(passages, func(d datasets.Document) bool {
+		repeat := held[d.ID]
+		held[d.ID] = true
+		return repeat
+	})
+	if slices.ContainsFunc(ids, func(id string) bool { return !held[id] }) {
+		return query.Corpus, nil
+	}
+	return datasets.NewCorpus("the query's passages in the top-k file", passages), nil
+}
+
+// documentsAmong returns the documents that query.Among names, in its order.
+func documentsAmong(ctx context.Context, env Env, query Query) ([]datasets.Document, error) {
+	documents, absent, err := lookUp(ctx, env, query.Corpus, query.Among)
+	if len(absent) > 0 {
+		trace.Warn(ctx, "the first stage returned documents that are not in the corpus, which could not be scored")
+	}
+	return documents, err
+}
+
+// lookUp returns the corpus's documents with the given ids, and the ids that it lacks.
+func lookUp(ctx context.Context, env Env, corpus *datasets.Corpus, ids []string) (documents []datasets.Document, absent []string, err error) {
+	store, err := storeOf(ctx, env.Stages, corpus)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, id := range ids {
+		text, ok, err := store.text(id)
+		switch {
+		case err != nil:
+			return nil, nil, fault.Fatal(fmt.Errorf("reading the cached texts of %s: %w", corpus.Name, err))
+		case ok:
+			documents = append(documents, datasets.Document{ID: id, Text: text})
+		default:
+			absent = append(absent, id)
+		}
+	}
+	return documents, absent, nil
+}

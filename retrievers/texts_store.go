@@ -1,0 +1,165 @@
+package retrievers
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"slices"
+	"sort"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/stages"
+)
+
+// textsInMemory is the size in bytes above which a corpus's texts stay on disk.
+const textsInMemory = 16 << 20
+
+// A textStore finds a document's text by its id.
+type textStore interface {
+	text(id string) (text string, ok bool, err error)
+}
+
+func storeOf(ctx context.Context, graph *stages.Graph, corpus *datasets.Corpus) (textStore, error) {
+	key := stages.NewKey("texts", textFileLayout, corpus.Key)
+	if corpus.Size > textsInMemory {
+		build := func(ctx context.Context, dir string) error { return writeTextFile(ctx, dir, corpus) }
+		return stages.Stored(ctx, graph, key, build, openTextFile)
+	}
+	return stages.Get(ctx, graph, key, func(context.Context) (textStore, error) {
+		texts := textMap{}
+		for document, err := range corpus.Documents {
+			if err != nil {
+				return nil, err
+			}
+			texts[document.ID] = document.Text
+		}
+		return texts, nil
+	})
+}
+
+type textMap map[string]string
+
+func (m textMap) text(id string) (string, bool, error) {
+	text, ok := m[id]
+	return text, ok, nil
+}
+
+// A textFile holds each document's id and text, end to end; then a textEntry
+// for each, sorted by hash; then the offset and the number of those entries.
+// Entries are searched where they lie, so an open file takes no memory.
+type textFile struct {
+	file    *os.File
+	trailer textTrailer
+}
+
+const (
+	textFileLayout  = 1
+	textFileName    = "texts"
+	textEntrySize   = 24
+	textTrailerSize = 16
+)
+
+type textEntry struct {
+	Hash, Offset     uint64
+	IDSize, TextSize uint32
+}
+
+type textTrailer struct{ Offset, Entries int64 }
+
+var errTextFileDamaged = errors.New("the file is damaged; delete its folder from the cache")
+
+func hashOfID(id string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(id))
+	return hash.Sum64()
+}
+
+func writeTextFile(ctx context.Context, dir string, corpus *datasets.Corpus) error {
+	file, err := os.Create(filepath.Join(dir, textFileName))
+	if err != nil {
+		return fault.Fatal(err)
+	}
+	defer file.Close()
+	out := bufio.NewWriterSize(file, 1<<20) // it keeps its first error for Flush
+	var entries []textEntry
+	var offset int64
+	for document, err := range corpus.Documents {
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return err
+		}
+		entries = append(entries, textEntry{hashOfID(document.ID), uint64(offset), uint32(len(document.ID)), uint32(len(document.Text))})
+		_, _ = out.WriteString(document.ID)
+		_, _ = out.WriteString(document.Text)
+		offset += int64(len(document.ID) + len(document.Text))
+	}
+	slices.SortFunc(entries, func(a, b textEntry) int { return cmp.Compare(a.Hash, b.Hash) })
+	for some := range slices.Chunk(entries, 1<<12) {
+		_ = binary.Write(out, binary.LittleEndian, some)
+	}
+	_ = binary.Write(out, binary.LittleEndian, textTrailer{offset, int64(len(entries))})
+	return fault.Fatal(errors.Join(out.Flush(), file.Close()))
+}
+
+func openTextFile(dir string) (textStore, error) {
+	file, err := os.Open(filepath.Join(dir, textFileName))
+	if err != nil {
+		return nil, err
+	}
+	f := &textFile{file: file}
+	info, err := file.Stat()
+	if err == nil {
+		err = f.decode(info.Size()-textTrailerSize, &f.trailer)
+	}
+	if err == nil && f.trailer.Offset+f.trailer.Entries*textEntrySize+textTrailerSize != info.Size() {
+		err = errTextFileDamaged
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return f, nil
+}
+
+// Close lets the graph of stages release the file.
+func (f *textFile) Close() error { return f.file.Close() }
+
+func (f *textFile) text(id string) (string, bool, error) {
+	var err error
+	entry := func(i int) (e textEntry) {
+		err = cmp.Or(err, f.decode(f.trailer.Offset+int64(i)*textEntrySize, &e))
+		return e
+	}
+	hash, n := hashOfID(id), int(f.trailer.Entries)
+	for i := sort.Search(n, func(i int) bool { return entry(i).Hash >= hash }); i < n; i++ {
+		e := entry(i)
+		if err != nil || e.Hash != hash {
+			break
+		}
+		size := uint64(e.IDSize) + uint64(e.TextSize)
+		if e.Offset+size > uint64(f.trailer.Offset) {
+			return "", false, errTextFileDamaged
+		}
+		record := make([]byte, size)
+		if _, err := f.file.ReadAt(record, int64(e.Offset)); err != nil {
+			return "", false, err
+		}
+		if string(record[:e.IDSize]) == id {
+			return string(record[e.IDSize:]), true, nil
+		}
+	}
+	return "", false, err
+}
+
+func (f *textFile) decode(offset int64, into any) error {
+	raw := make([]byte, binary.Size(into))
+	if _, err := f.file.ReadAt(raw, offset); err != nil {
+		return err
+	}
+	_, err := binary.Decode(raw, binary.LittleEndian, into)
+	return err
+}
