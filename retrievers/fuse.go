@@ -2,6 +2,7 @@ package retrievers
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -99,6 +100,9 @@ func (f *fuse) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
 	}
 	hits := make([]answers.Hit, 0, len(scores))
 	for id, score := range scores {
+		if math.IsNaN(score) || math.IsInf(score, 0) {
+			return nil, fault.Inputf("fuse: the scores or weights are too large to add: scale them down, or set rule = %q", fuseReciprocalRank)
+		}
 		hits = append(hits, answers.Hit{ID: id, Score: score})
 	}
 	slices.SortFunc(hits, answers.Compare)

@@ -59,7 +59,7 @@ func (r *rerank) Search(ctx context.Context, query Query) ([]answers.Hit, error)
 	query.Among = idsOf(prior[:min(r.top, len(prior))])
 	query.Limit = len(query.Among)
 	var err error
-	if query.Corpus, err = corpusOfHits(ctx, r.env, r.firstSpec, query, query.Among); err != nil {
+	if query.Corpus, err = corpusOfCandidates(ctx, r.env, r.firstSpec, query); err != nil {
 		return nil, err
 	}
 	hits, err := r.second.Search(ctx, query)

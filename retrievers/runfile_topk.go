@@ -3,6 +3,7 @@ package retrievers
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -65,19 +66,20 @@ func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error
 
 // passagesUnder returns the query's passages in every top-k file that a
 // retriever reads, however deeply nested.
-func passagesUnder(ctx context.Context, env Env, spec *settings.Spec, query Query) ([]datasets.Document, error) {
+func passagesUnder(ctx context.Context, env Env, spec *settings.Spec, query Query) (textMap, error) {
+	all := textMap{}
 	if spec.Type == runFileMethod && spec.Text("format") == topKFormat {
 		record, err := newTopKFile(env, spec).record(ctx, query)
-		return slices.Clone(record.Documents), err
+		all.add(record.Documents)
+		return all, err
 	}
-	var all []datasets.Document
 	for key, value := range spec.All() {
 		if inner, ok := value.(*settings.Spec); ok && key.Kind == settings.Retriever {
 			passages, err := passagesUnder(ctx, env, inner, query)
 			if err != nil {
 				return nil, err
 			}
-			all = append(all, passages...)
+			maps.Copy(all, passages)
 		}
 	}
 	return all, nil

@@ -3,6 +3,7 @@ package retrievers
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -13,46 +14,40 @@ import (
 )
 
 // Texts returns the documents of the hits that the retriever with the given
-// spec found for a query, in order. A text comes from the top-k file that
-// supplied the hit, or else from the query's corpus. A hit that is in neither
-// is an error.
+// spec found for a query, in order. A text comes from a top-k file that the
+// retriever reads, or else from the query's corpus. A hit that is in neither is
+// an error.
 func Texts(ctx context.Context, env Env, spec *settings.Spec, query Query, hits []answers.Hit) ([]datasets.Document, error) {
-	if len(hits) == 0 {
-		return nil, nil
-	}
-	ids := idsOf(hits)
-	corpus, err := corpusOfHits(ctx, env, spec, query, ids)
+	texts, err := passagesUnder(ctx, env, spec, query)
 	if err != nil {
 		return nil, err
 	}
-	if corpus == nil {
-		return nil, fault.Inputf("the text of document %q is needed, but the dataset has no corpus: give it one, or use a top-k file, which holds texts", ids[0])
+	if rest := texts.lacking(idsOf(hits)); len(rest) > 0 {
+		if query.Corpus == nil {
+			return nil, fault.Inputf("the text of document %q is needed, but the dataset has no corpus: give it one, or use a top-k file, which holds texts", rest[0])
+		}
+		found, absent, err := lookUp(ctx, env, query.Corpus, rest)
+		if err != nil {
+			return nil, err
+		}
+		if len(absent) > 0 {
+			return nil, fault.Inputf("document %q was retrieved for query %q but is not in %s: was the run made on another corpus?", absent[0], query.ID, query.Corpus.Name)
+		}
+		texts.add(found)
 	}
-	documents, absent, err := lookUp(ctx, env, corpus, ids)
-	if err == nil && len(absent) > 0 {
-		err = fault.Inputf("document %q was retrieved for query %q but is not in %s: was the run made on another corpus?", absent[0], query.ID, corpus.Name)
-	}
-	return documents, err
+	return texts.documents(idsOf(hits)), nil
 }
 
-// corpusOfHits returns the corpus in which a later stage finds the documents
-// that a retriever returned. If its top-k files hold them all, that is the
-// pool of the query's passages, and the dataset's corpus is never read.
-func corpusOfHits(ctx context.Context, env Env, spec *settings.Spec, query Query, ids []string) (*datasets.Corpus, error) {
-	passages, err := passagesUnder(ctx, env, spec, query)
-	if err != nil {
-		return nil, err
+// corpusOfCandidates returns the corpus in which a second stage scores
+// query.Among. If the first stage's top-k files hold them all, that is the pool
+// of the query's passages, and the dataset's corpus is never read.
+func corpusOfCandidates(ctx context.Context, env Env, first *settings.Spec, query Query) (*datasets.Corpus, error) {
+	texts, err := passagesUnder(ctx, env, first, query)
+	if err != nil || len(texts.lacking(query.Among)) > 0 {
+		return query.Corpus, err
 	}
-	held := make(map[string]bool, len(passages))
-	passages = slices.DeleteFunc(passages, func(d datasets.Document) bool {
-		repeat := held[d.ID]
-		held[d.ID] = true
-		return repeat
-	})
-	if slices.ContainsFunc(ids, func(id string) bool { return !held[id] }) {
-		return query.Corpus, nil
-	}
-	return datasets.NewCorpus("the query's passages in the top-k file", passages), nil
+	pool := datasets.NewCorpus("the query's passages in the top-k file", texts.documents(slices.Sorted(maps.Keys(texts))))
+	return pool, nil
 }
 
 // documentsAmong returns the documents that query.Among names, in its order.

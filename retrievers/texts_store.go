@@ -50,6 +50,27 @@ func (m textMap) text(id string) (string, bool, error) {
 	return text, ok, nil
 }
 
+func (m textMap) add(documents []datasets.Document) {
+	for _, document := range documents {
+		m[document.ID] = document.Text
+	}
+}
+
+func (m textMap) lacking(ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		_, held := m[id]
+		return held
+	})
+}
+
+func (m textMap) documents(ids []string) []datasets.Document {
+	documents := make([]datasets.Document, len(ids))
+	for i, id := range ids {
+		documents[i] = datasets.Document{ID: id, Text: m[id]}
+	}
+	return documents
+}
+
 // A textFile holds each document's id and text, end to end; then a textEntry
 // for each, sorted by hash; then the offset and the number of those entries.
 // Entries are searched where they lie, so an open file takes no memory.
