@@ -5,8 +5,8 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// lexicalMethods has a row for each weighting model. The ranges keep every
-// score finite.
+// lexicalMethods has a row for each weighting model, and one for Bleve. The
+// ranges keep every score finite.
 func lexicalMethods() []Definition {
 	number := func(name string, value float64, allowed *settings.Range, help string) settings.Key {
 		return settings.Key{Name: name, Kind: settings.Float, Default: value, Range: allowed, Help: help}
@@ -63,6 +63,7 @@ func lexicalMethods() []Definition {
 		lexicalMethod("bm25-lucene", "Lucene's BM25 as bm25s has it, whose idf is never negative",
 			func(s spec) weighting.Model { return weighting.Lucene(s.Float("k1"), s.Float("b")) }, k1(1.5), b),
 		cosine,
+		bleveMethod(),
 	}
 }
 

@@ -20,6 +20,7 @@ type Builder struct {
 	Workers     int
 	SegmentSize int
 	BatchBytes  int
+	MemoSize    int // the fields that a worker remembers before it starts afresh
 }
 
 // A batch is some consecutive documents on their way to the index.
@@ -46,7 +47,7 @@ func (b Builder) Build(ctx context.Context, documents iter.Seq2[datasets.Documen
 	})
 	for worker := range b.Workers {
 		group.Go(func() error {
-			counter := newCounter(b.Analyzer, worker)
+			counter := newCounter(b, worker)
 			for batch := range toCount {
 				batch.counted <- counter.count(batch.documents)
 			}
@@ -73,6 +74,9 @@ func (b Builder) withDefaults() Builder {
 	}
 	if b.BatchBytes == 0 {
 		b.BatchBytes = 128 << 10
+	}
+	if b.MemoSize == 0 {
+		b.MemoSize = 1 << 20
 	}
 	return b
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/retrievers/internal/analyzer"
 )
 
 // counts are the terms of a batch of documents, as one worker numbers them.
@@ -20,7 +19,7 @@ type termCount struct{ term, count uint32 }
 // A counter is one worker. It remembers the terms of each field, meaning a run
 // of text between spaces, so that a field met before costs one look-up.
 type counter struct {
-	analyzer   *analyzer.Analyzer
+	Builder
 	worker     int
 	vocabulary vocabulary
 
@@ -33,20 +32,15 @@ type counter struct {
 // A span is a part of fieldTerms.
 type span struct{ start, end uint32 }
 
-// The memo starts afresh when it holds this many fields or terms, and takes no
-// field so long that it is unlikely to recur.
-const (
-	maxFields     = 1 << 20
-	maxFieldTerms = 1 << 24
-	maxFieldBytes = 64
-)
+// A longer field is unlikely to recur, and is not remembered.
+const maxFieldBytes = 64
 
-func newCounter(a *analyzer.Analyzer, worker int) *counter {
-	return &counter{analyzer: a, worker: worker, vocabulary: vocabulary{numbers: map[string]uint32{}}, fields: map[string]span{}}
+func newCounter(b Builder, worker int) *counter {
+	return &counter{Builder: b, worker: worker, vocabulary: vocabulary{numbers: map[string]uint32{}}, fields: map[string]span{}}
 }
 
 func (c *counter) count(documents []datasets.Document) *counts {
-	if len(c.fields) > maxFields || len(c.fieldTerms) > maxFieldTerms {
+	if len(c.fields) > c.MemoSize {
 		clear(c.fields)
 		c.fieldTerms = c.fieldTerms[:0]
 	}
@@ -93,7 +87,7 @@ func (c *counter) termsOf(field string) []uint32 {
 		return c.fieldTerms[s.start:s.end]
 	}
 	start := len(c.fieldTerms)
-	c.analyzer.Each(field, func(_, term string) {
+	c.Analyzer.Each(field, func(_, term string) {
 		c.fieldTerms = append(c.fieldTerms, c.vocabulary.number(term))
 	})
 	c.tally = append(c.tally, make([]uint32, len(c.vocabulary.terms)-len(c.tally))...)

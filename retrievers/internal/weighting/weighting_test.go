@@ -1,0 +1,121 @@
+package weighting
+
+import (
+	"encoding/json"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/internal/realdata"
+)
+
+func TestTerrierScores(t *testing.T) {
+	var reference struct {
+		Models map[string][]struct {
+			Case      string
+			Count     float64 `json:"tf"`
+			Length    float64 `json:"doc_len"`
+			DocFreq   float64 `json:"doc_freq"`
+			CollFreq  float64 `json:"coll_freq"`
+			Documents float64 `json:"num_docs"`
+			Tokens    float64 `json:"num_tokens"`
+			Weight    float64 `json:"query_weight"`
+			Score     any     // a string if it is not finite
+		}
+	}
+	if err := json.Unmarshal(realdata.Reference(t, "terrier-scores.json"), &reference); err != nil {
+		t.Fatal(err)
+	}
+	for name, model := range map[string]Model{
+		"BM25": BM25(1.2, 0.75, 8), "TF_IDF": TFIDF(1.2, 0.75), "LemurTF_IDF": Lemur(1.2, 0.75),
+		"PL2": PL2(1), "DPH": DPH(), "DLH": DLH(), "DLH13": DLH13(), "Hiemstra_LM": Hiemstra(0.15),
+		"DFIZ": DFIZ(), "DFIC": DFIC(), "DFR_BM25": DFRBM25(1), "InL2": InL2(1), "DirichletLM": Dirichlet(2500),
+	} {
+		if len(reference.Models[name]) == 0 {
+			t.Errorf("no cases for %s", name)
+		}
+		for _, c := range reference.Models[name] {
+			got := model.Scorer(Term{c.DocFreq, c.CollFreq, c.Weight}, Corpus{Documents: c.Documents, Tokens: c.Tokens})(c.Count, c.Length)
+			if want, _ := c.Score.(float64); !(math.Abs(got-want) <= 1e-12) {
+				t.Errorf("%s, %s: got %v, want %v", name, c.Case, got, c.Score)
+			}
+		}
+	}
+}
+
+// TestFormulas works each formula out for x = 3, ℓ = 10, n = 4, F = 25, w = ½,
+// N = 100 and T = 2000, with parameters that are not the defaults. At b = ½
+// that makes B = ¾, and at c = 1½ it makes y = 6.
+func TestFormulas(t *testing.T) {
+	term, corpus := Term{4, 25, 0.5}, Corpus{Documents: 100, Tokens: 2000}
+	log, log2 := math.Log, math.Log2
+	odds, saturation := 96.5/4.5, 3/(3+2*0.75)
+	gain, expected := 3*log2(24)+log2(2*math.Pi*3*0.7)/2, 0.125
+	for name, c := range map[string]struct {
+		model Model
+		want  float64
+	}{
+		"BM25":          {BM25(2, 0.5, 3), log2(odds) * 3 * saturation * 2 / 3.5},
+		"TFIDF":         {TFIDF(2, 0.5), saturation * log2(26)},
+		"Lemur":         {Lemur(2, 0.5), saturation * log2(25) * log2(25)},
+		"PL2":           {PL2(1.5), 0.5 / 7 * (6*log2(24) - 5.75*math.Log2E + log2(12*math.Pi)/2)},
+		"InL2":          {InL2(1.5), 0.5 * 6 / 7 * log2(101/4.5)},
+		"DFRBM25":       {DFRBM25(1.5), log2(odds) * 6 / 7.2 * 500.5 / 1000.5},
+		"DPH":           {DPH(), 0.5 * 0.49 / 4 * gain},
+		"DLH":           {DLH(), 0.5 * (gain + 7*log2(0.7)) / 3.5},
+		"DLH13":         {DLH13(), 0.5 * gain / 3.5},
+		"DFIZ":          {DFIZ(), 0.5 * log2(1+2.875/math.Sqrt(expected))},
+		"DFIC":          {DFIC(), 0.5 * log2(1+2.875*2.875/expected)},
+		"Hiemstra":      {Hiemstra(0.2), 0.5 * log2(7)},
+		"Dirichlet":     {Dirichlet(40), log2(7) + log2(0.8)},
+		"Okapi":         {Okapi(2, 0.5, 0.1), 0.5 * log(odds) * 3 * saturation},
+		"BM25Plus":      {BM25Plus(2, 0.5, 0.25), 0.5 * log(101./4) * (0.25 + 3*saturation)},
+		"BM25L":         {BM25L(2, 0.5, 1), 0.5 * log(101/4.5) * 3 * 5 / 7},
+		"ReleasedBM25L": {ReleasedBM25L(2, 0.5, 1), 3 * 0.5 * log(101/4.5) * 3 * 5 / 7},
+		"Lucene":        {Lucene(2, 0.5), 0.5 * log(1+odds) * saturation},
+		"Cosine":        {Cosine(), 0.5 * 3 * (1 + log(101./5))},
+	} {
+		if got := c.model.Scorer(term, corpus)(3, 10); !(math.Abs(got-c.want) <= 1e-13) {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestOkapiReplacesNegativeIDF(t *testing.T) {
+	corpus := Corpus{Documents: 10, Tokens: 100, MeanLogOdds: 2}
+	for documents, want := range map[float64]float64{5: 0, 6: 0.5, 10: 0.5} {
+		if got := Okapi(1.5, 0.75, 0.25).IDF(Term{Documents: documents}, corpus); got != want {
+			t.Errorf("in %v of 10 documents: idf %v, want %v", documents, got, want)
+		}
+	}
+}
+
+func TestLogarithms(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 100_000 {
+		x := math.Exp(random.NormFloat64() * []float64{1e-6, 1, 30}[i%3])
+		if got, want := ln(x), math.Log(x); math.Abs(got-want) > 5e-16*math.Abs(want) {
+			t.Fatalf("ln(%v) = %v, want %v", x, got, want)
+		}
+	}
+	if lg(1) != 0 || lg(1024) != 10 || lg(0.125) != -3 {
+		t.Errorf("powers of 2 are not exact: %v, %v, %v", lg(1), lg(1024), lg(0.125))
+	}
+}
+
+// TestNoFusedMultiplyAdd reads the code for arm64, where Go fuses all it may.
+func TestNoFusedMultiplyAdd(t *testing.T) {
+	build := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-S", ".")
+	build.Env = append(os.Environ(), "GOOS=linux", "GOARCH=arm64")
+	assembly, err := build.CombinedOutput()
+	if err != nil || !strings.Contains(string(assembly), "FMULD") {
+		t.Fatalf("no assembly: %v\n%.500s", err, assembly)
+	}
+	for _, line := range regexp.MustCompile(`.*\sFN?M(ADD|SUB)D\s.*`).FindAll(assembly, -1) {
+		t.Errorf("fused: %s", line)
+	}
+}
