@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/claimgrid/claimgrid/settings"
 )
 
 // apiKey reads the variable that the config names, or else the vendor's usual
@@ -37,4 +39,17 @@ func looksLikeVariable(name string) bool {
 		}
 	}
 	return true
+}
+
+// CheckKey returns the error that a run would stop with for want of the
+// model's API key. It serves an offline hub, which reads no key otherwise.
+func (h *Hub) CheckKey(spec *settings.Spec) error {
+	m, err := h.Model(spec)
+	if err != nil {
+		return err
+	}
+	if _, err := apiKey(spec.Text("api_key_env"), m.endpoint.KeyVariable); err != nil {
+		return fmt.Errorf("model %q: %w", spec.Name, err)
+	}
+	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-	"path/filepath"
+	"path"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
@@ -16,32 +16,31 @@ var errNewer = errors.New("upgrade claimgrid to open it")
 
 // ReadSummary reads the summary of the results in dir.
 func ReadSummary(dir string) (*Summary, error) {
-	path := filepath.Join(dir, summaryFile)
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Inputf("%s holds no finished run: it has no %s", dir, summaryFile)
-	} else if err != nil {
-		return nil, err
-	}
-	return ParseSummary(path, data)
+	return ReadSummaryFS(dir, os.DirFS(dir))
 }
 
-// ParseSummary decodes the content of a summary.json, which errors call name.
-func ParseSummary(name string, data []byte) (*Summary, error) {
+// ReadSummaryFS is ReadSummary for a results folder that errors call name.
+func ReadSummaryFS(name string, folder fs.FS) (*Summary, error) {
+	data, err := fs.ReadFile(folder, summaryFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.Inputf("%s holds no finished run: it has no %s", name, summaryFile)
+	} else if err != nil {
+		return nil, fault.Inputf("%s: %w", name, err)
+	}
+
 	// A later format may not fit Summary, so its version is read first.
 	var version struct{ Format int }
-	if err := json.Unmarshal(data, &version); err != nil {
-		return nil, fault.Inputf("%s: %w", name, err)
-	}
-	switch {
-	case version.Format > Format:
-		return nil, fault.Inputf("%s has format %d, and this claimgrid reads up to %d: %w", name, version.Format, Format, errNewer)
-	case version.Format < 1:
-		return nil, fault.Inputf("%s is not a claimgrid summary: it has no format number", name)
-	}
 	summary := new(Summary)
+	switch err := json.Unmarshal(data, &version); {
+	case err != nil:
+		return nil, fault.Inputf("%s: %s: %w", name, summaryFile, err)
+	case version.Format > Format:
+		return nil, fault.Inputf("%s has results of format %d, and this claimgrid reads up to %d: %w", name, version.Format, Format, errNewer)
+	case version.Format < 1:
+		return nil, fault.Inputf("%s: %s is not claimgrid's: it has no format number", name, summaryFile)
+	}
 	if err := json.Unmarshal(data, summary); err != nil {
-		return nil, fault.Inputf("%s: %w", name, err)
+		return nil, fault.Inputf("%s: %s: %w", name, summaryFile, err)
 	}
 	return summary, nil
 }
@@ -49,15 +48,17 @@ func ParseSummary(name string, data []byte) (*Summary, error) {
 // Items yields the stored items of a cell in the dataset's order. T is Item,
 // or a struct with only the fields wanted, which is quicker to read.
 func Items[T any](dir, cellID string) iter.Seq2[T, error] {
+	return ItemsFS[T](dir, os.DirFS(dir), cellID)
+}
+
+// ItemsFS is Items for a results folder that errors call name.
+func ItemsFS[T any](name string, folder fs.FS, cellID string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		if !filepath.IsLocal(cellID) {
-			yield(none, fault.Inputf("%s: %q is not a cell id", dir, cellID))
-			return
-		}
-		f, err := os.Open(filepath.Join(dir, cellsFolder, cellID, itemsFile))
+		file := path.Join(cellsFolder, cellID, itemsFile)
+		f, err := folder.Open(file) // refuses a path that leaves the folder
 		if err != nil {
-			yield(none, err)
+			yield(none, fault.Inputf("%s: %w", name, err))
 			return
 		}
 		defer f.Close()
@@ -67,7 +68,7 @@ func Items[T any](dir, cellID string) iter.Seq2[T, error] {
 			if err := decoder.Decode(&item); errors.Is(err, io.EOF) {
 				return
 			} else if err != nil {
-				yield(none, fault.Inputf("%s: line %d: %w", f.Name(), line, err))
+				yield(none, fault.Inputf("%s: %s: line %d: %w", name, file, line, err))
 				return
 			}
 			if !yield(item, nil) {

@@ -1,0 +1,87 @@
+package bundles
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// A bundle may unpack to freeSize, and beyond that to maxRatio times its own
+// size. Real results shrink 5 to 30 times.
+const (
+	freeSize = 256 << 20
+	maxRatio = 200
+)
+
+// open opens a bundle, having checked its version, its names and its size.
+func open(file string) (*zip.ReadCloser, error) {
+	info, err := os.Stat(file)
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	archive, err := zip.OpenReader(file)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // check names such an entry
+		return nil, fault.Inputf("%s is not a bundle, or is cut short: %w", file, err)
+	}
+	if err := check(&archive.Reader, uint64(info.Size())); err != nil {
+		_ = archive.Close()
+		return nil, fault.Inputf("%s: %w", file, err)
+	}
+	return archive, nil
+}
+
+func check(archive *zip.Reader, size uint64) error {
+	// The zip reader stops an entry at its stated size, so stated sizes can be trusted.
+	room := freeSize + maxRatio*size
+	seen := map[string]bool{}
+	for _, entry := range archive.File {
+		switch mode := entry.Mode(); {
+		case !filepath.IsLocal(entry.Name):
+			return fmt.Errorf("the entry %q points outside the bundle", entry.Name)
+		case !mode.IsRegular() && !mode.IsDir():
+			return fmt.Errorf("the entry %q is not a plain file", entry.Name)
+		case seen[entry.Name]:
+			return fmt.Errorf("the entry %q stands twice", entry.Name)
+		case entry.UncompressedSize64 > room:
+			return fmt.Errorf("it would unpack to more than %d times its size, as no real bundle does", maxRatio)
+		}
+		seen[entry.Name], room = true, room-entry.UncompressedSize64
+	}
+
+	var manifest Manifest
+	data, err := fs.ReadFile(archive, manifestEntry)
+	if err == nil {
+		err = json.Unmarshal(data, &manifest)
+	}
+	switch {
+	case manifest.Format > format:
+		return fmt.Errorf("the bundle has format %d, and this claimgrid reads up to %d: upgrade claimgrid to open it", manifest.Format, format)
+	case err != nil || manifest.Format < 1:
+		return fmt.Errorf("it is not a bundle: it has no readable %s", manifestEntry)
+	}
+	return nil
+}
+
+// unpack copies one file of a bundle or folder to path, unless it is there.
+func unpack(from fs.FS, name, path string) error {
+	if isFile(path) {
+		return nil
+	}
+	source, err := from.Open(name)
+	if err != nil {
+		return fault.Inputf("the stored run is not whole: %w", err)
+	}
+	defer source.Close()
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := io.Copy(w, source)
+		return err
+	})
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/claimgrid/claimgrid/bundles"
+	"github.com/claimgrid/claimgrid/internal/slug"
+)
+
+func (a *app) bundleCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "bundle DIR --out FILE",
+		Short: "Pack a run with its model replies into one file that others can replay",
+		Long: `Pack a run's config, prompts, data checksums, model replies and results into one
+file. The run is first repeated from the cache, so the file is known to replay.
+
+Prompts and per-item records quote the data. Share a bundle only where the
+data's licence allows that, even without --with-data.`,
+		Example: "  claimgrid bundle claimgrid-results/normalization --out normalization.zip",
+		Args:    cobra.ExactArgs(1),
+	}
+	var options bundles.PackOptions
+	flags := command.Flags()
+	out := flags.String("out", "", "the `file` to write")
+	_ = command.MarkFlagRequired("out") // the flag exists
+	flags.BoolVar(&options.WithData, "with-data", false, "pack the data files too")
+	flags.StringVar(&options.Data, "data", "", "`folder` of the data, if it has moved since the run")
+	flags.StringVar(&options.Cache, "cache", "", "`folder` of the cache, if it has moved since the run")
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		options.DefaultCache = defaultCache()
+		manifest, err := bundles.Pack(command.Context(), a.registry, args[0], *out, options)
+		if err == nil {
+			a.say("Packed %d cells and %d replies into %s", manifest.Cells, manifest.Replies, *out)
+		}
+		return err
+	}
+	return command
+}
+
+func (a *app) replayCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "replay FILE",
+		Short: "Rerun a bundle with no endpoint, and compare every figure",
+		Long: `Rerun a bundle from its stored replies and compare every figure with the bundle's,
+to 1e-9. The exit status is 1 if any differs. No model is called, no key is read,
+and your own cache is not touched.`,
+		Example: "  claimgrid replay normalization.zip --data data --out check",
+		Args:    cobra.ExactArgs(1),
+	}
+	var options bundles.ReplayOptions
+	command.Flags().StringVar(&options.Out, "out", "", "`folder` for the new results (default "+resultsRoot+"/FILE-replay)")
+	command.Flags().StringVar(&options.Data, "data", "", "`folder` of the data, if the bundle lacks it (default $CLAIMGRID_DATA, else the bundle's folder)")
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if options.Out == "" {
+			name := strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0]))
+			options.Out = filepath.Join(resultsRoot, slug.Make(name, "bundle")+"-replay")
+		}
+		progress := a.newProgress("replay")
+		options.Progress = progress.update
+		summary, differences, err := bundles.Replay(command.Context(), a.registry, args[0], options)
+		progress.close()
+		if err != nil {
+			return err
+		}
+		if err := a.report(options.Out, summary); err != nil {
+			return err
+		}
+		for _, difference := range differences {
+			fmt.Fprintln(a.stdout, "differs:", printable(difference))
+		}
+		if len(differences) > 0 {
+			return fmt.Errorf("the replay differs from %s in %d figures", args[0], len(differences))
+		}
+		_, err = fmt.Fprintf(a.stdout, "Every figure of the %d cells equals the bundle's.\n", len(summary.Cells))
+		return err
+	}
+	return command
+}

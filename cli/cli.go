@@ -1,0 +1,126 @@
+// Package cli is the claimgrid command as a function, so that a Go program can
+// offer it with components of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+)
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitItemsFailed = 3
+)
+
+// errItemsFailed ends a command that did all its work but has failed items.
+var errItemsFailed = errors.New("some items failed")
+
+// An app is what every command shares.
+type app struct {
+	registry       *experiments.Registry
+	stdout, stderr io.Writer
+}
+
+// Main runs the command that args name, which exclude the program's own name,
+// and returns the exit status: 0 done, 1 failed, 2 bad usage, config or input,
+// 3 done but some items failed. A nil registry stands for experiments.Builtins.
+func Main(ctx context.Context, args []string, registry *experiments.Registry, stdout, stderr io.Writer) int {
+	if registry == nil {
+		registry = experiments.Builtins()
+	}
+	a := &app{registry: registry, stdout: stdout, stderr: stderr}
+	root := &cobra.Command{
+		Use:   "claimgrid",
+		Short: "Run a grid of fact-checking experiments and write a paper's tables and plots",
+		Example: `  claimgrid demo
+  claimgrid init mine && claimgrid run mine/retrieval.toml`,
+		Version:       experiments.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		a.demoCommand(),
+		a.initCommand(),
+		a.planCommand(),
+		a.runCommand(),
+		a.scoreCommand(),
+		a.bundleCommand(),
+		a.replayCommand(),
+		a.referenceCommand(),
+	)
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	began := false
+	watch(root, &began)
+
+	switch command, err := root.ExecuteContextC(ctx); {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errItemsFailed):
+		return exitItemsFailed
+	case !began:
+		a.say("claimgrid: %v\nSee '%s --help'.", err, command.CommandPath())
+		return exitBadInput
+	case ctx.Err() != nil:
+		a.say("claimgrid: interrupted. What was done is kept: the same command goes on from there.")
+		return exitFailed
+	case fault.IsInput(err):
+		a.say("%v", err)
+		return exitBadInput
+	default:
+		a.say("claimgrid: %v", err)
+		return exitFailed
+	}
+}
+
+// watch sets began when a command gets past its flags and arguments, which is
+// how errors of usage are known. It also makes an unknown subcommand one of them.
+func watch(command *cobra.Command, began *bool) {
+	var names []string
+	for _, sub := range command.Commands() {
+		names = append(names, sub.Name())
+		watch(sub, began)
+	}
+	run := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if run != nil {
+			*began = true
+			return run(command, args)
+		} else if len(args) > 0 {
+			return suggest.Unknown("command", args[0], names)
+		}
+		return command.Help()
+	}
+}
+
+// say writes a line to standard error. Control characters are shown as escapes,
+// since the text may come from a data file or a server.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.stderr, printable(fmt.Sprintf(format, args...)))
+}
+
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/claimgrid/claimgrid/configs"
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "init DIR",
+		Short:   "Write the demo's configs and data, and the built-in prompts, to edit",
+		Example: "  claimgrid init mine && claimgrid run mine/normalization.toml",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(_ *cobra.Command, args []string) error { return a.initFolder(args[0]) },
+	}
+}
+
+func (a *app) initFolder(dir string) error {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return fault.Inputf("%s is a file: name a folder", dir)
+	}
+	files := a.builtinPrompts()
+	err := fs.WalkDir(configs.Demo(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[name], err = fs.ReadFile(configs.Demo(), name)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return fault.Inputf("%s exists, and init overwrites nothing: choose another folder", filepath.Join(dir, name))
+		}
+	}
+	for _, name := range names {
+		err := atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error {
+			_, err := w.Write(files[name])
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	a.say("Wrote %d files. Try: claimgrid run %s", len(names), filepath.Join(dir, "normalization.toml"))
+	return nil
+}
+
+// builtinPrompts returns the text of each built-in prompt, by a path for it.
+func (a *app) builtinPrompts() map[string][]byte {
+	files := map[string][]byte{}
+	add := func(name string, keys []settings.Key) {
+		for _, key := range keys {
+			if key.Kind != settings.Prompt || key.Default == nil {
+				continue
+			}
+			path := "prompts/" + name
+			if key.Name != "prompt" {
+				path += "-" + key.Name
+			}
+			files[path+".tmpl"] = fmt.Append(nil, key.Default)
+		}
+	}
+	for _, method := range a.registry.Methods {
+		if method.Name == "direct" {
+			add(string(method.Task), method.Keys)
+		} else {
+			add(string(method.Task)+"-"+method.Name, method.Keys)
+		}
+	}
+	for _, retriever := range a.registry.Retrievers {
+		add(retriever.Name, retriever.Keys)
+	}
+	return files
+}

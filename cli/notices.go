@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// mostNotices is how many notices of one kind are shown; summary.json has all.
+const mostNotices = 12
+
+// notices tells what a table of scores does not: warnings, failures and calls.
+func (a *app) notices(dir string, summary *results.Summary) {
+	for _, warning := range summary.Warnings {
+		a.say("warning: %s", warning)
+	}
+	a.sayByCell("warning", summary.Cells, func(cell results.Cell) []string { return cell.Warnings })
+	a.sayByCell("failed", summary.Cells, func(cell results.Cell) []string { return failures(dir, cell) })
+	a.sayByCell("incomplete", summary.Cells, func(cell results.Cell) []string {
+		if cell.Incomplete == "" {
+			return nil
+		}
+		return []string{cell.Incomplete}
+	})
+	for _, use := range summary.Models {
+		line := fmt.Sprintf("model %s: %d calls made, %d from the cache", use.Name, use.Calls, use.Cached)
+		if use.Failed > 0 {
+			line += fmt.Sprintf(", %d without a reply (the next run makes just these)", use.Failed)
+		}
+		if use.Calls > 0 {
+			line += fmt.Sprintf("; %d tokens in, %d out", use.Spent.InputTokens, use.Spent.OutputTokens)
+		}
+		if use.Spent.Cost > 0 {
+			line += "; cost " + money(use.Spent.Cost)
+		}
+		a.say("%s", line)
+	}
+}
+
+// sayByCell shows each distinct message once, with the cells that have it.
+func (a *app) sayByCell(kind string, cells []results.Cell, messages func(results.Cell) []string) {
+	var order []string
+	names := map[string][]string{}
+	for _, cell := range cells {
+		for _, message := range messages(cell) {
+			if names[message] == nil {
+				order = append(order, message)
+			}
+			names[message] = append(names[message], cell.Name())
+		}
+	}
+	for i, message := range order {
+		if i == mostNotices {
+			a.say("%s: %d more are in summary.json", kind, len(order)-i)
+			break
+		}
+		where := names[message][0]
+		if more := len(names[message]) - 1; more > 0 {
+			where += fmt.Sprintf(" (and %d more)", more)
+		}
+		a.say("%s: %s: %s", kind, where, message)
+	}
+}
+
+// failures words the items of a cell that were tried and failed, with the first one's cause.
+func failures(dir string, cell results.Cell) []string {
+	tried := func(status string) bool {
+		return !slices.Contains([]models.Status{models.OK, models.NotCached, models.Stopped}, models.Status(status))
+	}
+	var counts []string
+	for _, status := range slices.Sorted(maps.Keys(cell.Statuses)) {
+		if tried(status) {
+			counts = append(counts, fmt.Sprintf("%d %s", cell.Statuses[status], status))
+		}
+	}
+	if counts == nil {
+		return nil
+	}
+	message := fmt.Sprintf("%s of %d items", strings.Join(counts, ", "), cell.Items)
+	for item := range results.Items[struct{ ID, Status, Error string }](dir, cell.ID) {
+		if item.Status != "" && tried(item.Status) {
+			message += fmt.Sprintf("; item %s: %s", item.ID, item.Error)
+			break
+		}
+	}
+	return []string{message}
+}
+
+// money writes a cost with enough digits to tell a small one from nothing.
+func money(cost float64) string {
+	if cost > 0 && cost < 0.0001 {
+		return "<0.0001"
+	}
+	return fmt.Sprintf("%.4f", cost)
+}

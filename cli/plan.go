@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
+	"github.com/spf13/cobra"
+
+	"github.com/claimgrid/claimgrid/experiments"
+)
+
+func (a *app) planCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "plan CONFIG",
+		Short: "Check a config, and list its cells with the calls, tokens and cost still to come",
+		Long: `Check a config and its data as run would, and list its cells with the model calls
+that are cached and those still to make. Tokens and cost are estimates, for the
+calls still to make. No model is called.`,
+		Example: `  claimgrid plan normalization.toml
+  claimgrid plan normalization.toml --split test --json`,
+		Args: cobra.ExactArgs(1),
+	}
+	grid, cache := gridFlags(command), cacheFlag(command)
+	asJSON := command.Flags().Bool("json", false, "print the plan as JSON")
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		experiment, err := a.load(command, args[0], grid)
+		if err != nil {
+			return err
+		}
+		plan, err := experiment.Plan(command.Context(), *cache)
+		if err != nil {
+			return err
+		}
+		for _, warning := range plan.Warnings {
+			a.say("warning: %s", warning)
+		}
+		if *asJSON {
+			encoder := json.NewEncoder(a.stdout)
+			encoder.SetIndent("", " ")
+			return encoder.Encode(plan)
+		}
+		return a.printPlan(plan, grid.Limit)
+	}
+	return command
+}
+
+func (a *app) printPlan(plan *experiments.Plan, limit int) error {
+	header := []string{"dataset", "split", "system", "items", "cached", "to make", "tokens in", "tokens out", "cost"}
+	var rows [][]string
+	for _, cell := range plan.Cells {
+		rows = append(rows, append([]string{cell.Dataset, cell.Split, cell.Label(), strconv.Itoa(cell.Items)}, callColumns(cell.Calls)...))
+	}
+	if plan.Shared != (experiments.Calls{}) {
+		rows = append(rows, append([]string{"", "", "(shared by the cells)", ""}, callColumns(plan.Shared)...))
+	}
+	total := plan.Total
+	columns := len(header)
+	if total == (experiments.Calls{}) {
+		columns = 4
+	} else if total.Usage.Cost == 0 {
+		columns--
+	}
+
+	align := tw.MakeAlign(columns, tw.AlignRight)
+	copy(align, tw.MakeAlign(3, tw.AlignLeft))
+	table := tablewriter.NewTable(a.stdout, tablewriter.WithAlignment(align), tablewriter.WithHeaderAutoFormat(tw.Off))
+	table.Header(header[:columns])
+	for _, row := range rows {
+		for i := range row {
+			row[i] = printable(strings.Join(strings.Fields(row[i]), " "))
+		}
+		if err := table.Append(row[:columns]); err != nil {
+			return err
+		}
+	}
+	if err := table.Render(); err != nil {
+		return err
+	}
+
+	line := fmt.Sprintf("%d cells", len(plan.Cells))
+	if limit > 0 {
+		line += fmt.Sprintf(", on the first %d items of each split", limit)
+	}
+	line += fmt.Sprintf("; %d calls cached, %s to make", total.Cached, callColumns(total)[1])
+	if total.ToMake > 0 {
+		line += fmt.Sprintf(": about %d tokens in and %d out", total.Usage.InputTokens, total.Usage.OutputTokens)
+	}
+	if total.Usage.Cost > 0 {
+		line += ", costing about " + money(total.Usage.Cost)
+	}
+	if total.AtMost {
+		line += ".\n≤ marks a count whose prompts depend on replies that are not cached yet"
+	}
+	_, err := fmt.Fprintln(a.stdout, line+".")
+	return err
+}
+
+func callColumns(calls experiments.Calls) []string {
+	toMake := strconv.Itoa(calls.ToMake)
+	if calls.AtMost {
+		toMake = "≤" + toMake
+	}
+	usage := calls.Usage
+	return []string{strconv.Itoa(calls.Cached), toMake, strconv.Itoa(usage.InputTokens), strconv.Itoa(usage.OutputTokens), money(usage.Cost)}
+}

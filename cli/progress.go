@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"os"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// quietInterval is the time between lines of progress in a log.
+const quietInterval = 30 * time.Second
+
+// A progress shows how far a run is: as a bar on a terminal, and elsewhere as
+// a line now and then.
+type progress struct {
+	app      *app
+	name     string
+	terminal bool
+
+	mu            sync.Mutex
+	bar           *progressbar.ProgressBar
+	started, told time.Time
+}
+
+func (a *app) newProgress(name string) *progress {
+	file, ok := a.stderr.(*os.File)
+	return &progress{app: a, name: printable(name), terminal: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
+}
+
+func (p *progress) update(done, total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case done == 0 && p.terminal:
+		p.bar = progressbar.NewOptions(total,
+			progressbar.OptionSetWriter(p.app.stderr),
+			progressbar.OptionSetDescription(p.name),
+			progressbar.OptionSetWidth(20),
+			progressbar.OptionShowCount(),
+			progressbar.OptionShowIts(),
+			progressbar.OptionSetItsString("items"),
+			progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionSetRenderBlankState(true),
+			progressbar.OptionClearOnFinish(),
+		)
+	case done == 0:
+		p.started, p.told = time.Now(), time.Now()
+	case p.terminal:
+		_ = p.bar.Set(done) // a display that fails must not stop the run
+	case time.Since(p.told) >= quietInterval:
+		p.told = time.Now()
+		rate := float64(done) / time.Since(p.started).Seconds()
+		left := time.Duration(float64(total-done) / rate * float64(time.Second))
+		p.app.say("%s: %d of %d items, %.3g a second, about %s left", p.name, done, total, rate, left.Round(time.Second))
+	}
+}
+
+// note shows a message without tearing the bar.
+func (p *progress) note(message string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+	p.app.say("%s", message)
+}
+
+func (p *progress) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}

@@ -1,0 +1,164 @@
+package experiments
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/experiments/internal/config"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/retrievers"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// maxLinks bounds the retrievers and models behind one cell, since tables that
+// each name another twice would otherwise double without end.
+const maxLinks = 1000
+
+// A linker follows the references of one cell's settings to files, models and
+// retrievers.
+type linker struct {
+	*Experiment
+	overrides []*override
+	open      []string // the named retrievers being decoded, to catch a cycle
+	links     int
+}
+
+// An override is a cell's value for a setting of a [models] or [retrievers] table.
+type override struct {
+	section, name, path string
+	value               any
+	used                bool // the cell refers to that table
+}
+
+// checkNamedTables decodes every [models] and [retrievers] table, used or not.
+func (e *Experiment) checkNamedTables() error {
+	for _, name := range slices.Sorted(maps.Keys(e.config.Models)) {
+		if _, err := (&linker{Experiment: e}).model(name); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.config.Retrievers)) {
+		if _, err := (&linker{Experiment: e}).retriever(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *linker) link(kind settings.Kind, value any) (any, error) {
+	if l.links++; l.links > maxLinks {
+		return nil, fmt.Errorf("one cell refers to more than %d retrievers, models and files", maxLinks)
+	}
+	name, _ := value.(string)
+	switch table, inline := value.(config.Table); {
+	case kind == settings.Model:
+		return l.model(name)
+	case kind == settings.Retriever && inline:
+		return l.retrieverTable(table)
+	case kind == settings.Retriever:
+		return l.retriever(name)
+	}
+	return l.files.source(kind, name), nil
+}
+
+// decode is settings.Decode with this linker, and with built-in prompts under
+// names that a stored run can keep them by.
+func (l *linker) decode(typ string, keys []settings.Key, table config.Table) (*settings.Spec, error) {
+	for _, key := range settings.Applicable(keys, table) {
+		if _, given := table[key.Name]; !given && key.Kind == settings.Prompt && key.Default != nil {
+			table = config.With(table, key.Name, l.files.builtin(typ, key))
+		}
+	}
+	return settings.Decode(typ, keys, table, l.link)
+}
+
+// table returns a named table as this cell sees it.
+func (l *linker) table(section, name string) (config.Table, bool) {
+	table, ok := l.config.Named(section)[name]
+	for _, o := range l.overrides {
+		if o.section == section && o.name == name {
+			table, o.used = config.With(table, o.path, o.value), true
+		}
+	}
+	return table, ok
+}
+
+func (l *linker) model(name string) (*settings.Spec, error) {
+	table, ok := l.table(config.Models, name)
+	if !ok {
+		err := suggest.Unknown("model", name, slices.Collect(maps.Keys(l.config.Models)))
+		return nil, fmt.Errorf("%w: a model is declared in a [models.NAME] table", err)
+	}
+	provider, table, err := choose("provider", table, l.registry.Providers, func(p models.Provider) string { return p.Name })
+	var spec *settings.Spec
+	if err == nil {
+		spec, err = l.decode(provider.Name, provider.AllKeys(), table)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("models.%s: %w", name, err)
+	}
+	spec.Name = name
+	return spec, nil
+}
+
+// retriever returns a [retrievers] table, or else a method with its defaults.
+func (l *linker) retriever(name string) (*settings.Spec, error) {
+	table, ok := l.table(config.Retrievers, name)
+	if !ok {
+		names := slices.Collect(maps.Keys(l.config.Retrievers))
+		for _, def := range l.registry.Retrievers {
+			names = append(names, def.Name)
+		}
+		if !slices.Contains(names, name) {
+			return nil, suggest.Unknown("retriever", name, names)
+		}
+		return l.retrieverTable(config.Table{"method": name})
+	}
+
+	if slices.Contains(l.open, name) {
+		return nil, fmt.Errorf("the retriever refers to itself: %s → %s", strings.Join(l.open, " → "), name)
+	}
+	l.open = append(l.open, name)
+	spec, err := l.retrieverTable(table)
+	l.open = l.open[:len(l.open)-1]
+	if err != nil {
+		return nil, fmt.Errorf("retrievers.%s: %w", name, err)
+	}
+	spec.Name = name
+	return spec, nil
+}
+
+func (l *linker) retrieverTable(table config.Table) (*settings.Spec, error) {
+	def, table, err := choose("method", table, l.registry.Retrievers, func(d retrievers.Definition) string { return d.Name })
+	if err != nil {
+		return nil, err
+	}
+	return l.decode(def.Name, def.AllKeys(), table)
+}
+
+// choose returns the registry row that a table names under key, and the table
+// without that key.
+func choose[Row any](key string, table config.Table, rows []Row, nameOf func(Row) string) (Row, config.Table, error) {
+	name, ok := table[key].(string)
+	if !ok {
+		var none Row
+		names := make([]string, len(rows))
+		for i, row := range rows {
+			names[i] = nameOf(row)
+		}
+		if _, given := table[key]; given {
+			return none, nil, fmt.Errorf("key %q: want one name in quotes (a system's axes go under grid)", key)
+		}
+		if slip, ok := suggest.Nearest(key, slices.Sorted(maps.Keys(table))); ok {
+			return none, nil, suggest.Unknown("key", slip, []string{key})
+		}
+		return none, nil, fmt.Errorf("key %q is missing: choose from %s", key, strings.Join(names, ", "))
+	}
+	row, err := find(key, name, rows, nameOf)
+	rest := maps.Clone(table)
+	delete(rest, key)
+	return row, rest, err
+}

@@ -1,0 +1,108 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// A Plan says what a run would do, net of the cache.
+type Plan struct {
+	Cells    []PlannedCell `json:"cells"`
+	Shared   Calls         `json:"shared"` // of stages, such as a corpus's embeddings
+	Total    Calls         `json:"total"`
+	Warnings []string      `json:"warnings,omitempty"`
+}
+
+// A PlannedCell is a cell with the calls that it needs. A call that several
+// cells need is counted as one to make in the first of them.
+type PlannedCell struct {
+	results.Cell
+	Calls Calls `json:"calls"`
+}
+
+// Calls counts chat requests and texts to embed.
+type Calls struct {
+	Cached int         `json:"cached"`
+	ToMake int         `json:"to_make"`
+	Usage  trace.Usage `json:"usage"` // estimated, of those to make
+
+	// AtMost marks ToMake as an upper bound: some prompts depend on replies
+	// that have not come yet, and may turn out to be cached or alike.
+	AtMost bool `json:"at_most"`
+}
+
+func (c *Calls) add(calls []trace.Call) {
+	for _, call := range calls {
+		switch {
+		case call.Guessed, call.Origin == trace.Missing:
+			c.ToMake++
+			c.Usage, c.AtMost = c.Usage.Plus(call.Usage), c.AtMost || call.Guessed
+		case call.Origin == trace.Cache:
+			c.Cached++
+		}
+	}
+}
+
+// Plan checks all that Run would, and counts the calls that it would make. It
+// runs the methods that use a model against the cache in the given folder, and
+// calls none.
+func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
+	w := e.newWorkspace(ctx, RunOptions{Models: models.Options{Cache: cache, Offline: true}})
+	plan := new(Plan)
+	if err := errors.Join(e.plan(ctx, w, plan), w.close()); err != nil {
+		return nil, err
+	}
+	plan.Shared.add(w.shared.Calls)
+	plan.Total.add(w.shared.Calls)
+	plan.Warnings = e.warnings
+	return plan, nil
+}
+
+func (e *Experiment) plan(ctx context.Context, w *workspace, plan *Plan) error {
+	passes, err := e.prepare(w)
+	if err != nil {
+		return err
+	}
+	// One pass at a time, so that the same cell is the first to need a call.
+	for _, p := range passes {
+		c := &counter{pass: p, total: &plan.Total}
+		if len(p.models) > 0 {
+			if err := runLane(ctx, lanesOf([]*pass{p})[0], func(*pass) sink[[]trace.Call] { return c }); err != nil {
+				return err
+			}
+		}
+		for _, model := range p.models {
+			if err := w.env.Models.CheckKey(model); err != nil {
+				e.warn("run will stop: %v", err)
+			}
+		}
+		for _, cell := range p.cells {
+			cell.Items = len(p.items)
+			plan.Cells = append(plan.Cells, PlannedCell{cell, c.calls})
+			c.calls = Calls{} // the other outputs come from the same calls
+		}
+	}
+	return nil
+}
+
+// A counter is the sink of a plan.
+type counter struct {
+	*pass
+	calls Calls
+	total *Calls
+}
+
+func (c *counter) work(ctx context.Context, i int) ([]trace.Call, error) {
+	a, err := c.attempt(ctx, i)
+	return a.trace.Calls, err
+}
+
+func (c *counter) keep(_ int, calls []trace.Call) error {
+	c.calls.add(calls)
+	c.total.add(calls)
+	return nil
+}

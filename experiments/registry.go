@@ -1,0 +1,70 @@
+package experiments
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/retrievers"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/normalize"
+	"github.com/claimgrid/claimgrid/runners/retrieve"
+	"github.com/claimgrid/claimgrid/runners/verify"
+)
+
+// A Registry holds every component that a config can name. To add your own,
+// append it to the value that Builtins returns.
+type Registry struct {
+	Formats    []datasets.Format
+	Methods    []runners.Definition
+	Retrievers []retrievers.Definition // each is also a method of the task "retrieve"
+	Providers  []models.Provider
+	Metrics    []metrics.Definition
+}
+
+// Builtins returns a new registry of claimgrid's own components.
+func Builtins() *Registry {
+	return &Registry{
+		Formats:    datasets.Builtins(),
+		Methods:    slices.Concat(normalize.Builtins(), verify.Builtins()),
+		Retrievers: retrievers.Builtins(),
+		Providers:  models.Builtins(),
+		Metrics:    metrics.Builtins(),
+	}
+}
+
+// methods returns the methods of every task.
+func (r *Registry) methods() []runners.Definition {
+	methods := slices.Clone(r.Methods)
+	for _, retriever := range r.Retrievers {
+		methods = append(methods, retrieve.Method(retriever))
+	}
+	return methods
+}
+
+// Format returns the format with the given name.
+func (r *Registry) Format(name string) (datasets.Format, error) {
+	return find("format", name, r.Formats, func(f datasets.Format) string { return f.Name })
+}
+
+// find returns the one row with the given name.
+func find[Row any](what, name string, rows []Row, nameOf func(Row) string) (Row, error) {
+	var found []Row
+	names := make([]string, len(rows))
+	for i, row := range rows {
+		if names[i] = nameOf(row); names[i] == name {
+			found = append(found, row)
+		}
+	}
+	var none Row
+	switch len(found) {
+	case 0:
+		return none, suggest.Unknown(what, name, names)
+	case 1:
+		return found[0], nil
+	}
+	return none, fmt.Errorf("the registry has %d rows for the %s %q: give yours a name of its own", len(found), what, name)
+}

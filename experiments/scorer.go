@@ -1,0 +1,127 @@
+package experiments
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// A scorer is the sink of a real run: it scores a pass's items and stores its cells.
+type scorer struct {
+	*pass
+	run     *run
+	tag     string // of its TREC runs
+	tallies []*tally
+}
+
+// A tally is a cell in the making.
+type tally struct {
+	cell     results.Cell
+	sheet    *metrics.Sheet
+	writer   *results.CellWriter
+	warnings map[string]int // how many items raised each
+
+	untried      int
+	firstUntried results.Item
+}
+
+// scored is one item's result for one output.
+type scored struct {
+	item   results.Item
+	record results.Record
+}
+
+func (r *run) newScorer(p *pass) *scorer {
+	s := &scorer{pass: p, run: r, tag: slug.Make(p.system, "claimgrid")}
+	for _, cell := range p.cells {
+		cell.Items, cell.Statuses, cell.Counts = len(p.items), map[string]int{}, map[string]int{}
+		s.tallies = append(s.tallies, &tally{cell: cell, sheet: metrics.NewSheet(p.metrics, len(p.items)), warnings: map[string]int{}})
+	}
+	return s
+}
+
+func (s *scorer) work(ctx context.Context, i int) ([]scored, error) {
+	a, err := s.attempt(ctx, i)
+	if err != nil || ctx.Err() != nil {
+		return nil, err
+	}
+	outputs := make([]scored, len(s.tallies))
+	for k, t := range s.tallies {
+		item := a.record(t.cell.Output, s.labels)
+		item.Scores = t.sheet.Score(i, metrics.Case{Gold: item.Gold, Prediction: item.Prediction, Failed: item.Status != string(models.OK)})
+		record, err := results.Encode(item, s.tag)
+		if err != nil {
+			return nil, fmt.Errorf("%s: item %s: %w", t.cell.Name(), item.ID, err)
+		}
+		outputs[k] = scored{item, record}
+	}
+	s.run.itemDone(a.trace.Calls)
+	return outputs, nil
+}
+
+func (s *scorer) keep(i int, outputs []scored) error {
+	for k, t := range s.tallies {
+		if i == 0 {
+			var err error
+			if t.writer, err = s.run.folder.NewCell(t.cell.ID, s.run.task == datasets.Retrieve); err != nil {
+				return err
+			}
+		}
+		t.add(outputs[k].item)
+		if err := t.writer.Append(outputs[k].record); err != nil {
+			return err
+		}
+		if i == len(s.items)-1 {
+			t.close(s.run.seed, s.run.resamples)
+			if err := t.writer.Commit(t.cell); err != nil {
+				return err
+			}
+			s.run.cellDone(t.cell)
+		}
+	}
+	return nil
+}
+
+func (t *tally) add(item results.Item) {
+	status := models.Status(item.Status)
+	if status != models.OK {
+		t.cell.Failed++
+		t.cell.Statuses[item.Status]++
+	}
+	if status == models.NotCached || status == models.Stopped {
+		if t.untried++; t.untried == 1 {
+			t.firstUntried = item
+		}
+	}
+	for name, n := range item.Counts {
+		t.cell.Counts[name] += n
+	}
+	for _, call := range item.Steps {
+		if call.Answered() {
+			t.cell.Usage = t.cell.Usage.Plus(call.Usage)
+		}
+	}
+	for _, warning := range item.Warnings {
+		t.warnings[warning]++
+	}
+}
+
+// close fills in what is known only when every item is in.
+func (t *tally) close(seed, resamples int) {
+	summary := t.sheet.Summarize(seed, resamples)
+	t.cell.Metrics, t.cell.N, t.cell.Warnings = summary.Estimates, summary.N, summary.Warnings
+	for _, warning := range slices.Sorted(maps.Keys(t.warnings)) {
+		t.cell.Warnings = append(t.cell.Warnings, fmt.Sprintf("%s (%d of %d items)", warning, t.warnings[warning], t.cell.Items))
+	}
+	if t.untried > 0 {
+		t.cell.Incomplete = fmt.Sprintf("%d of %d items were not run, from item %s on: %s",
+			t.untried, t.cell.Items, t.firstUntried.ID, t.firstUntried.Error)
+	}
+}

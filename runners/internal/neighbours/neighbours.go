@@ -1,0 +1,99 @@
+// Package neighbours finds the training items that are most like an input.
+package neighbours
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/retrievers"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// A Neighbour is a training item with the retriever's score for it.
+type Neighbour struct {
+	datasets.Item
+	Score float64
+}
+
+// A Finder searches one train split with one retriever.
+type Finder struct {
+	train     *runners.Training
+	retriever retrievers.Retriever
+}
+
+// Keys returns the keys of a method that uses its k nearest neighbours.
+func Keys(defaultK int) []settings.Key {
+	return []settings.Key{
+		{Name: "retriever", Kind: settings.Retriever, Default: "bm25-lucene", Help: "finds similar training items"},
+		{Name: "k", Kind: settings.Int, Default: defaultK, Range: settings.Between(0, 1e6), Help: "how many training items to use"},
+	}
+}
+
+// NewFinder returns the finder that the spec's "retriever" key describes.
+func NewFinder(env runners.Env, spec *settings.Spec) (*Finder, error) {
+	train, err := env.Train()
+	if err != nil {
+		return nil, err
+	}
+	retriever, err := env.Retriever(spec.Spec("retriever"))
+	return &Finder{train: train, retriever: retriever}, err
+}
+
+// Nearest returns up to k neighbours, nearest first. An item is never its own
+// neighbour. Files without ids number their rows alike, so an item is known by
+// its id and its text together.
+func (f *Finder) Nearest(ctx context.Context, in datasets.Input, k int) ([]Neighbour, error) {
+	if k == 0 {
+		return nil, nil
+	}
+	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.train.Corpus, Limit: k}
+	twin, ok := f.train.Item(in.ID)
+	inTrain := ok && twin.Input.Text == in.Text
+	if inTrain {
+		query.Limit++
+	}
+	hits, err := f.retriever.Search(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	var found []Neighbour
+	for _, hit := range hits {
+		item, ok := f.train.Item(hit.ID)
+		if !ok {
+			return nil, fault.Inputf("the retriever returned %q, which is no id of %s", hit.ID, f.train.Corpus.Name)
+		}
+		if len(found) < k && (!inTrain || hit.ID != in.ID) {
+			found = append(found, Neighbour{item, hit.Score})
+		}
+	}
+	return found, nil
+}
+
+// StandIns returns k arbitrary training items, which give a plan the size of a
+// prompt whose real examples can't be known yet.
+func (f *Finder) StandIns(in datasets.Input, k int) []Neighbour {
+	items := f.train.Items
+	start := int(crc32.ChecksumIEEE([]byte(in.ID)) >> 1)
+	found := make([]Neighbour, min(k, len(items)))
+	for i := range found {
+		found[i].Item = items[(start+i)%len(items)]
+	}
+	return found
+}
+
+// Record adds the neighbours that a method used to the item's trace.
+func Record(ctx context.Context, in datasets.Input, used []Neighbour) {
+	examples := make([]trace.Example, len(used))
+	for i, n := range used {
+		examples[i] = trace.Example{ID: n.Input.ID, Score: n.Score, Text: n.Input.Text, Answer: cmp.Or(n.Gold.Text, n.Gold.Label)}
+		if n.Input.Text == in.Text {
+			trace.Warn(ctx, "an example from the train split has the item's own text")
+		}
+	}
+	trace.AddExamples(ctx, examples...)
+}

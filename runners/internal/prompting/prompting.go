@@ -1,0 +1,132 @@
+// Package prompting is what every prompted method shares: choosing examples,
+// fitting them into the model's context, and asking.
+package prompting
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// A Question is the part of a prompted step that belongs to its task.
+type Question struct {
+	Step   string
+	Schema json.RawMessage
+
+	// View returns what the template sees. Examples come least similar first,
+	// so that the most similar stands next to the input.
+	View func(in datasets.Input, examples []datasets.Item) any
+}
+
+// A Prompter puts one question to one model.
+type Prompter struct {
+	question Question
+	model    *models.Model
+	prompt   *models.Prompt
+
+	finder  *neighbours.Finder // nil for zero-shot
+	most    int                // examples
+	epsilon *float64           // nil unless adaptive
+}
+
+// New returns the prompter for a spec that has the keys of Keys.
+func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, error) {
+	p := &Prompter{question: question}
+	var err error
+	if p.model, err = env.Models.Model(spec.Spec("model")); err != nil {
+		return nil, err
+	}
+	sample := datasets.Input{Text: "text", Evidence: []datasets.Document{{Text: "evidence"}}}
+	withExample := question.View(sample, []datasets.Item{{Input: sample}})
+	if p.prompt, err = models.ParsePrompt(spec.Source("prompt"), withExample); err != nil {
+		return nil, err
+	}
+
+	switch spec.Text("prompting") {
+	case zeroShot:
+		return p, nil
+	case fixed:
+		p.most = spec.Int("k")
+	case adaptive:
+		if method := spec.Spec("retriever").Type; !slices.Contains(env.Cosine, method) {
+			return nil, fmt.Errorf("%s needs a cosine distance, which retriever method %q does not give: use %s",
+				adaptive, method, strings.Join(env.Cosine, " or "))
+		}
+		p.most, p.epsilon = spec.Int("max_examples"), new(spec.Float("epsilon"))
+	}
+	if p.rendersAlike(withExample, question.View(sample, nil)) {
+		return nil, fmt.Errorf("prompt %s never shows its examples: add {{range .Examples}}…{{end}}", spec.Source("prompt").Name)
+	}
+	p.finder, err = neighbours.NewFinder(env, spec)
+	return p, err
+}
+
+func (p *Prompter) rendersAlike(a, b any) bool {
+	first, _ := p.prompt.Render(a)
+	second, _ := p.prompt.Render(b)
+	return slices.Equal(first, second)
+}
+
+// Ask puts the question about one input.
+func (p *Prompter) Ask(ctx context.Context, in datasets.Input) (models.Reply, error) {
+	examples, missing := p.examples(ctx, in)
+	if models.StatusOf(missing) == models.NotCached {
+		// No call will be made, but a plan needs to count the one that would be.
+		trace.Guess(ctx)
+		examples = p.finder.StandIns(in, p.most)
+	} else if missing != nil {
+		return models.Reply{}, missing
+	}
+
+	messages, kept, err := p.fit(in, examples)
+	if err != nil {
+		return models.Reply{}, err
+	}
+	if p.finder != nil && missing == nil {
+		neighbours.Record(ctx, in, examples[:kept])
+		if kept < len(examples) {
+			trace.Count(ctx, "dropped-examples", len(examples)-kept)
+			trace.Warn(ctx, "the least similar examples were dropped to fit the context window")
+		}
+	}
+	reply, err := p.model.Chat(ctx, models.Request{Step: p.question.Step, Messages: messages, Schema: p.question.Schema})
+	return reply, cmp.Or(missing, err)
+}
+
+// examples returns the input's examples, most similar first.
+func (p *Prompter) examples(ctx context.Context, in datasets.Input) ([]neighbours.Neighbour, error) {
+	if p.finder == nil {
+		return nil, nil
+	}
+	found, err := p.finder.Nearest(ctx, in, p.most)
+	if p.epsilon != nil {
+		// Rounding can lift a cosine just above 1, and no distance is below 0.
+		found = slices.DeleteFunc(found, func(n neighbours.Neighbour) bool { return max(0, 1-n.Score) >= *p.epsilon })
+	}
+	return found, err
+}
+
+// fit renders the prompt with as many of the examples as the model has room for.
+func (p *Prompter) fit(in datasets.Input, examples []neighbours.Neighbour) (messages []models.Message, kept int, err error) {
+	shown := make([]datasets.Item, len(examples))
+	for i, example := range examples {
+		shown[len(shown)-1-i] = example.Item
+	}
+	for {
+		messages, err = p.prompt.Render(p.question.View(in, shown))
+		if err != nil || len(shown) == 0 || p.model.Fits(messages) {
+			return messages, len(shown), err
+		}
+		shown = shown[1:]
+	}
+}

@@ -1,0 +1,13 @@
+// Package normalize holds the methods that turn a post into the claim it makes.
+package normalize
+
+import (
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+)
+
+// Builtins returns the task's methods.
+func Builtins() []runners.Definition {
+	return append([]runners.Definition{copyMethod(), nearestMethod(), directMethod()}, prompting.Shorthands(datasets.Normalize)...)
+}

@@ -1,0 +1,104 @@
+// Package runners defines what a system does with one item. Its subpackages
+// hold the built-in methods, a package for each task.
+//
+// A method sees an item's input and never its gold. It knows nothing of cells,
+// files, caches or retries.
+package runners
+
+import (
+	"context"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/retrievers"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// A Method makes predictions, for many inputs at once.
+type Method interface {
+	// Predict returns the input's outputs. An error fails the outputs that it
+	// does not return, so a last step that fails spares the earlier ones.
+	// What it did on the way goes in the context's trace.
+	Predict(ctx context.Context, input datasets.Input) (Outputs, error)
+}
+
+// MethodFunc makes a Method of a function.
+type MethodFunc func(ctx context.Context, input datasets.Input) (Outputs, error)
+
+// Predict calls f.
+func (f MethodFunc) Predict(ctx context.Context, input datasets.Input) (Outputs, error) {
+	return f(ctx, input)
+}
+
+// Outputs maps the name of each output to its prediction.
+type Outputs map[string]answers.Prediction
+
+// One returns the outputs of a method that has only one.
+func One(prediction answers.Prediction) Outputs {
+	return Outputs{"": prediction}
+}
+
+// A Definition is a registry row: one method of one task.
+type Definition struct {
+	Task datasets.Task
+	Name string
+	Help string
+	Keys []settings.Key
+
+	// Outputs names the outputs of a method that has several. Each is scored
+	// as a cell of its own.
+	Outputs func(spec *settings.Spec) []string
+
+	// Build checks the settings and returns the method. It runs for every
+	// cell before any work starts, so it leaves what is slow to a stage.
+	Build func(env Env, spec *settings.Spec) (Method, error)
+
+	// ShortFor, in place of Keys and Build, makes Name stand for these
+	// settings, of which one is "method".
+	ShortFor map[string]any
+}
+
+// Env is what a run lends to a method.
+type Env struct {
+	retrievers.Env
+
+	// Cosine names the retrieval methods whose scores are cosine similarities.
+	Cosine []string
+
+	// Labels is the dataset's label set, if it has one.
+	Labels []string
+
+	// Train loads the dataset's training items, with their gold.
+	Train func() (*Training, error)
+}
+
+// Training is a dataset's train split, shared by every method that asks for it.
+type Training struct {
+	Items []datasets.Item
+
+	// Corpus holds the items' texts under their ids, to search for examples.
+	Corpus *datasets.Corpus
+
+	byID map[string]int
+}
+
+// NewTraining indexes the items of a train split, which messages call name.
+func NewTraining(name string, items []datasets.Item) *Training {
+	t := &Training{Items: items, byID: make(map[string]int, len(items))}
+	documents := make([]datasets.Document, len(items))
+	for i, item := range items {
+		t.byID[item.Input.ID] = i
+		documents[i] = datasets.Document{ID: item.Input.ID, Text: item.Input.Text}
+	}
+	t.Corpus = datasets.NewCorpus(name, documents)
+	return t
+}
+
+// Item returns the training item with the given id.
+func (t *Training) Item(id string) (datasets.Item, bool) {
+	i, ok := t.byID[id]
+	if !ok {
+		return datasets.Item{}, false
+	}
+	return t.Items[i], true
+}
