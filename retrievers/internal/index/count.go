@@ -1,7 +1,8 @@
 package index
 
 import (
-	"strings"
+	"bytes"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
 )
@@ -22,80 +23,106 @@ type counter struct {
 	Builder
 	worker     int
 	vocabulary vocabulary
-
-	fields     map[string]span
+	memo       memo
 	fieldTerms []uint32
 
-	tally []uint32 // by term, for the current document
+	// These are for the current document.
+	text  []byte
+	terms []uint32
+	tally []uint32 // by term
 }
-
-// A span is a part of fieldTerms.
-type span struct{ start, end uint32 }
 
 // A longer field is unlikely to recur, and is not remembered.
 const maxFieldBytes = 64
 
 func newCounter(b Builder, worker int) *counter {
-	return &counter{Builder: b, worker: worker, vocabulary: vocabulary{numbers: map[string]uint32{}}, fields: map[string]span{}}
+	return &counter{Builder: b, worker: worker, vocabulary: vocabulary{numbers: map[string]uint32{}}, memo: newMemo()}
 }
 
 func (c *counter) count(documents []datasets.Document) *counts {
-	if len(c.fields) > c.MemoSize {
-		clear(c.fields)
-		c.fieldTerms = c.fieldTerms[:0]
+	if c.memo.len() > c.MemoSize {
+		c.memo, c.fieldTerms = newMemo(), c.fieldTerms[:0]
 	}
 	size := 0
 	for _, document := range documents {
 		size += len(document.Text)
 	}
 	known := len(c.vocabulary.terms)
-	out := &counts{worker: c.worker, terms: make([]termCount, 0, size/6), ends: make([]int, len(documents))}
+	out := &counts{worker: c.worker, terms: make([]termCount, 0, size/8), ends: make([]int, len(documents))}
 	for i, document := range documents {
-		out.terms = c.countText(out.terms, document.Text)
+		c.analyse(document.Text)
+		out.terms = c.appendCounts(out.terms)
 		out.ends[i] = len(out.terms)
 	}
 	out.newTerms = c.vocabulary.terms[known:]
 	return out
 }
 
-// countText appends the distinct terms of a text to terms.
-func (c *counter) countText(terms []termCount, text string) []termCount {
-	first := len(terms)
-	for start := 0; start < len(text); {
-		end := start
-		for end < len(text) && text[end] != ' ' && text[end] != '\n' {
-			end++
+// analyse leaves a text's terms in c.terms.
+func (c *counter) analyse(text string) {
+	const padding = "                " // keyBytes spaces, for readKey
+	c.text, c.terms = append(append(c.text[:0], text...), padding...), c.terms[:0]
+	for rest := c.text; len(rest) > len(padding); {
+		key, length := readKey(rest)
+		if length == keyBytes {
+			length = bytes.IndexByte(rest, ' ')
+			c.addLong(rest[:length])
+		} else if s := c.memo.find(key); s.key == key {
+			c.add(s.terms)
+		} else {
+			c.memo.insert(key, c.keep(c.addNew(rest[:length])))
 		}
-		for _, term := range c.termsOf(text[start:end]) {
-			if c.tally[term] == 0 {
-				terms = append(terms, termCount{term: term})
-			}
-			c.tally[term]++
-		}
-		start = end + 1
+		rest = rest[length+1:]
 	}
-	for i := first; i < len(terms); i++ {
-		tally := &c.tally[terms[i].term]
-		terms[i].count, *tally = *tally, 0
-	}
-	return terms
 }
 
-// termsOf returns a field's terms, which are valid until the next call.
-func (c *counter) termsOf(field string) []uint32 {
-	if s, known := c.fields[field]; known {
-		return c.fieldTerms[s.start:s.end]
+func (c *counter) add(s span) {
+	if s.length == 1 {
+		c.terms = append(c.terms, s.start)
+	} else {
+		c.terms = append(c.terms, c.fieldTerms[s.start:][:s.length]...)
+	}
+}
+
+func (c *counter) addLong(field []byte) {
+	if s, known := c.memo.long[string(field)]; known {
+		c.add(s)
+	} else if terms := c.addNew(field); len(field) <= maxFieldBytes {
+		c.memo.long[string(field)] = c.keep(terms)
+	}
+}
+
+// addNew runs the analyser on a field, and returns the terms that it added.
+func (c *counter) addNew(field []byte) []uint32 {
+	start := len(c.terms)
+	c.Analyzer.Each(string(field), func(_, term string) { c.terms = append(c.terms, c.vocabulary.number(term)) })
+	return c.terms[start:]
+}
+
+// keep stores a field's terms for the memo.
+func (c *counter) keep(terms []uint32) span {
+	if len(terms) == 1 {
+		return span{terms[0], 1}
 	}
 	start := len(c.fieldTerms)
-	c.Analyzer.Each(field, func(_, term string) {
-		c.fieldTerms = append(c.fieldTerms, c.vocabulary.number(term))
-	})
+	c.fieldTerms = append(c.fieldTerms, terms...)
+	return span{uint32(start), uint32(len(terms))}
+}
+
+// appendCounts appends each distinct term of c.terms, in order, with its count.
+func (c *counter) appendCounts(counts []termCount) []termCount {
 	c.tally = append(c.tally, make([]uint32, len(c.vocabulary.terms)-len(c.tally))...)
-	terms := c.fieldTerms[start:]
-	if len(field) > maxFieldBytes {
-		c.fieldTerms = c.fieldTerms[:start]
-	} else {
-		c.fields[strings.Clone(field)] = span{uint32(start), uint32(len(c.fieldTerms))}
+	tally, n := c.tally, len(counts)
+	for _, term := range c.terms {
+		tally[term]++
 	}
-	return terms
+	counts = slices.Grow(counts, len(c.terms))[:n+len(c.terms)]
+	for _, term := range c.terms {
+		count := tally[term]
+		counts[n], tally[term] = termCount{term, count}, 0
+		if count > 0 {
+			n++
+		}
+	}
+	return counts[:n]
 }

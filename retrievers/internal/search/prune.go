@@ -35,7 +35,7 @@ func (r *Ranker) planPruning(s *scan) {
 	if r.model.Cosine { // a score is then not a sum that tables could bound
 		return
 	}
-	reach, magnitude := 0.0, math.Abs(s.base)
+	var reach, magnitude float64
 	for ; s.rare > 0; s.rare-- {
 		step := &s.steps[s.rare-1]
 		if step.table = r.table(step); step.table == nil {
@@ -50,10 +50,28 @@ func (r *Ranker) planPruning(s *scan) {
 // slack widens a bound by far more than rounding can move a sum.
 const slack = 1e-9
 
-// needed returns the least sum that a document must have before a step with a
-// table, if it is to reach the top.
-func (s *scan) needed(step *step) float64 {
-	return s.top.floor - float64(slack*math.Abs(s.top.floor)) - s.base - step.reach
+// needed returns the least sum that a document must have to reach the top, if
+// the steps that remain can add at most reach.
+func (s *scan) needed(reach float64) float64 {
+	return s.top.floor - float64(slack*(math.Abs(s.top.floor)+math.Abs(s.base))) - s.base - reach
+}
+
+// skippable returns the first of the steps whose postings can go unread, and
+// the sum that a document needs from the steps before it.
+//
+// It is safe to skip steps while they cannot supply all that is needed. It
+// pays only while they cannot supply most of it, since otherwise nearly every
+// document stays hopeful, and a look-up costs more than a posting.
+func (s *scan) skippable() (first int, bar float64) {
+	if s.norms != nil {
+		return len(s.steps), math.Inf(-1)
+	}
+	for first = s.rare; first < len(s.steps); first++ {
+		if reach := s.steps[first].reach; reach < 0.5*s.needed(0) {
+			return first, s.needed(reach)
+		}
+	}
+	return first, s.needed(0)
 }
 
 // table returns nil unless the step's term is frequent.

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"math"
+
 	"github.com/claimgrid/claimgrid/retrievers/internal/index"
 	"github.com/claimgrid/claimgrid/retrievers/internal/weighting"
 )
@@ -36,8 +38,9 @@ type scan struct {
 
 	// These are for the current segment. Between segments they are all zero.
 	sums     []float64
-	seen     []uint8  // 1 for a document that holds a term; its sum may be 0
-	matches  []uint16 // the documents seen, the rarest term's first
+	read     [][]uint16 // the postings that went into sums
+	matches  []uint16   // documents that hold a term, the rarest term's first
+	seen     []uint8    // 1 for each of matches
 	hopefuls []hopeful
 }
 
@@ -57,27 +60,23 @@ func (s *scan) start(limit int, norms []float64) {
 	s.top.start(limit)
 }
 
-// searchAll is MaxScore (Turtle and Flood, 1995), a segment at a time. Once
-// the steps that remain cannot lift an unseen document into the top, their
+// searchAll is MaxScore (Turtle and Flood, 1995), a segment at a time. When
+// the last steps cannot lift a document into the top on their own, their
 // postings go unread, and they are looked up for the hopeful documents only.
 func (s *scan) searchAll() {
 	for i := range s.index.Segments {
 		segment := &s.index.Segments[i]
-		next := 0
-		for ; next < s.rare; next++ {
-			s.accumulate(segment, &s.steps[next])
+		done, finished := 0, 0
+		if !s.top.full() && s.rare < len(s.steps) {
+			// Nothing can be skipped before the top is full. The documents that
+			// hold the rarest terms are likely to be good, so they go in first.
+			s.accumulate(segment, s.steps[:s.rare], math.Inf(-1))
+			done, finished = s.rare, min(len(s.matches), 2*s.top.limit)
+			s.finish(segment, s.matches[:finished], s.steps[done:])
 		}
-		// Nothing can be skipped before the top is full. The documents that
-		// hold the rarest terms are likely to be good, so they go in first.
-		finished := 0
-		if next < len(s.steps) && !s.top.full() {
-			finished = min(len(s.matches), 2*s.top.limit)
-			s.finish(segment, s.matches[:finished], s.steps[next:])
-		}
-		for ; next < len(s.steps) && s.needed(&s.steps[next]) <= 0; next++ {
-			s.accumulate(segment, &s.steps[next])
-		}
-		s.finish(segment, s.matches[finished:], s.steps[next:])
+		skipped, bar := s.skippable()
+		s.accumulate(segment, s.steps[done:skipped], bar)
+		s.finish(segment, s.matches[finished:], s.steps[skipped:])
 		s.reset()
 	}
 }
@@ -90,9 +89,7 @@ func (s *scan) searchAmong(documents []int) {
 		if len(documents) == 0 || documents[0] >= end {
 			continue
 		}
-		for j := range s.steps {
-			s.accumulate(segment, &s.steps[j])
-		}
+		s.accumulate(segment, s.steps, math.Inf(-1))
 		var matches []uint16
 		for ; len(documents) > 0 && documents[0] < end; documents = documents[1:] {
 			if document := documents[0] - segment.First; s.seen[document] == 1 {
@@ -104,28 +101,34 @@ func (s *scan) searchAmong(documents []int) {
 	}
 }
 
-// accumulate adds a term's score to the sum of each document that holds it.
-func (s *scan) accumulate(segment *index.Segment, step *step) {
-	postings := segment.Postings(step.term.number)
-	for len(postings) > 0 {
-		score := step.score(segment.Shapes[postings[0]-index.ShapeFlag])
-		postings = s.addToGroup(postings[1:], score)
+// accumulate adds each step's score to the sums of the documents that hold its
+// term. A document joins the matches when its sum is bar or more.
+func (s *scan) accumulate(segment *index.Segment, steps []step, bar float64) {
+	for i := range steps {
+		postings := segment.Postings(steps[i].term.number)
+		s.read = append(s.read, postings)
+		for len(postings) > 0 {
+			score := steps[i].score(segment.Shapes[postings[0]-index.ShapeFlag])
+			postings = s.addToGroup(postings[1:], score, bar)
+		}
 	}
 }
 
 // addToGroup adds a score to the documents at the start of postings, and
-// returns the rest. It is the inner loop, and has no branch that depends on a
-// document: each is written to matches, and kept there only if it is new.
-func (s *scan) addToGroup(postings []uint16, score float64) []uint16 {
+// returns the rest. It is the inner loop. To spare it a branch that cannot be
+// predicted, a document is written to matches, and kept there only if it is new.
+func (s *scan) addToGroup(postings []uint16, score, bar float64) []uint16 {
 	sums, seen := s.sums, s.seen[:len(s.sums)]
 	matches, n := s.matches[:cap(s.matches)], len(s.matches)
 	i := 0
 	for ; i < len(postings) && postings[i] < index.ShapeFlag; i++ {
 		document := postings[i]
-		sums[document] += score
-		matches[n] = document
-		n += 1 - int(seen[document])
-		seen[document] = 1
+		sum := sums[document] + score
+		if sums[document] = sum; sum >= bar {
+			matches[n] = document
+			n += 1 - int(seen[document])
+			seen[document] = 1
+		}
 	}
 	s.matches = s.matches[:n]
 	return postings[i:]
@@ -145,7 +148,7 @@ func (s *scan) finish(segment *index.Segment, documents []uint16, remaining []st
 	}
 	for j := range remaining {
 		step := &remaining[j]
-		hopefuls = keepAbove(hopefuls, s.needed(step))
+		hopefuls = keepAbove(hopefuls, s.needed(step.reach))
 		shapes, scores := step.table.shapes[segment.First:], step.table.scores
 		for i := range hopefuls {
 			hopefuls[i].sum += scores[shapes[hopefuls[i].document]]
@@ -173,14 +176,23 @@ func keepAbove(hopefuls []hopeful, floor float64) []hopeful {
 	return hopefuls[:n]
 }
 
+// reset zeroes the sums, one by one if few were touched.
 func (s *scan) reset() {
-	if len(s.matches) > len(s.sums)/16 {
+	touched := 0
+	for _, postings := range s.read {
+		touched += len(postings)
+	}
+	if touched > len(s.sums)/16 {
 		clear(s.sums)
 		clear(s.seen)
-	} else {
-		for _, document := range s.matches {
-			s.sums[document], s.seen[document] = 0, 0
+		s.read = s.read[:0]
+	}
+	for _, postings := range s.read {
+		for _, word := range postings {
+			if word < index.ShapeFlag {
+				s.sums[word], s.seen[word] = 0, 0
+			}
 		}
 	}
-	s.matches = s.matches[:0]
+	s.read, s.matches = s.read[:0], s.matches[:0]
 }
