@@ -9,9 +9,17 @@ package reports
 import (
 	"io"
 	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/results"
+)
+
+const (
+	tablesFolder = "tables"
+	plotsFolder  = "plots"
 )
 
 // Print writes the table of scores for a terminal.
@@ -26,21 +34,34 @@ type file struct {
 }
 
 // Write writes the tables and plots of the results in dir to its folders tables
-// and plots, and returns their paths relative to dir.
+// and plots, and returns their paths relative to dir. It removes those that it
+// wrote there earlier and has no successor for.
 func Write(dir string, summary *results.Summary) ([]string, error) {
 	v := newView(summary)
-	scores := v.scoreTable()
+	readable := v.scoreTable()
 	files := []file{
-		{"tables/scores.md", scores.Markdown},
-		{"tables/scores.csv", v.flatTable().CSV},
-		{"tables/scores.tex", scores.LaTeX},
+		{tablesFolder + "/scores.md", readable.Markdown},
+		{tablesFolder + "/scores.csv", v.flatTable().CSV},
+		{tablesFolder + "/scores.tex", readable.LaTeX},
 	}
-	var paths []string
-	for _, f := range files {
-		paths = append(paths, filepath.FromSlash(f.path))
-		if err := atomicfile.Write(filepath.Join(dir, f.path), f.write); err != nil {
-			return nil, err
-		}
+	plots, err := v.plots(dir)
+	if err != nil {
+		return nil, err
 	}
-	return paths, nil
+	for _, p := range plots {
+		stem := plotsFolder + "/" + p.name
+		files = append(files, file{stem + ".svg", p.drawing.SVG}, file{stem + ".png", p.drawing.PNG}, file{stem + ".pdf", p.drawing.PDF})
+	}
+
+	var writers errgroup.Group
+	writers.SetLimit(runtime.GOMAXPROCS(0))
+	names, paths := make([]string, len(files)), make([]string, len(files))
+	for i, f := range files {
+		names[i], paths[i] = f.path, filepath.FromSlash(f.path)
+		writers.Go(func() error { return atomicfile.Write(filepath.Join(dir, paths[i]), f.write) })
+	}
+	if err := writers.Wait(); err != nil {
+		return nil, err
+	}
+	return paths, removeStale(dir, names)
 }

@@ -1,0 +1,52 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/reports/internal/chart"
+	"github.com/claimgrid/claimgrid/reports/internal/drawing"
+	"github.com/claimgrid/claimgrid/reports/internal/kde"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// fewItems is the number of scores below which a density is mostly its kernel.
+const fewItems = 20
+
+// densityPlot shows how a metric's per-item scores are spread. It is nil when
+// there are none, or when each is 0 or 1, since then their mean says it all.
+func (v *view) densityPlot(dir, metric string) (*drawing.Drawing, error) {
+	densities := map[*results.Cell][]float64{}
+	reader := newScoreReader(dir, metric)
+	graded := false
+	for _, cell := range v.cells {
+		if !scores(cell, metric) {
+			continue
+		}
+		items, err := reader.read(cell.ID)
+		if err != nil || len(items) == 0 { // a metric such as macro-F1 scores no single item
+			return nil, err
+		}
+		graded = graded || slices.ContainsFunc(items, func(score float64) bool { return score > 0 && score < 1 })
+		densities[cell] = kde.Density(items)
+	}
+	if !graded {
+		return nil, nil
+	}
+	l := v.layout("", func(c *results.Cell) bool { return densities[c] != nil })
+	l.Title, l.X, l.Y = v.plotTitle("density of "+metric), metric+" of an item", "Density"
+	if l.has(func(c *results.Cell) bool { return c.Metrics[metric].N < fewItems }) {
+		l.Notes = append(l.Notes, fmt.Sprintf("A density of fewer than %d items, as here, is only a sketch.", fewItems))
+	}
+	if l.has(func(c *results.Cell) bool { return c.Failed > 0 }) {
+		l.Notes = append(l.Notes, "Failed items score zero.")
+	}
+	for series := range l.Series {
+		if slices.ContainsFunc(l.cells, func(panel [][]*results.Cell) bool { return slices.ContainsFunc(panel[series], incomplete) }) {
+			l.Series[series] += " †"
+			l.Notes = appendNew(l.Notes, "† Incomplete on some split: untried items score zero.")
+		}
+	}
+	l.Notes = append(l.Notes, v.limitNote()...)
+	return chart.Densities(l.Figure, each(l, func(cells []*results.Cell) []float64 { return densities[cells[0]] })), nil
+}
