@@ -34,8 +34,8 @@ func judge(ranking []answers.Hit, relevance map[string]int) judgedRanking {
 		if !few {
 			continue
 		}
-		if i := slices.IndexFunc(ranking, func(h answers.Hit) bool { return h.ID == id }); i >= 0 {
-			j.found = append(j.found, placed{i + 1, grade})
+		if rank := rankOf(ranking, id); rank > 0 {
+			j.found = append(j.found, placed{rank, grade})
 		}
 	}
 	slices.Sort(j.grades)
@@ -50,6 +50,18 @@ func judge(ranking []answers.Hit, relevance map[string]int) judgedRanking {
 		}
 	}
 	return j
+}
+
+// rankOf returns a document's rank, or 0. Ids tend to be of one length and to
+// differ at their ends, so the last byte spares most comparisons.
+func rankOf(ranking []answers.Hit, id string) int {
+	last := len(id) - 1
+	for i := range ranking {
+		if other := ranking[i].ID; len(other) == len(id) && (last < 0 || other[last] == id[last]) && other == id {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 // extremes returns j as it would be with each group of equal scores in its

@@ -1,0 +1,139 @@
+package scoring
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/experiments/internal/config"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// gold is what all prediction files are scored against.
+type gold struct {
+	task    datasets.Task
+	spec    *settings.Spec
+	split   *datasets.Split
+	metrics []metrics.Metric
+}
+
+func readGold(registry *experiments.Registry, options Options) (*gold, error) {
+	format, err := registry.Format(options.Format)
+	if err != nil {
+		return nil, fault.Inputf("--format: %w", err)
+	}
+	// The names are read before the data, for their kinds, and again once the labels are known.
+	asked, err := metrics.Parse(registry.Metrics, options.Metrics, metrics.Options{})
+	if err != nil {
+		return nil, fault.Inputf("--metrics: %w", err)
+	}
+	g := new(gold)
+	if g.task, err = chooseTask(format, options.Task, asked); err != nil {
+		return nil, fault.Input(err)
+	}
+	if g.spec, err = decode(format, options); err != nil {
+		return nil, fault.Input(err)
+	}
+	if g.split, err = format.Read(g.task, g.spec); err != nil {
+		return nil, err
+	}
+	if !g.split.HasGold {
+		return nil, g.nothingToScore()
+	}
+	names := options.Metrics
+	if len(names) == 0 {
+		names = runners.DefaultMetrics(g.task, g.split.Labels...)
+	}
+	if g.metrics, err = metrics.Parse(registry.Metrics, names, metrics.Options{Labels: g.split.Labels, Language: options.Language}); err != nil {
+		return nil, fault.Inputf("--metrics: %w", err)
+	}
+	return g, nil
+}
+
+// chooseTask returns the named task or else the format's first, among those
+// that predict all that the metrics read.
+func chooseTask(format datasets.Format, named string, asked []metrics.Metric) (datasets.Task, error) {
+	var names []string
+	var misfit error
+	for _, task := range format.Tasks {
+		if names = append(names, string(task)); named != "" && named != string(task) {
+			continue
+		}
+		kinds := runners.MetricKinds(task)
+		i := slices.IndexFunc(asked, func(m metrics.Metric) bool { return kinds != nil && !slices.Contains(kinds, m.Kind) })
+		if i < 0 {
+			return task, nil
+		}
+		misfit = cmp.Or(misfit, fmt.Errorf("--metrics: %s scores a %s, which the task %s does not predict", asked[i].Name, asked[i].Kind, task))
+	}
+	if misfit != nil {
+		return "", misfit
+	}
+	return "", fmt.Errorf("--task: for the format %s: %w", format.Name, suggest.Unknown("task", named, names))
+}
+
+func decode(format datasets.Format, options Options) (*settings.Spec, error) {
+	source, err := settings.FileSource(options.Gold)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("--gold: there is no file %s", options.Gold)
+	} else if err != nil {
+		return nil, fmt.Errorf("--gold: %w", err)
+	}
+	table := config.Table{"path": source}
+	if options.Language != "" {
+		table["language"] = options.Language
+	}
+	for _, assignment := range options.Set {
+		key, value, err := settings.ParseAssignment(assignment)
+		if err != nil {
+			return nil, fmt.Errorf("--set: %w", err)
+		}
+		top, _, _ := strings.Cut(key, ".")
+		if flag, ok := map[string]string{"path": "--gold", "language": "--language"}[top]; ok {
+			return nil, fmt.Errorf("--set %s: use %s", key, flag)
+		}
+		table = config.With(table, key, value)
+	}
+	spec, err := settings.Decode(format.Name, format.AllKeys(), table, nil)
+	if err != nil {
+		return nil, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
+	}
+	return spec, nil
+}
+
+func (g *gold) nothingToScore() error {
+	advice := "is it a test file, whose answers are withheld?"
+	switch {
+	case g.split.HasGold:
+		advice = "choose metrics that fit what it holds"
+	case g.task == datasets.Retrieve && !g.spec.Has("qrels"):
+		advice += " Judgments in a file of their own are scored with --format trec --gold QRELS"
+	}
+	return fault.Inputf("%s has no gold to score the task %s by: %s", g.spec.Source("path").Name, g.task, advice)
+}
+
+// params returns the effective settings of the cell of one prediction file.
+func (g *gold) params(path, column string) map[string]any {
+	params := map[string]any{"format": g.spec.Type, "pred": path}
+	if column != "" {
+		params["column"] = column
+	}
+	for key, value := range g.spec.All() {
+		if source, ok := value.(settings.Source); ok {
+			value = source.Name
+		}
+		params[key.Name] = value
+	}
+	params["gold"] = params["path"]
+	delete(params, "path")
+	return params
+}

@@ -1,0 +1,166 @@
+// Package scoring scores prediction files that were made anywhere, with the
+// readers and metrics of a run and into the same form of summary.
+package scoring
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
+)
+
+// Options say what to score, and how.
+type Options struct {
+	Format, Gold string
+	Task         string   // if empty, the format's first task that the metrics fit
+	Language     string   // of the texts
+	Set          []string // the format's keys, each as KEY=VALUE
+
+	Predictions []string // a file for each cell
+	Column      string   // the files' column of predictions, if its name is not a usual one
+
+	Metrics         []string // if empty, the task's defaults
+	Seed, Resamples int
+
+	// Each, if set, is given every item with its scores, file by file and in the gold's order.
+	Each func(Item) error
+}
+
+// Inputs returns the paths that scoring may read.
+func (o Options) Inputs() []string {
+	paths := append([]string{o.Gold}, o.Predictions...)
+	for _, assignment := range o.Set {
+		_, value, _ := settings.ParseAssignment(assignment)
+		if path, ok := value.(string); ok {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// An Item is one prediction with its gold and its scores.
+type Item struct {
+	System string `json:"system"`
+	results.Item
+}
+
+// unusable is the status of an item for which a file has no usable prediction.
+const unusable = "missing-or-unreadable"
+
+// Score returns a summary with a cell for each prediction file, in order.
+func Score(ctx context.Context, registry *experiments.Registry, options Options) (*results.Summary, error) {
+	g, err := readGold(registry, options)
+	if err != nil {
+		return nil, err
+	}
+	summary := &results.Summary{
+		Format: results.Format, Name: "score", Task: string(g.task),
+		Seed: options.Seed, Resamples: options.Resamples, Warnings: g.split.Warnings,
+	}
+	for _, m := range g.metrics {
+		summary.Metrics = append(summary.Metrics, m.Name)
+	}
+	for i, system := range systemNames(options.Predictions) {
+		cell, err := g.score(ctx, system, options.Predictions[i], options)
+		if err != nil {
+			return nil, err
+		}
+		summary.Cells = append(summary.Cells, cell)
+	}
+	return summary, nil
+}
+
+// systemNames names each file by its base name or, where those clash, by its path.
+func systemNames(paths []string) []string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = filepath.Base(path)
+		if slices.ContainsFunc(paths, func(other string) bool { return other != path && filepath.Base(other) == names[i] }) {
+			names[i] = path
+		}
+		if slices.Contains(paths[:i], path) {
+			names[i] += fmt.Sprintf(" #%d", i+1)
+		}
+	}
+	return names
+}
+
+func (g *gold) score(ctx context.Context, system, path string, options Options) (results.Cell, error) {
+	predictions, err := datasets.ReadPredictions(path, g.task, g.split, datasets.PredictionColumn(options.Column))
+	if err != nil {
+		return results.Cell{}, err
+	}
+	sheet := metrics.NewSheet(g.metrics, len(g.split.Items))
+	scores, err := g.fill(ctx, sheet, predictions.Rows)
+	if err != nil {
+		return results.Cell{}, err
+	}
+	summary := sheet.Summarize(options.Seed, options.Resamples)
+	if summary.N == 0 {
+		return results.Cell{}, g.nothingToScore()
+	}
+	cell := results.Cell{
+		ID:      slug.Make(system, "predictions") + "-" + g.hash(system, options.Column),
+		Dataset: filepath.Base(options.Gold), Language: options.Language, System: system, Params: g.params(path, options.Column),
+		N: summary.N, Items: len(scores), Metrics: summary.Estimates, Statuses: map[string]int{},
+		Warnings: append(predictions.Warnings, summary.Warnings...),
+	}
+	for i, row := range predictions.Rows {
+		if row.Failure != "" {
+			cell.Failed++
+			cell.Statuses[unusable]++
+		}
+		if options.Each != nil {
+			if err := options.Each(Item{system, record(g.split.Items[i], row, scores[i])}); err != nil {
+				return results.Cell{}, err
+			}
+		}
+	}
+	return cell, nil
+}
+
+// fill scores the rows on every processor, and returns their scores.
+func (g *gold) fill(ctx context.Context, sheet *metrics.Sheet, rows []datasets.PredictionRow) ([]map[string]float64, error) {
+	const batch = 64
+	scores := make([]map[string]float64, len(rows))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for from := 0; from < len(rows); from += batch {
+		group.Go(func() error {
+			for i := from; i < min(from+batch, len(rows)) && ctx.Err() == nil; i++ {
+				scores[i] = sheet.Score(i, metrics.Case{Gold: g.split.Items[i].Gold, Prediction: rows[i].Prediction, Failed: rows[i].Failure != ""})
+			}
+			return ctx.Err()
+		})
+	}
+	return scores, group.Wait()
+}
+
+// recordedHits is how much of a ranking an item shows, as in a run's items.jsonl.
+const recordedHits = 10
+
+func record(item datasets.Item, row datasets.PredictionRow, scores map[string]float64) results.Item {
+	r := results.Item{ID: item.Input.ID, Input: item.Input.Text, Gold: item.Gold, Status: unusable, Error: row.Failure, Scores: scores}
+	if row.Failure == "" {
+		r.Status, r.Prediction = string(models.OK), row.Prediction
+		r.Prediction.Ranking = row.Ranking[:min(len(row.Ranking), recordedHits)]
+	}
+	return r
+}
+
+func (g *gold) hash(system, column string) string {
+	key := stages.NewKey("score", g.spec.Digest(), g.task, system, column)
+	return string(key[len(key)-8:])
+}

@@ -1,0 +1,99 @@
+package scoring_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/experiments/scoring"
+	"github.com/claimgrid/claimgrid/internal/realdata"
+	"github.com/claimgrid/claimgrid/metrics"
+)
+
+func TestExpectedFigures(t *testing.T) {
+	var expected struct{ Text, Labels map[string]map[string]float64 }
+	if err := json.Unmarshal(realdata.Reference(t, "expected.json"), &expected); err != nil {
+		t.Fatal(err)
+	}
+	const (
+		english = "ct25-task2-claimnorm/runs/test_eng.csv"
+		spanish = "ct25-task3-numerical/runs/val_spanish_claims_verdict_clasificador_claim_doc_zero_shot.csv"
+		worthy  = "ct23-task1b-checkworthy/runs/EN_dev-test-GPT-3.5-finetuned.tsv"
+	)
+	for _, tc := range []struct {
+		format, gold, pred, warning string
+		want                        map[string]float64
+	}{
+		{"ct25-claimnorm", "ct25-task2-claimnorm/test-gold/test-eng-gold.csv", english, "", expected.Text[english+" against test-gold/test-eng-gold.csv"]},
+		{"ct25-numerical", "ct25-task3-numerical/Spanish/val_spanish_claims.json", spanish, "77 claim texts differ", expected.Labels[spanish]},
+		{"ct23-checkworthy", "ct23-task1b-checkworthy/CT23_1B_checkworthy_english_test_gold.tsv", worthy, "", expected.Labels[worthy+" against the 2023 test gold"]},
+	} {
+		options := scoring.Options{Format: tc.format, Gold: realdata.Path(t, tc.gold), Predictions: []string{realdata.Path(t, tc.pred)}}
+		for name := range tc.want {
+			if name != "n" {
+				options.Metrics = append(options.Metrics, name)
+			}
+		}
+		summary, err := scoring.Score(t.Context(), experiments.Builtins(), options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		cell := summary.Cells[0]
+		if cell.N != int(tc.want["n"]) || !strings.Contains(strings.Join(cell.Warnings, "\n"), tc.warning) {
+			t.Errorf("%s: n %d, warnings %q", tc.format, cell.N, cell.Warnings)
+		}
+		for _, name := range options.Metrics {
+			if got := cell.Metrics[name].Value; math.Abs(got-tc.want[name]) > 1e-12 {
+				t.Errorf("%s: %s = %v, want %v", tc.format, name, got, tc.want[name])
+			}
+		}
+	}
+}
+
+func claims(t *testing.T) scoring.Options {
+	dir := t.TempDir()
+	gold, pred := filepath.Join(dir, "gold.csv"), filepath.Join(dir, "pred.csv")
+	if err := errors.Join(
+		os.WriteFile(gold, []byte("post,normalized claim\np,four\nq,four\nr,four\n"), 0o644),
+		os.WriteFile(pred, []byte("normalized claim\nab\n\nabcd\n"), 0o644),
+	); err != nil {
+		t.Fatal(err)
+	}
+	return scoring.Options{Format: "ct25-claimnorm", Gold: gold, Predictions: []string{pred}}
+}
+
+func TestOwnMetricAndItems(t *testing.T) {
+	registry := experiments.Builtins()
+	registry.Metrics = append(registry.Metrics, metrics.Mean("length", "", metrics.Text, func(c metrics.Case) float64 {
+		return float64(len(c.Prediction.Text)) / float64(len(c.Gold.Text))
+	}))
+	options := claims(t)
+	options.Metrics = []string{"length"}
+	var rows []float64
+	options.Each = func(item scoring.Item) error {
+		rows = append(rows, item.Scores["length"])
+		return nil
+	}
+	summary, err := scoring.Score(t.Context(), registry, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if cell := summary.Cells[0]; cell.Metrics["length"].Value != 0.5 || cell.Failed != 1 || !slices.Equal(rows, []float64{0.5, 0, 1}) {
+		t.Errorf("cell %+v, rows %v", cell, rows)
+	}
+}
+
+func TestInterruptGivesNoPartialScore(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := scoring.Score(ctx, experiments.Builtins(), claims(t)); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
