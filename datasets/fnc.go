@@ -29,7 +29,7 @@ func readFNC(task Task, spec *settings.Spec) (*Split, error) {
 		label:  records.Named("Stance", "label"),
 		labels: []string{"agree", "disagree", "discuss", "unrelated"},
 		more: func(row *records.Row, item *Item) {
-			if id := row.ID(row.Need(bodyID), "the Body ID"); spec.Has("bodies") {
+			if id := records.Whole(row.ID(row.Need(bodyID), "the Body ID")); spec.Has("bodies") {
 				item.Input.Evidence = []Document{{ID: id, Text: bodies.need(row, id)}}
 			}
 		},

@@ -2,7 +2,6 @@ package datasets
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -54,6 +53,7 @@ func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
 	defer file.Close()
 	r := itemReader{layout: l, columns: columns, file: file, seen: map[string]int{}, found: map[string]int{}}
 	for row := range file.Rows() {
+		checkCount(row, len(r.items))
 		r.add(row, spec.Text("language"))
 	}
 	if err := endOfRows(file, len(r.items)); err != nil {
@@ -147,7 +147,7 @@ func (r *itemReader) idOf(row *records.Row) string {
 	}
 	id := strings.Join(parts, ":")
 	if line, repeated := r.seen[id]; repeated {
-		row.Failf("the id %s is also on line %d: ids must be distinct", records.Quote(id), line)
+		row.Repeats(id, line)
 	}
 	r.seen[id] = row.Line
 	r.named++
@@ -206,6 +206,15 @@ func openSource(spec *settings.Spec, key string, layout records.Layout) (*record
 	return records.Open(source.Name, source.Path, layout)
 }
 
+// maxItems bounds a split and a prediction file, which are held in memory.
+const maxItems = 2_000_000
+
+func checkCount(row *records.Row, before int) {
+	if before == maxItems {
+		row.Failf("there are more than %d rows, which is the limit: split the file", maxItems)
+	}
+}
+
 // endOfRows returns the error of a file that has been read, and warns of damage.
 func endOfRows(file *records.Reader, rows int) error {
 	if err := file.Err(); err != nil {
@@ -223,36 +232,3 @@ func endOfRows(file *records.Reader, rows int) error {
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
-
-// A tally counts the rows that share an oddity, for one warning about them all.
-type tally struct {
-	n     int
-	lines []string // the first few
-}
-
-func (t *tally) addIf(odd bool, line int) {
-	if !odd {
-		return
-	}
-	if t.n++; t.n <= 3 && !slices.Contains(t.lines, strconv.Itoa(line)) {
-		t.lines = append(t.lines, strconv.Itoa(line))
-	}
-}
-
-// where words the places, as in "lines 3, 8, 9, …".
-func (t *tally) where() string {
-	where := "line " + t.lines[0]
-	if len(t.lines) > 1 {
-		where = "lines " + strings.Join(t.lines, ", ")
-	}
-	if t.n > 3 {
-		where += ", …"
-	}
-	return where
-}
-
-func (t *tally) warn(file *records.Reader, what string) {
-	if t.n > 0 {
-		file.Warnf("%s: %d (%s)", what, t.n, t.where())
-	}
-}

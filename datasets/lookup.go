@@ -33,20 +33,23 @@ func readLookup(spec *settings.Spec, key string, id, text records.Field) (lookup
 		id, text = records.Named(records.IDName), records.Named(records.ValueName)
 	}
 	texts, lines := map[string]string{}, map[string]int{}
+	var empty tally
 	for row := range file.Rows() {
-		name := row.ID(row.Need(id), "the id")
+		name := records.Whole(row.ID(row.Need(id), "the id"))
 		if line, repeated := lines[name]; repeated {
-			row.Failf("the id %s is also on line %d: ids must be distinct", records.Quote(name), line)
+			row.Repeats(name, line)
 		}
 		texts[name], lines[name] = row.Prose(row.Need(text), "the value of "+name), row.Line
+		empty.addIf(isBlank(texts[name]), row.Line)
 	}
+	empty.warn(file, "ids with an empty value")
 	err = endOfRows(file, len(texts))
 	return lookup{name: file.Name, texts: texts, warnings: file.Warnings()}, err
 }
 
 // need returns the text for an id that a row points to.
 func (l lookup) need(row *records.Row, id string) string {
-	text, ok := l.texts[id]
+	text, ok := l.texts[records.Whole(id)]
 	if !ok {
 		row.Failf("%s has nothing for the id %s: is it this split's file?", l.name, records.Quote(id))
 	}

@@ -29,7 +29,7 @@ func pairByID(file *records.Reader, all []answer, fields *predictionFields, gold
 		case !ok:
 			unknown = append(unknown, a.id)
 		case aligned[i] != nil:
-			file.Failf(a.line, "the id %s is also on line %d: keep one", records.Quote(a.id), aligned[i].line)
+			file.Failf(a.line, "the id %s is also that of %s %d: keep one", records.Quote(a.id), file.Unit, aligned[i].line)
 		default:
 			aligned[i] = a
 		}
@@ -118,10 +118,10 @@ func (c copies) compare(file *records.Reader, aligned []*answer, gold *Split) er
 		moved.addIf(bare(got) != bare(want) && known[bare(got)], a.line)
 	}
 	if moved.n > 1 {
-		return fault.Inputf("%s: %d %s are those of other rows of the gold (%s), so the rows are out of order: restore the gold's order, or give each row its id", file.Name, moved.n, c.what, moved.where())
+		return fault.Inputf("%s: %d %s are those of other rows of the gold (%s), so the rows are out of order: restore the gold's order, or give each row its id", file.Name, moved.n, c.what, moved.where(file))
 	}
 	if differ.n > 0 {
-		file.Warnf("%d %s differ from the gold file's (%s); the rows are paired all the same, and scored against the gold file", differ.n, c.what, differ.where())
+		file.Warnf("%d %s differ from the gold file's (%s); the rows are paired all the same, and scored against the gold file", differ.n, c.what, differ.where(file))
 	}
 	return nil
 }

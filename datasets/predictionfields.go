@@ -1,9 +1,11 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets/internal/records"
@@ -35,7 +37,7 @@ func newPredictionFields(task Task, gold *Split, options []PredictionOption) *pr
 		input:     records.Named("claim", "text", "rumor", "Headline", "statement", "sentence", "post", "query", "input"),
 		reference: records.Named("ground_truth_claim", "ground_truth", "reference", "gold", "gold_label", "true_label"),
 		evidence:  records.Named("predicted_evidence"),
-		noise:     records.Named("", "run_id", "Unnamed: 0", "Body ID"),
+		noise:     records.Named("", "run_id", "Unnamed: 0", "Body ID", "score", "confidence", "probability"),
 	}
 	labels := []records.Field{
 		records.Named("predicted_label", "pred_label", "predicted_verdict", "y_pred"),
@@ -63,10 +65,7 @@ func (f *predictionFields) layout() records.Layout {
 		layout.Header = func(names []string) bool { return runFields().isHeader(names) || f.evidence.In(names) }
 		return layout
 	}
-	known := f.id.Or(f.index).Or(f.input).Or(f.reference)
-	for _, tier := range slices.Concat(f.labels, f.texts) {
-		known = known.Or(tier)
-	}
+	known := f.known()
 	if f.chosen != "" {
 		return records.Layout{Header: records.Named(f.chosen).In, Wanted: fmt.Sprintf("the column %q", f.chosen), Pairs: true}
 	}
@@ -80,11 +79,15 @@ func (f *predictionFields) layout() records.Layout {
 // nameColumns recognises rows of id, prediction and perhaps run id, without a header.
 func (f *predictionFields) nameColumns(first, second []string) (names []string, header bool) {
 	places := placesOf(f.gold)
-	isID := func(row []string) bool {
-		_, known := places.find(row[0])
-		return known || records.IsDigits(row[0])
+	fits := func(row []string) bool {
+		if len(row) != len(first) {
+			return false
+		}
+		_, isID := places.find(strings.TrimSpace(row[0]))
+		_, isLabel := f.gold.Label(row[1])
+		return isID || records.IsDigits(row[0]) || isLabel && f.texts == nil
 	}
-	if len(first) > 3 || len(first) == 3 && f.texts != nil || second != nil && len(second) != len(first) || !isID(first) || second != nil && !isID(second) {
+	if len(first) > 3 || len(first) == 3 && f.texts != nil || !fits(first) || f.texts != nil && second != nil && !fits(second) {
 		return nil, false
 	}
 	return []string{"id", "prediction", "run_id"}[:len(first)], false
@@ -99,30 +102,48 @@ func (f *predictionFields) settle(file *records.Reader, row *records.Row) {
 	if file.Headerless && f.oneColumn && f.texts != nil {
 		file.Warnf("no header is recognised, so the first line, %s, is read as a prediction", records.Quote(row.Values[0].Text))
 	}
-	main := &f.label
+	main, tiers := &f.label, f.labels
 	if f.texts != nil {
-		main = &f.text
+		main, tiers = &f.text, f.texts
 	}
-	if f.chosen != "" {
+	if f.chosen != "" && f.task != Retrieve {
 		chosen := records.Named(f.chosen)
 		*main = &chosen
 	}
-	if f.text == nil {
-		f.text = pick(row, f.texts)
+	// Once one column is plainly a prediction, those with the gold's names are the gold's.
+	plain := *main != nil || tiers[0].In(row.Folded)
+	if *main == nil {
+		*main = pick(row, tiers)
 	}
-	if f.label == nil && len(f.gold.Labels) > 0 {
-		f.label = pick(row, f.labels)
+	if f.task == Justify && len(f.gold.Labels) > 0 {
+		if f.label = pick(row, f.labels[:1]); f.label == nil && !plain {
+			f.label = pick(row, f.labels[1:])
+		}
 	}
-	if f.text != nil || f.label != nil || f.task == Retrieve {
+	if plain || f.task == Retrieve {
 		return
 	}
-	spare := spareColumns(row, f.id.Or(f.index).Or(f.input).Or(f.reference).Or(f.evidence).Or(f.noise))
-	if len(spare) != 1 {
+	spare := f.spareColumns(row)
+	switch found := cmp.Or(f.text, f.label); {
+	case found != nil && len(spare) > 0:
+		file.Warnf("the predictions are read from %v: if that is a copy of the gold and they are in %s, name the column", found, records.Listed(spare))
+	case found != nil:
+	case len(spare) == 1:
+		only := records.Named(spare[0])
+		*main = &only
+		file.Warnf("the predictions are read from %v, the only column that is nothing else", only)
+	default:
 		row.Failf("it is not clear which of %s holds the predictions: name the column, or call it \"prediction\"", records.Listed(row.Names))
-		return
 	}
-	*main = fieldAt(row, spare[0])
-	file.Warnf("the predictions are read from %s, the only column that is nothing else", records.Quote(row.Names[spare[0]]))
+}
+
+// known returns every name that has a meaning in a prediction file.
+func (f *predictionFields) known() records.Field {
+	known := f.id.Or(f.index).Or(f.input).Or(f.reference).Or(f.evidence)
+	for _, tier := range slices.Concat(f.labels, f.texts) {
+		known = known.Or(tier)
+	}
+	return known
 }
 
 func fieldAt(row *records.Row, i int) *records.Field {
@@ -130,10 +151,11 @@ func fieldAt(row *records.Row, i int) *records.Field {
 	return &field
 }
 
-func spareColumns(row *records.Row, known records.Field) (spare []int) {
+func (f *predictionFields) spareColumns(row *records.Row) (spare []string) {
+	known := f.known().Or(f.noise)
 	for i, name := range row.Folded {
 		if !known.Has(name) {
-			spare = append(spare, i)
+			spare = append(spare, row.Names[i])
 		}
 	}
 	return spare

@@ -27,7 +27,8 @@ type PredictionRow struct {
 // A PredictionOption settles what a prediction file leaves open.
 type PredictionOption func(*predictionFields)
 
-// PredictionColumn names the column that holds the predictions. An empty name changes nothing.
+// PredictionColumn names the column that holds the predictions, or a run's scores.
+// An empty name changes nothing.
 func PredictionColumn(name string) PredictionOption {
 	return func(f *predictionFields) { f.chosen = name }
 }
@@ -62,7 +63,11 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *Split) (
 	if first != nil && fields.evidence.In(first.Folded) {
 		return readAnswers(file, fields, gold)
 	}
-	run, err := readRun(file)
+	columns := runFields()
+	if fields.chosen != "" {
+		columns.number = records.Named(fields.chosen)
+	}
+	run, err := readRun(file, columns)
 	if err != nil {
 		return nil, err
 	}
@@ -150,6 +155,7 @@ func readAnswers(file *records.Reader, fields *predictionFields, gold *Split) ([
 		if all == nil {
 			fields.settle(file, row)
 		}
+		checkCount(row, len(all))
 		a := fields.read(row)
 		a.blanks = file.Blanks
 		all = append(all, a)

@@ -37,7 +37,9 @@ func newTripleFields(what string, numbers ...string) tripleFields {
 	}
 }
 
-func (f tripleFields) isHeader(names []string) bool { return f.query.In(names) && f.document.In(names) }
+func (f tripleFields) isHeader(names []string) bool {
+	return f.query.In(names) && f.document.In(names) && !slices.ContainsFunc(names, isNumber)
+}
 
 // read returns the triple of a row, or those of a query's {document: number} object.
 func (f tripleFields) read(file *records.Reader, row *records.Row) []triple {
@@ -96,15 +98,20 @@ func readQrels(spec *settings.Spec, key string) (*qrels, error) {
 	defer file.Close()
 	q := &qrels{name: file.Name, grades: map[string]map[string]int{}}
 	var repeats, fractions, hashes tally
+	gradeless := file.Headerless && len(file.Header) == 3 // TREC's lines without their last field would pass for BEIR's
 	for row := range file.Rows() {
 		for _, t := range fields.read(file, row) {
 			if math.Abs(t.number) > math.MaxInt32 {
 				row.Failf("the judgment %g is too large to be a grade: are the columns in order?", t.number)
 			}
+			gradeless = gradeless && (t.document == "0" || t.document == "Q0")
 			fractions.addIf(t.number != math.Trunc(t.number), row.Line)
 			hashes.addIf(file.Headerless && t.query != "" && t.query[0] == '#', row.Line)
 			repeats.addIf(q.add(row, t), row.Line)
 		}
+	}
+	if gradeless && len(q.queries) > 0 {
+		return nil, fault.Inputf("%s has lines of query, 0 and document: add the relevance as a fourth field", file.Name)
 	}
 	repeats.warn(file, "judgments that are repeated, and count once")
 	fractions.warn(file, "fractional judgments, which are cut to whole numbers as trec_eval cuts them")

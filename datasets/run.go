@@ -18,7 +18,7 @@ func ReadRun(path string) (map[string][]answers.Hit, []string, error) {
 		return nil, nil, err
 	}
 	defer file.Close()
-	run, err := readRun(file)
+	run, err := readRun(file, runFields())
 	return run, file.Warnings(), err
 }
 
@@ -36,16 +36,17 @@ func runLayout() records.Layout {
 	}
 }
 
-// runColumns names TREC's six fields. More may follow them.
+// runColumns names TREC's six fields. More may follow them. The rank must be a
+// number, or a document id with a space in it would make the rank the score.
 func runColumns(fields []string) []string {
-	if len(fields) < 6 || strings.HasPrefix(fields[0], "#") && !isNumber(fields[4]) || !isNumber(fields[3]) && !isNumber(fields[4]) {
+	if len(fields) < 6 || !isNumber(fields[3]) || strings.HasPrefix(fields[0], "#") && !isNumber(fields[4]) {
 		return nil
 	}
 	return []string{"query", "Q0", "document", "rank", "score", "tag"}
 }
 
-func readRun(file *records.Reader) (map[string][]answers.Hit, error) {
-	fields, run, lines := runFields(), map[string][]answers.Hit{}, map[string][]int{}
+func readRun(file *records.Reader, fields tripleFields) (map[string][]answers.Hit, error) {
+	run, lines := map[string][]answers.Hit{}, map[string][]int{}
 	for row := range file.Rows() {
 		for _, t := range fields.read(file, row) {
 			run[t.query] = append(run[t.query], answers.Hit{ID: t.document, Score: t.number})
@@ -70,7 +71,7 @@ func readRun(file *records.Reader) (map[string][]answers.Hit, error) {
 		slices.SortFunc(hits, answers.Compare)
 	}
 	if repeat.line > 0 {
-		file.Failf(repeat.line, "document %s is ranked for query %s on line %d too: keep one", records.Quote(repeat.id), records.Quote(repeat.query), repeat.first)
+		file.Failf(repeat.line, "document %s is ranked for query %s on %s %d too: keep one", records.Quote(repeat.id), records.Quote(repeat.query), file.Unit, repeat.first)
 	}
 	if err := endOfRows(file, len(run)); err != nil {
 		return nil, err

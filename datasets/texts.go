@@ -12,9 +12,9 @@ import (
 
 // A textFile is a file of texts with ids: a corpus, or a collection's queries.
 type textFile struct {
-	spec    *settings.Spec
-	key     string
-	columns columnMap
+	spec            *settings.Spec
+	key, columnsKey string
+	columns         columnMap
 
 	id, title, body records.Field
 
@@ -26,10 +26,10 @@ type textFile struct {
 func newTextFile(spec *settings.Spec, key, columnsKey string, ownID records.Field) (*textFile, error) {
 	columns, err := readColumnMap(spec, columnsKey, "id", "text")
 	return &textFile{
-		spec: spec, key: key, columns: columns,
+		spec: spec, key: key, columnsKey: columnsKey, columns: columns,
 		id:    records.Named("id", "_id").Or(ownID),
 		title: records.Named("title"),
-		body:  records.Named("text", "contents", "content", "body", "passage", "abstract", "query", "claim"),
+		body:  records.Named("text", "contents", "content", "body", "passage", "abstract", "query", "question", "claim"),
 	}, err
 }
 
@@ -50,14 +50,21 @@ func (f *textFile) isHeader(names []string) bool {
 		slices.ContainsFunc(names[1:], f.body.Has) && !hasDigit(names[0])
 }
 
-// nameColumns takes an unknown first row for a header if it has no id, or if
-// its id is a word and the next row's is not.
+// nameColumns takes an unknown first row for a header if it leaves a column of
+// ids unnamed, or if its own id is a word and the next row's is not.
 func (f *textFile) nameColumns(first, second []string) (names []string, header bool) {
-	if isBlank(first[0]) || !hasDigit(first[0]) && second != nil && hasDigit(second[0]) && len(strings.Fields(first[1])) <= 3 {
+	unnamed := slices.IndexFunc(first, isBlank)
+	if unnamed == 0 {
+		return first, true
+	}
+	short := !hasDigit(first[0]) && !slices.ContainsFunc(first, isSentence)
+	if column := max(unnamed, 0); short && column < len(second) && hasDigit(second[column]) && !isSentence(second[column]) {
 		return first, true
 	}
 	return numberColumns(first, second)
 }
+
+func isSentence(text string) bool { return strings.Count(strings.TrimSpace(text), " ") >= 3 }
 
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
@@ -68,8 +75,8 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 		return nil, err
 	}
 	defer file.Close()
-	if first := file.Header; first != nil && !file.Headerless && first[0] != "" && !f.isHeader(records.FoldAll(first)) {
-		file.Warnf("the first row (%s) is taken for a header: if it is data, put a header of id and text above it", records.Listed(first))
+	if first := file.Peek(); first != nil {
+		f.warnOfGuesses(file, first)
 	}
 	// Hashes take a fraction of the memory of millions of ids. A repeated one is looked up in the file.
 	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
@@ -96,6 +103,43 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 	return file.Warnings(), err
 }
 
+// warnOfGuesses says how the first row was read where another reading is likely.
+func (f *textFile) warnOfGuesses(file *records.Reader, row *records.Row) {
+	if file.Pairs || f.columns.has("text") {
+		return
+	}
+	isTable, named := file.Header != nil, !file.Headerless && f.isHeader(row.Folded)
+	if isTable && !file.Headerless && !named && !slices.Contains(row.Folded, "") {
+		file.Warnf("the first row (%s) is taken for a header: if it is data, put a header of id and text above it", records.Listed(row.Names))
+	}
+	if id := f.document(file, row).ID; isSentence(id) && !f.id.In(row.Folded) {
+		file.Warnf("the first id, %s, looks like a text: if the ids are in another column, name it in %s", records.Quote(id), f.columnsKey)
+	}
+	var joined []string
+	for i, name := range row.Folded {
+		if i != f.idColumn(file, row) && name != "" && !f.title.Has(name) {
+			joined = append(joined, row.Names[i])
+		}
+	}
+	if len(joined) > 1 && isTable == f.body.In(row.Folded) {
+		file.Warnf("the text is joined from %s: if some of them are not text to search, choose with %s.text", records.Listed(joined), f.columnsKey)
+	}
+}
+
+// idColumn returns the place of the column named as an id, or else of a table's unnamed one, or else 0.
+func (f *textFile) idColumn(file *records.Reader, row *records.Row) int {
+	if at := row.Index(f.columns.field("id", f.id)); at >= 0 {
+		return at
+	}
+	if at := slices.Index(row.Folded, ""); at >= 0 && file.Header != nil && !isBlank(row.Values[at].Text) {
+		return at
+	}
+	if f.columns.has("id") || file.Header == nil && (f.body.Has(row.Folded[0]) || f.title.Has(row.Folded[0])) {
+		row.Need(f.columns.field("id", f.id))
+	}
+	return 0
+}
+
 // refuseRepeat fails if one of the rows before this one has the id.
 func (f *textFile) refuseRepeat(row *records.Row, id string, before int) {
 	file, err := f.open()
@@ -109,7 +153,7 @@ func (f *textFile) refuseRepeat(row *records.Row, id string, before int) {
 			return
 		}
 		if f.document(file, earlier).ID == id {
-			row.Failf("the id %s is also on line %d: ids must be distinct", records.Quote(id), earlier.Line)
+			row.Repeats(id, earlier.Line)
 			return
 		}
 	}
@@ -117,18 +161,14 @@ func (f *textFile) refuseRepeat(row *records.Row, id string, before int) {
 
 // document reads a row. Its id is a copy, so that keeping ids does not keep their lines.
 func (f *textFile) document(file *records.Reader, row *records.Row) Document {
-	at := row.Index(f.columns.field("id", f.id))
-	if f.columns.has("id") && !file.Pairs {
-		row.Need(f.columns.field("id", f.id))
-	}
 	if len(row.Values) < 2 {
 		row.Failf("a record needs an id and a text, and this one has %s", records.Listed(row.Names))
 		return Document{}
 	}
-	if at < 0 && file.Header == nil && !file.Pairs && f.body.Or(f.title).Has(row.Folded[0]) {
-		row.Need(f.id)
+	at := 0
+	if !file.Pairs {
+		at = f.idColumn(file, row)
 	}
-	at = max(at, 0)
 	d := Document{ID: strings.Clone(row.ID(row.Values[at], "the id"))}
 	if file.Pairs && row.Values[1].Kind == records.Object {
 		row, at = row.Within(row.Values[1], "the document"), -1

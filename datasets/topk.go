@@ -27,7 +27,7 @@ func ReadTopK(path string) ([]TopK, error) {
 	for row := range file.Rows() {
 		top := readTopK(row)
 		if line, repeated := lines[top.QueryID]; repeated {
-			row.Failf("the query_id %s is also on line %d: ids must be distinct", records.Quote(top.QueryID), line)
+			row.Repeats(top.QueryID, line)
 		}
 		all, lines[top.QueryID] = append(all, top), row.Line
 	}

@@ -58,19 +58,26 @@ func findHeader(layout Layout, head string) (best start, found bool) {
 	if layout.Spaced != nil {
 		candidates += string(spaces)
 	}
-	number, tried := -1, 0
+	number, tried, below := -1, 0, head
 	for line := range strings.Lines(head) {
-		if number++; isBlank(line) {
+		number, below = number+1, below[len(line):]
+		if isBlank(line) || layout.Spaced != nil && strings.HasPrefix(line, "#") {
 			continue
 		}
+		isData := false
 		for _, delimiter := range []byte(candidates) {
 			s := splitterOf(line, delimiter)
-			s.padded = true
-			if s.read() == nil && len(s.cells) > len(best.names) && layout.Header(FoldAll(s.cells)) {
+			if s.padded = true; s.read() != nil {
+				continue
+			}
+			isData = isData || layout.Headerless != nil && delimiter != spaces && startsWithID(s.cells)
+			// Among lines of prose, one may have a column's name between its commas.
+			doubtful := layout.Lines && tried > 0 && !isAsWide(below, delimiter, used(s.cells))
+			if len(s.cells) > len(best.names) && !doubtful && layout.Header(FoldAll(s.cells)) {
 				best = start{line: number, delimiter: delimiter, names: trimAll(s.cells), header: true, padded: isPadded(line, delimiter)}
 			}
 		}
-		if tried++; best.header || tried == topLines {
+		if tried++; best.header || isData || tried == topLines {
 			break
 		}
 	}
@@ -78,6 +85,17 @@ func findHeader(layout Layout, head string) (best start, found bool) {
 		best.delimiter = oneColumn
 	}
 	return best, best.header
+}
+
+// startsWithID recognises a row that is data, and so must not be skipped as a title.
+func startsWithID(cells []string) bool {
+	return filled(cells) > 1 && strings.ContainsAny(cells[0], "0123456789") && !strings.ContainsAny(cells[0], " \t")
+}
+
+// isAsWide reports whether the first row of text has at least so many cells.
+func isAsWide(text string, delimiter byte, width int) bool {
+	s := splitterOf(strings.TrimLeft(text, "\n"), delimiter)
+	return width == 1 || s.read() == nil && len(s.cells) >= width
 }
 
 // isPadded recognises a header typed as `a, b, c`.
@@ -105,17 +123,17 @@ func findSpaced(layout Layout, head string) (start, bool) {
 		}
 		names := s.splitFields(line, layout.Spaced)
 		if len(s.cells) > 0 && !isComment(s.cells, names) {
-			return start{delimiter: spaces, names: names}, names != nil && !strings.ContainsAny(s.cells[0][len(s.cells[0])-1:], ",;")
+			return start{delimiter: spaces, names: names}, names != nil && !strings.ContainsAny(s.cells[0][len(s.cells[0])-1:], `,;"`)
 		}
 	}
 }
 
-// splitFields splits a TREC line and names its fields. A line with tabs alone
-// between its fields may have spaces within them.
+// splitFields splits a TREC line and names its fields. Where tabs alone give
+// a record, its fields may hold spaces, and an empty one keeps its place.
 func (s *splitter) splitFields(line string, name func([]string) []string) []string {
-	if strings.Contains(line, "\t") && strings.Contains(line, " ") && strings.Count(line, "\t") < MaxColumns {
+	if strings.Contains(line, "\t") && (strings.Contains(line, " ") || strings.Contains(line, "\t\t")) && strings.Count(line, "\t") < MaxColumns {
 		s.cells = trimAll(strings.Split(strings.TrimSpace(line), "\t"))
-		if names := name(s.cells); names != nil && !slices.Contains(s.cells, "") && !strings.Contains(s.cells[len(s.cells)-1], " ") {
+		if names := name(s.cells); names != nil && s.cells[1] != "" && !strings.Contains(s.cells[len(s.cells)-1], " ") {
 			if spaced := strings.Fields(line); len(name(spaced)) <= len(names) {
 				return names
 			}
@@ -135,7 +153,7 @@ func isComment(fields, names []string) bool {
 // findHeaderless offers Headerless the first rows under each delimiter, and
 // takes the one that splits the top of the file most evenly.
 func findHeaderless(layout Layout, head string) (best start, found bool) {
-	bestShare := 0.5
+	bestShare, firstCell := 0.0, 0
 	for _, delimiter := range []byte(delimiters) {
 		rows, line := topRows(head, delimiter)
 		if len(rows) == 0 {
@@ -149,20 +167,16 @@ func findHeaderless(layout Layout, head string) (best start, found bool) {
 		}
 		// In `1;a, b` both split evenly, but only the semicolon leaves a plain first cell.
 		share := float64(even) / float64(len(rows))
-		better := !found || share > bestShare || share == bestShare && best.delimiter != '\t' && len(rows[0][0]) < best.firstCell(head)
+		better := !found || share > bestShare || share == bestShare && best.delimiter != '\t' && len(rows[0][0]) < firstCell
 		if share < 0.5 || !better {
 			continue
 		}
 		if names, header := layout.Headerless(rows[0], append(rows, nil)[1]); names != nil {
-			best, bestShare, found = start{line: line, delimiter: delimiter, names: names, header: header}, share, true
+			best, found = start{line: line, delimiter: delimiter, names: names, header: header}, true
+			bestShare, firstCell = share, len(rows[0][0])
 		}
 	}
 	return best, found
-}
-
-func (at start) firstCell(head string) int {
-	rows, _ := topRows(head, at.delimiter)
-	return len(rows[0][0])
 }
 
 // topRows returns the first rows that are not blank, from the first with two

@@ -11,11 +11,11 @@ import (
 // isJSON tells JSON from a table whose first line starts with a bracket.
 func isJSON(name, head string) bool {
 	head = strings.TrimLeft(head, " \t\n")
-	if head == "" || head[0] != '[' && head[0] != '{' {
-		return false
-	}
 	if name = strings.TrimSuffix(strings.ToLower(name), ".gz"); strings.HasSuffix(name, "json") || strings.HasSuffix(name, "jsonl") {
-		return true
+		return strings.IndexAny(head, "[{/`") == 0 // the parser can say what is wrong with a comment or a fence
+	}
+	if strings.IndexAny(head, "[{") != 0 {
+		return false
 	}
 	rest := strings.TrimLeft(head[1:], " \t\n")
 	if rest == "" || strings.ContainsAny(rest[:1], `{["`) {
@@ -32,9 +32,9 @@ func parserOf(text string) *parser { return &parser{in: bufio.NewReader(strings.
 // sequence of values such as JSON Lines.
 type jsonRows struct {
 	parser
-	reader  *Reader
-	closer  byte // what ends the array or object that holds the rows; 0 for a sequence
-	started bool
+	reader *Reader
+	closer byte // what ends the array or object that holds the rows; 0 for a sequence
+	rows   int  // those begun
 }
 
 func newJSONRows(r *Reader, head string) *jsonRows {
@@ -44,6 +44,9 @@ func newJSONRows(r *Reader, head string) *jsonRows {
 		j.closer = ']'
 	case r.layout.Pairs && isPairs(head, r.layout) && j.take('{'):
 		j.closer, r.Pairs = '}', true
+	}
+	if j.closer != 0 && !strings.Contains(strings.TrimSpace(head), "\n") {
+		r.Unit = "record"
 	}
 	return j
 }
@@ -63,9 +66,16 @@ func (j *jsonRows) next(row *Row) bool {
 	if fault.IsInput(j.err) {
 		j.reader.readFailed(j.err)
 	} else if j.err != nil {
-		j.reader.Failf(j.line+1, "%w", j.err)
+		j.reader.Failf(j.place(), "%w", j.err)
 	}
 	return found
+}
+
+func (j *jsonRows) place() int {
+	if j.reader.Unit == "record" {
+		return max(1, j.rows)
+	}
+	return j.line + 1
 }
 
 func (j *jsonRows) read(row *Row) bool {
@@ -74,7 +84,8 @@ func (j *jsonRows) read(row *Row) bool {
 		return false
 	}
 	j.peek()
-	row.Line = j.line + 1
+	j.rows++
+	row.Line = j.place()
 	var id Value
 	if j.closer == '}' {
 		id = Value{Kind: String, Text: j.key()}
@@ -95,8 +106,6 @@ func (j *jsonRows) read(row *Row) bool {
 
 // advance reads up to the next row and reports whether there is one.
 func (j *jsonRows) advance() bool {
-	first := !j.started
-	j.started = true
 	if j.closer == 0 {
 		j.take(',') // lines copied out of an array
 		if j.peek() == 0xef {
@@ -106,7 +115,7 @@ func (j *jsonRows) advance() bool {
 		}
 		return j.peek() != 0
 	}
-	if j.more(j.closer, first) {
+	if j.more(j.closer, j.rows == 0) {
 		return true
 	}
 	if j.peek() != 0 {

@@ -71,6 +71,8 @@ type Layout struct {
 type Reader struct {
 	Name string // for messages
 
+	// Unit is what Row.Line counts: "line", or "record" in JSON that is all on one line.
+	Unit string
 	// Header is the names of a table's columns. It is nil for JSON.
 	Header []string
 	// Headerless is set when the file itself does not name its fields.
@@ -108,7 +110,7 @@ func Open(name, path string, layout Layout) (*Reader, error) {
 }
 
 func newReader(name string, text io.Reader, layout Layout) *Reader {
-	r := &Reader{Name: name, layout: layout, in: bufio.NewReaderSize(text, window)}
+	r := &Reader{Name: name, Unit: "line", layout: layout, in: bufio.NewReaderSize(text, window)}
 	r.row.reader = r
 	head, whole := r.ahead()
 	switch {
@@ -179,6 +181,6 @@ func (r *Reader) Warnf(format string, args ...any) {
 // Failf refuses the file because of a line, unless it is refused already.
 func (r *Reader) Failf(line int, format string, args ...any) {
 	if r.err == nil {
-		r.err = fault.Inputf("%s: line %d: %w", r.Name, line, fmt.Errorf(format, args...))
+		r.err = fault.Inputf("%s: %s %d: %w", r.Name, r.Unit, line, fmt.Errorf(format, args...))
 	}
 }

@@ -40,7 +40,7 @@ type Value struct {
 // A Row is one record. Its getters take a field's names in order of
 // preference, and refuse the file when the value is not of the kind asked for.
 type Row struct {
-	Line   int      // where it starts, from 1
+	Line   int      // where it starts, from 1, in the reader's Unit
 	Names  []string // as written
 	Folded []string
 	Values []Value
@@ -96,6 +96,11 @@ func (f Field) String() string {
 
 // Failf refuses the file because of this row.
 func (r *Row) Failf(format string, args ...any) { r.reader.Failf(r.Line, format, args...) }
+
+// Repeats refuses the file because this row has the id of the one on an earlier line.
+func (r *Row) Repeats(id string, line int) {
+	r.Failf("the id %s is also that of %s %d: ids must be distinct", Quote(id), r.reader.Unit, line)
+}
 
 // Index returns the place of a field in the row, or -1.
 func (r *Row) Index(field Field) int {
@@ -201,9 +206,19 @@ func IsDigits(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
-// Float returns a value as a finite number.
+// Float returns a value as a finite number. It takes a decimal comma where that
+// can't be a thousands separator.
 func (r *Row) Float(v Value, what string) float64 {
-	x, err := strconv.ParseFloat(strings.TrimSpace(r.Text(v, what)), 64)
+	if v.Kind == Null {
+		r.Failf("%s is null or NaN, not a finite number", what)
+	}
+	text := strings.TrimSpace(r.Text(v, what))
+	if whole, fraction, found := strings.Cut(text, ","); found {
+		if digits := strings.TrimPrefix(whole, "-"); len(fraction) != 3 || len(digits) > 3 || digits == "0" {
+			text = whole + "." + fraction
+		}
+	}
+	x, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
 		r.Failf("%s is %s, not a finite number such as 12 or 0.5", what, Quote(v.Text))
 		return 0

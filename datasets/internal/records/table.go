@@ -104,7 +104,7 @@ func (t *table) spacedRow(row *Row, line string) bool {
 	if len(t.cells) == 0 || isComment(t.cells, names) {
 		return false
 	}
-	if len(t.cells) < len(t.start.names) || names != nil && len(names) != len(t.start.names) || names == nil && len(t.cells) > len(t.start.names) {
+	if len(names) != len(t.start.names) {
 		row.Failf("%s is not a line of the %d fields %s", Quote(line), len(t.start.names), strings.Join(t.start.names, ", "))
 	}
 	row.set(t.start.names, t.folded, t.cells)

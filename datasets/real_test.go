@@ -1,0 +1,221 @@
+package datasets_test
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/realdata"
+)
+
+// A realFile is a benchmark file with what its makers or its copy's notes say of it.
+type realFile struct {
+	format, path string
+	rows         int
+	gold         bool
+	more         map[string]string // further files, by key
+	documents    int
+	warnings     []string
+}
+
+const (
+	rumors    = "ct24-task5-rumors/"
+	claimnorm = "ct25-task2-claimnorm/"
+	numerical = "ct25-task3-numerical/"
+	worthy    = "ct23-task1b-checkworthy/"
+	ct20      = "ct20-task2-claim-retrieval/"
+)
+
+func realFiles() []realFile {
+	type more = map[string]string
+	files := []realFile{
+		{format: "ct24-rumors", path: rumors + "English_dev.jsonl", rows: 32, gold: true, documents: 4580},
+		{format: "ct24-rumors", path: rumors + "English_dev.json", rows: 32, gold: true, documents: 4580},
+		{format: "ct24-rumors", path: rumors + "Arabic_dev.json", rows: 32, gold: true, documents: 4580},
+		{format: "ct24-rumors", path: rumors + "English_test.jsonl", rows: 32, documents: 5977},
+		{format: "ct24-rumors", path: rumors + "AuRED_star.json", rows: 128, gold: true, documents: 8236, warnings: []string{"twice in one timeline, of which the first is kept: 1"}},
+		{format: "trec", path: rumors + "English_dev_qrels.txt", rows: 19, gold: true},
+		{format: "trec", path: rumors + "English_train_qrels.txt", rows: 56, gold: true},
+		{format: "ct25-claimnorm", path: claimnorm + "test-gold/test-eng-gold.csv", rows: 1285, gold: true},
+		{format: "ct25-numerical", path: numerical + "Spanish/val_spanish_claims.json", rows: 377, gold: true},
+		{format: "ct25-numerical", path: numerical + "Spanish/test_set_spanish_claim.json", rows: 1806, more: more{"corpus": numerical + "Spanish/spanish_test_corpus.json"}, documents: 3164},
+		{format: "ct25-numerical", path: numerical + "Spanish/decomposed_questions_train_and_val.json", rows: 1883},
+		{format: "ct25-numerical", path: numerical + "English/val_claimonly_evidence_question_mapping.json", rows: 3084, gold: true},
+		{format: "ct25-numerical", path: numerical + "English/test_set_english_claim.json", rows: 3656},
+		{format: "ct25-numerical", path: numerical + "Arabic/val_arabic_claim.json", rows: 587, gold: true, warnings: []string{`no row is labelled "Conflicting"`}},
+		{format: "ct25-numerical", path: numerical + "Arabic/test_set_arabic_claim.json", rows: 482},
+		{format: "ct25-numerical", path: numerical + "runs/output_example.csv", rows: 1, gold: true, warnings: []string{`no row is labelled "True", "False"`}},
+		{format: "ct23-checkworthy", path: worthy + "CT24_checkworthy_english_train.tsv", rows: 22501, gold: true},
+		{format: "ct23-checkworthy", path: worthy + "CT24_checkworthy_english_dev.tsv", rows: 1032, gold: true},
+		{format: "ct23-checkworthy", path: worthy + "CT23_1B_checkworthy_english_test_gold.tsv", rows: 318, gold: true},
+		{format: "ct23-checkworthy", path: worthy + "CT23_1B_checkworthy_english_test.tsv", rows: 318},
+		{format: "liar-plus", path: "liar-plus/val2.tsv", rows: 1284, gold: true},
+		{format: "liar-plus", path: "liar-plus/test2.tsv", rows: 1267, gold: true, warnings: []string{"looks damaged, so use another copy if there is one: rows with a quoted cell that has swallowed other rows: 2 (lines 704, "}},
+		{format: "liar-plus", path: "liar-plus/val2.jsonl", rows: 1284, gold: true},
+		{format: "liar-plus", path: "liar-plus/test2.jsonl", rows: 1283, gold: true},
+		{format: "liar-plus", path: "liar-plus/liar-original/train.tsv", rows: 10269, gold: true, warnings: []string{"not CSV quoting"}},
+		{format: "fnc-1", path: "fnc-1/train_stances.csv", rows: 49972, gold: true, more: more{"bodies": "fnc-1/train_bodies.csv"}},
+		{format: "fnc-1", path: "fnc-1/competition_test_stances.csv", rows: 25413, gold: true, more: more{"bodies": "fnc-1/competition_test_bodies.csv"}},
+	}
+	for _, name := range []string{"qrels.test", "qrels.rel_level", "qrels.test.with-comments"} {
+		files = append(files, realFile{format: "trec", path: "trec-eval/" + name, rows: 3, gold: true})
+	}
+	for split, rows := range map[string]int{"train": 800, "dev": 197, "test": 200} {
+		f := realFile{format: "collection", path: ct20 + split + "/tweets.queries.tsv", rows: rows, gold: true, documents: 10375}
+		f.more = more{"corpus": ct20 + "verified_claims.docs.tsv", "qrels": ct20 + split + "/tweet-vclaim-pairs.qrels"}
+		if split == "test" {
+			f.warnings = []string{"repeated, and count once: 1", "have no judgment, and take no part in retrieval means: 1"}
+		}
+		files = append(files, f)
+	}
+	for name, rows := range map[string]int{
+		"Check-COVID_all": 1504, "train/covidCheck_train_composed": 842, "train/covidCheck_train_extracted": 226, "train/covidCheck_train_composed+extracted": 1068,
+		"dev/covidCheck_dev_composed": 160, "dev/covidCheck_dev_extracted": 47, "dev/covidCheck_dev_composed+extracted": 207,
+		"test/covidCheck_test_composed": 180, "test/covidCheck_test_extracted": 49,
+	} {
+		files = append(files, realFile{format: "check-covid", path: "check-covid/" + name + ".json", rows: rows, gold: true, more: more{"corpus": "check-covid/corpus.json"}, documents: 347})
+	}
+	for language, rows := range map[string][3]int{
+		"ara": {470, 118, 100}, "deu": {386, 101, 100}, "eng": {0, 1171, 1285}, "fra": {1174, 147, 148}, "hi": {1081, 50, 100},
+		"mr": {137, 50, 100}, "msa": {540, 137, 100}, "pa": {445, 50, 100}, "pol": {163, 41, 100}, "por": {1735, 223, 225},
+		"spa": {0, 439, 439}, "ta": {102, 50, 100}, "tha": {244, 61, 100},
+		"bn": {2: 81}, "ces": {2: 123}, "ell": {2: 156}, "kor": {2: 274}, "nld": {2: 177}, "ron": {2: 141}, "te": {2: 116},
+	} {
+		for i, split := range []string{"train", "dev", "test"} {
+			if rows[i] > 0 {
+				files = append(files, realFile{format: "ct25-claimnorm", path: claimnorm + split + "/" + split + "-" + language + ".csv", rows: rows[i], gold: split != "test"})
+			}
+		}
+	}
+	return files
+}
+
+func (f realFile) load(t *testing.T) *datasets.Split {
+	table := keys{"path": realdata.Path(t, f.path)}
+	for key, name := range f.more {
+		table[key] = realdata.Path(t, name)
+	}
+	return load(t, f.format, "", table)
+}
+
+func TestRealFilesLoad(t *testing.T) {
+	for _, f := range realFiles() {
+		t.Run(f.path, func(t *testing.T) {
+			split := f.load(t)
+			equal(t, len(split.Items), f.rows)
+			equal(t, split.HasGold, f.gold)
+			warned(t, split.Warnings, f.warnings...)
+			if corpus := split.Items[0].Input.Corpus; f.documents > 0 {
+				if corpus.Whole != nil {
+					corpus = corpus.Whole
+				}
+				equal(t, len(documents(t, corpus)), f.documents)
+			}
+		})
+	}
+}
+
+type realRun struct {
+	path, format, gold string
+	task               datasets.Task
+	answers            int // labels, texts and hits
+	warnings           []string
+}
+
+func realRuns() []realRun {
+	const english = claimnorm + "test-gold/test-eng-gold.csv"
+	return []realRun{
+		{rumors + "runs/TFIDF_English_train_pre-nam-bio.pkl.trec.txt", "trec", rumors + "English_train_qrels.txt", datasets.Retrieve, 272, []string{"the gold lacks, which are ignored: 40"}},
+		{"trec-eval/results.test", "trec", "trec-eval/qrels.test", datasets.Retrieve, 1500, nil},
+		{"trec-eval/results.trunc", "trec", "trec-eval/qrels.test", datasets.Retrieve, 584, []string{`the run lacks, which score zero: 1 ("302")`}},
+		{claimnorm + "runs/test_eng.csv", "ct25-claimnorm", english, datasets.Normalize, 1285, nil},
+		{claimnorm + "runs/normalized_claims.csv", "ct25-claimnorm", english, datasets.Normalize, 1285, nil},
+		{claimnorm + "runs/finetunedflant5-output.csv", "ct25-claimnorm", claimnorm + "dev/dev-eng.csv", datasets.Normalize, 1171, []string{"213 reference texts differ"}},
+		{claimnorm + "runs/finetuned2-output.csv", "ct25-claimnorm", claimnorm + "dev/dev-eng.csv", datasets.Normalize, 1171, []string{"213 reference texts differ"}},
+		{
+			numerical + "runs/val_spanish_claims_verdict_clasificador_claim_doc_zero_shot.csv", "ct25-numerical", numerical + "Spanish/val_spanish_claims.json",
+			datasets.Verify, 377, []string{"77 claim texts differ from the gold file's"},
+		},
+		{worthy + "runs/EN_dev-test-GPT-3.5-finetuned.tsv", "ct23-checkworthy", worthy + "CT23_1B_checkworthy_english_test_gold.tsv", datasets.Classify, 318, nil},
+	}
+}
+
+func TestRealRunsPair(t *testing.T) {
+	for _, run := range realRuns() {
+		t.Run(run.path, func(t *testing.T) {
+			gold := load(t, run.format, run.task, keys{"path": realdata.Path(t, run.gold)})
+			got, err := datasets.ReadPredictions(realdata.Path(t, run.path), run.task, gold)
+			if err != nil {
+				t.Fatal(err)
+			}
+			answers := 0
+			for _, row := range got.Rows {
+				if answers += len(row.Ranking); row.Label+row.Text != "" {
+					answers++
+				}
+			}
+			equal(t, len(got.Rows), len(gold.Items))
+			equal(t, answers, run.answers)
+			warned(t, got.Warnings, run.warnings...)
+		})
+	}
+}
+
+func TestEveryRealFileIsTested(t *testing.T) {
+	tested := map[string]bool{}
+	for _, f := range realFiles() {
+		tested[f.path] = true
+		for _, name := range f.more {
+			tested[name] = true
+		}
+	}
+	for _, run := range realRuns() {
+		tested[run.path] = true
+	}
+	err := fs.WalkDir(os.DirFS(realdata.Path(t, ".")), ".", func(name string, entry fs.DirEntry, err error) error {
+		base := path.Base(name)
+		isNote := !strings.Contains(name, "/") || strings.HasPrefix(base, "LICENSE") || strings.HasPrefix(base, "out.test")
+		if err == nil && !entry.IsDir() && !isNote && !tested[name] {
+			t.Errorf("no test reads %s", name)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestRealClassCounts(t *testing.T) {
+	for _, c := range []struct {
+		format, path string
+		want         map[string]int
+	}{
+		{"ct24-rumors", rumors + "English_dev.jsonl", map[string]int{"REFUTES": 13, "SUPPORTS": 6, "NOT ENOUGH INFO": 13}},
+		{"ct25-numerical", numerical + "English/val_claimonly_evidence_question_mapping.json", map[string]int{"False": 1795, "True": 617, "Conflicting": 672}},
+		{"ct23-checkworthy", worthy + "CT23_1B_checkworthy_english_test_gold.tsv", map[string]int{"Yes": 108, "No": 210}},
+		{"check-covid", "check-covid/Check-COVID_all.json", map[string]int{"SUPPORT": 505, "REFUTE": 504, "NOTENOUGHINFO": 495}},
+	} {
+		counts := map[string]int{}
+		for _, item := range (realFile{format: c.format, path: c.path}).load(t).Items {
+			counts[item.Gold.Label]++
+		}
+		equal(t, counts, c.want)
+	}
+}
+
+func TestRealRumorEvidenceEqualsItsQrels(t *testing.T) {
+	judged := map[string]map[string]int{}
+	for _, item := range (realFile{format: "ct24-rumors", path: rumors + "English_dev.jsonl"}).load(t).Items {
+		if len(item.Gold.Relevance) > 0 {
+			judged[item.Input.ID] = item.Gold.Relevance
+		}
+	}
+	want := map[string]map[string]int{}
+	for _, item := range (realFile{format: "trec", path: rumors + "English_dev_qrels.txt"}).load(t).Items {
+		want[item.Input.ID] = item.Gold.Relevance
+	}
+	equal(t, judged, want)
+}
