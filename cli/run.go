@@ -86,11 +86,7 @@ func (a *app) report(dir string, summary *results.Summary) error {
 		return err
 	}
 	a.notices(dir, summary)
-	files, err := reports.Write(dir, summary)
-	if err != nil {
-		return err
-	}
-	if err := results.SetReports(dir, files); err != nil {
+	if _, err := reports.Write(dir, summary); err != nil {
 		return err
 	}
 	a.say("Results, tables and plots are in %s", dir)

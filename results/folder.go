@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -121,27 +120,6 @@ func (f *Folder) supersede(name string) error {
 		return err
 	}
 	return os.Rename(from, to)
-}
-
-// SetReports records which files of dir are the current tables and plots, and
-// removes those of the last record that are not among them.
-func SetReports(dir string, files []string) error {
-	path := filepath.Join(dir, reportsFile)
-	var earlier []string
-	if data, err := os.ReadFile(path); err == nil {
-		_ = json.Unmarshal(data, &earlier) // without a record there is nothing to remove
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, name := range earlier {
-		if !slices.Contains(files, name) {
-			_ = root.Remove(name) // the user may have moved it
-		}
-	}
-	return writeJSON(path, files)
 }
 
 // Write writes the summary as it stands in summary.json.

@@ -10,9 +10,8 @@ const (
 	cellsFolder      = "cells"
 	supersededFolder = "superseded"
 
-	markFile    = ".claimgrid"
-	placesFile  = ".claimgrid-places.json"
-	reportsFile = ".claimgrid-reports.json"
+	markFile   = ".claimgrid"
+	placesFile = ".claimgrid-places.json"
 )
 
 // The entries of a cell's folder.
