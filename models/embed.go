@@ -3,6 +3,7 @@ package models
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ type EmbedRequest struct {
 	Texts []string
 
 	// TaskType says what the vectors are for, in Google's terms, such as
-	// "RETRIEVAL_DOCUMENT". Other providers have no use for it.
+	// "RETRIEVAL_DOCUMENT". With a provider that cannot send it, the record gets a warning.
 	TaskType string
 }
 
@@ -38,6 +39,9 @@ func (m *Model) Embed(ctx context.Context, request EmbedRequest) ([][]float32, e
 	job, err := m.job(endpoint.Embed, body, err)
 	if err != nil {
 		return nil, err
+	}
+	if plain, _ := m.endpoint.Embed(""); request.TaskType != "" && reflect.DeepEqual(plain, body) {
+		trace.Warn(ctx, fmt.Sprintf("model %q is sent no task type, as provider %q has no field for one", m.name, m.spec.Type))
 	}
 	places := m.addTexts(ctx, &job, request.Texts)
 	var results []relay.Result

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/google"
+	"github.com/claimgrid/claimgrid/models/internal/ollama"
 	"github.com/claimgrid/claimgrid/models/internal/openai"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -25,6 +27,9 @@ func Builtins() []Provider {
 	return []Provider{
 		{Name: "openai", Help: "OpenAI, or any server with its API, such as vLLM, llama.cpp or Gemini's compatible route", Keys: openai.Keys(), Open: openai.Open},
 		{Name: "azure", Help: "a deployment on Azure OpenAI", Keys: openai.AzureKeys(), Open: openai.OpenAzure},
+		{Name: "ollama", Help: "Ollama's own API, with the context window set and truncation turned off", Keys: ollama.Keys(), Open: ollama.Open},
+		{Name: "gemini", Help: "embeddings with task types, on the Gemini API", Keys: google.GeminiKeys(), Open: google.OpenGemini},
+		{Name: "vertex", Help: "embeddings with task types, on Vertex AI", Keys: google.VertexKeys(), Open: google.OpenVertex},
 	}
 }
 

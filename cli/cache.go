@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
+	"github.com/spf13/cobra"
+
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
+)
+
+func (a *app) cacheCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "cache",
+		Short: "Inspect, copy and prune the stored model replies and indexes",
+		Example: `  claimgrid cache stats
+  claimgrid cache export replies.jsonl
+  claimgrid cache prune --stages --older-than 30`,
+	}
+	command.AddCommand(a.cacheStatsCommand(), a.cacheExportCommand(), a.cacheImportCommand(), a.cachePruneCommand())
+	return command
+}
+
+func (a *app) cacheStatsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "stats",
+		Short: "Count the stored replies of each model and the stored stages of each kind",
+		Example: `  claimgrid cache stats
+  claimgrid cache stats --cache /scratch/claimgrid`,
+		Args: cobra.NoArgs,
+	}
+	dir := cacheFlag(command)
+	command.RunE = func(*cobra.Command, []string) error {
+		replies, err := storedReplies(*dir, models.Selection{})
+		if err != nil {
+			return err
+		}
+		stages, _, err := storedStages(*dir)
+		if err != nil {
+			return err
+		}
+		if err := a.printStored(replies, stages); err != nil {
+			return err
+		}
+		_, err = fmt.Fprintf(a.stdout, "%s holds %s.\n", *dir, countStored(replies, stages))
+		return err
+	}
+	return command
+}
+
+// storedReplies sums the selected replies, without creating a cache where there is none.
+func storedReplies(dir string, selection models.Selection) ([]models.Stats, error) {
+	if !models.HasCache(dir) {
+		return nil, nil
+	}
+	cache, err := models.OpenCache(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer cache.Close()
+	return cache.Stats(selection)
+}
+
+func countStored(replies []models.Stats, stages []storedStage) string {
+	n := 0
+	for _, group := range replies {
+		n += group.Replies
+	}
+	return countReplies(n) + " and " + english.Plural(len(stages), "stage", "")
+}
+
+func countReplies(n int) string { return english.Plural(n, "reply", "replies") }
+
+func (a *app) printStored(replies []models.Stats, stages []storedStage) error {
+	var rows [][]string
+	for _, group := range replies {
+		rows = append(rows, []string{
+			printable(group.Model), string(group.Kind), strconv.Itoa(group.Replies), strconv.Itoa(group.Failed),
+			strconv.FormatInt(group.InputTokens, 10), strconv.FormatInt(group.OutputTokens, 10),
+			humanize.IBytes(uint64(group.Bytes)), group.Newest.Format(time.DateOnly),
+		})
+	}
+	if err := a.printCacheTable([]string{"model", "kind", "replies", "failed", "tokens in", "tokens out", "size", "newest"}, 2, rows); err != nil {
+		return err
+	}
+	return a.printCacheTable([]string{"stage", "stored", "size", "newest"}, 1, stageRows(stages))
+}
+
+// printCacheTable prints rows whose first columns are names, or nothing if there are none.
+func (a *app) printCacheTable(header []string, names int, rows [][]string) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	align := tw.MakeAlign(len(header), tw.AlignRight)
+	copy(align, tw.MakeAlign(names, tw.AlignLeft))
+	table := tablewriter.NewTable(a.stdout, tablewriter.WithAlignment(align), tablewriter.WithHeaderAutoFormat(tw.Off))
+	table.Header(header)
+	if err := table.Bulk(rows); err != nil {
+		return err
+	}
+	return table.Render()
+}
+
+func (a *app) cacheExportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "export [FILE]",
+		Short: "Write every stored reply as JSON Lines, to a new file or to standard output",
+		Example: `  claimgrid cache export replies.jsonl
+  claimgrid cache export | gzip > replies.jsonl.gz`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	dir := cacheFlag(command)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		if !models.HasCache(*dir) {
+			return fault.Inputf("%s holds no replies: name the cache's folder with --cache", *dir)
+		}
+		cache, err := models.OpenCache(*dir)
+		if err != nil {
+			return err
+		}
+		defer cache.Close()
+		exported := 0
+		export := func(w io.Writer) (err error) {
+			exported, err = cache.Export(w, nil)
+			return err
+		}
+		if len(args) == 0 || args[0] == "-" {
+			err = export(a.stdout)
+		} else if _, statErr := os.Lstat(args[0]); statErr == nil {
+			err = fault.Inputf("%s exists, and may hold replies that this cache lacks: name a new file, or remove it first", args[0])
+		} else {
+			err = atomicfile.Write(args[0], export)
+		}
+		if err == nil {
+			a.say("Exported %s.", countReplies(exported))
+		}
+		return err
+	}
+	return command
+}
+
+func (a *app) cacheImportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Add the replies of an export, keeping any that the cache has already",
+		Long: `Add the replies of an export, keeping any that the cache has already.
+
+Later runs take them for the models' own, so import only what you trust.
+To check someone else's figures, use replay, which leaves your cache alone.`,
+		Example: `  claimgrid cache import replies.jsonl
+  gunzip < replies.jsonl.gz | claimgrid cache import -`,
+		Args: cobra.ExactArgs(1),
+	}
+	dir := cacheFlag(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		name, source := "standard input", command.InOrStdin()
+		if args[0] != "-" {
+			file, err := os.Open(args[0])
+			if err != nil {
+				return fault.Input(err)
+			}
+			defer file.Close()
+			name, source = args[0], file
+		}
+		cache, err := models.OpenCache(*dir)
+		if err != nil {
+			return err
+		}
+		defer cache.Close()
+		added, kept, err := cache.Import(source)
+		if err != nil {
+			return fmt.Errorf("%s: %w; nothing was imported", name, err)
+		}
+		_, err = fmt.Fprintf(a.stdout, "Added %s; %d already in the cache.\n", countReplies(added), kept)
+		return err
+	}
+	return command
+}

@@ -1,0 +1,128 @@
+// Package ollama is the provider for Ollama's native API. Its compatible route
+// can neither set the context window nor stop a long prompt from being cut.
+package ollama
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/web"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// Keys returns the keys of an Ollama model.
+func Keys() []settings.Key {
+	return []settings.Key{
+		{Name: "base_url", Kind: settings.Text, Default: "http://127.0.0.1:11434", Operational: true, Help: "the server's address"},
+		{Name: "context_window", Kind: settings.Int, Default: 8192, Range: settings.Between(16, 1e9), Help: "the tokens that a prompt and its reply may take together; always sent, as Ollama's default varies with the GPU"},
+		{Name: "concurrency", Kind: settings.Int, Default: 2, Range: settings.Between(1, 10_000), Operational: true, Help: "the most requests in flight; raise it with OLLAMA_NUM_PARALLEL"},
+		{Name: "think", Kind: settings.Bool, Help: "whether a model that can think does so"},
+		{Name: "structured_output", Kind: settings.Text, Default: "schema", Choices: []string{"schema", "object", "none"}, Help: "what the server is told to enforce when a method wants JSON"},
+		{Name: "dimensions", Kind: settings.Int, Range: settings.AtLeast(1), Help: "the length of an embedding, for models that can shorten theirs"},
+		web.ExtraKey(),
+	}
+}
+
+// Open describes a model served by Ollama.
+func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
+	base, err := web.ParseBase(spec.Text("base_url"))
+	if err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	base.Path = strings.TrimSuffix(strings.TrimSuffix(base.Path, "/v1"), "/api")
+	extra, err := web.Extra(spec, "model", "messages", "input", "stream", "truncate", "shift", "think", "dimensions",
+		"options.num_ctx", "options.num_predict", "options.temperature", "options.top_p", "options.seed", "options.stop")
+	return endpoint.Endpoint{
+		Address: base.String(),
+		Chat:    func(request endpoint.ChatRequest) (any, error) { return web.Merge(chatBody(spec, request), extra), nil },
+		Embed:   func(string) (any, error) { return web.Merge(embedBody(spec), extra), nil },
+		Connect: func(key string) (endpoint.Caller, error) {
+			return &caller{web.NewTransport(spec.Int("concurrency")), base.String(), spec.Text("model"), key}, nil
+		},
+	}, err
+}
+
+func chatBody(spec *settings.Spec, request endpoint.ChatRequest) map[string]any {
+	options := map[string]any{"num_ctx": spec.Int("context_window"), "temperature": request.Temperature}
+	if request.TopP != nil {
+		options["top_p"] = *request.TopP
+	}
+	if request.Seed != nil {
+		options["seed"] = *request.Seed
+	}
+	if request.MaxTokens > 0 {
+		options["num_predict"] = request.MaxTokens
+	}
+	if len(request.Stop) > 0 {
+		options["stop"] = request.Stop
+	}
+	// truncate would drop the oldest messages, and shift the start of what is left.
+	body := map[string]any{"messages": request.Messages, "options": options, "stream": false, "truncate": false, "shift": false}
+	if spec.Has("think") {
+		body["think"] = spec.Bool("think")
+	}
+	if mode := spec.Text("structured_output"); len(request.Schema) > 0 && mode == "schema" {
+		body["format"] = request.Schema
+	} else if len(request.Schema) > 0 && mode == "object" {
+		body["format"] = "json"
+	}
+	return body
+}
+
+func embedBody(spec *settings.Spec) map[string]any {
+	body := map[string]any{"options": map[string]any{"num_ctx": spec.Int("context_window")}, "truncate": false}
+	if spec.Has("dimensions") {
+		body["dimensions"] = spec.Int("dimensions")
+	}
+	return body
+}
+
+type caller struct {
+	*web.Transport
+	address, model, key string
+}
+
+// A reply has the fields of both routes.
+type reply struct {
+	Message      struct{ Content, Thinking string }
+	Done         bool
+	DoneReason   string `json:"done_reason"`
+	Embeddings   [][]float32
+	InputTokens  int `json:"prompt_eval_count"`
+	OutputTokens int `json:"eval_count"`
+}
+
+// Call implements endpoint.Caller.
+func (c *caller) Call(ctx context.Context, request endpoint.Request) (endpoint.Response, error) {
+	route := "/api/chat"
+	if request.Kind == endpoint.Embed {
+		route = "/api/embed"
+	}
+	var r reply
+	body, err := c.Post(ctx, c.address+route, c.key, web.Complete(request.Body, c.model, request.Texts))
+	if err == nil {
+		err = json.Unmarshal(body, &r)
+	}
+	if err == nil && request.Kind == endpoint.Chat && !r.Done {
+		err = errors.New("it is not marked as done")
+	}
+	if err != nil {
+		return endpoint.Response{}, web.Malformed(err)
+	}
+
+	if request.Kind == endpoint.Embed {
+		response := endpoint.Response{BatchTokens: r.InputTokens}
+		for _, vector := range r.Embeddings {
+			response.Answers = append(response.Answers, endpoint.Answer{Vector: vector})
+		}
+		return response, nil
+	}
+	answer := endpoint.Answer{Text: r.Message.Content, Reasoning: r.Message.Thinking, InputTokens: r.InputTokens, OutputTokens: r.OutputTokens}
+	if r.DoneReason == "length" {
+		answer.Finish = endpoint.CutOff
+	}
+	return endpoint.Response{Answers: []endpoint.Answer{answer}}, nil
+}
