@@ -15,18 +15,14 @@ import (
 // hold JSON with a "label" or "verdict". What follows may not name another label.
 // So "Not True" and "True or False" are unreadable, not guesses.
 func Read(reply models.Reply, set []string) (string, error) {
-	text := reply.Text
+	opening, rest := splitOpening(reply.Text)
 	var object struct{ Label, Verdict any }
 	if reply.JSON(&object) == nil {
-		switch value := cmp.Or(scalar(object.Label), scalar(object.Verdict)); {
-		case value != "":
-			text = value
-		default:
-			return "", models.Failf(models.Unreadable, `the reply's JSON has no "label"`)
-		}
+		// The object may explain itself freely, but may not contradict itself or the words before it.
+		label, verdict := scalar(object.Label), scalar(object.Verdict)
+		before, _, _ := strings.Cut(reply.Text, "{")
+		opening, rest = words(cmp.Or(label, verdict)), verdict+" "+before
 	}
-
-	opening, rest := splitOpening(text)
 	i := slices.IndexFunc(set, func(label string) bool { return words(label) == opening })
 	if i < 0 {
 		return "", models.Failf(models.Unreadable, "the reply is not one of the labels %s", strings.Join(set, ", "))

@@ -1,0 +1,19 @@
+package cli_test
+
+import (
+	"os"
+	"testing"
+)
+
+func TestReferencePageIsCurrent(t *testing.T) {
+	const page = "../docs/reference.md"
+	want, _ := (&project{T: t}).claimgrid(0, "reference")
+	if *update {
+		if err := os.WriteFile(page, []byte(want), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, _ := os.ReadFile(page); string(got) != want {
+		t.Error("docs/reference.md is out of date: go test ./cli -run Reference -update")
+	}
+}

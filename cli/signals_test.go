@@ -1,0 +1,161 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/claimgrid/claimgrid/internal/scripted"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// start runs claimgrid as a process of its own.
+func (p *project) start(args ...string) (*exec.Cmd, *bytes.Buffer) {
+	p.Helper()
+	command, stderr := exec.Command("claimgrid", args...), new(bytes.Buffer)
+	command.Stderr = stderr
+	if err := command.Start(); err != nil {
+		p.Fatal(err)
+	}
+	p.Cleanup(func() { _ = command.Process.Kill() })
+	return command, stderr
+}
+
+// wholeCells checks that every cell in a results folder has all its items.
+func (p *project) wholeCells(out string, items int) {
+	p.Helper()
+	entries, _ := os.ReadDir(p.path(out + "/cells"))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		n := 0
+		for _, err := range results.Items[results.Item](p.path(out), entry.Name()) {
+			if n++; err != nil {
+				p.Fatal(err)
+			}
+		}
+		if n != items {
+			p.Errorf("cell %s has %d of %d items", entry.Name(), n, items)
+		}
+	}
+}
+
+func TestKilledTwentyTimesEndsAsAnUnbrokenRun(t *testing.T) {
+	t.Parallel()
+	const items, kills, concurrency = 100, 20, 4
+	var untilKill atomic.Int64
+	due := make(chan struct{}, 1)
+	p := newProject(t, items, func(request scripted.Request) scripted.Reply {
+		if untilKill.Add(-1) == 0 {
+			due <- struct{}{}
+		}
+		reply := shorten(request)
+		reply.Delay = 5 * time.Millisecond
+		return reply
+	})
+
+	random := rand.New(rand.NewPCG(4, 20))
+	for kill := range kills {
+		// Most kills fall among the calls; the rest fall while the process starts.
+		early := kill%5 == 0
+		if !early {
+			untilKill.Store(1 + random.Int64N(12))
+		}
+		command, stderr := p.start(p.runArgs("out")...)
+		if early {
+			time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond)
+		} else {
+			select {
+			case <-due:
+			case <-time.After(time.Minute):
+				t.Fatalf("run %d made too few calls to be killed: %s", kill, stderr)
+			}
+			time.Sleep(time.Duration(random.IntN(8000)) * time.Microsecond)
+		}
+		_ = command.Process.Kill()
+		_ = command.Wait()
+		p.wholeCells("out", items)
+	}
+	p.claimgrid(0, p.runArgs("out")...)
+	repeated := p.chats() - distinctChats(p)
+	t.Logf("%d calls were repeated", repeated)
+	if repeated > kills*concurrency {
+		t.Errorf("%d calls were repeated, but %d kills found at most %d in flight", repeated, kills, kills*concurrency)
+	}
+
+	p.claimgrid(0, p.runArgs("unbroken", "--cache", p.path("fresh"))...)
+	p.sameResults("out", "unbroken")
+}
+
+func TestInterruptStopsAtOnceAndKeepsWhatIsDone(t *testing.T) {
+	t.Parallel()
+	var calls atomic.Int64
+	var stuck atomic.Bool
+	stuck.Store(true)
+	allBusy := make(chan struct{})
+	p := newProject(t, 10, func(request scripted.Request) scripted.Reply {
+		reply := shorten(request)
+		if n := calls.Add(1); n > 5 && stuck.Load() {
+			reply.Delay = time.Hour
+			if n == 5+4 {
+				close(allBusy)
+			}
+		}
+		return reply
+	})
+	args := p.runArgs("out", "--only", "zero-shot")
+	command, stderr := p.start(args...)
+	<-allBusy
+
+	_, busy := p.claimgrid(2, args...)
+	contains(t, busy, "another run is writing to")
+
+	if err := command.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	_ = command.Wait() // the test's own limit fails a run that waits for the hour
+	if status := command.ProcessState.ExitCode(); status != 1 {
+		t.Errorf("exit status %d", status)
+	}
+	contains(t, stderr.String(), "interrupted")
+	if left := p.files("out/cells"); len(left) > 0 {
+		t.Errorf("an unfinished cell was left: %v", left)
+	}
+
+	stuck.Store(false)
+	_, resumed := p.claimgrid(0, args...)
+	contains(t, resumed, "5 calls made, 5 from the cache")
+}
+
+// A limit on the size of files makes writes fail as a full disk does.
+func TestFullDiskLeavesNoPartOfAFile(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, 400, shorten)
+	args := p.runArgs("out", "--only", "copy")
+	p.claimgrid(0, append(args, "--limit", "3")...)
+	before := p.files("out")
+
+	limited := exec.Command("sh", append([]string{"-c", `trap "" XFSZ; ulimit -f 16; exec claimgrid "$@"`, "sh"}, args...)...)
+	output, _ := limited.CombinedOutput()
+	if status := limited.ProcessState.ExitCode(); status != 1 {
+		t.Fatalf("exit status %d: %s", status, output)
+	}
+	contains(t, string(output), "items.jsonl: file too large")
+	after := p.files("out")
+	for name, content := range after {
+		if before[name] != content {
+			t.Errorf("%s was changed or added", name)
+		}
+	}
+	if len(after) != len(before) {
+		t.Errorf("%d files became %d", len(before), len(after))
+	}
+}
