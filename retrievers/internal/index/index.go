@@ -95,9 +95,13 @@ func (x *Index) Lookup(term string) (number uint32, found bool) {
 
 // Postings returns a term's postings, which start with a shape if there are any.
 func (s *Segment) Postings(term uint32) []uint16 {
-	i, found := slices.BinarySearch(s.terms, term)
-	if !found {
-		return nil
+	// Common terms have low numbers, and a segment tends to hold them all.
+	i := int(term)
+	if i >= len(s.terms) || s.terms[i] != term {
+		var found bool
+		if i, found = slices.BinarySearch(s.terms[:min(i, len(s.terms))], term); !found {
+			return nil
+		}
 	}
 	return s.postings[s.starts[i]:s.starts[i+1]]
 }

@@ -86,7 +86,10 @@ func (v *inverter) addDocument(terms []termCount, renumber []uint32) {
 	}
 
 	var shapes [16]uint16 // of small counts, with ShapeFlag once looked up
-	entries := slices.Grow(v.entries, len(terms))
+	entries := v.entries
+	if len(entries)+len(terms) > cap(entries) { // append would grow it by only a quarter
+		entries = slices.Grow(entries, len(entries)+len(terms))
+	}
 	for _, t := range terms {
 		var shape uint16
 		if t.count >= uint32(len(shapes)) {

@@ -2,9 +2,6 @@ package search
 
 import (
 	"math"
-	"sync"
-
-	"github.com/claimgrid/claimgrid/retrievers/internal/index"
 )
 
 // A term is frequent if it is in one document of this many. Frequent terms
@@ -12,20 +9,13 @@ import (
 // skip. They are also few enough for each to have a column.
 const frequentShare = 16
 
-// A column gives a frequent term's shape in any document, in one step.
-type column struct {
-	shapes   []uint16      // by document: 0 if the term is absent, else 1 + a place in distinct
-	distinct []index.Shape // of the term's postings
-}
-
 // A table is a column with one model's scores.
 type table struct {
-	shapes []uint16
-	scores []float64
+	*column
+	scores []float64 // by the numbers in shapes
 
-	// These bounds include 0, for an absent term. They are found by scoring
-	// each shape that the term has, so they hold for any model, even one
-	// whose scores are negative or fall as the count rises.
+	// These bounds are found by scoring each shape that the term has, so they
+	// hold for any model, even one whose scores fall as the count rises.
 	highest, magnitude float64
 }
 
@@ -41,7 +31,7 @@ func (r *Ranker) planPruning(s *scan) {
 		if step.table = r.table(step); step.table == nil {
 			return
 		}
-		reach += step.table.highest
+		reach += max(0, step.table.highest)
 		magnitude += step.table.magnitude
 		step.reach = reach + float64(slack*magnitude)
 	}
@@ -50,28 +40,51 @@ func (r *Ranker) planPruning(s *scan) {
 // slack widens a bound by far more than rounding can move a sum.
 const slack = 1e-9
 
-// needed returns the least sum that a document must have to reach the top, if
-// the steps that remain can add at most reach.
-func (s *scan) needed(reach float64) float64 {
-	return s.top.floor - float64(slack*(math.Abs(s.top.floor)+math.Abs(s.base))) - s.base - reach
+// needed returns the least sum from which the remaining steps could take a
+// document into the top.
+func (s *scan) needed(remaining []step) float64 {
+	if s.norms != nil {
+		return math.Inf(-1)
+	}
+	needed := s.top.floor - float64(slack*(math.Abs(s.top.floor)+math.Abs(s.base))) - s.base
+	if len(remaining) > 0 {
+		needed -= remaining[0].reach
+	}
+	return needed
 }
 
-// skippable returns the first of the steps whose postings can go unread, and
-// the sum that a document needs from the steps before it.
+// admitExempt deals with a last term that counts against nearly all documents,
+// as under a negative idf. The few that lack it join the segment's matches at
+// once. The rest then have a penalty to make up for, which it returns.
+func (s *scan) admitExempt(segment int) (penalty float64) {
+	if s.rare == len(s.steps) {
+		return 0
+	}
+	last := s.steps[len(s.steps)-1].table
+	if last.highest >= 0 || last.lacking == nil {
+		return 0
+	}
+	exempt := last.lacking[segment]
+	for _, document := range exempt {
+		s.sums[document], s.seen[document] = math.Float64frombits(nothing), 1
+	}
+	s.matches, s.read = append(s.matches, exempt...), append(s.read, exempt)
+	return -last.highest
+}
+
+// skippable returns the first of the steps whose postings are to go unread, and
+// the sum that a document which is not exempt needs from the steps before it.
 //
 // It is safe to skip steps while they cannot supply all that is needed. It
-// pays only while they cannot supply most of it, since otherwise nearly every
+// pays only while they supply a small part, since otherwise nearly every
 // document stays hopeful, and a look-up costs more than a posting.
-func (s *scan) skippable() (first int, bar float64) {
-	if s.norms != nil {
-		return len(s.steps), math.Inf(-1)
-	}
+func (s *scan) skippable(penalty float64) (first int, bar float64) {
 	for first = s.rare; first < len(s.steps); first++ {
-		if reach := s.steps[first].reach; reach < 0.5*s.needed(0) {
-			return first, s.needed(reach)
+		if s.steps[first].reach < 0.35*(s.needed(nil)+penalty) {
+			return first, s.needed(s.steps[first:]) + penalty
 		}
 	}
-	return first, s.needed(0)
+	return first, s.needed(nil)
 }
 
 // table returns nil unless the step's term is frequent.
@@ -87,7 +100,8 @@ func (r *Ranker) table(step *step) *table {
 	if column == nil {
 		return nil
 	}
-	t := &table{shapes: column.shapes, scores: make([]float64, 1+len(column.distinct))}
+	t := &table{column: column, scores: make([]float64, 1+len(column.distinct)), highest: math.Inf(-1)}
+	t.scores[0] = math.Float64frombits(nothing)
 	for i, shape := range column.distinct {
 		score := step.score(shape)
 		t.scores[1+i], t.highest, t.magnitude = score, max(t.highest, score), max(t.magnitude, math.Abs(score))
@@ -96,36 +110,4 @@ func (r *Ranker) table(step *step) *table {
 	key.text = x.Term(key.number) // not a part of the query, which would then be kept
 	r.tables.Store(key, t)
 	return t
-}
-
-// column builds a term's column on first use. It returns nil if the term has
-// more shapes than a column can number.
-func (c *Collection) column(term uint32) *column {
-	build, _ := c.columns.LoadOrStore(term, sync.OnceValue(func() *column { return newColumn(c.Index, term) }))
-	return build.(func() *column)()
-}
-
-func newColumn(x *index.Index, term uint32) *column {
-	c := &column{shapes: make([]uint16, x.Len())}
-	numbers := map[index.Shape]uint16{}
-	for i := range x.Segments {
-		segment := &x.Segments[i]
-		var number uint16
-		for _, word := range segment.Postings(term) {
-			if word < index.ShapeFlag {
-				c.shapes[segment.First+int(word)] = number
-				continue
-			}
-			shape := segment.Shapes[word-index.ShapeFlag]
-			if number = numbers[shape]; number == 0 {
-				if len(c.distinct) == math.MaxUint16 {
-					return nil
-				}
-				c.distinct = append(c.distinct, shape)
-				number = uint16(len(c.distinct))
-				numbers[shape] = number
-			}
-		}
-	}
-	return c
 }

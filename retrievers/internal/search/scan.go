@@ -19,9 +19,14 @@ type step struct {
 	reach float64
 }
 
+// score is never −0, which stands for nothing.
 func (s *step) score(shape index.Shape) float64 {
-	return s.scorer(float64(shape.Count), float64(shape.Length)) - s.absent
+	return s.scorer(float64(shape.Count), float64(shape.Length)) + (0 - s.absent)
 }
+
+// nothing is the bits of −0. Adding it changes no sum, and adding any score to
+// it gives that score, so a sum that is still −0 has met no term.
+const nothing = 1 << 63
 
 // A scan is the state of one search. It goes segment by segment, and within a
 // segment term by term.
@@ -39,7 +44,7 @@ type scan struct {
 	// These are for the current segment. Between segments they are all zero.
 	sums     []float64
 	read     [][]uint16 // the postings that went into sums
-	matches  []uint16   // documents that hold a term, the rarest term's first
+	matches  []uint16   // the documents to finish, each once
 	seen     []uint8    // 1 for each of matches
 	hopefuls []hopeful
 }
@@ -66,15 +71,17 @@ func (s *scan) start(limit int, norms []float64) {
 func (s *scan) searchAll() {
 	for i := range s.index.Segments {
 		segment := &s.index.Segments[i]
+		penalty := s.admitExempt(i)
 		done, finished := 0, 0
 		if !s.top.full() && s.rare < len(s.steps) {
-			// Nothing can be skipped before the top is full. The documents that
-			// hold the rarest terms are likely to be good, so they go in first.
+			// Nothing can be skipped before the top is full. Exempt documents,
+			// and those with the rarest terms, are likely to be good and go first.
+			seeds := len(s.matches) + 2*s.top.limit
 			s.accumulate(segment, s.steps[:s.rare], math.Inf(-1))
-			done, finished = s.rare, min(len(s.matches), 2*s.top.limit)
+			done, finished = s.rare, min(len(s.matches), seeds)
 			s.finish(segment, s.matches[:finished], s.steps[done:])
 		}
-		skipped, bar := s.skippable()
+		skipped, bar := s.skippable(penalty)
 		s.accumulate(segment, s.steps[done:skipped], bar)
 		s.finish(segment, s.matches[finished:], s.steps[skipped:])
 		s.reset()
@@ -132,48 +139,6 @@ func (s *scan) addToGroup(postings []uint16, score, bar float64) []uint16 {
 	}
 	s.matches = s.matches[:n]
 	return postings[i:]
-}
-
-// A hopeful is a document of the current segment that may yet reach the top.
-type hopeful struct {
-	sum      float64
-	document uint16
-}
-
-// finish does the remaining steps for some documents, and offers them to the top.
-func (s *scan) finish(segment *index.Segment, documents []uint16, remaining []step) {
-	hopefuls := s.hopefuls[:len(documents)]
-	for i, document := range documents {
-		hopefuls[i] = hopeful{s.sums[document], document}
-	}
-	for j := range remaining {
-		step := &remaining[j]
-		hopefuls = keepAbove(hopefuls, s.needed(step.reach))
-		shapes, scores := step.table.shapes[segment.First:], step.table.scores
-		for i := range hopefuls {
-			hopefuls[i].sum += scores[shapes[hopefuls[i].document]]
-		}
-	}
-	for i := range hopefuls {
-		if h := &hopefuls[i]; s.norms == nil {
-			h.sum += s.base
-		} else {
-			h.sum = min(1, h.sum/(s.queryNorm*s.norms[segment.First+int(h.document)]))
-		}
-	}
-	s.top.add(segment.First, keepAbove(hopefuls, s.top.floor))
-}
-
-// keepAbove keeps the hopefuls whose sum is floor or more.
-func keepAbove(hopefuls []hopeful, floor float64) []hopeful {
-	n := 0
-	for _, h := range hopefuls {
-		hopefuls[n] = h
-		if h.sum >= floor {
-			n++
-		}
-	}
-	return hopefuls[:n]
 }
 
 // reset zeroes the sums, one by one if few were touched.
