@@ -25,16 +25,19 @@ func chrF() Definition {
 		Variants: []Variant{{Name: "corpus", Help: "one score from the counts of all items, as the sacrebleu command prints"}},
 		Build: func(r Request) (Metric, error) {
 			const signature = "case:mixed|eff:yes|nc:6|nw:0|space:no|beta:2|level:"
+			m := Metric{Signature: signature + "sentence", Score: chrfSentence, Caveat: orMixedForms(nil, chrfSentence)}
 			if r.Has("corpus") {
-				return Metric{Signature: signature + "corpus", Pool: &Pool{Width: chrfWidth, Count: chrfCount, Value: chrfValue}}, nil
+				m.Signature, m.Score, m.Pool = signature+"corpus", nil, &Pool{Width: chrfWidth, Count: chrfCount, Value: chrfValue}
 			}
-			return Metric{Signature: signature + "sentence", Score: func(c Case) float64 {
-				var counts [chrfWidth]float64
-				chrfCount(c, counts[:])
-				return chrfValue(counts[:])
-			}}, nil
+			return m, nil
 		},
 	}
+}
+
+func chrfSentence(c Case) float64 {
+	var counts [chrfWidth]float64
+	chrfCount(c, counts[:])
+	return chrfValue(counts[:])
 }
 
 func chrfCount(c Case, counts []float64) {

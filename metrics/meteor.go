@@ -40,20 +40,14 @@ func meteor() Definition {
 			}
 			chosen, signature, split, caveat = t.Name, t.signature, t.split, t.caveat
 		}
+		score := func(c Case) float64 { return meteorScore(split(c.Prediction.Text), split(c.Gold.Text)) }
 		return Metric{
 			Signature: "tok:" + signature + "|case:lower|stem:porter-nltk|syn:wordnet-3.0",
-			Score:     func(c Case) float64 { return meteorScore(split(c.Prediction.Text), split(c.Gold.Text)) },
-			Caveat:    caveat,
+			Score:     score,
+			Caveat:    orMixedForms(caveat, score),
 		}, nil
 	}
 	return d
-}
-
-func unspacedScript(c Case) string {
-	if max(words.UnspacedShare(c.Gold.Text), words.UnspacedShare(c.Prediction.Text)) < 1.0/3 {
-		return ""
-	}
-	return "the script has no spaces between words, so whole phrases are compared as one token; use METEOR:unicode or chrF"
 }
 
 func meteorScore(prediction, reference []string) float64 {

@@ -49,6 +49,7 @@ func rouge(name, help string, measure func(prediction, reference []string) overl
 				o := measure(split(c.Prediction.Text), split(c.Gold.Text))
 				return ratio(float64(2*o.common), float64(o.predicted+o.expected))
 			}
+			m.Caveat = orMixedForms(m.Caveat, m.Score)
 			return m, nil
 		},
 	}
@@ -64,16 +65,6 @@ func stemmed(split func(string) []string) func(string) []string {
 		}
 		return tokens
 	}
-}
-
-func lostLetters(c Case) string {
-	switch lost := max(words.NonASCIIShare(c.Gold.Text), words.NonASCIIShare(c.Prediction.Text)); {
-	case lost >= 0.5:
-		return "most of a text is thrown away, because only a-z and 0-9 are seen; add :unicode to the name"
-	case lost >= 0.05:
-		return "words are cut at their letters outside a-z; add :unicode to the name"
-	}
-	return ""
 }
 
 func bigramOverlap(prediction, reference []string) overlap {

@@ -66,6 +66,14 @@ func TestScriptWarnings(t *testing.T) {
 	wantWarning(t, summary, "ROUGE-1, ROUGE-2: in 1 of 1")
 }
 
+func TestAccentsEncodedInTwoWays(t *testing.T) {
+	pair := [][2]string{{"a visit to the old cafe\u0301 in town", "a visit to the old café in town"}}
+	for name, want := range map[string]string{"METEOR": "NFC", "ROUGE-1": "NFC", "chrF": "NFC", "chrF:corpus": "NFC", "METEOR:unicode": "", "ROUGE-1:unicode": ""} {
+		_, summary := scoreTexts(t, name, pair)
+		wantWarning(t, summary, want)
+	}
+}
+
 func TestCorpusChrFPoolsCounts(t *testing.T) {
 	_, summary := scoreTexts(t, "chrF:corpus", [][2]string{{"a", "a"}, {"", "b"}})
 	if got, want := summary.Estimates["chrF:corpus"].Value, 5*0.5/4.5; !near(got, want, 1e-15) {
