@@ -2,6 +2,7 @@ package datasets_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -12,9 +13,7 @@ import (
 func readCorpus(t testing.TB, content string, more keys) (*datasets.Split, error) {
 	t.Helper()
 	table := keys{"path": write(t, "q.tsv", "q1\tcats\n"), "corpus": write(t, "docs.txt", content)}
-	for key, value := range more {
-		table[key] = value
-	}
+	maps.Copy(table, more)
 	return read(t, "collection", "", table)
 }
 
@@ -115,7 +114,8 @@ func lastError(corpus *datasets.Corpus) (err error) {
 func TestALargeCorpusIsCheckedAsItStreams(t *testing.T) {
 	top := passages(25_000, "%d\t%s\n")
 	corpus := loadCorpus(t, top+"17\tagain\n", nil)
-	for range corpus.Documents {
+	for _, err := range corpus.Documents {
+		equal(t, err, nil)
 		break // a pass that stops early proves nothing
 	}
 	for range 2 {

@@ -96,6 +96,12 @@ func TestLiarKeepsTheJustificationOutOfTheInput(t *testing.T) {
 	warned(t, split.Warnings, "no row is labelled", "empty reference text, which are kept and score zero: 1 (line 2)")
 }
 
+func TestLiarJustificationIsEitherGoldOrEvidence(t *testing.T) {
+	split := load(t, "liar-plus", datasets.Verify, keys{"path": write(t, "l.tsv", liarRow("5", "true", "A")+"\tWhy A"), "columns": keys{"evidence": "justification"}})
+	equal(t, brief(split), []string{"5.json|A|true"})
+	equal(t, split.Items[0].Input.Evidence, []doc{{"5.json:0", "Why A"}})
+}
+
 func TestLabelsMerge(t *testing.T) {
 	split := load(t, "liar-plus", "", keys{
 		"path":      write(t, "l.tsv", liarRow("1", "pants-fire", "A")+"\n"+liarRow("2", "half-true", "B")+"\n"+liarRow("3", "true", "C")),

@@ -19,19 +19,20 @@ func TestQrels(t *testing.T) {
 		want     grades
 		warnings []string
 	}{
-		"TREC":         {"q1 0 d#1 2\nq2 0 d2 -1\nq1 0 007 0", usual, nil},
-		"untidy":       {"\ufeffq1\t0  d#1 2\r\n\r\n  q2 Q0\td2\t-1 \r\nq1\t\t0\t007\t0\r\n", usual, nil},
-		"comments":     {"# query iteration doc relevance\nq1 0 d#1 2\n#note\n# q3 d 1\nq2 0 d2 -1\nq1 0 007 0\n", usual, nil},
-		"BEIR":         {"query-id\tcorpus-id\tscore\nq1\td#1\t2\nq1\t007\t0\nq2\td2\t-1\n", usual, nil},
-		"three fields": {"q1\td#1\t2\nq1\t007\t0\nq2\td2\t-1\n", usual, nil},
-		"semicolons":   {"q1;0;d#1;2\nq1;0;007;0\nq2;0;d2;-1\n", usual, nil},
-		"quoted":       {"\"q1\"\t\"0\"\t\"d\"\t\"1\"\n", grades{"q1": {"d": 1}}, nil},
-		"object":       {`{"q1":{"d#1":2,"007":0},"q2":{"d2":-1}}`, usual, nil},
-		"spaced id":    {"q1\t0\tNew York\t1\n", grades{"q1": {"New York": 1}}, nil},
-		"plain words":  {"query 0 doc 1\n", grades{"query": {"doc": 1}}, nil},
-		"hashtag":      {"#tag 0 d 1\n", grades{"#tag": {"d": 1}}, []string{"starts with #"}},
-		"repeat":       {"q 0 d 1\nq 0 d 1\n", grades{"q": {"d": 1}}, []string{"repeated, and count once: 1 (line 2)"}},
-		"fraction":     {"q 0 d 0.9\nq 0 e 2.0\n", grades{"q": {"d": 0, "e": 2}}, []string{"fractional judgments"}},
+		"TREC":          {"q1 0 d#1 2\nq2 0 d2 -1\nq1 0 007 0", usual, nil},
+		"untidy":        {"\ufeffq1\t0  d#1 2\r\n\r\n  q2 Q0\td2\t-1 \r\nq1\t\t0\t007\t0\r\n", usual, nil},
+		"comments":      {"# query iteration doc relevance\nq1 0 d#1 2\n#note\n# q3 d 1\nq2 0 d2 -1\nq1 0 007 0\n", usual, nil},
+		"BEIR":          {"query-id\tcorpus-id\tscore\nq1\td#1\t2\nq1\t007\t0\nq2\td2\t-1\n", usual, nil},
+		"three fields":  {"q1\td#1\t2\nq1\t007\t0\nq2\td2\t-1\n", usual, nil},
+		"semicolons":    {"q1;0;d#1;2\nq1;0;007;0\nq2;0;d2;-1\n", usual, nil},
+		"quoted":        {"\"q1\"\t\"0\"\t\"d\"\t\"1\"\n", grades{"q1": {"d": 1}}, nil},
+		"object":        {`{"q1":{"d#1":2,"007":0},"q2":{"d2":-1}}`, usual, nil},
+		"spaced id":     {"q1\t0\tNew York\t1\n", grades{"q1": {"New York": 1}}, nil},
+		"plain words":   {"query 0 doc 1\n", grades{"query": {"doc": 1}}, nil},
+		"hashtag":       {"#tag 0 d 1\n", grades{"#tag": {"d": 1}}, []string{"starts with #"}},
+		"repeat":        {"q 0 d 1\nq 0 d 1\n", grades{"q": {"d": 1}}, []string{"repeated, and count once: 1 (line 2)"}},
+		"only negative": {"q 0 d -2\n", grades{"q": {"d": -2}}, nil},
+		"fraction":      {"q 0 d 0.9\nq 0 e 2.0\n", grades{"q": {"d": 0, "e": 2}}, []string{"fractional judgments"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			split, got := loadText(t, "trec", c.content), grades{}

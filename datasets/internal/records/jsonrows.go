@@ -63,9 +63,11 @@ func isPairs(head string, layout Layout) bool {
 
 func (j *jsonRows) next(row *Row) bool {
 	found := j.read(row)
-	if fault.IsInput(j.err) {
+	switch {
+	case j.err == nil:
+	case fault.IsInput(j.err):
 		j.reader.readFailed(j.err)
-	} else if j.err != nil {
+	default:
 		j.reader.Failf(j.place(), "%w", j.err)
 	}
 	return found

@@ -49,12 +49,15 @@ func (t *table) skipTitle(lines int) {
 
 // failed records an error, and reports whether there was one or the file ended.
 func (t *table) failed(line int, err error) bool {
-	if errors.Is(err, io.EOF) || fault.IsInput(err) {
+	switch {
+	case err == nil:
+		return false
+	case errors.Is(err, io.EOF), fault.IsInput(err):
 		t.reader.readFailed(err)
-	} else if err != nil {
+	default:
 		t.reader.Failf(line, "%w", err)
 	}
-	return err != nil
+	return true
 }
 
 func (t *table) next(row *Row) bool {
