@@ -3,6 +3,7 @@ package retrievers
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -63,9 +64,15 @@ func (r *llmRanker) Search(ctx context.Context, query Query) ([]answers.Hit, err
 		}
 		candidates[i].Text = text
 	}
-	hits, err := r.strategy.rank(ctx, query, candidates)
+	hits, err := r.strategy.rank(ctx, query, slices.Clone(candidates))
+	if err == nil && len(candidates) > 1 && slices.EqualFunc(hits, candidates[:len(hits)], sameDocument) {
+		// A weak model echoes the order shown, which needs no repair and earns the first stage's score.
+		trace.Warn(ctx, "the model left the documents in their prior order")
+	}
 	return hits[:min(query.Limit, len(hits))], err
 }
+
+func sameDocument(hit answers.Hit, document datasets.Document) bool { return hit.ID == document.ID }
 
 // candidates returns the documents to rank: those of a first stage, or else the
 // whole corpus, of which no more is read than it takes to find it too large.

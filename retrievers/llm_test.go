@@ -83,6 +83,17 @@ func TestRankingsAreRepairedAndRepairsCounted(t *testing.T) {
 	}
 }
 
+func TestAModelThatChangesNothingIsReported(t *testing.T) {
+	r := newRig(t, scripted.Always(scripted.Reply{Text: `{"ranking": [1, 2, 3], "grade": 10}`}))
+	for _, method := range []string{"llm-listwise", "llm-pointwise", "llm-pick"} {
+		r.search(inline{"method": method, "model": "m"}, over("claim", "a", "b", "c")).wantWarning(t, "prior order")
+	}
+	got := newRig(t, byWorth).search(inline{"method": "llm-listwise", "model": "m"}, over("claim", "worth 3", "worth 1", "worth 2"))
+	if got.wantIDs(t, "d0 d2 d1"); len(got.Warnings) > 0 {
+		t.Errorf("a changed order raised %q", got.Warnings)
+	}
+}
+
 func TestAnUnreadableReplyFailsTheItem(t *testing.T) {
 	for _, reply := range []string{
 		"2 > 1", `{}`, `{"ranking": [], "grade": null}`, `{"ranking": [0, 7], "grade": 11}`,
