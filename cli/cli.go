@@ -59,6 +59,8 @@ func Main(ctx context.Context, args []string, registry *experiments.Registry, st
 		a.scoreCommand(),
 		a.bundleCommand(),
 		a.replayCommand(),
+		a.cacheCommand(),
+		a.dataCommand(),
 		a.referenceCommand(),
 	)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
