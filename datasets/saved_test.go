@@ -114,6 +114,7 @@ func TestLimits(t *testing.T) {
 		`{"post":"` + strings.Repeat("a", 17*mib):                       "longer than 16 MiB",
 		`{"post":` + strings.Repeat("[", mib):                           "nested more than 64 deep",
 		`{"post":"a","b":[` + strings.Repeat("0,", 1_000_000) + "0]}":   "more than 1000000 values",
+		"post\n" + strings.Repeat("\n", 2_000_001):                      "more than 2000000 blank rows",
 		"post,normalized claim\na" + strings.Repeat(",", 10_000) + "\n": "more than 10000 columns",
 	} {
 		_, err := read(t, "ct25-claimnorm", "", keys{"path": write(t, "big.txt", content)})

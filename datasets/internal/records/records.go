@@ -26,6 +26,9 @@ const (
 	MaxDepth   = 64        // JSON nesting
 )
 
+// MaxBlanks is the most blank rows in a row. A spreadsheet may save a million.
+const MaxBlanks = 2_000_000
+
 // window is how far the reader looks ahead to learn a file's dialect.
 const window = 1 << 20
 

@@ -61,8 +61,11 @@ func (t *table) failed(line int, err error) bool {
 }
 
 func (t *table) next(row *Row) bool {
-	for {
-		row.Line = t.line + 1
+	for skipped := 0; ; skipped++ {
+		if row.Line = t.line + 1; skipped > MaxBlanks {
+			t.reader.Failf(row.Line, "more than %d blank rows follow each other, which is the limit: remove them", MaxBlanks)
+			return false
+		}
 		line, err := t.readLine()
 		if t.failed(row.Line, err) {
 			return false
