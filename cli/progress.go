@@ -19,9 +19,10 @@ type progress struct {
 	name     string
 	terminal bool
 
-	mu            sync.Mutex
-	bar           *progressbar.ProgressBar
-	started, told time.Time
+	mu       sync.Mutex
+	bar      *progressbar.ProgressBar
+	told     time.Time // when the last line was written
+	toldDone int
 }
 
 func (a *app) newProgress(name string) *progress {
@@ -46,12 +47,13 @@ func (p *progress) update(done, total int) {
 			progressbar.OptionClearOnFinish(),
 		)
 	case done == 0:
-		p.started, p.told = time.Now(), time.Now()
+		p.told = time.Now()
 	case p.terminal:
 		_ = p.bar.Set(done) // a display that fails must not stop the run
 	case time.Since(p.told) >= quietInterval:
-		p.told = time.Now()
-		rate := float64(done) / time.Since(p.started).Seconds()
+		// The rate is the recent one, since cached items pass at once.
+		rate := float64(done-p.toldDone) / time.Since(p.told).Seconds()
+		p.told, p.toldDone = time.Now(), done
 		left := time.Duration(float64(total-done) / rate * float64(time.Second))
 		p.app.say("%s: %d of %d items, %.3g a second, about %s left", p.name, done, total, rate, left.Round(time.Second))
 	}
