@@ -23,6 +23,9 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 	received := result.Text
 
 	reply, closed := separate(received)
+	if result.Finish == endpoint.Filtered || result.Finish == endpoint.TooLong {
+		reply = Reply{} // the text may be the server's and not the model's
+	}
 	reply.Reasoning = cmp.Or(result.Reasoning, reply.Reasoning)
 	if result.Err == nil && result.Finish == endpoint.Complete {
 		if m.wasTruncated(request.Messages, result.InputTokens) {

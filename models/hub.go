@@ -181,7 +181,7 @@ func (h *Hub) limitsOf(m *Model) *limits {
 	id := fmt.Sprintf("%q %q %q %s", spec.Type, m.endpoint.Address, spec.Text("model"), operation(spec, "base_url", "input_price", "output_price"))
 	if h.limits[id] == nil {
 		h.limits[id] = &limits{
-			halt:    relay.NewHalt(h.notify),
+			halt:    relay.NewHalt(m.Concurrency(), h.notify),
 			retrier: relay.NewRetrier(spec.Int("retries")),
 			gate:    relay.NewGate(m.Concurrency()),
 			pacer:   relay.NewPacer(spec.Float("requests_per_minute"), spec.Float("tokens_per_minute")),

@@ -21,6 +21,7 @@ type Cache struct {
 	store   *store.Store // nil if an offline run has none
 	err     error
 
+	closed atomic.Bool
 	broken atomic.Pointer[error] // the first write that failed
 	missed sync.Map              // the keys that an offline run has lacked
 }
@@ -42,6 +43,9 @@ func (c *Cache) open() {
 // verdict cost nothing, and the server may have been given a larger window since.
 func (c *Cache) Lookup(next Sender) Sender {
 	return func(ctx context.Context, job Job) ([]Result, error) {
+		if c.closed.Load() {
+			return nil, ErrClosed
+		}
 		if c.opening.Do(c.open); c.err != nil {
 			return nil, c.err
 		}
@@ -116,6 +120,7 @@ func (c *Cache) Miss(_ context.Context, job Job) ([]Result, error) {
 
 // Close closes the store. It also reports a write that failed, whose caller may have gone.
 func (c *Cache) Close() error {
+	c.closed.Store(true)
 	if c.opening.Do(func() { c.err = ErrClosed }); c.store == nil {
 		return nil
 	}

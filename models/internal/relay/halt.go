@@ -9,13 +9,15 @@ import (
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
 
-// strikes is the number of requests in a row that must use up their retries
-// before a server that still accepts connections is taken for dead.
-const strikes = 8
+// A server that still accepts connections is taken for dead when this many
+// requests in a row, and as many again as run at once, use up their retries.
+// Failures come back sooner than replies, so a round of them proves nothing.
+const spareStrikes = 8
 
 // A Halt stops a model's calls once it is clear that none can succeed.
 type Halt struct {
-	notify func(string)
+	notify  func(string)
+	strikes int64
 
 	halted  context.Context
 	halt    context.CancelCauseFunc
@@ -24,8 +26,8 @@ type Halt struct {
 }
 
 // NewHalt returns a Halt that calls notify when it takes effect.
-func NewHalt(notify func(string)) *Halt {
-	h := &Halt{notify: notify}
+func NewHalt(concurrency int, notify func(string)) *Halt {
+	h := &Halt{notify: notify, strikes: int64(concurrency) + spareStrikes}
 	h.halted, h.halt = context.WithCancelCause(context.Background())
 	return h
 }
@@ -47,8 +49,8 @@ func (h *Halt) Wrap(next Sender) Sender {
 			h.failing.Store(0)
 		case hasCause(err, endpoint.Unusable, endpoint.Unreachable):
 			return nil, h.stop(job, err.Error())
-		case hasCause(err, endpoint.Transient, endpoint.Throttled) && h.failing.Add(1) >= strikes:
-			return nil, h.stop(job, fmt.Sprintf("%d requests in a row got no reply; the last: %v", strikes, err))
+		case hasCause(err, endpoint.Transient, endpoint.Throttled) && h.failing.Add(1) >= h.strikes:
+			return nil, h.stop(job, fmt.Sprintf("%d requests in a row got no reply; the last: %v", h.strikes, err))
 		}
 		return results, err
 	}
