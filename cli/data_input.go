@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/audit"
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// dataInput is the flags that say what stats and audit look at: the datasets of
+// a config, or files that are taken for the splits of one dataset.
+type dataInput struct {
+	config       *experiments.Options
+	format, task string
+	json         bool
+}
+
+func dataInputFlags(command *cobra.Command) *dataInput {
+	in := &dataInput{config: configFlags(command)}
+	flags := command.Flags()
+	flags.Lookup("set").Usage = "change a config value, or with --format give one of the format's keys, as `KEY=VALUE`; may be repeated"
+	flags.StringVar(&in.format, "format", "", "`layout` of the files, such as ct25-claimnorm, when they are named in place of a config")
+	flags.StringVar(&in.task, "task", "", "`task` to read the files for, if the format serves several (default its first)")
+	flags.BoolVar(&in.json, "json", false, "print JSON in place of tables")
+	return in
+}
+
+// splitName is how a split is known in the output.
+type splitName struct {
+	Dataset string `json:"dataset"`
+	Split   string `json:"split"`
+}
+
+// eachSplit visits every split that can be read, with the earlier ones of its
+// dataset, and then calls done. The splits that could not be read make its error.
+func (a *app) eachSplit(in *dataInput, args []string, visit func(name splitName, split audit.Split, earlier []audit.Split) error, done func() error) error {
+	list, err := a.inspected(in, args)
+	if err != nil {
+		return err
+	}
+	var unread []error
+	var warned []string
+	visited := false
+	for _, dataset := range list {
+		var earlier []audit.Split
+		for _, name := range dataset.Splits {
+			loaded, err := dataset.Load(name)
+			if err != nil {
+				unread = append(unread, err)
+				continue
+			}
+			for _, warning := range loaded.Warnings {
+				if !slices.Contains(warned, warning) {
+					warned = append(warned, warning)
+					a.say("warning: %s", warning)
+				}
+			}
+			split := audit.Split{Name: name, Split: loaded}
+			if err := visit(splitName{dataset.Name, name}, split, earlier); err != nil {
+				return err
+			}
+			earlier, visited = append(earlier, split), true
+		}
+	}
+	if visited {
+		if err := done(); err != nil {
+			return err
+		}
+	}
+	return fault.Input(errors.Join(unread...))
+}
+
+func (a *app) inspected(in *dataInput, args []string) ([]experiments.Dataset, error) {
+	switch {
+	case in.format != "" && in.config.Data != "":
+		return nil, fault.Inputf("--data is for a config's paths: with --format, name the files themselves")
+	case in.format != "":
+		dataset, err := a.filesAsDataset(in, args)
+		return []experiments.Dataset{dataset}, fault.Input(err)
+	case len(args) > 1 || in.task != "":
+		return nil, fault.Inputf("name one config, or else data files and their --format")
+	}
+	experiment, err := experiments.Load(args[0], a.registry, *in.config)
+	if err != nil {
+		if !strings.HasSuffix(args[0], ".toml") {
+			err = fmt.Errorf("%w\nIf %s is a data file and not a config, give its --format", err, args[0])
+		}
+		return nil, err
+	}
+	return experiment.Datasets(), nil
+}
+
+func (a *app) filesAsDataset(in *dataInput, paths []string) (experiments.Dataset, error) {
+	format, err := a.registry.Format(in.format)
+	if err != nil {
+		return experiments.Dataset{}, fmt.Errorf("--format: %w", err)
+	}
+	task := format.Tasks[0]
+	if in.task != "" {
+		if task = datasets.Task(in.task); !slices.Contains(format.Tasks, task) {
+			names := strings.Fields(strings.Trim(fmt.Sprint(format.Tasks), "[]"))
+			return experiments.Dataset{}, fmt.Errorf("--task: for the format %s: %w", format.Name, suggest.Unknown("task", in.task, names))
+		}
+	}
+	table, err := formatKeys(in.config.Set)
+	if err != nil {
+		return experiments.Dataset{}, fmt.Errorf("--set: %w", err)
+	}
+	specs := map[string]*settings.Spec{}
+	for _, path := range paths {
+		if table["path"], err = settings.FileSource(path); errors.Is(err, fs.ErrNotExist) {
+			return experiments.Dataset{}, fmt.Errorf("there is no file %s", path)
+		} else if err != nil {
+			return experiments.Dataset{}, err
+		}
+		if specs[path], err = settings.Decode(format.Name, format.AllKeys(), table, nil); err != nil {
+			return experiments.Dataset{}, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
+		}
+	}
+	load := func(path string) (*datasets.Split, error) { return format.Read(task, specs[path]) }
+	return experiments.Dataset{Name: format.Name, Splits: paths, Load: load}, nil
+}
+
+// formatKeys makes a table of assignments such as columns.label=rating.
+func formatKeys(assignments []string) (map[string]any, error) {
+	table := map[string]any{}
+	for _, assignment := range assignments {
+		path, value, err := settings.ParseAssignment(assignment)
+		if err != nil {
+			return nil, err
+		}
+		key, inner, nested := strings.Cut(path, ".")
+		if key == "path" {
+			return nil, errors.New("the files are named as arguments, not by the key path")
+		}
+		if !nested {
+			table[key] = value
+			continue
+		}
+		if _, ok := table[key].(map[string]any); !ok {
+			table[key] = map[string]any{}
+		}
+		within, _ := table[key].(map[string]any)
+		within[strings.Trim(inner, `"`)] = value
+	}
+	return table, nil
+}

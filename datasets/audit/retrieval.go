@@ -1,0 +1,108 @@
+package audit
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/stages"
+)
+
+func judged(item datasets.Item) bool { return len(item.Gold.Relevance) > 0 }
+
+func relevantIDs(item datasets.Item) []string {
+	ids := slices.Sorted(maps.Keys(item.Gold.Relevance))
+	return slices.DeleteFunc(ids, func(id string) bool { return item.Gold.Relevance[id] < 1 })
+}
+
+// pools returns the distinct corpora that the items are searched in, in order.
+func pools(items []datasets.Item) []*datasets.Corpus {
+	var corpora []*datasets.Corpus
+	seen := map[stages.Key]bool{}
+	for _, item := range items {
+		if corpus := item.Input.Corpus; corpus != nil && !seen[corpus.Key] {
+			seen[corpus.Key], corpora = true, append(corpora, corpus)
+		}
+	}
+	return corpora
+}
+
+// scan passes each document of a corpus to visit.
+func scan(ctx context.Context, corpus *datasets.Corpus, visit func(datasets.Document)) error {
+	for document, err := range corpus.Documents {
+		if err != nil {
+			return err
+		} else if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		visit(document)
+	}
+	return nil
+}
+
+// A place is a document of one pool.
+type place struct {
+	pool stages.Key
+	id   string
+}
+
+func (r *Report) addRetrieval(ctx context.Context, items []datasets.Item, cutoffs []int) error {
+	present := map[place]bool{} // of the relevant documents alone
+	for _, item := range items {
+		if pool := item.Input.Corpus; pool != nil {
+			for _, id := range relevantIDs(item) {
+				present[place{pool.Key, id}] = false
+			}
+		}
+	}
+	empty, repeated := Finding{Check: EmptyDocument}, Finding{Check: RepeatedDocument}
+	for _, pool := range pools(items) {
+		texts := newTextSet()
+		err := scan(ctx, pool, func(d datasets.Document) {
+			if _, wanted := present[place{pool.Key, d.ID}]; wanted {
+				present[place{pool.Key, d.ID}] = true
+			}
+			nothing := saysNothing(d.Text)
+			exact, loose := texts.add(fingerprintOf(d.Text))
+			empty.note(d.ID, d.Text, nothing)
+			repeated.consider(d.ID, d.Text, exact && !nothing, loose && !nothing)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	r.Findings = append(r.Findings, applied(empty, repeated)...)
+	if slices.ContainsFunc(items, judged) {
+		r.addJudgments(items, present, cutoffs)
+	}
+	return nil
+}
+
+// addJudgments takes a query's best R@k to be min(k, its relevant documents that
+// are in its pool) over all its relevant documents. Without a pool, all are.
+func (r *Report) addJudgments(items []datasets.Item, present map[place]bool, cutoffs []int) {
+	unjudged, unreachable := Finding{Check: UnjudgedQuery}, Finding{Check: UnreachableRelevant}
+	sums := make([]float64, len(cutoffs))
+	for _, item := range items {
+		unjudged.note(item.Input.ID, item.Input.Text, !judged(item))
+		ids := relevantIDs(item)
+		reachable := len(ids)
+		for _, id := range ids {
+			if pool := item.Input.Corpus; pool != nil {
+				found := present[place{pool.Key, id}]
+				if unreachable.note(id, "", !found); !found {
+					reachable--
+				}
+			}
+		}
+		for i, k := range cutoffs {
+			sums[i] += float64(min(k, reachable)) / float64(max(1, len(ids)))
+		}
+	}
+	r.Findings = append(r.Findings, applied(unjudged, unreachable)...)
+	n := unjudged.Of - unjudged.Count
+	for i, k := range cutoffs {
+		r.Ceilings = append(r.Ceilings, Ceiling{K: k, Value: sums[i] / float64(n), N: n})
+	}
+}
