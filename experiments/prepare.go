@@ -123,6 +123,9 @@ func (e *Experiment) loadSplit(s *split) (*datasets.Split, error) {
 	if err != nil {
 		return nil, err
 	}
+	if loaded.ScoreOnly != "" {
+		return nil, splitError{fmt.Errorf("%s: %s", s.spec.Source("path").Name, loaded.ScoreOnly)}
+	}
 	for _, warning := range loaded.Warnings {
 		e.warn("%s", warning)
 	}
