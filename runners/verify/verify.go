@@ -4,10 +4,12 @@ package verify
 import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/baselines"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
 )
 
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
-	return append([]runners.Definition{majorityMethod(), nearestMethod(), directMethod()}, prompting.Shorthands(datasets.Verify)...)
+	own := []runners.Definition{baselines.Majority(datasets.Verify), baselines.Nearest(datasets.Verify), directMethod()}
+	return append(own, prompting.Shorthands(datasets.Verify)...)
 }

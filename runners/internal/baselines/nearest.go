@@ -1,4 +1,4 @@
-package verify
+package baselines
 
 import (
 	"context"
@@ -12,11 +12,12 @@ import (
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-func nearestMethod() runners.Definition {
+// Nearest returns a task's method "nearest".
+func Nearest(task datasets.Task) runners.Definition {
 	return runners.Definition{
-		Task: datasets.Verify,
+		Task: task,
 		Name: "nearest",
-		Help: "answers with the most frequent label of the k most similar training claims",
+		Help: "answers with the most frequent label of the k most similar training items",
 		Keys: neighbours.Keys(1),
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 			finder, err := neighbours.NewFinder(env, spec)
@@ -42,7 +43,7 @@ func (m nearest) Predict(ctx context.Context, in datasets.Input) (runners.Output
 	}
 	neighbours.Record(ctx, in, found)
 	if len(found) == 0 {
-		trace.Warn(ctx, "no training claim was found, so the answer is the majority class")
+		trace.Warn(ctx, "no training item was found, so the answer is the majority class")
 		return runners.One(answers.Prediction{Label: m.fallback}), nil
 	}
 	votes := make([]string, len(found))

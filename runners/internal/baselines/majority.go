@@ -1,4 +1,6 @@
-package verify
+// Package baselines holds the methods without a model that every task with
+// labels has.
+package baselines
 
 import (
 	"context"
@@ -14,9 +16,10 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-func majorityMethod() runners.Definition {
+// Majority returns a task's method "majority".
+func Majority(task datasets.Task) runners.Definition {
 	return runners.Definition{
-		Task: datasets.Verify,
+		Task: task,
 		Name: "majority",
 		Help: "always answers with the train split's most frequent label",
 		Keys: []settings.Key{
