@@ -2,8 +2,8 @@ package reports
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -29,7 +29,7 @@ func (v *view) plots(dir string) ([]plot, error) {
 		if d == nil {
 			return
 		}
-		name := kind + "-" + fileName(metric)
+		name := kind + "-" + slug.Make(metric, "metric")
 		for slices.ContainsFunc(plots, func(p plot) bool { return p.name == name }) {
 			name += "-"
 		}
@@ -49,13 +49,4 @@ func (v *view) plots(dir string) ([]plot, error) {
 		}
 	}
 	return plots, nil
-}
-
-// fileName spells a metric so that any file system, shell or LaTeX takes it:
-// R@5 is r-5.
-func fileName(metric string) string {
-	const longest = 60
-	words := strings.FieldsFunc(strings.ToLower(metric), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	name := strings.Join(words, "-")
-	return name[:min(len(name), longest)]
 }

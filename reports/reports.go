@@ -24,7 +24,7 @@ const (
 
 // Print writes the table of scores for a terminal.
 func Print(w io.Writer, summary *results.Summary) error {
-	return newView(summary).scoreTable().Terminal(w)
+	return newView(summary).scoreTable(results.Cell.Label).Terminal(w)
 }
 
 // A file is one table or plot in one format.
@@ -38,11 +38,10 @@ type file struct {
 // wrote there earlier and has no successor for.
 func Write(dir string, summary *results.Summary) ([]string, error) {
 	v := newView(summary)
-	readable := v.scoreTable()
 	files := []file{
-		{tablesFolder + "/scores.md", readable.Markdown},
+		{tablesFolder + "/scores.md", v.scoreTable(results.Cell.Label).Markdown},
 		{tablesFolder + "/scores.csv", v.flatTable().CSV},
-		{tablesFolder + "/scores.tex", readable.LaTeX},
+		{tablesFolder + "/scores.tex", v.paperTable().LaTeX},
 	}
 	plots, err := v.plots(dir)
 	if err != nil {

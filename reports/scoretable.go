@@ -12,11 +12,26 @@ import (
 
 const absent = "–"
 
-// scoreTable is the table for people. It leaves out what no cell has.
-func (v *view) scoreTable() *table.Table {
-	t := v.project(slices.Concat(v.stubColumns(), v.metricColumns(), v.countColumns(), v.usageColumns()))
+// scoreTable is the table for people. It leaves out what no cell has, and names
+// each row by label.
+func (v *view) scoreTable(label func(results.Cell) string) *table.Table {
+	t := v.project(slices.Concat(v.stubColumns(label), v.metricColumns(), v.countColumns(), v.usageColumns()))
 	t.Title, t.Notes, t.Remarks = v.title(), v.notes(), v.remarks()
 	return t
+}
+
+// paperTable is the score table with the short labels of the plots.
+func (v *view) paperTable() *table.Table {
+	l := v.layout("", func(*results.Cell) bool { return true })
+	short := map[string]string{}
+	for _, panel := range l.cells {
+		for series, cells := range panel {
+			for _, cell := range cells {
+				short[cell.Label()] = l.Series[series]
+			}
+		}
+	}
+	return v.scoreTable(func(c results.Cell) string { return short[c.Label()] })
 }
 
 func (v *view) title() string {
@@ -30,12 +45,12 @@ func (v *view) title() string {
 	return title
 }
 
-func (v *view) stubColumns() []column {
+func (v *view) stubColumns(label func(results.Cell) string) []column {
 	system := plain("System", table.Stub, func(c *results.Cell) string {
 		if incomplete(c) {
-			return c.Label() + " (incomplete)"
+			return label(*c) + " (incomplete)"
 		}
-		return c.Label()
+		return label(*c)
 	})
 	if len(v.groups) < 2 {
 		return []column{system}

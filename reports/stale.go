@@ -25,7 +25,7 @@ func removeStale(dir string, written []string) error {
 	}
 	for name := range strings.FieldsSeq(string(list)) {
 		folder := path.Dir(name)
-		if folder != tablesFolder && folder != plotsFolder || !filepath.IsLocal(name) || slices.Contains(written, name) {
+		if folder != tablesFolder && folder != plotsFolder || path.Clean(name) != name || !filepath.IsLocal(name) || slices.Contains(written, name) {
 			continue
 		}
 		if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {

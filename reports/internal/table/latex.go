@@ -14,7 +14,7 @@ const (
 	floatLines   = 36
 	lineWidth    = 104
 	columnGap    = 2
-	stubWidth    = 44 // a longer stub is wrapped
+	stubWidth    = 40 // a longer stub is wrapped
 	floatsQueued = 10 // LaTeX fails when too many floats wait for a page
 )
 
@@ -36,7 +36,7 @@ func (t *Table) LaTeX(w io.Writer) error {
 			caption += fmt.Sprintf(", part %d of %d", part+1, parts)
 		}
 		out.WriteString("\\begin{table}[tp]\n\\centering\\small\\setlength{\\tabcolsep}{4pt}\n")
-		out.WriteString("\\caption{" + latexText(caption) + "}\n")
+		out.WriteString("\\caption{" + latexText(caption) + "}\\smallskip\n")
 		t.tabular(&out, pages[part/len(bands)], bands[part%len(bands)], widths)
 		if notes := t.notes("Bold"); len(notes) > 0 {
 			out.WriteString("\\par\\smallskip\n{\\footnotesize\\raggedright\n" + latexText(strings.Join(notes, " ")) + "\\par}\n")
@@ -48,10 +48,13 @@ func (t *Table) LaTeX(w io.Writer) error {
 }
 
 func (t *Table) tabular(out *strings.Builder, groups []Group, columns, widths []int) {
+	wrapped := func(column int) bool { return t.Columns[column].Kind == Stub && widths[column] == stubWidth }
 	line := func(text func(column int) string) {
 		texts := make([]string, len(columns))
 		for i, column := range columns {
-			texts[i] = text(column)
+			if texts[i] = text(column); wrapped(column) {
+				texts[i] = `\raggedright ` + strings.NewReplacer("/", `/\allowbreak{}`, `\_`, `\_\allowbreak{}`, "][", `]\allowbreak[`).Replace(texts[i])
+			}
 		}
 		out.WriteString(strings.Join(texts, " & ") + " \\\\\n")
 	}
@@ -60,8 +63,8 @@ func (t *Table) tabular(out *strings.Builder, groups []Group, columns, widths []
 		switch kind := t.Columns[column].Kind; {
 		case kind == Number:
 			out.WriteString("r")
-		case widths[column] == stubWidth:
-			fmt.Fprintf(out, "p{%dem}", stubWidth*10/22)
+		case wrapped(column):
+			fmt.Fprintf(out, "p{%dem}", stubWidth/2)
 		default:
 			out.WriteString("l")
 		}
@@ -110,7 +113,13 @@ func (t *Table) bands(widths []int) [][]int {
 	}
 	bands, used := [][]int{slices.Clone(stubs)}, 0
 	for i := len(stubs); i < len(t.Columns); i++ {
-		if used > 0 && used+widths[i] > room {
+		need := widths[i]
+		if i > 0 && t.Columns[i-1].Kind != Number { // counts stay together if they can
+			for j := i; j+1 < len(t.Columns) && t.Columns[j].Kind == Number; j++ {
+				need += columnGap + widths[j+1]
+			}
+		}
+		if used > 0 && used+need > room {
 			bands, used = append(bands, slices.Clone(stubs)), 0
 		}
 		bands[len(bands)-1] = append(bands[len(bands)-1], i)
