@@ -46,7 +46,7 @@ one of the labels is a counted failure, and scores zero.`,
 	predictions := &fileList{arguments: flags.Args}
 	flags.Var(predictions, "pred", "`file` of predictions; more may follow it, and it may be repeated")
 	flags.StringSliceVar(&options.Metrics, "metrics", nil, "`names` of metrics, such as R@5,MAP (default the task's)")
-	flags.StringVar(&options.Task, "task", "", "`task` to score, if the format serves several (default its first that the metrics fit)")
+	flags.StringVar(&options.Task, "task", "", "`task` to score, if the format serves several (default by the metrics, else its first)")
 	flags.StringVar(&options.Language, "language", "", "`code` of the texts' language, such as deu")
 	flags.StringArrayVar(&options.Set, "set", nil, "give one of the format's keys, as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&options.Column, "column", "", "`name` of the column that holds the predictions, if it is not a usual one")
@@ -93,6 +93,9 @@ func (a *app) score(ctx context.Context, options scoring.Options, items string) 
 	if items != toStdout {
 		if isAmong(items, options.Inputs()) {
 			return nil, fault.Inputf("--items would overwrite %s, which is being scored: name another file", items)
+		}
+		if info, err := os.Stat(items); err == nil && !info.Mode().IsRegular() {
+			return nil, fault.Inputf("--items: %s is not a regular file: name one, or - for standard output", items)
 		}
 		file, err := atomicfile.Create(items)
 		if err != nil {

@@ -61,7 +61,7 @@ func (o *oracle) compareTexts(t *testing.T, split func(string) []string, names .
 		}
 		o.compareScores(t, names, pairs)
 	})
-	for _, language := range strings.Fields("ara deu eng fra hi mr msa pa pol por spa ta tha") {
+	for language := range strings.FieldsSeq("ara deu eng fra hi mr msa pa pol por spa ta tha") {
 		t.Run(language, func(t *testing.T) {
 			pairs := postsAndClaims(t, "dev/dev-"+language+".csv")
 			o.compareTokens(t, split, slices.Concat(column(pairs, 0), column(pairs, 1)))

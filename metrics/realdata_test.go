@@ -74,8 +74,8 @@ func TestCopyingThePost(t *testing.T) {
 		if got := summary.Estimates["METEOR"]; !near(got.Value, want["METEOR"], 1e-12) || got.N != int(want["n"]) {
 			t.Errorf("%s: got %+v, want %v", language, got, want)
 		}
-		// Two of the English file's posts are in a script without spaces.
-		wantWarning(t, summary, map[string]string{"eng": "in 2 of 1171 items", "tha": "of 61 items the script has no spaces"}[language])
+		// Two of the English file's posts are in a script without spaces, and a Hindi row encodes a letter in two ways.
+		wantWarning(t, summary, map[string]string{"eng": "in 2 of 1171 items", "hi": "NFC", "tha": "of 61 items the script has no spaces"}[language])
 	}
 }
 

@@ -59,23 +59,32 @@ func readGold(registry *experiments.Registry, options Options) (*gold, error) {
 	return g, nil
 }
 
-// chooseTask returns the named task or else the format's first, among those
-// that predict all that the metrics read.
+// chooseTask returns the named task, or else one of the format's that predicts
+// all that the metrics read: the first whose main output is read, or the first.
 func chooseTask(format datasets.Format, named string, asked []metrics.Metric) (datasets.Task, error) {
 	var names []string
+	var fallback datasets.Task
 	var misfit error
 	for _, task := range format.Tasks {
 		if names = append(names, string(task)); named != "" && named != string(task) {
 			continue
 		}
 		kinds := runners.MetricKinds(task)
-		i := slices.IndexFunc(asked, func(m metrics.Metric) bool { return kinds != nil && !slices.Contains(kinds, m.Kind) })
-		if i < 0 {
+		if kinds == nil || len(asked) == 0 {
 			return task, nil
 		}
-		misfit = cmp.Or(misfit, fmt.Errorf("--metrics: %s scores a %s, which the task %s does not predict", asked[i].Name, asked[i].Kind, task))
+		if i := slices.IndexFunc(asked, func(m metrics.Metric) bool { return !slices.Contains(kinds, m.Kind) }); i >= 0 {
+			misfit = cmp.Or(misfit, fmt.Errorf("--metrics: %s scores a %s, which the task %s does not predict", asked[i].Name, asked[i].Kind, task))
+		} else if slices.ContainsFunc(asked, func(m metrics.Metric) bool { return m.Kind == kinds[0] }) {
+			return task, nil
+		} else {
+			fallback = cmp.Or(fallback, task)
+		}
 	}
-	if misfit != nil {
+	switch {
+	case fallback != "":
+		return fallback, nil
+	case misfit != nil:
 		return "", misfit
 	}
 	return "", fmt.Errorf("--task: for the format %s: %w", format.Name, suggest.Unknown("task", named, names))
@@ -111,14 +120,14 @@ func decode(format datasets.Format, options Options) (*settings.Spec, error) {
 }
 
 func (g *gold) nothingToScore() error {
-	advice := "is it a test file, whose answers are withheld?"
+	name := g.spec.Source("path").Name
 	switch {
 	case g.split.HasGold:
-		advice = "choose metrics that fit what it holds"
-	case g.task == datasets.Retrieve && !g.spec.Has("qrels"):
-		advice += " Judgments in a file of their own are scored with --format trec --gold QRELS"
+		return fault.Inputf("no item of %s has the gold that these metrics need: choose others with --metrics", name)
+	case g.task == datasets.Retrieve:
+		return fault.Inputf("%s has no relevance judgments: if they are in a file of their own, use --format trec --gold QRELS", name)
 	}
-	return fault.Inputf("%s has no gold to score the task %s by: %s", g.spec.Source("path").Name, g.task, advice)
+	return fault.Inputf("%s has no gold for the task %s: is it a test file, whose answers are withheld?", name, g.task)
 }
 
 // params returns the effective settings of the cell of one prediction file.

@@ -24,7 +24,7 @@ import (
 // Options say what to score, and how.
 type Options struct {
 	Format, Gold string
-	Task         string   // if empty, the format's first task that the metrics fit
+	Task         string   // if empty, chosen by the metrics, or else the format's first
 	Language     string   // of the texts
 	Set          []string // the format's keys, each as KEY=VALUE
 
