@@ -10,10 +10,11 @@ import (
 const Steps = 100
 
 // The bounds on the bandwidth. The lower one keeps a pile of equal scores, such
-// as the zeros of failed items, a narrow peak and not an infinite one.
+// as the zeros of failed items, a narrow peak and not an infinite one. The upper one
+// keeps piles at 0 and 1 from spilling into a middle that is empty.
 const (
 	narrowest = 0.02
-	widest    = 0.15
+	widest    = 0.1
 )
 
 // Density returns the Gaussian kernel density of scores at 0, 1/Steps, …, 1, or
