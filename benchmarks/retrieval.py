@@ -67,7 +67,9 @@ def write_zipf(path: Path, rows: int, words: int, seed: int) -> None:
         for first in range(0, rows, 10_000):
             draws = random.random((min(10_000, rows - first), words)) * cumulative[-1]
             texts = spelling[np.searchsorted(cumulative, draws)].tolist()
-            file.writelines(f"{first + i}\t{' '.join(text)}\n" for i, text in enumerate(texts))
+            file.writelines(
+                f"{first + i}\t{' '.join(text)}\n" for i, text in enumerate(texts)
+            )
 
 
 def output(command: list[str]) -> str:
@@ -89,7 +91,13 @@ def per_second(value: float) -> str:
     return f"{QUERIES / value:,.0f} a second"
 
 
-def versus(work: str, ours: float, theirs: dict[str, float], show: Callable[[float], str], target: int) -> Row:
+def versus(
+    work: str,
+    ours: float,
+    theirs: dict[str, float],
+    show: Callable[[float], str],
+    target: int,
+) -> Row:
     """Compare with the back end whose figure is lower."""
     backend = min(theirs, key=lambda name: theirs[name])
     peer = f"{show(theirs[backend])} (bm25s, {backend})"
@@ -104,10 +112,18 @@ class Benchmark:
         self.stop_list.write_text("\n".join(STOPWORDS_EN), encoding="utf-8")
 
     def files(self, corpus: Path, queries: Path, qrels: Path) -> list[str]:
-        return [f"--corpus={corpus}", f"--queries={queries}", f"--qrels={qrels}", f"--stopwords={self.stop_list}"]
+        return [
+            f"--corpus={corpus}",
+            f"--queries={queries}",
+            f"--qrels={qrels}",
+            f"--stopwords={self.stop_list}",
+        ]
 
     def zipf_files(self, documents: int) -> list[str]:
-        corpus, queries, qrels = (self.scratch / name for name in (f"{documents}.tsv", "zipf.tsv", "zipf.qrels"))
+        corpus, queries, qrels = (
+            self.scratch / name
+            for name in (f"{documents}.tsv", "zipf.tsv", "zipf.qrels")
+        )
         if not corpus.exists():
             write_zipf(corpus, documents, 60, seed=1)
             write_zipf(queries, QUERIES, 20, seed=2)
@@ -124,7 +140,9 @@ class Benchmark:
         return binary
 
     def best(self, command: list[str]) -> Figures:
-        runs: list[Figures] = [json.loads(output(command)) for _ in range(self.args.repeats)]
+        runs: list[Figures] = [
+            json.loads(output(command)) for _ in range(self.args.repeats)
+        ]
         return {name: min(run[name] for run in runs) for name in runs[0]}
 
     def best_wall_time(self, command: Callable[[str], list[str]]) -> float:
@@ -145,18 +163,36 @@ class Benchmark:
     def theirs(self) -> dict[str, Figures]:
         # The numpy back end is by far the slower at queries, which are only for numba to answer.
         passes = {"numpy": "--passes=0", "numba": "--passes=5"}
-        return {name: self.best([*self.peer(name), *self.zipf_files(DOCUMENTS), passes[name]]) for name in BACKENDS}
+        return {
+            name: self.best(
+                [*self.peer(name), *self.zipf_files(DOCUMENTS), passes[name]]
+            )
+            for name in BACKENDS
+        }
 
     def check_that_2020(self) -> tuple[Path, Path, Path]:
         """Return the corpus, and the queries and judgments of all three splits."""
         folder = self.args.data.resolve() / "ct20-task2-claim-retrieval"
         queries, qrels = ["id\ttext"], []
         for split in ("train", "dev", "test"):
-            queries += (folder / split / "tweets.queries.tsv").read_text(encoding="utf-8").rstrip("\n").split("\n")[1:]
-            qrels += (folder / split / "tweet-vclaim-pairs.qrels").read_text(encoding="utf-8").splitlines()
+            queries += (
+                (folder / split / "tweets.queries.tsv")
+                .read_text(encoding="utf-8")
+                .rstrip("\n")
+                .split("\n")[1:]
+            )
+            qrels += (
+                (folder / split / "tweet-vclaim-pairs.qrels")
+                .read_text(encoding="utf-8")
+                .splitlines()
+            )
         for name, lines in (("tweets.tsv", queries), ("tweets.qrels", qrels)):
             (self.scratch / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
-        return folder / "verified_claims.docs.tsv", self.scratch / "tweets.tsv", self.scratch / "tweets.qrels"
+        return (
+            folder / "verified_claims.docs.tsv",
+            self.scratch / "tweets.tsv",
+            self.scratch / "tweets.qrels",
+        )
 
     def grid(self) -> Iterator[Row]:
         corpus, queries, qrels = self.check_that_2020()
@@ -187,26 +223,55 @@ class Benchmark:
             encoding="utf-8",
         )
         run = [str(self.args.claimgrid.resolve()), "run", str(config)]
-        ours = self.best_wall_time(lambda folder: [*run, f"--out={folder}/out", f"--cache={folder}/cache"])
+        ours = self.best_wall_time(
+            lambda folder: [*run, f"--out={folder}/out", f"--cache={folder}/cache"]
+        )
 
         def peer_time(backend: str) -> float:
             settings = f"--grid={json.dumps(list(itertools.product(K1, B)))}"
-            command = [*self.peer(backend), *self.files(corpus, queries, qrels), settings]
+            command = [
+                *self.peer(backend),
+                *self.files(corpus, queries, qrels),
+                settings,
+            ]
             return self.best_wall_time(lambda folder: [*command, f"--out={folder}"])
 
         theirs = {backend: peer_time(backend) for backend in BACKENDS}
-        yield versus("20 settings of k1 and b on CheckThat! 2020, whole process", ours, theirs, seconds, 8)
+        yield versus(
+            "20 settings of k1 and b on CheckThat! 2020, whole process",
+            ours,
+            theirs,
+            seconds,
+            8,
+        )
 
     def index(self) -> Iterator[Row]:
         for work, name, show, target in (
-            (f"Analysing and indexing {DOCUMENTS:,} documents", "index_seconds", seconds, 8),
+            (
+                f"Analysing and indexing {DOCUMENTS:,} documents",
+                "index_seconds",
+                seconds,
+                8,
+            ),
             ("Peak memory while doing so", "peak_bytes", mebibytes, 2),
         ):
-            yield versus(work, self.ours[name], {backend: self.theirs[backend][name] for backend in BACKENDS}, show, target)
+            yield versus(
+                work,
+                self.ours[name],
+                {backend: self.theirs[backend][name] for backend in BACKENDS},
+                show,
+                target,
+            )
 
     def query(self) -> Iterator[Row]:
         theirs = {"numba": self.theirs["numba"]["query_seconds"]}
-        yield versus("Warm queries of 20 words, top 100", self.ours["query_seconds"], theirs, per_second, 2)
+        yield versus(
+            "Warm queries of 20 words, top 100",
+            self.ours["query_seconds"],
+            theirs,
+            per_second,
+            2,
+        )
 
     def scale(self) -> Iterator[Row]:
         large = self.best([self.driver, *self.zipf_files(10 * DOCUMENTS)])
@@ -215,7 +280,13 @@ class Benchmark:
             ("Peak memory while doing so", "peak_bytes", mebibytes),
         ):
             small = f"{show(self.ours[name])} (claimgrid at {DOCUMENTS:,})"
-            yield Row(work, show(large[name]), small, large[name] / self.ours[name], "at most 12")
+            yield Row(
+                work,
+                show(large[name]),
+                small,
+                large[name] / self.ours[name],
+                "at most 12",
+            )
 
 
 ROWS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
@@ -227,10 +298,21 @@ ROWS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--claimgrid", type=Path, help="the binary, for the grid row")
-    parser.add_argument("--data", type=Path, help="the folder that holds ct20-task2-claim-retrieval, for the grid row")
-    parser.add_argument("--rows", type=lambda names: names.split(","), default=list(ROWS), help=",".join(ROWS))
+    parser.add_argument(
+        "--data",
+        type=Path,
+        help="the folder that holds ct20-task2-claim-retrieval, for the grid row",
+    )
+    parser.add_argument(
+        "--rows",
+        type=lambda names: names.split(","),
+        default=list(ROWS),
+        help=",".join(ROWS),
+    )
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
     if unknown := set(args.rows) - set(ROWS):
@@ -246,13 +328,19 @@ def main() -> None:
     args = parse_arguments()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     os.environ.update(GOMAXPROCS="2", NUMBA_NUM_THREADS="2", OMP_NUM_THREADS="2")
-    print(", ".join(f"{name} {version(name)}" for name in ("bm25s", "numba", "numpy")), end="\n\n")
+    print(
+        ", ".join(f"{name} {version(name)}" for name in ("bm25s", "numba", "numpy")),
+        end="\n\n",
+    )
     print("| Work | claimgrid | Against | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="claimgrid-benchmark-") as scratch:
         benchmark = Benchmark(args, Path(scratch))
         for name in args.rows:
             for row in ROWS[name](benchmark):
-                print(f"| {row.work} | {row.ours} | {row.theirs} | {row.ratio:.1f} | {row.target} |", flush=True)
+                print(
+                    f"| {row.work} | {row.ours} | {row.theirs} | {row.ratio:.1f} | {row.target} |",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@
 package analyzer
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 )
@@ -76,6 +77,9 @@ func (o Options) NeedsLanguage() bool {
 	return o.Stemmer == Language || o.Stemmer == Snowball || o.StopList == Language
 }
 
+// A longer run of letters is no word, and some stemmers take quadratic time.
+const maxStemmedBytes = 256
+
 // An Analyzer is safe for concurrent use.
 type Analyzer struct {
 	split   func(text string, yield func(word string))
@@ -127,8 +131,8 @@ func (a *Analyzer) Each(text string, yield func(word, term string)) {
 			if n == 0 {
 				n = 2
 			}
-		} else if stem := a.stem(word); stem != "" {
-			term = stem
+		} else if len(word) <= maxStemmedBytes {
+			term = cmp.Or(a.stem(word), word)
 		}
 		if n == 0 {
 			yield(word, term)

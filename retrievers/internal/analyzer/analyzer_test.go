@@ -162,6 +162,16 @@ func TestRandomText(t *testing.T) {
 	}
 }
 
+// TestHugeWords would take hours if any step were quadratic.
+func TestHugeWords(t *testing.T) {
+	a := build(t, Options{Name: Language, Language: "eng"})
+	for _, piece := range []string{"y", "11,", "a\u0301", "a'"} {
+		if terms := a.Terms(strings.Repeat(piece, 500_000) + "ing"); len(terms) > 2 {
+			t.Errorf("a run of %q gives %d terms", piece, len(terms))
+		}
+	}
+}
+
 func FuzzTerms(f *testing.F) {
 	f.Add("L'été 45,000.5 น้ำ ﷺ eed")
 	analyzers := everyAnalyzer(f)

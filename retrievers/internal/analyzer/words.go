@@ -175,7 +175,7 @@ func (s wordSplitter) plainNumber(word string) string {
 // startsWithThousands reports whether text starts with just three digits,
 // perhaps after the groups of two that India writes, as in 1,00,000.
 func startsWithThousands(text string, group rune) bool {
-	for {
+	for range 8 {
 		rest := strings.TrimLeft(text, "0123456789")
 		digits := len(text) - len(rest)
 		if digits != 2 || firstRune(rest) != group {
@@ -183,4 +183,5 @@ func startsWithThousands(text string, group rune) bool {
 		}
 		text = rest[1:]
 	}
+	return false
 }
