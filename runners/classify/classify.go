@@ -1,0 +1,43 @@
+// Package classify holds the methods that give a text a label, such as whether
+// a sentence is worth checking.
+package classify
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/baselines"
+	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+)
+
+// Builtins returns the task's methods.
+func Builtins() []runners.Definition {
+	return append([]runners.Definition{
+		baselines.Majority(datasets.Classify), baselines.Nearest(datasets.Classify),
+		tfidfMethod(), entityMethod(), encoderMethod(), directMethod(),
+	}, prompting.Shorthands(datasets.Classify)...)
+}
+
+func textsOf(items []datasets.Item) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = item.Input.Text
+	}
+	return texts
+}
+
+func labelsOf(items []datasets.Item) []string {
+	labels := make([]string, len(items))
+	for i, item := range items {
+		labels[i] = item.Gold.Label
+	}
+	return labels
+}
+
+func distinct(labels []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(labels)))
+}
+
+var errNoLabels = errors.New(`the dataset's files show no labels: list them with its key "labels"`)

@@ -1,0 +1,89 @@
+package classify
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/labels"
+	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+//go:embed direct.tmpl
+var directPrompt string
+
+const checkWorthiness = "Is the text worth a fact-checker's time? It is if it states a fact that could be verified " +
+	"and whose truth matters to the public. Opinions, promises, questions, pleasantries and trivial facts are not."
+
+func directMethod() runners.Definition {
+	return runners.Definition{
+		Task: datasets.Classify,
+		Name: "direct",
+		Help: "asks a model for the label, in one call",
+		Keys: append(prompting.Keys(directPrompt), settings.Key{
+			Name: "question", Kind: settings.Text,
+			Help: "what the label answers; if not given and the labels are Yes and No, whether the text is worth checking",
+		}),
+		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
+			if len(env.Labels) == 0 {
+				return nil, errNoLabels
+			}
+			m := &direct{labels: env.Labels, question: spec.Text("question")}
+			if !spec.Has("question") && isYesOrNo(env.Labels) {
+				m.question = checkWorthiness
+			}
+			var err error
+			m.prompter, err = prompting.New(env, spec, prompting.Question{
+				Step: "classify", View: m.view,
+				Answer: func(item datasets.Item) string { return item.Gold.Label },
+			})
+			return m, err
+		},
+	}
+}
+
+func isYesOrNo(labels []string) bool {
+	has := func(word string) bool {
+		return slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, word) })
+	}
+	return len(labels) == 2 && has("yes") && has("no")
+}
+
+type direct struct {
+	prompter *prompting.Prompter
+	labels   []string
+	question string
+}
+
+func (m *direct) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+	reply, err := m.prompter.Ask(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	label, err := labels.Read(reply, m.labels)
+	if err != nil {
+		return nil, err
+	}
+	return runners.One(answers.Prediction{Label: label}), nil
+}
+
+type promptView struct {
+	Text, Question, Language string
+	Labels                   []string
+	Examples                 []exampleView
+}
+
+type exampleView struct{ Text, Label string }
+
+func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
+	v := promptView{Text: in.Text, Question: m.question, Language: prompting.LanguageName(in.Language), Labels: m.labels}
+	for _, example := range examples {
+		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label})
+	}
+	return v
+}

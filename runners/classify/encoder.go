@@ -1,0 +1,114 @@
+package classify
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/classify/internal/entities"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+	"github.com/claimgrid/claimgrid/training"
+)
+
+// encoderMethod covers the BERT systems of Frick, Vogel and Choi (2023). Whether
+// the model is ready-made, fine-tuned or a soup is the business of its own table.
+func encoderMethod() runners.Definition {
+	return runners.Definition{
+		Task: datasets.Classify,
+		Name: "encoder",
+		Help: "answers with the most probable label of a classifier model, fine-tuned or ready-made",
+		Keys: append([]settings.Key{
+			{Name: "model", Kind: settings.Model, Required: true, Help: "the [models] table of the classifier"},
+			{Name: "label_map", Kind: settings.Table, Help: "the dataset's label for each of the model's that is named otherwise"},
+			{Name: "entity_tokens", Kind: settings.Bool, Default: false, Help: "whether each named entity is replaced by a token for its group"},
+		}, entities.Keys(settings.When{Key: "entity_tokens", Is: []string{"true"}})...),
+		Build: newEncoder,
+	}
+}
+
+type encoder struct {
+	model  training.Handle
+	labels labelMap
+	finder *entities.Finder // nil without entity tokens
+}
+
+func newEncoder(env runners.Env, spec *settings.Spec) (runners.Method, error) {
+	m := new(encoder)
+	lesson := training.Lesson{Labels: classes(env), Examples: m.examples}
+	var err error
+	if m.labels, err = newLabelMap(spec, lesson.Labels); err != nil {
+		return nil, err
+	}
+	if spec.Bool("entity_tokens") {
+		lesson.AddedTokens = entities.Tokens()
+		if m.finder, err = entities.NewFinder(env, spec); err != nil {
+			return nil, err
+		}
+	}
+	m.model, err = env.Model(spec.Spec("model"), lesson)
+	return m, err
+}
+
+// classes returns the dataset's labels, sorted. They include the train split's,
+// so that a split which lacks a label does not call for a model of its own.
+func classes(env runners.Env) []string {
+	train, err := env.Train()
+	if err != nil { // a ready-made model needs none, and for any other env.Model says what is wrong
+		return distinct(env.Labels)
+	}
+	return distinct(append(labelsOf(train.Items), env.Labels...))
+}
+
+func (m *encoder) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+	text, missing := m.mask(ctx, in.Text)
+	if models.StatusOf(missing) == models.NotCached {
+		trace.Guess(ctx) // no call will be made, but a plan needs to count the one that would be
+	} else if missing != nil {
+		return nil, missing
+	}
+	model, err := m.model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	probabilities, err := model.Classify(ctx, "classify", []string{text})
+	if err := cmp.Or(missing, err); err != nil {
+		return nil, err
+	}
+	label, err := m.labels.likeliest(ctx, probabilities[0])
+	if err != nil {
+		return nil, err
+	}
+	return runners.One(answers.Prediction{Label: label}), nil
+}
+
+// mask returns an item's text as the model is to see it.
+func (m *encoder) mask(ctx context.Context, text string) (string, error) {
+	if m.finder == nil {
+		return text, nil
+	}
+	found, err := m.finder.Find(ctx, text)
+	if err != nil {
+		return text, err
+	}
+	entities.Record(ctx, found[0])
+	return entities.Mask(text, found[0]), nil
+}
+
+func (m *encoder) examples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
+	found := make([][]models.Entity, len(items))
+	if m.finder != nil {
+		var err error
+		if found, err = m.finder.Find(ctx, textsOf(items)...); err != nil {
+			return nil, err
+		}
+	}
+	examples := make([]models.Example, len(items))
+	for i, item := range items {
+		examples[i] = models.Example{Text: entities.Mask(item.Input.Text, found[i]), Label: item.Gold.Label}
+	}
+	return examples, nil
+}
