@@ -39,6 +39,32 @@ func (a *app) notices(dir string, summary *results.Summary) {
 		}
 		a.say("%s", line)
 	}
+	for _, model := range summary.Derived {
+		a.say("model %s: %s", model.Label(), whereabouts(model))
+	}
+}
+
+// whereabouts says what came of a derived model, and where it is.
+func whereabouts(model results.DerivedModel) string {
+	var parts []string
+	if o := model.Outcome; o != nil {
+		if o.Shares != nil {
+			parts = append(parts, fmt.Sprintf("shares %.3g", o.Shares))
+		}
+		if len(o.Curve) > 0 {
+			parts = append(parts, fmt.Sprintf("kept step %d of %d, with dev loss %.4f", o.KeptStep, o.Steps, o.DevLoss))
+		}
+		if o.Truncated > 0 {
+			parts = append(parts, fmt.Sprintf("%d examples were cut to fit", o.Truncated))
+		}
+		if o.HostedID != "" {
+			return strings.Join(append(parts, "served as "+o.HostedID), "; ")
+		}
+	}
+	if model.Folder == "" {
+		return strings.Join(append(parts, "its weights are not in the cache"), "; ")
+	}
+	return strings.Join(append(parts, "its folder is "+model.Folder), "; ")
 }
 
 // sayByCell shows each distinct message once, with the cells that have it.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/results"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -19,7 +20,8 @@ func (a *app) planCommand() *cobra.Command {
 		Short: "Check a config, and list its cells with the calls, tokens and cost still to come",
 		Long: `Check a config and its data as run would, and list its cells with the model calls
 that are cached and those still to make. Tokens and cost are estimates, for the
-calls still to make. No model is called.`,
+calls still to make. The fine-tunings and soups that those need are listed too.
+No model is called or trained.`,
 		Example: `  claimgrid plan normalization.toml
   claimgrid plan normalization.toml --split test --json`,
 		Args: cobra.ExactArgs(1),
@@ -96,8 +98,27 @@ func (a *app) printPlan(plan *experiments.Plan, limit int) error {
 	if total.AtMost {
 		line += ".\n≤ marks a count whose prompts depend on replies that are not cached yet"
 	}
-	_, err := fmt.Fprintln(a.stdout, line+".")
+	_, err := fmt.Fprintln(a.stdout, line+"."+trainings(plan.Trainings))
 	return err
+}
+
+// trainings lists the fine-tunings and soups that a run would make.
+func trainings(pending []results.DerivedModel) string {
+	var text strings.Builder
+	for _, model := range pending {
+		if model.Members != nil {
+			fmt.Fprintf(&text, "\nTo average: %s", model.Label())
+			continue
+		}
+		fmt.Fprintf(&text, "\nTo train: %s, %d rows", model.Label(), model.TrainRows)
+		if model.DevRows > 0 {
+			fmt.Fprintf(&text, " and %d to choose the checkpoint", model.DevRows)
+		}
+		if model.Hosted {
+			text.WriteString("; a hosted job, whose cost is not counted above")
+		}
+	}
+	return printable(text.String())
 }
 
 func callColumns(calls experiments.Calls) []string {

@@ -15,12 +15,13 @@ import (
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/training"
 )
 
 func (a *app) referenceCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "reference [NAME]",
-		Short: "List the formats, methods, retrievers, providers and metrics, with their keys",
+		Short: "List the formats, methods, retrievers, providers, derived models and metrics, with their keys",
 		Example: `  claimgrid reference
   claimgrid reference bm25`,
 		Args: cobra.MaximumNArgs(1),
@@ -64,6 +65,13 @@ func chapters(registry *experiments.Registry) []chapter {
 	for _, p := range registry.Providers {
 		providers = append(providers, entry{p.Name, p.Help, p.AllKeys()})
 	}
+	var derived []entry
+	for _, p := range registry.Providers {
+		if p.TrainKeys != nil {
+			derived = append(derived, entry{"train:" + p.Name, "a model fine-tuned from one of provider " + p.Name, training.TrainKeys(p)})
+		}
+	}
+	derived = append(derived, entry{training.Soup, "a model whose weights are a mean of those of fine-tuned models", training.SoupKeys(1)})
 	for _, m := range registry.Metrics {
 		help := m.Help
 		for _, variant := range m.Variants {
@@ -93,7 +101,7 @@ func chapters(registry *experiments.Registry) []chapter {
 		}
 		list[i].entries = append(list[i].entries, entry{m.Name, help, m.Keys})
 	}
-	return append(list, chapter{"Providers", providers}, chapter{"Metrics", metrics})
+	return append(list, chapter{"Providers", providers}, chapter{"Derived models", derived}, chapter{"Metrics", metrics})
 }
 
 // write writes a chapter. A key that several entries share is described once.
@@ -124,7 +132,8 @@ func writeEntries(w io.Writer, chapters []chapter, name string) error {
 	found := false
 	for _, c := range chapters {
 		for _, e := range c.entries {
-			if names = append(names, e.name); strings.EqualFold(e.name, name) {
+			family, _, _ := strings.Cut(e.name, ":")
+			if names = append(names, e.name, family); strings.EqualFold(e.name, name) || strings.EqualFold(family, name) {
 				chapter{c.title, []entry{e}}.write(w)
 				found = true
 			}

@@ -66,6 +66,7 @@ it makes only the calls that have had no reply.`,
 func (a *app) run(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) error {
 	progress := a.newProgress(experiment.Name())
 	options.Progress, options.Models.Notify = progress.update, progress.note
+	options.Training = progress.note
 	summary, err := experiment.Run(ctx, options)
 	progress.close()
 	if err != nil {

@@ -17,10 +17,14 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-const trainSplit = "train"
+const (
+	trainSplit = "train"
+	devSplit   = "dev"
+	testSplit  = "test"
+)
 
 // standardSplits can be named at the top of a [[dataset]]; others go under "splits".
-func standardSplits() []string { return []string{trainSplit, "dev", "test"} }
+func standardSplits() []string { return []string{trainSplit, devSplit, testSplit} }
 
 // A dataset is a [[dataset]] table, or one language of it.
 type dataset struct {

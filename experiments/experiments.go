@@ -103,7 +103,7 @@ func Load(path string, registry *Registry, options Options) (*Experiment, error)
 			return nil, fault.Inputf("--set: %w", err)
 		}
 	}
-	for _, step := range []func() error{e.readTop, e.checkNamedTables, e.readDatasets, e.layOutJobs, e.chooseJobs} {
+	for _, step := range []func() error{e.readTop, e.readDatasets, e.checkNamedTables, e.layOutJobs, e.chooseJobs} {
 		if err := step(); err != nil {
 			return nil, e.inputError(err)
 		}

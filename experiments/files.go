@@ -64,6 +64,9 @@ func (f *files) source(kind settings.Kind, name string) settings.Source {
 // whatever this version's is.
 func (f *files) builtin(method string, key settings.Key) settings.Source {
 	id := fileName{settings.Prompt, "built-in/" + method + "/" + key.Name}
+	if key.When.Key != "" { // the key has a default for each case
+		id.name += "/" + strings.Join(key.When.Is, "-")
+	}
 	if _, stored := f.stored(id); stored {
 		return f.source(id.kind, id.name)
 	}

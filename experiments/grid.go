@@ -164,7 +164,8 @@ func (e *Experiment) override(axis results.Axis) (*override, error) {
 		if err != nil {
 			return nil, err
 		}
-		if key, _ := spec.Key(rootKey(path)); key.Operational {
+		whole, _ := spec.Key(path)
+		if root, _ := spec.Key(rootKey(path)); whole.Operational || root.Operational {
 			return nil, fmt.Errorf("%s has no part in a cell's identity, so it can't be an axis: declare a model for each value", path)
 		}
 	}

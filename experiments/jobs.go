@@ -111,9 +111,9 @@ func (e *Experiment) cellsOf(j *job) []results.Cell {
 	}
 	params := map[string]any{"method": j.spec.Type}
 	addParams(params, "", j.spec)
-	data := []string{j.split.spec.Digest()}
-	if train := j.dataset.split(trainSplit); train != nil {
-		data = append(data, train.spec.Digest())
+	var data []string
+	for _, s := range e.splitsOf(j) {
+		data = append(data, s.spec.Digest())
 	}
 
 	cells := make([]results.Cell, len(outputs))
@@ -127,6 +127,12 @@ func (e *Experiment) cellsOf(j *job) []results.Cell {
 		cells[i] = cell
 	}
 	return cells
+}
+
+// splitsOf returns the splits that a job's results may depend on.
+func (e *Experiment) splitsOf(j *job) []*split {
+	splits := append([]*split{j.split, j.dataset.split(trainSplit)}, e.taughtSplits(j)...)
+	return slices.DeleteFunc(splits, func(s *split) bool { return s == nil })
 }
 
 // cellID is a readable slug and a hash of the settings. The order of a config,

@@ -8,7 +8,6 @@ import (
 
 	"github.com/claimgrid/claimgrid/experiments/internal/config"
 	"github.com/claimgrid/claimgrid/internal/suggest"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -23,6 +22,7 @@ type linker struct {
 	*Experiment
 	overrides []*override
 	open      []string // the named retrievers being decoded, to catch a cycle
+	deriving  []string // likewise, the models
 	links     int
 }
 
@@ -92,11 +92,12 @@ func (l *linker) model(name string) (*settings.Spec, error) {
 		err := suggest.Unknown("model", name, slices.Collect(maps.Keys(l.config.Models)))
 		return nil, fmt.Errorf("%w: a model is declared in a [models.NAME] table", err)
 	}
-	provider, table, err := choose("provider", table, l.registry.Providers, func(p models.Provider) string { return p.Name })
-	var spec *settings.Spec
-	if err == nil {
-		spec, err = l.decode(provider.Name, provider.AllKeys(), table)
+	if slices.Contains(l.deriving, name) {
+		return nil, fmt.Errorf("the model derives from itself: %s → %s", strings.Join(l.deriving, " → "), name)
 	}
+	l.deriving = append(l.deriving, name)
+	spec, err := l.decodeModel(table)
+	l.deriving = l.deriving[:len(l.deriving)-1]
 	if err != nil {
 		return nil, fmt.Errorf("models.%s: %w", name, err)
 	}

@@ -3,10 +3,12 @@ package experiments
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
+	"github.com/claimgrid/claimgrid/training"
 )
 
 // A Plan says what a run would do, net of the cache.
@@ -15,6 +17,10 @@ type Plan struct {
 	Shared   Calls         `json:"shared"` // of stages, such as a corpus's embeddings
 	Total    Calls         `json:"total"`
 	Warnings []string      `json:"warnings,omitempty"`
+
+	// Trainings are the fine-tunings and soups that the calls to make need, and
+	// that the cache lacks.
+	Trainings []results.DerivedModel `json:"trainings,omitempty"`
 }
 
 // A PlannedCell is a cell with the calls that it needs. A call that several
@@ -69,31 +75,38 @@ func (e *Experiment) plan(ctx context.Context, w *workspace, plan *Plan) error {
 	}
 	// One pass at a time, so that the same cell is the first to need a call.
 	for _, p := range passes {
-		c := &counter{pass: p, total: &plan.Total}
+		c := &counter{pass: p, total: &plan.Total, missed: map[string]bool{}}
 		if len(p.models) > 0 {
 			if err := runLane(ctx, lanesOf([]*pass{p})[0], func(*pass) sink[[]trace.Call] { return c }); err != nil {
 				return err
 			}
 		}
+		// A model whose examples await replies has made no call of its own.
+		p.derived = slices.DeleteFunc(p.derived, func(d *training.Derived) bool {
+			_, err := d.Model(ctx)
+			return err == nil && !c.missed[d.Name()]
+		})
 		for _, model := range p.models {
 			if err := w.env.Models.CheckKey(model); err != nil {
 				e.warn("run will stop: %v", err)
 			}
 		}
 		for _, cell := range p.cells {
-			cell.Items = len(p.items)
+			cell.Items, cell.Warnings = len(p.items), p.caveats
 			plan.Cells = append(plan.Cells, PlannedCell{cell, c.calls})
 			c.calls = Calls{} // the other outputs come from the same calls
 		}
 	}
-	return nil
+	plan.Trainings, err = derivedModels(ctx, passes, (*training.Derived).Pending)
+	return err
 }
 
 // A counter is the sink of a plan.
 type counter struct {
 	*pass
-	calls Calls
-	total *Calls
+	calls  Calls
+	total  *Calls
+	missed map[string]bool // the models, by name, that lack a reply
 }
 
 func (c *counter) work(ctx context.Context, i int) ([]trace.Call, error) {
@@ -104,5 +117,8 @@ func (c *counter) work(ctx context.Context, i int) ([]trace.Call, error) {
 func (c *counter) keep(_ int, calls []trace.Call) error {
 	c.calls.add(calls)
 	c.total.add(calls)
+	for _, call := range calls {
+		c.missed[call.Model] = c.missed[call.Model] || !call.Answered()
+	}
 	return nil
 }

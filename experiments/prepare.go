@@ -18,19 +18,27 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 	"github.com/claimgrid/claimgrid/trace"
+	"github.com/claimgrid/claimgrid/training"
 )
 
 // A workspace is what the jobs of one run share.
 type workspace struct {
-	env    runners.Env
-	shared *trace.Trace // of the stages, which belong to no item
+	env     runners.Env
+	trainer *training.Trainer
+	shared  *trace.Trace // of the stages, which belong to no item
 }
 
 func (e *Experiment) newWorkspace(ctx context.Context, options RunOptions) *workspace {
 	ctx, shared := trace.Start(ctx)
-	graph := stages.NewGraph(ctx, cmp.Or(options.Stages, filepath.Join(options.Models.Cache, "stages")))
-	hub := models.NewHub(e.registry.Providers, options.Models)
+	stored := cmp.Or(options.Stages, filepath.Join(options.Models.Cache, "stages"))
+	graph := stages.NewGraph(ctx, stored)
+	options.Models.Dir = cmp.Or(options.Models.Dir, e.files.configDir)
+	hub := models.NewHub(training.Guard(e.registry.Providers), options.Models)
 	w := &workspace{env: runners.Env{Env: retrievers.NewEnv(e.registry.Retrievers, graph, hub)}, shared: shared}
+	w.trainer = training.NewTrainer(graph, hub, e.registry.Providers, training.Options{
+		Stages: stored, Jobs: filepath.Join(options.Models.Cache, "jobs"),
+		Budgeted: options.Models.Budget != nil, Progress: options.Training,
+	})
 	for _, def := range e.registry.Retrievers {
 		if def.Cosine {
 			w.env.Cosine = append(w.env.Cosine, def.Name)
@@ -52,6 +60,8 @@ type pass struct {
 	metrics []metrics.Metric // none if the split has no gold
 	runner  runners.Method
 	models  []*settings.Spec // all that it may call
+	derived []*training.Derived
+	caveats []string // for each of its cells
 }
 
 // prepare loads the data and builds the method of every chosen job. It reports
@@ -102,6 +112,7 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 	env := w.env
 	env.Labels = p.labels
 	env.Train = func() (*runners.Training, error) { return e.training(j) }
+	env.Model = e.modelsFor(w, p)
 	if err = e.files.check(j.spec); err == nil {
 		p.runner, err = j.method.Build(env, j.spec)
 	}
@@ -134,7 +145,7 @@ func (e *Experiment) loadSplit(s *split) (*datasets.Split, error) {
 
 // training loads the train split for a job's method.
 func (e *Experiment) training(j *job) (*runners.Training, error) {
-	training, err := j.dataset.train()
+	items, err := j.dataset.train()
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +154,7 @@ func (e *Experiment) training(j *job) (*runners.Training, error) {
 		e.warn("dataset %q: split %s is also what system %q learns from, though no item is its own example", j.dataset.name, j.split.name, j.system)
 	}
 	_, err = e.loadSplit(train)
-	return training, err
+	return items, err
 }
 
 func (e *Experiment) warn(format string, args ...any) {

@@ -31,9 +31,9 @@ func (e *Experiment) provenance(jobs []*job, cache string) (*results.Provenance,
 	}
 	specs := map[*settings.Spec]bool{}
 	for _, j := range jobs {
-		specs[j.spec], specs[j.split.spec] = true, true
-		if train := j.dataset.split(trainSplit); train != nil {
-			specs[train.spec] = true
+		specs[j.spec] = true
+		for _, s := range e.splitsOf(j) {
+			specs[s.spec] = true
 		}
 	}
 

@@ -13,6 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
+	"github.com/claimgrid/claimgrid/training"
 )
 
 // RunOptions says where and how an experiment runs.
@@ -31,6 +32,10 @@ type RunOptions struct {
 	// called twice at once.
 	Progress func(done, total int)
 	Called   func(trace.Call)
+
+	// Training, if set, is told how each fine-tuning and soup goes, possibly by
+	// several at once.
+	Training func(message string)
 }
 
 // A run is one call of Run.
@@ -61,11 +66,18 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summ
 	}
 	defer r.folder.Close()
 
-	if err := errors.Join(r.execute(ctx, passes), w.close()); err != nil {
+	earlier, _ := results.ReadSummary(options.Out) // a first run has none
+	var derived []results.DerivedModel
+	if err = r.execute(ctx, passes); err == nil {
+		derived, err = derivedModels(ctx, passes, (*training.Derived).Records)
+	}
+	if err := errors.Join(err, w.close()); err != nil {
 		return nil, err
 	}
 	r.count(w.shared.Calls)
 	summary, recipe := r.summarize(passes)
+	summary.Derived = derived
+	r.withEarlier(summary, earlier)
 	summary.Warnings = slices.Concat(summary.Warnings, slices.Sorted(slices.Values(w.shared.Warnings)))
 	summary.Provenance.Finished = time.Now().UTC().Format(time.RFC3339)
 	summary.Provenance.Seconds = time.Since(started).Round(time.Millisecond).Seconds()

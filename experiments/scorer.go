@@ -42,6 +42,7 @@ func (r *run) newScorer(p *pass) *scorer {
 	s := &scorer{pass: p, run: r, tag: slug.Make(p.system, "claimgrid")}
 	for _, cell := range p.cells {
 		cell.Items, cell.Statuses, cell.Counts = len(p.items), map[string]int{}, map[string]int{}
+		cell.Warnings = slices.Clone(p.caveats)
 		s.tallies = append(s.tallies, &tally{cell: cell, sheet: metrics.NewSheet(p.metrics, len(p.items)), warnings: map[string]int{}})
 	}
 	return s
@@ -116,7 +117,7 @@ func (t *tally) add(item results.Item) {
 // close fills in what is known only when every item is in.
 func (t *tally) close(seed, resamples int) {
 	summary := t.sheet.Summarize(seed, resamples)
-	t.cell.Metrics, t.cell.N, t.cell.Warnings = summary.Estimates, summary.N, summary.Warnings
+	t.cell.Metrics, t.cell.N, t.cell.Warnings = summary.Estimates, summary.N, append(t.cell.Warnings, summary.Warnings...)
 	for _, warning := range slices.Sorted(maps.Keys(t.warnings)) {
 		t.cell.Warnings = append(t.cell.Warnings, fmt.Sprintf("%s (%d of %d items)", warning, t.warnings[warning], t.cell.Items))
 	}

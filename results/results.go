@@ -25,10 +25,11 @@ type Summary struct {
 	Resamples int      `json:"resamples"`
 	Limit     int      `json:"limit,omitempty"` // set when each split was cut to its first items
 
-	Provenance *Provenance `json:"provenance,omitempty"`
-	Models     []ModelUse  `json:"models,omitempty"`
-	Warnings   []string    `json:"warnings,omitempty"`
-	Cells      []Cell      `json:"cells"` // by dataset, split, system and axis value, as in the config
+	Provenance *Provenance    `json:"provenance,omitempty"`
+	Models     []ModelUse     `json:"models,omitempty"`
+	Derived    []DerivedModel `json:"derived,omitempty"` // each after those that it is made from
+	Warnings   []string       `json:"warnings,omitempty"`
+	Cells      []Cell         `json:"cells"` // by dataset, split, system and axis value, as in the config
 }
 
 // Provenance says what a run was made from, in enough detail to repeat it.

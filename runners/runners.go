@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/training"
 )
 
 // A Method makes predictions, for many inputs at once.
@@ -70,6 +71,11 @@ type Env struct {
 
 	// Train loads the dataset's training items, with their gold.
 	Train func() (*Training, error)
+
+	// Model returns the model of a spec, which the config may derive by
+	// teaching it the lesson. It checks the settings and leaves what is slow to
+	// the handle. Models.Model, in contrast, refuses a derived model.
+	Model func(spec *settings.Spec, lesson training.Lesson) (training.Handle, error)
 }
 
 // Training is a dataset's train split, shared by every method that asks for it.

@@ -27,7 +27,7 @@ func directMethod() runners.Definition {
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 			m := &direct{labels: env.Labels}
 			var err error
-			m.prompter, err = prompting.New(env, spec, prompting.Question{Step: "verdict", View: m.view})
+			m.prompter, err = prompting.New(env, spec, prompting.Question{Step: "verdict", View: m.view, Answer: func(item datasets.Item) string { return item.Gold.Label }})
 			return m, err
 		},
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
+	"github.com/claimgrid/claimgrid/training"
 )
 
 // A Question is the part of a prompted step that belongs to its task.
@@ -26,12 +27,16 @@ type Question struct {
 	// View returns what the template sees. Examples come least similar first,
 	// so that the most similar stands next to the input.
 	View func(in datasets.Input, examples []datasets.Item) any
+
+	// Answer returns the reply that an item's gold calls for, which a
+	// fine-tuned model is taught. It is empty for an item without gold.
+	Answer func(item datasets.Item) string
 }
 
 // A Prompter puts one question to one model.
 type Prompter struct {
 	question Question
-	model    *models.Model
+	model    training.Handle
 	prompt   *models.Prompt
 
 	finder  *neighbours.Finder // nil for zero-shot
@@ -43,7 +48,11 @@ type Prompter struct {
 func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, error) {
 	p := &Prompter{question: question}
 	var err error
-	if p.model, err = env.Models.Model(spec.Spec("model")); err != nil {
+	var lesson training.Lesson
+	if question.Answer != nil {
+		lesson.Examples = p.chains
+	}
+	if p.model, err = env.Model(spec.Spec("model"), lesson); err != nil {
 		return nil, err
 	}
 	sample := datasets.Input{Text: "text", Evidence: []datasets.Document{{Text: "evidence"}}}
@@ -71,6 +80,22 @@ func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, er
 	return p, err
 }
 
+// chains returns each item as a chat: the prompt, and the answer wanted. The
+// prompt has no examples, so one training serves every way of choosing them.
+func (p *Prompter) chains(_ context.Context, items []datasets.Item) ([]models.Example, error) {
+	var chains []models.Example
+	for _, item := range items {
+		answer := p.question.Answer(item)
+		messages, err := p.prompt.Render(p.question.View(item.Input, nil))
+		if err != nil {
+			return nil, err
+		} else if answer != "" {
+			chains = append(chains, models.Example{Messages: append(messages, models.Message{Role: "assistant", Content: answer})})
+		}
+	}
+	return chains, nil
+}
+
 func (p *Prompter) rendersAlike(a, b any) bool {
 	first, _ := p.prompt.Render(a)
 	second, _ := p.prompt.Render(b)
@@ -79,6 +104,10 @@ func (p *Prompter) rendersAlike(a, b any) bool {
 
 // Ask puts the question about one input.
 func (p *Prompter) Ask(ctx context.Context, in datasets.Input) (models.Reply, error) {
+	model, err := p.model(ctx)
+	if err != nil {
+		return models.Reply{}, err
+	}
 	examples, missing := p.examples(ctx, in)
 	if models.StatusOf(missing) == models.NotCached {
 		// No call will be made, but a plan needs to count the one that would be.
@@ -88,7 +117,7 @@ func (p *Prompter) Ask(ctx context.Context, in datasets.Input) (models.Reply, er
 		return models.Reply{}, missing
 	}
 
-	messages, kept, err := p.fit(in, examples)
+	messages, kept, err := p.fit(model, in, examples)
 	if err != nil {
 		return models.Reply{}, err
 	}
@@ -99,7 +128,7 @@ func (p *Prompter) Ask(ctx context.Context, in datasets.Input) (models.Reply, er
 			trace.Warn(ctx, "the least similar examples were dropped to fit the context window")
 		}
 	}
-	reply, err := p.model.Chat(ctx, models.Request{Step: p.question.Step, Messages: messages, Schema: p.question.Schema})
+	reply, err := model.Chat(ctx, models.Request{Step: p.question.Step, Messages: messages, Schema: p.question.Schema})
 	return reply, cmp.Or(missing, err)
 }
 
@@ -117,14 +146,14 @@ func (p *Prompter) examples(ctx context.Context, in datasets.Input) ([]neighbour
 }
 
 // fit renders the prompt with as many of the examples as the model has room for.
-func (p *Prompter) fit(in datasets.Input, examples []neighbours.Neighbour) (messages []models.Message, kept int, err error) {
+func (p *Prompter) fit(model *models.Model, in datasets.Input, examples []neighbours.Neighbour) (messages []models.Message, kept int, err error) {
 	shown := make([]datasets.Item, len(examples))
 	for i, example := range examples {
 		shown[len(shown)-1-i] = example.Item
 	}
 	for {
 		messages, err = p.prompt.Render(p.question.View(in, shown))
-		if err != nil || len(shown) == 0 || p.model.Fits(messages) {
+		if err != nil || len(shown) == 0 || model.Fits(messages) {
 			return messages, len(shown), err
 		}
 		shown = shown[1:]

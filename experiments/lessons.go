@@ -1,0 +1,124 @@
+package experiments
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/training"
+)
+
+// datasetsOf returns the datasets that a fine-tuned model learns from in a cell
+// on the dataset own, in the config's order.
+func (e *Experiment) datasetsOf(model *settings.Spec, own *dataset) ([]*dataset, error) {
+	names, _ := training.Sources(model)
+	if names == nil {
+		return []*dataset{own}, nil
+	} else if len(names) == 0 {
+		return nil, errors.New(`key "train.on": name one dataset or more, or leave the key out`)
+	}
+	var known []string
+	var chosen []*dataset
+	for _, d := range e.datasets {
+		known = appendNew(appendNew(known, d.family), d.name)
+		if slices.Contains(names, d.name) || slices.Contains(names, d.family) {
+			chosen = append(chosen, d)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf(`key "train.on": %w`, suggest.Unknown("dataset", name, known))
+		}
+	}
+	return chosen, nil
+}
+
+// taughtSplits returns the splits that a job's derived models read,
+// with nil for one that its dataset lacks.
+func (e *Experiment) taughtSplits(j *job) []*split {
+	var splits []*split
+	for _, value := range j.spec.Walk() {
+		model, ok := value.(*settings.Spec)
+		if !ok || !training.IsTuned(model) {
+			continue
+		}
+		sources, _ := e.datasetsOf(model, j.dataset) // checked when the model was decoded
+		_, dev := training.Sources(model)
+		for _, d := range sources {
+			if splits = append(splits, d.split(trainSplit)); dev {
+				splits = append(splits, d.split(devSplit))
+			}
+		}
+	}
+	return splits
+}
+
+// rowsFor returns the source of rows for the models of a cell on the dataset own.
+func (e *Experiment) rowsFor(own *dataset) training.Source {
+	return func(model *settings.Spec) (rows training.Rows, err error) {
+		sources, _ := e.datasetsOf(model, own)
+		_, wantDev := training.Sources(model)
+		for _, d := range sources {
+			train, err := d.train()
+			if err != nil {
+				return rows, err
+			}
+			if _, err := e.loadSplit(d.split(trainSplit)); err != nil {
+				return rows, err
+			}
+			rows.Datasets, rows.Train = append(rows.Datasets, d.name), append(rows.Train, train.Items...)
+			if wantDev {
+				dev, err := e.devItems(d)
+				if err != nil {
+					return rows, err
+				}
+				rows.Dev = append(rows.Dev, dev...)
+			}
+		}
+		return rows, nil
+	}
+}
+
+// devItems returns the items that may choose a checkpoint.
+func (e *Experiment) devItems(d *dataset) ([]datasets.Item, error) {
+	const cure = `set train.choose_on = "train" to choose it on a slice of train`
+	dev := d.split(devSplit)
+	if dev == nil {
+		return nil, fmt.Errorf("dataset %q has no dev split to choose a checkpoint on: %s", d.name, cure)
+	}
+	if test := d.split(testSplit); test != nil && dev.overlaps(test) {
+		return nil, fmt.Errorf("the dev split of dataset %q has rows of its test split, which may not choose a checkpoint: %s", d.name, cure)
+	}
+	loaded, err := e.loadSplit(dev)
+	if err != nil {
+		return nil, err
+	} else if !loaded.HasGold {
+		return nil, fmt.Errorf("the dev split of dataset %q has no gold to choose a checkpoint by: %s", d.name, cure)
+	}
+	return loaded.Items, nil
+}
+
+// overlaps reports whether two splits share rows of one file.
+func (s *split) overlaps(other *split) bool {
+	a, b := s.spec.Floats("rows"), other.spec.Floats("rows")
+	return s.spec.Source("path").SHA256 == other.spec.Source("path").SHA256 && (a == nil || b == nil || a[0] <= b[1] && b[0] <= a[1])
+}
+
+// modelsFor returns the Env.Model of a pass, which keeps the derived models that its method asks for.
+func (e *Experiment) modelsFor(w *workspace, p *pass) func(*settings.Spec, training.Lesson) (training.Handle, error) {
+	return func(spec *settings.Spec, lesson training.Lesson) (training.Handle, error) {
+		if spec == nil || !training.IsDerived(spec) {
+			model, err := w.env.Models.Model(spec)
+			return training.Ready(model), err
+		}
+		derived, err := w.trainer.Derive(spec, lesson, e.rowsFor(p.dataset))
+		if err != nil {
+			return nil, err
+		}
+		p.derived, p.caveats = append(p.derived, derived), append(p.caveats, derived.Caveats(p.items)...)
+		return derived.Model, nil
+	}
+}

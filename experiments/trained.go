@@ -1,0 +1,65 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/training"
+)
+
+// derivedModels lists the derived models of the passes, with their cells.
+func derivedModels(ctx context.Context, passes []*pass, list func(*training.Derived, context.Context) ([]results.DerivedModel, error)) ([]results.DerivedModel, error) {
+	var all []results.DerivedModel
+	for _, p := range passes {
+		for _, derived := range p.derived {
+			records, err := list(derived, ctx)
+			if fault.EndsRun(err) || ctx.Err() != nil { // any other error has failed the items
+				return nil, cmp.Or(err, context.Cause(ctx))
+			}
+			for _, record := range records {
+				for _, cell := range p.cells {
+					record.Cells = append(record.Cells, cell.ID)
+				}
+				all = mergeDerived(all, record)
+			}
+		}
+	}
+	return all, nil
+}
+
+// mergeDerived adds a record to a list that has each model once.
+func mergeDerived(list []results.DerivedModel, record results.DerivedModel) []results.DerivedModel {
+	i := slices.IndexFunc(list, func(m results.DerivedModel) bool {
+		return m.Key == record.Key && (m.Key != "" || m.Label() == record.Label())
+	})
+	if i < 0 {
+		return append(list, record)
+	}
+	list[i].Outcome = cmp.Or(list[i].Outcome, record.Outcome)
+	for _, id := range record.Cells {
+		list[i].Cells = appendNew(list[i].Cells, id)
+	}
+	return list
+}
+
+// withEarlier adds to a summary what an earlier one knew: the models of cells
+// that were kept, and the outcome of those that the cache no longer holds.
+func (r *run) withEarlier(summary, earlier *results.Summary) {
+	if repeat := r.Experiment.options.Repeat; repeat != nil {
+		earlier = repeat.Summary
+	} else if earlier == nil {
+		return
+	}
+	for _, record := range earlier.Derived {
+		record.Cells = slices.DeleteFunc(slices.Clone(record.Cells), func(id string) bool {
+			_, ran := r.cells[id]
+			return ran || !slices.ContainsFunc(summary.Cells, func(cell results.Cell) bool { return cell.ID == id })
+		})
+		if len(record.Cells) > 0 || slices.ContainsFunc(summary.Derived, func(m results.DerivedModel) bool { return m.Key == record.Key }) {
+			summary.Derived = mergeDerived(summary.Derived, record)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package training
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// Rows are the items that a model may learn from.
+type Rows struct {
+	Datasets []string // their names
+	Train    []datasets.Item
+	Dev      []datasets.Item // choose the checkpoint
+}
+
+// A Source loads the rows that Sources says a fine-tuned model's spec asks for.
+type Source func(spec *settings.Spec) (Rows, error)
+
+// sample applies a spec's holdout and caps.
+func (r Rows) sample(spec *settings.Spec) (Rows, error) {
+	seed := spec.Int("train.sample_seed")
+	if spec.Has("train.holdout") {
+		total := len(r.Train)
+		r.Dev, r.Train = draw(r.Train, max(1, int(math.Round(spec.Float("train.holdout")*float64(total)))), seed, true)
+		if len(r.Train) == 0 {
+			return r, fmt.Errorf(`key "train.holdout" leaves none of the %d rows to learn from`, total)
+		}
+	}
+	if spec.Has("train.max_rows") {
+		r.Train, _ = draw(r.Train, spec.Int("train.max_rows"), seed, false)
+	}
+	if spec.Has("train.max_dev_rows") {
+		r.Dev, _ = draw(r.Dev, spec.Int("train.max_dev_rows"), seed, false)
+	}
+	return r, nil
+}
+
+// draw parts items into n and the rest, each in its old order. Items are drawn
+// by a hash of the seed and their text, so a larger draw holds a smaller one.
+// With twins, every copy of a drawn text is drawn as well.
+func draw(items []datasets.Item, n, seed int, twins bool) (drawn, rest []datasets.Item) {
+	lots, order := make([][sha256.Size]byte, len(items)), make([]int, len(items))
+	for i, item := range items {
+		lots[i], order[i] = sha256.Sum256(fmt.Appendf(nil, "%d\n%s", seed, item.Input.Text)), i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return bytes.Compare(lots[a][:], lots[b][:]) })
+	for twins && n < len(items) && lots[order[n]] == lots[order[n-1]] {
+		n++
+	}
+	chosen := make([]bool, len(items))
+	for _, i := range order[:min(n, len(items))] {
+		chosen[i] = true
+	}
+	for i, item := range items {
+		if chosen[i] {
+			drawn = append(drawn, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	return drawn, rest
+}
+
+// shared counts the items that are among rows. Files without ids number their
+// rows alike, so an item is known by its id and its text together.
+func shared(items, rows []datasets.Item) int {
+	known := make(map[[2]string]bool, len(rows))
+	for _, row := range rows {
+		known[[2]string{row.Input.ID, row.Input.Text}] = true
+	}
+	n := 0
+	for _, item := range items {
+		if known[[2]string{item.Input.ID, item.Input.Text}] {
+			n++
+		}
+	}
+	return n
+}

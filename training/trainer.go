@@ -1,0 +1,209 @@
+package training
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
+)
+
+// Options are the settings that a run's trainings share.
+type Options struct {
+	Stages string // the folder of the graph's stored stages
+	Jobs   string // the folder of locks and of hosted jobs' ids, which nothing prunes
+
+	// Budgeted says that the run may spend only so much, which rules out a hosted job.
+	Budgeted bool
+
+	// Progress, if set, is told how each training goes, possibly by several at once.
+	Progress func(message string)
+}
+
+// A Trainer derives the models of one run.
+type Trainer struct {
+	graph     *stages.Graph
+	hub       *models.Hub
+	providers []models.Provider
+	options   Options
+
+	machine chan struct{} // holds a token while a model is trained or evaluated here
+	serial  atomic.Int64
+}
+
+// NewTrainer returns a Trainer. The hub should have the providers of Guard.
+func NewTrainer(graph *stages.Graph, hub *models.Hub, providers []models.Provider, options Options) *Trainer {
+	return &Trainer{graph: graph, hub: hub, providers: providers, options: options, machine: make(chan struct{}, 1)}
+}
+
+var errNoLesson = errors.New("it is derived by training, but is named where nothing can teach it, such as in a retriever: " +
+	"train it through a method that predicts with it, and name the resulting folder or id in a plain [models] table")
+
+// Guard returns providers that refuse a derived model, which a hub would
+// otherwise take for its untrained base.
+func Guard(providers []models.Provider) []models.Provider {
+	guarded := slices.Clone(providers)
+	for i, provider := range providers {
+		guarded[i].Open = func(spec *settings.Spec) (endpoint.Endpoint, error) {
+			if IsDerived(spec) {
+				return endpoint.Endpoint{}, errNoLesson
+			}
+			return provider.Open(spec)
+		}
+	}
+	return guarded
+}
+
+// A Derived is a derived model as one method of one cell would have it.
+type Derived struct {
+	name   string
+	root   step
+	tunes  []*tuning // all that it is made of
+	handle Handle
+}
+
+// A step is a fine-tuning or a soup, before its examples are known.
+type step interface {
+	// resolve makes the examples, and from them the step's key. It trains nothing.
+	resolve(ctx context.Context) (*product, error)
+}
+
+// Derive checks a derived model's spec and loads its rows. It calls no model.
+func (t *Trainer) Derive(spec *settings.Spec, lesson Lesson, source Source) (*Derived, error) {
+	if lesson.Examples == nil {
+		return nil, fmt.Errorf("model %q: %w", spec.Name, errNoLesson)
+	}
+	c := &course{Trainer: t, lesson: lesson, source: source}
+	root, err := c.step(spec)
+	if err != nil {
+		return nil, err
+	}
+	served, err := t.plain(spec)
+	if err != nil {
+		return nil, err
+	}
+	d := &Derived{name: spec.Name, root: root, tunes: c.tunes}
+	d.handle = once(t, func(ctx context.Context) (*models.Model, error) {
+		p, err := root.resolve(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return served.Derive(spec.Name, string(p.key), p.get)
+	})
+	return d, nil
+}
+
+// once makes work a stage that nothing else shares.
+func once[T any](t *Trainer, work func(context.Context) (T, error)) func(context.Context) (T, error) {
+	key := stages.NewKey("lesson", t.serial.Add(1))
+	return func(ctx context.Context) (T, error) { return stages.Get(ctx, t.graph, key, work) }
+}
+
+// A course is what the steps of one Derived share.
+type course struct {
+	*Trainer
+	lesson Lesson
+	source Source
+	tunes  []*tuning
+}
+
+func (c *course) step(spec *settings.Spec) (step, error) {
+	if IsTuned(spec) {
+		return c.newTuning(spec, nil)
+	}
+	return c.newMixing(spec)
+}
+
+func (t *Trainer) provider(spec *settings.Spec) models.Provider {
+	return t.providers[slices.IndexFunc(t.providers, func(p models.Provider) bool { return p.Name == spec.Type })]
+}
+
+// plain returns the model that a derived spec describes but for its weights.
+func (t *Trainer) plain(spec *settings.Spec) (*models.Model, error) {
+	plain, err := part(spec, "", t.provider(spec).AllKeys(), nil)
+	if err != nil {
+		return nil, err
+	}
+	return t.hub.Model(plain)
+}
+
+// Name returns the name of the model's table.
+func (d *Derived) Name() string { return d.name }
+
+// Model is the model's Handle.
+func (d *Derived) Model(ctx context.Context) (*models.Model, error) { return d.handle(ctx) }
+
+// Caveats returns what the reader of a score on these items should know.
+func (d *Derived) Caveats(items []datasets.Item) []string {
+	var taught, chose []datasets.Item
+	for _, t := range d.tunes {
+		taught, chose = append(taught, t.rows.Train...), append(chose, t.rows.Dev...)
+	}
+	chosen := "checkpoint"
+	if m, ok := d.root.(*mixing); ok {
+		if chosen = "checkpoints"; m.weights != uniform {
+			chosen += " and soup weights"
+		}
+	}
+	var caveats []string
+	if n := shared(items, taught); n > 0 {
+		caveats = append(caveats, fmt.Sprintf("model %q was trained on %d of these %d items, so their scores are optimistic", d.name, n, len(items)))
+	}
+	if n := shared(items, chose); n > 0 {
+		caveats = append(caveats, fmt.Sprintf("%d of these %d items chose the %s of model %q, so their scores are optimistic", n, len(items), chosen, d.name))
+	}
+	return caveats
+}
+
+// Records describes the models that this one is made from, and then itself.
+// What came of a training is there if the cache holds it. Nothing is trained.
+func (d *Derived) Records(ctx context.Context) ([]results.DerivedModel, error) {
+	p, err := d.root.resolve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p.records(false), nil
+}
+
+// Pending describes what would be trained or mixed at the model's first cache
+// miss, in that order.
+func (d *Derived) Pending(ctx context.Context) ([]results.DerivedModel, error) {
+	p, err := d.root.resolve(ctx)
+	if models.StatusOf(err) == models.NotCached { // the examples await replies, so they have no keys yet
+		var pending []results.DerivedModel
+		for _, t := range d.tunes {
+			pending = append(pending, t.outline())
+		}
+		return pending, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return p.records(true), nil
+}
+
+// A Syllabus is the examples of one fine-tuning.
+type Syllabus struct {
+	Model      string // the name of its table
+	Datasets   []string
+	Train, Dev []models.Example
+}
+
+// Syllabi returns the examples of each fine-tuning behind the model.
+func (d *Derived) Syllabi(ctx context.Context) ([]Syllabus, error) {
+	var all []Syllabus
+	for _, t := range d.tunes {
+		job, err := t.examples(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, Syllabus{t.spec.Name, t.rows.Datasets, job.Train, job.Dev})
+	}
+	return all, nil
+}

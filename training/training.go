@@ -1,0 +1,32 @@
+// Package training derives models from others: by fine-tuning, and by averaging
+// the weights of fine-tuned models into a soup.
+//
+// A derived model is known by a key that covers its recipe, its base's weights
+// and the examples that it is taught. The key is all that the cache of replies
+// needs, so nothing is trained until a call misses that cache.
+package training
+
+import (
+	"context"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+)
+
+// A Lesson is what a method would teach its model, should the config derive one.
+type Lesson struct {
+	Labels      []string // of a classifier; nil for a chat model
+	AddedTokens []string // for the tokenizer to keep whole
+
+	// Examples turns items, with their gold, into what the model is to learn.
+	// It may call models. It is nil if the method has nothing to teach.
+	Examples func(ctx context.Context, items []datasets.Item) ([]models.Example, error)
+}
+
+// A Handle returns a method's model. It is cheap to call for every item.
+type Handle func(ctx context.Context) (*models.Model, error)
+
+// Ready returns the handle of a model that needs no training.
+func Ready(model *models.Model) Handle {
+	return func(context.Context) (*models.Model, error) { return model, nil }
+}

@@ -1,0 +1,114 @@
+package training
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
+)
+
+// A tuning is the step that fine-tunes a model.
+type tuning struct {
+	*course
+	spec   *settings.Spec
+	recipe *settings.Spec
+	rows   Rows
+	model  *models.Model // reached as the spec says, with the weights of the first base
+	base   step          // nil unless the base is derived too
+
+	examples func(context.Context) (models.TrainJob, error)
+	resolved func(context.Context) (*product, error)
+}
+
+// newTuning returns the step of a spec, with changes to its recipe.
+func (c *course) newTuning(spec *settings.Spec, changes map[string]any) (*tuning, error) {
+	t := &tuning{course: c, spec: spec}
+	t.examples, t.resolved = once(c.Trainer, t.makeExamples), once(c.Trainer, t.makeProduct)
+	var err error
+	if t.model, err = c.plain(spec); err != nil {
+		return nil, err
+	}
+	if base := spec.Spec(From); IsDerived(base) {
+		if t.base, err = c.step(base); err != nil {
+			return nil, err
+		}
+	}
+	if t.recipe, err = part(spec, Train+".", c.provider(spec).TrainKeys, changes); err == nil {
+		t.rows, err = c.source(spec)
+	}
+	if err == nil {
+		t.rows, err = t.rows.sample(spec)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("model %q: %w", spec.Name, err)
+	}
+	c.tunes = append(c.tunes, t)
+	return t, nil
+}
+
+func (t *tuning) resolve(ctx context.Context) (*product, error) { return t.resolved(ctx) }
+
+func (t *tuning) makeExamples(ctx context.Context) (job models.TrainJob, err error) {
+	job = models.TrainJob{Labels: t.lesson.Labels, AddedTokens: t.lesson.AddedTokens, Recipe: t.recipe}
+	if job.Train, err = t.lesson.Examples(ctx, t.rows.Train); err == nil && len(t.rows.Dev) > 0 {
+		job.Dev, err = t.lesson.Examples(ctx, t.rows.Dev)
+	}
+	return job, err
+}
+
+// outline returns what is known of the model without its examples.
+func (t *tuning) outline() results.DerivedModel {
+	record := results.DerivedModel{
+		Name: t.spec.Name, Datasets: t.rows.Datasets, Hosted: t.provider(t.spec).TrainsRemotely,
+		Recipe: map[string]any{}, TrainRows: len(t.rows.Train), DevRows: len(t.rows.Dev),
+	}
+	for key, value := range t.recipe.All() {
+		if !key.Operational {
+			record.Recipe[key.Name] = value
+		}
+	}
+	return record
+}
+
+func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
+	job, err := t.examples(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &product{trainer: t.Trainer, record: t.outline()}
+	model := t.model
+	if t.base != nil {
+		base, err := t.base.resolve(ctx)
+		if err != nil {
+			return nil, err
+		}
+		p.parts = []*product{base}
+		if model, err = model.Derive(t.spec.Name, string(base.key), base.get); err != nil {
+			return nil, err
+		}
+	}
+	if p.record.Base, err = model.Weights(ctx); err != nil {
+		return nil, err
+	}
+	p.key = stages.NewKey("model", layout, t.recipe.Digest(), p.record.Base, job.Labels, job.AddedTokens, job.Train, job.Dev)
+	p.make = func(ctx context.Context, work, out string, record *results.DerivedModel) error {
+		job.Work, job.Out, job.Progress = work, out, p.tell
+		report, err := model.Train(ctx, job)
+		record.Outcome = outcomeOf(report)
+		return err
+	}
+	return p, nil
+}
+
+func outcomeOf(report models.TrainReport) *results.Outcome {
+	outcome := &results.Outcome{
+		HostedID: report.Model, Steps: report.Steps, KeptStep: report.KeptStep, DevLoss: report.DevLoss, Truncated: report.Truncated,
+	}
+	for _, e := range report.Evaluations {
+		outcome.Curve = append(outcome.Curve, results.Checkpoint{Step: e.Step, Loss: e.Loss, Accuracy: e.Accuracy, MacroF1: e.MacroF1, F1: e.F1, Score: e.Score})
+	}
+	return outcome
+}
