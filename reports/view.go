@@ -58,7 +58,7 @@ func (v *view) limitNote() []string {
 	if v.limit == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("Cut by --limit %d: these are not the scores of whole splits.", v.limit)}
+	return []string{fmt.Sprintf("Cut by --limit %d: only the first %[1]d items of each split were run.", v.limit)}
 }
 
 func (g group) name() string { return joinSome(", ", g.dataset, g.split) }
