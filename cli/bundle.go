@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/bundles"
+	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/internal/slug"
 )
 
@@ -72,7 +73,7 @@ and your own cache is not touched.`,
 			return err
 		}
 		for _, difference := range differences {
-			fmt.Fprintln(a.stdout, "differs:", printable(difference))
+			fmt.Fprintln(a.stdout, "differs:", printable.Line(difference))
 		}
 		if len(differences) > 0 {
 			return fmt.Errorf("the replay differs from %s in %d figures", args[0], len(differences))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -9,8 +10,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
@@ -84,30 +83,15 @@ func (a *app) printStored(replies []models.Stats, stages []storedStage) error {
 	var rows [][]string
 	for _, group := range replies {
 		rows = append(rows, []string{
-			printable(group.Model), string(group.Kind), strconv.Itoa(group.Replies), strconv.Itoa(group.Failed),
+			group.Model, string(group.Kind), strconv.Itoa(group.Replies), strconv.Itoa(group.Failed),
 			strconv.FormatInt(group.InputTokens, 10), strconv.FormatInt(group.OutputTokens, 10),
 			humanize.IBytes(uint64(group.Bytes)), group.Newest.Format(time.DateOnly),
 		})
 	}
-	if err := a.printCacheTable([]string{"model", "kind", "replies", "failed", "tokens in", "tokens out", "size", "newest"}, 2, rows); err != nil {
-		return err
-	}
-	return a.printCacheTable([]string{"stage", "stored", "size", "newest"}, 1, stageRows(stages))
-}
-
-// printCacheTable prints rows whose first columns are names, or nothing if there are none.
-func (a *app) printCacheTable(header []string, names int, rows [][]string) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	align := tw.MakeAlign(len(header), tw.AlignRight)
-	copy(align, tw.MakeAlign(names, tw.AlignLeft))
-	table := tablewriter.NewTable(a.stdout, tablewriter.WithAlignment(align), tablewriter.WithHeaderAutoFormat(tw.Off))
-	table.Header(header)
-	if err := table.Bulk(rows); err != nil {
-		return err
-	}
-	return table.Render()
+	return a.printListings(
+		&listing{[]string{"model", "kind", "replies", "failed", "tokens in", "tokens out", "size", "newest"}, 2, rows},
+		&listing{[]string{"stage", "stored", "size", "newest"}, 1, stageRows(stages)},
+	)
 }
 
 func (a *app) cacheExportCommand() *cobra.Command {
@@ -169,6 +153,7 @@ To check someone else's figures, use replay, which leaves your cache alone.`,
 				return fault.Input(err)
 			}
 			defer file.Close()
+			defer context.AfterFunc(command.Context(), func() { _ = file.Close() })() // Ctrl-C ends the reading
 			name, source = args[0], file
 		}
 		cache, err := models.OpenCache(*dir)

@@ -5,10 +5,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -61,6 +58,7 @@ func Main(ctx context.Context, args []string, registry *experiments.Registry, st
 		a.replayCommand(),
 		a.cacheCommand(),
 		a.dataCommand(),
+		a.trainCommand(),
 		a.referenceCommand(),
 	)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
@@ -107,22 +105,4 @@ func watch(command *cobra.Command, began *bool) {
 		}
 		return command.Help()
 	}
-}
-
-// say writes a line to standard error. Control characters are shown as escapes,
-// since the text may come from a data file or a server.
-func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, printable(fmt.Sprintf(format, args...)))
-}
-
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }

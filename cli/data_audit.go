@@ -49,7 +49,7 @@ first. Findings do not change the exit status.`,
 			return err
 		}, func() error {
 			if in.json {
-				return a.printDataJSON(map[string]any{"splits": all, "totals": totalOverlap(all)})
+				return a.printJSON(map[string]any{"splits": all, "totals": totalOverlap(all)})
 			}
 			return a.printAudit(all)
 		})
@@ -77,7 +77,7 @@ func totalOverlap(all []splitAudit) []totalFinding {
 }
 
 func (a *app) printAudit(all []splitAudit) error {
-	found := &dataTable{header: []string{"dataset", "split", "finding", "first case", "count", "of", "share", "loosely"}, texts: 4}
+	found := &listing{header: []string{"dataset", "split", "finding", "first case", "count", "of", "share", "loosely"}, texts: 4}
 	add := func(name splitName, f audit.Finding) {
 		if f.Loose == 0 {
 			return
@@ -94,7 +94,7 @@ func (a *app) printAudit(all []splitAudit) error {
 		}
 		found.add(name.Dataset, name.Split, finding, first, strconv.Itoa(f.Count), strconv.Itoa(f.Of), share(f.Count, f.Of), strconv.Itoa(f.Loose))
 	}
-	ceilings := &dataTable{header: []string{"dataset", "split", "measure", "ceiling", "judged queries"}, texts: 3}
+	ceilings := &listing{header: []string{"dataset", "split", "measure", "ceiling", "judged queries"}, texts: 3}
 	for _, s := range all {
 		for _, f := range s.Findings {
 			add(s.splitName, f)
@@ -106,7 +106,7 @@ func (a *app) printAudit(all []splitAudit) error {
 	for _, t := range totalOverlap(all) {
 		add(splitName{fmt.Sprintf("all %d", t.Datasets), t.Split}, t.Finding)
 	}
-	if err := a.printDataTables(found, ceilings); err != nil {
+	if err := a.printListings(found, ceilings); err != nil {
 		return err
 	}
 	note := "loosely: the count when case and spacing are ignored. --json has more cases, with their text."

@@ -30,7 +30,7 @@ func (a *app) dataListCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case *asJSON:
-			return a.printDataJSON(map[string]any{"sets": sets})
+			return a.printJSON(map[string]any{"sets": sets})
 		case len(names) == 0:
 			return a.listSets(sets, dir())
 		}
@@ -84,7 +84,7 @@ func fileStates(set catalog.Set, dir string) ([]catalog.State, error) {
 }
 
 func (a *app) listSets(sets []catalog.Set, dir string) error {
-	t := &dataTable{header: []string{"name", "what it is", "format", "size", "files"}, texts: 3}
+	t := &listing{header: []string{"name", "what it is", "format", "size", "files"}, texts: 3}
 	if dir != "" {
 		t.header = append(t.header, "at hand")
 	}
@@ -99,12 +99,12 @@ func (a *app) listSets(sets []catalog.Set, dir string) error {
 		}
 		t.add(row...)
 	}
-	return a.printDataTables(t)
+	return a.printListings(t)
 }
 
 func (a *app) listFiles(set catalog.Set, dir string) error {
 	fmt.Fprintln(a.stdout, terms(set))
-	t := &dataTable{header: []string{"file", "size"}, texts: 1}
+	t := &listing{header: []string{"file", "size"}, texts: 1}
 	for _, file := range set.Files {
 		t.add(file.Path, fileSize(file.Bytes))
 	}
@@ -118,7 +118,7 @@ func (a *app) listFiles(set catalog.Set, dir string) error {
 			t.rows[i] = append(t.rows[i], string(state))
 		}
 	}
-	return a.printDataTables(t)
+	return a.printListings(t)
 }
 
 // terms is what a user should know of a set before using it.

@@ -32,16 +32,16 @@ func (a *app) dataStatsCommand() *cobra.Command {
 			return err
 		}, func() error {
 			if in.json {
-				return a.printDataJSON(map[string]any{"splits": all})
+				return a.printJSON(map[string]any{"splits": all})
 			}
-			return a.printDataTables(lengthTable(all), classTable(all), judgmentTable(all))
+			return a.printListings(lengthTable(all), classTable(all), judgmentTable(all))
 		})
 	}
 	return command
 }
 
-func lengthTable(all []splitStats) *dataTable {
-	t := &dataTable{header: []string{"dataset", "split", "texts", "n", "mean words", "median words", "most words", "mean characters"}, texts: 3}
+func lengthTable(all []splitStats) *listing {
+	t := &listing{header: []string{"dataset", "split", "texts", "n", "mean words", "median words", "most words", "mean characters"}, texts: 3}
 	for _, s := range all {
 		for _, kind := range []struct {
 			name string
@@ -56,8 +56,8 @@ func lengthTable(all []splitStats) *dataTable {
 	return t
 }
 
-func classTable(all []splitStats) *dataTable {
-	t := &dataTable{header: []string{"dataset", "split", "class", "items", "share"}, texts: 3}
+func classTable(all []splitStats) *listing {
+	t := &listing{header: []string{"dataset", "split", "class", "items", "share"}, texts: 3}
 	for _, s := range all {
 		for _, class := range s.Classes {
 			t.add(s.Dataset, s.Split, class.Label, strconv.Itoa(class.Count), share(class.Count, s.Items))
@@ -66,8 +66,8 @@ func classTable(all []splitStats) *dataTable {
 	return t
 }
 
-func judgmentTable(all []splitStats) *dataTable {
-	t := &dataTable{header: []string{"dataset", "split", "queries", "judged", "relevant", "smallest pool", "largest pool"}, texts: 2}
+func judgmentTable(all []splitStats) *listing {
+	t := &listing{header: []string{"dataset", "split", "queries", "judged", "relevant", "smallest pool", "largest pool"}, texts: 2}
 	for _, s := range all {
 		if s.Judged > 0 || s.Documents.N > 0 {
 			t.add(s.Dataset, s.Split, strconv.Itoa(s.Items), strconv.Itoa(s.Judged), strconv.Itoa(s.Relevant),

@@ -1,16 +1,14 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
 
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -42,9 +40,7 @@ No model is called or trained.`,
 			a.say("warning: %s", warning)
 		}
 		if *asJSON {
-			encoder := json.NewEncoder(a.stdout)
-			encoder.SetIndent("", " ")
-			return encoder.Encode(plan)
+			return a.printJSON(plan)
 		}
 		return a.printPlan(plan, grid.Limit)
 	}
@@ -68,19 +64,7 @@ func (a *app) printPlan(plan *experiments.Plan, limit int) error {
 		columns--
 	}
 
-	align := tw.MakeAlign(columns, tw.AlignRight)
-	copy(align, tw.MakeAlign(3, tw.AlignLeft))
-	table := tablewriter.NewTable(a.stdout, tablewriter.WithAlignment(align), tablewriter.WithHeaderAutoFormat(tw.Off))
-	table.Header(header[:columns])
-	for _, row := range rows {
-		for i := range row {
-			row[i] = printable(strings.Join(strings.Fields(row[i]), " "))
-		}
-		if err := table.Append(row[:columns]); err != nil {
-			return err
-		}
-	}
-	if err := table.Render(); err != nil {
+	if err := a.printListings(&listing{header[:columns], 3, rows}); err != nil {
 		return err
 	}
 
@@ -107,10 +91,10 @@ func trainings(pending []results.DerivedModel) string {
 	var text strings.Builder
 	for _, model := range pending {
 		if model.Members != nil {
-			fmt.Fprintf(&text, "\nTo average: %s", model.Label())
+			fmt.Fprintf(&text, "\nTo average: %s", printable.Line(model.Label()))
 			continue
 		}
-		fmt.Fprintf(&text, "\nTo train: %s, %d rows", model.Label(), model.TrainRows)
+		fmt.Fprintf(&text, "\nTo train: %s, %d rows", printable.Line(model.Label()), model.TrainRows)
 		if model.DevRows > 0 {
 			fmt.Fprintf(&text, " and %d to choose the checkpoint", model.DevRows)
 		}
@@ -118,7 +102,7 @@ func trainings(pending []results.DerivedModel) string {
 			text.WriteString("; a hosted job, whose cost is not counted above")
 		}
 	}
-	return printable(text.String())
+	return text.String()
 }
 
 func callColumns(calls experiments.Calls) []string {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
 // quietInterval is the time between lines of progress in a log.
@@ -27,7 +29,7 @@ type progress struct {
 
 func (a *app) newProgress(name string) *progress {
 	file, ok := a.stderr.(*os.File)
-	return &progress{app: a, name: printable(name), terminal: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
+	return &progress{app: a, name: printable.Line(name), terminal: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
 }
 
 func (p *progress) update(done, total int) {

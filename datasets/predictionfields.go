@@ -126,14 +126,14 @@ func (f *predictionFields) settle(file *records.Reader, row *records.Row) {
 	spare := f.spareColumns(row)
 	switch found := cmp.Or(f.text, f.label); {
 	case found != nil && len(spare) > 0:
-		file.Warnf("the predictions are read from %v: if that is a copy of the gold and they are in %s, name the column", found, records.Listed(spare))
+		file.Warnf("the predictions are read from %v: if that is a copy of the gold and they are in %s, name the column with --column", found, records.Listed(spare))
 	case found != nil:
 	case len(spare) == 1:
 		only := records.Named(spare[0])
 		*main = &only
 		file.Warnf("the predictions are read from %v, the only column that is nothing else", only)
 	default:
-		row.Failf("it is not clear which of %s holds the predictions: name the column, or call it \"prediction\"", records.Listed(row.Names))
+		row.Failf("it is not clear which of %s holds the predictions: name the column with --column, or call it \"prediction\"", records.Listed(row.Names))
 	}
 }
 
@@ -170,7 +170,7 @@ func pick(row *records.Row, tiers []records.Field) *records.Field {
 		}
 		for j, name := range row.Folded {
 			if j != i && tier.Has(name) {
-				row.Failf("both %q and %q could hold the predictions: name the column", row.Names[i], row.Names[j])
+				row.Failf("both %q and %q could hold the predictions: name the column with --column", row.Names[i], row.Names[j])
 			}
 		}
 		return fieldAt(row, i)

@@ -17,13 +17,13 @@ const fewItems = 20
 // there are none, or when each is 0 or 1, since then their mean says it all.
 func (v *view) densityPlot(dir, metric string) (*drawing.Drawing, error) {
 	densities := map[*results.Cell][]float64{}
-	reader := newScoreReader(dir, metric)
+	reader := results.NewScoreReader(dir, metric)
 	graded := false
 	for _, cell := range v.cells {
 		if !scores(cell, metric) {
 			continue
 		}
-		items, err := reader.read(cell.ID)
+		items, err := reader.Read(cell.ID)
 		if err != nil || len(items) == 0 { // a metric such as macro-F1 scores no single item
 			return nil, err
 		}

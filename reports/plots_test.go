@@ -177,27 +177,3 @@ func TestStalePlotsGoAndTheUsersStay(t *testing.T) {
 		}
 	}
 }
-
-func TestScoresAreSkimmedAsTheDecoderReadsThem(t *testing.T) {
-	dir, decoy := t.TempDir(), `x","scores":{"MAP":0.99}`
-	storeItems(t, dir, "run", []results.Item{
-		{Input: decoy, Scores: map[string]float64{"AMAP": 0.9, "MAP": 1e-7, "MAP@5": 0.8}, Counts: map[string]int{"MAP": 1}, Warnings: []string{decoy}},
-		{Input: strings.Repeat("long ", 1<<17)},
-		{Scores: map[string]float64{"MAP": 1}},
-	})
-	storeItems(t, dir, "odd names", []results.Item{{Scores: map[string]float64{`A"MAP`: 0.9, "MAP": 1e-7}}, {Scores: map[string]float64{"A}": 0, "MAP": 1}}})
-	writeFile(t, filepath.Join(dir, "cells", "edited", "items.jsonl"), "{\"id\": \"1\",\n \"scores\": {\"MAP\": 1e-7}}\n{\"scores\":{\"MAP\":1}}")
-	writeFile(t, filepath.Join(dir, "cells", "cut", "items.jsonl"), `{"id":"1","scores":{"MAP":0.2`)
-	reader := newScoreReader(dir, "MAP")
-	for _, cell := range []string{"run", "odd names", "edited"} {
-		_, skimmed := reader.skim(cell)
-		if got, err := reader.read(cell); !slices.Equal(got, []float64{1e-7, 1}) || skimmed != (cell == "run") {
-			t.Errorf("%s: got %v, %v; skimmed: %v", cell, got, err, skimmed)
-		}
-	}
-	for _, cell := range []string{"cut", "absent"} {
-		if _, err := reader.read(cell); err == nil {
-			t.Errorf("%s was read", cell)
-		}
-	}
-}

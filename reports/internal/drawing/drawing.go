@@ -8,7 +8,7 @@ package drawing
 import (
 	"image/color"
 
-	"github.com/claimgrid/claimgrid/reports/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
 // A Point is a place on the page.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/image/math/fixed"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/claimgrid/claimgrid/reports/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
 // Missing takes the place, in PNG and PDF, of a character that the built-in

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/claimgrid/claimgrid/reports/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
 // SVG writes the drawing with its texts as text, which a viewer sets in any

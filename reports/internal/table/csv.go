@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/reports/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
 // CSV writes the headings and the entries' texts, and nothing else, so that

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/claimgrid/claimgrid/reports/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
 // latexText escapes text so that pdfLaTeX sets it with no package loaded. A

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/claimgrid/claimgrid/reports/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
 // Markdown writes the table in GitHub's dialect.

@@ -1,4 +1,4 @@
-package reports
+package results
 
 import (
 	"bufio"
@@ -8,33 +8,32 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-
-	"github.com/claimgrid/claimgrid/results"
 )
 
-// A scoreReader reads one metric's per-item scores.
+// A ScoreReader reads one metric's per-item scores.
 //
 // A record is mostly prompts and texts, and decoding them would take longer than
 // the run that wrote them. So the reader looks only at the scores, near the end of
 // each line, and leaves any file not laid out as a run writes it to the decoder.
-type scoreReader struct {
+type ScoreReader struct {
 	dir, metric string
 	key         []byte // the metric as a JSON key, with its colon
 	buffer      []byte
 }
 
-func newScoreReader(dir, metric string) *scoreReader {
+// NewScoreReader returns a reader for the cells of the results in dir.
+func NewScoreReader(dir, metric string) *ScoreReader {
 	name, _ := json.Marshal(metric) // a string always encodes
-	return &scoreReader{dir: dir, metric: metric, key: append(name, ':'), buffer: make([]byte, 256<<10)}
+	return &ScoreReader{dir: dir, metric: metric, key: append(name, ':'), buffer: make([]byte, 256<<10)}
 }
 
-// read returns the scores of the cell's items that have one.
-func (r *scoreReader) read(cellID string) ([]float64, error) {
+// Read returns the scores of the cell's items that have one.
+func (r *ScoreReader) Read(cellID string) ([]float64, error) {
 	if values, ok := r.skim(cellID); ok {
 		return values, nil
 	}
 	var values []float64
-	for item, err := range results.Items[struct{ Scores map[string]float64 }](r.dir, cellID) {
+	for item, err := range Items[struct{ Scores map[string]float64 }](r.dir, cellID) {
 		if err != nil {
 			return nil, err
 		}
@@ -45,12 +44,12 @@ func (r *scoreReader) read(cellID string) ([]float64, error) {
 	return values, nil
 }
 
-func (r *scoreReader) skim(cellID string) (values []float64, ok bool) {
+func (r *ScoreReader) skim(cellID string) (values []float64, ok bool) {
 	// Only a plain key is sure to be spelled here as it is in the file.
 	if !filepath.IsLocal(cellID) || bytes.ContainsAny(r.key, `\}`) {
 		return nil, false
 	}
-	f, err := os.Open(filepath.Join(r.dir, "cells", cellID, "items.jsonl"))
+	f, err := os.Open(filepath.Join(r.dir, cellsFolder, cellID, itemsFile))
 	if err != nil {
 		return nil, false
 	}
