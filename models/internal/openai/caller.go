@@ -85,9 +85,10 @@ func (c *caller) chat(ctx context.Context, x *exchange) (endpoint.Response, erro
 		OutputTokens: max(usage.CompletionTokens, usage.TotalTokens-usage.PromptTokens),
 	}
 	for _, part := range choice.Message.MultiContent {
-		if part.Type == goopenai.ChatMessagePartTypeText {
+		switch part.Type {
+		case goopenai.ChatMessagePartTypeText:
 			answer.Text += part.Text
-		} else if part.Type == "refusal" {
+		case "refusal":
 			answer.Finish = endpoint.Refused
 		}
 	}

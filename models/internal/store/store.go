@@ -103,11 +103,13 @@ func open(path, options string, create bool) (*Store, error) {
 		return nil, s.failure("opening", err)
 	}
 	// With a write-ahead log, NORMAL survives the death of the process and
-	// spares each commit a flush to the disk.
+	// spares each commit a flush to the disk. A checkpoint does flush, and
+	// holds up every reply meanwhile, so checkpoints are made rarer.
+	const pragmas = "&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(NORMAL)&_pragma=wal_autocheckpoint(8000)"
 	source := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: fmt.Sprintf("%s&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(NORMAL)", options, patience.Milliseconds()),
+		RawQuery: options + fmt.Sprintf(pragmas, patience.Milliseconds()),
 	}
 	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
 		return nil, s.failure("opening", err)
