@@ -15,6 +15,10 @@ import (
 // Chat returns the model's reply, and records the call in the context's trace.
 // With a Failure, the Reply holds whatever did arrive.
 func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
+	m, err := m.pinned(ctx)
+	if err != nil {
+		return Reply{}, err
+	}
 	job, err := m.chatJob(request)
 	if err != nil {
 		return Reply{}, err
@@ -27,7 +31,7 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		reply = Reply{} // the text may be the server's and not the model's
 	}
 	reply.Reasoning = cmp.Or(result.Reasoning, reply.Reasoning)
-	if result.Err == nil && result.Finish == endpoint.Complete {
+	if result.Err == nil && (result.Finish == endpoint.Complete || result.Finish == endpoint.Shortened) {
 		if m.wasTruncated(request.Messages, result.InputTokens) {
 			result.Finish, result.Text = endpoint.TooLong, fmt.Sprintf("the server read only %d tokens of it", result.InputTokens)
 		} else if !closed {
@@ -102,7 +106,7 @@ func (m *Model) Fits(messages []Message) bool {
 // have, and not always a full window.
 func (m *Model) wasTruncated(messages []Message, counted int) bool {
 	window := m.spec.Int("context_window")
-	if window == 0 || promptTokens(messages) <= window {
+	if window == 0 || m.endpoint.Local != nil || promptTokens(messages) <= window {
 		return false
 	}
 	least := 0

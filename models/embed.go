@@ -35,6 +35,10 @@ func (m *Model) Embed(ctx context.Context, request EmbedRequest) ([][]float32, e
 	if m.endpoint.Embed == nil {
 		return nil, m.misuse(fmt.Errorf("provider %q has no embedding models", m.spec.Type))
 	}
+	m, err := m.pinned(ctx)
+	if err != nil {
+		return nil, err
+	}
 	body, err := m.endpoint.Embed(request.TaskType)
 	job, err := m.job(endpoint.Embed, body, err)
 	if err != nil {
@@ -44,12 +48,25 @@ func (m *Model) Embed(ctx context.Context, request EmbedRequest) ([][]float32, e
 		trace.Warn(ctx, fmt.Sprintf("model %q is sent no task type, as provider %q has no field for one", m.name, m.spec.Type))
 	}
 	places := m.addTexts(ctx, &job, request.Texts)
+	answers, err := m.answerEach(ctx, request.Step, job, places, request.Texts)
+	if err != nil {
+		return nil, err
+	}
+	vectors := make([][]float32, len(places))
+	for i, answer := range answers {
+		vectors[i] = slices.Clone(answer.Vector)
+	}
+	return m.square(vectors, places)
+}
+
+// answerEach sends a job of texts, and records a call for each that has a place in it.
+func (m *Model) answerEach(ctx context.Context, step string, job relay.Job, places []int, texts []string) ([]endpoint.Answer, error) {
 	var results []relay.Result
 	if len(job.Inputs) > 0 {
 		results = m.send.Each(ctx, job)
 	}
 
-	vectors, calls := make([][]float32, len(places)), make([]trace.Call, 0, len(places))
+	answers, calls := make([]endpoint.Answer, len(places)), make([]trace.Call, 0, len(places))
 	var failure error
 	for i, place := range places {
 		if place == blank {
@@ -58,17 +75,14 @@ func (m *Model) Embed(ctx context.Context, request EmbedRequest) ([][]float32, e
 		result := &results[place]
 		err := m.outcome(ctx, *result)
 		if failure == nil || fault.EndsRun(err) {
-			failure = nameText(err, request.Texts[i])
+			failure = nameText(err, texts[i])
 		}
-		calls = append(calls, m.record(request.Step, job, job.Inputs[place], *result, err))
-		vectors[i] = slices.Clone(result.Vector)
+		calls = append(calls, m.record(step, job, job.Inputs[place], *result, err))
+		answers[i] = result.Answer
 		result.Origin = repeated(result.Origin)
 	}
 	trace.AddCalls(ctx, calls...)
-	if failure != nil {
-		return nil, failure
-	}
-	return m.square(vectors, places)
+	return answers, failure
 }
 
 // blank is the place of a text that is not sent.
@@ -79,15 +93,14 @@ func (m *Model) addTexts(ctx context.Context, job *relay.Job, texts []string) []
 	const specialTokens = 4
 	key, places, seen := m.keyer(*job, 0), make([]int, len(texts)), make(map[string]int, len(texts))
 	for i, text := range texts {
-		if m.spec.Bool("truncate") {
+		if m.spec.Bool("truncate") && m.endpoint.Local == nil && job.Kind == endpoint.Embed {
 			if text = tokens.Cut(text, m.spec.Int("context_window")-specialTokens); text != texts[i] {
-				trace.Count(ctx, "truncated", 1)
-				trace.Warn(ctx, fmt.Sprintf("a text was cut to fit the context window of model %q", m.name))
+				m.noteCut(ctx)
 			}
 		}
 		place, found := seen[text]
 		switch {
-		case strings.TrimSpace(text) == "":
+		case job.Kind == endpoint.Embed && strings.TrimSpace(text) == "":
 			place = blank
 		case !found:
 			place, seen[text] = len(job.Inputs), len(job.Inputs)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -19,6 +20,10 @@ import (
 // Options are the settings that a run's models share.
 type Options struct {
 	Cache string // the cache's folder
+
+	// Dir is where the relative path of a model's folder starts, which should
+	// be the config's folder. Empty is the working directory.
+	Dir string
 
 	// Offline answers from the cache alone. It needs no key and writes nothing.
 	Offline bool
@@ -45,6 +50,7 @@ type Hub struct {
 	mu        sync.Mutex
 	models    map[string]*Model
 	limits    map[string]*limits
+	engines   map[string]endpoint.Engine // by provider
 	closers   []io.Closer
 }
 
@@ -61,7 +67,7 @@ func NewHub(providers []Provider, opts Options) *Hub {
 	h := &Hub{
 		providers: providers, options: opts,
 		life: relay.NewLifetime(), cache: relay.NewCache(opts.Cache, opts.Offline),
-		models: map[string]*Model{}, limits: map[string]*limits{},
+		models: map[string]*Model{}, limits: map[string]*limits{}, engines: map[string]endpoint.Engine{},
 	}
 	h.merger = relay.NewMerger(h.life)
 	if opts.Budget != nil {
@@ -93,7 +99,7 @@ func (h *Hub) Model(spec *settings.Spec) (*Model, error) {
 	}
 	m, err := h.open(spec)
 	if err != nil {
-		return nil, fault.Inputf("model %q: %w", cmp.Or(spec.Name, spec.Text("model")), err)
+		return nil, openError(spec, err)
 	}
 	h.models[id] = m
 	return m, nil
@@ -110,16 +116,42 @@ func operation(spec *settings.Spec, except ...string) string {
 	return string(text)
 }
 
+func openError(spec *settings.Spec, err error) error {
+	return fault.Inputf("model %q: %w", cmp.Or(spec.Name, spec.Text("model")), err)
+}
+
 func (h *Hub) open(spec *settings.Spec) (*Model, error) {
+	m, err := h.describe(spec)
+	switch {
+	case err != nil:
+	case m.endpoint.Local != nil:
+		h.openLocal(m)
+	case h.options.Offline:
+		m.send = h.cache.Lookup(h.cache.Miss)
+	default:
+		m.send, err = h.connect(m)
+	}
+	return m, err
+}
+
+func (h *Hub) provider(name string) (Provider, error) {
 	var names []string
 	for _, provider := range h.providers {
+		if provider.Name == name {
+			return provider, nil
+		}
 		names = append(names, provider.Name)
 	}
-	i := slices.Index(names, spec.Type)
-	if i < 0 {
-		return nil, suggest.Unknown("provider", spec.Type, names)
+	return Provider{}, suggest.Unknown("provider", name, names)
+}
+
+// describe returns a model that has no way to send yet.
+func (h *Hub) describe(spec *settings.Spec) (*Model, error) {
+	provider, err := h.provider(spec.Type)
+	if err != nil {
+		return nil, err
 	}
-	e, err := h.providers[i].Open(spec)
+	e, err := provider.Open(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -127,15 +159,11 @@ func (h *Hub) open(spec *settings.Spec) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.hub = h
 	if m.budgeted = h.budget != nil; m.budgeted && !spec.Has("input_price") {
 		return nil, errUnpriced("input_price")
 	}
-	if h.options.Offline {
-		m.send = h.cache.Lookup(h.cache.Miss)
-		return m, nil
-	}
-	m.send, err = h.connect(m)
-	return m, err
+	return m, nil
 }
 
 func errUnpriced(key string) error {
@@ -155,6 +183,7 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.caller = caller
 	if closer, ok := caller.(io.Closer); ok {
 		h.closers = append(h.closers, closer)
 	}

@@ -28,6 +28,12 @@ type Model struct {
 	prices   relay.Prices
 	budgeted bool
 	send     relay.Sender
+	hub      *Hub
+	caller   endpoint.Caller // nil offline, and if connected is set
+
+	locate    func(context.Context) (endpoint.Weights, error) // set for a local model
+	connected func(context.Context) (*Model, error)           // set online for a local or derived model
+	base      *Model                                          // the configured model behind a derived one
 }
 
 func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
@@ -43,7 +49,7 @@ func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
 		return nil, errors.New(`key "model" is empty: give the model's name at the server`)
 	case window > 0 && spec.Int("max_tokens") >= window:
 		return nil, fmt.Errorf("max_tokens leaves no room for a prompt: set it below context_window, which is %d", window)
-	case window == 0 && spec.Bool("truncate"):
+	case window == 0 && spec.Bool("truncate") && e.Local == nil:
 		return nil, errors.New("truncate needs context_window, the length to cut to")
 	}
 	return m, store.CheckIdentity(m.identity)
@@ -93,6 +99,8 @@ func (m *Model) outcome(ctx context.Context, result relay.Result) error {
 		return Failf(Errored, "model %q: %v", m.name, err)
 	}
 	switch result.Finish {
+	case endpoint.Shortened:
+		m.noteCut(ctx)
 	case endpoint.Refused:
 		return Failf(Refused, "model %q declined to answer", m.name)
 	case endpoint.Filtered:
@@ -103,6 +111,11 @@ func (m *Model) outcome(ctx context.Context, result relay.Result) error {
 		return Failf(TooLong, "model %q: the input exceeds the context window: shorten it, or raise the window (%s)", m.name, result.Text)
 	}
 	return nil
+}
+
+func (m *Model) noteCut(ctx context.Context) {
+	trace.Count(ctx, "truncated", 1)
+	trace.Warn(ctx, fmt.Sprintf("a text was cut to fit the context window of model %q", m.name))
 }
 
 // record returns the part of a call's record that all kinds of call have.

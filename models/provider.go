@@ -5,6 +5,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/google"
+	"github.com/claimgrid/claimgrid/models/internal/local"
 	"github.com/claimgrid/claimgrid/models/internal/ollama"
 	"github.com/claimgrid/claimgrid/models/internal/openai"
 	"github.com/claimgrid/claimgrid/settings"
@@ -18,6 +19,14 @@ type Provider struct {
 	// model takes its place, to change its default or its help.
 	Keys []settings.Key
 
+	// TrainKeys are those of a recipe for fine-tuning. They are nil if the
+	// provider's Caller is no endpoint.Trainer.
+	TrainKeys []settings.Key
+
+	// TrainsRemotely marks a provider whose fine-tuning is a paid job that ends
+	// in a model's id, and not in a folder of weights.
+	TrainsRemotely bool
+
 	// Open describes the model that a spec configures. Its error is the config's fault.
 	Open func(spec *settings.Spec) (endpoint.Endpoint, error)
 }
@@ -25,11 +34,12 @@ type Provider struct {
 // Builtins returns the providers that come with claimgrid.
 func Builtins() []Provider {
 	return []Provider{
-		{Name: "openai", Help: "OpenAI, or any server with its API, such as vLLM, llama.cpp or Gemini's compatible route", Keys: openai.Keys(), Open: openai.Open},
-		{Name: "azure", Help: "a deployment on Azure OpenAI", Keys: openai.AzureKeys(), Open: openai.OpenAzure},
+		{Name: "openai", Help: "OpenAI, or any server with its API, such as vLLM, llama.cpp or Gemini's compatible route", Keys: openai.Keys(), Open: openai.Open, TrainKeys: openai.TrainKeys(), TrainsRemotely: true},
+		{Name: "azure", Help: "a deployment on Azure OpenAI", Keys: openai.AzureKeys(), Open: openai.OpenAzure, TrainKeys: openai.AzureTrainKeys(), TrainsRemotely: true},
 		{Name: "ollama", Help: "Ollama's own API, with the context window set and truncation turned off", Keys: ollama.Keys(), Open: ollama.Open},
 		{Name: "gemini", Help: "embeddings with task types, on the Gemini API", Keys: google.GeminiKeys(), Open: google.OpenGemini},
 		{Name: "vertex", Help: "embeddings with task types, on Vertex AI", Keys: google.VertexKeys(), Open: google.OpenVertex},
+		{Name: "local", Help: "a Hugging Face model or a folder, run and fine-tuned on this machine by a Python worker", Keys: local.Keys(), TrainKeys: local.TrainKeys(), Open: local.Open},
 	}
 }
 

@@ -31,6 +31,10 @@ type Endpoint struct {
 	Chat  func(ChatRequest) (body any, err error)
 	Embed func(taskType string) (body any, err error)
 
+	// Task words a call of the kinds Classify, ClassifyPair, Rerank and Tag in
+	// the same way. It is nil if the provider has none.
+	Task func(Kind) (body any, err error)
+
 	// MaxTexts and MaxTokens bound one batch of texts. Zero sets no bound.
 	MaxTexts, MaxTokens int
 
@@ -41,6 +45,9 @@ type Endpoint struct {
 	// and it leaves slow work to the first request. A Caller that is also an
 	// io.Closer is closed when the run ends.
 	Connect func(apiKey string) (Caller, error)
+
+	// Local is set by a provider that runs the weights itself.
+	Local *Local
 }
 
 // A ChatRequest is a chat with its sampling settings decided.
@@ -74,6 +81,15 @@ type Kind string
 const (
 	Chat  Kind = "chat"
 	Embed Kind = "embed"
+
+	// The answer to each of these is JSON, in Text. A pair is sent as a JSON array.
+	Classify     Kind = "classify"      // a text → {"LABEL": probability}
+	ClassifyPair Kind = "classify-pair" // a pair → the same
+	Rerank       Kind = "rerank"        // a query and a document → a number
+	Tag          Kind = "tag"           // a text → [{"label", "start", "end"}], in code points
+
+	// Pin is no call. It is the cache's note of which weights a name stood for.
+	Pin Kind = "pin"
 )
 
 // A Request is one exchange with a server.
@@ -113,6 +129,10 @@ const (
 	Filtered Finish = "filtered"
 	CutOff   Finish = "cut-off"
 	TooLong  Finish = "too-long"
+
+	// Shortened is a complete answer to an input that was cut to fit, as the
+	// config asked. It becomes a warning.
+	Shortened Finish = "shortened"
 )
 
 // An Error is a request that got no answer. A Caller's error of any other type

@@ -84,7 +84,7 @@ func describe(spec *settings.Spec, hosted bool, configure func(key string) goope
 		Chat: d.chat, Embed: d.embed, Caveat: d.caveat(),
 		MaxTexts: 2048, MaxTokens: 300_000,
 		Connect: func(key string) (endpoint.Caller, error) {
-			return newCaller(configure(key), spec.Text("model"), spec.Int("concurrency")), nil
+			return newService(configure(key), key, spec), nil
 		},
 	}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
@@ -53,7 +54,7 @@ type commit struct {
 // Put returns once the entries are committed. Callers that arrive during one
 // transaction share the next.
 //
-// The first answer to a key stands, unless it is TooLong. If another process
+// The first answer to a key stands, unless it is TooLong or a Pin. If another process
 // stored one meanwhile, Put copies it over the caller's, so that this run and
 // every later one see the same.
 func (s *Store) Put(entries []Entry) error {
@@ -101,7 +102,7 @@ func (s *Store) reconcile(tx *sql.Tx, entry *Entry, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	if first.Finish != endpoint.TooLong {
+	if first.Finish != endpoint.TooLong && entry.Kind != endpoint.Pin {
 		entry.Answer = *first
 		return nil
 	}
@@ -149,12 +150,12 @@ const maxTokens = 1 << 30
 // Nothing enters the cache without passing it.
 func Check(kind endpoint.Kind, a endpoint.Answer) error {
 	switch a.Finish {
-	case endpoint.Complete, endpoint.Refused, endpoint.Filtered, endpoint.CutOff, endpoint.TooLong:
+	case endpoint.Complete, endpoint.Refused, endpoint.Filtered, endpoint.CutOff, endpoint.TooLong, endpoint.Shortened:
 	default:
 		return errors.New("its finish is not a known one")
 	}
 	switch {
-	case kind != endpoint.Chat && kind != endpoint.Embed:
+	case !slices.Contains([]endpoint.Kind{endpoint.Chat, endpoint.Embed, endpoint.Classify, endpoint.ClassifyPair, endpoint.Rerank, endpoint.Tag, endpoint.Pin}, kind):
 		return errors.New("its kind is not a known one")
 	case min(a.InputTokens, a.OutputTokens) < 0 || max(a.InputTokens, a.OutputTokens) > maxTokens:
 		return errors.New("a token count is out of range")

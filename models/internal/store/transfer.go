@@ -46,7 +46,8 @@ type line struct {
 	OutputTokens int             `json:"output_tokens"`
 }
 
-// Export writes as JSON Lines, in key order, the entries whose keys are wanted.
+// Export writes as JSON Lines, in key order, the entries whose keys are wanted,
+// and the pins without which they could not be found.
 func (s *Store) Export(w io.Writer, wanted func(Key) bool) (int, error) {
 	tx, err := s.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
 	if err != nil {
@@ -57,7 +58,11 @@ func (s *Store) Export(w io.Writer, wanted func(Key) bool) (int, error) {
 	if err != nil {
 		return 0, s.failure("reading", err)
 	}
-	keys = slices.DeleteFunc(keys, func(key Key) bool { return !wanted(key) })
+	pins, err := pinsBehind(tx, wanted)
+	if err != nil {
+		return 0, s.failure("reading", err)
+	}
+	keys = slices.DeleteFunc(keys, func(key Key) bool { return !wanted(key) && !pins[key] })
 	get, err := tx.Prepare(`SELECT model, kind, finish, text, reasoning, vector, input_tokens, output_tokens FROM replies WHERE key = ?`)
 	if err != nil {
 		return 0, s.failure("reading", err)

@@ -24,15 +24,18 @@ type Filter struct {
 	Failed bool
 }
 
+// failed holds for an entry that is no usable answer.
+const failed = `finish NOT IN ('', '` + string(endpoint.Shortened) + `')`
+
 func (f Filter) where() (string, []any) {
-	return ` WHERE (? = '' OR model = ?) AND (? OR created < ?) AND (NOT ? OR finish != '')`,
+	return ` WHERE (? = '' OR model = ?) AND (? OR created < ?) AND (NOT ? OR ` + failed + `)`,
 		[]any{f.Model, f.Model, f.Before.IsZero(), f.Before.Unix(), f.Failed}
 }
 
 // Groups sums the selected entries, in order of model and kind.
 func (s *Store) Groups(filter Filter) ([]Group, error) {
 	where, args := filter.where()
-	rows, err := s.db.Query(`SELECT model, kind, count(*), sum(finish != ''), sum(input_tokens), sum(output_tokens),
+	rows, err := s.db.Query(`SELECT model, kind, count(*), sum(`+failed+`), sum(input_tokens), sum(output_tokens),
 		sum(octet_length(text) + octet_length(reasoning) + coalesce(length(vector), 0)), max(created)
 		FROM replies`+where+` GROUP BY model, kind ORDER BY model, kind`, args...)
 	if err != nil {

@@ -85,7 +85,7 @@ func readComplaint(body []byte) (c complaint, isError bool) {
 	fields, _ := document.(map[string]any)
 	switch inner := fields["error"].(type) {
 	case map[string]any:
-		fields, isError = inner, len(inner) > 0
+		fields, isError = inner, len(inner) > 0 && fields["training_file"] == nil // a fine-tuning job holds its own error
 	case string: // Ollama
 		c.message, isError = inner, inner != ""
 	default: // vLLM has put the fields at the top level

@@ -1,0 +1,150 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/worker"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+type engine struct{ *worker.Worker }
+
+func newEngine(notify func(string)) endpoint.Engine { return engine{worker.New(notify)} }
+
+// Caller implements endpoint.Engine.
+func (e engine) Caller(spec *settings.Spec, location string) endpoint.Caller {
+	s := source{Device: spec.Text("device"), Precision: spec.Text("precision"), Trust: spec.Bool("trust_remote_code")}
+	if isFolder(location) {
+		s.Path = absolute(location)
+	} else {
+		s.Path, s.Revision, _ = strings.Cut(location, "@")
+	}
+	return &caller{e.Worker, spec, s}
+}
+
+// absolute makes a path fit for the worker, which runs in another folder.
+func absolute(path string) string {
+	full, _ := filepath.Abs(path)
+	return cmp.Or(full, path)
+}
+
+// A source tells the worker which weights to load, and how.
+type source struct {
+	Path      string `json:"path"`
+	Revision  string `json:"revision,omitempty"`
+	Device    string `json:"device"`
+	Precision string `json:"precision"`
+	Trust     bool   `json:"trust"`
+}
+
+type caller struct {
+	worker *worker.Worker
+	spec   *settings.Spec
+	source source
+}
+
+// Call implements endpoint.Caller.
+func (c *caller) Call(ctx context.Context, request endpoint.Request) (endpoint.Response, error) {
+	var answers []struct {
+		Finish       endpoint.Finish
+		Text         string
+		Vector       []byte // little-endian float32
+		InputTokens  int    `json:"input_tokens"`
+		OutputTokens int    `json:"output_tokens"`
+	}
+	message := map[string]any{"kind": request.Kind, "source": c.source, "body": request.Body, "texts": request.Texts}
+	err := c.worker.Do(ctx, message, func(string) {}, &answers)
+	response := endpoint.Response{Answers: make([]endpoint.Answer, len(answers))}
+	for i, a := range answers {
+		vector := slices.Grow([]float32(nil), len(a.Vector)/4)
+		for ; len(a.Vector) >= 4; a.Vector = a.Vector[4:] {
+			vector = append(vector, math.Float32frombits(binary.LittleEndian.Uint32(a.Vector)))
+		}
+		response.Answers[i] = endpoint.Answer{Finish: a.Finish, Text: a.Text, Vector: vector, InputTokens: a.InputTokens, OutputTokens: a.OutputTokens}
+	}
+	return response, err
+}
+
+// Train implements endpoint.Trainer.
+func (c *caller) Train(ctx context.Context, job endpoint.TrainJob) (report endpoint.TrainReport, err error) {
+	if job.Work == "" || job.Out == "" {
+		return report, errors.New("a training needs folders for its work and its result")
+	}
+	err = c.study(ctx, "train", c.source, job, &report)
+	return report, err
+}
+
+// Evaluate implements endpoint.Evaluator.
+func (c *caller) Evaluate(ctx context.Context, folder string, job endpoint.TrainJob) (evaluation endpoint.Evaluation, err error) {
+	s := c.source
+	s.Path, s.Revision = absolute(folder), ""
+	err = c.study(ctx, "evaluate", s, job, &evaluation)
+	return evaluation, err
+}
+
+// study sends a job with examples, and sends it again if the worker dies.
+func (c *caller) study(ctx context.Context, kind string, s source, job endpoint.TrainJob, result any) error {
+	bestBy, err := criterion(job)
+	if err != nil {
+		return c.misuse(err)
+	}
+	recipe := map[string]any{}
+	for key, value := range job.Recipe.All() {
+		recipe[key.Name] = value
+	}
+	recipe["best_by"] = bestBy
+	// A checkpoint serves only the job that wrote it.
+	digest := sha256.New()
+	if err := json.NewEncoder(digest).Encode([]any{job.Train, job.Dev, job.Labels, job.AddedTokens, job.Recipe.Digest(), s.Revision, s.Precision}); err != nil {
+		return err
+	}
+	message := map[string]any{"kind": kind, "source": s, "body": optionsOf(c.spec), "job": map[string]any{
+		"train": job.Train, "dev": job.Dev, "labels": job.Labels, "added_tokens": job.AddedTokens, "recipe": recipe,
+		"work": absolute(job.Work), "out": absolute(job.Out), "digest": fmt.Sprintf("%x", digest.Sum(nil)),
+	}}
+	for attempt := 0; ; attempt++ {
+		err := c.worker.Do(ctx, message, job.Progress, result)
+		switch failure, ok := errors.AsType[*endpoint.Error](err); {
+		case ok && failure.Cause == endpoint.Unusable:
+			return c.misuse(err)
+		case !ok || failure.Cause != endpoint.Transient || attempt >= c.spec.Int("retries"):
+			return err
+		}
+		job.Progress(fmt.Sprintf("trying again, because %v", err))
+	}
+}
+
+func (c *caller) misuse(err error) error {
+	return fault.Inputf("model %q: %w", cmp.Or(c.spec.Name, c.spec.Text("model")), err)
+}
+
+// criterion returns the recipe's best_by as the worker spells it.
+func criterion(job endpoint.TrainJob) (string, error) {
+	choices := []string{"loss", "last"}
+	if job.Labels != nil {
+		choices = append(choices, "accuracy", "macro-F1")
+	}
+	for _, label := range job.Labels {
+		choices = append(choices, "F1:"+label)
+	}
+	given := job.Recipe.Text("best_by")
+	if slices.Contains(choices, given) {
+		return given, nil
+	}
+	if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, given) }); i >= 0 {
+		return choices[i], nil
+	}
+	return "", fmt.Errorf("best_by is %q: choose from %s", given, strings.Join(choices, ", "))
+}

@@ -1,0 +1,1 @@
+"""The program in which claimgrid runs and fine-tunes local models."""

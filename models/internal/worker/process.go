@@ -1,0 +1,99 @@
+package worker
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// A process is one life of the program.
+type process struct {
+	address, token string
+
+	exited chan struct{} // the fields below may be read once this is closed
+	status error
+	output tail
+}
+
+// start installs the program if need be, and returns once it listens. It is
+// killed when ctx ends.
+func start(ctx context.Context, notify func(string)) (*process, error) {
+	dir, python, err := install(ctx, notify)
+	if err != nil {
+		return nil, err
+	}
+	p := &process{token: rand.Text(), exited: make(chan struct{})}
+	// The flags keep the user's own Python packages out.
+	cmd := exec.CommandContext(ctx, python, "-E", "-s", "-X", "utf8", "-m", "claimgrid_worker")
+	cmd.Dir, cmd.Stderr = dir, &p.output
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, fault.Fatal(err)
+	}
+	stdout, childStdout, err := os.Pipe()
+	if err != nil {
+		return nil, fault.Fatal(err)
+	}
+	defer stdout.Close()
+	cmd.Stdout = childStdout
+	go func() {
+		p.status = run(cmd)
+		_ = childStdout.Close()
+		close(p.exited)
+	}()
+
+	_, _ = fmt.Fprintln(stdin, p.token) // a failure shows in the reading
+	line, _ := bufio.NewReader(stdout).ReadString('\n')
+	port, err := strconv.Atoi(strings.TrimSpace(line))
+	if err != nil {
+		_ = stdin.Close()
+		<-p.exited
+		return nil, fault.Fatal(fmt.Errorf("the local worker did not start %s. To install it afresh, delete %s", p.epitaph(), dir))
+	}
+	p.address = fmt.Sprintf("http://127.0.0.1:%d/", port)
+	return p, nil
+}
+
+// run runs a command that, where the system can see to it, dies with this process.
+func run(cmd *exec.Cmd) error {
+	runtime.LockOSThread() // to Linux, the parent is the thread
+	defer runtime.UnlockOSThread()
+	cmd.SysProcAttr, cmd.WaitDelay = tether(), time.Second
+	return cmd.Run()
+}
+
+// epitaph says how a process ended.
+func (p *process) epitaph() string {
+	status := "exit status 0"
+	if p.status != nil {
+		status = p.status.Error()
+	}
+	if last := p.output.lastLines(1); last != "" {
+		return fmt.Sprintf("(%s; its last output: %s)", status, last)
+	}
+	return "(" + status + ")"
+}
+
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 4096
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-kept):]
+	return len(p), nil
+}
+
+func (t *tail) lastLines(n int) string {
+	lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(string(*t), "")), "\n")
+	return strings.Join(lines[max(0, len(lines)-n):], "\n")
+}
