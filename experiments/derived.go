@@ -29,17 +29,16 @@ func (l *linker) decodeModel(table config.Table) (*settings.Spec, error) {
 		return l.decodeSoup(table)
 	case from:
 		return l.decodeFrom(table)
-	case train:
-		return nil, errors.New(`key "from" is missing: "train" goes in a table of its own, which names the model to start from`)
 	}
-	// The deriving keys are absent, but a misspelt one should be recognised.
-	deriving := []settings.Key{{Name: training.From}, {Name: training.Train}, {Name: training.Soup}}
-	if _, ok := table["provider"]; !ok {
-		for _, key := range deriving {
-			if slip, ok := suggest.Nearest(key.Name, slices.Sorted(maps.Keys(table))); ok && slip != "stop" {
-				return nil, suggest.Unknown("key", slip, []string{key.Name})
+	if _, plain := table["provider"]; !plain {
+		for _, key := range []string{training.From, training.Soup} {
+			if slip, ok := suggest.Nearest(key, slices.Sorted(maps.Keys(table))); ok {
+				return nil, suggest.Unknown("key", slip, []string{key})
 			}
 		}
+	}
+	if train {
+		return nil, errors.New(`key "from" is missing: "train" goes in a table of its own, which names the model to start from`)
 	}
 	provider, table, err := choose("provider", table, l.registry.Providers, providerName)
 	if err != nil {

@@ -3,9 +3,12 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/training"
 )
@@ -62,4 +65,34 @@ func (r *run) withEarlier(summary, earlier *results.Summary) {
 			summary.Derived = mergeDerived(summary.Derived, record)
 		}
 	}
+}
+
+// Syllabi returns the distinct sets of examples that the chosen cells' models
+// are taught. Examples that need a model's replies take them from the cache in
+// the given folder: nothing is called or trained.
+func (e *Experiment) Syllabi(ctx context.Context, cache string) (distinct []training.Syllabus, err error) {
+	w := e.newWorkspace(ctx, RunOptions{Models: models.Options{Cache: cache, Offline: true}})
+	defer func() { err = errors.Join(err, w.close()) }()
+	passes, err := e.prepare(w)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	for _, p := range passes {
+		for _, derived := range p.derived {
+			syllabi, err := derived.Syllabi(ctx)
+			if err != nil {
+				return nil, e.inputError(fmt.Errorf("the examples of model %q: %w", derived.Name(), err))
+			}
+			for _, s := range syllabi {
+				if id := hash(s); !seen[id] {
+					seen[id], distinct = true, append(distinct, s)
+				}
+			}
+		}
+	}
+	if distinct == nil {
+		return nil, e.inputError(errors.New(`no cell uses a fine-tuned model: declare one with "from" and "train", and name it in a system`))
+	}
+	return distinct, nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
@@ -16,15 +17,25 @@ import (
 	"github.com/claimgrid/claimgrid/training/internal/soup"
 )
 
-// Mix fills the folder out with the mean of the models in dirs, in proportion
-// to weights. It holds a small, fixed part of each model in memory at a time.
+// Mix makes the folder out, whole or not at all, with the mean of the models in
+// dirs, in proportion to weights.
+// It holds a small, fixed part of each model in memory at a time.
 // Models that differ in a tensor's presence, type or shape, or in the values of
 // one that is not of floating point, are refused by that tensor's name.
 func Mix(ctx context.Context, out string, dirs []string, weights []float64) error {
 	if len(dirs) == 0 || len(weights) != len(dirs) || slices.ContainsFunc(weights, func(w float64) bool { return !(w >= 0) || math.IsInf(w, 0) }) || slices.Max(weights) == 0 {
 		return fault.Inputf("a soup of %d models needs as many weights, none below 0 and not all 0, and has %v", len(dirs), weights)
 	}
-	return soup.Write(ctx, out, dirs, soup.Normalized(weights))
+	out = absolute(out)
+	fresh := atomicfile.Partial(out)
+	defer os.RemoveAll(fresh)
+	if err := soup.Write(ctx, fresh, dirs, soup.Normalized(weights)); err != nil {
+		return err
+	}
+	if entries, err := os.ReadDir(out); err == nil && len(entries) == 0 {
+		_ = os.Remove(out) // or else the rename fails
+	}
+	return os.Rename(fresh, out)
 }
 
 // A mixing is the step that makes a soup.
@@ -61,6 +72,18 @@ func (c *course) newMixing(spec *settings.Spec) (*mixing, error) {
 		}
 	}
 	return m, nil
+}
+
+// headsDiffer reports classifiers whose new weights are not drawn from one seed.
+func (m *mixing) headsDiffer() bool {
+	seedOf := func(t *tuning) int {
+		if t.recipe.Has("head_seed") {
+			return t.recipe.Int("head_seed")
+		}
+		return t.recipe.Int("seed")
+	}
+	first := m.members[0]
+	return m.lesson.Labels != nil && first.base == nil && slices.ContainsFunc(m.members, func(t *tuning) bool { return seedOf(t) != seedOf(first) })
 }
 
 func (m *mixing) resolve(ctx context.Context) (*product, error) { return m.resolved(ctx) }

@@ -146,13 +146,16 @@ func (d *Derived) Caveats(items []datasets.Item) []string {
 	for _, t := range d.tunes {
 		taught, chose = append(taught, t.rows.Train...), append(chose, t.rows.Dev...)
 	}
+	var caveats []string
 	chosen := "checkpoint"
 	if m, ok := d.root.(*mixing); ok {
 		if chosen = "checkpoints"; m.weights != uniform {
 			chosen += " and soup weights"
 		}
+		if m.headsDiffer() {
+			caveats = append(caveats, fmt.Sprintf("the members of soup %q start from different heads, which average badly: give them one train.head_seed", d.name))
+		}
 	}
-	var caveats []string
 	if n := shared(items, taught); n > 0 {
 		caveats = append(caveats, fmt.Sprintf("model %q was trained on %d of these %d items, so their scores are optimistic", d.name, n, len(items)))
 	}

@@ -93,7 +93,8 @@ func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
 	if p.record.Base, err = model.Weights(ctx); err != nil {
 		return nil, err
 	}
-	p.key = stages.NewKey("model", layout, t.recipe.Digest(), p.record.Base, job.Labels, job.AddedTokens, job.Train, job.Dev)
+	// Of the model's own settings, only the precision bears on its training.
+	p.key = stages.NewKey("model", layout, t.recipe.Digest(), t.spec.Text("precision"), p.record.Base, job.Labels, job.AddedTokens, job.Train, job.Dev)
 	p.make = func(ctx context.Context, work, out string, record *results.DerivedModel) error {
 		job.Work, job.Out, job.Progress = work, out, p.tell
 		report, err := model.Train(ctx, job)

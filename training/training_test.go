@@ -1,0 +1,253 @@
+package training_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/claimgrid/claimgrid/models"
+)
+
+const german = "--only=language=deu"
+
+var seedsAndSoups = datasets + toyModels +
+	system("seeds", "tuned", `grid."models.tuned.train.seed" = [1, 2, 6]`) +
+	system("soups", "soup", `grid."models.soup.soup.weights" = ["uniform", "loss", "inverse-loss", "greedy"]`)
+
+func TestSeedsAndSoupsShareTheirTrainings(t *testing.T) {
+	s := newSchool(t, seedsAndSoups)
+	s.during = func(context.Context, models.TrainJob) error { time.Sleep(10 * time.Millisecond); return nil }
+	plan := s.do(0, s.on("plan", german)...)
+	s.contains(plan, "To train: tuned (seed 6, on posts/deu), 20 rows and 3 to choose", "To average: soup (greedy soup of 3, on posts/deu)")
+	if strings.Count(plan, "To train") != 3 || len(s.jobs) > 0 {
+		t.Errorf("%d trainings for the plan:\n%s", len(s.jobs), plan)
+	}
+
+	output := s.do(0, s.on("run", german)...)
+	first := s.summary("out")
+	// The losses are 1.4, 1.6 and 5.6. Greedy keeps 1 and 2, whose mean is nearer to 1.4.
+	want := fmt.Sprintf("1 2 6 3 %.4g %.4g 1.5", (1.4+2*1.6+6*5.6)/8.6, (1/1.4+2/1.6+6/5.6)/(1/1.4+1/1.6+1/5.6))
+	if got := s.replies(first); got != want || len(s.jobs) != 3 || s.peak != 1 {
+		t.Errorf("replies %s, want %s; %d trainings, %d at once", got, want, len(s.jobs), s.peak)
+	}
+	seed, greedy := first.Derived[0], first.Derived[6]
+	if len(seed.Cells) != 5 || seed.Outcome.KeptStep != 1 || len(seed.Outcome.Curve) != 2 || greedy.Members[0] != seed.Key ||
+		fmt.Sprint(greedy.Outcome.Shares, len(greedy.Outcome.Trials)) != "[0.5 0.5 0] 5" {
+		t.Errorf("recorded %+v", first.Derived)
+	}
+	s.contains(output, "training tuned (seed 2, on posts/deu): under way", "its folder is "+s.path("cache", "stages", greedy.Key, "model"),
+		`3 of these 3 items chose the checkpoint of model "tuned"`, `chose the checkpoints and soup weights of model "soup"`)
+	if params := first.Cells[1].Params; params["models.tuned.train.seed"] != 2.0 || params["models.tuned.max_tokens"] != 9.0 {
+		t.Errorf("params %v", params)
+	}
+
+	chats := s.chats
+	if plan := s.do(0, s.on("plan", german)...); strings.Contains(plan, "To ") {
+		t.Errorf("a finished run plans:\n%s", plan)
+	}
+	s.do(0, "cache", "prune", "--stages", "--cache", s.path("cache"))
+	s.run(german, "--only=system=seeds")
+	s.do(0, "bundle", s.path("out"), "--out", s.path("run.zip"), "--with-data")
+	s.do(0, "replay", s.path("run.zip"), "--out", s.path("replayed"))
+	for _, name := range []string{"out", "replayed"} {
+		again := s.summary(name).Derived
+		if len(again) != 7 || !reflect.DeepEqual(again[0].Outcome, seed.Outcome) || len(again[0].Cells) != 5 || !reflect.DeepEqual(again[6], greedy) {
+			t.Errorf("%s records %+v", name, again)
+		}
+	}
+	if len(s.jobs) != 3 || s.chats != chats {
+		t.Errorf("%d trainings and %d more chats, with every reply cached", len(s.jobs), s.chats-chats)
+	}
+}
+
+func TestOnlyRecipeBaseAndExamplesCauseATraining(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	s.write("prompt.tmpl", "Claim: {{.Post}}")
+	s.run(german)
+	for flags, want := range map[string]int{
+		"--set models.tuned.temperature=1": 0, "--set models.tuned.train.haste=1": 0, "--set system.s.prompting=fixed-icl": 0,
+		"--split test": 0, "--limit 1": 0, "--set models.tuned.train.max_rows=20": 0,
+		"--set models.tuned.train.epochs=3": 1, "--set models.base.model=other": 1, "--set system.s.prompt=prompt.tmpl": 1,
+		"--set dataset.posts.train=train-fra.csv": 1, "--set dataset.posts.dev=dev-fra.csv": 1,
+	} {
+		before := len(s.jobs)
+		if s.run(append(strings.Fields(flags), german)...); len(s.jobs)-before != want {
+			t.Errorf("%s: %d trainings, want %d", flags, len(s.jobs)-before, want)
+		}
+	}
+}
+
+func posts(examples []models.Example) (texts []string) {
+	for _, example := range examples {
+		texts = append(texts, example.Messages[1].Content)
+	}
+	return texts
+}
+
+func TestAFamilyIsTaughtOnceAndAHoldoutSparesDev(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+system("s", "soup", ""))
+	summary := s.run("--set", `models.tuned.train={on="posts", choose_on="train", holdout=0.2, max_rows=21}`)
+	if len(s.jobs) != 3 || len(summary.Cells) != 2 || len(summary.Cells[0].Warnings) > 0 {
+		t.Fatalf("%d trainings for %+v", len(s.jobs), summary.Cells)
+	}
+	train, dev := posts(s.jobs[0].Train), posts(s.jobs[0].Dev)
+	all := strings.Join(slices.Concat(train, dev), "\n")
+	if len(train) != 21 || len(dev) != 6 || slices.ContainsFunc(dev, func(post string) bool { return slices.Contains(train, post) }) ||
+		strings.Count(all, "of train-") != 27 || !strings.Contains(all, "deu") || !strings.Contains(all, "fra") {
+		t.Errorf("taught %q, and chose on %q", train, dev)
+	}
+	if !slices.Equal(dev, posts(s.jobs[2].Dev)) {
+		t.Error("the seeds hold out different rows")
+	}
+
+	// A run on test in one language rests on the train and dev files of the other.
+	summary = s.run("--set", "models.tuned.train.on=posts/fra", "--split", "test", german)
+	if got := fmt.Sprint(summary.Provenance.Files); !strings.Contains(got, "dev-fra") || !strings.Contains(got, "train-fra") || len(summary.Cells[0].Warnings) > 0 {
+		t.Errorf("files %s, warnings %q", got, summary.Cells[0].Warnings)
+	}
+	s.contains(s.do(0, s.on("plan", "--json", "--split", "train", german)...), `was trained on 20 of these 20 items`)
+}
+
+func TestAHoldoutTakesEveryCopyOfAPost(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	s.write("train-deu.csv", "post,normalized claim\n"+strings.Repeat("one,a\ntwo,b\n", 5))
+	s.run(german, "--set", "models.tuned.train.choose_on=train")
+	if train, dev := slices.Compact(posts(s.jobs[0].Train)), slices.Compact(posts(s.jobs[0].Dev)); len(train) != 1 || len(dev) != 1 {
+		t.Errorf("taught %q, and chose on %q", train, dev)
+	}
+}
+
+func TestDerivedModelsAreBasesInTurn(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+`
+[models.warm]
+from        = "soup"
+temperature = 1
+[models.further]
+from  = "warm"
+train = { seed = 10 }
+[models.both]
+soup = { of = ["further", "tuned"] }
+`+system("warm", "warm", "")+system("further", "further", "")+system("both", "both", `grid."models.further.train.seed" = [10]`))
+	summary := s.run(german)
+	if got := s.replies(summary); got != "3 13 7" || len(s.jobs) != 4 || summary.Cells[1].Params["models.further.temperature"] != 1.0 {
+		t.Errorf("replies %s after %d trainings", got, len(s.jobs))
+	}
+}
+
+func TestASeedAxisDoesNotMultiplyASoup(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+"[[system]]\nmethod = 'direct'\nreply = 'text'\ngrid.model = ['tuned', 'soup']\ngrid.\"models.tuned.train.seed\" = [1, 2]\n")
+	if summary := s.run(german); s.replies(summary) != "1 2 3" || summary.Cells[2].Label() != "direct model=soup" {
+		t.Errorf("cells %+v", summary.Cells)
+	}
+}
+
+func TestAnInterruptedTrainingFindsItsWork(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	ctx, interrupt := context.WithCancel(t.Context())
+	s.during = func(ctx context.Context, job models.TrainJob) error {
+		err := errors.Join(os.WriteFile(filepath.Join(job.Work, "checkpoint"), nil, 0o666), os.WriteFile(filepath.Join(job.Out, "half"), nil, 0o666))
+		interrupt()
+		<-ctx.Done()
+		return errors.Join(err, ctx.Err())
+	}
+	if status, output := s.main(ctx, s.on("run", german)...); status != 1 {
+		t.Fatalf("exit status %d\n%s", status, output)
+	}
+	s.during = func(context.Context, models.TrainJob) error { return errors.New("out of memory") }
+	s.contains(s.do(1, s.on("run", german)...), "training tuned (seed 1, on posts/deu): out of memory")
+
+	s.during = func(_ context.Context, job models.TrainJob) error {
+		if left, _ := os.ReadDir(job.Out); len(left) > 0 {
+			return errors.New("the model's folder is not empty")
+		}
+		_, err := os.Stat(filepath.Join(job.Work, "checkpoint"))
+		return err
+	}
+	s.run(german)
+	if left, _ := os.ReadDir(s.path("cache", "stages")); len(left) != 1 {
+		t.Errorf("the cache holds %v", left)
+	}
+}
+
+func TestTwoRunsTrainOneModelOnce(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	s.during = func(context.Context, models.TrainJob) error { time.Sleep(300 * time.Millisecond); return nil }
+	var runs sync.WaitGroup
+	for _, out := range []string{"a", "b"} {
+		runs.Go(func() {
+			if status, output := s.main(t.Context(), s.on("run", german, "--out", s.path(out))...); status != 0 {
+				t.Error(output)
+			}
+		})
+	}
+	if runs.Wait(); len(s.jobs) != 1 {
+		t.Errorf("%d trainings", len(s.jobs))
+	}
+}
+
+func TestFaultsInDerivedModelsStopAPlan(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+system("s", "soup", ""))
+	for assignments, want := range map[string]string{
+		`models.tuned.train.epoch=1`:                     `models.tuned: unknown key "train.epoch" (did you mean "train.epochs"?)`,
+		`models.tuned.train.epochs=many`:                 `key "train.epochs": want a number`,
+		`models.tuned.train=3`:                           `key "train": want a table`,
+		`models.tuned.from=bsae`:                         `unknown model "bsae" (did you mean "base"?)`,
+		`models.tuned.from=soup`:                         `the model derives from itself: soup → tuned → soup`,
+		`models.tuned={from="base", trian={}}`:           `(did you mean "train"?)`,
+		`models.tuned={form="base"}`:                     `(did you mean "from"?)`,
+		`models.tuned={form="base", train={}}`:           `(did you mean "from"?)`,
+		`models.base.train={}`:                           `key "from" is missing`,
+		`models.tuned.model=other`:                       `key "model" is decided by model "base"`,
+		`models.tuned.train.on=post`:                     `unknown dataset "post" (did you mean "posts"?)`,
+		`models.tuned.train.on=[]`:                       `name one dataset or more`,
+		`models.tuned.train.holdout=0.5`:                 `applies only when train.choose_on is train`,
+		`models.tuned.train.choose_on=test`:              `unknown value "test"`,
+		`dataset.posts.dev=test.csv`:                     `has rows of its test split`,
+		`models.base.provider=ollama`:                    `provider "ollama" can't fine-tune`,
+		`models.base.provider=openai`:                    `can't be averaged`,
+		`models.soup.soup.of=base`:                       `model "base" is not fine-tuned`,
+		`models.soup.soup={fo="tuned"}`:                  `key "soup.of" is missing`,
+		`models.soup.soup={of="tuned"}`:                  `key "soup.seeds" is missing`,
+		`models.soup.soup.seeds=[1, 1]`:                  `want distinct whole numbers`,
+		`models.soup.soup.weights=gredy`:                 `(did you mean "greedy"?)`,
+		`models.soup.from=base`:                          `a soup takes its base from its members`,
+		`system.s.grid."models.tuned.train.haste"=[1,2]`: `so it can't be an axis`,
+
+		`models.tuned.train={choose_on="train", holdout=0.99}`:                   `leaves none of the 20 rows`,
+		`dataset.posts={format="ct25-claimnorm", dev="dev-deu.csv"}`:             `learns from a train split`,
+		`system.s={method="nearest", retriever={method="dense", model="tuned"}}`: `model "tuned": it is derived by training, but is named where nothing can teach it`,
+	} {
+		s.contains(s.do(2, s.on("plan", "--set", assignments)...), want)
+	}
+}
+
+func TestExportWritesEachSyllabusOnce(t *testing.T) {
+	s := newSchool(t, seedsAndSoups)
+	output := s.do(0, s.on("train export", "--out", s.path("chains"), "--set", "system.seeds.reply=json", "--only", "system=seeds")...)
+	s.contains(output, "tuned-posts-deu.train.jsonl: 20 examples", "tuned-posts-fra.dev.jsonl: 2 examples")
+	data, _ := os.ReadFile(s.path("chains", "tuned-posts-fra.train.jsonl"))
+	line, _, _ := strings.Cut(string(data), "\n")
+	s.contains(line, `{"messages":[{"role":"system","content":"You prepare`, "Write the claim in French",
+		`{"role":"user","content":"<post>\npost 0 of train-fra\n</post>"},{"role":"assistant","content":"{\"normalized_claim\":\"claim <0>\"}"}]}`)
+	if strings.Count(output, "\n") != 4 || len(s.jobs) > 0 {
+		t.Errorf("%d trainings, and wrote:\n%s", len(s.jobs), output)
+	}
+	s.contains(s.do(2, s.on("train export", "--out", s.path("chains"))...), "is not empty")
+}
+
+func TestAVerdictIsTaughtAsItsLabel(t *testing.T) {
+	s := newSchool(t, "task = 'verify'\n[[dataset]]\nname = 'd'\nformat = 'ct25-numerical'\ntrain = 'c.json'\ndev = 'c.json'\n"+
+		toyModels+"[[system]]\nmethod = 'direct'\nmodel = 'tuned'\n")
+	s.write("c.json", `[{"claim": "Tolls doubled", "doc": "Tolls fell", "label": "False"}]`)
+	s.do(0, s.on("train export", "--out", s.path("chains"))...)
+	data, _ := os.ReadFile(s.path("chains", "tuned-d.train.jsonl"))
+	s.contains(string(data), `\"evidence\": [\"Tolls fell\"]}"},{"role":"assistant","content":"False"}]}`)
+}
