@@ -1,6 +1,6 @@
 """Time claimgrid's lexical retrieval beside bm25s, and print a Markdown table.
 
-    python benchmarks/retrieval.py --claimgrid ./claimgrid --data DATA [--rows grid,query]
+    python benchmarks/retrieval.py --claimgrid ./claimgrid --data DATA
 
 Needs Linux, Go, and bm25s with numba. Both sides get the same two cores and two
 threads, bm25s's English stop list, no stemmer and Lucene's BM25. bm25s runs on
@@ -31,7 +31,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-from bm25s.stopwords import STOPWORDS_EN  # type: ignore[import-untyped, import-not-found, unused-ignore]
+from bm25s.stopwords import STOPWORDS_EN
 
 HERE = Path(__file__).resolve().parent
 K1 = [0.6, 0.9, 1.2, 1.5, 1.8]
@@ -49,6 +49,10 @@ class Row:
     theirs: str
     ratio: float
     target: str
+
+    def __str__(self) -> str:
+        cells = (self.work, self.ours, self.theirs, f"{self.ratio:.1f}", self.target)
+        return f"| {' | '.join(cells)} |"
 
 
 def write_zipf(path: Path, rows: int, words: int, seed: int) -> None:
@@ -161,7 +165,7 @@ class Benchmark:
 
     @cached_property
     def theirs(self) -> dict[str, Figures]:
-        # The numpy back end is by far the slower at queries, which are only for numba to answer.
+        # The query row is against numba alone.
         passes = {"numpy": "--passes=0", "numba": "--passes=5"}
         return {
             name: self.best(
@@ -338,7 +342,7 @@ def main() -> None:
         for name in args.rows:
             for row in ROWS[name](benchmark):
                 print(
-                    f"| {row.work} | {row.ours} | {row.theirs} | {row.ratio:.1f} | {row.target} |",
+                    row,
                     flush=True,
                 )
 

@@ -9,12 +9,14 @@ import csv
 import json
 import time
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
-import bm25s  # type: ignore[import-untyped, import-not-found, unused-ignore]
+import bm25s
 
 DEPTH = 100
 THREADS = 2
+
+Tokens: TypeAlias = bm25s.tokenization.Tokenized | list[list[str]]
 
 
 def read_table(path: Path) -> tuple[list[str], list[str]]:
@@ -29,14 +31,14 @@ def read_table(path: Path) -> tuple[list[str], list[str]]:
     return ids, texts
 
 
-def tokenize(args: argparse.Namespace, texts: list[str], *, as_ids: bool) -> Any:
+def tokenize(args: argparse.Namespace, texts: list[str], *, as_ids: bool) -> Tokens:
     stop = args.stopwords.read_text(encoding="utf-8").split()
     return bm25s.tokenize(texts, stopwords=stop, return_ids=as_ids, show_progress=False)
 
 
 def build(
-    args: argparse.Namespace, tokens: Any, k1: float = 1.5, b: float = 0.75
-) -> Any:
+    args: argparse.Namespace, tokens: Tokens, k1: float = 1.5, b: float = 0.75
+) -> bm25s.BM25:
     # By default bm25s compiles with numba even for its numpy back end.
     model = bm25s.BM25(
         k1=k1, b=b, backend=args.backend, auto_compile=args.backend == "numba"
@@ -45,7 +47,7 @@ def build(
     return model
 
 
-def search(model: Any, queries: Any) -> Any:
+def search(model: bm25s.BM25, queries: Tokens) -> bm25s.Results:
     return model.retrieve(queries, k=DEPTH, n_threads=THREADS, show_progress=False)
 
 

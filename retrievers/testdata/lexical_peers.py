@@ -1,4 +1,4 @@
-"""Score documents with rank_bm25 0.2.2, bm25s and scikit-learn, for lexical_peers_test.go.
+"""Score documents with rank_bm25 0.2.2, bm25s and scikit-learn.
 
 Reads {"documents": [...], "queries": [...]} and writes, for each scorer, every
 document's score for every query. Texts are lower-cased and split on white space.
@@ -8,9 +8,9 @@ import json
 import sys
 from typing import Any
 
-import bm25s  # type: ignore[import-untyped, import-not-found, unused-ignore]
-import rank_bm25  # type: ignore[import-untyped, import-not-found, unused-ignore]
-from sklearn.feature_extraction.text import TfidfVectorizer  # type: ignore[import-untyped, import-not-found, unused-ignore]
+import bm25s
+import rank_bm25
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 
 def words(text: str) -> list[str]:

@@ -14,11 +14,7 @@ type hopeful struct {
 
 // finish does the remaining steps for some documents, and offers them to the top.
 func (s *scan) finish(segment *index.Segment, documents []uint16, remaining []step) {
-	hopefuls := s.hopefuls[:len(documents)]
-	for i, document := range documents {
-		hopefuls[i] = hopeful{s.sums[document], document}
-	}
-	hopefuls = s.dropPenalised(segment, hopefuls, remaining)
+	hopefuls := s.dropPenalised(segment, s.gather(documents, s.needed(remaining)), remaining)
 	for j := range remaining {
 		hopefuls = keepAbove(hopefuls, s.needed(remaining[j:]))
 		remaining[j].table.addTo(hopefuls, segment)
@@ -34,6 +30,19 @@ func (s *scan) finish(segment *index.Segment, documents []uint16, remaining []st
 		}
 	}
 	s.top.add(segment.First, keepAbove(hopefuls, s.top.floor))
+}
+
+// gather returns the documents whose sum is needed or more.
+func (s *scan) gather(documents []uint16, needed float64) []hopeful {
+	hopefuls, sums, n := s.hopefuls, s.sums, 0
+	for _, document := range documents {
+		sum := sums[document]
+		hopefuls[n] = hopeful{sum, document}
+		if sum >= needed {
+			n++
+		}
+	}
+	return hopefuls[:n]
 }
 
 // dropPenalised tries the last steps out of turn if they can only lower a sum,

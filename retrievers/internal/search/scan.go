@@ -73,7 +73,7 @@ func (s *scan) searchAll() {
 		segment := &s.index.Segments[i]
 		penalty := s.admitExempt(i)
 		done, finished := 0, 0
-		if !s.top.full() && s.rare < len(s.steps) {
+		if !s.top.full() {
 			// Nothing can be skipped before the top is full. Exempt documents,
 			// and those with the rarest terms, are likely to be good and go first.
 			seeds := len(s.matches) + 2*s.top.limit
