@@ -75,7 +75,7 @@ func TestOnlyRecipeBaseAndExamplesCauseATraining(t *testing.T) {
 	for flags, want := range map[string]int{
 		"--set models.tuned.temperature=1": 0, "--set models.tuned.train.haste=1": 0, "--set system.s.prompting=fixed-icl": 0,
 		"--split test": 0, "--limit 1": 0, "--set models.tuned.train.max_rows=20": 0,
-		"--set models.tuned.train.epochs=3": 1, "--set models.base.model=other": 1, "--set system.s.prompt=prompt.tmpl": 1,
+		"--set models.tuned.context_window=999": 1, "--set models.tuned.train.epochs=3": 1, "--set models.base.model=other": 1, "--set system.s.prompt=prompt.tmpl": 1,
 		"--set dataset.posts.train=train-fra.csv": 1, "--set dataset.posts.dev=dev-fra.csv": 1,
 	} {
 		before := len(s.jobs)

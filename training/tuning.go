@@ -93,8 +93,11 @@ func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
 	if p.record.Base, err = model.Weights(ctx); err != nil {
 		return nil, err
 	}
-	// Of the model's own settings, only the precision bears on its training.
-	p.key = stages.NewKey("model", layout, t.recipe.Digest(), t.spec.Text("precision"), p.record.Base, job.Labels, job.AddedTokens, job.Train, job.Dev)
+	var own []any // those of the model's own settings that bear on its training
+	if !p.record.Hosted {
+		own = []any{t.spec.Text("precision"), t.spec.Int("context_window")}
+	}
+	p.key = stages.NewKey("model", layout, t.recipe.Digest(), own, p.record.Base, job.Labels, job.AddedTokens, job.Train, job.Dev)
 	p.make = func(ctx context.Context, work, out string, record *results.DerivedModel) error {
 		job.Work, job.Out, job.Progress = work, out, p.tell
 		report, err := model.Train(ctx, job)
