@@ -1,0 +1,35 @@
+"""Embeddings, by sentence-transformers."""
+
+import base64
+from typing import Any
+
+from .batches import answer_each, token_budget
+from .loading import NO_LIMIT, blaming, device_of, kept, origin
+from .protocol import Answer, Options, Source
+
+
+def load(source: Source) -> Any:
+    from sentence_transformers import SentenceTransformer  # slow, and needed only here
+
+    with blaming(source):
+        return SentenceTransformer(
+            source.path, device=device_of(source), model_kwargs={"dtype": source.precision}, **origin(source)
+        )
+
+
+def embed(source: Source, options: Options, texts: list[str]) -> list[Answer]:
+    model = kept(source, "embed", lambda: load(source))
+    own = model.max_seq_length
+    limit = int(min(own or NO_LIMIT, options.window or NO_LIMIT))
+    prompt = model.prompts.get(model.default_prompt_name, "")
+    tokenized = model.tokenizer([prompt + text for text in texts], truncation=False)
+
+    def run(batch: list[int]) -> list[Answer]:
+        vectors = model.encode([texts[i] for i in batch], batch_size=len(batch), show_progress_bar=False)
+        return [{"vector": base64.b64encode(vector.astype("<f4").tobytes()).decode()} for vector in vectors]
+
+    model.max_seq_length = limit
+    try:
+        return answer_each([len(ids) for ids in tokenized["input_ids"]], limit, options, token_budget(model), run)
+    finally:
+        model.max_seq_length = own

@@ -1,0 +1,107 @@
+"""Loads models, and keeps the last few that were used."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar, cast
+
+import torch
+import transformers
+
+from .protocol import Json, Options, Source, Unusable
+
+MOST_LOADED = 3
+NO_LIMIT = 1 << 30
+
+T = TypeVar("T")
+_loaded: dict[tuple[Source, str], object] = {}  # the one used last comes last
+
+
+class Network(NamedTuple):
+    model: Any
+    tokenizer: Any
+
+    def limit(self, options: Options) -> int:
+        """Returns the most tokens that the model may be given."""
+        config = self.model.config.get_text_config()
+        positions = getattr(config, "max_position_embeddings", None) or NO_LIMIT
+        # RoBERTa and its kin number their positions from after the padding's.
+        embeddings = getattr(self.model.base_model, "embeddings", None)
+        padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
+        own = min(positions - (0 if padding is None else padding + 1), self.tokenizer.model_max_length)
+        return int(min(own if own > 0 else NO_LIMIT, options.window or NO_LIMIT))
+
+
+def kept(source: Source, use: str, make: Callable[[], T]) -> T:
+    """Returns a model that is in memory, or else makes room for it and makes it."""
+    key = (source, use)
+    if key not in _loaded:
+        unload(keep=MOST_LOADED - 1)
+        try:
+            _loaded[key] = make()
+        except Unusable as error:
+            if not _loaded or not isinstance(error.__cause__, torch.OutOfMemoryError):
+                raise
+        if key not in _loaded:
+            unload(keep=0)
+            _loaded[key] = make()
+    _loaded[key] = _loaded.pop(key)
+    return cast(T, _loaded[key])
+
+
+def unload(keep: int) -> None:
+    while len(_loaded) > keep:
+        del _loaded[next(iter(_loaded))]
+        gc.collect()
+
+
+def device_of(source: Source) -> str:
+    if source.device != "auto":
+        return source.device
+    return str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
+
+def origin(source: Source) -> Json:
+    """Returns the arguments that every from_pretrained takes."""
+    return {"revision": source.revision, "trust_remote_code": source.trust}
+
+
+@contextmanager
+def blaming(source: Source) -> Iterator[None]:
+    """Puts a failure down to the model."""
+    try:
+        yield
+    except Unusable:
+        raise
+    except Exception as error:
+        raise Unusable(f"cannot load {source.path} on {device_of(source)}: {error}") from error
+
+
+def config_of(source: Source) -> Any:
+    with blaming(source):
+        return transformers.AutoConfig.from_pretrained(source.path, **origin(source))
+
+
+def load(source: Source, head: str, *, trained: bool = True, **arguments: object) -> Network:
+    """Loads a model with a head such as "CausalLM". Unless told so, no weight may be random."""
+    with blaming(source):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source.path, **origin(source))
+        model, info = getattr(transformers, "AutoModelFor" + head).from_pretrained(
+            source.path,
+            output_loading_info=True,
+            **{"dtype": getattr(torch, source.precision), **origin(source), **arguments},
+        )
+        if trained and info["missing_keys"]:
+            raise Unusable(
+                f"{source.path} was not trained for {head}, as it lacks {min(info['missing_keys'])}: "
+                "fine-tune it, or choose another model"
+            )
+        if tokenizer.pad_token is None:
+            tokenizer.pad_token = tokenizer.eos_token
+        if getattr(model.config, "pad_token_id", None) is None:
+            model.config.pad_token_id = tokenizer.pad_token_id
+        return Network(model.to(device_of(source)).eval(), tokenizer)
+
+
+def network(source: Source, head: str) -> Network:
+    return kept(source, head, lambda: load(source, head))
