@@ -45,7 +45,7 @@ linters:
           deny:
             - pkg: github.com/claimgrid/claimgrid/runners
         below-retrievers:
-          files: ["!**/cli/**", "!**/experiments/**", "!**/runners/**", "!**/retrievers/**", "!$test"]
+          files: ["!**/cli/**", "!**/experiments/**", "!**/runners/**", "!**/retrievers/**", "!**/benchmarks/**", "!$test"]
           deny:
             - pkg: github.com/claimgrid/claimgrid/retrievers
         without-models:

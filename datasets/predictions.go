@@ -53,7 +53,7 @@ func ReadPredictions(path string, task Task, gold *Split, options ...PredictionO
 	if err != nil {
 		return nil, err
 	}
-	matchDocuments(file, paired, gold)
+	matchDocuments(paired, gold)
 	return &Predictions{Rows: paired, Warnings: file.Warnings()}, nil
 }
 
@@ -106,24 +106,18 @@ func warnIDs(file *records.Reader, what string, ids []string) {
 }
 
 // matchDocuments restores the white space in document ids, if the judgments
-// show that ids have any, and warns if no retrieved document is judged.
-func matchDocuments(file *records.Reader, paired []PredictionRow, gold *Split) {
+// show that ids have any.
+func matchDocuments(paired []PredictionRow, gold *Split) {
 	judged, spaced := map[string]bool{}, false
 	for _, item := range gold.Items {
 		for id := range item.Gold.Relevance {
 			judged[id], spaced = true, spaced || strings.ContainsFunc(id, unicode.IsSpace)
 		}
 	}
-	retrieved, shared := false, false
-	for _, row := range paired {
-		if spaced {
+	if spaced {
+		for _, row := range paired {
 			unescapeHits(row.Ranking, judged)
 		}
-		retrieved = retrieved || len(row.Ranking) > 0
-		shared = shared || slices.ContainsFunc(row.Ranking, func(hit answers.Hit) bool { return judged[hit.ID] })
-	}
-	if retrieved && !shared && len(judged) > 0 {
-		file.Warnf("the rankings and the judgments share no document id (a judged one is %s): were the ids cut short, or read as numbers?", records.Quote(slices.Min(slices.Collect(maps.Keys(judged)))))
 	}
 }
 

@@ -100,7 +100,6 @@ func TestRunsPairWithQrels(t *testing.T) {
 	warned(t, got.Warnings, `ignored: 1 ("z")`, `score zero: 1 ("b")`)
 
 	gold = loadText(t, "trec", "a 0 1556600039211925504 1\n")
-	warned(t, predict(t, "a Q0 1556600039211925500 1 1 t\n", datasets.Retrieve, gold).Warnings, "share no document id")
 	warned(t, predict(t, "b Q0 d 1 1 t\n", datasets.Retrieve, gold).Warnings, "share no query id", "ignored", "score zero")
 }
 

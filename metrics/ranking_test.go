@@ -60,6 +60,10 @@ func TestRunThatMissesTheJudgments(t *testing.T) {
 	wantWarning(t, summary, "share no document id")
 	_, summary = score(t, "MAP", metrics.Options{}, ranked("", gold))
 	wantWarning(t, summary, "no document for any judged query")
+	failed := ranked("", gold)
+	failed.Failed = true
+	_, summary = score(t, "MAP", metrics.Options{}, failed)
+	wantWarning(t, summary, "")
 	_, summary = score(t, "MAP", metrics.Options{}, ranked("a", nil))
 	wantWarning(t, summary, "MAP: left out")
 	if len(summary.Estimates) != 0 || summary.N != 0 {

@@ -64,7 +64,9 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 	if s.ranks && len(c.Gold.Relevance) > 0 {
 		actual = judge(c.Prediction.Ranking, c.Gold.Relevance)
 		worst, best, tied = actual.extremes(c.Prediction.Ranking)
-		s.contacts[i] = contactOf(c.Prediction.Ranking, actual)
+		if !c.Failed { // a failure says nothing about ids
+			s.contacts[i] = contactOf(c.Prediction.Ranking, actual)
+		}
 	}
 	scores := make(map[string]float64, len(s.columns))
 	for k := range s.columns {

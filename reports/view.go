@@ -64,7 +64,7 @@ func (v *view) limitNote() []string {
 func (g group) name() string { return joinSome(", ", g.dataset, g.split) }
 
 // best returns the cells with the highest score. An incomplete cell is never
-// among them, and a cell with nothing to be compared with is not best.
+// among them. Nor is a cell with nothing to be compared with, or one that scores 0.
 func (g group) best(metric string) []*results.Cell {
 	scored := slices.DeleteFunc(slices.Clone(g.cells), func(c *results.Cell) bool { return !scores(c, metric) })
 	if len(scored) < 2 {
@@ -75,7 +75,7 @@ func (g group) best(metric string) []*results.Cell {
 	for _, cell := range scored {
 		top = max(top, cell.Metrics[metric].Value)
 	}
-	return slices.DeleteFunc(scored, func(c *results.Cell) bool { return c.Metrics[metric].Value < top-sameScore })
+	return slices.DeleteFunc(scored, func(c *results.Cell) bool { return top == 0 || c.Metrics[metric].Value < top-sameScore })
 }
 
 // scores reports whether the cell has a value for the metric.
