@@ -75,7 +75,7 @@ func (m *Model) answerEach(ctx context.Context, step string, job relay.Job, plac
 		result := &results[place]
 		err := m.outcome(ctx, *result)
 		if failure == nil || fault.EndsRun(err) {
-			failure = nameText(err, texts[i])
+			failure = m.nameText(err, texts[i])
 		}
 		calls = append(calls, m.record(step, job, job.Inputs[place], *result, err))
 		answers[i] = result.Answer
@@ -123,10 +123,14 @@ func repeated(origin trace.Origin) trace.Origin {
 }
 
 // nameText says which text is at fault, where one is.
-func nameText(err error, text string) error {
+func (m *Model) nameText(err error, text string) error {
+	cure := "context_window and truncate = true"
+	if m.endpoint.Local != nil {
+		cure = "truncate = true"
+	}
 	switch status := StatusOf(err); status {
 	case TooLong:
-		return Failf(status, "%v. The text begins %.40q; with context_window and truncate = true, such texts are cut", err, text)
+		return Failf(status, "%v. The text begins %.40q; with %s, such texts are cut", err, text, cure)
 	case Filtered:
 		return Failf(status, "%v. The text begins %.40q", err, text)
 	}

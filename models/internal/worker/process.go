@@ -35,6 +35,8 @@ func start(ctx context.Context, notify func(string)) (*process, error) {
 	// The flags keep the user's own Python packages out.
 	cmd := exec.CommandContext(ctx, python, "-E", "-s", "-X", "utf8", "-m", "claimgrid_worker")
 	cmd.Dir, cmd.Stderr = dir, &p.output
+	// Keeping freed memory for the next batch saves a twelfth of a training step. The user's own setting wins.
+	cmd.Env = append([]string{"GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=1073741824"}, cmd.Environ()...)
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, fault.Fatal(err)

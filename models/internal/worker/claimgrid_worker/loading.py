@@ -100,7 +100,16 @@ def load(source: Source, head: str, *, trained: bool = True, **arguments: object
             tokenizer.pad_token = tokenizer.eos_token
         if getattr(model.config, "pad_token_id", None) is None:
             model.config.pad_token_id = tokenizer.pad_token_id
+        if head == "SequenceClassification":
+            spare_last_layer(model)
         return Network(model.to(device_of(source)).eval(), tokenizer)
+
+
+def spare_last_layer(model: Any) -> None:
+    """Has the last layer finish only the first token, which is all that these models' heads read."""
+    if type(model).__name__.removesuffix("ForSequenceClassification") in ("Bert", "Electra", "Roberta", "XLMRoberta"):
+        after_attention = model.base_model.encoder.layer[-1].attention.output
+        after_attention.register_forward_pre_hook(lambda _, states: tuple(state[:, :1] for state in states))
 
 
 def network(source: Source, head: str) -> Network:
