@@ -20,7 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/retrievers" //nolint:depguard // a benchmark stands above every layer
+	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 )
