@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/reports/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -24,7 +25,8 @@ const (
 
 // Print writes the table of scores for a terminal.
 func Print(w io.Writer, summary *results.Summary) error {
-	return newView(summary).scoreTable(results.Cell.Label).Terminal(w)
+	v := newView(summary)
+	return v.scoreTable(v.label).Terminal(w)
 }
 
 // A file is one table or plot in one format.
@@ -33,19 +35,45 @@ type file struct {
 	write func(io.Writer) error
 }
 
+// readable returns the files of a table for people.
+func readable(name string, t *table.Table) []file {
+	return []file{{tablesFolder + "/" + name + ".md", t.Markdown}, {tablesFolder + "/" + name + ".tex", t.LaTeX}}
+}
+
+// tables returns the tables of scores that the results call for.
+func (v *view) tables() []file {
+	files := []file{
+		{tablesFolder + "/scores.md", v.scoreTable(v.label).Markdown},
+		{tablesFolder + "/scores.csv", v.flatTable().CSV},
+		{tablesFolder + "/scores.tex", v.paperTable().LaTeX},
+	}
+	if t := v.splitTable(); t != nil {
+		files = append(files, readable("splits", t)...)
+	}
+	if v.hasSeeds() {
+		files = append(files, file{tablesFolder + "/seeds.csv", v.seedTable().CSV})
+	}
+	return files
+}
+
 // Write writes the tables and plots of the results in dir to its folders tables
 // and plots, and returns their paths relative to dir. It removes those that it
 // wrote there earlier and has no successor for.
 func Write(dir string, summary *results.Summary) ([]string, error) {
 	v := newView(summary)
-	files := []file{
-		{tablesFolder + "/scores.md", v.scoreTable(results.Cell.Label).Markdown},
-		{tablesFolder + "/scores.csv", v.flatTable().CSV},
-		{tablesFolder + "/scores.tex", v.paperTable().LaTeX},
-	}
 	plots, err := v.plots(dir)
 	if err != nil {
 		return nil, err
+	}
+	files := v.tables()
+	entities, err := v.census(dir)
+	if err != nil {
+		return nil, err
+	} else if len(entities.panels) > 0 {
+		files = append(files, readable("entities", v.entityTable(entities))...)
+	}
+	if d := v.entityPlot(entities); d != nil {
+		plots = append(plots, plot{"entity-shares", d})
 	}
 	for _, p := range plots {
 		stem := plotsFolder + "/" + p.name

@@ -10,7 +10,11 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
-const absent = "–"
+const (
+	absent         = "–"
+	incompleteMark = " (incomplete)"
+	intervalNote   = "Brackets hold 95% bootstrap intervals."
+)
 
 // scoreTable is the table for people. It leaves out what no cell has, and names
 // each row by label.
@@ -48,10 +52,16 @@ func (v *view) title() string {
 func (v *view) stubColumns(label func(results.Cell) string) []column {
 	system := plain("System", table.Stub, func(c *results.Cell) string {
 		if incomplete(c) {
-			return label(*c) + " (incomplete)"
+			return label(*c) + incompleteMark
 		}
 		return label(*c)
 	})
+	system.summary = func(set seedSet) table.Entry {
+		if slices.ContainsFunc(set, incomplete) {
+			return table.Entry{Text: v.seedsLabel(set) + incompleteMark}
+		}
+		return table.Entry{Text: v.seedsLabel(set)}
+	}
 	if len(v.groups) < 2 {
 		return []column{system}
 	}
@@ -67,8 +77,9 @@ func (v *view) metricColumns() []column {
 	for _, metric := range v.metrics {
 		best := v.best(metric)
 		columns = append(columns, column{
-			Column: table.Column{Heading: metric, Kind: table.Score},
-			entry:  func(c *results.Cell) table.Entry { return scoreEntry(c, metric, best[c]) },
+			Column:  table.Column{Heading: metric, Kind: table.Score},
+			entry:   func(c *results.Cell) table.Entry { return scoreEntry(c, metric, best[c]) },
+			summary: func(set seedSet) table.Entry { return set.entry(metric) },
 		})
 		if !v.has(func(c *results.Cell) bool { return hasWideTies(c.Metrics[metric]) }) {
 			continue
@@ -155,7 +166,8 @@ func (v *view) notes() []string {
 			notes = append(notes, text)
 		}
 	}
-	note(scored, "Brackets hold 95% bootstrap intervals.")
+	note(scored, intervalNote)
+	note(scored && v.hasSeeds(), seedsNote)
 	note(tied, "Ties: the scores that other orders of equally ranked documents would give.")
 	note(unscored, "A dash stands where there is no gold to score against.")
 	note(v.has(hasUnscored), "Of the items that were run, n have gold and are scored.")
@@ -183,7 +195,7 @@ func (v *view) remarks() []string {
 		for _, cell := range g.cells {
 			for _, message := range append([]string{cell.Incomplete}, cell.Warnings...) {
 				if message != "" {
-					messages, raisedBy[message] = appendNew(messages, message), append(raisedBy[message], cell.Label())
+					messages, raisedBy[message] = appendNew(messages, message), append(raisedBy[message], v.label(*cell))
 				}
 			}
 		}

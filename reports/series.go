@@ -2,7 +2,6 @@ package reports
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/results"
@@ -96,7 +95,7 @@ func shortLabels(cells []results.Cell) []string {
 
 // symbol returns an axis's key as a paper would print it.
 func symbol(key string) string {
-	if key = key[strings.LastIndexByte(key, '.')+1:]; key == "epsilon" {
+	if key = lastKey(key); key == "epsilon" {
 		return "ε"
 	}
 	return key

@@ -25,6 +25,7 @@ type view struct {
 	metrics []string
 	cells   []*results.Cell
 	groups  []group
+	axes    map[string][]string // the keys of each system's axes
 }
 
 // A group is the cells of one split of one dataset, whose scores are comparable.
@@ -34,12 +35,15 @@ type group struct {
 }
 
 func newView(summary *results.Summary) *view {
-	v := &view{name: summary.Name, limit: summary.Limit, metrics: slices.Clone(summary.Metrics)}
+	v := &view{name: summary.Name, limit: summary.Limit, metrics: slices.Clone(summary.Metrics), axes: map[string][]string{}}
 	for i := range summary.Cells {
 		cell := &summary.Cells[i]
 		v.cells, v.limit = append(v.cells, cell), max(v.limit, cell.Limit)
 		for _, name := range slices.Sorted(maps.Keys(cell.Metrics)) {
 			v.metrics = appendNew(v.metrics, name)
+		}
+		for _, axis := range cell.Axes {
+			v.axes[cell.System] = appendNew(v.axes[cell.System], axis.Key)
 		}
 		at := slices.IndexFunc(v.groups, func(g group) bool { return g.dataset == cell.Dataset && g.split == cell.Split })
 		if at < 0 {
@@ -52,6 +56,22 @@ func newView(summary *results.Summary) *view {
 
 // has reports whether any cell passes the test.
 func (v *view) has(test func(*results.Cell) bool) bool { return slices.ContainsFunc(v.cells, test) }
+
+// label is the cell's own, but with "seed=2" for "models.tuned.train.seed=2"
+// where no other axis of its system ends in that key.
+func (v *view) label(cell results.Cell) string {
+	cell.Axes = slices.Clone(cell.Axes)
+	for i, axis := range cell.Axes {
+		last := lastKey(axis.Key)
+		if !slices.ContainsFunc(v.axes[cell.System], func(key string) bool { return key != axis.Key && lastKey(key) == last }) {
+			cell.Axes[i].Key = last
+		}
+	}
+	return cell.Label()
+}
+
+// lastKey returns the last key of a dotted path.
+func lastKey(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
 
 // limitNote is what every table and plot of a run cut by --limit says.
 func (v *view) limitNote() []string {
