@@ -12,6 +12,9 @@ import (
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
 )
 
+// step names the call that gives a label, in an item's record.
+const step = "classify"
+
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
 	return append([]runners.Definition{

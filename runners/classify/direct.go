@@ -39,7 +39,7 @@ func directMethod() runners.Definition {
 			}
 			var err error
 			m.prompter, err = prompting.New(env, spec, prompting.Question{
-				Step: "classify", View: m.view,
+				Step: step, View: m.view,
 				Answer: func(item datasets.Item) string { return item.Gold.Label },
 			})
 			return m, err

@@ -71,10 +71,13 @@ func (m *encoder) Predict(ctx context.Context, in datasets.Input) (runners.Outpu
 		return nil, missing
 	}
 	model, err := m.model(ctx)
+	if models.StatusOf(err) == models.NotCached { // its examples are yet to be tagged, so there is not even a key to look up
+		trace.AddCalls(ctx, trace.Call{Step: step, Model: m.labels.model, Status: string(models.NotCached), Guessed: true})
+	}
 	if err != nil {
 		return nil, err
 	}
-	probabilities, err := model.Classify(ctx, "classify", []string{text})
+	probabilities, err := model.Classify(ctx, step, []string{text})
 	if err := cmp.Or(missing, err); err != nil {
 		return nil, err
 	}

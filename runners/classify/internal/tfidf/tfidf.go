@@ -90,6 +90,9 @@ func words(text string) []string {
 	for run := range strings.FieldsFuncSeq(strings.ToLower(norm.NFKC.String(text)), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
 	}) {
+		if run = strings.TrimLeftFunc(run, unicode.IsMark); run == "" { // such as an emoji's variation selector
+			continue
+		}
 		start, alone := 0, false
 		for i, r := range run {
 			if unicode.IsMark(r) {

@@ -13,7 +13,7 @@ func TestWords(t *testing.T) {
 		"पुल बंद है":             "पुल|बंद|है",
 		"桥在2020年关闭ok":            "桥|在|2020|年|关|闭|ok",
 		"ปิดแล้ว":                "ปิ|ด|แ|ล้|ว",
-		" ?! ":                   "",
+		" ?! ¯ ❤\ufe0f":          "",
 	} {
 		if got := strings.Join(words(text), "|"); got != want {
 			t.Errorf("%q: %s, want %s", text, got, want)
