@@ -1,0 +1,44 @@
+package configs_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/experiments"
+)
+
+func TestFinetunedConfigsPlanTheirTrainings(t *testing.T) {
+	data := t.TempDir()
+	for _, split := range []string{"train", "dev"} {
+		dir := filepath.Join(data, "ct25-task2-claimnorm", split)
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		for language := range strings.FieldsSeq("ara deu eng fra hi mr msa pa pol por spa ta tha") {
+			text := "post,normalized claim\n"
+			for i := range 24 {
+				text += split + language + strings.Repeat(" tolls", i) + ",Tolls rose\n"
+			}
+			if err := os.WriteFile(filepath.Join(dir, split+"-"+language+".csv"), []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	for config, want := range map[string][2]int{
+		"factiverse-finetuned": {5, 5}, "factiverse-finetuned-small": {3, 1}, "openfact-finetuned": {26, 1}, "openfact-finetuned-small": {6, 1},
+	} {
+		e, err := experiments.Load(config+".toml", experiments.Builtins(), experiments.Options{Data: data, Limit: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan, err := e.Plan(t.Context(), t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := [2]int{len(plan.Cells), len(plan.Trainings)}; got != want {
+			t.Errorf("%s has %v cells and trainings, want %v", config, got, want)
+		}
+	}
+}
