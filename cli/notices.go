@@ -107,10 +107,9 @@ func failures(dir string, cell results.Cell) []string {
 		return nil
 	}
 	message := fmt.Sprintf("%s of %d items", strings.Join(counts, ", "), cell.Items)
-	for item := range results.Items[struct{ ID, Status, Error string }](dir, cell.ID) {
-		if item.Status != "" && tried(item.Status) {
-			message += fmt.Sprintf("; item %s: %s", item.ID, item.Error)
-			break
+	for item, err := range results.Items[struct{ ID, Status, Error string }](dir, cell.ID) {
+		if err == nil && tried(item.Status) {
+			return []string{fmt.Sprintf("%s; item %s: %s", message, item.ID, item.Error)}
 		}
 	}
 	return []string{message}

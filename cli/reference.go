@@ -73,11 +73,11 @@ func chapters(registry *experiments.Registry) []chapter {
 	}
 	derived = append(derived, entry{training.Soup, "a model whose weights are a mean of those of fine-tuned models", training.SoupKeys(1)})
 	for _, m := range registry.Metrics {
-		help := m.Help
+		lines := []string{m.Help}
 		for _, variant := range m.Variants {
-			help += fmt.Sprintf("\n- `:%s`: %s", variant.Name, variant.Help)
+			lines = append(lines, fmt.Sprintf("- `:%s`: %s", variant.Name, variant.Help))
 		}
-		metrics = append(metrics, entry{name: m.Name, help: help})
+		metrics = append(metrics, entry{name: m.Name, help: strings.Join(lines, "\n")})
 	}
 
 	list := []chapter{

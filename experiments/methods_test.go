@@ -181,3 +181,21 @@ label = "conflicting"
 		t.Errorf("without a train split: %v", err)
 	}
 }
+
+func TestAPlainTextReplyIsTheClaimAndJSONStaysStrict(t *testing.T) {
+	server := scripted.New(t, func(r scripted.Request) scripted.Reply {
+		if r.Last() == "zzz" {
+			return scripted.Reply{Text: " "}
+		}
+		return scripted.Reply{Text: " The ferry is free\n"}
+	})
+	l := newLab(t, postsConfig+chatModel+"[[system]]\nmethod = 'fixed-icl'\nmodel = 'm'\nk = 1\ngrid.reply = ['text', 'json']\n", posts())
+	cells := l.run(set("models.m.base_url=" + server.URL)).Cells
+	items := l.items(cells[0])
+	if items[1].Prediction.Text != "The ferry is free" || items[2].Status != "unreadable" || cells[1].Statuses["unreadable"] != 3 {
+		t.Errorf("text gave %+v, and JSON %v", items, cells[1].Statuses)
+	}
+	if got := items[0].Steps[0].Messages; got[2].Content != "The bridge is closed" || strings.Contains(got[0].Content, "{") || cells[0].Params["prompt"] == cells[1].Params["prompt"] {
+		t.Errorf("asked %q with prompt %v", got, cells[0].Params["prompt"])
+	}
+}

@@ -87,7 +87,7 @@ func (e *Experiment) plan(ctx context.Context, w *workspace, plan *Plan) error {
 			return err == nil && !c.missed[d.Name()]
 		})
 		for _, model := range p.models {
-			if err := w.env.Models.CheckKey(model); err != nil {
+			if err := w.trainer.CheckKey(model); err != nil {
 				e.warn("run will stop: %v", err)
 			}
 		}

@@ -86,9 +86,10 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if len(s.statuses) > 1 {
 			s.statuses = s.statuses[1:]
 		}
-		if status == "outage" {
+		switch status {
+		case "outage":
 			w.WriteHeader(http.StatusInternalServerError)
-		} else if status == "failed" {
+		case "failed":
 			rest = `"fine_tuned_model": null, "error": {"code": "invalid_file", "message": "too few examples for ` + apiKey + `"}`
 		}
 		fmt.Fprintf(w, `{"id": "job-1", "training_file": "file-1", "status": %q, %s}`, status, rest)

@@ -65,19 +65,3 @@ func draw(items []datasets.Item, n, seed int, twins bool) (drawn, rest []dataset
 	}
 	return drawn, rest
 }
-
-// shared counts the items that are among rows. Files without ids number their
-// rows alike, so an item is known by its id and its text together.
-func shared(items, rows []datasets.Item) int {
-	known := make(map[[2]string]bool, len(rows))
-	for _, row := range rows {
-		known[[2]string{row.Input.ID, row.Input.Text}] = true
-	}
-	n := 0
-	for _, item := range items {
-		if known[[2]string{item.Input.ID, item.Input.Text}] {
-			n++
-		}
-	}
-	return n
-}

@@ -66,7 +66,7 @@ func newSchool(t *testing.T, config string) *school {
 	for name, rows := range map[string]int{"train-deu": 20, "train-fra": 10, "dev-deu": 3, "dev-fra": 2, "test": 2} {
 		text := "post,normalized claim\n"
 		for i := range rows {
-			text += fmt.Sprintf("post %d of %s,claim <%[1]d>\n", i, name)
+			text += fmt.Sprintf("post %d of %s,claim <%[1]d> %[2]s\n", i, name)
 		}
 		s.write(name+".csv", text)
 	}
@@ -139,7 +139,10 @@ func (s *school) summary(name string) *results.Summary {
 func (s *school) replies(summary *results.Summary) string {
 	var texts []string
 	for _, cell := range summary.Cells {
-		for item := range results.Items[results.Item](s.path("out"), cell.ID) {
+		for item, err := range results.Items[results.Item](s.path("out"), cell.ID) {
+			if err != nil {
+				s.Fatal(err)
+			}
 			texts = append(texts, item.Prediction.Text)
 			break
 		}

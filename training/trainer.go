@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/results"
@@ -134,36 +133,20 @@ func (t *Trainer) plain(spec *settings.Spec) (*models.Model, error) {
 	return t.hub.Model(plain)
 }
 
+// CheckKey is the hub's CheckKey, for a model that may be derived.
+func (t *Trainer) CheckKey(spec *settings.Spec) error {
+	plain, err := part(spec, "", t.provider(spec).AllKeys(), nil)
+	if err != nil {
+		return err
+	}
+	return t.hub.CheckKey(plain)
+}
+
 // Name returns the name of the model's table.
 func (d *Derived) Name() string { return d.name }
 
 // Model is the model's Handle.
 func (d *Derived) Model(ctx context.Context) (*models.Model, error) { return d.handle(ctx) }
-
-// Caveats returns what the reader of a score on these items should know.
-func (d *Derived) Caveats(items []datasets.Item) []string {
-	var taught, chose []datasets.Item
-	for _, t := range d.tunes {
-		taught, chose = append(taught, t.rows.Train...), append(chose, t.rows.Dev...)
-	}
-	var caveats []string
-	chosen := "checkpoint"
-	if m, ok := d.root.(*mixing); ok {
-		if chosen = "checkpoints"; m.weights != uniform {
-			chosen += " and soup weights"
-		}
-		if m.headsDiffer() {
-			caveats = append(caveats, fmt.Sprintf("the members of soup %q start from different heads, which average badly: give them one train.head_seed", d.name))
-		}
-	}
-	if n := shared(items, taught); n > 0 {
-		caveats = append(caveats, fmt.Sprintf("model %q was trained on %d of these %d items, so their scores are optimistic", d.name, n, len(items)))
-	}
-	if n := shared(items, chose); n > 0 {
-		caveats = append(caveats, fmt.Sprintf("%d of these %d items chose the %s of model %q, so their scores are optimistic", n, len(items), chosen, d.name))
-	}
-	return caveats
-}
 
 // Records describes the models that this one is made from, and then itself.
 // What came of a training is there if the cache holds it. Nothing is trained.

@@ -27,7 +27,7 @@ func TestSeedsAndSoupsShareTheirTrainings(t *testing.T) {
 	s.during = func(context.Context, models.TrainJob) error { time.Sleep(10 * time.Millisecond); return nil }
 	plan := s.do(0, s.on("plan", german)...)
 	s.contains(plan, "To train: tuned (seed 6, on posts/deu), 20 rows and 3 to choose", "To average: soup (greedy soup of 3, on posts/deu)")
-	if strings.Count(plan, "To train") != 3 || len(s.jobs) > 0 {
+	if strings.Count(plan, "To train") != 3 || strings.Contains(plan, "warning") || len(s.jobs) > 0 {
 		t.Errorf("%d trainings for the plan:\n%s", len(s.jobs), plan)
 	}
 
@@ -113,7 +113,9 @@ func TestAFamilyIsTaughtOnceAndAHoldoutSparesDev(t *testing.T) {
 	if got := fmt.Sprint(summary.Provenance.Files); !strings.Contains(got, "dev-fra") || !strings.Contains(got, "train-fra") || len(summary.Cells[0].Warnings) > 0 {
 		t.Errorf("files %s, warnings %q", got, summary.Cells[0].Warnings)
 	}
-	s.contains(s.do(0, s.on("plan", "--json", "--split", "train", german)...), `was trained on 20 of these 20 items`)
+	s.contains(s.do(0, s.on("plan", "--json", "--split", "train", german)...), `20 of these 20 items are rows that model`)
+	s.write("test.csv", "post,normalized claim\npost 5 of train-deu,new\nnew,claim <1> train-deu\nnewer,claim <2> train-deu\n")
+	s.contains(s.do(0, s.on("plan", "--json", "--split", "test", german)...), "1 of these 3 items have the text of a row", "2 of these 3 items have a gold")
 }
 
 func TestAHoldoutTakesEveryCopyOfAPost(t *testing.T) {
@@ -236,11 +238,24 @@ func TestExportWritesEachSyllabusOnce(t *testing.T) {
 	data, _ := os.ReadFile(s.path("chains", "tuned-posts-fra.train.jsonl"))
 	line, _, _ := strings.Cut(string(data), "\n")
 	s.contains(line, `{"messages":[{"role":"system","content":"You prepare`, "Write the claim in French",
-		`{"role":"user","content":"<post>\npost 0 of train-fra\n</post>"},{"role":"assistant","content":"{\"normalized_claim\":\"claim <0>\"}"}]}`)
+		`{"role":"user","content":"<post>\npost 0 of train-fra\n</post>"},{"role":"assistant","content":"{\"normalized_claim\":\"claim <0> train-fra\"}"}]}`)
 	if strings.Count(output, "\n") != 4 || len(s.jobs) > 0 {
 		t.Errorf("%d trainings, and wrote:\n%s", len(s.jobs), output)
 	}
 	s.contains(s.do(2, s.on("train export", "--out", s.path("chains"))...), "is not empty")
+}
+
+func TestAClassifierNeedsOneHeadAndLocalWeights(t *testing.T) {
+	s := newSchool(t, "task = 'classify'\n[[dataset]]\nname = 'd'\nformat = 'ct23-checkworthy'\ntrain = 'c.tsv'\ndev = 'c.tsv'\n"+
+		toyModels+"[[system]]\nmethod = 'encoder'\nmodel = 'soup'\n")
+	s.write("c.tsv", "Sentence_id\tText\tclass_label\n1\tTolls rose\tYes\n2\tHello\tNo\n")
+	plan := s.on("plan", "--json", "--set", "models.base.provider=local")
+	const warning = "start from different heads"
+	s.contains(s.do(0, plan...), warning)
+	if strings.Contains(s.do(0, append(plan, "--set", "models.tuned.train.head_seed=1")...), warning) {
+		t.Error("members with one head are warned of")
+	}
+	s.contains(s.do(2, s.on("plan", "--set", "models.base.provider=openai", "--set", "models.soup={from='tuned'}")...), "this method needs a classifier")
 }
 
 func TestAVerdictIsTaughtAsItsLabel(t *testing.T) {

@@ -25,6 +25,9 @@ type tuning struct {
 
 // newTuning returns the step of a spec, with changes to its recipe.
 func (c *course) newTuning(spec *settings.Spec, changes map[string]any) (*tuning, error) {
+	if c.provider(spec).TrainsRemotely && c.lesson.Labels != nil {
+		return nil, fmt.Errorf("model %q: provider %q tunes chat models, and this method needs a classifier: start from a local model", spec.Name, spec.Type)
+	}
 	t := &tuning{course: c, spec: spec}
 	t.examples, t.resolved = once(c.Trainer, t.makeExamples), once(c.Trainer, t.makeProduct)
 	var err error
@@ -79,6 +82,7 @@ func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
 		return nil, err
 	}
 	p := &product{trainer: t.Trainer, record: t.outline()}
+	p.record.TrainRows, p.record.DevRows = len(job.Train), len(job.Dev) // a row without gold teaches nothing
 	model := t.model
 	if t.base != nil {
 		base, err := t.base.resolve(ctx)
