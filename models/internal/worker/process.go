@@ -1,14 +1,13 @@
 package worker
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
-	"strconv"
 	"strings"
 	"time"
 
@@ -53,17 +52,24 @@ func start(ctx context.Context, notify func(string)) (*process, error) {
 		close(p.exited)
 	}()
 
-	_, _ = fmt.Fprintln(stdin, p.token) // a failure shows in the reading
-	line, _ := bufio.NewReader(stdout).ReadString('\n')
-	port, err := strconv.Atoi(strings.TrimSpace(line))
+	port, err := handshake(stdin, stdout, p.token)
 	if err != nil {
 		_ = stdin.Close()
 		<-p.exited
 		return nil, fault.Fatal(fmt.Errorf("the local worker did not start %s. To install it afresh, delete %s", p.epitaph(), dir))
 	}
-	p.address = fmt.Sprintf("http://127.0.0.1:%d/", port)
+	p.address = address(port)
 	return p, nil
 }
+
+// handshake gives the program its token, and reads its port.
+func handshake(stdin io.Writer, stdout io.Reader, token string) (port int, err error) {
+	_, _ = fmt.Fprintln(stdin, token) // a failure shows in the reading
+	_, err = fmt.Fscanln(stdout, &port)
+	return port, err
+}
+
+func address(port int) string { return fmt.Sprintf("http://127.0.0.1:%d/", port) }
 
 // run runs a command that, where the system can see to it, dies with this process.
 func run(cmd *exec.Cmd) error {

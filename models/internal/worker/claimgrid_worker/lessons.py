@@ -28,7 +28,7 @@ class Lesson:
         encode = self.encode_texts if self.labels else self.encode_chats
         self.train, self.dev = encode(job["train"] or []), encode(job["dev"] or [])
         self.class_weights: list[float] = []
-        if self.labels and job["recipe"]["class_weights"] == "balanced":
+        if self.labels and self.train and job["recipe"]["class_weights"] == "balanced":
             counts = Counter(row["labels"][0] for row in self.train)
             self.class_weights = [len(self.train) / len(counts) / max(1, counts[i]) for i in range(len(self.labels))]
 

@@ -83,7 +83,7 @@ def config_of(source: Source) -> Any:
 
 
 def load(source: Source, head: str, *, trained: bool = True, **arguments: object) -> Network:
-    """Loads a model with a head such as "CausalLM". Unless told so, no weight may be random."""
+    """Loads a model with a head such as "CausalLM". If it is not yet trained, only the head may be random."""
     with blaming(source):
         tokenizer = transformers.AutoTokenizer.from_pretrained(source.path, **origin(source))
         model, info = getattr(transformers, "AutoModelFor" + head).from_pretrained(
@@ -91,9 +91,11 @@ def load(source: Source, head: str, *, trained: bool = True, **arguments: object
             output_loading_info=True,
             **{"dtype": getattr(torch, source.precision), **origin(source), **arguments},
         )
-        if trained and info["missing_keys"]:
+        body = model.base_model_prefix + "."
+        lacking = [key for key in info["missing_keys"] if trained or (key.startswith(body) and "pooler" not in key)]
+        if lacking:
             raise Unusable(
-                f"{source.path} was not trained for {head}, as it lacks {min(info['missing_keys'])}: "
+                f"{source.path} was not trained for {head}, as it lacks {min(lacking)}: "
                 "fine-tune it, or choose another model"
             )
         if tokenizer.pad_token is None:
