@@ -143,7 +143,9 @@ func claims() map[string]string {
 
 func TestDirectVerdict(t *testing.T) {
 	cell, items := prompted(t, claimsConfig+"[[system]]\nmethod = 'direct'\nmodel = 'm'\n", claims(), "True", experiments.Options{})
-	if got, want := items[0].Steps[0].Messages[1].Content, `{"claim": "el paro baja un \"3%\"", "evidence": ["Bajó un 3%."]}`; got != want {
+	want := `{"claim": "el paro baja un \"3%\"", "evidence": ["Bajó un 3%."]}
+Which label fits the claim: True, False, Conflicting? Reply with the label alone.`
+	if got := items[0].Steps[0].Messages[1].Content; got != want {
 		t.Errorf("sent %s", got)
 	}
 	got := fmt.Sprintf("%.4f %.4f %.4f", cell.Metrics["accuracy"].Value, cell.Metrics["F1:True"].Value, cell.Metrics["macro-F1"].Value)
