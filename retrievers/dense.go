@@ -41,7 +41,7 @@ func denseDefinition() Definition {
 			if spec.Has("document_task_type") {
 				d.documents.TaskType = spec.Text("document_task_type")
 			}
-			d.key = stages.NewKey("embeddings", d.modelName, spec.Spec("model").Digest(), d.documents)
+			d.key = stages.NewKey("embeddings", d.modelName, model.Identity(), spec.Spec("model").Digest(), d.documents)
 			return d, nil
 		},
 	}

@@ -94,3 +94,13 @@ func TestDenseCountsDocumentsAndQueryInAPlan(t *testing.T) {
 		t.Errorf("%d calls for documents and %d stand-in hits, want 3 of each", len(r.shared.Calls), len(got.hits))
 	}
 }
+
+func TestDenseKeepsModelsAtTwoAddressesApart(t *testing.T) {
+	r, dense, query := newRig(t, nil), inline{"method": "dense", "model": "m"}, over("red", "red", "blue")
+	r.search(dense, query).wantIDs(t, "d0 d1")
+	r.server = scripted.New(t, nil)
+	r.search(dense, query).wantIDs(t, "d0 d1")
+	if want := []string{"blue", "red"}; !slices.Equal(r.embeddedTexts(), want) {
+		t.Errorf("the second server embedded %q, want %q", r.embeddedTexts(), want)
+	}
+}
