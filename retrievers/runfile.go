@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
@@ -67,12 +68,26 @@ func (f trecFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 	}
 	ranking, ok := run.rankings[query.ID]
 	if !ok {
+		ranking, ok = run.rankings[otherSpelling(query.ID)]
+	}
+	if !ok {
 		trace.Warn(ctx, fmt.Sprintf("%s has no ranking for the query's id, so nothing was retrieved", f.source.Name))
 	}
 	if ranking, err = f.unescaped(ctx, query, ranking); err != nil {
 		return nil, err
 	}
 	return wantedOf(ranking, query), nil
+}
+
+// otherSpelling gives 11.0 for 11, as data frames write it, and 11 for 11.0.
+func otherSpelling(id string) string {
+	switch whole, isFloat := strings.CutSuffix(id, ".0"); {
+	case strings.Trim(whole, "0123456789") != "":
+		return id
+	case isFloat:
+		return whole
+	}
+	return id + ".0"
 }
 
 // readTRECRun files each ranking under its query's id both as written and

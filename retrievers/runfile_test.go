@@ -63,3 +63,14 @@ func TestTopKFileIsRerankedWithoutACorpus(t *testing.T) {
 		newRig(t, nil).search(rerank, query).wantIDs(t, "7")
 	}
 }
+
+func TestRunFileFindsAQueryIDThatWasWrittenAsAFloat(t *testing.T) {
+	r := newRig(t, nil)
+	run := inline{"method": "run-file", "path": fileOf(t, "run.trec", "1.0 Q0 a 1 2 t\n2 Q0 b 1 1 t\nv3.0 Q0 c 1 1 t\n")}
+	for id, want := range map[string]string{"1": "a", "2.0": "b", "v3": ""} {
+		r.search(run, retrievers.Query{ID: id}).wantIDs(t, want)
+	}
+	top := topKOfTwoDams(t)
+	top["match"] = "id"
+	r.search(top, retrievers.Query{ID: "1.0", Text: "Taxes rose"}).wantIDs(t, "4")
+}

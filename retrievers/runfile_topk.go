@@ -51,6 +51,9 @@ func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error
 	}
 	claim := oneLine(query.Text)
 	record, ok := records.byID[query.ID]
+	if !ok {
+		record, ok = records.byID[otherSpelling(query.ID)]
+	}
 	switch {
 	case ok && oneLine(record.Claim) == claim: // even if the claim is repeated, this is its record
 	case f.match == "claim":
