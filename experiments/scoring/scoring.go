@@ -115,7 +115,7 @@ func (g *gold) score(ctx context.Context, system, path string, options Options) 
 		ID:      slug.Make(system, "predictions") + "-" + g.hash(system, options.Column),
 		Dataset: filepath.Base(options.Gold), Language: options.Language, System: system, Params: g.params(path, options.Column),
 		N: summary.N, Items: len(scores), Metrics: summary.Estimates, Statuses: map[string]int{},
-		Warnings: append(predictions.Warnings, summary.Warnings...),
+		Warnings: slices.Concat(predictions.Warnings, g.absentParts(predictions.Rows), summary.Warnings),
 	}
 	for i, row := range predictions.Rows {
 		if row.Failure != "" {
@@ -129,6 +129,30 @@ func (g *gold) score(ctx context.Context, system, path string, options Options) 
 		}
 	}
 	return cell, nil
+}
+
+// absentParts warns of the metrics that read a part which no prediction has,
+// as when a file of justifications holds only verdicts.
+func (g *gold) absentParts(rows []datasets.PredictionRow) (warnings []string) {
+	has := map[metrics.Kind]bool{}
+	for _, row := range rows {
+		if row.Failure == "" {
+			has[metrics.Text], has[metrics.Label] = has[metrics.Text] || row.Text != "", has[metrics.Label] || row.Label != ""
+		}
+	}
+	for _, m := range g.metrics {
+		if found, checked := has[m.Kind]; checked && !found {
+			warnings = append(warnings, fmt.Sprintf("%s: no column is read as a predicted %s, so every item scores zero: call it %q", m.Name, m.Kind, columnFor(m.Kind)))
+		}
+	}
+	return warnings
+}
+
+func columnFor(kind metrics.Kind) string {
+	if kind == metrics.Label {
+		return "predicted_label"
+	}
+	return "prediction"
 }
 
 // fill scores the rows on every processor, and returns their scores.

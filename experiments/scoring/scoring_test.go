@@ -97,3 +97,27 @@ func TestInterruptGivesNoPartialScore(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAMetricWhosePartTheFileLacksWarns(t *testing.T) {
+	options := claims(t)
+	options.Format, options.Task, options.Metrics = "table", "justify", []string{"ROUGE-1", "accuracy"}
+	for content, want := range map[string]string{
+		"label\nNo\n":                   "ROUGE-1: no column is read as a predicted text",
+		"prediction\nwhy\n":             "accuracy: no column is read as a predicted label",
+		"label,justification\nNo,why\n": "",
+	} {
+		if err := errors.Join(
+			os.WriteFile(options.Gold, []byte("claim,label,justification\nA,No,why\n"), 0o644),
+			os.WriteFile(options.Predictions[0], []byte(content), 0o644),
+		); err != nil {
+			t.Fatal(err)
+		}
+		summary, err := scoring.Score(t.Context(), experiments.Builtins(), options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, _, _ := strings.Cut(strings.Join(summary.Cells[0].Warnings, "\n"), ","); got != want {
+			t.Errorf("%q: got the warning %q, want %q", content, got, want)
+		}
+	}
+}
