@@ -59,7 +59,9 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 		return nil, nil, fault.Input(err)
 	}
 	var size int64
+	var ids numbering
 	warnings, err := file.scan(true, func(d Document) bool {
+		ids.add(d.ID)
 		size += int64(len(d.ID) + len(d.Text))
 		return size <= checkedAhead
 	})
@@ -70,6 +72,8 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 		Key:  stages.NewKey("corpus file", source.SHA256, spec.Table("corpus_columns"), spec.Text("quoting")),
 		Name: source.Name,
 		Size: size,
+
+		numbering: ids,
 	}
 	var checked atomic.Bool // a whole pass has found nothing wrong
 	if checked.Store(size <= checkedAhead); size > checkedAhead {

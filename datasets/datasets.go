@@ -53,6 +53,8 @@ type Split struct {
 	// ScoreOnly is set when the files hold gold but not the inputs, as qrels
 	// do, and says what is missing. No method should run on such a split.
 	ScoreOnly string
+
+	idColumn string // the name that the config gives the column of ids, which predictions may use too
 }
 
 // A Document is a text that can be retrieved or shown as evidence.
@@ -72,6 +74,8 @@ type Corpus struct {
 	// Whole is set when the corpus is one item's pool, such as a rumor's
 	// timeline. It is the union of the split's pools.
 	Whole *Corpus
+
+	numbering numbering // of the ids that were read when it was opened
 }
 
 // NewCorpus returns a corpus of documents in memory, keyed by their content.

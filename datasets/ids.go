@@ -3,6 +3,7 @@ package datasets
 import (
 	"encoding/hex"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -51,6 +52,21 @@ func placesOf(split *Split) places {
 	for i, item := range split.Items {
 		p[item.Input.ID] = i
 	}
+	for i, item := range split.Items { // a data frame writes the id 11 as 11.0
+		whole := records.Whole(item.Input.ID)
+		if _, taken := p[whole]; !taken {
+			p[whole] = i
+		}
+	}
+	return p
+}
+
+// rowNumbers returns the places of n rows under their numbers from 0.
+func rowNumbers(n int) places {
+	p := make(places, n)
+	for i := range n {
+		p[strconv.Itoa(i)] = i
+	}
 	return p
 }
 
@@ -62,6 +78,70 @@ func (p places) find(id string) (int, bool) {
 		}
 	}
 	return 0, false
+}
+
+// order returns the places of some ids, or nil unless each has one of its own.
+func (p places) order(ids []string) []int {
+	order, taken := make([]int, len(ids)), map[int]bool{}
+	for k, id := range ids {
+		i, ok := p.find(id)
+		if !ok || taken[i] {
+			return nil
+		}
+		order[k], taken[i] = i, true
+	}
+	return order
+}
+
+// countsFrom reports whether ids are first, first + 1 and so on.
+func countsFrom(first int, ids []string) bool {
+	for i, id := range ids {
+		if records.Whole(id) != strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return true
+}
+
+// A numbering says how a file writes its document ids: a set of the kinds below.
+type numbering uint8
+
+const (
+	wholeIDs numbering = 1 << iota // 11
+	floatIDs                       // 11.0, as a data frame writes it
+	otherIDs
+)
+
+func (n *numbering) add(id string) {
+	switch {
+	case *n&otherIDs != 0:
+	case records.IsDigits(id):
+		*n |= wholeIDs
+	case records.Whole(id) != id:
+		*n |= floatIDs
+	default:
+		*n |= otherIDs
+	}
+}
+
+// into returns what respells ids as another file has them, or nil. It takes
+// every id of each file to agree, since otherwise 11.0 may be a passage of document 11.
+func (n numbering) into(other numbering) func(string) string {
+	switch {
+	case n == floatIDs && other == wholeIDs:
+		return records.Whole
+	case n == wholeIDs && other == floatIDs:
+		return func(id string) string { return id + ".0" }
+	}
+	return nil
+}
+
+func (s *Split) ids() []string {
+	ids := make([]string, len(s.Items))
+	for i, item := range s.Items {
+		ids[i] = item.Input.ID
+	}
+	return ids
 }
 
 func (s *Split) warnf(format string, args ...any) {

@@ -43,9 +43,11 @@ func (s *Split) spellings() map[string]string {
 }
 
 // foldLabel drops case, a final full stop, and the spaces, hyphens and
-// underscores between words. It keeps "-1" apart from "1" and "1-2" from "12".
+// underscores between words. It keeps "-1" apart from "1", "1-2" from "12"
+// and "A-" from "A".
 func foldLabel(label string) string {
 	label = records.Whole(strings.TrimSuffix(strings.TrimSpace(norm.NFKC.String(label)), "."))
+	words := strings.TrimRight(label, "-")
 	var last rune
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || (r == '-' || r == '_') && unicode.IsLetter(last) {
@@ -53,7 +55,7 @@ func foldLabel(label string) string {
 		}
 		last = r
 		return unicode.ToLower(r)
-	}, label)
+	}, words) + label[len(words):]
 }
 
 // settleLabels fixes the split's label set and spells each gold label as the set does.

@@ -65,6 +65,9 @@ func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
 		}
 	}
 	split := &Split{Items: r.items}
+	if chosen := columns.parts["id"]; len(chosen) == 1 && !columns.byNumber() {
+		split.idColumn = chosen[0].Name()
+	}
 	if err := r.settleLabels(split, spec); err != nil {
 		return nil, err
 	}
@@ -84,7 +87,7 @@ func (l layout) tableLayout(columns columnMap) records.Layout {
 	}
 	table.Header = sought.In
 	if columns.byNumber() {
-		table.Header, table.Headerless = func([]string) bool { return false }, numberColumns
+		table.Header, table.Headerless, table.Lines = func([]string) bool { return false }, numberColumns, "1"
 	}
 	return table
 }

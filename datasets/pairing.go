@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,13 +12,19 @@ import (
 
 // pairByID returns each gold item's answer, or nil for one that has none.
 func pairByID(file *records.Reader, all []answer, fields *predictionFields, gold *Split) ([]*answer, error) {
-	places, numbered := places{}, true
-	for i, item := range gold.Items {
-		id := item.Input.ID
-		if fields.byIndex {
-			id = strconv.Itoa(i)
+	ids := make([]string, len(all))
+	for k, a := range all {
+		ids[k] = a.id
+	}
+	places, numbered := placesOf(gold), countsFrom(0, gold.ids())
+	if fields.byIndex && !numbered {
+		rows := rowNumbers(len(gold.Items))
+		switch asIDs, asRows := places.order(ids), rows.order(ids); {
+		case asIDs == nil:
+			places, numbered = rows, true
+		case asRows != nil && !slices.Equal(asIDs, asRows):
+			return nil, fault.Inputf("%s: %v could hold row numbers or the gold's ids, which pair differently: call it \"id\", or remove it to pair by position", file.Name, fields.key)
 		}
-		places[id], numbered = i, numbered && id == strconv.Itoa(i)
 	}
 	aligned := make([]*answer, len(gold.Items))
 	var unknown, missing []string
@@ -43,6 +50,10 @@ func pairByID(file *records.Reader, all []answer, fields *predictionFields, gold
 		return nil, fault.Inputf("%s and the gold share %d ids of %d: it has %s where the gold has %s. If its ids are row numbers from 0, call their column \"index\"",
 			file.Name, len(all)-len(unknown), len(aligned), records.Quote(unknown[0]), records.Quote(missing[0]))
 	}
+	if len(unknown) > 0 && len(missing) > 0 && len(all) == len(aligned) && (countsFrom(0, ids) || countsFrom(1, ids)) {
+		return nil, fault.Inputf("%s: its ids count the rows from %s, and the gold has no id %s, so pairing by them would shift the rows: give the gold's ids, or remove the column to pair by position",
+			file.Name, ids[0], records.Quote(unknown[0]))
+	}
 	warnIDs(file, "ids that the gold lacks, which are ignored", unknown)
 	warnIDs(file, "items that have no row, and count as failures", missing)
 	return aligned, file.Err()
@@ -66,6 +77,9 @@ func pairByPosition(file *records.Reader, all []answer, fields *predictionFields
 		}
 		return nil, fault.Inputf("%s has %s but the gold has %d, and there are no ids to pair them by", file.Name, rows, want)
 	}
+	if err := checkOrder(file, all, fields, gold); err != nil {
+		return nil, err
+	}
 	aligned := make([]*answer, 0, want)
 	for i, a := range all {
 		for above := a.blanks; keepBlanks && above > 0; above-- {
@@ -77,6 +91,29 @@ func pairByPosition(file *records.Reader, all []answer, fields *predictionFields
 		aligned = append(aligned, &answer{line: aligned[len(aligned)-1].line + 1})
 	}
 	return aligned, nil
+}
+
+// checkOrder refuses to pair by position when a column under an unknown name,
+// such as a data frame's index, shows that the rows have been sorted or
+// shuffled. Copies of the inputs are better evidence, and compareTexts has those.
+func checkOrder(file *records.Reader, all []answer, fields *predictionFields, gold *Split) error {
+	if all[0].input != "" {
+		return nil
+	}
+	for c, column := range fields.unnamedIDs {
+		ids := make([]string, len(all))
+		for k, a := range all {
+			ids[k] = a.unnamedIDs[c]
+		}
+		order, what, name := placesOf(gold).order(ids), "the gold's ids", "id"
+		if order == nil {
+			order, what, name = rowNumbers(len(all)).order(ids), "row numbers", "index"
+		}
+		if !slices.IsSorted(order) && !(frameIndex().Has(records.Fold(column.Name())) && countsFrom(0, ids)) {
+			return fault.Inputf("%s: the column %v holds %s in another order than the gold's: call it %q to pair by it, or remove it to pair by position", file.Name, column, what, name)
+		}
+	}
+	return nil
 }
 
 // compareTexts checks a file's copies of the gold's texts. Small differences

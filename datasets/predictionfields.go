@@ -22,14 +22,21 @@ type predictionFields struct {
 	id, index, input, reference, evidence, noise records.Field
 	labels, texts                                []records.Field
 
-	// What settle found in the first row.
+	// What settle found.
 	key, label, text *records.Field
 	byIndex          bool // key counts rows from 0, whatever the gold's ids
 	oneColumn        bool
+	unnamedIDs       []records.Field // in a file without a key, the columns that may be one
 }
 
+// frameIndex is the column in which a data frame saves its index.
+func frameIndex() records.Field { return records.Named("", "Unnamed: 0") }
+
+// eitherSide has the names that stand for predictions in some files and for gold in others.
+func eitherSide() records.Field { return records.Named("output", "answer") }
+
 func newPredictionFields(task Task, gold *Split, options []PredictionOption) *predictionFields {
-	predicted := records.Named("prediction", "predictions", "predicted", "pred", "output", "answer", records.ValueName)
+	predicted := records.Named("prediction", "predictions", "predicted", "pred", "predict", "model_output", records.ValueName).Or(eitherSide())
 	f := &predictionFields{
 		task: task, gold: gold,
 		id:        records.Named("json_file_id", "Sentence_id", "ClasSentence_id", "id", "item_id", "claim_id", "rumor_id", "query_id", "qid", "tweet_id"),
@@ -37,10 +44,10 @@ func newPredictionFields(task Task, gold *Split, options []PredictionOption) *pr
 		input:     records.Named("claim", "text", "rumor", "Headline", "statement", "sentence", "post", "query", "input"),
 		reference: records.Named("ground_truth_claim", "ground_truth", "reference", "gold", "gold_label", "true_label"),
 		evidence:  records.Named("predicted_evidence"),
-		noise:     records.Named("", "run_id", "Unnamed: 0", "Body ID", "score", "confidence", "probability"),
+		noise:     records.Named("run_id", "Body ID", "score", "confidence", "probability").Or(frameIndex()),
 	}
 	labels := []records.Field{
-		records.Named("predicted_label", "pred_label", "predicted_verdict", "y_pred"),
+		records.Named("predicted_label", "pred_label", "predicted_verdict", "predicted_class", "predicted_stance", "y_pred"),
 		records.Named("label", "verdict", "class_label", "Stance", "class"),
 	}
 	texts := records.Named("generated_claim", "predicted_claim", "generated", "generated_text", "hypothesis", "predicted_justification").Or(predicted)
@@ -52,6 +59,9 @@ func newPredictionFields(task Task, gold *Split, options []PredictionOption) *pr
 		f.labels, f.texts = labels, []records.Field{texts, records.Named("justification", "summary", "explanation", "target")}
 	default:
 		f.labels = []records.Field{labels[0].Or(predicted), labels[1]}
+	}
+	if own := records.Fold(gold.idColumn); own != "" && (!f.known().Has(own) || f.id.Or(f.index).Has(own)) {
+		f.id = records.Named(gold.idColumn).Or(f.id)
 	}
 	for _, option := range options {
 		option(f)
@@ -73,7 +83,7 @@ func (f *predictionFields) layout() records.Layout {
 	isHeader := func(names []string) bool {
 		return known.In(names) && !slices.ContainsFunc(names, func(name string) bool { return len(name) > 40 })
 	}
-	return records.Layout{Header: isHeader, Headerless: f.nameColumns, Lines: true, Pairs: true}
+	return records.Layout{Header: isHeader, Headerless: f.nameColumns, Lines: records.ValueName, Pairs: true}
 }
 
 // nameColumns recognises rows of id, prediction and perhaps run id, without a header.
@@ -93,34 +103,65 @@ func (f *predictionFields) nameColumns(first, second []string) (names []string, 
 	return []string{"id", "prediction", "run_id"}[:len(first)], false
 }
 
-// settle chooses the columns from the file's first row.
+// suffices reports whether a record shows all that settle needs. One that
+// lacks its prediction must not make a copy of the gold pass for it.
+func (f *predictionFields) suffices(row *records.Row) bool {
+	switch {
+	case f.task == Retrieve:
+		return f.evidence.In(row.Folded)
+	case f.task == Justify && len(f.gold.Labels) > 0 && !f.labels[0].In(row.Folded):
+		return false
+	case f.chosen != "":
+		return records.Named(f.chosen).In(row.Folded)
+	}
+	_, tiers := f.main()
+	return slices.ContainsFunc(row.Folded, func(name string) bool { return tiers[0].Has(name) && !eitherSide().Has(name) })
+}
+
+// main returns where the task's main prediction is noted, and the names that it may have.
+func (f *predictionFields) main() (**records.Field, []records.Field) {
+	if f.texts != nil {
+		return &f.text, f.texts
+	}
+	return &f.label, f.labels
+}
+
+// settle chooses the columns from a row that has all of the file's names.
 func (f *predictionFields) settle(file *records.Reader, row *records.Row) {
 	if i := row.Index(f.id.Or(f.index)); i >= 0 {
-		f.key, f.byIndex = fieldAt(row, i), f.index.Has(row.Folded[i])
+		f.key, f.byIndex = fieldAt(row, i), !f.id.Has(row.Folded[i])
 	}
 	f.oneColumn = file.Header != nil && len(slices.DeleteFunc(slices.Clone(file.Header), isBlank)) == 1
 	if file.Headerless && f.oneColumn && f.texts != nil {
 		file.Warnf("no header is recognised, so the first line, %s, is read as a prediction", records.Quote(row.Values[0].Text))
 	}
-	main, tiers := &f.label, f.labels
-	if f.texts != nil {
-		main, tiers = &f.text, f.texts
+	if f.task == Retrieve {
+		row.Need(f.evidence)
 	}
-	if f.chosen != "" && f.task != Retrieve {
-		chosen := records.Named(f.chosen)
-		*main = &chosen
+	f.settlePredictions(file, row)
+	if f.key == nil {
+		f.findUnnamedIDs(row)
 	}
-	// Once one column is plainly a prediction, those with the gold's names are the gold's.
-	plain := *main != nil || tiers[0].In(row.Folded)
-	if *main == nil {
+}
+
+func (f *predictionFields) settlePredictions(file *records.Reader, row *records.Row) {
+	main, tiers := f.main()
+	chosen := f.chosen != "" && f.task != Retrieve
+	if chosen {
+		field := records.Named(f.chosen)
+		*main = &field
+		row.Need(field)
+	} else {
 		*main = pick(row, tiers)
 	}
+	// Once one column is plainly a prediction, those with the gold's names are the gold's.
+	plain := chosen || tiers[0].In(row.Folded)
 	if f.task == Justify && len(f.gold.Labels) > 0 {
 		if f.label = pick(row, f.labels[:1]); f.label == nil && !plain {
 			f.label = pick(row, f.labels[1:])
 		}
 	}
-	if plain || f.task == Retrieve {
+	if chosen || f.task == Retrieve || plain && !eitherSide().In(row.Folded) {
 		return
 	}
 	spare := f.spareColumns(row)
@@ -134,6 +175,20 @@ func (f *predictionFields) settle(file *records.Reader, row *records.Row) {
 		file.Warnf("the predictions are read from %v, the only column that is nothing else", only)
 	default:
 		row.Failf("it is not clear which of %s holds the predictions: name the column with --column, or call it \"prediction\"", records.Listed(row.Names))
+	}
+}
+
+// findUnnamedIDs notes the columns without a meaning whose first value is an id or a row number.
+func (f *predictionFields) findUnnamedIDs(row *records.Row) {
+	known, places := f.known(), placesOf(f.gold)
+	for i, name := range row.Folded {
+		first := strings.TrimSpace(row.Values[i].Text)
+		if main, _ := f.main(); known.Has(name) || *main != nil && (*main).Has(name) || slices.Index(row.Folded, name) < i {
+			continue
+		}
+		if _, isID := places.find(first); isID || records.IsDigits(first) {
+			f.unnamedIDs = append(f.unnamedIDs, *fieldAt(row, i))
+		}
 	}
 }
 
@@ -178,24 +233,37 @@ func pick(row *records.Row, tiers []records.Field) *records.Field {
 	return nil
 }
 
+// read takes a JSON record that lacks its prediction for one that has null.
 func (f *predictionFields) read(row *records.Row) answer {
 	a := answer{line: row.Line, input: row.Get(f.input).Text, reference: row.Get(f.reference).Text}
+	var id records.Value
 	if f.key != nil {
-		a.id = row.ID(row.Need(*f.key), "the id")
-	} else if row.Index(f.id) >= 0 {
+		id = row.Get(*f.key)
+	}
+	if id.Kind != records.Missing {
+		a.id = row.ID(id, "the id")
+	} else if f.key != nil || row.Index(f.id) >= 0 {
 		row.Failf("some records have an id and some have none: give one to each, or to none")
 	}
 	if f.label != nil {
-		a.Label = row.Text(row.Need(*f.label), "the predicted label")
+		a.Label = row.Text(row.Get(*f.label), "the predicted label")
 	}
 	if f.text != nil {
-		a.Text = row.Text(row.Need(*f.text), "the prediction")
+		a.Text = row.Text(row.Get(*f.text), "the prediction")
+	}
+	for _, column := range f.unnamedIDs {
+		id := ""
+		if i := slices.IndexFunc(row.Folded, column.Has); i >= 0 {
+			id = strings.TrimSpace(row.Values[i].Text)
+		}
+		a.unnamedIDs = append(a.unnamedIDs, id)
 	}
 	a.Ranking = readEvidence(row, row.Get(f.evidence))
 	return a
 }
 
-// readEvidence reads lists of account, id, text and score, or bare ids in rank order.
+// readEvidence reads lists of account, id, text and score. Those without a
+// score, and bare ids, are in rank order.
 func readEvidence(row *records.Row, v records.Value) []answers.Hit {
 	var hits []answers.Hit
 	seen := map[string]bool{}
@@ -204,6 +272,8 @@ func readEvidence(row *records.Row, v records.Value) []answers.Hit {
 		switch {
 		case v.Kind != records.List:
 			hit = answers.Hit{ID: row.ID(v, "an evidence id"), Score: 1 / float64(rank+1)}
+		case len(v.Items) == 3:
+			hit = answers.Hit{ID: row.ID(v.Items[1], "an evidence id"), Score: 1 / float64(rank+1)}
 		case len(v.Items) == 4:
 			hit = answers.Hit{ID: row.ID(v.Items[1], "an evidence id"), Score: row.Float(v.Items[3], "the score of evidence "+strconv.Itoa(rank+1))}
 		default:

@@ -60,7 +60,7 @@ func ReadPredictions(path string, task Task, gold *Split, options ...PredictionO
 // readRankings reads a run, or a verification submission for the sake of its evidence.
 func readRankings(file *records.Reader, fields *predictionFields, gold *Split) ([]PredictionRow, error) {
 	first := file.Peek()
-	if first != nil && fields.evidence.In(first.Folded) {
+	if first != nil && (fields.evidence.In(first.Folded) || isSubmission(file, first)) {
 		return readAnswers(file, fields, gold)
 	}
 	columns := runFields()
@@ -97,6 +97,11 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *Split) (
 	return paired, nil
 }
 
+// isSubmission recognises a JSON record of an item that has left out its evidence.
+func isSubmission(file *records.Reader, row *records.Row) bool {
+	return file.Header == nil && !file.Pairs && records.Named("id").In(row.Folded) && !runFields().document.In(row.Folded)
+}
+
 func warnIDs(file *records.Reader, what string, ids []string) {
 	if len(ids) > 3 {
 		file.Warnf("%s: %d (%s, …)", what, len(ids), records.Listed(ids[:3]))
@@ -105,8 +110,8 @@ func warnIDs(file *records.Reader, what string, ids []string) {
 	}
 }
 
-// matchDocuments restores the white space in document ids, if the judgments
-// show that ids have any.
+// matchDocuments spells document ids as the judgments do. It restores their
+// white space, if the judgments show that ids have any.
 func matchDocuments(paired []PredictionRow, gold *Split) {
 	judged, spaced := map[string]bool{}, false
 	for _, item := range gold.Items {
@@ -117,6 +122,26 @@ func matchDocuments(paired []PredictionRow, gold *Split) {
 	if spaced {
 		for _, row := range paired {
 			unescapeHits(row.Ranking, judged)
+		}
+	}
+	matchWholeNumbers(paired, judged)
+}
+
+func matchWholeNumbers(paired []PredictionRow, judged map[string]bool) {
+	var run, gold numbering
+	for id := range judged {
+		gold.add(id)
+	}
+	for _, row := range paired {
+		for _, hit := range row.Ranking {
+			run.add(hit.ID)
+		}
+	}
+	if respell := run.into(gold); respell != nil {
+		for _, row := range paired {
+			for i, hit := range row.Ranking {
+				row.Ranking[i].ID = respell(hit.ID)
+			}
 		}
 	}
 }
@@ -141,19 +166,11 @@ type answer struct {
 	id               string
 	input, reference string // the file's copies of the gold's texts, if it has them
 	blanks           int    // blank rows just above it
+	unnamedIDs       []string
 }
 
 func readAnswers(file *records.Reader, fields *predictionFields, gold *Split) ([]PredictionRow, error) {
-	var all []answer
-	for row := range file.Rows() {
-		if all == nil {
-			fields.settle(file, row)
-		}
-		checkCount(row, len(all))
-		a := fields.read(row)
-		a.blanks = file.Blanks
-		all = append(all, a)
-	}
+	all := gatherAnswers(file, fields)
 	if err := endOfRows(file, len(all)); err != nil {
 		return nil, err
 	}

@@ -134,6 +134,26 @@ func (q *qrels) add(row *records.Row, t triple) bool {
 	return repeated
 }
 
+// follow writes whole numbers among the document ids as the corpus does.
+func (q *qrels) follow(corpus numbering) {
+	var own numbering
+	for _, grades := range q.grades {
+		for id := range grades {
+			own.add(id)
+		}
+	}
+	respell := own.into(corpus)
+	if respell == nil {
+		return
+	}
+	for query, grades := range q.grades {
+		q.grades[query] = make(map[string]int, len(grades))
+		for id, grade := range grades {
+			q.grades[query][respell(id)] = grade
+		}
+	}
+}
+
 // judge gives each item its judgments from the key "qrels", if it is set.
 func judge(split *Split, task Task, spec *settings.Spec) error {
 	if !spec.Has("qrels") {
@@ -144,9 +164,16 @@ func judge(split *Split, task Task, spec *settings.Spec) error {
 		return err
 	}
 	split.Warnings = append(split.Warnings, q.warnings...)
-	places, unused := placesOf(split), maps.Clone(q.grades)
+	if corpus := split.Items[0].Input.Corpus; corpus != nil {
+		q.follow(corpus.numbering)
+	}
+	places, unused, judged := placesOf(split), maps.Clone(q.grades), map[int]bool{}
 	for _, query := range q.queries {
 		if i, ok := places.find(query); ok {
+			if judged[i] {
+				return fault.Inputf("%s spells the query %s in two ways: keep one", q.name, records.Quote(split.Items[i].Input.ID))
+			}
+			judged[i] = true
 			split.Items[i].Gold.Relevance = q.grades[query]
 			delete(unused, query)
 		}

@@ -105,7 +105,13 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 
 // warnOfGuesses says how the first row was read where another reading is likely.
 func (f *textFile) warnOfGuesses(file *records.Reader, row *records.Row) {
-	if file.Pairs || f.columns.has("text") {
+	if f.columns.has("text") {
+		return
+	}
+	if file.Pairs {
+		if v := row.Values[1]; v.Kind == records.Object {
+			f.warnOfTextColumns(file, row.Within(v, "the document"), -1)
+		}
 		return
 	}
 	isTable, named := file.Header != nil, !file.Headerless && f.isHeader(row.Folded)
@@ -115,13 +121,32 @@ func (f *textFile) warnOfGuesses(file *records.Reader, row *records.Row) {
 	if id := f.document(file, row).ID; isSentence(id) && !f.id.In(row.Folded) {
 		file.Warnf("the first id, %s, looks like a text: if the ids are in another column, name it in %s", records.Quote(id), f.columnsKey)
 	}
-	var joined []string
+	f.warnOfTextColumns(file, row, f.idColumn(file, row))
+}
+
+// warnOfTextColumns speaks up unless the text is plainly one column, or a title and a body.
+func (f *textFile) warnOfTextColumns(file *records.Reader, row *records.Row, id int) {
+	var joined, bodies []string
+	prose, titles := 0, 0
 	for i, name := range row.Folded {
-		if i != f.idColumn(file, row) && name != "" && !f.title.Has(name) {
-			joined = append(joined, row.Names[i])
+		text := strings.TrimSpace(row.Values[i].Text)
+		if i == id || name == "" && (i == 0 || text == "") {
+			continue
+		}
+		switch joined = append(joined, row.Names[i]); {
+		case f.title.Has(name):
+			titles++
+		case f.body.Has(name):
+			bodies, prose = append(bodies, row.Names[i]), prose+1
+		case strings.Contains(text, " ") || row.Values[i].Kind == records.List:
+			prose++
 		}
 	}
-	if len(joined) > 1 && isTable == f.body.In(row.Folded) {
+	switch {
+	case file.Header == nil && len(bodies) > 1:
+		file.Warnf("of %s, the text is read from %q alone: choose with %s.text", records.Listed(bodies), row.Names[row.Index(f.body)], f.columnsKey)
+	case file.Header == nil && len(bodies) == 1, len(joined) < 2, len(joined) == 2 && titles == 1 && prose == 1:
+	default:
 		file.Warnf("the text is joined from %s: if some of them are not text to search, choose with %s.text", records.Listed(joined), f.columnsKey)
 	}
 }

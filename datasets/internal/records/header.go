@@ -34,8 +34,8 @@ func findTable(r *Reader, head string, whole bool) *table {
 	if !found && r.layout.Headerless != nil {
 		at, found = findHeaderless(r.layout, head)
 	}
-	if !found && r.layout.Lines {
-		at, found = start{delimiter: oneColumn, names: []string{ValueName}}, true
+	if !found && r.layout.Lines != "" {
+		at, found = start{delimiter: oneColumn, names: []string{r.layout.Lines}}, true
 	}
 	if !found {
 		first, _, _ := strings.Cut(strings.TrimSpace(head), "\n")
@@ -72,7 +72,7 @@ func findHeader(layout Layout, head string) (best start, found bool) {
 			}
 			isData = isData || layout.Headerless != nil && delimiter != spaces && startsWithID(s.cells)
 			// Among lines of prose, one may have a column's name between its commas.
-			doubtful := layout.Lines && tried > 0 && !isAsWide(below, delimiter, used(s.cells))
+			doubtful := layout.Lines != "" && tried > 0 && !isAsWide(below, delimiter, used(s.cells))
 			if len(s.cells) > len(best.names) && !doubtful && layout.Header(FoldAll(s.cells)) {
 				best = start{line: number, delimiter: delimiter, names: trimAll(s.cells), header: true, padded: isPadded(line, delimiter)}
 			}

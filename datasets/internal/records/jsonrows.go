@@ -93,6 +93,9 @@ func (j *jsonRows) read(row *Row) bool {
 		id = Value{Kind: String, Text: j.key()}
 	}
 	v := j.record()
+	if j.rows == 1 {
+		j.reader.nested = j.closer == '}' && v.Kind >= List || j.closer == 0 && isNested(v) && j.peek() == 0
+	}
 	switch {
 	case j.closer == '}':
 		v = Value{Keys: []string{IDName, ValueName}, Items: []Value{id, v}}
@@ -104,6 +107,19 @@ func (j *jsonRows) read(row *Row) bool {
 	}
 	row.Values = v.Items
 	return true
+}
+
+func isNested(v Value) bool {
+	return v.Kind == Object && slices.ContainsFunc(v.Items, func(member Value) bool { return member.Kind >= List })
+}
+
+// loneObjectCure ends the message about a misfit, if the file may be a data
+// frame saved by columns, or records wrapped in an object.
+func (r *Reader) loneObjectCure() string {
+	if !r.nested {
+		return ""
+	}
+	return `: if the file's one object holds columns or wraps the records, save them as an array (in pandas, orient="records")`
 }
 
 // advance reads up to the next row and reports whether there is one.

@@ -64,8 +64,8 @@ type Layout struct {
 	// after #. It returns the names of a line's fields, or nil if it is no record.
 	Spaced func(fields []string) []string
 
-	Lines   bool // a file that fits nothing else has one value a line, named ValueName
-	Pairs   bool // a lone JSON object whose keys fail Header maps ids to values
+	Lines   string // if set, a file that fits nothing else has one value a line, under this name
+	Pairs   bool   // a lone JSON object whose keys fail Header maps ids to values
 	Quoting Quoting
 }
 
@@ -93,6 +93,7 @@ type Reader struct {
 	next     func(*Row) bool
 	row      Row
 	peeked   bool
+	nested   bool // the file is one JSON object, with lists or objects in it
 	err      error
 	warnings []string
 }

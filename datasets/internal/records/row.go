@@ -86,13 +86,16 @@ func (f Field) Has(folded string) bool { return slices.Contains(f.folded, folded
 // In reports whether the field is among some folded names.
 func (f Field) In(folded []string) bool { return slices.ContainsFunc(folded, f.Has) }
 
-// String quotes the field's first name.
-func (f Field) String() string {
+// Name returns the field's first name.
+func (f Field) Name() string {
 	if len(f.names) == 0 {
-		return `""`
+		return ""
 	}
-	return strconv.Quote(f.names[0])
+	return f.names[0]
 }
+
+// String quotes the field's first name.
+func (f Field) String() string { return strconv.Quote(f.Name()) }
 
 // Failf refuses the file because of this row.
 func (r *Row) Failf(format string, args ...any) { r.reader.Failf(r.Line, format, args...) }
@@ -127,7 +130,7 @@ func (r *Row) Get(field Field) Value {
 func (r *Row) Need(field Field) Value {
 	v := r.Get(field)
 	if v.Kind == Missing {
-		r.Failf("there is no field %v (the record has %s)", field, Listed(r.Names))
+		r.Failf("there is no field %v (the record has %s)%s", field, Listed(r.Names), r.reader.loneObjectCure())
 	}
 	return v
 }
@@ -144,7 +147,7 @@ func (r *Row) Within(v Value, what string) *Row {
 // Text returns a single value as text. Null and a missing value are empty.
 func (r *Row) Text(v Value, what string) string {
 	if v.Kind >= List {
-		r.Failf("%s is %v, not text", what, v.Kind)
+		r.Failf("%s is %v, not text%s", what, v.Kind, r.reader.loneObjectCure())
 	}
 	return v.Text
 }

@@ -23,7 +23,7 @@ func newTable(r *Reader, at start) *table {
 	t := &table{reader: r, start: at, folded: FoldAll(at.names), least: used(at.names)}
 	t.splitter = splitter{in: r.in, delimiter: at.delimiter, padded: at.padded, literal: r.layout.Quoting == None}
 	// Only where text rarely holds the delimiter is a file written without quoting.
-	mayBeLiteral := at.delimiter == '\t' || at.delimiter == oneColumn && r.layout.Lines
+	mayBeLiteral := at.delimiter == '\t' || at.delimiter == oneColumn && r.layout.Lines != ""
 	t.settled = r.layout.Quoting == None || r.layout.Quoting == Standard || !mayBeLiteral
 	return t
 }
@@ -54,6 +54,8 @@ func (t *table) failed(line int, err error) bool {
 		return false
 	case errors.Is(err, io.EOF), fault.IsInput(err):
 		t.reader.readFailed(err)
+	case t.delimiter == '\t' && t.reader.layout.Quoting == Auto && (errors.Is(err, errAfterQuote) || errors.Is(err, errUnclosed)):
+		t.reader.Failf(line, `%w. If quotes in this file are text, set quoting = "none"`, err)
 	default:
 		t.reader.Failf(line, "%w", err)
 	}
