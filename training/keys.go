@@ -74,7 +74,7 @@ func SoupKeys(n int) []settings.Key {
 		}
 	}
 	return within(Soup, append(keys,
-		settings.Key{Name: "seeds", Kind: settings.Floats, Required: n == 1, Help: "a member is trained with each of these as its train.seed"},
+		settings.Key{Name: "seeds", Kind: settings.Floats, Required: n == 1, Help: "a member is trained with each of these as its train.seed; optional with several models"},
 		settings.Key{
 			Name: "weights", Kind: settings.Text, Default: uniform, Choices: []string{uniform, byLoss, byInverseLoss, greedy},
 			Help: "each member's share: equal, in proportion to its dev loss or to the inverse, or equal among those that help on dev",
