@@ -92,7 +92,11 @@ func (s *storedRun) repeat(ctx context.Context, registry *experiments.Registry, 
 	if err != nil {
 		return nil, nil, err
 	}
-	differences, err := s.compare(&storedRun{options.Out, os.DirFS(options.Out), summary})
+	repeated, err := openRun(options.Out, os.DirFS(options.Out))
+	if err != nil {
+		return nil, nil, err
+	}
+	differences, err := s.compare(repeated)
 	return summary, differences, err
 }
 

@@ -60,7 +60,7 @@ and your own cache is not touched.`,
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if options.Out == "" {
 			name := strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0]))
-			options.Out = filepath.Join(resultsRoot, slug.Make(name, "bundle")+"-replay")
+			options.Out = filepath.Join(resultsRoot, slug.Distinct(name)+"-replay")
 		}
 		progress := a.newProgress("replay")
 		options.Progress = progress.update
@@ -76,7 +76,7 @@ and your own cache is not touched.`,
 			fmt.Fprintln(a.stdout, "differs:", printable.Line(difference))
 		}
 		if len(differences) > 0 {
-			return fmt.Errorf("the replay differs from %s in %d figures", args[0], len(differences))
+			return fmt.Errorf("the replay differs from %s in %d places", args[0], len(differences))
 		}
 		_, err = fmt.Fprintf(a.stdout, "Every figure of the %d cells equals the bundle's.\n", len(summary.Cells))
 		return err

@@ -112,6 +112,11 @@ func TestReplayFindsEveryKindOfDifference(t *testing.T) {
 		{"summary.json", `("ci95": \[\s*)0\.`, "${1}0.0", "METEOR interval, low end was"},
 		{"summary.json", `"system": "copy"`, `"system": "invented"`, "invented: the config does not make this cell"},
 		{"items.jsonl", `"METEOR":0\.`, `"METEOR":0.0`, "item 0: METEOR was"},
+		{"items.jsonl", `"prediction":\{"text":"`, `"prediction":{"text":"!`, "item 0: text was"},
+		{"items.jsonl", `"reply":"`, `"reply":"!`, "item 0: reply was"},
+		{"summary.json", `"chat-1"`, `"a better model"`, "setting models.chat.model was"},
+		{"summary.json", `"signature": "`, `"signature": "!`, "METEOR signature was"},
+		{"summary.json", `"value": 2`, `"value": 1`, "makes it once only"},
 		{"replies.jsonl", `Die Fähre`, "Ein Boot", "zero-shot: METEOR was"},
 		{"config.toml", `max_tokens = 50`, "max_tokens = 51", "were not run"},
 	} {
@@ -121,6 +126,17 @@ func TestReplayFindsEveryKindOfDifference(t *testing.T) {
 	if len(p.server.Requests()) != requests {
 		t.Error("a replay called the endpoint for a reply that the bundle lacks")
 	}
+}
+
+func TestReplayComparesWholeRankings(t *testing.T) {
+	t.Parallel()
+	p := &project{T: t, dir: t.TempDir()}
+	p.claimgrid(0, "init", p.dir)
+	p.claimgrid(0, "run", p.path("retrieval.toml"), "--data", p.dir, "--cache", p.path("cache"), "--out", p.path("out"), "--limit", "3")
+	p.claimgrid(0, "bundle", p.path("out"), "--out", p.path("run.zip"), "--with-data")
+	p.claimgrid(0, "replay", p.path("run.zip"), "--out", p.path("replayed"))
+	stdout, _ := p.claimgrid(1, "replay", p.alter("run.trec", ` 2 \S+ `, " 2 NaN "), "--out", p.path("replayed"))
+	contains(t, stdout, "rank 2 of query", "score was NaN")
 }
 
 func TestReplayRefusesWhatNoRealBundleHolds(t *testing.T) {

@@ -72,6 +72,10 @@ func (a *app) builtinPrompts() map[string][]byte {
 			if key.Name != "prompt" {
 				path += "-" + key.Name
 			}
+			// A prompt that only another value of some key brings in is named for that value.
+			if standard, _ := settings.Find(settings.Applicable(keys, nil), key.Name); standard.Default != key.Default {
+				path += "-" + key.When.Is[0]
+			}
 			files[path+".tmpl"] = fmt.Append(nil, key.Default)
 		}
 	}

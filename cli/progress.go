@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"sync"
 	"time"
@@ -15,16 +16,17 @@ import (
 const quietInterval = 30 * time.Second
 
 // A progress shows how far a run is: as a bar on a terminal, and elsewhere as
-// a line now and then.
+// a line now and then, also when nothing has moved.
 type progress struct {
 	app      *app
 	name     string
 	terminal bool
 
-	mu       sync.Mutex
-	bar      *progressbar.ProgressBar
-	told     time.Time // when the last line was written
-	toldDone int
+	mu                sync.Mutex
+	bar               *progressbar.ProgressBar
+	nextLine          *time.Timer
+	done, told, total int // told is what done was at the last line
+	closed            bool
 }
 
 func (a *app) newProgress(name string) *progress {
@@ -35,11 +37,11 @@ func (a *app) newProgress(name string) *progress {
 func (p *progress) update(done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch {
+	switch p.done, p.total = done, total; {
 	case done == 0 && p.terminal:
 		p.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(p.app.stderr),
-			progressbar.OptionSetDescription(p.name),
+			progressbar.OptionSetDescription(fmt.Sprintf("%.14s", p.name)), // the rest needs 65 columns
 			progressbar.OptionSetWidth(20),
 			progressbar.OptionShowCount(),
 			progressbar.OptionShowIts(),
@@ -49,16 +51,27 @@ func (p *progress) update(done, total int) {
 			progressbar.OptionClearOnFinish(),
 		)
 	case done == 0:
-		p.told = time.Now()
+		p.nextLine = time.AfterFunc(quietInterval, p.line)
 	case p.terminal:
 		_ = p.bar.Set(done) // a display that fails must not stop the run
-	case time.Since(p.told) >= quietInterval:
-		// The rate is the recent one, since cached items pass at once.
-		rate := float64(done-p.toldDone) / time.Since(p.told).Seconds()
-		p.told, p.toldDone = time.Now(), done
-		left := time.Duration(float64(total-done) / rate * float64(time.Second))
-		p.app.say("%s: %d of %d items, %.3g a second, about %s left", p.name, done, total, rate, left.Round(time.Second))
 	}
+}
+
+func (p *progress) line() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return
+	}
+	pace := fmt.Sprint("none in the last ", quietInterval)
+	if p.done > p.told { // the rate is the recent one, since cached items pass at once
+		rate := float64(p.done-p.told) / quietInterval.Seconds()
+		left := time.Duration(float64(p.total-p.done) / rate * float64(time.Second))
+		pace = fmt.Sprintf("%.3g a second, about %s left", rate, left.Round(time.Second))
+	}
+	p.app.say("%s: %d of %d items, %s", p.name, p.done, p.total, pace)
+	p.told = p.done
+	p.nextLine.Reset(quietInterval)
 }
 
 // note shows a message without tearing the bar.
@@ -72,11 +85,14 @@ func (p *progress) note(message string) {
 func (p *progress) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.closed = true; p.nextLine != nil {
+		p.nextLine.Stop()
+	}
 	p.clear()
 }
 
 func (p *progress) clear() {
 	if p.bar != nil {
-		_ = p.bar.Clear()
+		fmt.Fprint(p.app.stderr, "\r\x1b[K") // the whole line, with the ^C that a terminal echoes
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -52,7 +53,7 @@ it makes only the calls that have had no reply.`,
 			return err
 		}
 		if options.Out == "" {
-			options.Out = filepath.Join(resultsRoot, slug.Make(experiment.Name(), "run"))
+			options.Out = filepath.Join(resultsRoot, slug.Distinct(experiment.Name()))
 			if grid.Limit > 0 { // a trial does not displace the full run
 				options.Out += fmt.Sprint("-first", grid.Limit)
 			}
@@ -81,15 +82,14 @@ func (a *app) run(ctx context.Context, experiment *experiments.Experiment, optio
 	return nil
 }
 
-// report prints a finished run's table and notices, and writes its tables and plots.
+// report writes a finished run's tables and plots, and prints its table and notices.
 func (a *app) report(dir string, summary *results.Summary) error {
-	if err := reports.Print(a.stdout, summary); err != nil {
+	// The files come first, since a closed pipe ends the process.
+	_, writeErr := reports.Write(dir, summary)
+	if err := errors.Join(writeErr, reports.Print(a.stdout, summary)); err != nil {
 		return err
 	}
 	a.notices(dir, summary)
-	if _, err := reports.Write(dir, summary); err != nil {
-		return err
-	}
 	a.say("Results, tables and plots are in %s", dir)
 	return nil
 }

@@ -168,7 +168,7 @@ func TestOfflineNamesWhatIsMissing(t *testing.T) {
 	p := newProject(t, 10, shorten)
 	p.claimgrid(0, p.runArgs("trial", "--only", "zero-shot", "--limit", "6")...)
 	_, stderr := p.claimgrid(3, p.runArgs("out", "--only", "zero-shot", "--offline", "--set", "models.chat.api_key_env=CLAIMGRID_UNSET_KEY")...)
-	contains(t, stderr, "deu dev: zero-shot: 4 of 10 items were not run, from item 6 on", `"chat"`)
+	contains(t, stderr, "deu dev: zero-shot: 4 of 10 items were not run, the first being item 6", `"chat"`)
 	if p.chats() != 6 {
 		t.Errorf("%d requests, want the trial's 6", p.chats())
 	}
@@ -215,6 +215,11 @@ func TestFilterKeepsTheOtherCellsAndNothingIsLost(t *testing.T) {
 	p.claimgrid(0, p.runArgs("out", "--only", "system=fixed", "--only", "k=2")...)
 	if got := len(p.summary("out").Cells); got != chatCells+1 {
 		t.Errorf("the summary has %d cells after a filtered run", got)
+	}
+
+	p.claimgrid(0, p.runArgs("out", "--only", "copy", "--set", "models.embedder.base_url=http://127.0.0.1:1/v1")...)
+	if got := len(p.summary("out").Cells); got != chatCells {
+		t.Errorf("%d cells were kept, though one had another endpoint's replies", got)
 	}
 
 	// With other data the old cells no longer belong in the table.

@@ -126,7 +126,7 @@ func TestInterruptStopsAtOnceAndKeepsWhatIsDone(t *testing.T) {
 		t.Errorf("exit status %d", status)
 	}
 	contains(t, stderr.String(), "interrupted")
-	if left := p.files("out/cells"); len(left) > 0 {
+	if left, _ := os.ReadDir(p.path("out/cells")); len(left) > 0 {
 		t.Errorf("an unfinished cell was left: %v", left)
 	}
 

@@ -68,6 +68,7 @@ type Experiment struct {
 	seed      int
 	resamples int
 
+	referred map[string]bool // the paths of the named tables that systems use
 	datasets []*dataset
 	jobs     []*job // the whole grid, chosen or not
 	warnings []string

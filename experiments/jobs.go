@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -51,8 +52,9 @@ func (e *Experiment) layOutJobs() error {
 		}
 	}
 
+	e.referred = map[string]bool{}
 	variants, err := e.variants(len(jobs))
-	if err != nil {
+	if err := cmp.Or(err, e.checkAdded()); err != nil {
 		return err
 	}
 	for _, j := range jobs {
@@ -91,6 +93,18 @@ func (e *Experiment) variants(splits int) ([]*variant, error) {
 	return all, nil
 }
 
+// checkAdded refuses a table that --set added and no system uses: it was
+// likely meant to replace one, which would run in its place.
+func (e *Experiment) checkAdded() error {
+	for _, path := range e.config.Added {
+		if section, name, _ := strings.Cut(path, "."); !e.referred[path] {
+			others := slices.DeleteFunc(slices.Collect(maps.Keys(e.config.Named(section))), func(other string) bool { return other == name })
+			return fmt.Errorf("--set adds %s, which no system uses: %w", path, suggest.Unknown(strings.TrimSuffix(section, "s"), name, others))
+		}
+	}
+	return nil
+}
+
 func checkSize(system *config.System, splits, before int) error {
 	size, factors := float64(splits), []string{fmt.Sprintf("%d splits", splits)}
 	for _, axis := range system.Axes {
@@ -123,10 +137,22 @@ func (e *Experiment) cellsOf(j *job) []results.Cell {
 			System: j.system, Output: output, Axes: j.axes, Params: params, Limit: e.options.Limit,
 		}
 		cell.ID = cellID(cell, j.spec)
-		cell.Inputs = hash(cell.ID, data, e.metrics, e.seed, e.resamples)
+		cell.Inputs = hash(cell.ID, data, endpoints(j.spec), e.metrics, e.seed, e.resamples)
 		cells[i] = cell
 	}
 	return cells
+}
+
+// endpoints returns what an id leaves out of a cell's models, but its results
+// depend on: their prices, and the addresses of those without an identity.
+func endpoints(spec *settings.Spec) []any {
+	var parts []any
+	for key, value := range spec.Walk() {
+		if model, ok := value.(*settings.Spec); ok && key.Kind == settings.Model {
+			parts = append(parts, cmp.Or(model.Text("identity"), model.Text("base_url")), model.Float("input_price"), model.Float("output_price"))
+		}
+	}
+	return parts
 }
 
 // splitsOf returns the splits that a job's results may depend on.
@@ -159,7 +185,7 @@ func cellID(cell results.Cell, spec *settings.Spec) string {
 }
 
 func hash(parts ...any) string {
-	canonical, _ := json.Marshal(parts) // texts and whole numbers
+	canonical, _ := json.Marshal(parts) // texts and finite numbers
 	return fmt.Sprintf("%x", sha256.Sum256(canonical))[:32]
 }
 

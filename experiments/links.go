@@ -78,6 +78,9 @@ func (l *linker) decode(typ string, keys []settings.Key, table config.Table) (*s
 // table returns a named table as this cell sees it.
 func (l *linker) table(section, name string) (config.Table, bool) {
 	table, ok := l.config.Named(section)[name]
+	if ok && l.referred != nil {
+		l.referred[section+"."+name] = true
+	}
 	for _, o := range l.overrides {
 		if o.section == section && o.name == name {
 			table, o.used = config.With(table, o.path, o.value), true

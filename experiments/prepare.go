@@ -11,6 +11,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/retrievers"
@@ -125,6 +126,10 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 		if key.Kind == settings.Model {
 			p.models = append(p.models, value.(*settings.Spec))
 		}
+	}
+	if len(p.models) > 0 && languages.IsUnknownCode(j.dataset.language) {
+		e.warn("dataset %q: %q is no language code that claimgrid knows, and a prompt would show it as it is: give a code such as deu, or the language's name",
+			j.dataset.name, j.dataset.language)
 	}
 	return p, nil
 }

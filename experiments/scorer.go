@@ -122,7 +122,7 @@ func (t *tally) close(seed, resamples int) {
 		t.cell.Warnings = append(t.cell.Warnings, fmt.Sprintf("%s (%d of %d items)", warning, t.warnings[warning], t.cell.Items))
 	}
 	if t.untried > 0 {
-		t.cell.Incomplete = fmt.Sprintf("%d of %d items were not run, from item %s on: %s",
+		t.cell.Incomplete = fmt.Sprintf("%d of %d items were not run, the first being item %s: %s",
 			t.untried, t.cell.Items, t.firstUntried.ID, t.firstUntried.Error)
 	}
 }

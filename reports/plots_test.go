@@ -168,7 +168,7 @@ func TestStalePlotsGoAndTheUsersStay(t *testing.T) {
 	write(t, dir, summary)
 	writeFile(t, filepath.Join(dir, "plots", "k-mine.svg"), "mine")
 	writeFile(t, filepath.Join(dir, "summary.json"), "{}")
-	writeFile(t, filepath.Join(dir, listFile), readFile(t, dir, listFile)+"summary.json\nplots/../summary.json\nplots/..\n")
+	writeFile(t, filepath.Join(dir, results.ReportList), readFile(t, dir, results.ReportList)+"summary.json\nplots/../summary.json\nplots/..\n")
 	summary.Cells = summary.Cells[:1]
 	write(t, dir, summary)
 	for path, want := range map[string]bool{"plots/k-map.svg": false, "plots/k-mine.svg": true, "plots/scores-map.pdf": true, "summary.json": true} {

@@ -18,11 +18,6 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
-const (
-	tablesFolder = "tables"
-	plotsFolder  = "plots"
-)
-
 // Print writes the table of scores for a terminal.
 func Print(w io.Writer, summary *results.Summary) error {
 	v := newView(summary)
@@ -37,21 +32,21 @@ type file struct {
 
 // readable returns the files of a table for people.
 func readable(name string, t *table.Table) []file {
-	return []file{{tablesFolder + "/" + name + ".md", t.Markdown}, {tablesFolder + "/" + name + ".tex", t.LaTeX}}
+	return []file{{results.TablesFolder + "/" + name + ".md", t.Markdown}, {results.TablesFolder + "/" + name + ".tex", t.LaTeX}}
 }
 
 // tables returns the tables of scores that the results call for.
 func (v *view) tables() []file {
 	files := []file{
-		{tablesFolder + "/scores.md", v.scoreTable(v.label).Markdown},
-		{tablesFolder + "/scores.csv", v.flatTable().CSV},
-		{tablesFolder + "/scores.tex", v.paperTable().LaTeX},
+		{results.TablesFolder + "/scores.md", v.scoreTable(v.label).Markdown},
+		{results.TablesFolder + "/scores.csv", v.flatTable().CSV},
+		{results.TablesFolder + "/scores.tex", v.paperTable().LaTeX},
 	}
 	if t := v.splitTable(); t != nil {
 		files = append(files, readable("splits", t)...)
 	}
 	if v.hasSeeds() {
-		files = append(files, file{tablesFolder + "/seeds.csv", v.seedTable().CSV})
+		files = append(files, file{results.TablesFolder + "/seeds.csv", v.seedTable().CSV})
 	}
 	return files
 }
@@ -76,7 +71,7 @@ func Write(dir string, summary *results.Summary) ([]string, error) {
 		plots = append(plots, plot{"entity-shares", d})
 	}
 	for _, p := range plots {
-		stem := plotsFolder + "/" + p.name
+		stem := results.PlotsFolder + "/" + p.name
 		files = append(files, file{stem + ".svg", p.drawing.SVG}, file{stem + ".png", p.drawing.PNG}, file{stem + ".pdf", p.drawing.PDF})
 	}
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -141,16 +142,17 @@ func (f *Folder) makeWay(name string, cell Cell) error {
 	before, _ := json.Marshal(earlier)
 	after, _ := json.Marshal(cell)
 	if !bytes.Equal(before, after) {
-		if err := f.supersede(summaryFile); err != nil {
+		if err := f.supersedeSummary(); err != nil {
 			return err
 		}
 		if earlier.Inputs != cell.Inputs || earlier.Failed <= cell.Failed {
+			f.displaced++
 			return f.supersede(name)
 		}
 	}
-	path := filepath.Join(f.dir, name)
-	aside := atomicfile.Partial(path)
-	return errors.Join(os.Rename(path, aside), os.RemoveAll(aside))
+	place := filepath.Join(f.dir, name)
+	aside := atomicfile.Partial(place)
+	return errors.Join(os.Rename(place, aside), os.RemoveAll(aside))
 }
 
 func (w *CellWriter) discard() {
@@ -160,3 +162,6 @@ func (w *CellWriter) discard() {
 	}
 	_ = os.RemoveAll(w.scratch)
 }
+
+// RunFile returns the path of a cell's TREC run in a results folder.
+func RunFile(cellID string) string { return path.Join(cellsFolder, cellID, runFile) }

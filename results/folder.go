@@ -3,6 +3,7 @@ package results
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -17,14 +18,15 @@ import (
 
 // A Folder is a results folder that one run is writing.
 //
-// Whatever stands in it is whole, and its summary, when it has one, agrees with
-// its cells. A result that the run displaces is moved to superseded/.
+// Whatever stands in it is whole, and its summary and reports, when it has them,
+// agree with its cells. A result that the run displaces is moved to superseded/.
 type Folder struct {
 	dir  string
 	lock *flock.Flock
 
-	mu      sync.Mutex // also orders the moves of cells and the summary
-	writers map[*CellWriter]bool
+	mu        sync.Mutex // also orders the moves of cells and the summary
+	writers   map[*CellWriter]bool
+	displaced int // cells moved to superseded/
 }
 
 // Claim opens dir for writing. It must be new, empty, or written by claimgrid,
@@ -98,16 +100,30 @@ func (f *Folder) Finish(summary *Summary, recipe Recipe) error {
 		if atomicfile.IsPartial(entry.Name()) {
 			err = os.RemoveAll(filepath.Join(f.dir, cellsFolder, entry.Name()))
 		} else if _, ours := f.Stored(entry.Name()); ours && !listed[entry.Name()] {
-			err = errors.Join(f.supersede(summaryFile), f.supersede(filepath.Join(cellsFolder, entry.Name())))
+			f.displaced++
+			err = errors.Join(f.supersedeSummary(), f.supersede(filepath.Join(cellsFolder, entry.Name())))
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
+	if f.displaced > 0 {
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf(
+			"%d cells of an earlier run are no longer in the tables, and were moved to %s/", f.displaced, supersededFolder))
+	}
 	if err := recipe.write(f.dir); err != nil {
 		return err
 	}
 	return writeJSON(filepath.Join(f.dir, summaryFile), summary)
+}
+
+// supersedeSummary sets aside the summary with the tables and plots made from it.
+func (f *Folder) supersedeSummary() error {
+	reports, err := Reports(f.dir)
+	for _, name := range append(reports, summaryFile) {
+		err = errors.Join(err, f.supersede(name))
+	}
+	return err
 }
 
 // supersede moves a file or folder, if it exists, to superseded/.

@@ -1,11 +1,13 @@
 package results_test
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -44,10 +46,16 @@ func TestSummaryNeverOutlivesItsCells(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		store(t, dir, c.first, true)
+		for name, text := range map[string]string{results.ReportList: "tables/scores.md\n", "tables/scores.md": "old"} {
+			if err := atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error { _, err := io.WriteString(w, text); return err }); err != nil {
+				t.Fatal(err)
+			}
+		}
 		store(t, dir, c.second, false) // as if killed before the summary
 		_, summaryErr := results.ReadSummary(dir)
 		_, keptErr := os.Stat(filepath.Join(dir, "superseded", "cells", "c", "items.jsonl"))
-		if (summaryErr == nil) != c.summaryStays || (keptErr == nil) != c.firstKept {
+		_, tableErr := os.Stat(filepath.Join(dir, "tables", "scores.md"))
+		if (summaryErr == nil) != c.summaryStays || (tableErr == nil) != c.summaryStays || (keptErr == nil) != c.firstKept {
 			t.Errorf("%s: summary: %v; first result: %v", name, summaryErr, keptErr)
 		}
 	}

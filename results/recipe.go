@@ -59,7 +59,7 @@ func ReadPlaces(dir string) Places {
 }
 
 // Contents lists the files of a results folder that make up its run: the
-// summary, the recipe and the cells. Paths have slashes.
+// summary, the recipe and the cells' records. Paths have slashes.
 func Contents(folder fs.FS, summary *Summary) ([]string, error) {
 	names := []string{summaryFile, ConfigFile}
 	if summary.Provenance != nil {
@@ -75,7 +75,7 @@ func Contents(folder fs.FS, summary *Summary) ([]string, error) {
 			return nil, err
 		}
 		for _, entry := range entries {
-			if name := entry.Name(); name == cellFile || name == itemsFile || name == runFile {
+			if name := entry.Name(); name == itemsFile || name == runFile {
 				names = append(names, path.Join(cellsFolder, cell.ID, name))
 			}
 		}

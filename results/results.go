@@ -111,6 +111,19 @@ type Axis struct {
 	Value any    `json:"value"`
 }
 
+// UnmarshalJSON keeps a whole number exact, as the config had it.
+func (a *Axis) UnmarshalJSON(data []byte) error {
+	type plain Axis
+	if err := json.Unmarshal(data, (*plain)(a)); err != nil {
+		return err
+	}
+	var whole struct{ Value *int64 }
+	if json.Unmarshal(data, &whole) == nil && whole.Value != nil {
+		a.Value = *whole.Value
+	}
+	return nil
+}
+
 // Text returns the value as a config or a flag would spell it.
 func (a Axis) Text() string {
 	if text, ok := a.Value.(string); ok {

@@ -3,6 +3,8 @@ package slug
 
 import (
 	"cmp"
+	"fmt"
+	"hash/crc32"
 	"strings"
 	"unicode"
 
@@ -28,4 +30,14 @@ func Make(text, fallback string) string {
 	}
 	slug := strings.Join(strings.Fields(kept.String()), "-")
 	return cmp.Or(strings.TrimRight(slug[:min(len(slug), maxLength)], "-."), fallback)
+}
+
+// Distinct is Make with a hash of text added if it has letters beyond ASCII, so
+// that names in other scripts do not all become one.
+func Distinct(text string) string {
+	slug := Make(text, "run")
+	if len(text) > maxLength || strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		slug += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(text)))
+	}
+	return slug
 }

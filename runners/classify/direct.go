@@ -8,6 +8,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
@@ -81,7 +82,7 @@ type promptView struct {
 type exampleView struct{ Text, Label string }
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
-	v := promptView{Text: in.Text, Question: m.question, Language: prompting.LanguageName(in.Language), Labels: m.labels}
+	v := promptView{Text: in.Text, Question: m.question, Language: languages.Name(in.Language), Labels: m.labels}
 	for _, example := range examples {
 		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
@@ -121,7 +122,7 @@ type promptView struct {
 type exampleView struct{ Post, Claim, Answer string }
 
 func (f form) view(in datasets.Input, examples []datasets.Item) any {
-	v := promptView{Post: in.Text, Language: prompting.LanguageName(in.Language)}
+	v := promptView{Post: in.Text, Language: languages.Name(in.Language)}
 	for _, example := range examples {
 		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Text, f.write(example.Gold.Text)})
 	}

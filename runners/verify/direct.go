@@ -6,6 +6,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
@@ -68,7 +69,7 @@ type exampleView struct {
 }
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
-	v := promptView{Claim: in.Text, Language: prompting.LanguageName(in.Language), Evidence: texts(in.Evidence), Labels: m.labels}
+	v := promptView{Claim: in.Text, Language: languages.Name(in.Language), Evidence: texts(in.Evidence), Labels: m.labels}
 	for _, example := range examples {
 		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, texts(example.Input.Evidence)})
 	}

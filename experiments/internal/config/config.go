@@ -34,6 +34,8 @@ type Config struct {
 	Systems    []*System
 	Models     map[string]Table
 	Retrievers map[string]Table
+
+	Added []string // the paths of the named tables that Set added, such as "models.small"
 }
 
 // A System is a [[system]] table.

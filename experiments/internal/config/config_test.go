@@ -69,6 +69,7 @@ func TestSet(t *testing.T) {
 		"models.other.model=2024-08-06",
 		"dataset.deu.splits.mid.rows=[2, 3]",
 		"system.FICL.k=5",
+		"models.llama3.1.temperature=0.5",
 		"system.copy.grid.y=[8, 9]",
 	)
 	for name, pair := range map[string][2]any{
@@ -76,7 +77,7 @@ func TestSet(t *testing.T) {
 		"word":     {c.Models["llama3.1"]["base_url"], "http://127.0.0.1:1/v1?a=b"},
 		"table":    {c.Models["other"], Table{"provider": "ollama", "model": "2024-08-06"}},
 		"nested":   {c.Datasets[0]["splits"], Table{"mid": Table{"path": "a.csv", "rows": []any{int64(2), int64(3)}}}},
-		"pinned":   {axes(c.Systems[0]), "z retriever models.llama3.1.temperature"},
+		"pinned":   {axes(c.Systems[0]), "z retriever"},
 		"pin":      {c.Systems[0].Fixed["k"], int64(5)},
 		"new axis": {c.Systems[1].Axes[0], Axis{"y", []any{int64(8), int64(9)}}},
 	} {

@@ -19,7 +19,7 @@ func (c *Config) Set(assignment string) error {
 	}
 	switch section, rest, _ := strings.Cut(path, "."); section {
 	case Models, Retrievers:
-		err = setNamed(c.Named(section), strings.TrimSuffix(section, "s"), rest, value)
+		err = c.setNamed(section, rest, value)
 	case Datasets, Datasets + "s":
 		err = c.setDataset(rest, value)
 	case Systems, Systems + "s":
@@ -46,13 +46,18 @@ func edit(table Table, path string, value any) (Table, error) {
 	return nil, errWantTable
 }
 
-func setNamed(tables map[string]Table, what, path string, value any) error {
-	name, rest, err := CutName(what, path, slices.Collect(maps.Keys(tables)))
+func (c *Config) setNamed(section, path string, value any) error {
+	tables := c.Named(section)
+	name, rest, err := CutName(strings.TrimSuffix(section, "s"), path, slices.Collect(maps.Keys(tables)))
 	if _, whole := value.(Table); err != nil && whole && path != "" {
-		name, err = strings.Trim(path, `"`), nil // a new table
+		name, err = strings.Trim(path, `"`), nil
+		c.Added = append(c.Added, section+"."+name)
 	}
 	if err != nil {
 		return err
+	}
+	for _, s := range c.Systems { // a plain value pins an axis
+		s.Axes = slices.DeleteFunc(s.Axes, func(a Axis) bool { return a.Key == section+"."+name+"."+rest })
 	}
 	tables[name], err = edit(tables[name], rest, value)
 	return err

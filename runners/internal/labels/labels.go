@@ -18,10 +18,11 @@ func Read(reply models.Reply, set []string) (string, error) {
 	opening, rest := splitOpening(reply.Text)
 	var object struct{ Label, Verdict any }
 	if reply.JSON(&object) == nil {
-		// The object may explain itself freely, but may not contradict itself or the words before it.
+		// The object may explain itself freely, but may not contradict itself or the words around it.
 		label, verdict := scalar(object.Label), scalar(object.Verdict)
 		before, _, _ := strings.Cut(reply.Text, "{")
-		opening, rest = words(cmp.Or(label, verdict)), verdict+" "+before
+		after := reply.Text[strings.LastIndex(reply.Text, "}")+1:]
+		opening, rest = words(cmp.Or(label, verdict)), verdict+" "+before+" "+after
 	}
 	i := slices.IndexFunc(set, func(label string) bool { return words(label) == opening })
 	if i < 0 {

@@ -38,6 +38,7 @@ func TestRead(t *testing.T) {
 		{`{"label": "Not True"}`, verdicts, ""},
 		{`{"label": "True", "verdict": "False"}`, verdicts, ""},
 		{`False. {"label": "True"}`, verdicts, ""},
+		{`{"label": "True"} No wait, the final answer is False.`, verdicts, ""},
 		{"Mostly true. Or simply true.", liar, ""},
 	} {
 		got, err := Read(models.Reply{Text: c.reply}, c.set)

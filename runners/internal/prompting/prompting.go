@@ -55,9 +55,7 @@ func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, er
 	if p.model, err = env.Model(spec.Spec("model"), lesson); err != nil {
 		return nil, err
 	}
-	sample := datasets.Input{Text: "text", Evidence: []datasets.Document{{Text: "evidence"}}}
-	withExample := question.View(sample, []datasets.Item{{Input: sample}})
-	if p.prompt, err = models.ParsePrompt(spec.Source("prompt"), withExample); err != nil {
+	if p.prompt, err = checkedPrompt(spec.Source("prompt"), question, spec.Text("prompting") != zeroShot); err != nil {
 		return nil, err
 	}
 
@@ -72,9 +70,6 @@ func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, er
 				adaptive, method, strings.Join(env.Cosine, " or "))
 		}
 		p.most, p.epsilon = spec.Int("max_examples"), new(spec.Float("epsilon"))
-	}
-	if p.rendersAlike(withExample, question.View(sample, nil)) {
-		return nil, fmt.Errorf("prompt %s never shows its examples: add {{range .Examples}}…{{end}}", spec.Source("prompt").Name)
 	}
 	p.finder, err = neighbours.NewFinder(env, spec)
 	return p, err
@@ -94,12 +89,6 @@ func (p *Prompter) chains(_ context.Context, items []datasets.Item) ([]models.Ex
 		}
 	}
 	return chains, nil
-}
-
-func (p *Prompter) rendersAlike(a, b any) bool {
-	first, _ := p.prompt.Render(a)
-	second, _ := p.prompt.Render(b)
-	return slices.Equal(first, second)
 }
 
 // Ask puts the question about one input.
