@@ -69,7 +69,7 @@ type Report struct {
 // Inspect runs every check that applies to the split, compares it with the
 // earlier ones, and gives the ceiling on recall at each cutoff.
 func Inspect(ctx context.Context, split Split, earlier []Split, cutoffs []int) (Report, error) {
-	report := Report{Findings: itemFindings(split.Items)}
+	report := Report{Findings: itemFindings(split.Split)}
 	for _, other := range earlier {
 		report.Findings = append(report.Findings, overlap(split, other)...)
 	}

@@ -102,3 +102,10 @@ func TestCeilingOnRecall(t *testing.T) {
 	_, err := audit.Inspect(t.Context(), split(items...), nil, nil)
 	equal(t, err, damaged)
 }
+
+func TestAbsentInputsAreNeitherEmptyNorRepeated(t *testing.T) {
+	gold := split(item("0", "", answers.Gold{Label: "yes", Text: "Why"}), item("1", "", answers.Gold{Label: "no", Text: "None"}))
+	gold.ScoreOnly = "no column of inputs"
+	got, _ := inspect(t, gold, gold)
+	equal(t, got, counts{audit.EmptyGold: {1, 1, 2}, audit.GoldOverlap: {2, 2, 2}})
+}

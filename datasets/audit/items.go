@@ -9,8 +9,14 @@ import (
 func hasEvidence(item datasets.Item) bool { return len(item.Input.Evidence) > 0 }
 func hasGoldText(item datasets.Item) bool { return item.Gold.Text != "" }
 
-func itemFindings(items []datasets.Item) []Finding {
+// hasInputs is false for a file of gold alone, such as qrels, whose texts are absent and not empty.
+func hasInputs(split *datasets.Split) bool {
+	return split.ScoreOnly == "" || slices.ContainsFunc(split.Items, func(item datasets.Item) bool { return item.Input.Text != "" })
+}
+
+func itemFindings(split *datasets.Split) []Finding {
 	var (
+		items                  = split.Items
 		repeated, repeatedItem = Finding{Check: RepeatedInput}, Finding{Check: RepeatedItem}
 		conflicting            = Finding{Check: ConflictingLabels}
 		empty, emptyGold       = Finding{Check: EmptyInput}, Finding{Check: EmptyGold}
@@ -42,6 +48,9 @@ func itemFindings(items []datasets.Item) []Finding {
 			}
 			conflicting.note(id, text, label != firstLabels[whole.exact])
 		}
+	}
+	if !hasInputs(split) {
+		return applied(emptyGold)
 	}
 	return applied(repeated, repeatedItem, conflicting, empty, emptyGold, bare, trailing)
 }
@@ -81,6 +90,9 @@ func overlap(split, other Split) []Finding {
 		case judged(item) && len(relevant) > 0:
 			gold.note(item.Input.ID, item.Input.Text, slices.ContainsFunc(relevantIDs(item), func(id string) bool { return relevant[id] }))
 		}
+	}
+	if !hasInputs(split.Split) || !hasInputs(other.Split) {
+		return applied(gold)
 	}
 	return applied(input, gold)
 }
