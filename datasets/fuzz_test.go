@@ -37,7 +37,7 @@ func FuzzFormats(f *testing.F) {
 	formats := datasets.Builtins()
 	fuzzFile(f, len(formats)+1, func(t *testing.T, reader int, path string) error {
 		if reader == len(formats) {
-			_, err := datasets.ReadTopK(path)
+			_, _, err := datasets.ReadTopK(path)
 			return err
 		}
 		table := keys{"path": path}

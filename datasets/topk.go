@@ -16,10 +16,11 @@ type TopK struct {
 
 // ReadTopK reads a file like the BM25 top 100 of CheckThat! 2025 task 3: JSON
 // records of query_id, claim, and the parallel lists doc_id, scores and docs.
-func ReadTopK(path string) ([]TopK, error) {
+// It returns warnings too.
+func ReadTopK(path string) ([]TopK, []string, error) {
 	file, err := records.Open(path, path, records.Layout{Header: records.Named("docs").In, Wanted: `a column "docs", and is not JSON`})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer file.Close()
 	var all []TopK
@@ -32,9 +33,9 @@ func ReadTopK(path string) ([]TopK, error) {
 		all, lines[top.QueryID] = append(all, top), row.Line
 	}
 	if err := endOfRows(file, len(all)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return all, nil
+	return all, file.Warnings(), nil
 }
 
 func readTopK(row *records.Row) TopK {

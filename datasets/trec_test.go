@@ -104,12 +104,12 @@ func TestRunsPairWithQrels(t *testing.T) {
 }
 
 func TestReadTopK(t *testing.T) {
-	got, err := datasets.ReadTopK(write(t, "top.json", `[{"query_id":0,"claim":"A","doc_id":[3,"4"],"scores":[1.5,2.5],"docs":["three","four"]}]`))
+	got, _, err := datasets.ReadTopK(write(t, "top.json", `[{"query_id":0,"claim":"A","doc_id":[3,"4"],"scores":[1.5,2.5],"docs":["three","four"]}]`))
 	equal(t, err, nil)
 	equal(t, got, []datasets.TopK{{QueryID: "0", Claim: "A", Hits: []hit{{ID: "4", Score: 2.5}, {ID: "3", Score: 1.5}}, Documents: []doc{{"4", "four"}, {"3", "three"}}}})
 
-	_, err = datasets.ReadTopK(write(t, "top.json", `{"query_id":0,"claim":"A","doc_id":[3,4],"scores":[1],"docs":["a","b"]}`))
+	_, _, err = datasets.ReadTopK(write(t, "top.json", `{"query_id":0,"claim":"A","doc_id":[3,4],"scores":[1],"docs":["a","b"]}`))
 	refused(t, err, "line 1", "have 2, 1 and 2 elements")
-	_, err = datasets.ReadTopK(write(t, "top.json", `{"query_id":0,"claim":"A","doc_id":[3,3],"scores":[1,2],"docs":["a","b"]}`))
+	_, _, err = datasets.ReadTopK(write(t, "top.json", `{"query_id":0,"claim":"A","doc_id":[3,3],"scores":[1,2],"docs":["a","b"]}`))
 	refused(t, err, "listed twice")
 }

@@ -29,6 +29,7 @@ func newTopKFile(env Env, spec *settings.Spec) topKFile {
 // Of several with one claim, the first is kept.
 type topKRecords struct {
 	byID, byClaim map[string]datasets.TopK
+	warnings      []string
 }
 
 func (f topKFile) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
@@ -39,8 +40,8 @@ func (f topKFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 // record returns the query's record, or an empty one with a warning.
 func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error) {
 	records, err := stages.Get(ctx, f.graph, stages.NewKey("top-k", f.source.SHA256), func(context.Context) (topKRecords, error) {
-		all, err := datasets.ReadTopK(f.source.Path)
-		records := topKRecords{map[string]datasets.TopK{}, map[string]datasets.TopK{}}
+		all, warnings, err := datasets.ReadTopK(f.source.Path)
+		records := topKRecords{map[string]datasets.TopK{}, map[string]datasets.TopK{}, warnings}
 		for _, record := range slices.Backward(all) {
 			records.byID[record.QueryID], records.byClaim[oneLine(record.Claim)] = record, record
 		}
@@ -48,6 +49,9 @@ func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error
 	})
 	if err != nil {
 		return datasets.TopK{}, err
+	}
+	for _, warning := range records.warnings {
+		trace.Warn(ctx, warning)
 	}
 	claim := oneLine(query.Text)
 	record, ok := records.byID[query.ID]
