@@ -77,6 +77,9 @@ func pairByPosition(file *records.Reader, all []answer, fields *predictionFields
 		}
 		return nil, fault.Inputf("%s has %s but the gold has %d, and there are no ids to pair them by", file.Name, rows, want)
 	}
+	if fields.oneColumn && fields.text != nil && hasRowNames(all) {
+		return nil, fault.Inputf("%s has one column, but each row starts with its number and a delimiter: put a header of two names above them, or remove the numbers", file.Name)
+	}
 	if err := checkOrder(file, all, fields, gold); err != nil {
 		return nil, err
 	}
@@ -91,6 +94,20 @@ func pairByPosition(file *records.Reader, all []answer, fields *predictionFields
 		aligned = append(aligned, &answer{line: aligned[len(aligned)-1].line + 1})
 	}
 	return aligned, nil
+}
+
+// hasRowNames recognises rows that are numbered in a column which the header
+// leaves out, as R's write.table does. The numbers would be scored as text.
+func hasRowNames(all []answer) bool {
+	numbers := make([]string, len(all))
+	for i, a := range all {
+		end := strings.IndexAny(a.Text, "\t,;")
+		if end < 0 {
+			return false
+		}
+		numbers[i] = strings.Trim(a.Text[:end], `"`)
+	}
+	return len(all) > 1 && (countsFrom(0, numbers) || countsFrom(1, numbers))
 }
 
 // checkOrder refuses to pair by position when a column under an unknown name,
@@ -109,7 +126,8 @@ func checkOrder(file *records.Reader, all []answer, fields *predictionFields, go
 		if order == nil {
 			order, what, name = rowNumbers(len(all)).order(ids), "row numbers", "index"
 		}
-		if !slices.IsSorted(order) && !(frameIndex().Has(records.Fold(column.Name())) && countsFrom(0, ids)) {
+		untouched := frameIndex().Has(records.Fold(column.Name())) && countsFrom(0, ids)
+		if !untouched && !slices.IsSorted(order) {
 			return fault.Inputf("%s: the column %v holds %s in another order than the gold's: call it %q to pair by it, or remove it to pair by position", file.Name, column, what, name)
 		}
 	}

@@ -158,3 +158,18 @@ func TestAStrayQuoteFarDownNamesTheCure(t *testing.T) {
 		t.Errorf("got %v for commas, where quotes are rarely text", err)
 	}
 }
+
+func TestRowNumbersAreNeverScoredAsText(t *testing.T) {
+	gold := loadText(t, "ct25-claimnorm", "post,normalized claim\nP,G\nQ,H\n")
+	const numbered = "each row starts with its number"
+	checkPredictions(t, datasets.Normalize, gold, map[string]predictionCase{
+		"unnamed frame": {",0\n0,a\n1,\"b, b\"\n", []string{"a", "b, b"}, nil},
+		"other numbers": {"prediction\n1,000 left\n3,000 came\n", []string{"1,000 left", "3,000 came"}, nil},
+	}, map[string]string{"normalized claim\n0,a\n1,b\n": numbered, "\"prediction\"\n\"1\"\t\"a\"\n\"2\"\t\"b\"\n": numbered})
+}
+
+func TestRanksAreNotScores(t *testing.T) {
+	run := write(t, "run.csv", "qid,docno,rank\nq,a,1\nq,b,2\n")
+	_, err := datasets.ReadPredictions(run, datasets.Retrieve, loadText(t, "trec", "q 0 a 1\n"), datasets.PredictionColumn("Rank"))
+	refused(t, err, "would reverse each ranking")
+}

@@ -88,6 +88,9 @@ func (f *predictionFields) layout() records.Layout {
 
 // nameColumns recognises rows of id, prediction and perhaps run id, without a header.
 func (f *predictionFields) nameColumns(first, second []string) (names []string, header bool) {
+	if slices.Equal(first, []string{"", "0"}) { // a data frame of one unnamed column
+		return []string{"", "prediction"}, true
+	}
 	places := placesOf(f.gold)
 	fits := func(row []string) bool {
 		if len(row) != len(first) {

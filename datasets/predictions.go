@@ -64,6 +64,9 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *Split) (
 		return readAnswers(file, fields, gold)
 	}
 	columns := runFields()
+	if records.Fold(fields.chosen) == "rank" {
+		return nil, fault.Inputf("%s: --column names the scores, of which the highest is best, so ranks would reverse each ranking: give the file a score, such as minus the rank", file.Name)
+	}
 	if fields.chosen != "" {
 		columns.number = records.Named(fields.chosen)
 	}
