@@ -72,7 +72,7 @@ func prepare(ctx context.Context, uv, root, dir, python string, notify func(stri
 		return nil
 	}
 	if _, err := os.Stat(python); err != nil {
-		notify("installing PyTorch and transformers for local models, once: this may download 3 GB into " + root)
+		notify("installing PyTorch and transformers for local models, once: this may take 6 GB in " + root)
 		env := filepath.Join(root, "env")
 		if err := os.RemoveAll(env); err != nil { // its interpreter may have been uninstalled
 			return err

@@ -1,9 +1,9 @@
 """Groups inputs of like length, so that little of a batch is padding."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
 
 import torch
+from transformers import PreTrainedTokenizerBase
 
 from .loading import Network
 from .protocol import Answer, Json, Options, too_long
@@ -12,7 +12,7 @@ Row = dict[str, list[int]]  # a tokenized input
 Text = str | tuple[str, str]
 
 
-def token_budget(model: Any) -> int:
+def token_budget(model: torch.nn.Module) -> int:
     """Returns the tokens in a batch. A processor is fastest while a batch fits in its cache."""
     return 1024 if model.device.type == "cpu" else 16384
 
@@ -39,7 +39,9 @@ def pad(network: Network, rows: Sequence[Row], *, left: bool = False) -> Json:
     return batch
 
 
-def tokenize(tokenizer: Any, texts: Sequence[Text], limit: int, **arguments: bool) -> tuple[list[Row], list[int]]:
+def tokenize(
+    tokenizer: PreTrainedTokenizerBase, texts: Sequence[Text], limit: int, **arguments: bool
+) -> tuple[list[Row], list[int]]:
     """Returns each text or pair cut to limit, and the length that it had."""
     if not texts:
         return [], []

@@ -2,7 +2,6 @@
 
 import secrets
 from collections import defaultdict
-from typing import Any
 
 import torch
 import transformers
@@ -66,7 +65,7 @@ class Row:
         self.tokens: list[int] = []
         self.done = False
 
-    def sample(self, logits: Any) -> int:
+    def sample(self, logits: torch.Tensor) -> int:
         chances = (logits.cpu().double() / self.temperature).softmax(0)
         if self.top_p < 1:
             ranked, order = chances.sort(descending=True)
@@ -96,13 +95,13 @@ class Row:
 def generate(net: Network, prompts: list[list[int]], requests: list[Json], cap: int) -> list[Answer]:
     rows = [Row(net, request) for request in requests]
 
-    def choose(_: Any, scores: Any) -> Any:
+    def choose(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
         for i, row in enumerate(rows):
             if row.temperature > 0 and not row.done:
                 scores[i, row.sample(scores[i])] = torch.inf
         return scores
 
-    def finished(tokens: Any, *_: object, **__: object) -> Any:
+    def finished(tokens: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
         done = [row.add(token) for row, token in zip(rows, tokens[:, -1].tolist(), strict=True)]
         return torch.tensor(done, device=tokens.device)
 

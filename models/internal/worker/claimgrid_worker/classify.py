@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any
+
+import torch
 
 from .batches import Text, answer_each, pad, token_budget, tokenize
 from .loading import Network, network
@@ -17,7 +18,7 @@ def classify(source: Source, options: Options, texts: Sequence[Text]) -> list[An
     labels = [config.id2label[i] for i in range(config.num_labels)]
     exclusive = len(labels) > 1 and config.problem_type != "multi_label_classification"
 
-    def probabilities(logits: Any) -> dict[str, float]:
+    def probabilities(logits: torch.Tensor) -> dict[str, float]:
         return dict(zip(labels, (logits.softmax(0) if exclusive else logits.sigmoid()).tolist(), strict=True))
 
     return read(net, options, texts, probabilities)
@@ -39,7 +40,9 @@ def parse(pairs: list[str]) -> list[tuple[str, str]]:
     return [(first, second) for first, second in map(json.loads, pairs)]
 
 
-def read(net: Network, options: Options, texts: Sequence[Text], value: Callable[[Any], object]) -> list[Answer]:
+def read(
+    net: Network, options: Options, texts: Sequence[Text], value: Callable[[torch.Tensor], object]
+) -> list[Answer]:
     limit = net.limit(options)
     rows, lengths = tokenize(net.tokenizer, texts, limit)
 

@@ -1,14 +1,15 @@
 """Embeddings, by sentence-transformers."""
 
 import base64
-from typing import Any
+
+import torch
 
 from .batches import answer_each, token_budget
 from .loading import NO_LIMIT, blaming, device_of, kept, origin
 from .protocol import Answer, Options, Source
 
 
-def load(source: Source) -> Any:
+def load(source: Source) -> torch.nn.Module:
     from sentence_transformers import SentenceTransformer  # slow, and needed only here
 
     with blaming(source):

@@ -34,7 +34,7 @@ def work(requests: list[Request]) -> None:
         return
     except Unusable as error:
         failure = {"error": str(error), "unusable": True}
-    except Exception as error:  # noqa: BLE001 - it goes back to whoever asked
+    except Exception as error:  # it goes back to whoever asked
         failure = {"error": f"{type(error).__name__}: {error}"}
     for request in requests:
         if len(requests) > 1 and "unusable" not in failure:

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from typing import Any
 
 import torch
 from torch.nn.functional import cross_entropy
@@ -58,7 +57,7 @@ class Lesson:
             rows.append({"input_ids": inputs, "attention_mask": [1] * len(inputs), "labels": labels})
         return rows
 
-    def predict(self, rows: list[Row]) -> tuple[Any, Any]:
+    def predict(self, rows: list[Row]) -> tuple[torch.Tensor, torch.Tensor]:
         """Returns a row of logits, and the right class or token, for each thing to predict."""
         model, batch = self.net.model, pad(self.net, rows)
         labels = batch.pop("labels")
@@ -73,7 +72,7 @@ class Lesson:
         wanted = labels != IGNORED
         return logits[wanted].float(), labels[wanted]
 
-    def loss(self, rows: list[Row]) -> Any:
+    def loss(self, rows: list[Row]) -> torch.Tensor:
         """Returns the sum of the training loss."""
         logits, labels = self.predict(rows)
         weights = torch.tensor(self.class_weights, device=logits.device) if self.class_weights else None

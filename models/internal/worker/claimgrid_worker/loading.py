@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 import torch
 import transformers
@@ -18,8 +18,8 @@ _loaded: dict[tuple[Source, str], object] = {}  # the one used last comes last
 
 
 class Network(NamedTuple):
-    model: Any
-    tokenizer: Any
+    model: torch.nn.Module
+    tokenizer: transformers.PreTrainedTokenizerBase
 
     def limit(self, options: Options) -> int:
         """Returns the most tokens that the model may be given."""
@@ -77,7 +77,7 @@ def blaming(source: Source) -> Iterator[None]:
         raise Unusable(f"cannot load {source.path} on {device_of(source)}: {error}") from error
 
 
-def config_of(source: Source) -> Any:
+def config_of(source: Source) -> transformers.PreTrainedConfig:
     with blaming(source):
         return transformers.AutoConfig.from_pretrained(source.path, **origin(source))
 
@@ -107,7 +107,7 @@ def load(source: Source, head: str, *, trained: bool = True, **arguments: object
         return Network(model.to(device_of(source)).eval(), tokenizer)
 
 
-def spare_last_layer(model: Any) -> None:
+def spare_last_layer(model: torch.nn.Module) -> None:
     """Has the last layer finish only the first token, which is all that these models' heads read."""
     if type(model).__name__.removesuffix("ForSequenceClassification") in ("Bert", "Electra", "Roberta", "XLMRoberta"):
         after_attention = model.base_model.encoder.layer[-1].attention.output

@@ -1,7 +1,5 @@
 """Readies a model for training, and saves the result as a standard folder."""
 
-from typing import Any
-
 import torch
 
 from .classify import HEAD
@@ -10,7 +8,7 @@ from .prompts import chat_head
 from .protocol import Json, Source, Unusable
 
 
-def enrol(source: Source, job: Json) -> tuple[Network, Any]:
+def enrol(source: Source, job: Json) -> tuple[Network, torch.nn.Module | None]:
     """Returns the model, and the PEFT wrapper if it has adapters. New weights follow head_seed alone."""
     recipe, labels = job["recipe"], job["labels"]
     head = HEAD if labels else chat_head(source)
@@ -50,7 +48,7 @@ def enrol(source: Source, job: Json) -> tuple[Network, Any]:
         return net, peft.get_peft_model(net.model, config)
 
 
-def save(net: Network, adapters: Any, folder: str) -> None:
+def save(net: Network, adapters: torch.nn.Module | None, folder: str) -> None:
     model = adapters.merge_and_unload() if adapters else net.model
     model.save_pretrained(folder)
     net.tokenizer.save_pretrained(folder)

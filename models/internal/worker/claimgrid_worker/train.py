@@ -164,7 +164,7 @@ class Training:
             return
         try:
             state = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
-        except Exception:  # noqa: BLE001 - a damaged file raises many kinds
+        except Exception:  # a damaged file raises many kinds
             self.request.progress(f"starting afresh, as {self.checkpoint} cannot be read")
             return
         self.assign(state["weights"])
