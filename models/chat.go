@@ -73,7 +73,7 @@ func (m *Model) chatJob(request Request) (relay.Job, error) {
 	}
 	body, err := m.endpoint.Chat(chat)
 	job, err := m.job(endpoint.Chat, body, err)
-	job.MaxOutput = chat.MaxTokens
+	job.MaxOutput, job.Schema = chat.MaxTokens, string(request.Schema)
 	job.Inputs = []relay.Input{{Key: m.keyer(job, request.Repeat)(""), Tokens: promptTokens(request.Messages) + EstimateTokens(string(request.Schema))}}
 	return job, err
 }

@@ -31,8 +31,8 @@ type Options struct {
 	// Budget, if not nil, limits the cost of the run's calls, at the prices in the config.
 	Budget *float64
 
-	// Notify, if not nil, is told once of each model that halts, and of the
-	// budget running out. It is never called twice at once.
+	// Notify, if not nil, is told once of each model that halts or has long
+	// to wait, and of the budget running out. It is never called twice at once.
 	Notify func(message string)
 }
 
@@ -60,6 +60,7 @@ type limits struct {
 	retrier *relay.Retrier
 	gate    *relay.Gate
 	pacer   *relay.Pacer
+	pause   *relay.Pause
 }
 
 // NewHub returns a hub. It opens the cache when a call first needs it.
@@ -188,8 +189,9 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 		h.closers = append(h.closers, closer)
 	}
 	line := relay.Line{Life: h.life, Caller: caller, APIKey: key, Timeout: time.Duration(m.spec.Float("timeout") * float64(time.Second))}
-	shared := h.limitsOf(m)
+	shared, veto := h.limitsOf(m), relay.NewVeto(m.Concurrency(), h.notify)
 	return relay.Chain(line.Send,
+		veto.Watch,
 		h.cache.Lookup,
 		h.merger.Wrap,
 		h.cache.Lookup, // an identical call may have ended since the first look
@@ -197,11 +199,14 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 		relay.Bisect,
 		shared.halt.Wrap,
 		shared.retrier.Wrap,
-		shared.gate.Wrap,
+		shared.halt.Admit(shared.gate),
+		veto.Wrap,
+		shared.pause.Wrap,
 		shared.pacer.Wrap,
 		h.cache.Record(m.identity), // within the gate, which so bounds what a crash can lose
 		h.budget.Charge(m.prices),
 		shared.halt.Guard,
+		shared.pause.Wrap, // one may have begun during the wait for the pacer or the budget
 	), nil
 }
 
@@ -210,10 +215,11 @@ func (h *Hub) limitsOf(m *Model) *limits {
 	id := fmt.Sprintf("%q %q %q %s", spec.Type, m.endpoint.Address, spec.Text("model"), operation(spec, "base_url", "input_price", "output_price"))
 	if h.limits[id] == nil {
 		h.limits[id] = &limits{
-			halt:    relay.NewHalt(m.Concurrency(), h.notify),
+			halt:    relay.NewHalt(m.Concurrency(), spec.Int("retries"), h.notify),
 			retrier: relay.NewRetrier(spec.Int("retries")),
 			gate:    relay.NewGate(m.Concurrency()),
 			pacer:   relay.NewPacer(spec.Float("requests_per_minute"), spec.Float("tokens_per_minute")),
+			pause:   relay.NewPause(h.notify),
 		}
 	}
 	return h.limits[id]

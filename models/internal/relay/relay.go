@@ -37,6 +37,12 @@ type Job struct {
 	Body      []byte
 	Inputs    []Input // with distinct keys; a chat has one, without text
 	MaxOutput int     // a chat's cap on tokens, or zero
+	Schema    string  // that a chat asks for, if any
+
+	// FixedWindow says that the keys cover the context window, so an input that was too long stays so.
+	FixedWindow bool
+
+	history *history // set by a Halt
 }
 
 // An Input is the part of a job that is cached under one key.

@@ -3,7 +3,6 @@ package relay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"sync/atomic"
@@ -15,9 +14,6 @@ import (
 const (
 	firstWait   = 100 * time.Millisecond
 	longestWait = 30 * time.Second
-
-	// longestAsked is the longest Retry-After that a run sits out.
-	longestAsked = 10 * time.Minute
 
 	// coldRetries are spent on an address that has never answered, which is
 	// more likely mistyped than restarting.
@@ -56,9 +52,6 @@ func (r *Retrier) Wrap(next Sender) Sender {
 			seen = answered
 			if spent > r.retries || failure.Cause == endpoint.Unreachable && answered == 0 && spent > coldRetries {
 				return nil, err
-			}
-			if failure.RetryAfter > longestAsked {
-				return nil, &endpoint.Error{Cause: endpoint.Unusable, Message: fmt.Sprintf("the server asks for a wait of %v: %v", failure.RetryAfter.Round(time.Second), err)}
 			}
 			if err := sleep(ctx, failure.RetryAfter+backoff(attempt)); err != nil {
 				return nil, err

@@ -1,0 +1,92 @@
+package relay
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+)
+
+// A Veto stops the requests of a form that the server rejects whatever their
+// input, as for a model's name or a setting that it does not know.
+//
+// Unlike a Halt, it belongs to one set of settings and tells forms apart, since
+// the server may well take another temperature, or a chat without a schema.
+type Veto struct {
+	notify  func(string)
+	strikes int
+
+	mu    sync.Mutex
+	forms map[string]*standing
+}
+
+// A standing is how the requests of one form have fared.
+type standing struct {
+	accepted   bool
+	complaint  string
+	rejections int // in a row, with that complaint
+	stop       *Stop
+}
+
+// NewVeto returns a Veto that calls notify when it takes effect.
+func NewVeto(concurrency int, notify func(string)) *Veto {
+	return &Veto{notify: notify, strikes: concurrency + spareStrikes, forms: map[string]*standing{}}
+}
+
+func (v *Veto) with(job Job, use func(*standing)) {
+	form := job.Schema
+	if job.Kind != endpoint.Chat {
+		form = string(job.Kind) + string(job.Body)
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.forms[form] == nil {
+		v.forms[form] = new(standing)
+	}
+	use(v.forms[form])
+}
+
+// Watch goes outside the cache. A stored answer also shows that a form is
+// sound, and a resumed run begins with just the items that were rejected.
+func (v *Veto) Watch(next Sender) Sender {
+	return func(ctx context.Context, job Job) ([]Result, error) {
+		results, err := next(ctx, job)
+		if slices.ContainsFunc(results, func(r Result) bool { return r.Err == nil }) {
+			v.with(job, func(s *standing) { s.accepted = true })
+		}
+		return results, err
+	}
+}
+
+// Wrap goes inside the gate. It counts only the rejections of lone inputs,
+// because one bad text has a batch rejected at every halving.
+func (v *Veto) Wrap(next Sender) Sender {
+	return func(ctx context.Context, job Job) (results []Result, err error) {
+		var stop *Stop
+		if v.with(job, func(s *standing) { stop = s.stop }); stop != nil {
+			return nil, stop
+		}
+		switch results, err = next(ctx, job); {
+		case err == nil:
+			v.with(job, func(s *standing) { s.accepted = true })
+		case hasCause(err, endpoint.Rejected) && len(job.Inputs) == 1:
+			v.with(job, func(s *standing) { v.strike(s, job, err) })
+		}
+		return results, err
+	}
+}
+
+func (v *Veto) strike(s *standing, job Job, err error) {
+	// Words with digits are left out, as servers add an id to each message.
+	words := slices.DeleteFunc(strings.Fields(err.Error()), func(word string) bool { return strings.ContainsAny(word, "0123456789") })
+	if complaint := strings.Join(words, " "); complaint != s.complaint {
+		s.complaint, s.rejections = complaint, 0
+	}
+	if s.rejections++; s.rejections >= v.strikes && !s.accepted && s.stop == nil {
+		s.stop = &Stop{fmt.Sprintf("the server has rejected %d requests alike and accepted none, so check model and its settings (%v)", v.strikes, err)}
+		v.notify(stopNotice(job, s.stop.Reason))
+	}
+}
