@@ -24,6 +24,7 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		return Reply{}, err
 	}
 	result := m.send.Each(ctx, job)[0]
+	result.Answer = job.Judge(result.Answer) // it may have been stored under a config with no window
 	received := result.Text
 
 	reply, closed := separate(received)
@@ -31,12 +32,8 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		reply = Reply{} // the text may be the server's and not the model's
 	}
 	reply.Reasoning = cmp.Or(result.Reasoning, reply.Reasoning)
-	if result.Err == nil && (result.Finish == endpoint.Complete || result.Finish == endpoint.Shortened) {
-		if m.wasTruncated(request.Messages, result.InputTokens) {
-			result.Finish, result.Text = endpoint.TooLong, fmt.Sprintf("the server read only %d tokens of it", result.InputTokens)
-		} else if !closed {
-			result.Finish = endpoint.CutOff
-		}
+	if !closed && (result.Finish == endpoint.Complete || result.Finish == endpoint.Shortened) {
+		result.Finish = endpoint.CutOff
 	}
 	err = m.outcome(ctx, result)
 
@@ -73,7 +70,7 @@ func (m *Model) chatJob(request Request) (relay.Job, error) {
 	}
 	body, err := m.endpoint.Chat(chat)
 	job, err := m.job(endpoint.Chat, body, err)
-	job.MaxOutput, job.Schema = chat.MaxTokens, string(request.Schema)
+	job.MaxOutput, job.Schema, job.LeastTokens = chat.MaxTokens, string(request.Schema), m.leastTokens(request.Messages)
 	job.Inputs = []relay.Input{{Key: m.keyer(job, request.Repeat)(""), Tokens: promptTokens(request.Messages) + EstimateTokens(string(request.Schema))}}
 	return job, err
 }
@@ -101,17 +98,16 @@ func (m *Model) Fits(messages []Message) bool {
 	return window == 0 || promptTokens(messages)+cmp.Or(m.spec.Int("max_tokens"), min(512, window/4)) <= window
 }
 
-// wasTruncated reports a server that answered a prompt too long for it by
-// dropping a part. Such a server counts far fewer tokens than the prompt must
-// have, and not always a full window.
-func (m *Model) wasTruncated(messages []Message, counted int) bool {
+// leastTokens returns the fewest tokens that a prompt can have, if it may exceed
+// the window, and else zero: some servers count only what they have not seen before.
+func (m *Model) leastTokens(messages []Message) int {
 	window := m.spec.Int("context_window")
 	if window == 0 || m.endpoint.Local != nil || promptTokens(messages) <= window {
-		return false
+		return 0
 	}
 	least := 0
 	for _, message := range messages {
 		least += tokens.AtLeast(message.Content)
 	}
-	return counted < least
+	return least
 }

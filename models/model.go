@@ -65,7 +65,7 @@ func (m *Model) Identity() string { return m.identity }
 
 // job words a request as the provider will send it.
 func (m *Model) job(kind endpoint.Kind, body any, err error) (relay.Job, error) {
-	job := relay.Job{Model: m.name, Kind: kind}
+	job := relay.Job{Model: m.name, Kind: kind, FixedWindow: m.endpoint.Local != nil}
 	if err == nil {
 		job.Body, err = json.Marshal(body)
 	}
@@ -106,11 +106,19 @@ func (m *Model) outcome(ctx context.Context, result relay.Result) error {
 	case endpoint.Filtered:
 		return Failf(Filtered, "model %q: a content filter blocked the prompt or the reply", m.name)
 	case endpoint.CutOff:
-		return Failf(CutOff, "model %q: the reply ended before it was complete: raise max_tokens or the context window", m.name)
+		return Failf(CutOff, "model %q: the reply ended before it was complete: %s", m.name, m.cutOffCure())
 	case endpoint.TooLong:
 		return Failf(TooLong, "model %q: the input exceeds the context window: shorten it, or raise the window (%s)", m.name, result.Text)
 	}
 	return nil
+}
+
+// cutOffCure names what makes a rerun ask again, which a window outside the key does not.
+func (m *Model) cutOffCure() string {
+	if m.endpoint.SendsWindow || m.endpoint.Local != nil {
+		return "raise max_tokens or context_window"
+	}
+	return `raise max_tokens; or, if the server's window was full, enlarge that and run "claimgrid cache prune --failed"`
 }
 
 func (m *Model) noteCut(ctx context.Context) {

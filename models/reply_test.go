@@ -111,6 +111,32 @@ func TestSilentTruncationIsCaught(t *testing.T) {
 	}
 }
 
+func TestAReplyToACutPromptIsNotKept(t *testing.T) {
+	for _, finish := range []string{"stop", "length"} {
+		server, cache := scripted.New(t, func(r scripted.Request) scripted.Reply {
+			if r.Attempt == 1 {
+				return scripted.Reply{Text: "garbage", InputTokens: 256, Finish: finish}
+			}
+			return scripted.Reply{Text: "sense"}
+		}), t.TempDir()
+		rerun := func(window int, offline bool) outcome {
+			return ask(start(t, models.Options{Cache: cache, Offline: offline}).model(server.URL, table{"context_window": window}), strings.Repeat("word ", 600))
+		}
+		first := rerun(512, false)
+		wantStatus(t, first.err, models.TooLong, "only 256 tokens")
+		same(t, "the replayed record", rerun(512, true).call, first.call)
+		wantStatus(t, rerun(4096, true).err, models.TooLong, "only 256 tokens")
+		same(t, "the reply once the window is larger", rerun(4096, false).Text, "sense")
+	}
+}
+
+func TestCutOffNamesACureThatAsksAgain(t *testing.T) {
+	m, _ := serve(t, nil, scripted.Always(scripted.Reply{Finish: "length"}))
+	wantStatus(t, ask(m, "hi").err, models.CutOff, "prune --failed")
+	m, _ = serve(t, table{"provider": "ollama"}, scripted.Always(scripted.Reply{Body: `{"done":true,"done_reason":"length"}`}))
+	wantStatus(t, ask(m, "hi").err, models.CutOff, "max_tokens or context_window")
+}
+
 func TestJSON(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"label":"a"}`: "a",

@@ -35,6 +35,9 @@ type Endpoint struct {
 	// the same way. It is nil if the provider has none.
 	Task func(Kind) (body any, err error)
 
+	// SendsWindow says that a worded chat holds context_window.
+	SendsWindow bool
+
 	// MaxTexts and MaxTokens bound one batch of texts. Zero sets no bound.
 	MaxTexts, MaxTokens int
 

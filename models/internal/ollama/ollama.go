@@ -36,9 +36,9 @@ func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
 	extra, err := web.Extra(spec, "model", "messages", "input", "stream", "truncate", "shift", "think", "dimensions",
 		"options.num_ctx", "options.num_predict", "options.temperature", "options.top_p", "options.seed", "options.stop")
 	return endpoint.Endpoint{
-		Address: base.String(),
-		Chat:    func(request endpoint.ChatRequest) (any, error) { return web.Merge(chatBody(spec, request), extra), nil },
-		Embed:   func(string) (any, error) { return web.Merge(embedBody(spec), extra), nil },
+		Address: base.String(), SendsWindow: true,
+		Chat:  func(request endpoint.ChatRequest) (any, error) { return web.Merge(chatBody(spec, request), extra), nil },
+		Embed: func(string) (any, error) { return web.Merge(embedBody(spec), extra), nil },
 		Connect: func(key string) (endpoint.Caller, error) {
 			return &caller{web.NewTransport(spec.Int("concurrency")), base.String(), spec.Text("model"), key}, nil
 		},

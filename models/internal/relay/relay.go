@@ -8,6 +8,7 @@ package relay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -38,6 +39,9 @@ type Job struct {
 	Inputs    []Input // with distinct keys; a chat has one, without text
 	MaxOutput int     // a chat's cap on tokens, or zero
 	Schema    string  // that a chat asks for, if any
+
+	// LeastTokens, if not zero, is the fewest that a server counts if it reads the whole prompt.
+	LeastTokens int
 
 	// FixedWindow says that the keys cover the context window, so an input that was too long stays so.
 	FixedWindow bool
@@ -79,6 +83,15 @@ func (j Job) ExpectedOutput() int {
 		return typicalReply
 	}
 	return j.MaxOutput
+}
+
+// Judge returns the answer, or else TooLong if the server made it from only a
+// part of the prompt. Such a server does not always count a full window.
+func (j Job) Judge(answer endpoint.Answer) endpoint.Answer {
+	if n := answer.InputTokens; n > 0 && n < j.LeastTokens && answer.Finish != endpoint.TooLong {
+		answer.Finish, answer.Text, answer.Reasoning = endpoint.TooLong, fmt.Sprintf("the server read only %d tokens of it", n), ""
+	}
+	return answer
 }
 
 func (j Job) inputTokens() int {

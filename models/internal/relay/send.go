@@ -96,7 +96,7 @@ func (l Line) accept(job Job, response endpoint.Response) ([]Result, error) {
 				answer.OutputTokens = tokens.Estimate(answer.Text) + tokens.Estimate(answer.Reasoning)
 			}
 		}
-		results[i] = Result{Answer: answer, Origin: trace.Endpoint}
+		results[i] = Result{Answer: job.Judge(answer), Origin: trace.Endpoint}
 		if response.BatchTokens <= 0 {
 			results[i].billed = answer.InputTokens
 		}
