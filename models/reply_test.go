@@ -58,6 +58,19 @@ func TestReplies(t *testing.T) {
 	}
 }
 
+func TestOddFieldsLoseNoReply(t *testing.T) {
+	for usage, input := range map[string]int{`{"prompt_tokens":12.0,"prompt_tokens_details":[]}`: 12, `{"prompt_tokens":"12"}`: 12, `{"prompt_tokens":-1}`: 39, `[]`: 39} {
+		odd := scripted.Always(scripted.Reply{Body: `{"id":7,"created":1.5,"model":{},"usage":` + usage + `,"data":[{"object":1,"index":0.0,"embedding":[1]}],` +
+			`"choices":[{"index":"0","logprobs":[],"finish_reason":0,"message":{"role":1,"content":"yes","refusal":false,"reasoning":{},"tool_calls":{}}}]}`})
+		m, server := serve(t, nil, odd)
+		server.OnEmbed(odd)
+		o := ask(m, "hi")
+		vectors, _, err := embed(m, "hi")
+		must(t, cmp.Or(o.err, err))
+		same(t, usage, []any{o.Text, o.call.Usage.InputTokens, vectors, len(server.Requests())}, []any{"yes", input, [][]float32{{1}}, 2})
+	}
+}
+
 func TestUsage(t *testing.T) {
 	for usage, want := range map[string]trace.Usage{
 		`{"prompt_tokens":1000,"completion_tokens":10,"prompt_tokens_details":null}`: {InputTokens: 1000, OutputTokens: 10, Cost: 0.0021},

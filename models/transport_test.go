@@ -25,7 +25,7 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 		{Reset: true}, {Cut: true},
 		{Body: `{"choices":[{"mess`}, {Body: `{"error":{"message":"x"}}`}, {Body: `{"choices":[]}`}, {Body: "<html>"},
 		{Text: "half", Finish: "error"},
-		{Body: `{"choices":[{"message":{}}],"usage":{"prompt_tokens":-1}}`},
+		{Body: `{"choices":[{"message":{"content":7}}]}`},
 	}
 	m, server := serve(t, nil, func(r scripted.Request) scripted.Reply {
 		if i, _ := strconv.Atoi(r.Last()); r.Attempt == 1 {

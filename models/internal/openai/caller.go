@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,8 +16,8 @@ import (
 	"github.com/claimgrid/claimgrid/models/internal/web"
 )
 
-// A caller lets the client build routes, sign requests and decode replies. As
-// the client's HTTP layer, it puts in the body that the cache key was made from.
+// A caller lets the client build routes and sign requests. As the client's HTTP
+// layer, it puts in the body that the cache key was made from, and keeps the reply.
 type caller struct {
 	*web.Transport
 	client *goopenai.Client
@@ -46,7 +45,7 @@ func (c *caller) Do(request *http.Request) (*http.Response, error) {
 	if x.received, err = c.Exchange(request); err != nil {
 		return nil, err
 	}
-	return web.Success(x.received), nil
+	return web.Success([]byte("{}")), nil
 }
 
 // Call implements endpoint.Caller.
@@ -69,8 +68,11 @@ func (c *caller) Call(ctx context.Context, request endpoint.Request) (endpoint.R
 
 func (c *caller) chat(ctx context.Context, x *exchange) (endpoint.Response, error) {
 	// Given only a name, the client has nothing to refuse for a reasoning model.
-	reply, err := c.client.CreateChatCompletion(ctx, goopenai.ChatCompletionRequest{Model: c.model})
-	if err != nil {
+	if _, err := c.client.CreateChatCompletion(ctx, goopenai.ChatCompletionRequest{Model: c.model}); err != nil {
+		return endpoint.Response{}, err
+	}
+	var reply chatReply
+	if err := decode(x.received, &reply); err != nil {
 		return endpoint.Response{}, err
 	}
 	if len(reply.Choices) == 0 {
@@ -78,60 +80,43 @@ func (c *caller) chat(ctx context.Context, x *exchange) (endpoint.Response, erro
 	}
 	choice, usage := reply.Choices[0], reply.Usage
 	answer := endpoint.Answer{
-		Text:        choice.Message.Content,
-		Reasoning:   choice.Message.ReasoningContent,
-		InputTokens: usage.PromptTokens,
+		Text:        choice.Message.Content.text,
+		Reasoning:   string(cmp.Or(choice.Message.ReasoningContent, choice.Message.Reasoning)),
+		InputTokens: int(usage.Prompt),
 		// Gemini bills thinking as output, but counts it only in the total.
-		OutputTokens: max(usage.CompletionTokens, usage.TotalTokens-usage.PromptTokens),
+		OutputTokens: int(max(usage.Completion, usage.Total-usage.Prompt)),
 	}
-	for _, part := range choice.Message.MultiContent {
-		switch part.Type {
-		case goopenai.ChatMessagePartTypeText:
-			answer.Text += part.Text
-		case "refusal":
-			answer.Finish = endpoint.Refused
-		}
-	}
-	if answer.Reasoning == "" {
-		answer.Reasoning = reasoningField(x.received)
+	if choice.Message.Content.refused {
+		answer.Finish = endpoint.Refused
 	}
 	switch reason := choice.FinishReason; {
 	case reason == "error", reason == "abort":
 		return endpoint.Response{}, fmt.Errorf("its finish reason is %q", reason)
-	case reason == goopenai.FinishReasonContentFilter:
+	case reason == "content_filter":
 		answer.Finish = endpoint.Filtered
 	case choice.Message.Refusal != "":
-		answer.Finish, answer.Text = endpoint.Refused, choice.Message.Refusal
-	case reason == goopenai.FinishReasonLength:
+		answer.Finish, answer.Text = endpoint.Refused, string(choice.Message.Refusal)
+	case reason == "length":
 		answer.Finish = endpoint.CutOff
 	}
 	return endpoint.Response{Answers: []endpoint.Answer{answer}}, nil
 }
 
-// reasoningField reads the field in which Ollama and vLLM put the reasoning,
-// and which the client drops.
-func reasoningField(received []byte) string {
-	var reply struct {
-		Choices []struct{ Message struct{ Reasoning string } }
+func (c *caller) embed(ctx context.Context, x *exchange) (endpoint.Response, error) {
+	if _, err := c.client.CreateEmbeddings(ctx, goopenai.EmbeddingRequest{Model: goopenai.EmbeddingModel(c.model)}); err != nil {
+		return endpoint.Response{}, err
 	}
-	if !bytes.Contains(received, []byte(`"reasoning"`)) || json.Unmarshal(received, &reply) != nil {
-		return ""
-	}
-	return reply.Choices[0].Message.Reasoning
-}
-
-func (c *caller) embed(ctx context.Context, _ *exchange) (endpoint.Response, error) {
-	reply, err := c.client.CreateEmbeddings(ctx, goopenai.EmbeddingRequest{Model: goopenai.EmbeddingModel(c.model)})
-	if err != nil {
+	var reply embedReply
+	if err := decode(x.received, &reply); err != nil {
 		return endpoint.Response{}, err
 	}
 	// A server that leaves out the indexes keeps the order of the texts.
-	indexed := slices.ContainsFunc(reply.Data, func(e goopenai.Embedding) bool { return e.Index != 0 })
-	slices.SortStableFunc(reply.Data, func(a, b goopenai.Embedding) int { return cmp.Compare(a.Index, b.Index) })
-	response := endpoint.Response{BatchTokens: reply.Usage.PromptTokens}
+	indexed := slices.ContainsFunc(reply.Data, func(e embedding) bool { return e.Index != 0 })
+	slices.SortStableFunc(reply.Data, func(a, b embedding) int { return cmp.Compare(a.Index, b.Index) })
+	response := endpoint.Response{BatchTokens: int(reply.Usage.Prompt)}
 	for i, embedding := range reply.Data {
-		if indexed && embedding.Index != i {
-			return endpoint.Response{}, fmt.Errorf("it does not have exactly one vector with index %d", min(i, max(0, embedding.Index)))
+		if indexed && int(embedding.Index) != i {
+			return endpoint.Response{}, fmt.Errorf("it does not have exactly one vector with index %d", min(i, int(embedding.Index)))
 		}
 		response.Answers = append(response.Answers, endpoint.Answer{Vector: embedding.Embedding})
 	}
