@@ -85,6 +85,9 @@ func (e *Experiment) prepare(w *workspace) ([]*pass, error) {
 	if len(faults) > 0 {
 		return nil, fault.Inputf("%s", strings.Join(faults, "\n"))
 	}
+	for _, warning := range w.env.Models.Warnings() {
+		e.warn("%s", warning)
+	}
 	return passes, nil
 }
 

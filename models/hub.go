@@ -51,6 +51,8 @@ type Hub struct {
 	models    map[string]*Model
 	limits    map[string]*limits
 	engines   map[string]endpoint.Engine // by provider
+	claims    map[string][]claim         // by identity
+	warnings  []string
 	closers   []io.Closer
 }
 
@@ -69,6 +71,7 @@ func NewHub(providers []Provider, opts Options) *Hub {
 		providers: providers, options: opts,
 		life: relay.NewLifetime(), cache: relay.NewCache(opts.Cache, opts.Offline),
 		models: map[string]*Model{}, limits: map[string]*limits{}, engines: map[string]endpoint.Engine{},
+		claims: map[string][]claim{},
 	}
 	h.merger = relay.NewMerger(h.life)
 	if opts.Budget != nil {
@@ -123,6 +126,9 @@ func openError(spec *settings.Spec, err error) error {
 
 func (h *Hub) open(spec *settings.Spec) (*Model, error) {
 	m, err := h.describe(spec)
+	if err == nil {
+		err = h.claim(m)
+	}
 	switch {
 	case err != nil:
 	case m.endpoint.Local != nil:

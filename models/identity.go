@@ -1,0 +1,42 @@
+package models
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A claim is one table's word that an identity stands for a model at an address.
+type claim struct{ table, model, address string }
+
+// claim keeps two models from sharing replies by mistake, as when a table with
+// an identity is copied. Two names at one address are taken for two models. At
+// different addresses they may be the same weights, so that is only a warning.
+func (h *Hub) claim(m *Model) error {
+	own := claim{m.name, m.spec.Text("model"), m.endpoint.Address}
+	if m.endpoint.Local != nil { // its address holds the revision, and not a place
+		if own.address = ""; m.spec.Has("revision") {
+			own.model += "@" + m.spec.Text("revision")
+		}
+	}
+	others := h.claims[m.identity]
+	if slices.Contains(others, own) {
+		return nil
+	}
+	if i := slices.IndexFunc(others, func(c claim) bool { return c.address == own.address && c.model != own.model }); i >= 0 {
+		return fmt.Errorf("identity %q stands for %q here and for %q in models.%s, so the two would share replies: give each its own identity, or remove the key",
+			m.identity, own.model, others[i].model, others[i].table)
+	}
+	if i := slices.IndexFunc(others, func(c claim) bool { return c.model != own.model }); i >= 0 {
+		h.warnings = append(h.warnings, fmt.Sprintf("models %q (%s) and %q (%s) share replies under identity %q: unless they are the same weights, give each its own",
+			others[i].table, others[i].model, own.table, own.model, m.identity))
+	}
+	h.claims[m.identity] = append(others, own)
+	return nil
+}
+
+// Warnings returns what is doubtful about the models opened so far.
+func (h *Hub) Warnings() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.warnings)
+}
