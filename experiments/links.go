@@ -8,6 +8,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/experiments/internal/config"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -101,6 +102,12 @@ func (l *linker) model(name string) (*settings.Spec, error) {
 	l.deriving = append(l.deriving, name)
 	spec, err := l.decodeModel(table)
 	l.deriving = l.deriving[:len(l.deriving)-1]
+	if err == nil {
+		err = models.CheckSecrets(spec)
+	}
+	if err == nil && l.options.Repeat == nil { // a stored run names the variables of another machine
+		err = models.CheckKeyName(spec)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("models.%s: %w", name, err)
 	}

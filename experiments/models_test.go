@@ -40,3 +40,36 @@ func TestOneIdentityForTwoModels(t *testing.T) {
 		}
 	}
 }
+
+func TestSecretsAreRefusedAtLoad(t *testing.T) {
+	const secret = "sk-Zq81mWx7Lk29"
+	t.Setenv("oddlyNamed1", "")
+	server := scripted.New(t, nil)
+	load := func(model, system string) error {
+		_, err := modelLab(t, server, strings.ReplaceAll(model, "SECRET", secret), strings.ReplaceAll(system, "SECRET", secret)).load(experiments.Options{})
+		return err
+	}
+	for _, unused := range []string{"[models.n]\nprovider = 'openai'\nmodel = 'x'\n", "[models.n]\nfrom = 'm'\n", "[models.n]\nfrom = 'm'\ntrain = {}\n"} {
+		for _, line := range []string{
+			"api_key_env = 'SECRET'", "base_url = 'http://me:SECRET@127.0.0.1'", "base_url = 'http://me:a/SECRET@127.0.0.1'",
+			"base_url = 'me:SECRET@127.0.0.1'", "base_url = 'http://127.0.0.1/v1?key=SECRET'", "extra_body.api_key = 'SECRET'",
+			"extra_body.headers.X-Auth-Token = 'SECRET'", "extra_body.sources = [{login = {key = 'SECRET'}}]",
+			"[[models.n.extra_body.sources]]\nclientSecret = 'SECRET'",
+		} {
+			if err := load(unused+line, asksM); !fault.IsInput(err) || strings.Contains(err.Error(), secret) || !strings.Contains(err.Error(), "api_key_env") {
+				t.Errorf("%s%s: got %v", unused, line, err)
+			}
+		}
+		for _, line := range []string{
+			"api_key_env = 'UNSET_KEY'", "api_key_env = 'oddlyNamed1'", "base_url = 'http://127.0.0.1/run/@cf'",
+			"extra_body = {max_new_tokens = 5, eos_token = '</s>', pad_token = '_', prompt_cache_key = 'a', guided_json.properties.key.type = 'string'}",
+		} {
+			if err := load(unused+line, asksM); err != nil {
+				t.Errorf("%s%s: got %v", unused, line, err)
+			}
+		}
+	}
+	if err := load("", asksM+`grid."models.m.extra_body.api_key" = ["SECRET"]`); err == nil || strings.Contains(err.Error(), secret) || !strings.Contains(err.Error(), "credential") {
+		t.Errorf("on an axis: got %v", err)
+	}
+}

@@ -32,6 +32,9 @@ func apiKey(named, usual string) (string, error) {
 // looksLikeVariable reports whether a name is made of short words in one case,
 // joined by underscores, as a key is not.
 func looksLikeVariable(name string) bool {
+	if name != "" && '0' <= name[0] && name[0] <= '9' {
+		return false
+	}
 	for word := range strings.SplitSeq(name, "_") {
 		upper, lower := strings.Trim(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"), strings.Trim(word, "abcdefghijklmnopqrstuvwxyz")
 		if len(word) > 15 || upper != "" && lower != "" {

@@ -158,6 +158,9 @@ func (h *Hub) describe(spec *settings.Spec) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := CheckSecrets(spec); err != nil {
+		return nil, err
+	}
 	e, err := provider.Open(spec)
 	if err != nil {
 		return nil, err
