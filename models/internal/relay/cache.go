@@ -63,7 +63,7 @@ func (c *Cache) Lookup(next Sender) Sender {
 		results := make([]Result, len(keys))
 		var misses []int
 		for i, answer := range stored {
-			if answer == nil || answer.Finish == endpoint.TooLong && !c.offline {
+			if answer == nil || answer.Finish == endpoint.TooLong && !c.offline && !job.FixedWindow {
 				misses = append(misses, i)
 			} else {
 				results[i] = Result{Answer: *answer, Origin: trace.Cache}
