@@ -31,11 +31,14 @@ func (a *app) notices(dir string, summary *results.Summary) {
 		if use.Failed > 0 {
 			line += fmt.Sprintf(", %d without a reply (the next run makes just these)", use.Failed)
 		}
-		if use.Calls > 0 {
+		if use.Calls+use.Lost > 0 {
 			line += fmt.Sprintf("; %d tokens in, %d out", use.Spent.InputTokens, use.Spent.OutputTokens)
 		}
 		if use.Spent.Cost > 0 {
 			line += "; cost " + money(use.Spent.Cost)
+		}
+		if use.Lost > 0 {
+			line += fmt.Sprintf(" (with an estimate for lost replies: %d)", use.Lost)
 		}
 		a.say("%s", line)
 	}

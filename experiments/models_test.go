@@ -2,6 +2,7 @@ package experiments_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,5 +72,26 @@ func TestSecretsAreRefusedAtLoad(t *testing.T) {
 	}
 	if err := load("", asksM+`grid."models.m.extra_body.api_key" = ["SECRET"]`); err == nil || strings.Contains(err.Error(), secret) || !strings.Contains(err.Error(), "credential") {
 		t.Errorf("on an axis: got %v", err)
+	}
+}
+
+func TestSpentIsWhatTheServerCounted(t *testing.T) {
+	server := scripted.New(t, func(r scripted.Request) scripted.Reply {
+		return scripted.Reply{OutputTokens: 10, Cut: r.Attempt == 1}
+	})
+	server.OnEmbed(func(r scripted.Request) scripted.Reply { return scripted.Reply{InputTokens: len(r.Texts)} })
+	l := modelLab(t, server, "max_tokens = 10\noutput_price = 1e5\n[models.e]\nfrom = 'm'\nidentity = 'vectors'\ninput_price = 1e6",
+		"method = 'fixed-icl'\nmodel = 'm'\nk = 1\nretriever = {method = 'dense', model = 'e'}")
+	uses := l.run(experiments.Options{}).Models
+	if e := uses[0]; e.Calls == 0 || e.Spent.InputTokens != e.Calls || e.Spent.Cost != float64(e.Calls) || !slices.Equal(e.Identities, []string{"vectors"}) {
+		t.Errorf("texts that cost 1 each: %+v", e)
+	}
+	if m := uses[1]; m.Calls != 3 || m.Lost != 3 || m.Spent.Cost != 6 || !slices.Equal(m.Identities, []string{"tiny@" + server.URL}) {
+		t.Errorf("three chats that cost 1 each, and were each lost once: %+v", m)
+	}
+	for _, use := range l.run(experiments.Options{}).Models {
+		if use.Spent.Cost != 0 || len(use.Identities) != 1 {
+			t.Errorf("from the cache: %+v", use)
+		}
 	}
 }

@@ -75,6 +75,10 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summ
 		return nil, err
 	}
 	r.count(w.shared.Calls)
+	for name, use := range r.uses {
+		use.Spent, use.Lost = w.env.Models.Spent(name)
+		slices.Sort(use.Identities)
+	}
 	summary, recipe := r.summarize(passes)
 	summary.Derived = derived
 	r.withEarlier(summary, earlier)
@@ -129,10 +133,10 @@ func (r *run) count(calls []trace.Call) {
 			use = &results.ModelUse{Name: call.Model}
 			r.uses[call.Model] = use
 		}
+		use.Identities = appendNew(use.Identities, call.Identity)
 		switch call.Origin {
 		case trace.Endpoint:
 			use.Calls++
-			use.Spent = use.Spent.Plus(call.Usage)
 		case trace.Cache:
 			use.Cached++
 		default:

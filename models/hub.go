@@ -15,6 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
 	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // Options are the settings that a run's models share.
@@ -45,6 +46,7 @@ type Hub struct {
 	cache  *relay.Cache
 	merger *relay.Merger
 	budget *relay.Budget // nil for none
+	ledger relay.Ledger
 
 	notifying sync.Mutex
 	mu        sync.Mutex
@@ -213,7 +215,7 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 		shared.pause.Wrap,
 		shared.pacer.Wrap,
 		h.cache.Record(m.identity), // within the gate, which so bounds what a crash can lose
-		h.budget.Charge(m.prices),
+		h.budget.Charge(m.prices, &h.ledger),
 		shared.halt.Guard,
 		shared.pause.Wrap, // one may have begun during the wait for the pacer or the budget
 	), nil
@@ -242,6 +244,11 @@ func batchLimits(m *Model) relay.BatchLimits {
 		AtOnce: m.Concurrency(),
 	}
 }
+
+// Spent returns what the run has paid for the model of that name, by the
+// server's count and as the budget is charged. It includes an estimate for the
+// lost attempts, which timed out or broke off and may have been paid for.
+func (h *Hub) Spent(name string) (spent trace.Usage, lost int) { return h.ledger.Of(name) }
 
 // Close ends the run. Requests in flight get a quarter of a second to be
 // answered and stored.

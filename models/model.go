@@ -133,5 +133,5 @@ func (m *Model) record(step string, job relay.Job, input relay.Input, result rel
 		usage = trace.Usage{InputTokens: input.Tokens, OutputTokens: job.ExpectedOutput()}
 	}
 	usage.Cost = m.prices.Cost(usage.InputTokens, usage.OutputTokens)
-	return trace.Call{Step: step, Model: m.name, Key: input.Key.String(), Status: string(StatusOf(err)), Usage: usage, Origin: result.Origin}
+	return trace.Call{Step: step, Model: m.name, Key: input.Key.String(), Status: string(StatusOf(err)), Usage: usage, Origin: result.Origin, Identity: m.identity}
 }

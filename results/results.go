@@ -58,11 +58,18 @@ const (
 // ModelUse is what the last command asked of one model. A call is one chat
 // request or one embedded text.
 type ModelUse struct {
-	Name   string      `json:"name"`
-	Calls  int         `json:"calls"`  // answered by the endpoint
-	Cached int         `json:"cached"` // answered by the cache
-	Failed int         `json:"failed"` // not answered
-	Spent  trace.Usage `json:"spent"`  // by the calls that the endpoint answered
+	Name   string `json:"name"`
+	Calls  int    `json:"calls"`  // answered by the endpoint
+	Cached int    `json:"cached"` // answered by the cache
+	Failed int    `json:"failed"` // not answered
+
+	// Spent is by the server's count, plus an estimate for the Lost attempts,
+	// which timed out or broke off and may have been paid for.
+	Spent trace.Usage `json:"spent"`
+	Lost  int         `json:"lost,omitempty"`
+
+	// Identities are the model's names in the cache: several if an axis varies its weights.
+	Identities []string `json:"identities,omitempty"`
 }
 
 // A Cell is one output of one system, with one value on each axis, on one

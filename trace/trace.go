@@ -56,6 +56,9 @@ type Call struct {
 	// Origin differs between a run and its rerun, so it is not stored with the item.
 	Origin Origin `json:"-"`
 
+	// Identity is the model's name in the cache. It can hold an address, so it is not stored with the item.
+	Identity string `json:"-"`
+
 	// Guessed is set on the calls that follow Guess.
 	Guessed bool `json:"-"`
 }

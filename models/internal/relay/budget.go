@@ -2,11 +2,11 @@ package relay
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // longReply is the length in tokens set aside for a reply that has no cap.
@@ -40,9 +40,10 @@ func NewBudget(limit float64, notify func(string)) *Budget {
 	return &Budget{limit: limit, notify: notify, settled: make(chan struct{})}
 }
 
-// An account is what the budget has learnt of one model.
+// An account is what has been learnt of how one model is billed.
 type account struct {
 	prices   Prices
+	ledger   *Ledger
 	inFlight int
 	billed   bool // a reply has shown how the server counts
 	excess   int  // the most by which it has counted above the estimate of an input
@@ -51,26 +52,27 @@ type account struct {
 
 // quote returns the most that a job can cost, and what it is likely to. They
 // differ only for a chat without a cap.
-func (a *account) quote(job Job) (most, likely float64) {
+func (a *account) quote(job Job) (most, likely trace.Usage) {
 	input := job.inputTokens() + a.excess
 	if job.Kind == endpoint.Chat && job.MaxOutput == 0 {
 		output := 2 * a.longest
 		if !a.billed {
 			output = typicalReply
 		}
-		return a.prices.Cost(input, max(longReply, output)), a.prices.Cost(input, output)
+		return a.usage(input, max(longReply, output)), a.usage(input, output)
 	}
-	most = a.prices.Cost(input, max(job.MaxOutput, a.longest))
+	most = a.usage(input, max(job.MaxOutput, a.longest))
 	return most, most
 }
 
-// Charge returns the wrapper for a model with the given prices. A free model is never stopped.
-func (b *Budget) Charge(prices Prices) Wrapper {
+// Charge returns the wrapper for a model with the given prices, which enters
+// each attempt in the ledger. A nil Budget stops nothing, and none stops a free model.
+func (b *Budget) Charge(prices Prices, ledger *Ledger) Wrapper {
 	return func(next Sender) Sender {
+		a := &account{prices: prices, ledger: ledger}
 		if b == nil || prices == (Prices{}) {
-			return next
+			return a.unlimited(next)
 		}
-		a := &account{prices: prices}
 		return func(ctx context.Context, job Job) ([]Result, error) {
 			amount, err := b.reserve(ctx, a, job)
 			if err != nil {
@@ -93,15 +95,15 @@ func (b *Budget) reserve(ctx context.Context, a *account, job Job) (float64, err
 		most, likely := a.quote(job)
 		left := b.limit - b.spent - b.reserved
 		switch {
-		case most <= left && (a.billed || a.inFlight == 0), likely <= left && b.inFlight == 0:
-			b.reserved += most
+		case most.Cost <= left && (a.billed || a.inFlight == 0), likely.Cost <= left && b.inFlight == 0:
+			b.reserved += most.Cost
 			b.inFlight++
 			a.inFlight++
-			return most, nil
+			return most.Cost, nil
 		case b.inFlight == 0:
 			b.exhausted = &Stop{fmt.Sprintf("the budget of %g does not cover another call", b.limit)}
 			b.notify(fmt.Sprintf("the budget of %g is reached: %.4g is spent, and the next call to model %q could cost %.4g. Stored replies are kept, and a rerun makes the remaining calls",
-				b.limit, b.spent, job.Model, likely))
+				b.limit, b.spent, job.Model, likely.Cost))
 		default:
 			if err := b.await(ctx); err != nil {
 				return 0, err
@@ -127,18 +129,7 @@ func (b *Budget) await(ctx context.Context) error {
 func (b *Budget) settle(a *account, job Job, reserved float64, results []Result, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if failure, ok := errors.AsType[*endpoint.Error](err); ok && failure.MaybePaid {
-		_, likely := a.quote(job)
-		b.spent += likely
-	}
-	input, output := 0, 0
-	for _, result := range results {
-		input, output = input+result.billed, output+result.OutputTokens
-	}
-	if input > 0 {
-		b.spent += a.prices.Cost(input, output)
-		a.billed, a.excess, a.longest = true, max(a.excess, input-job.inputTokens()), max(a.longest, output)
-	}
+	b.spent += a.bill(job, results, err)
 	a.inFlight--
 	b.inFlight--
 	if b.reserved -= reserved; b.inFlight == 0 {
