@@ -2,6 +2,7 @@ package experiments_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/scripted"
+	"github.com/claimgrid/claimgrid/models"
 )
 
 // modelLab has a model m on the server, with further keys or tables, and one system.
@@ -92,6 +94,25 @@ func TestSpentIsWhatTheServerCounted(t *testing.T) {
 	for _, use := range l.run(experiments.Options{}).Models {
 		if use.Spent.Cost != 0 || len(use.Identities) != 1 {
 			t.Errorf("from the cache: %+v", use)
+		}
+	}
+}
+
+func TestABudgetNeedsAnOutputPriceBeforeAnyWork(t *testing.T) {
+	const tables = "input_price = 1\n[models.priced]\nfrom = 'm'\noutput_price = 1\n"
+	for system, refused := range map[string]bool{
+		asksM: true,
+		"method = 'fixed-icl'\nmodel = 'priced'\nretriever = {method = 'llm-pointwise', model = 'm'}": true,
+		"method = 'fixed-icl'\nmodel = 'priced'\nretriever = {method = 'dense', model = 'm'}":         false,
+	} {
+		l := modelLab(t, scripted.New(t, nil), tables, system)
+		e, err := l.load(experiments.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = e.Run(t.Context(), experiments.RunOptions{Out: l.out(), Models: models.Options{Cache: t.TempDir(), Budget: new(1.0)}})
+		if _, unclaimed := os.Stat(l.out()); refused != (unclaimed != nil) || refused != (err != nil) || refused && !strings.Contains(err.Error(), "output_price") {
+			t.Errorf("%s: got %v; the results folder: %v", system, err, unclaimed)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
+	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -46,13 +47,37 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 	return reply, err
 }
 
-func (m *Model) chatJob(request Request) (relay.Job, error) {
+// CheckChat returns the error that every chat with the model would end the run
+// with. What will chat calls it while it is built, so that no work is begun.
+func (m *Model) CheckChat() error {
 	switch {
 	case m.endpoint.Chat == nil:
-		return relay.Job{}, m.misuse(fmt.Errorf("provider %q has no chat models", m.spec.Type))
+		return m.misuse(fmt.Errorf("provider %q has no chat models", m.spec.Type))
 	case m.budgeted && !m.spec.Has("output_price"):
-		return relay.Job{}, m.misuse(errUnpriced("output_price"))
-	case len(request.Messages) == 0:
+		return m.misuse(errUnpriced("output_price"))
+	}
+	return nil
+}
+
+// CheckChat is Model.CheckChat for a spec that may be of a derived model, which
+// chats as a plain one with its settings does.
+func (h *Hub) CheckChat(spec *settings.Spec) error {
+	plain, err := h.respell(spec, spec.Name, spec.Text("model"))
+	if err != nil {
+		return openError(spec, err)
+	}
+	m, err := h.describe(plain)
+	if err != nil {
+		return openError(spec, err)
+	}
+	return m.CheckChat()
+}
+
+func (m *Model) chatJob(request Request) (relay.Job, error) {
+	if err := m.CheckChat(); err != nil {
+		return relay.Job{}, err
+	}
+	if len(request.Messages) == 0 {
 		return relay.Job{}, Failf(Errored, "model %q: the prompt is empty", m.name)
 	}
 	chat := endpoint.ChatRequest{

@@ -117,7 +117,10 @@ func newJudge(env Env, spec *settings.Spec, sample any) (judge, error) {
 		return judge{}, err
 	}
 	model, err := env.Models.Model(spec.Spec("model"))
-	return judge{model, prompt}, err
+	if err != nil {
+		return judge{}, err
+	}
+	return judge{model, prompt}, model.CheckChat()
 }
 
 // ask renders the prompt with data, and decodes into answer a reply that is a

@@ -55,6 +55,9 @@ func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, er
 	if p.model, err = env.Model(spec.Spec("model"), lesson); err != nil {
 		return nil, err
 	}
+	if err := env.Models.CheckChat(spec.Spec("model")); err != nil {
+		return nil, err
+	}
 	if p.prompt, err = checkedPrompt(spec.Source("prompt"), question, spec.Text("prompting") != zeroShot); err != nil {
 		return nil, err
 	}
