@@ -79,23 +79,27 @@ func (c *caller) chat(ctx context.Context, x *exchange) (endpoint.Response, erro
 		return endpoint.Response{}, errors.New("it has no choices")
 	}
 	choice, usage := reply.Choices[0], reply.Usage
+	text, refused, err := content(choice.Message.Content)
+	if err != nil {
+		return endpoint.Response{}, err
+	}
 	answer := endpoint.Answer{
-		Text:        choice.Message.Content.text,
-		Reasoning:   string(cmp.Or(choice.Message.ReasoningContent, choice.Message.Reasoning)),
+		Text:        text,
+		Reasoning:   cmp.Or(note(choice.Message.ReasoningContent), note(choice.Message.Reasoning)),
 		InputTokens: int(usage.Prompt),
 		// Gemini bills thinking as output, but counts it only in the total.
 		OutputTokens: int(max(usage.Completion, usage.Total-usage.Prompt)),
 	}
-	if choice.Message.Content.refused {
+	if refused {
 		answer.Finish = endpoint.Refused
 	}
-	switch reason := choice.FinishReason; {
+	switch reason := note(choice.FinishReason); {
 	case reason == "error", reason == "abort":
 		return endpoint.Response{}, fmt.Errorf("its finish reason is %q", reason)
 	case reason == "content_filter":
 		answer.Finish = endpoint.Filtered
-	case choice.Message.Refusal != "":
-		answer.Finish, answer.Text = endpoint.Refused, string(choice.Message.Refusal)
+	case note(choice.Message.Refusal) != "":
+		answer.Finish, answer.Text = endpoint.Refused, note(choice.Message.Refusal)
 	case reason == "length":
 		answer.Finish = endpoint.CutOff
 	}

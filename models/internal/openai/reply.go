@@ -3,6 +3,7 @@ package openai
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"strconv"
 	"strings"
 )
@@ -13,12 +14,12 @@ import (
 
 type chatReply struct {
 	Choices []struct {
-		FinishReason note `json:"finish_reason"`
+		FinishReason any `json:"finish_reason"`
 		Message      struct {
-			Content          content
-			Refusal          note
-			ReasoningContent note `json:"reasoning_content"`
-			Reasoning        note // from Ollama and vLLM
+			Content          any
+			Refusal          any
+			ReasoningContent any `json:"reasoning_content"`
+			Reasoning        any // from Ollama and vLLM
 		}
 	}
 	Usage usage
@@ -38,41 +39,33 @@ func decode(received []byte, reply any) error {
 	return json.NewDecoder(bytes.NewReader(received)).Decode(reply)
 }
 
-// A content is a message's text, which comes whole or as a list of parts.
-type content struct {
-	text    string
-	refused bool
-}
-
-func (c *content) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		return json.Unmarshal(data, &c.text)
-	}
-	var parts []struct {
-		Type note
-		Text json.RawMessage
-	}
-	if err := json.Unmarshal(data, &parts); err != nil {
-		return err
-	}
-	for _, part := range parts {
-		var text string
-		if part.Type == "text" && part.Text != nil {
-			if err := json.Unmarshal(part.Text, &text); err != nil {
-				return err
+// content returns a message's text, which comes whole or as a list of parts.
+func content(value any) (text string, refused bool, err error) {
+	switch value := value.(type) {
+	case nil, string:
+		return note(value), false, nil
+	case []any:
+		for _, part := range value {
+			fields, ok := part.(map[string]any)
+			piece, isText := fields["text"].(string)
+			switch kind := note(fields["type"]); {
+			case !ok, kind == "text" && !isText && fields["text"] != nil:
+				return "", false, errors.New("a part of its content is not text")
+			case kind == "text":
+				text += piece
+			case kind == "refusal":
+				refused = true
 			}
 		}
-		c.text, c.refused = c.text+text, c.refused || part.Type == "refusal"
+		return text, refused, nil
 	}
-	return nil
+	return "", false, errors.New("its content is not text")
 }
 
-// A note is a string, and is empty for any other value.
-type note string
-
-func (n *note) UnmarshalJSON(data []byte) error {
-	_ = json.Unmarshal(data, (*string)(n))
-	return nil
+// note returns a string as it is, and "" for any other value.
+func note(value any) string {
+	text, _ := value.(string)
+	return text
 }
 
 // A count is a number, also with a fraction or in quotes, and is zero for any other value.
