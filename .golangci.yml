@@ -29,27 +29,31 @@ linters:
       # Imports point down the table in docs/architecture.md.
       rules:
         below-cli:
-          files: ["!**/cli/**", "!**/cmd/**", "!$test"]
+          files: ["!${base-path}/cli/**", "!${base-path}/cmd/**", "!$test"]
           deny:
             - pkg: github.com/claimgrid/claimgrid/cli
         below-reports:
-          files: ["!**/cli/**", "!**/reports/**", "!$test"]
+          files: ["!${base-path}/cli/**", "!${base-path}/reports/**", "!$test"]
           deny:
             - pkg: github.com/claimgrid/claimgrid/reports
         below-experiments:
-          files: ["!**/cli/**", "!**/experiments/**", "!$test"]
+          files: ["!${base-path}/cli/**", "!${base-path}/bundles/**", "!${base-path}/experiments/**", "!$test"]
           deny:
             - pkg: github.com/claimgrid/claimgrid/experiments
         below-runners:
-          files: ["!**/cli/**", "!**/experiments/**", "!**/runners/**", "!$test"]
+          files: ["!${base-path}/cli/**", "!${base-path}/experiments/**", "!${base-path}/runners/**", "!$test"]
           deny:
             - pkg: github.com/claimgrid/claimgrid/runners
         below-retrievers:
-          files: ["!**/cli/**", "!**/experiments/**", "!**/runners/**", "!**/retrievers/**", "!**/benchmarks/**", "!$test"]
+          files: ["!${base-path}/cli/**", "!${base-path}/experiments/**", "!${base-path}/runners/**", "!${base-path}/retrievers/**", "!${base-path}/benchmarks/**", "!$test"]
           deny:
             - pkg: github.com/claimgrid/claimgrid/retrievers
+        below-training:
+          files: ["${base-path}/retrievers/**", "${base-path}/models/**", "${base-path}/results/**", "!$test"]
+          deny:
+            - pkg: github.com/claimgrid/claimgrid/training
         without-models:
-          files: ["**/datasets/**", "**/metrics/**", "**/results/**", "**/reports/**", "!$test"]
+          files: ["${base-path}/datasets/**", "${base-path}/metrics/**", "${base-path}/results/**", "${base-path}/reports/**", "!$test"]
           deny:
             - pkg: github.com/claimgrid/claimgrid/models
   exclusions:

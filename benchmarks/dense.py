@@ -28,9 +28,9 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["GOMAXPROCS"] = str(THREADS)
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
-import numpy as np
-from numpy.typing import NDArray
-from threadpoolctl import threadpool_info  # type: ignore[import-untyped]
+import numpy as np  # noqa: E402
+from numpy.typing import NDArray  # noqa: E402
+from threadpoolctl import threadpool_info  # noqa: E402
 
 Vectors = NDArray[np.float32]
 Rankings = NDArray[np.int64]

@@ -83,9 +83,7 @@ def main() -> None:
         subprocess.run([sys.executable, NLTK_HOME, home, *source], check=True)
         env = os.environ | {"NLTK_DATA": home}
         # They take turns, and the first turn only warms the file cache.
-        turns = [
-            (measure(ours, env), measure(theirs, env)) for _ in range(args.runs + 1)
-        ][1:]
+        turns = [(measure(ours, env), measure(theirs, env)) for _ in range(args.runs + 1)][1:]
 
     our_score = json.loads(turns[0][0].output)["cells"][0]["metrics"]["METEOR"]["value"]
     their_score = float(turns[0][1].output)

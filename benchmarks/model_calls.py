@@ -52,9 +52,7 @@ class Run:
 @contextmanager
 def endpoint(program: Path, delay: float) -> Iterator[str]:
     command = [str(program), "-delay", f"{delay}s"]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as server:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
         yield server.stdout.readline().strip()
 
@@ -66,18 +64,14 @@ class Bench:
     scratch: Path
     system: str = ""  # claimgrid's system message, for the peer to send too
 
-    def timed(
-        self, url: str, command: list[str], cache: Path, score: Callable[[str], float]
-    ) -> Run:
+    def timed(self, url: str, command: list[str], cache: Path, score: Callable[[str], float]) -> Run:
         env = os.environ | {
             "NLTK_DATA": str(self.scratch / "nltk"),
             "INSPECT_CACHE_DIR": str(cache),
             "CLAIMGRID_CACHE": str(cache),
         }
         start = time.perf_counter()
-        done = subprocess.run(
-            command, env=env, capture_output=True, text=True, check=False
-        )
+        done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
         seconds = time.perf_counter() - start
         if done.returncode != 0:
             sys.exit(done.stderr)

@@ -29,8 +29,7 @@ def main() -> None:
     posts, system, base_url, logs = sys.argv[1:]
     with open(posts, encoding="utf-8", newline="") as file:
         samples = [
-            Sample(f"<post>\n{row['post']}\n</post>", target=row["normalized claim"])
-            for row in csv.DictReader(file)
+            Sample(f"<post>\n{row['post']}\n</post>", target=row["normalized claim"]) for row in csv.DictReader(file)
         ]
     literal = system.replace("{", "{{").replace("}", "}}")
     task = inspect_ai.Task(

@@ -71,9 +71,7 @@ def write_zipf(path: Path, rows: int, words: int, seed: int) -> None:
         for first in range(0, rows, 10_000):
             draws = random.random((min(10_000, rows - first), words)) * cumulative[-1]
             texts = spelling[np.searchsorted(cumulative, draws)].tolist()
-            file.writelines(
-                f"{first + i}\t{' '.join(text)}\n" for i, text in enumerate(texts)
-            )
+            file.writelines(f"{first + i}\t{' '.join(text)}\n" for i, text in enumerate(texts))
 
 
 def output(command: list[str]) -> str:
@@ -124,10 +122,7 @@ class Benchmark:
         ]
 
     def zipf_files(self, documents: int) -> list[str]:
-        corpus, queries, qrels = (
-            self.scratch / name
-            for name in (f"{documents}.tsv", "zipf.tsv", "zipf.qrels")
-        )
+        corpus, queries, qrels = (self.scratch / name for name in (f"{documents}.tsv", "zipf.tsv", "zipf.qrels"))
         if not corpus.exists():
             write_zipf(corpus, documents, 60, seed=1)
             write_zipf(queries, QUERIES, 20, seed=2)
@@ -144,9 +139,7 @@ class Benchmark:
         return binary
 
     def best(self, command: list[str]) -> Figures:
-        runs: list[Figures] = [
-            json.loads(output(command)) for _ in range(self.args.repeats)
-        ]
+        runs: list[Figures] = [json.loads(output(command)) for _ in range(self.args.repeats)]
         return {name: min(run[name] for run in runs) for name in runs[0]}
 
     def best_wall_time(self, command: Callable[[str], list[str]]) -> float:
@@ -167,29 +160,15 @@ class Benchmark:
     def theirs(self) -> dict[str, Figures]:
         # The query row is against numba alone.
         passes = {"numpy": "--passes=0", "numba": "--passes=5"}
-        return {
-            name: self.best(
-                [*self.peer(name), *self.zipf_files(DOCUMENTS), passes[name]]
-            )
-            for name in BACKENDS
-        }
+        return {name: self.best([*self.peer(name), *self.zipf_files(DOCUMENTS), passes[name]]) for name in BACKENDS}
 
     def check_that_2020(self) -> tuple[Path, Path, Path]:
         """Return the corpus, and the queries and judgments of all three splits."""
         folder = self.args.data.resolve() / "ct20-task2-claim-retrieval"
         queries, qrels = ["id\ttext"], []
         for split in ("train", "dev", "test"):
-            queries += (
-                (folder / split / "tweets.queries.tsv")
-                .read_text(encoding="utf-8")
-                .rstrip("\n")
-                .split("\n")[1:]
-            )
-            qrels += (
-                (folder / split / "tweet-vclaim-pairs.qrels")
-                .read_text(encoding="utf-8")
-                .splitlines()
-            )
+            queries += (folder / split / "tweets.queries.tsv").read_text(encoding="utf-8").rstrip("\n").split("\n")[1:]
+            qrels += (folder / split / "tweet-vclaim-pairs.qrels").read_text(encoding="utf-8").splitlines()
         for name, lines in (("tweets.tsv", queries), ("tweets.qrels", qrels)):
             (self.scratch / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
         return (
@@ -227,9 +206,7 @@ class Benchmark:
             encoding="utf-8",
         )
         run = [str(self.args.claimgrid.resolve()), "run", str(config)]
-        ours = self.best_wall_time(
-            lambda folder: [*run, f"--out={folder}/out", f"--cache={folder}/cache"]
-        )
+        ours = self.best_wall_time(lambda folder: [*run, f"--out={folder}/out", f"--cache={folder}/cache"])
 
         def peer_time(backend: str) -> float:
             settings = f"--grid={json.dumps(list(itertools.product(K1, B)))}"
@@ -302,9 +279,7 @@ ROWS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--claimgrid", type=Path, help="the binary, for the grid row")
     parser.add_argument(
         "--data",

@@ -36,13 +36,9 @@ def tokenize(args: argparse.Namespace, texts: list[str], *, as_ids: bool) -> Tok
     return bm25s.tokenize(texts, stopwords=stop, return_ids=as_ids, show_progress=False)
 
 
-def build(
-    args: argparse.Namespace, tokens: Tokens, k1: float = 1.5, b: float = 0.75
-) -> bm25s.BM25:
+def build(args: argparse.Namespace, tokens: Tokens, k1: float = 1.5, b: float = 0.75) -> bm25s.BM25:
     # By default bm25s compiles with numba even for its numpy back end.
-    model = bm25s.BM25(
-        k1=k1, b=b, backend=args.backend, auto_compile=args.backend == "numba"
-    )
+    model = bm25s.BM25(k1=k1, b=b, backend=args.backend, auto_compile=args.backend == "numba")
     model.index(tokens, show_progress=False)
     return model
 
@@ -75,9 +71,7 @@ def index_and_query(args: argparse.Namespace) -> dict[str, float]:
 
 
 def average_precision_at_5(ranking: list[str], relevant: set[str]) -> float:
-    ranks = [
-        rank for rank, document in enumerate(ranking[:5], 1) if document in relevant
-    ]
+    ranks = [rank for rank, document in enumerate(ranking[:5], 1) if document in relevant]
     return sum(found / rank for found, rank in enumerate(ranks, 1)) / len(relevant)
 
 
@@ -96,15 +90,10 @@ def grid(args: argparse.Namespace) -> dict[str, float]:
         numbers, scores = search(build(args, tokens, k1, b), queries)
         total = 0.0
         with (args.out / f"{k1}-{b}.trec").open("w", encoding="utf-8") as run:
-            for query, row, row_scores in zip(
-                query_ids, numbers.tolist(), scores.tolist(), strict=True
-            ):
+            for query, row, row_scores in zip(query_ids, numbers.tolist(), scores.tolist(), strict=True):
                 ranking = [document_ids[number] for number in row]
                 hits = enumerate(zip(ranking, row_scores, strict=True), 1)
-                run.writelines(
-                    f"{query} Q0 {document} {rank} {score} bm25s\n"
-                    for rank, (document, score) in hits
-                )
+                run.writelines(f"{query} Q0 {document} {rank} {score} bm25s\n" for rank, (document, score) in hits)
                 if query in relevant:
                     total += average_precision_at_5(ranking, relevant[query])
         scored[f"MAP@5 at k1={k1}, b={b}"] = total / len(relevant)
@@ -116,9 +105,7 @@ def main() -> None:
     for name in ("--corpus", "--queries", "--qrels", "--stopwords"):
         parser.add_argument(name, type=Path, required=True)
     parser.add_argument("--backend", choices=["numpy", "numba"], required=True)
-    parser.add_argument(
-        "--passes", type=int, default=0, help="timed passes over the queries"
-    )
+    parser.add_argument("--passes", type=int, default=0, help="timed passes over the queries")
     parser.add_argument("--grid", help="pairs of k1 and b, as JSON")
     parser.add_argument("--out", type=Path, help="folder for the grid's runs")
     args = parser.parse_args()

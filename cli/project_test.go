@@ -139,9 +139,10 @@ func (p *project) claimgrid(want int, args ...string) (stdout, stderr string) {
 	return out.String(), errOut.String()
 }
 
-func (p *project) summary(out string) *results.Summary {
+// summary returns that of the folder "out".
+func (p *project) summary() *results.Summary {
 	p.Helper()
-	summary, err := results.ReadSummary(p.path(out))
+	summary, err := results.ReadSummary(p.path("out"))
 	if err != nil {
 		p.Fatal(err)
 	}

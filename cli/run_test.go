@@ -41,7 +41,7 @@ func TestSummaryAgreesWithItems(t *testing.T) {
 		return shorten(request)
 	})
 	p.claimgrid(3, p.runArgs("out")...)
-	for _, cell := range p.summary("out").Cells[1:] {
+	for _, cell := range p.summary().Cells[1:] {
 		sum, cost, n := 0.0, 0.0, 0
 		for item, err := range results.Items[results.Item](p.path("out"), cell.ID) {
 			if err != nil {
@@ -80,7 +80,7 @@ func TestRerunRetriesOnlyCallsWithoutAReply(t *testing.T) {
 
 	mended.Store(true)
 	p.claimgrid(3, args...)
-	if cell := p.summary("out").Cells[0]; p.chats() != 11 || cell.Failed != 1 || cell.N != 10 {
+	if cell := p.summary().Cells[0]; p.chats() != 11 || cell.Failed != 1 || cell.N != 10 {
 		t.Errorf("%d requests in all; then %d of %d items failed", p.chats(), cell.Failed, cell.N)
 	}
 }
@@ -116,7 +116,7 @@ func TestBadKeyStopsOneModelAndSparesTheRest(t *testing.T) {
 	if refused := p.chats() - 30; refused > 4 {
 		t.Errorf("%d requests were sent with the bad key, at a concurrency of 4", refused)
 	}
-	for _, cell := range p.summary("out").Cells {
+	for _, cell := range p.summary().Cells {
 		if stopped := cell.Params["model"] == "chat"; stopped != (cell.Failed == 30) || stopped != (cell.Incomplete != "") || cell.N != 30 {
 			t.Errorf("%s: %d of %d failed; incomplete: %q", cell.Name(), cell.Failed, cell.N, cell.Incomplete)
 		}
@@ -140,7 +140,7 @@ func TestBudgetStopsARunThatResumes(t *testing.T) {
 	_, stderr := p.claimgrid(3, p.runArgs("out", "--budget", "2")...)
 	contains(t, stderr, "budget")
 	spent := 0.0
-	for _, use := range p.summary("out").Models {
+	for _, use := range p.summary().Models {
 		spent += use.Spent.Cost
 	}
 	if spent == 0 || spent > 2 {
@@ -213,19 +213,19 @@ func TestFilterKeepsTheOtherCellsAndNothingIsLost(t *testing.T) {
 	p.claimgrid(0, p.runArgs("out")...)
 	before := p.files("out/cells")
 	p.claimgrid(0, p.runArgs("out", "--only", "system=fixed", "--only", "k=2")...)
-	if got := len(p.summary("out").Cells); got != chatCells+1 {
+	if got := len(p.summary().Cells); got != chatCells+1 {
 		t.Errorf("the summary has %d cells after a filtered run", got)
 	}
 
 	p.claimgrid(0, p.runArgs("out", "--only", "copy", "--set", "models.embedder.base_url=http://127.0.0.1:1/v1")...)
-	if got := len(p.summary("out").Cells); got != chatCells {
+	if got := len(p.summary().Cells); got != chatCells {
 		t.Errorf("%d cells were kept, though one had another endpoint's replies", got)
 	}
 
 	// With other data the old cells no longer belong in the table.
 	p.write("dev.csv", posts("anders", 4))
 	p.claimgrid(0, p.runArgs("out", "--only", "copy")...)
-	if cells := p.summary("out").Cells; len(cells) != 1 || cells[0].N != 4 || len(p.files("out/cells")) != 2 {
+	if cells := p.summary().Cells; len(cells) != 1 || cells[0].N != 4 || len(p.files("out/cells")) != 2 {
 		t.Errorf("the summary has %+v", cells)
 	}
 	superseded := p.files("out/superseded/cells")

@@ -22,23 +22,15 @@ def main() -> None:
     documents = [words(text) for text in texts["documents"]]
     queries = [words(text) for text in texts["queries"]]
 
-    models: dict[str, Any] = {
-        name: getattr(rank_bm25, name)(documents)
-        for name in ("BM25Okapi", "BM25Plus", "BM25L")
-    }
+    models: dict[str, Any] = {name: getattr(rank_bm25, name)(documents) for name in ("BM25Okapi", "BM25Plus", "BM25L")}
     for method in ("lucene", "bm25l"):
         models[method] = bm25s.BM25(method=method, dtype="float64", auto_compile=False)
         models[method].index(documents, show_progress=False)
-    scores = {
-        name: [model.get_scores(query).tolist() for query in queries]
-        for name, model in models.items()
-    }
+    scores = {name: [model.get_scores(query).tolist() for query in queries] for name, model in models.items()}
 
     vectorizer = TfidfVectorizer(analyzer=words)
     vectors = vectorizer.fit_transform(texts["documents"])
-    scores["TfidfVectorizer"] = (
-        (vectorizer.transform(texts["queries"]) @ vectors.T).toarray().tolist()
-    )
+    scores["TfidfVectorizer"] = (vectorizer.transform(texts["queries"]) @ vectors.T).toarray().tolist()
     json.dump(scores, sys.stdout)
 
 

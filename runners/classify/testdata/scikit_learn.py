@@ -14,9 +14,7 @@ from sklearn.linear_model import LogisticRegression
 def main() -> None:
     job = json.load(sys.stdin)
     # The default pattern drops words of one character, and keeps underscores.
-    vectorizer = TfidfVectorizer(
-        token_pattern=r"[^\W_]+", ngram_range=(1, job["ngrams"])
-    )
+    vectorizer = TfidfVectorizer(token_pattern=r"[^\W_]+", ngram_range=(1, job["ngrams"]))
     model = LogisticRegression(
         C=job["c"],
         class_weight="balanced" if job["balanced"] else None,
@@ -24,9 +22,7 @@ def main() -> None:
         max_iter=10_000,
     )
     model.fit(vectorizer.fit_transform(job["train"]), job["labels"])
-    json.dump(
-        model.predict_proba(vectorizer.transform(job["texts"])).tolist(), sys.stdout
-    )
+    json.dump(model.predict_proba(vectorizer.transform(job["texts"])).tolist(), sys.stdout)
 
 
 if __name__ == "__main__":
