@@ -1,16 +1,13 @@
 package classify
 
 import (
-	"context"
 	_ "embed"
 	"slices"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -38,12 +35,7 @@ func directMethod() runners.Definition {
 			if !spec.Has("question") && isYesOrNo(env.Labels) {
 				m.question = checkWorthiness
 			}
-			var err error
-			m.prompter, err = prompting.New(env, spec, prompting.Question{
-				Step: step, View: m.view,
-				Answer: func(item datasets.Item) string { return item.Gold.Label },
-			})
-			return m, err
+			return prompting.NewLabeller(env, spec, prompting.Question{Step: step, View: m.view})
 		},
 	}
 }
@@ -56,21 +48,8 @@ func isYesOrNo(labels []string) bool {
 }
 
 type direct struct {
-	prompter *prompting.Prompter
 	labels   []string
 	question string
-}
-
-func (m *direct) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-	reply, err := m.prompter.Ask(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	label, err := labels.Read(reply, m.labels)
-	if err != nil {
-		return nil, err
-	}
-	return runners.One(answers.Prediction{Label: label}), nil
 }
 
 type promptView struct {

@@ -4,11 +4,9 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
@@ -28,14 +26,14 @@ func directMethod() runners.Definition {
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 			m := &direct{labels: env.Labels}
 			var err error
-			m.prompter, err = prompting.New(env, spec, prompting.Question{Step: "verdict", View: m.view, Answer: func(item datasets.Item) string { return item.Gold.Label }})
+			m.labeller, err = prompting.NewLabeller(env, spec, prompting.Question{Step: "verdict", View: m.view})
 			return m, err
 		},
 	}
 }
 
 type direct struct {
-	prompter *prompting.Prompter
+	labeller runners.Method
 	labels   []string
 }
 
@@ -46,15 +44,7 @@ func (m *direct) Predict(ctx context.Context, in datasets.Input) (runners.Output
 	for _, document := range in.Evidence {
 		trace.AddEvidence(ctx, trace.Passage{ID: document.ID, Text: document.Text})
 	}
-	reply, err := m.prompter.Ask(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	label, err := labels.Read(reply, m.labels)
-	if err != nil {
-		return nil, err
-	}
-	return runners.One(answers.Prediction{Label: label}), nil
+	return m.labeller.Predict(ctx, in)
 }
 
 type promptView struct {

@@ -1,0 +1,29 @@
+package prompting
+
+import (
+	"context"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/labels"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// NewLabeller returns the method that puts a question whose answer is one of the
+// dataset's labels.
+func NewLabeller(env runners.Env, spec *settings.Spec, question Question) (runners.Method, error) {
+	question.Answer = func(item datasets.Item) string { return item.Gold.Label }
+	prompter, err := New(env, spec, question)
+	return runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+		reply, err := prompter.Ask(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		label, err := labels.Read(reply, env.Labels)
+		if err != nil {
+			return nil, err
+		}
+		return runners.One(answers.Prediction{Label: label}), nil
+	}), err
+}
