@@ -32,16 +32,15 @@ func TestRulesFindNumbersAndDates(t *testing.T) {
 	}
 }
 
-func span(text, part, label string) models.Entity {
-	start := strings.Index(text, part)
-	return models.Entity{Label: label, Start: start, End: start + len(part)}
-}
-
 func TestTheTaggerGoesBeforeTheRules(t *testing.T) {
 	const text = "Zoë of Studio 54 sold 3 copies of Catch 22 to Danes for ten euros, says Rex"
+	span := func(part, label string) models.Entity {
+		start := strings.Index(text, part)
+		return models.Entity{Label: label, Start: start, End: start + len(part)}
+	}
 	tagged := []models.Entity{
-		span(text, "Zoë", "person"), span(text, "Studio 54", "ORG"), span(text, "Catch 22", "WORK_OF_ART"),
-		span(text, "Danes", "MISC"), span(text, "ten euros", "MONEY"), span(text, "Rex", "DOG"),
+		span("Zoë", "person"), span("Studio 54", "ORG"), span("Catch 22", "WORK_OF_ART"),
+		span("Danes", "MISC"), span("ten euros", "MONEY"), span("Rex", "DOG"),
 	}
 	ctx, record := trace.Start(t.Context())
 	found := (&Finder{groups: defaultGroups(), rules: sharedRules()}).group(ctx, text, tagged)
