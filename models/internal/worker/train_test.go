@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -85,6 +86,25 @@ func TestAClassifierOfPairs(t *testing.T) {
 		if classes[0]["Yes"] < 0.8 || classes[1]["No"] < 0.8 {
 			t.Errorf("%v: got %v, want Yes and then No", c, classes)
 		}
+	}
+}
+
+func TestAReadyMadeHeadIsKeptOnlyForItsOwnLabels(t *testing.T) {
+	// barelyTuned returns the probabilities that a training starts from.
+	barelyTuned := func(labels ...string) map[string]float64 {
+		job := lesson(t, t.TempDir(), table{"learning_rate": 1e-30, "max_steps": 1})
+		job.Train, job.Dev, job.Labels, job.AddedTokens = []models.Example{{Text: "fell", Label: labels[0]}}, nil, labels, nil
+		train(t, model(t, "./nli", nil), job)
+		classes, err := model(t, job.Out, nil).Classify(t.Context(), "", expected.Texts[:1])
+		must(t, err)
+		return classes[0]
+	}
+	base := expected.Classes[0]
+	for label, got := range barelyTuned("Contradiction", "Entailment", "Neutral") {
+		near(t, label, got, base[strings.ToLower(label)])
+	}
+	if got := barelyTuned("a", "b", "c"); math.Abs(got["a"]-base["contradiction"])+math.Abs(got["b"]-base["neutral"]) < 1e-3 {
+		t.Errorf("got %v from the head that gave %v", got, base)
 	}
 }
 
