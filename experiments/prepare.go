@@ -34,6 +34,7 @@ func (e *Experiment) newWorkspace(ctx context.Context, options RunOptions) *work
 	stored := cmp.Or(options.Stages, filepath.Join(options.Models.Cache, "stages"))
 	graph := stages.NewGraph(ctx, stored)
 	options.Models.Dir = cmp.Or(options.Models.Dir, e.files.configDir)
+	options.Models.Repeated = options.Models.Offline && e.options.Repeat != nil
 	hub := models.NewHub(training.Guard(e.registry.Providers), options.Models)
 	w := &workspace{env: runners.Env{Env: retrievers.NewEnv(e.registry.Retrievers, graph, hub)}, shared: shared}
 	w.trainer = training.NewTrainer(graph, hub, e.registry.Providers, training.Options{

@@ -29,6 +29,10 @@ type Options struct {
 	// Offline answers from the cache alone. It needs no key and writes nothing.
 	Offline bool
 
+	// Repeated marks an offline run that repeats a stored one. A local model
+	// is then the weights that the cache has pinned, and no folder is read.
+	Repeated bool
+
 	// Budget, if not nil, limits the cost of the run's calls, at the prices in the config.
 	Budget *float64
 

@@ -153,6 +153,10 @@ func TestAFoldersIdentityFollowsItsContent(t *testing.T) {
 	write(t, "2", options.Dir, "a", "pooling", "weights")
 	options.Offline = true
 	wantStatus(t, ask(engine.start(t, options).local("./a"), "hi").err, models.NotCached, "")
+	repeated := options
+	repeated.Repeated = true
+	same(t, "origin in a repeated run", ask(engine.start(t, repeated).local("./a"), "hi").call.Origin, trace.Cache)
+	same(t, "a folder that was never pinned", weightsOf(t, engine.start(t, repeated).local("./copy")), "./copy")
 	options.Offline = false
 	changed := ask(engine.start(t, options).local("./a"), "hi")
 	same(t, "origin after a change", changed.call.Origin, trace.Endpoint)

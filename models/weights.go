@@ -24,6 +24,9 @@ func (m *Model) Weights(ctx context.Context) (string, error) {
 	return weights.Name, m.outcome(ctx, relay.Result{Err: err})
 }
 
+// Address returns where the model is reached, without its name.
+func (m *Model) Address() string { return m.endpoint.Address }
+
 // pinned returns the model under the identity that its answers are cached by.
 func (m *Model) pinned(ctx context.Context) (*Model, error) {
 	if m.locate == nil {
@@ -44,7 +47,7 @@ func (h *Hub) openLocal(m *Model) {
 		if err != nil {
 			return endpoint.Weights{}, err
 		}
-		weights, err := m.endpoint.Local.Locate(ctx, endpoint.Search{Dir: h.options.Dir, Known: known, Offline: h.options.Offline})
+		weights, err := m.endpoint.Local.Locate(ctx, endpoint.Search{Dir: h.options.Dir, Known: known, Offline: h.options.Offline, Repeated: h.options.Repeated})
 		switch {
 		case ctx.Err() != nil:
 			return weights, context.Cause(ctx)

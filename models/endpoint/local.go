@@ -25,6 +25,10 @@ type Search struct {
 	Dir     string // where a relative path starts
 	Known   string // the Name found last time for this model, if any
 	Offline bool   // no network may be used, and weights that can't be found are no error
+
+	// Repeated says that the config may be a stranger's and the weights long
+	// changed, so Known stands and the disk is not read. It comes with Offline.
+	Repeated bool
 }
 
 // Weights are one exact version of a model.

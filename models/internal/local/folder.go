@@ -25,8 +25,12 @@ func isFolder(model string) bool {
 }
 
 // locateFolder names a folder by its content. Offline, one that is not there
-// goes by the name that it had last.
+// goes by the name that it had last, as does every folder in a repeated run.
 func locateFolder(ctx context.Context, model string, search endpoint.Search) (endpoint.Weights, error) {
+	last := endpoint.Weights{Name: cmp.Or(search.Known, model)}
+	if search.Repeated {
+		return last, nil
+	}
 	folder := filepath.FromSlash(model)
 	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(search.Dir, folder)
@@ -37,7 +41,7 @@ func locateFolder(ctx context.Context, model string, search endpoint.Search) (en
 	}
 	if !exists(folder, "config.json") && !exists(folder, "modules.json") {
 		if search.Offline {
-			return endpoint.Weights{Name: cmp.Or(search.Known, model)}, nil
+			return last, nil
 		}
 		return endpoint.Weights{}, fmt.Errorf("there is no %s: name a folder that save_pretrained wrote", filepath.Join(folder, "config.json"))
 	}
