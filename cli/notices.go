@@ -60,7 +60,9 @@ func whereabouts(model results.DerivedModel) string {
 		if o.Truncated > 0 {
 			parts = append(parts, fmt.Sprintf("%d examples were cut to fit", o.Truncated))
 		}
-		if o.HostedID != "" {
+		if model.Deployment != "" {
+			return strings.Join(append(parts, o.HostedID+" is called as the deployment "+model.Deployment), "; ")
+		} else if o.HostedID != "" {
 			return strings.Join(append(parts, "served as "+o.HostedID), "; ")
 		}
 	}

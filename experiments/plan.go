@@ -70,6 +70,9 @@ func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
 
 func (e *Experiment) plan(ctx context.Context, w *workspace, plan *Plan) error {
 	passes, err := e.prepare(w)
+	if err == nil {
+		err = checkDeployments(ctx, passes)
+	}
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,9 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summ
 	w := e.newWorkspace(ctx, options)
 	passes, err := e.prepare(w)
 	if err == nil {
+		err = checkDeployments(ctx, passes)
+	}
+	if err == nil {
 		r.folder, err = results.Claim(options.Out)
 	}
 	if err != nil {

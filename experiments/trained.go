@@ -33,11 +33,24 @@ func derivedModels(ctx context.Context, passes []*pass, list func(*training.Deri
 	return all, nil
 }
 
+// checkDeployments refuses models of the passes that would answer as one.
+func checkDeployments(ctx context.Context, passes []*pass) error {
+	var derived []*training.Derived
+	for _, p := range passes {
+		derived = append(derived, p.derived...)
+	}
+	return training.CheckDeployments(ctx, derived)
+}
+
+func sameModel(record results.DerivedModel) func(results.DerivedModel) bool {
+	return func(m results.DerivedModel) bool {
+		return m.Key == record.Key && m.Deployment == record.Deployment && (m.Key != "" || m.Label() == record.Label())
+	}
+}
+
 // mergeDerived adds a record to a list that has each model once.
 func mergeDerived(list []results.DerivedModel, record results.DerivedModel) []results.DerivedModel {
-	i := slices.IndexFunc(list, func(m results.DerivedModel) bool {
-		return m.Key == record.Key && (m.Key != "" || m.Label() == record.Label())
-	})
+	i := slices.IndexFunc(list, sameModel(record))
 	if i < 0 {
 		return append(list, record)
 	}
@@ -61,7 +74,7 @@ func (r *run) withEarlier(summary, earlier *results.Summary) {
 			_, ran := r.cells[id]
 			return ran || !slices.ContainsFunc(summary.Cells, func(cell results.Cell) bool { return cell.ID == id })
 		})
-		if len(record.Cells) > 0 || slices.ContainsFunc(summary.Derived, func(m results.DerivedModel) bool { return m.Key == record.Key }) {
+		if len(record.Cells) > 0 || slices.ContainsFunc(summary.Derived, sameModel(record)) {
 			summary.Derived = mergeDerived(summary.Derived, record)
 		}
 	}

@@ -19,6 +19,9 @@ type DerivedModel struct {
 	TrainRows int            `json:"train_rows,omitempty"`
 	DevRows   int            `json:"dev_rows,omitempty"`
 
+	// Deployment is where a hosted model was called, if not by its id.
+	Deployment string `json:"deployment,omitempty"`
+
 	// Of a soup.
 	Members []string `json:"members,omitempty"` // their keys
 	Weights string   `json:"weights,omitempty"` // how the shares are set

@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -63,8 +65,8 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		data, _ := io.ReadAll(file)
 		s.files = append(s.files, r.FormValue("purpose")+" "+string(data))
 		fmt.Fprintf(w, `{"id": "file-%d", "status": "pending"}`, len(s.files))
-	case "GET /files/file-1":
-		fmt.Fprint(w, `{"id": "file-1", "status": "processed"}`)
+	case "GET /files/file-1", "GET /files/file-2":
+		fmt.Fprint(w, `{"status": "processed"}`)
 	case "POST /fine_tuning/jobs":
 		_ = json.NewDecoder(r.Body).Decode(&body)
 		if s.created = append(s.created, body); s.onCreate != nil {
@@ -184,5 +186,58 @@ func TestAzureWaitsForADeployment(t *testing.T) {
 	s.wantOneJob()
 	if got := fmt.Sprint(s.created[0]["model"], s.created[0]["hyperparameters"], s.asked[0]); got != "mini-2025map[n_epochs:3]/deployments/mine/chat/completions mine" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestADeploymentKeysRepliesButNoJob(t *testing.T) {
+	s := newService(t, "azure", `base_model = "mini-2025", deployment = "wrong"`)
+	s.contains(s.do(1, s.on("run")...), `see that "wrong" serves this model`)
+	if len(s.asked) > 0 {
+		t.Errorf("asked %q, which can't serve a model that has just been made", s.asked)
+	}
+	s.run()
+	record := s.run("--set", "models.tuned.train.deployment=right", "--set", "models.base.model=renamed").Derived[0]
+	s.wantOneJob()
+	if len(s.asked) != 10 || !strings.HasSuffix(s.asked[9], " right") || record.Deployment != "right" || record.Outcome.HostedID != "ft:mini:last" {
+		t.Errorf("asked %q, and recorded %+v", s.asked, record)
+	}
+	s.do(0, "bundle", s.path("out"), "--out", s.path("run.zip"), "--with-data")
+	s.do(0, "replay", s.path("run.zip"), "--out", s.path("replayed"))
+}
+
+func TestEachModelOfAGridNeedsItsOwnDeployment(t *testing.T) {
+	s := newService(t, "azure", "")
+	seeds := `--set=system.s.grid."models.tuned.train.seed"=[1,2]`
+	const one, refusal = "--set=models.tuned.train.deployment=mine", `both name the deployment "mine"`
+	s.contains(s.do(2, s.on("plan", "--set=models.tuned.train={}", one)...), refusal) // a model for each language
+	output := s.do(2, s.on("run", seeds, one)...)
+	if s.contains(output, refusal); len(s.files) > 0 {
+		t.Fatal("a job was begun")
+	}
+	tags := regexp.MustCompile(`(\w+) = "NAME-1", (\w+) =`).FindStringSubmatch(output)
+	if tags == nil {
+		t.Fatal(output)
+	}
+	for seed := 1; seed <= 2; seed++ {
+		s.contains(s.do(1, s.on("run", fmt.Sprint("--set=models.tuned.train.seed=", seed))...), "train.deployments."+tags[seed])
+	}
+	each := fmt.Sprintf(`--set=models.tuned.train.deployments={%s="a", %s="b"}`, tags[1], tags[2])
+	s.run(seeds, each)
+	if asked := fmt.Sprint(s.asked); len(s.created) != 2 || strings.Count(asked, "/deployments/a/") != 5 || strings.Count(asked, "/deployments/b/") != 5 {
+		t.Errorf("%d jobs, and asked %s", len(s.created), asked)
+	}
+	s.contains(s.do(2, s.on("plan", each, one)...), "not both")
+	s.contains(s.do(2, s.on("plan", "--set=models.tuned.train.deployments={x=1}")...), "want the name of a deployment")
+}
+
+func TestAHostedJobNeedsALock(t *testing.T) {
+	s := newService(t, "openai", "")
+	plan := s.do(0, s.on("plan", "--json")...)
+	key := regexp.MustCompile(`"key": ?"(model-\w+)"`).FindStringSubmatch(plan)[1]
+	if err := os.MkdirAll(s.path("cache", "jobs", key+".lock"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if s.contains(s.do(1, s.on("run")...), "no lock can be had"); len(s.files) > 0 {
+		t.Error("a job was begun")
 	}
 }

@@ -38,6 +38,8 @@ type product struct {
 	record  results.DerivedModel // without key and outcome
 	parts   []*product           // what it is made from
 
+	needsDeployment bool
+
 	// make sets the record's outcome, and fills out unless the model is hosted.
 	// It finds in work whatever an earlier attempt left there.
 	make func(ctx context.Context, work, out string, record *results.DerivedModel) error
@@ -56,9 +58,9 @@ func (p *product) build(ctx context.Context) (results.DerivedModel, error) {
 	return stages.Get(ctx, p.trainer.graph, stages.NewKey("build", p.key), func(ctx context.Context) (results.DerivedModel, error) {
 		stored, err := p.open(p.home())
 		switch {
-		case err == nil && !stored.Hosted:
+		case err == nil:
 			return stored, nil
-		case err != nil && p.record.Hosted && p.trainer.options.Budgeted:
+		case p.record.Hosted && p.trainer.options.Budgeted:
 			return stored, fault.Inputf("model %q needs a hosted fine-tuning, whose cost --budget can't limit: "+
 				"run once without --budget and with --limit 1, which trains on all the rows, and then with it", p.record.Name)
 		}
@@ -92,6 +94,7 @@ func (p *product) produce(ctx context.Context) (none results.DerivedModel, err e
 	defer lock.Close()
 
 	if p.record.Hosted {
+		p.trainer.fresh.Store(p.key, true)
 		if err := p.fill(ctx, p.home(), "", p.home()); err != nil {
 			return none, err
 		}
@@ -132,6 +135,8 @@ func (p *product) lock(ctx context.Context) (io.Closer, error) {
 	}
 	lock := flock.New(filepath.Join(p.trainer.options.Jobs, string(p.key)+".lock"), flock.SetPermissions(0o666))
 	switch locked, err := lock.TryLock(); {
+	case err != nil && p.record.Hosted:
+		return nil, fmt.Errorf("no lock can be had (%w), so two runs could each pay for a job: name a folder on a file system with locks in --cache", err)
 	case err != nil: // some network file systems have no locks
 		p.tell(fmt.Sprintf("no lock can be had (%v), so let no other run train this model meanwhile", err))
 	case !locked:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/claimgrid/claimgrid/models"
@@ -35,6 +36,7 @@ type Trainer struct {
 
 	machine chan struct{} // holds a token while a model is trained or evaluated here
 	serial  atomic.Int64
+	fresh   sync.Map // the keys of the hosted models whose jobs ended in this run
 }
 
 // NewTrainer returns a Trainer. The hub should have the providers of Guard.
@@ -94,7 +96,7 @@ func (t *Trainer) Derive(spec *settings.Spec, lesson Lesson, source Source) (*De
 		if err != nil {
 			return nil, err
 		}
-		return served.Derive(spec.Name, string(p.key), p.get)
+		return served.Derive(spec.Name, p.identity(), p.serve)
 	})
 	return d, nil
 }

@@ -40,6 +40,9 @@ func (c *course) newTuning(spec *settings.Spec, changes map[string]any) (*tuning
 		}
 	}
 	if t.recipe, err = part(spec, Train+".", c.provider(spec).TrainKeys, changes); err == nil {
+		err = checkDeploymentKeys(t.recipe)
+	}
+	if err == nil {
 		t.rows, err = c.source(spec)
 	}
 	if err == nil {
@@ -94,7 +97,7 @@ func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
 			return nil, err
 		}
 	}
-	if p.record.Base, err = model.Weights(ctx); err != nil {
+	if p.record.Base, err = t.baseOf(ctx, model); err != nil {
 		return nil, err
 	}
 	var own []any // those of the model's own settings that bear on its training
@@ -102,6 +105,7 @@ func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
 		own = []any{t.spec.Text("precision"), t.spec.Int("context_window")}
 	}
 	p.key = stages.NewKey("model", layout, t.recipe.Digest(), own, p.record.Base, job.Labels, job.AddedTokens, job.Train, job.Dev)
+	p.deploy(t.recipe)
 	p.make = func(ctx context.Context, work, out string, record *results.DerivedModel) error {
 		job.Work, job.Out, job.Progress = work, out, p.tell
 		report, err := model.Train(ctx, job)

@@ -33,7 +33,10 @@ func TrainKeys() []settings.Key {
 
 // AzureTrainKeys returns the keys of a fine-tuning job at Azure.
 func AzureTrainKeys() []settings.Key {
-	return append(TrainKeys(), settings.Key{Name: "deployment", Kind: settings.Text, Operational: true, Help: "the name under which you have deployed the job's result"})
+	return append(TrainKeys(),
+		settings.Key{Name: "deployment", Kind: settings.Text, Operational: true, Help: "the name under which you have deployed the job's result"},
+		settings.Key{Name: "deployments", Kind: settings.Table, Operational: true, Help: "for a table that makes several models, each one's deployment, by the first 12 digits of the hash in its key"},
+	)
 }
 
 // A ledger is what has been done for one training. Each step is written down
@@ -91,14 +94,7 @@ func (s *service) Train(ctx context.Context, job endpoint.TrainJob) (none endpoi
 	if err != nil {
 		return none, err
 	}
-	report := *t.ledger.Report
-	if s.azure {
-		if job.Recipe.Text("deployment") == "" {
-			return none, fmt.Errorf("job %s made the model %s. Azure serves a model only from a deployment: deploy it, name the deployment in train.deployment, and run again", t.ledger.Job, report.Model)
-		}
-		report.Model = job.Recipe.Text("deployment")
-	}
-	return report, nil
+	return *t.ledger.Report, nil
 }
 
 // start finds the job that an earlier run asked for, or else creates it.
