@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -124,6 +125,11 @@ func (l *linker) decodeSoup(table config.Table) (*settings.Spec, error) {
 		}
 	}
 	first := table[own[0].Name].(*settings.Spec)
+	for i, name := range names {
+		if a, b := rootOf(first), rootOf(table[own[i].Name].(*settings.Spec)); a != b {
+			return nil, fmt.Errorf(`key "soup.of": %q starts from %s and %q from %s: a soup's members must be tuned from one base`, names[0], a, name, b)
+		}
+	}
 	keys := l.providerOf(first).AllKeys()
 	spec, err := l.inherit(first, keys, slices.Concat(keys, own), table)
 	if err != nil {
@@ -135,6 +141,16 @@ func (l *linker) decodeSoup(table config.Table) (*settings.Spec, error) {
 		return nil, errors.New(`key "soup.seeds": want distinct whole numbers, as in [1, 2, 3]`)
 	}
 	return spec, nil
+}
+
+// rootOf names the plain model that a derived one goes back to, whose keys for
+// its weights it has inherited.
+func rootOf(spec *settings.Spec) string {
+	root := spec.Type + " model " + cmp.Or(spec.Text("identity"), spec.Text("model"))
+	if revision := spec.Text("revision"); revision != "" && revision != "main" && !spec.Has("identity") {
+		root += "@" + revision
+	}
+	return root
 }
 
 // member returns a model that goes into a soup. If the soup has seeds, the

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -41,7 +42,8 @@ func folder(t *testing.T, files map[string][]byte) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, data := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), data, 0o666); err != nil {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data, 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -73,6 +75,7 @@ func TestMixAveragesEachTypeAcrossDifferentShards(t *testing.T) {
 		"b.safetensors":                encode(tensor{"f32", "F32", []float32{1, -4}}, tensor{"bf16", "BF16", []uint16{0x3f80}}),
 		"model.safetensors.index.json": []byte(`{"weight_map": {"f16": "a.safetensors", "ids": "a.safetensors", "f32": "b.safetensors", "bf16": "b.safetensors"}}`),
 		"tokenizer.json":               []byte("{}"), "pytorch_model.bin": []byte("stale"),
+		"1_Pooling/config.json": []byte("mean"), ".git/old.bin": nil,
 	})
 	second := model(t, ids, tensor{"bf16", "BF16", []uint16{0x40a0}}, tensor{"f32", "F32", []float32{5, 8}}, tensor{"f16", "F16", []uint16{0x4500}}) // 5
 	out := t.TempDir()
@@ -90,12 +93,15 @@ func TestMixAveragesEachTypeAcrossDifferentShards(t *testing.T) {
 	if f32 != [2]float32{2, -1} || f16 != 0x4000 || bf16 != 0x4000 || kept != [2]int64{7, 8} {
 		t.Errorf("got %v %#x %#x %v", f32, f16, bf16, kept)
 	}
+	if pooling, err := os.ReadFile(filepath.Join(out, "1_Pooling", "config.json")); string(pooling) != "mean" {
+		t.Errorf("the subfolder has %q (%v)", pooling, err)
+	}
 	var names []string
 	entries, _ := os.ReadDir(out)
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	if got := strings.Join(names, " "); got != "a.safetensors b.safetensors model.safetensors.index.json tokenizer.json" {
+	if got := strings.Join(names, " "); got != "1_Pooling a.safetensors b.safetensors model.safetensors.index.json tokenizer.json" {
 		t.Errorf("the soup's folder holds %s", got)
 	}
 }
@@ -142,6 +148,7 @@ func TestMixRefusesByNameAndLeavesNothing(t *testing.T) {
 		`the bytes of tensor "ids"`:    folder(t, map[string][]byte{"model.safetensors": whole[:len(whole)-1]}),
 		"it ends within its header":    folder(t, map[string][]byte{"model.safetensors": []byte("version https://git-lfs")}),
 		"do not fit its shape":         folder(t, map[string][]byte{"model.safetensors": bytes.Replace(whole, []byte("[2]"), []byte("[3]"), 1)}),
+		"holds weights":                folder(t, map[string][]byte{"model.safetensors": whole, "2_Dense/model.safetensors": whole}),
 		"has neither model.safetensor": folder(t, nil),
 		"not a file of that folder":    folder(t, map[string][]byte{"model.safetensors.index.json": []byte(`{"weight_map": {"head": "../x"}}`)}),
 		"the labels in config.json":    folder(t, map[string][]byte{"model.safetensors": whole, "config.json": []byte(`{"id2label": {"0": "Yes"}}`)}),

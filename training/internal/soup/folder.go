@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -20,7 +21,8 @@ import (
 // the first. The weights are used as they are, so they should sum to 1.
 func Write(ctx context.Context, out string, dirs []string, weights []float64) error {
 	var members []*safetensors.Folder
-	for _, dir := range dirs {
+	var rest []string
+	for i, dir := range dirs {
 		member, err := safetensors.OpenFolder(dir)
 		if err != nil {
 			return fault.Input(err)
@@ -30,6 +32,12 @@ func Write(ctx context.Context, out string, dirs []string, weights []float64) er
 		if err := checkAlike(members[0], member); err != nil {
 			return fault.Inputf("%w: a soup's members must be tuned from one base, for one task", err)
 		}
+		names, err := listRest(dir, ".")
+		if err != nil {
+			return err
+		} else if i == 0 {
+			rest = names
+		}
 	}
 	m := newMixer(members, weights)
 	for _, file := range members[0].Files {
@@ -37,7 +45,7 @@ func Write(ctx context.Context, out string, dirs []string, weights []float64) er
 			return err
 		}
 	}
-	return copyRest(out, dirs[0])
+	return copyFiles(out, dirs[0], rest)
 }
 
 // checkAlike names the first tensor that two models do not have in one form.
@@ -73,21 +81,43 @@ func labelsOf(dir string) map[string]string {
 	return config.Labels
 }
 
-// copyRest copies the files of a model folder that hold no weights. One in
-// another format would load as the member and pass for the soup.
-func copyRest(out, dir string) error {
-	entries, err := os.ReadDir(dir)
+// listRest returns the files under the subfolder sub of a model that hold no
+// weights, less hidden folders. Weights in another format would load as the
+// member and pass for the soup. Those in a subfolder may be a part of the model
+// that is not averaged, so they are refused.
+func listRest(dir, sub string) (names []string, err error) {
+	entries, err := os.ReadDir(filepath.Join(dir, sub))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	weights := []string{".safetensors", ".bin", ".pt", ".pth", ".h5", ".msgpack", ".onnx", ".ot", ".gguf"}
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || slices.Contains(weights, filepath.Ext(path)) {
-			continue
+		name := filepath.Join(sub, entry.Name())
+		path := filepath.Join(dir, name)
+		switch info, err := os.Stat(path); {
+		case err != nil, info.IsDir() && strings.HasPrefix(entry.Name(), "."):
+		case entry.IsDir():
+			inner, err := listRest(dir, name)
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, inner...)
+		case info.IsDir():
+			return nil, fault.Inputf("%s is a link to a folder: put a copy in its place", path)
+		case !info.Mode().IsRegular():
+		case !slices.Contains(weights, filepath.Ext(name)):
+			names = append(names, name)
+		case sub != ".":
+			return nil, fault.Inputf("%s holds weights, and only those at the top of a model's folder are averaged: if the model loads without that subfolder, move it away", path)
 		}
-		err := atomicfile.Write(filepath.Join(out, entry.Name()), func(w io.Writer) error {
-			source, err := os.Open(path)
+	}
+	return names, nil
+}
+
+func copyFiles(out, dir string, names []string) error {
+	for _, name := range names {
+		err := atomicfile.Write(filepath.Join(out, name), func(w io.Writer) error {
+			source, err := os.Open(filepath.Join(dir, name))
 			if err != nil {
 				return err
 			}
