@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -45,7 +46,13 @@ chmod +x "$env/bin/python"`
 		notices := 0
 		w := New(func(string) { notices++ })
 		for range 2 {
-			if err := w.Do(t.Context(), "", nil, nil); !fault.EndsRun(err) || !strings.Contains(err.Error(), mention) || notices != 1 {
+			err := w.Do(t.Context(), "", nil, nil)
+			if _, folder, ok := strings.Cut(fmt.Sprint(err), "afresh, delete "); ok != (script == brokenPython) {
+				t.Errorf("got %v", err)
+			} else if _, missing := os.Stat(filepath.Join(folder, "env")); ok && missing != nil {
+				t.Errorf("%s does not hold the environment", folder)
+			}
+			if !fault.EndsRun(err) || !strings.Contains(err.Error(), mention) || notices != 1 {
 				t.Errorf("got %v after %d notices, want one notice and an error with %q", err, notices, mention)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
@@ -56,7 +57,8 @@ func start(ctx context.Context, notify func(string)) (*process, error) {
 	if err != nil {
 		_ = stdin.Close()
 		<-p.exited
-		return nil, fault.Fatal(fmt.Errorf("the local worker did not start %s. To install it afresh, delete %s", p.epitaph(), dir))
+		// The folder above the program's holds the environment too.
+		return nil, fault.Fatal(fmt.Errorf("the local worker did not start %s. To install it afresh, delete %s", p.epitaph(), filepath.Dir(dir)))
 	}
 	p.address = address(port)
 	return p, nil
