@@ -66,12 +66,14 @@ func (e *Experiment) rowsFor(own *dataset) training.Source {
 			if err != nil {
 				return rows, err
 			}
-			if _, err := e.loadSplit(d.split(trainSplit)); err != nil {
+			loaded, err := e.loadSplit(d.split(trainSplit))
+			if err != nil {
 				return rows, err
 			}
+			rows.Labels = append(rows.Labels, loaded.Labels...)
 			rows.Datasets, rows.Train = append(rows.Datasets, d.name), append(rows.Train, train.Items...)
 			if wantDev {
-				dev, err := e.devItems(d)
+				dev, err := e.devItems(d, sources)
 				if err != nil {
 					return rows, err
 				}
@@ -82,15 +84,22 @@ func (e *Experiment) rowsFor(own *dataset) training.Source {
 	}
 }
 
-// devItems returns the items that may choose a checkpoint.
-func (e *Experiment) devItems(d *dataset) ([]datasets.Item, error) {
+// devItems returns the items that may choose the checkpoint of a model that learns from taught.
+func (e *Experiment) devItems(d *dataset, taught []*dataset) ([]datasets.Item, error) {
 	const cure = `set train.choose_on = "train" to choose it on a slice of train`
 	dev := d.split(devSplit)
 	if dev == nil {
 		return nil, fmt.Errorf("dataset %q has no dev split to choose a checkpoint on: %s", d.name, cure)
 	}
-	if test := d.split(testSplit); test != nil && dev.overlaps(test) {
-		return nil, fmt.Errorf("the dev split of dataset %q has rows of its test split, which may not choose a checkpoint: %s", d.name, cure)
+	for _, other := range append([]*dataset{d}, e.datasets...) {
+		if test := other.split(testSplit); test != nil && dev.overlaps(test) {
+			return nil, fmt.Errorf("the dev split of dataset %q has rows of the test split of %q, which may not choose a checkpoint: %s", d.name, other.name, cure)
+		}
+	}
+	for _, other := range taught {
+		if train := other.split(trainSplit); train != nil && dev.sharesItems(train) {
+			e.warn("the dev split of dataset %q has rows of the train split of %q, so it favours a checkpoint that has learnt them by heart: %s", d.name, other.name, cure)
+		}
 	}
 	loaded, err := e.loadSplit(dev)
 	if err != nil {
@@ -104,7 +113,26 @@ func (e *Experiment) devItems(d *dataset) ([]datasets.Item, error) {
 // overlaps reports whether two splits share rows of one file.
 func (s *split) overlaps(other *split) bool {
 	a, b := s.spec.Floats("rows"), other.spec.Floats("rows")
-	return s.spec.Source("path").SHA256 == other.spec.Source("path").SHA256 && (a == nil || b == nil || a[0] <= b[1] && b[0] <= a[1])
+	file := s.spec.Source("path").SHA256 // empty if it can't be read
+	return file != "" && file == other.spec.Source("path").SHA256 && (a == nil || b == nil || a[0] <= b[1] && b[0] <= a[1])
+}
+
+// sharesItems reports whether two splits overlap and have an item in common,
+// which they need not if each takes its own queries from one file.
+func (s *split) sharesItems(other *split) bool {
+	if !s.overlaps(other) {
+		return false
+	}
+	a, errA := s.load()
+	b, errB := other.load()
+	if errA != nil || errB != nil { // whoever needs the items reports it
+		return false
+	}
+	ids := make(map[string]bool, len(a.Items))
+	for _, item := range a.Items {
+		ids[item.Input.ID] = true
+	}
+	return slices.ContainsFunc(b.Items, func(item datasets.Item) bool { return ids[item.Input.ID] })
 }
 
 // modelsFor returns the Env.Model of a pass, which keeps the derived models that its method asks for.

@@ -159,8 +159,9 @@ func (e *Experiment) training(j *job) (*runners.Training, error) {
 		return nil, err
 	}
 	train := j.dataset.split(trainSplit)
-	if train.spec.Digest() == j.split.spec.Digest() {
-		e.warn("dataset %q: split %s is also what system %q learns from, though no item is its own example", j.dataset.name, j.split.name, j.system)
+	if j.split.sharesItems(train) {
+		e.warn("dataset %q: split %s shares rows with the train split: if system %q is fitted to them or draws examples from them, its scores are optimistic",
+			j.dataset.name, j.split.name, j.system)
 	}
 	_, err = e.loadSplit(train)
 	return items, err

@@ -23,6 +23,10 @@ type Provider struct {
 	// provider's Caller is no endpoint.Trainer.
 	TrainKeys []settings.Key
 
+	// CheckRecipe, if set, refuses before any work a job that could not be
+	// trained whatever its examples, which it is not given.
+	CheckRecipe func(job TrainJob) error
+
 	// TrainsRemotely marks a provider whose fine-tuning is a paid job that ends
 	// in a model's id, and not in a folder of weights.
 	TrainsRemotely bool
@@ -39,7 +43,7 @@ func Builtins() []Provider {
 		{Name: "ollama", Help: "Ollama's own API, with the context window set and truncation turned off", Keys: ollama.Keys(), Open: ollama.Open},
 		{Name: "gemini", Help: "embeddings with task types, on the Gemini API", Keys: google.GeminiKeys(), Open: google.OpenGemini},
 		{Name: "vertex", Help: "embeddings with task types, on Vertex AI", Keys: google.VertexKeys(), Open: google.OpenVertex},
-		{Name: "local", Help: "a Hugging Face model or a folder, run and fine-tuned on this machine by a Python worker", Keys: local.Keys(), TrainKeys: local.TrainKeys(), Open: local.Open},
+		{Name: "local", Help: "a Hugging Face model or a folder, run and fine-tuned on this machine by a Python worker", Keys: local.Keys(), TrainKeys: local.TrainKeys(), CheckRecipe: local.CheckRecipe, Open: local.Open},
 	}
 }
 

@@ -64,6 +64,10 @@ func (c *course) newMixing(spec *settings.Spec) (*mixing, error) {
 				return nil, err
 			}
 			m.members = append(m.members, member)
+			if first := m.members[0]; !slices.Equal(member.labels, first.labels) {
+				return nil, fmt.Errorf("model %q: %q learns the labels %q and %q learns %q, so their heads can't be averaged",
+					m.name, first.spec.Name, first.labels, ingredient.Name, member.labels)
+			}
 			sameText := func(a, b datasets.Item) bool { return a.Input.Text == b.Input.Text }
 			if m.weights != uniform && !slices.EqualFunc(member.rows.Dev, m.members[0].rows.Dev, sameText) {
 				return nil, fmt.Errorf("model %q: weights %q compares members on dev, but %q and %q are scored on different rows",
@@ -83,7 +87,7 @@ func (m *mixing) headsDiffer() bool {
 		return t.recipe.Int("seed")
 	}
 	first := m.members[0]
-	return m.lesson.Labels != nil && first.base == nil && slices.ContainsFunc(m.members, func(t *tuning) bool { return seedOf(t) != seedOf(first) })
+	return m.lesson.Classifier && first.base == nil && slices.ContainsFunc(m.members, func(t *tuning) bool { return seedOf(t) != seedOf(first) })
 }
 
 func (m *mixing) resolve(ctx context.Context) (*product, error) { return m.resolved(ctx) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/settings"
@@ -14,6 +15,7 @@ import (
 // Rows are the items that a model may learn from.
 type Rows struct {
 	Datasets []string // their names
+	Labels   []string // the label sets of their train splits
 	Train    []datasets.Item
 	Dev      []datasets.Item // choose the checkpoint
 }
@@ -38,6 +40,31 @@ func (r Rows) sample(spec *settings.Spec) (Rows, error) {
 		r.Dev, _ = draw(r.Dev, spec.Int("train.max_dev_rows"), seed, false)
 	}
 	return r, nil
+}
+
+// classes returns the labels of a classifier's head, sorted. No split that is
+// only scored has a say in them, or else its gold would shape the model.
+func (r Rows) classes() ([]string, error) {
+	const cure = `list the labels with the dataset's key "labels"`
+	labels := slices.Clone(r.Labels)
+	for _, item := range r.Train {
+		labels = append(labels, item.Gold.Label)
+	}
+	labels = slices.Compact(slices.Sorted(slices.Values(labels)))
+	for i, label := range labels {
+		if j := slices.IndexFunc(labels, func(other string) bool { return strings.EqualFold(other, label) }); j < i {
+			return nil, fmt.Errorf("its train splits spell one label as %q and as %q: %s", labels[j], label, cure)
+		}
+	}
+	for _, item := range r.Dev {
+		if !slices.Contains(labels, item.Gold.Label) {
+			return nil, fmt.Errorf("a dev row has the label %q, and the train split only %q: %s", item.Gold.Label, labels, cure)
+		}
+	}
+	if len(labels) < 2 {
+		return nil, fmt.Errorf("a classifier needs two or more distinct labels, and the train split has %q", labels)
+	}
+	return labels, nil
 }
 
 // draw parts items into n and the rest, each in its old order. Items are drawn

@@ -26,6 +26,7 @@ type school struct {
 	dir string
 
 	during func(context.Context, models.TrainJob) error // if set, is called within each training
+	local  *endpoint.Local                              // if set, the toy's weights are located
 
 	mu         sync.Mutex
 	jobs       []models.TrainJob
@@ -91,6 +92,7 @@ func (s *school) main(ctx context.Context, args ...string) (status int, output s
 		},
 		Open: func(spec *settings.Spec) (endpoint.Endpoint, error) {
 			return endpoint.Endpoint{
+				Local:   s.local,
 				Chat:    func(request endpoint.ChatRequest) (any, error) { return request, nil },
 				Connect: func(string) (endpoint.Caller, error) { return toy{s, spec.Text("model")}, nil },
 			}, nil
@@ -163,6 +165,10 @@ type toy struct {
 	*school
 	model string
 }
+
+// Caller and Close make a school the engine of its located models.
+func (s *school) Caller(_ *settings.Spec, location string) endpoint.Caller { return toy{s, location} }
+func (s *school) Close() error                                             { return nil }
 
 func weightOf(model string) (weight float64, err error) {
 	if filepath.IsAbs(model) {

@@ -15,7 +15,7 @@ import (
 
 // A Lesson is what a method would teach its model, should the config derive one.
 type Lesson struct {
-	Labels      []string // of a classifier; nil for a chat model
+	Classifier  bool     // its labels are those of the splits that it learns from
 	AddedTokens []string // for the tokenizer to keep whole
 
 	// Examples turns items, with their gold, into what the model is to learn.

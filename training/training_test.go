@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/endpoint"
 )
 
 const german = "--only=language=deu"
@@ -212,7 +213,7 @@ func TestFaultsInDerivedModelsStopAPlan(t *testing.T) {
 		`models.tuned.train.on=[]`:                       `name one dataset or more`,
 		`models.tuned.train.holdout=0.5`:                 `applies only when train.choose_on is train`,
 		`models.tuned.train.choose_on=test`:              `unknown value "test"`,
-		`dataset.posts.dev=test.csv`:                     `has rows of its test split`,
+		`dataset.posts.dev=test.csv`:                     `has rows of the test split`,
 		`models.base.provider=ollama`:                    `provider "ollama" can't fine-tune`,
 		`models.base.provider=openai`:                    `can't be averaged`,
 		`models.soup.soup.of=base`:                       `model "base" is not fine-tuned`,
@@ -265,4 +266,48 @@ func TestAVerdictIsTaughtAsItsLabel(t *testing.T) {
 	s.do(0, s.on("train export", "--out", s.path("chains"))...)
 	data, _ := os.ReadFile(s.path("chains", "tuned-d.train.jsonl"))
 	s.contains(string(data), `\"evidence\": [\"Tolls fell\"]}`, `Reply with the label alone."},{"role":"assistant","content":"False"}]}`)
+}
+
+func TestDevIsComparedWithEveryTestAndWithTrain(t *testing.T) {
+	s := newSchool(t, datasets+"[[dataset]]\nname = 'other'\nformat = 'ct25-claimnorm'\ndev = 'dev-fra.csv'\n"+toyModels+system("s", "tuned", ""))
+	s.contains(s.do(2, s.on("plan", german, "--set", "dataset.other.test={path='dev-deu.csv', rows=[2, 3]}")...),
+		`"posts/deu" has rows of the test split of "other"`)
+	s.contains(s.do(0, s.on("plan", german, "--set", "dataset.posts.dev={path='train-fra.csv', rows=[1, 2]}", "--set", "models.tuned.train.on=posts")...),
+		`"posts/deu" has rows of the train split of "posts/fra"`)
+}
+
+func TestASoupHasOneRootBase(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+"[models.second]\nfrom = 'base'\n[models.other]\nfrom = 'second'\ntrain = {}\n"+system("s", "soup", ""))
+	plan := s.on("plan", "--set", "models.soup.soup.of=['tuned', 'other']")
+	s.do(0, plan...)
+	s.contains(s.do(2, append(plan, "--set", "models.second.model=else")...), `"tuned" starts from toy model blank and "other" from toy model else`)
+}
+
+func TestALocalRecipeIsCheckedBeforeAnyWork(t *testing.T) {
+	s := newSchool(t, "task = 'classify'\n[[dataset]]\nname = 'd'\nformat = 'ct23-checkworthy'\ntrain = 'c.tsv'\ndev = 'c.tsv'\n"+
+		toyModels+"[[system]]\nname = 's'\nmethod = 'encoder'\nmodel = 'tuned'\nentity_tokens = true\ntagger = 'base'\n")
+	s.write("c.tsv", "Sentence_id\tText\tclass_label\n1\tTolls rose\tYes\n2\tHello\tNo\n")
+	for key, want := range map[string]string{"best_by=F1:Yse": "F1:No, F1:Yes", "lora_rank=4": "LoRA cannot learn added tokens"} {
+		s.contains(s.do(2, s.on("plan", "--set", "models.base.provider=local", "--set", "models.tuned.train."+key)...), want)
+	}
+}
+
+func TestOnlyBundleAndReplayGoByThePinAlone(t *testing.T) {
+	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	var searches []string
+	s.local = &endpoint.Local{
+		NewEngine: func(func(string)) endpoint.Engine { return s },
+		Locate: func(_ context.Context, search endpoint.Search) (endpoint.Weights, error) {
+			searches = append(searches, fmt.Sprint(search.Known, ":", search.Repeated))
+			return endpoint.Weights{Name: "v1", Location: "blank"}, nil
+		},
+	}
+	s.run(german)
+	s.run(german, "--offline")
+	s.do(0, "bundle", s.path("out"), "--out", s.path("run.zip"), "--with-data")
+	s.do(0, "replay", s.path("run.zip"), "--out", s.path("replayed"))
+	s.do(0, s.on("plan", german)...)
+	if got := strings.Join(slices.Compact(searches), " "); got != ":false v1:false v1:true v1:false" {
+		t.Errorf("searched with %s", got)
+	}
 }

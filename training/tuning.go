@@ -16,6 +16,7 @@ type tuning struct {
 	spec   *settings.Spec
 	recipe *settings.Spec
 	rows   Rows
+	labels []string      // of a classifier
 	model  *models.Model // reached as the spec says, with the weights of the first base
 	base   step          // nil unless the base is derived too
 
@@ -25,7 +26,7 @@ type tuning struct {
 
 // newTuning returns the step of a spec, with changes to its recipe.
 func (c *course) newTuning(spec *settings.Spec, changes map[string]any) (*tuning, error) {
-	if c.provider(spec).TrainsRemotely && c.lesson.Labels != nil {
+	if c.provider(spec).TrainsRemotely && c.lesson.Classifier {
 		return nil, fmt.Errorf("model %q: provider %q tunes chat models, and this method needs a classifier: start from a local model", spec.Name, spec.Type)
 	}
 	t := &tuning{course: c, spec: spec}
@@ -48,6 +49,12 @@ func (c *course) newTuning(spec *settings.Spec, changes map[string]any) (*tuning
 	if err == nil {
 		t.rows, err = t.rows.sample(spec)
 	}
+	if err == nil && c.lesson.Classifier {
+		t.labels, err = t.rows.classes()
+	}
+	if check := c.provider(spec).CheckRecipe; err == nil && check != nil {
+		err = check(t.emptyJob())
+	}
 	if err != nil {
 		return nil, fmt.Errorf("model %q: %w", spec.Name, err)
 	}
@@ -57,8 +64,13 @@ func (c *course) newTuning(spec *settings.Spec, changes map[string]any) (*tuning
 
 func (t *tuning) resolve(ctx context.Context) (*product, error) { return t.resolved(ctx) }
 
+// emptyJob returns the job without its examples.
+func (t *tuning) emptyJob() models.TrainJob {
+	return models.TrainJob{Labels: t.labels, AddedTokens: t.lesson.AddedTokens, Recipe: t.recipe}
+}
+
 func (t *tuning) makeExamples(ctx context.Context) (job models.TrainJob, err error) {
-	job = models.TrainJob{Labels: t.lesson.Labels, AddedTokens: t.lesson.AddedTokens, Recipe: t.recipe}
+	job = t.emptyJob()
 	if job.Train, err = t.lesson.Examples(ctx, t.rows.Train); err == nil && len(t.rows.Dev) > 0 {
 		job.Dev, err = t.lesson.Examples(ctx, t.rows.Dev)
 	}

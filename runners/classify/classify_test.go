@@ -112,6 +112,35 @@ func TestASplitThatLacksALabelSharesTheModel(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatIsTaughtShapesTheHead(t *testing.T) {
+	s := newStudy(t, "method = 'encoder'\nmodel = 'tuned'\n[[dataset]]\nname = 'more'\nformat = 'table'\ntrain = 'more.csv'\ndev = 'more.csv'")
+	s.write("more.csv", "text,label\nPerhaps,Maybe\nHello,No\n")
+	s.write("test.csv", "text,label\nTolls fell,Yes\nWho knows,Unsure\n")
+	const test = "dataset.talk.test=test.csv"
+	s.run(test, "dataset.more.test=test.csv", `splits=["dev", "test"]`, "models.tuned.train.on=talk")
+	if len(s.jobs) != 1 || fmt.Sprint(s.jobs[0].Labels) != "[No Yes]" {
+		t.Fatalf("jobs %+v", s.jobs)
+	}
+	s.probabilities = map[string]float64{"Maybe": 0.5, "No": 0.3, "Yes": 0.2}
+	_, items := s.run(`models.tuned.train.on=["talk", "more"]`)
+	if fmt.Sprint(s.jobs[1].Labels) != "[Maybe No Yes]" || items[0].Status != string(models.Unreadable) {
+		t.Errorf("the head has %q, and an item of a dataset without Maybe is %s", s.jobs[1].Labels, items[0].Status)
+	}
+	if _, err := s.try("dataset.talk.dev=test.csv"); !strings.Contains(fmt.Sprint(err), `a dev row has the label "Unsure"`) || len(s.jobs) != 2 {
+		t.Errorf("got %v after %d trainings", err, len(s.jobs))
+	}
+}
+
+func TestAFittedModelIsWarnedOfItsOwnRows(t *testing.T) {
+	s := newStudy(t, "method = 'tfidf-logistic'")
+	for train, want := range map[string]bool{"'train.csv'": true, "{ path = 'train.csv', rows = [1, 4] }": false} {
+		summary, _ := s.run("dataset.talk.train="+train, "dataset.talk.dev={ path = 'train.csv', rows = [5, 6] }")
+		if strings.Contains(fmt.Sprint(summary.Warnings), "split dev shares rows with the train split") != want {
+			t.Errorf("train = %s: warnings %q", train, summary.Warnings)
+		}
+	}
+}
+
 func TestAReadyMadeModelsLabelsAreMappedByName(t *testing.T) {
 	for _, c := range []struct {
 		probabilities   map[string]float64

@@ -38,9 +38,9 @@ type encoder struct {
 
 func newEncoder(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	m := new(encoder)
-	lesson := training.Lesson{Labels: classes(env), Examples: m.examples}
+	lesson := training.Lesson{Classifier: true, Examples: m.examples}
 	var err error
-	if m.labels, err = newLabelMap(spec, lesson.Labels); err != nil {
+	if m.labels, err = newLabelMap(spec, classes(env)); err != nil {
 		return nil, err
 	}
 	if spec.Bool("entity_tokens") {
@@ -54,7 +54,7 @@ func newEncoder(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 }
 
 // classes returns the dataset's labels, sorted. They include the train split's,
-// so that a split which lacks a label does not call for a model of its own.
+// so that a model may have a label which the scored split lacks.
 func classes(env runners.Env) []string {
 	train, err := env.Train()
 	if err != nil { // a ready-made model needs none, and for any other env.Model says what is wrong

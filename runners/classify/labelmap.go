@@ -11,6 +11,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
+	"github.com/claimgrid/claimgrid/training"
 )
 
 // A labelMap reads a classifier's labels as a dataset's. It goes by name, in any
@@ -19,10 +20,15 @@ type labelMap struct {
 	model   string
 	labels  []string          // the dataset's
 	renames map[string]string // by the model's label, in lower case
+
+	// tuned marks a model that learnt its labels from the config's datasets.
+	// One that this dataset lacks then fails the items that get it, and not the run.
+	tuned bool
 }
 
 func newLabelMap(spec *settings.Spec, labels []string) (labelMap, error) {
 	m := labelMap{model: spec.Spec("model").Name, labels: labels, renames: map[string]string{}}
+	m.tuned = training.IsDerived(spec.Spec("model"))
 	if len(labels) == 0 {
 		return m, errNoLabels
 	}
@@ -45,9 +51,12 @@ func newLabelMap(spec *settings.Spec, labels []string) (labelMap, error) {
 // the model's labels that stand for it; of several, the first.
 func (m labelMap) likeliest(ctx context.Context, probabilities map[string]float64) (string, error) {
 	sums, own := map[string]float64{}, slices.Sorted(maps.Keys(probabilities))
+	labels := slices.Clip(m.labels)
 	for _, name := range own {
 		label, ok := m.renames[strings.ToLower(name)]
-		if !ok {
+		if !ok && m.tuned {
+			label, labels = name, append(labels, name)
+		} else if !ok {
 			return "", fault.Inputf("model %q has the labels %q, and %q is none of the dataset's, %q: "+
 				"say what each means, as in label_map = { %[3]q = %[5]q }, or fine-tune the model with from and train",
 				m.model, own, name, m.labels, m.labels[0])
@@ -55,7 +64,7 @@ func (m labelMap) likeliest(ctx context.Context, probabilities map[string]float6
 		sums[label] += probabilities[name]
 	}
 	best := ""
-	for _, label := range m.labels {
+	for _, label := range labels {
 		if sum, ok := sums[label]; !ok {
 			trace.Warn(ctx, fmt.Sprintf("model %q has no label for %q, so it never predicts that", m.model, label))
 		} else if best == "" || sum > sums[best] {

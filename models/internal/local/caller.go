@@ -130,6 +130,15 @@ func (c *caller) misuse(err error) error {
 	return fault.Inputf("model %q: %w", cmp.Or(c.spec.Name, c.spec.Text("model")), err)
 }
 
+// CheckRecipe refuses a recipe that does not fit a job's labels or added tokens.
+func CheckRecipe(job endpoint.TrainJob) error {
+	if len(job.AddedTokens) > 0 && job.Recipe.Int("lora_rank") > 0 {
+		return errors.New("LoRA cannot learn added tokens: set lora_rank = 0")
+	}
+	_, err := criterion(job)
+	return err
+}
+
 // criterion returns the recipe's best_by as the worker spells it.
 func criterion(job endpoint.TrainJob) (string, error) {
 	choices := []string{"loss", "last"}
