@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -48,11 +47,7 @@ func (a *app) initFolder(dir string) error {
 		}
 	}
 	for _, name := range names {
-		err := atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error {
-			_, err := w.Write(files[name])
-			return err
-		})
-		if err != nil {
+		if err := atomicfile.WriteFile(filepath.Join(dir, name), files[name]); err != nil {
 			return err
 		}
 	}

@@ -71,9 +71,7 @@ one of the labels is a counted failure, and scores zero.`,
 			return err
 		}
 		if *asJSON {
-			encoder := jsonLines(a.stdout)
-			encoder.SetIndent("", "  ")
-			err = encoder.Encode(summary)
+			err = a.printJSON(summary)
 		} else if *items != toStdout {
 			err = reports.Print(a.stdout, summary)
 		}

@@ -22,6 +22,13 @@ func (e *Experiment) chooseJobs() error {
 		e.jobs = slices.DeleteFunc(e.jobs, func(j *job) bool { return !stored[j.cells[0].Name()] })
 	}
 
+	if len(e.options.Only) == 0 {
+		for _, j := range e.jobs {
+			j.chosen = true
+		}
+		return nil
+	}
+
 	wanted := map[string][]string{}
 	for _, term := range e.options.Only {
 		key, values, ok := strings.Cut(term, "=")
@@ -48,7 +55,7 @@ func (e *Experiment) chooseJobs() error {
 	if err := checkTerms(wanted, offered); err != nil {
 		return fmt.Errorf("--only: %w", err)
 	}
-	if chosen == 0 && len(wanted) > 0 {
+	if chosen == 0 {
 		return fmt.Errorf("--only: no cell has all of %s", strings.Join(e.options.Only, " and "))
 	}
 	return nil

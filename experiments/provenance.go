@@ -3,10 +3,10 @@ package experiments
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -27,7 +27,7 @@ func Version() string {
 func (e *Experiment) provenance(jobs []*job, cache string) (*results.Provenance, results.Recipe) {
 	recipe := results.Recipe{
 		Config: e.config.Text(), Prompts: map[string]string{},
-		Places: results.Places{Cache: absolute(cache), Data: map[string]string{}},
+		Places: results.Places{Cache: paths.Absolute(cache), Data: map[string]string{}},
 	}
 	specs := map[*settings.Spec]bool{}
 	for _, j := range jobs {
@@ -48,7 +48,7 @@ func (e *Experiment) provenance(jobs []*job, cache string) (*results.Provenance,
 			if key.Kind == settings.Prompt {
 				recipe.Prompts[source.SHA256] = source.Text
 			} else {
-				recipe.Places.Data[source.Name] = absolute(source.Path)
+				recipe.Places.Data[source.Name] = paths.Absolute(source.Path)
 			}
 		}
 	}
@@ -58,11 +58,4 @@ func (e *Experiment) provenance(jobs []*job, cache string) (*results.Provenance,
 			return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 		}),
 	}, recipe
-}
-
-func absolute(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		return abs
-	}
-	return path
 }

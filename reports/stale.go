@@ -2,7 +2,6 @@ package reports
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -28,8 +27,5 @@ func removeStale(dir string, written []string) error {
 			return err
 		}
 	}
-	return atomicfile.Write(filepath.Join(dir, results.ReportList), func(w io.Writer) error {
-		_, err := io.WriteString(w, strings.Join(written, "\n")+"\n")
-		return err
-	})
+	return atomicfile.WriteFile(filepath.Join(dir, results.ReportList), []byte(strings.Join(written, "\n")+"\n"))
 }

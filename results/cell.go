@@ -18,6 +18,13 @@ import (
 // storedHits is how much of a ranking stands in items.jsonl.
 const storedHits = 10
 
+// Abridged returns the item with as much of its ranking as a record shows.
+func (i Item) Abridged() Item {
+	ranking := i.Prediction.Ranking
+	i.Prediction.Ranking = ranking[:min(len(ranking), storedHits)]
+	return i
+}
+
 // A Record is an item as it is stored. Encoding is apart from writing so that
 // items can be encoded in parallel and written in order.
 type Record struct {
@@ -28,11 +35,10 @@ type Record struct {
 // each line of the TREC run.
 func Encode(item Item, tag string) (Record, error) {
 	ranking := item.Prediction.Ranking
-	item.Prediction.Ranking = ranking[:min(len(ranking), storedHits)]
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(item); err != nil {
+	if err := encoder.Encode(item.Abridged()); err != nil {
 		return Record{}, err
 	}
 	if len(ranking) == 0 {

@@ -138,18 +138,11 @@ func (f *Folder) supersede(name string) error {
 	return os.Rename(from, to)
 }
 
-// Write writes the summary as it stands in summary.json.
-func (s *Summary) Write(w io.Writer) error {
-	return encode(w, s)
-}
-
 func writeJSON(path string, value any) error {
-	return atomicfile.Write(path, func(w io.Writer) error { return encode(w, value) })
-}
-
-func encode(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	return encoder.Encode(value)
+	return atomicfile.Write(path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", " ")
+		return encoder.Encode(value)
+	})
 }

@@ -2,7 +2,6 @@ package results
 
 import (
 	"encoding/json"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -31,11 +30,7 @@ func (r Recipe) write(dir string) error {
 		texts[promptFile(checksum)] = text
 	}
 	for name, text := range texts {
-		err := atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error {
-			_, err := io.WriteString(w, text)
-			return err
-		})
-		if err != nil {
+		if err := atomicfile.WriteFile(filepath.Join(dir, name), []byte(text)); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
@@ -26,7 +27,7 @@ func Mix(ctx context.Context, out string, dirs []string, weights []float64) erro
 	if len(dirs) == 0 || len(weights) != len(dirs) || slices.ContainsFunc(weights, func(w float64) bool { return !(w >= 0) || math.IsInf(w, 0) }) || slices.Max(weights) == 0 {
 		return fault.Inputf("a soup of %d models needs as many weights, none below 0 and not all 0, and has %v", len(dirs), weights)
 	}
-	out = absolute(out)
+	out = paths.Absolute(out)
 	fresh := atomicfile.Partial(out)
 	defer os.RemoveAll(fresh)
 	if err := soup.Write(ctx, fresh, dirs, soup.Normalized(weights)); err != nil {

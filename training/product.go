@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/claimgrid/claimgrid/internal/paths"
+
 	"github.com/gofrs/flock"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
@@ -100,7 +102,7 @@ func (p *product) produce(ctx context.Context) (none results.DerivedModel, err e
 		}
 		return p.open(p.home())
 	}
-	scratch := filepath.Join(absolute(p.trainer.options.Stages), ".partial-"+string(p.key))
+	scratch := filepath.Join(paths.Absolute(p.trainer.options.Stages), ".partial-"+string(p.key))
 	made, err := stages.Stored(ctx, p.trainer.graph, p.key, func(ctx context.Context, dir string) error {
 		out := filepath.Join(scratch, modelFolder)
 		if err := errors.Join(os.RemoveAll(out), os.MkdirAll(out, 0o777)); err != nil {
@@ -159,7 +161,7 @@ func (p *product) home() string {
 func (p *product) open(dir string) (results.DerivedModel, error) {
 	record := p.record
 	record.Key = string(p.key)
-	folder, outcome := absolute(filepath.Join(dir, modelFolder)), new(results.Outcome)
+	folder, outcome := paths.Absolute(filepath.Join(dir, modelFolder)), new(results.Outcome)
 	data, err := os.ReadFile(filepath.Join(dir, outcomeFile))
 	if err == nil {
 		err = json.Unmarshal(data, outcome)
@@ -192,11 +194,4 @@ func (p *product) tell(message string) {
 	if progress := p.trainer.options.Progress; progress != nil {
 		progress(fmt.Sprintf("training %s: %s", p.record.Label(), message))
 	}
-}
-
-func absolute(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		return abs
-	}
-	return path
 }

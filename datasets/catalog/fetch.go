@@ -79,10 +79,7 @@ func (f *Fetcher) Fetch(ctx context.Context, dir string, set Set, file File) (so
 			fmt.Fprintf(&failures, "\n  %s: %v", source.Redacted(), err)
 			continue
 		}
-		return source.Redacted(), fault.Fatal(atomicfile.Write(place, func(w io.Writer) error {
-			_, err := w.Write(content)
-			return err
-		}))
+		return source.Redacted(), fault.Fatal(atomicfile.WriteFile(place, content))
 	}
 	return "", fmt.Errorf("%s was not fetched:%s", place, &failures)
 }

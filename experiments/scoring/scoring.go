@@ -172,16 +172,12 @@ func (g *gold) fill(ctx context.Context, sheet *metrics.Sheet, rows []datasets.P
 	return scores, group.Wait()
 }
 
-// recordedHits is how much of a ranking an item shows, as in a run's items.jsonl.
-const recordedHits = 10
-
 func record(item datasets.Item, row datasets.PredictionRow, scores map[string]float64) results.Item {
 	r := results.Item{ID: item.Input.ID, Input: item.Input.Text, Gold: item.Gold, Status: unusable, Error: row.Failure, Scores: scores}
 	if row.Failure == "" {
 		r.Status, r.Prediction = string(models.OK), row.Prediction
-		r.Prediction.Ranking = row.Ranking[:min(len(row.Ranking), recordedHits)]
 	}
-	return r
+	return r.Abridged()
 }
 
 func (g *gold) hash(system, column string) string {

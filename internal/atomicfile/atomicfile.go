@@ -77,6 +77,14 @@ func Write(path string, fill func(io.Writer) error) error {
 	return f.Commit()
 }
 
+// WriteFile creates the file at path with the given content.
+func WriteFile(path string, content []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
 // Partial returns a new hidden name beside path, for work that is not yet whole.
 func Partial(path string) string {
 	dir, base := filepath.Split(path)

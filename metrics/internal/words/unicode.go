@@ -5,6 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/claimgrid/claimgrid/internal/scripts"
+
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/claimgrid/claimgrid/metrics/internal/pystr"
@@ -53,20 +55,14 @@ const (
 
 // parted reports whether a token ends between two letters or digits.
 func parted(a, b rune) bool {
-	if unspaced(a) && unspaced(b) {
+	if scripts.Unspaced(a) && scripts.Unspaced(b) {
 		return !strings.ContainsRune(leadingVowels, a) && !strings.ContainsRune(trailingVowels, b)
 	}
-	return unspaced(a) || unspaced(b)
-}
-
-// unspaced reports whether r is a letter of a script that puts no spaces between words.
-func unspaced(r rune) bool {
-	return r >= 'ก' && unicode.IsLetter(r) &&
-		unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Han, unicode.Hiragana, unicode.Katakana)
+	return scripts.Unspaced(a) || scripts.Unspaced(b)
 }
 
 // UnspacedShare returns the share of a text's letters that are in scripts written without spaces.
-func UnspacedShare(text string) float64 { return letterShare(text, unspaced) }
+func UnspacedShare(text string) float64 { return letterShare(text, scripts.Unspaced) }
 
 // NonASCIIShare returns the share of a text's letters that ASCII throws away.
 func NonASCIIShare(text string) float64 {

@@ -9,11 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/worker"
 	"github.com/claimgrid/claimgrid/settings"
@@ -27,17 +27,11 @@ func newEngine(notify func(string)) endpoint.Engine { return engine{worker.New(n
 func (e engine) Caller(spec *settings.Spec, location string) endpoint.Caller {
 	s := source{Device: spec.Text("device"), Precision: spec.Text("precision"), Trust: spec.Bool("trust_remote_code")}
 	if isFolder(location) {
-		s.Path = absolute(location)
+		s.Path = paths.Absolute(location)
 	} else {
 		s.Path, s.Revision, _ = strings.Cut(location, "@")
 	}
 	return &caller{e.Worker, spec, s}
-}
-
-// absolute makes a path fit for the worker, which runs in another folder.
-func absolute(path string) string {
-	full, _ := filepath.Abs(path)
-	return cmp.Or(full, path)
 }
 
 // A source tells the worker which weights to load, and how.
@@ -89,7 +83,7 @@ func (c *caller) Train(ctx context.Context, job endpoint.TrainJob) (report endpo
 // Evaluate implements endpoint.Evaluator.
 func (c *caller) Evaluate(ctx context.Context, folder string, job endpoint.TrainJob) (evaluation endpoint.Evaluation, err error) {
 	s := c.source
-	s.Path, s.Revision = absolute(folder), ""
+	s.Path, s.Revision = paths.Absolute(folder), ""
 	err = c.study(ctx, "evaluate", s, job, &evaluation)
 	return evaluation, err
 }
@@ -112,7 +106,7 @@ func (c *caller) study(ctx context.Context, kind string, s source, job endpoint.
 	}
 	message := map[string]any{"kind": kind, "source": s, "body": optionsOf(c.spec), "job": map[string]any{
 		"train": job.Train, "dev": job.Dev, "labels": job.Labels, "added_tokens": job.AddedTokens, "recipe": recipe,
-		"work": absolute(job.Work), "out": absolute(job.Out), "digest": fmt.Sprintf("%x", digest.Sum(nil)),
+		"work": paths.Absolute(job.Work), "out": paths.Absolute(job.Out), "digest": fmt.Sprintf("%x", digest.Sum(nil)),
 	}}
 	for attempt := 0; ; attempt++ {
 		err := c.worker.Do(ctx, message, job.Progress, result)

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"embed"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -92,11 +91,8 @@ func unpack(dir string) error {
 		if _, absent := os.Stat(path); err != nil || entry.IsDir() || absent == nil {
 			return err
 		}
-		return atomicfile.Write(path, func(w io.Writer) error {
-			content, _ := program.ReadFile(name)
-			_, err := w.Write(content)
-			return err
-		})
+		content, _ := program.ReadFile(name)
+		return atomicfile.WriteFile(path, content)
 	})
 }
 

@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/claimgrid/claimgrid/internal/scripts"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -99,16 +100,11 @@ func words(text string) []string {
 				continue
 			}
 			follows := alone
-			if alone = unspaced(r); i > 0 && (alone || follows) {
+			if alone = scripts.Unspaced(r); i > 0 && (alone || follows) {
 				words, start = append(words, run[start:i]), i
 			}
 		}
 		words = append(words, run[start:])
 	}
 	return words
-}
-
-func unspaced(r rune) bool {
-	return r >= utf8.RuneSelf && unicode.IsLetter(r) &&
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
