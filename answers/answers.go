@@ -28,6 +28,19 @@ type Prediction struct {
 	Text    string `json:"text,omitempty"`
 	Label   string `json:"label,omitempty"`
 	Ranking []Hit  `json:"ranking,omitempty"` // sorted by Compare, without repeated ids
+
+	// Premises are the statements that a verdict or a justification rests on.
+	Premises []Premise `json:"premises,omitempty"`
+}
+
+// A Premise is one statement taken from an item's evidence.
+type Premise struct {
+	Text     string `json:"text"`
+	Relation string `json:"relation"`         // to the claim: a label of the dataset, or a relation such as "attacks"
+	Source   string `json:"source,omitempty"` // the id of the passage that it comes from
+
+	// Ungrounded flags a statement that the evidence does not hold.
+	Ungrounded bool `json:"ungrounded,omitempty"`
 }
 
 // Gold is the right answer for one item.

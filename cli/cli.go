@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -61,6 +62,7 @@ func Main(ctx context.Context, args []string, registry *experiments.Registry, st
 		a.trainCommand(),
 		a.referenceCommand(),
 	)
+	root.AddCommand(slices.Concat(a.decisionCommands(), a.reportCommands(), a.serveCommands(), a.clusterCommands())...)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
 	root.SetOut(stdout)
 	root.SetErr(stderr)

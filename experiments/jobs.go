@@ -136,6 +136,9 @@ func (e *Experiment) cellsOf(j *job) []results.Cell {
 			Dataset: j.dataset.name, Language: j.dataset.language, Split: j.split.name,
 			System: j.system, Output: output, Axes: j.axes, Params: params, Limit: e.options.Limit,
 		}
+		if j.dataset.family != j.dataset.name {
+			cell.Family = j.dataset.family
+		}
 		cell.ID = cellID(cell, j.spec)
 		cell.Inputs = hash(cell.ID, data, endpoints(j.spec), e.metrics, e.seed, e.resamples)
 		cells[i] = cell

@@ -61,6 +61,7 @@ type pass struct {
 	labels  []string
 	metrics []metrics.Metric // none if the split has no gold
 	runner  runners.Method
+	checks  []check
 	models  []*settings.Spec // all that it may call
 	derived []*training.Derived
 	caveats []string // for each of its cells
@@ -119,17 +120,12 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 	env.Train = func() (*runners.Training, error) { return e.training(j) }
 	env.Model = e.modelsFor(w, p)
 	if err = e.files.check(j.spec); err == nil {
-		p.runner, err = j.method.Build(env, j.spec)
+		err = e.build(env, p)
 	}
 	if inSplit, ok := errors.AsType[splitError](err); ok {
 		return nil, inSplit
 	} else if err != nil {
 		return nil, fmt.Errorf("system %q: %w", j.system, err)
-	}
-	for key, value := range j.spec.Walk() {
-		if key.Kind == settings.Model {
-			p.models = append(p.models, value.(*settings.Spec))
-		}
 	}
 	if len(p.models) > 0 && languages.IsUnknownCode(j.dataset.language) {
 		e.warn("dataset %q: %q is no language code that claimgrid knows, and a prompt would show it as it is: give a code such as deu, or the language's name",

@@ -11,6 +11,7 @@ import (
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/classify"
+	"github.com/claimgrid/claimgrid/runners/justify"
 	"github.com/claimgrid/claimgrid/runners/normalize"
 	"github.com/claimgrid/claimgrid/runners/retrieve"
 	"github.com/claimgrid/claimgrid/runners/verify"
@@ -30,7 +31,7 @@ type Registry struct {
 func Builtins() *Registry {
 	return &Registry{
 		Formats:    datasets.Builtins(),
-		Methods:    slices.Concat(normalize.Builtins(), classify.Builtins(), verify.Builtins()),
+		Methods:    slices.Concat(normalize.Builtins(), classify.Builtins(), verify.Builtins(), justify.Builtins()),
 		Retrievers: retrievers.Builtins(),
 		Providers:  models.Builtins(),
 		Metrics:    metrics.Builtins(),

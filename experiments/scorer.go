@@ -42,7 +42,7 @@ func (r *run) newScorer(p *pass) *scorer {
 	s := &scorer{pass: p, run: r, tag: slug.Make(p.system, "claimgrid")}
 	for _, cell := range p.cells {
 		cell.Items, cell.Statuses, cell.Counts = len(p.items), map[string]int{}, map[string]int{}
-		cell.Warnings = slices.Clone(p.caveats)
+		cell.Labels, cell.Warnings = p.labels, slices.Clone(p.caveats)
 		s.tallies = append(s.tallies, &tally{cell: cell, sheet: metrics.NewSheet(p.metrics, len(p.items)), warnings: map[string]int{}})
 	}
 	return s

@@ -14,6 +14,9 @@ type Case struct {
 	Gold       answers.Gold
 	Prediction answers.Prediction
 	Failed     bool // the system gave no usable prediction
+
+	// Checks holds, by name, the scores that models gave the prediction.
+	Checks map[string]float64
 }
 
 // A Kind is the part of a prediction that a metric reads.
@@ -88,4 +91,9 @@ type Estimate struct {
 	// Ties is the lowest and the highest value that another order of equally
 	// scored documents would give. It is nil when the order makes no difference.
 	Ties *[2]float64 `json:"ties,omitempty"`
+
+	// Under cross-validation Value pools the items of all folds. Folds holds
+	// each fold's own value, and SD their sample standard deviation.
+	Folds []float64 `json:"folds,omitempty"`
+	SD    *float64  `json:"sd,omitempty"`
 }

@@ -96,6 +96,19 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 	return scores
 }
 
+// Subset returns a view of the sheet in which only the chosen items count.
+func (s *Sheet) Subset(chosen func(item int) bool) *Sheet {
+	subset := &Sheet{columns: slices.Clone(s.columns), ranks: s.ranks, contacts: s.contacts}
+	for k := range subset.columns {
+		c := &subset.columns[k]
+		c.covered = slices.Clone(c.covered)
+		for i := range c.covered {
+			c.covered[i] = c.covered[i] && chosen(i)
+		}
+	}
+	return subset
+}
+
 func contactOf(ranking []answers.Hit, j judgedRanking) contact {
 	switch {
 	case len(j.found) > 0:

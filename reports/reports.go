@@ -75,6 +75,8 @@ func Write(dir string, summary *results.Summary) ([]string, error) {
 		files = append(files, file{stem + ".svg", p.drawing.SVG}, file{stem + ".png", p.drawing.PNG}, file{stem + ".pdf", p.drawing.PDF})
 	}
 
+	files = append(files, v.page(dir, summary, plots)...)
+
 	var writers errgroup.Group
 	writers.SetLimit(runtime.GOMAXPROCS(0))
 	names, paths := make([]string, len(files)), make([]string, len(files))

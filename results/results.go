@@ -25,11 +25,13 @@ type Summary struct {
 	Resamples int      `json:"resamples"`
 	Limit     int      `json:"limit,omitempty"` // set when each split was cut to its first items
 
-	Provenance *Provenance    `json:"provenance,omitempty"`
-	Models     []ModelUse     `json:"models,omitempty"`
-	Derived    []DerivedModel `json:"derived,omitempty"` // each after those that it is made from
-	Warnings   []string       `json:"warnings,omitempty"`
-	Cells      []Cell         `json:"cells"` // by dataset, split, system and axis value, as in the config
+	Provenance *Provenance     `json:"provenance,omitempty"`
+	Models     []ModelUse      `json:"models,omitempty"`
+	Derived    []DerivedModel  `json:"derived,omitempty"` // each after those that it is made from
+	Prepared   []PreparedSplit `json:"prepared,omitempty"`
+	Published  []Figure        `json:"published,omitempty"`
+	Warnings   []string        `json:"warnings,omitempty"`
+	Cells      []Cell          `json:"cells"` // by dataset, split, system and axis value, as in the config
 }
 
 // Provenance says what a run was made from, in enough detail to repeat it.
@@ -84,6 +86,19 @@ type Cell struct {
 	Axes     []Axis         `json:"axes,omitempty"` // those of the system's grid that apply to the cell
 	Params   map[string]any `json:"params"`         // the effective settings
 
+	// Family is the name of the [[dataset]] table, if that spans languages.
+	Family string `json:"family,omitempty"`
+
+	// Prepared says what was done to the evaluated split, as in "cleaned".
+	// Scores on such a split are not those of the published one.
+	Prepared string `json:"prepared,omitempty"`
+
+	// Labels is the dataset's label set, if it has one.
+	Labels []string `json:"labels,omitempty"`
+
+	// Baseline marks a trivial baseline.
+	Baseline bool `json:"baseline,omitempty"`
+
 	N      int `json:"n"`      // items that any metric scored
 	Failed int `json:"failed"` // items without a usable prediction
 	Items  int `json:"items"`  // items run, scored or not
@@ -91,6 +106,9 @@ type Cell struct {
 
 	// Metrics is empty for a split without gold.
 	Metrics map[string]metrics.Estimate `json:"metrics"`
+
+	// Slices holds the metrics of parts of the items: GoldSeen and GoldUnseen.
+	Slices map[string]map[string]metrics.Estimate `json:"slices,omitempty"`
 
 	// Statuses counts the failed items by cause.
 	Statuses map[string]int `json:"statuses,omitempty"`
@@ -111,6 +129,13 @@ type Cell struct {
 	// metrics and seed.
 	Inputs string `json:"inputs,omitempty"`
 }
+
+// The slices of a cell whose gold is a text: the items whose gold is also that
+// of a training item, and the rest.
+const (
+	GoldSeen   = "gold-seen"
+	GoldUnseen = "gold-unseen"
+)
 
 // An Axis is a cell's value on one axis of its system's grid.
 type Axis struct {
@@ -163,6 +188,8 @@ func (c Cell) Name() string {
 type Item struct {
 	ID       string          `json:"id"`
 	Input    string          `json:"input"`
+	Fold     int             `json:"fold,omitempty"`  // from 1, under cross-validation
+	Slice    string          `json:"slice,omitempty"` // a key of the cell's Slices
 	Examples []trace.Example `json:"examples,omitempty"`
 	Evidence []trace.Passage `json:"evidence,omitempty"`
 	Steps    []trace.Call    `json:"steps,omitempty"`

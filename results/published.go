@@ -1,0 +1,17 @@
+package results
+
+// A Figure is a score that a paper reports, tied to a dataset and a split.
+type Figure struct {
+	Source  string  `json:"source"`  // such as a paper and its table
+	Dataset string  `json:"dataset"` // a cell's Dataset, or its Family for a mean over languages
+	Split   string  `json:"split"`
+	Label   string  `json:"label"` // the system, as Cell.Label names it
+	Metric  string  `json:"metric"`
+	Value   float64 `json:"value"`  // on a scale of 0 to 1
+	Digits  int     `json:"digits"` // the decimals that the source gives, on that scale
+
+	// Cells are the ids of the cells that measure the figure: one, or one for
+	// each language of a mean. There are none if the run lacks any of them, and
+	// for a system that the config does not have.
+	Cells []string `json:"cells,omitempty"`
+}
