@@ -21,6 +21,8 @@ const (
 	trainSplit = "train"
 	devSplit   = "dev"
 	testSplit  = "test"
+
+	languageMark = "{language}"
 )
 
 // standardSplits can be named at the top of a [[dataset]]; others go under "splits".
@@ -32,6 +34,7 @@ type dataset struct {
 	family   string // the table's name
 	language string
 	splits   []*split
+	evaluate bool // false if it only feeds others, and has no cells
 	train    func() (*runners.Training, error)
 }
 
@@ -40,7 +43,31 @@ type split struct {
 	name string
 	spec *settings.Spec
 	load func() (*datasets.Split, error) // reads the file once
+
+	prepared string // what steps do to it, as in "cleaned"
 }
+
+// teaches reports whether the dataset has rows for a method to learn from.
+func (d *dataset) teaches() bool { return d.split(trainSplit) != nil }
+
+// named returns the dataset with a name, or all those of the table with that name.
+func (e *Experiment) named(name string) ([]*dataset, error) {
+	var known []string
+	var found []*dataset
+	for _, d := range e.datasets {
+		known = appendNew(appendNew(known, d.family), d.name)
+		if d.name == name || d.family == name {
+			found = append(found, d)
+		}
+	}
+	if found == nil {
+		return nil, suggest.Unknown("dataset", name, known)
+	}
+	return found, nil
+}
+
+// referredByData returns the paths of the named tables that datasets use.
+func (e *Experiment) referredByData() map[string]bool { return map[string]bool{} }
 
 func (d *dataset) split(name string) *split {
 	if i := slices.IndexFunc(d.splits, func(s *split) bool { return s.name == name }); i >= 0 {
@@ -99,7 +126,7 @@ func (e *Experiment) readFamily(family string, table config.Table) error {
 	delete(table, "name")
 	list, several := table["languages"]
 	if !several {
-		return e.readDataset(family, family, table)
+		return e.readDataset(family, family, table, nil)
 	}
 	if _, both := table["language"]; both {
 		return errors.New(`give "language" or "languages", not both`)
@@ -112,18 +139,18 @@ func (e *Experiment) readFamily(family string, table config.Table) error {
 	}
 	delete(table, "languages")
 	for _, language := range spec.Texts("languages") {
-		if err := e.readDataset(family+"/"+language, family, config.With(table, "language", language)); err != nil {
+		if err := e.readDataset(family+"/"+language, family, config.With(table, "language", language), spec.Texts("languages")); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *Experiment) readDataset(name, family string, table config.Table) error {
+func (e *Experiment) readDataset(name, family string, table config.Table, languages []string) error {
 	if slices.ContainsFunc(e.datasets, func(d *dataset) bool { return d.name == name }) {
 		return fmt.Errorf("the name %q is used twice", name)
 	}
-	d := &dataset{name: name, family: family}
+	d := &dataset{name: name, family: family, evaluate: true}
 	if d.language, _ = table["language"].(string); d.language != "" {
 		table = withLanguage(table, d.language).(config.Table)
 	}
@@ -139,6 +166,11 @@ func (e *Experiment) readDataset(name, family string, table config.Table) error 
 		return err
 	}
 	for _, name := range names {
+		if has, err := hasSplit(tables[name], d.language, languages); err != nil {
+			return fmt.Errorf("split %s: %w", name, err)
+		} else if !has {
+			continue
+		}
 		s, err := e.readSplit(d, name, format, tables[name])
 		if err != nil {
 			return fmt.Errorf("split %s: %w", name, err)
@@ -150,11 +182,32 @@ func (e *Experiment) readDataset(name, family string, table config.Table) error 
 	return nil
 }
 
+// hasSplit reports whether one of a table's languages has a split, by the
+// split's keys "languages" and "except", which it removes.
+func hasSplit(split config.Table, language string, languages []string) (bool, error) {
+	has := true
+	for _, key := range []string{"languages", "except"} {
+		list, given := split[key]
+		if !given {
+			continue
+		} else if languages == nil {
+			return false, fmt.Errorf(`key %q applies only when the dataset has the key "languages"`, key)
+		}
+		delete(split, key)
+		spec, err := settings.Decode("", []settings.Key{{Name: key, Kind: settings.Texts, Choices: languages}}, config.Table{key: list}, nil)
+		if err != nil {
+			return false, err
+		}
+		has = has && slices.Contains(spec.Texts(key), language) == (key == "languages")
+	}
+	return has, nil
+}
+
 // withLanguage replaces "{language}" in every text of a value.
 func withLanguage(value any, language string) any {
 	switch value := value.(type) {
 	case string:
-		return strings.ReplaceAll(value, "{language}", language)
+		return strings.ReplaceAll(value, languageMark, language)
 	case config.Table:
 		replaced := config.Table{}
 		for key, inner := range value {

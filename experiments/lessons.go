@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/training"
 )
@@ -17,36 +18,65 @@ func (e *Experiment) datasetsOf(model *settings.Spec, own *dataset) ([]*dataset,
 	names, _ := training.Sources(model)
 	if names == nil {
 		return []*dataset{own}, nil
-	} else if len(names) == 0 {
-		return nil, errors.New(`key "train.on": name one dataset or more, or leave the key out`)
 	}
-	var known []string
-	var chosen []*dataset
-	for _, d := range e.datasets {
-		known = appendNew(appendNew(known, d.family), d.name)
-		if slices.Contains(names, d.name) || slices.Contains(names, d.family) {
-			chosen = append(chosen, d)
-		}
-	}
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf(`key "train.on": %w`, suggest.Unknown("dataset", name, known))
-		}
+	chosen, err := e.trainingSets(names, own)
+	if err != nil {
+		return nil, fmt.Errorf(`key "train.on": %w`, err)
 	}
 	return chosen, nil
 }
 
-// taughtSplits returns the splits that a job's derived models read,
-// with nil for one that its dataset lacks.
-func (e *Experiment) taughtSplits(j *job) []*split {
-	var splits []*split
-	for _, value := range j.spec.Walk() {
-		model, ok := value.(*settings.Spec)
-		if !ok || !training.IsTuned(model) {
+// trainingSets returns the named datasets, in the config's order, for a cell on
+// the dataset own. A table's name stands for those of its languages that have
+// rows to learn from, and "{language}" for the language of own.
+func (e *Experiment) trainingSets(names []string, own *dataset) ([]*dataset, error) {
+	if len(names) == 0 {
+		return nil, errors.New("name one dataset or more, or leave the key out")
+	}
+	chosen := map[*dataset]bool{}
+	for _, name := range names {
+		if own != nil {
+			name = withLanguage(name, own.language).(string)
+		} else if strings.Contains(name, languageMark) {
 			continue
 		}
-		sources, _ := e.datasetsOf(model, j.dataset) // checked when the model was decoded
-		_, dev := training.Sources(model)
+		members, err := e.named(name)
+		if err != nil {
+			return nil, err
+		}
+		some := slices.ContainsFunc(members, (*dataset).teaches)
+		for _, d := range members {
+			chosen[d] = chosen[d] || d.teaches() || !some // whoever asks for its rows reports that it has none
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(e.datasets), func(d *dataset) bool { return !chosen[d] }), nil
+}
+
+// checkDatasetKeys checks the names under a job's keys of the kind Datasets.
+func (e *Experiment) checkDatasetKeys(j *job) error {
+	for key, value := range j.spec.Walk() {
+		if key.Kind == settings.Datasets {
+			if _, err := e.trainingSets(value.([]string), j.dataset); err != nil {
+				return fmt.Errorf("key %q: %w", key.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// taughtSplits returns the splits that a job's examples and derived models come
+// from, with nil for one that its dataset lacks.
+func (e *Experiment) taughtSplits(j *job) []*split {
+	var splits []*split
+	for key, value := range j.spec.Walk() {
+		var sources []*dataset // a wrong name is reported when the job is checked
+		var dev bool
+		if model, ok := value.(*settings.Spec); ok && training.IsTuned(model) {
+			sources, _ = e.datasetsOf(model, j.dataset)
+			_, dev = training.Sources(model)
+		} else if key.Kind == settings.Datasets {
+			sources, _ = e.trainingSets(value.([]string), j.dataset)
+		}
 		for _, d := range sources {
 			if splits = append(splits, d.split(trainSplit)); dev {
 				splits = append(splits, d.split(devSplit))
@@ -54,6 +84,41 @@ func (e *Experiment) taughtSplits(j *job) []*split {
 		}
 	}
 	return splits
+}
+
+// dataOf returns all that a job's results depend on in its data.
+func (e *Experiment) dataOf(j *job) []any {
+	var parts []any
+	for _, s := range e.readBy(j) {
+		parts = append(parts, s.spec.Digest())
+	}
+	return parts
+}
+
+// readBy returns the splits that a job's results may depend on.
+func (e *Experiment) readBy(j *job) []*split {
+	splits := append([]*split{j.split, j.dataset.split(trainSplit)}, e.taughtSplits(j)...)
+	return slices.DeleteFunc(splits, func(s *split) bool { return s == nil })
+}
+
+// pooled loads the train splits of the named datasets for a job's method.
+func (e *Experiment) pooled(j *job, names []string) (*runners.Training, error) {
+	if len(names) == 0 {
+		return e.training(j)
+	}
+	sources, err := e.trainingSets(names, j.dataset)
+	if err != nil {
+		return nil, err
+	}
+	names, parts := make([]string, len(sources)), make([][]datasets.Item, len(sources))
+	for i, d := range sources {
+		train, err := d.train()
+		if err != nil {
+			return nil, err
+		}
+		names[i], parts[i] = d.name, train.Items
+	}
+	return runners.Pool(names, parts), nil
 }
 
 // rowsFor returns the source of rows for the models of a cell on the dataset own.

@@ -58,6 +58,7 @@ func (w *workspace) close() error {
 type pass struct {
 	*job
 	items   []datasets.Item
+	folds   []int // of each item, from 1; nil without cross-validation
 	labels  []string
 	metrics []metrics.Metric // none if the split has no gold
 	runner  runners.Method
@@ -118,8 +119,9 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 	env := w.env
 	env.Labels = p.labels
 	env.Train = func() (*runners.Training, error) { return e.training(j) }
+	env.TrainOn = func(names []string) (*runners.Training, error) { return e.pooled(j, names) }
 	env.Model = e.modelsFor(w, p)
-	if err = e.files.check(j.spec); err == nil {
+	if err = cmp.Or(e.checkDatasetKeys(j), e.files.check(j.spec)); err == nil {
 		err = e.build(env, p)
 	}
 	if inSplit, ok := errors.AsType[splitError](err); ok {

@@ -32,7 +32,7 @@ func (e *Experiment) provenance(jobs []*job, cache string) (*results.Provenance,
 	specs := map[*settings.Spec]bool{}
 	for _, j := range jobs {
 		specs[j.spec] = true
-		for _, s := range e.splitsOf(j) {
+		for _, s := range e.readBy(j) {
 			specs[s.spec] = true
 		}
 	}

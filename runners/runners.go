@@ -72,39 +72,13 @@ type Env struct {
 	// Train loads the dataset's training items, with their gold.
 	Train func() (*Training, error)
 
+	// TrainOn is Train for the datasets of a settings.Datasets key, pooled. An
+	// item's id is then DATASET:ID, and it keeps its language. With no names
+	// it is Train.
+	TrainOn func(names []string) (*Training, error)
+
 	// Model returns the model of a spec, which the config may derive by
 	// teaching it the lesson. It checks the settings and leaves what is slow to
 	// the handle. Models.Model, in contrast, refuses a derived model.
 	Model func(spec *settings.Spec, lesson training.Lesson) (training.Handle, error)
-}
-
-// Training is a dataset's train split, shared by every method that asks for it.
-type Training struct {
-	Items []datasets.Item
-
-	// Corpus holds the items' texts under their ids, to search for examples.
-	Corpus *datasets.Corpus
-
-	byID map[string]int
-}
-
-// NewTraining indexes the items of a train split, which messages call name.
-func NewTraining(name string, items []datasets.Item) *Training {
-	t := &Training{Items: items, byID: make(map[string]int, len(items))}
-	documents := make([]datasets.Document, len(items))
-	for i, item := range items {
-		t.byID[item.Input.ID] = i
-		documents[i] = datasets.Document{ID: item.Input.ID, Text: item.Input.Text}
-	}
-	t.Corpus = datasets.NewCorpus(name, documents)
-	return t
-}
-
-// Item returns the training item with the given id.
-func (t *Training) Item(id string) (datasets.Item, bool) {
-	i, ok := t.byID[id]
-	if !ok {
-		return datasets.Item{}, false
-	}
-	return t.Items[i], true
 }

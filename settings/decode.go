@@ -76,7 +76,7 @@ func convert(key Key, value any, link Linker) (any, error) {
 		return as[bool](value, "true or false")
 	case Table:
 		return as[map[string]any](value, "a table")
-	case Texts:
+	case Texts, Datasets:
 		return list(key, value, text)
 	case Floats:
 		return list(key, value, number)

@@ -27,6 +27,7 @@ const (
 	Model      Kind = "model"              // Spec: the name of a [models] table
 	Retriever  Kind = "retriever"          // Spec: a [retrievers] name, a method's name or an inline table
 	Retrievers Kind = "list of retrievers" // Specs
+	Datasets   Kind = "list of datasets"   // Texts: names of datasets, or of tables that span languages
 )
 
 // A Key describes one setting.

@@ -50,7 +50,7 @@ func (s *Spec) Float(name string) float64 { return get[float64](s, name) }
 // Bool returns the value of a Bool key.
 func (s *Spec) Bool(name string) bool { return get[bool](s, name) }
 
-// Texts returns the value of a Texts key.
+// Texts returns the value of a Texts or Datasets key.
 func (s *Spec) Texts(name string) []string { return get[[]string](s, name) }
 
 // Floats returns the value of a Floats key.
