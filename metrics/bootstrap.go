@@ -90,7 +90,6 @@ func (s *sample) interval(value float64) [2]float64 {
 	slices.Sort(values)
 	low, high := quantile(values, 0.025), quantile(values, 0.975)
 	// Equal items give sums that differ by rounding alone, which must not leave the value outside.
-	const rounding = 1e-12
 	if value < low && low-value < rounding || value > high && value-high < rounding {
 		return [2]float64{min(low, value), max(high, value)}
 	}

@@ -58,6 +58,8 @@ func perLabel(name, help string, measure func(confusion) float64) Definition {
 			Width: confusionWidth,
 			Count: func(c Case, counts []float64) { confusion(counts).count(c, r.Label, true) },
 			Value: func(sums []float64) float64 { return measure(sums) },
+			merit: func(counts []float64) float64 { return -counts[falsePositives] - counts[falseNegatives] },
+			rare:  rareLabel,
 		}}, nil
 	}}
 }
@@ -71,7 +73,7 @@ func macro(name, help, evidence string, accept func(Case) bool) Definition {
 		set := labelSet{slices.Sorted(slices.Values(r.Labels)), accept}
 		return Metric{
 			Signature: fmt.Sprintf("labels:%s|evidence:%s|undefined:0", strings.Join(set.labels, ","), evidence),
-			Pool:      &Pool{Width: len(set.labels) * confusionWidth, Count: set.count, Value: set.meanF1, Caveat: set.unseen},
+			Pool:      &Pool{Width: len(set.labels) * confusionWidth, Count: set.count, Value: set.meanF1, Caveat: set.unseen, rare: rareLabel},
 			Caveat:    set.outside,
 		}, nil
 	}}

@@ -5,6 +5,8 @@
 //
 // [Parse] turns names into metrics, a [Sheet] scores the items, and its
 // Summarize method gives the values. [Mean] defines a metric of your own.
+// A [Test] compares two systems on the same items, [Holm] corrects for many
+// tests, and [Choose] says how much picking the best system flatters it.
 package metrics
 
 import "github.com/claimgrid/claimgrid/answers"
@@ -71,6 +73,23 @@ type Pool struct {
 
 	// Caveat, if set, returns a reason to distrust the value, or "".
 	Caveat func(sums []float64) string
+
+	// merit ranks two systems on one item, where the Value of its counts cannot.
+	merit func(counts []float64) float64
+
+	// rare reports whether some count is too low for a bootstrap.
+	rare func(sums []float64) bool
+}
+
+// valueOf gives a metric from the summed statistics of n items. It is their mean if pool is nil.
+func valueOf(pool *Pool, sums []float64, n int) float64 {
+	if pool == nil {
+		return sums[0] / float64(n)
+	}
+	if v := pool.Value(sums); !notFinite(v) {
+		return v
+	}
+	return 0
 }
 
 // ratio is a/b, or zero when there is nothing to divide by.
@@ -87,6 +106,10 @@ type Estimate struct {
 	N         int        `json:"n"`    // the denominator
 	CI95      [2]float64 `json:"ci95"` // percentile bootstrap over items
 	Signature string     `json:"signature"`
+
+	// Caution, if set, says why the interval is likely to be too narrow, as in
+	// "there are fewer than 50 items".
+	Caution string `json:"caution,omitempty"`
 
 	// Ties is the lowest and the highest value that another order of equally
 	// scored documents would give. It is nil when the order makes no difference.

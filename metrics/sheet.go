@@ -144,13 +144,4 @@ func (c *column) check(i int, item Case) {
 
 func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
 
-// value gives the metric from the summed statistics of n items.
-func (c *column) value(sums []float64, n int) float64 {
-	if c.Pool == nil {
-		return sums[0] / float64(n)
-	}
-	if v := c.Pool.Value(sums); !notFinite(v) {
-		return v
-	}
-	return 0
-}
+func (c *column) value(sums []float64, n int) float64 { return valueOf(c.Pool, sums, n) }

@@ -95,7 +95,7 @@ func TestIntervalOfEqualItemsHoldsTheValue(t *testing.T) {
 func TestScoreThatIsNotANumber(t *testing.T) {
 	broken := metrics.Metric{Name: "x", Score: func(metrics.Case) float64 { return math.NaN() }}
 	summary := fill([]metrics.Metric{broken}, make([]metrics.Case, 2)).Summarize(1, 10)
-	if got := summary.Estimates["x"]; got != (metrics.Estimate{N: 2}) {
+	if got := summary.Estimates["x"]; got.N != 2 || got.Value != 0 || got.CI95 != [2]float64{} {
 		t.Errorf("got %+v", got)
 	}
 	wantWarning(t, summary, "x: in 2 of 2 items the score is not a finite number")

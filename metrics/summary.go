@@ -39,7 +39,7 @@ func (s *Sheet) Summarize(seed, resamples int) Summary {
 		value := sample.value(sums, len(sample.items))
 		summary.Estimates[sample.Name] = Estimate{
 			Value: value, N: len(sample.items), CI95: sample.interval(value),
-			Signature: sample.Signature, Ties: sample.tieRange(),
+			Signature: sample.Signature, Ties: sample.tieRange(), Caution: sample.caution(sums),
 		}
 		sample.noteCaveats(&notes, sums)
 	}

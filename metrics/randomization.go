@@ -1,0 +1,140 @@
+package metrics
+
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+)
+
+// randomize returns the p-value of the paired randomization test: how often the
+// difference is as large as the one observed when a coin decides, for each
+// item, whether the two systems trade answers (Noreen, 1989).
+//
+// Only the items on which the systems differ get a coin. If they are so few that
+// every way of trading fits in the resamples, each is tried once and p is exact.
+func randomize(observed float64, a, b Sample, seed, resamples int) float64 {
+	differing, total := make([][]int, len(a.strata)), 0
+	for k, first := range a.strata {
+		for i := range first.len() {
+			if !slices.Equal(first.row(i), b.strata[k].row(i)) {
+				differing[k] = append(differing[k], i)
+			}
+		}
+		total += len(differing[k])
+	}
+	c := &coins{exact: total < bits.Len(uint(resamples)), state: rand.NewPCG(uint64(seed), uint64(total)).Uint64()}
+	if c.exact {
+		resamples = 1 << total
+	}
+	c.words = make([]uint64, resamples)
+
+	differences := make([]float64, resamples) // summed over the strata
+	for k, first := range a.strata {
+		if first.pool == nil {
+			tradeScores(differences, first, b.strata[k], differing[k], c)
+		} else {
+			tradeCounts(differences, first, b.strata[k], differing[k], c)
+		}
+	}
+	threshold, extreme := (math.Abs(observed)-rounding)*float64(len(a.strata)), 0
+	for _, d := range differences {
+		if math.Abs(d) >= threshold {
+			extreme++
+		}
+	}
+	if c.exact {
+		return float64(extreme) / float64(resamples)
+	}
+	return float64(extreme+1) / float64(resamples+1) // the observed order counts too, so p is never 0
+}
+
+// coins decides which items trade answers in each resample.
+type coins struct {
+	exact bool
+	state uint64
+	used  int
+	words []uint64
+}
+
+const coinsInWord = 64
+
+// toss returns a word for each resample, with one bit for each of the next n items.
+func (c *coins) toss(n int) []uint64 {
+	mask, state := uint64(1)<<n-1, c.state
+	for r := range c.words {
+		word := uint64(r) >> c.used
+		if !c.exact {
+			state, word = wyrand(state)
+		}
+		c.words[r] = word & mask
+	}
+	c.state, c.used = state, c.used+n
+	return c.words
+}
+
+// tradeScores adds each resample's difference of means. The 256 ways in which
+// eight items can trade are summed beforehand, so a byte of coins costs one addition.
+func tradeScores(differences []float64, a, b stratum, items []int, c *coins) {
+	var tables [coinsInWord / 8][256]float64
+	for chunk := range slices.Chunk(items, coinsInWord) {
+		var gains [coinsInWord]float64
+		for k, i := range chunk {
+			gains[k] = (a.stats[i] - b.stats[i]) / float64(a.len())
+		}
+		for t := range tables {
+			table := &tables[t]
+			table[0] = 0
+			for bit, gain := range gains[8*t : 8*t+8] {
+				for way := range 1 << bit {
+					table[way], table[way|1<<bit] = table[way]+gain, table[way]-gain
+				}
+			}
+		}
+		for r, w := range c.toss(len(chunk)) {
+			differences[r] += (tables[0][byte(w)] + tables[1][byte(w>>8)]) + (tables[2][byte(w>>16)] + tables[3][byte(w>>24)]) +
+				((tables[4][byte(w>>32)] + tables[5][byte(w>>40)]) + (tables[6][byte(w>>48)] + tables[7][byte(w>>56)]))
+		}
+	}
+}
+
+// tradeCounts adds each resample's difference of a pooled metric, recomputed
+// from both systems' counts. Items that would move the same counts are traded
+// together, since all that matters is how many of them do.
+func tradeCounts(differences []float64, a, b stratum, items []int, c *coins) {
+	var moves kinds
+	var sizes []int
+	move := make([]float64, a.width)
+	for _, i := range items {
+		for k, x := range a.row(i) {
+			move[k] = x - b.row(i)[k]
+		}
+		kind := moves.number(move)
+		if kind == len(sizes) {
+			sizes = append(sizes, 0)
+		}
+		sizes[kind]++
+	}
+	moved := make([]float64, len(differences)*a.width) // from a to b, in each resample
+	for kind, size := range sizes {
+		for ; size > 0; size -= coinsInWord {
+			words := c.toss(min(size, coinsInWord))
+			for k, x := range moves.rows[kind] {
+				if x == 0 {
+					continue
+				}
+				for r, w := range words {
+					moved[r*a.width+k] += float64(x * float64(bits.OnesCount64(w)))
+				}
+			}
+		}
+	}
+	sumsA, sumsB, n := a.sums(), b.sums(), a.len()
+	first, second := make([]float64, a.width), make([]float64, a.width)
+	for r := range differences {
+		for k, x := range moved[r*a.width : (r+1)*a.width] {
+			first[k], second[k] = sumsA[k]-x, sumsB[k]+x
+		}
+		differences[r] += a.value(first, n) - b.value(second, n)
+	}
+}
