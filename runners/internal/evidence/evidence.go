@@ -1,0 +1,246 @@
+// Package evidence finds the passages that a claim is checked against, and
+// tells whether a statement stands in them.
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/retrievers"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+const defaultK = 5
+
+// Keys returns the keys of a method that reads evidence.
+func Keys() []settings.Key {
+	return []settings.Key{
+		{Name: "evidence", Kind: settings.Retriever, Help: "retrieves the evidence; without it, the evidence is what came with the item"},
+		{Name: "evidence_k", Kind: settings.Int, Range: settings.AtLeast(1), Help: "how many passages are read; without it, 5 retrieved ones or all of the item's own"},
+		{Name: "evidence_corpus", Kind: settings.File, Help: "the documents to search, in place of the dataset's corpus"},
+		{Name: "evidence_columns", Kind: settings.Table, Help: "that file's column for id, and its column or list of columns for text"},
+		{Name: "passage_words", Kind: settings.Int, Range: settings.AtLeast(1), Help: "cut documents, between sentences, into passages of at most this many words"},
+	}
+}
+
+// A Finder gives each claim its evidence. It is safe for concurrent use.
+type Finder struct {
+	env       retrievers.Env
+	spec      *settings.Spec       // of the retriever
+	retriever retrievers.Retriever // nil: the item's own documents
+	k, depth  int                  // a k of 0 is no limit
+	words     int                  // of a passage; 0 leaves documents whole
+
+	corpus   *datasets.Corpus // the user's own
+	warnings []string         // from opening it
+}
+
+// New returns the finder that a spec with Keys describes.
+func New(env runners.Env, spec *settings.Spec) (*Finder, error) {
+	if !spec.Has("evidence") {
+		if spec.Has("evidence_corpus") {
+			return nil, errors.New(`key "evidence_corpus" needs a retriever to search it: add one, such as evidence = "bm25"`)
+		}
+		return newFinder(env, spec)
+	}
+	named := spec.Spec("evidence")
+	if spec.Has("passage_words") && readsRunFile(named) {
+		return nil, errors.New(`key "passage_words" can't be used with rankings from a file, which are of whole documents`)
+	}
+	retriever, err := env.Retriever(named)
+	if err != nil {
+		return nil, err
+	}
+	f, err := newFinder(env, spec)
+	if err != nil {
+		return nil, err
+	}
+	f.spec, f.retriever, f.depth, f.k = named, retriever, named.Int("depth"), cmp.Or(f.k, defaultK)
+	if spec.Has("evidence_k") && f.k > f.depth {
+		return nil, fmt.Errorf(`key "evidence_k" is %d, but the retriever's depth is %d: raise the depth`, f.k, f.depth)
+	}
+	return f, nil
+}
+
+// NewWith returns a finder that searches with a method's own retriever, to the
+// given depth. The spec has Keys, of which "evidence" may be left out.
+func NewWith(env runners.Env, spec *settings.Spec, retriever retrievers.Retriever, depth int) (*Finder, error) {
+	f, err := newFinder(env, spec)
+	if err != nil {
+		return nil, err
+	}
+	f.k = cmp.Or(f.k, defaultK)
+	f.spec, f.retriever, f.depth = new(settings.Spec), retriever, max(depth, f.k)
+	return f, nil
+}
+
+func newFinder(env runners.Env, spec *settings.Spec) (*Finder, error) {
+	f := &Finder{env: env.Env, k: spec.Int("evidence_k"), words: spec.Int("passage_words")}
+	if !spec.Has("evidence_corpus") {
+		if spec.Has("evidence_columns") {
+			return nil, errors.New(`key "evidence_columns" describes the file of "evidence_corpus", which is not set`)
+		}
+		return f, nil
+	}
+	var err error
+	f.corpus, f.warnings, err = datasets.OpenCorpus(spec.Source("evidence_corpus"), spec.Table("evidence_columns"))
+	return f, err
+}
+
+func readsRunFile(retriever *settings.Spec) bool {
+	const runFile = "run-file"
+	for key, value := range retriever.Walk() {
+		if key.Kind == settings.Retriever && value.(*settings.Spec).Type == runFile {
+			return true
+		}
+	}
+	return retriever.Type == runFile
+}
+
+// Retrieves reports whether the evidence is searched for.
+func (f *Finder) Retrieves() bool { return f.retriever != nil }
+
+// Found is a claim's evidence.
+type Found struct {
+	// Documents are the passages to read, best first. One that was cut from a
+	// document has its id and a number, as in "d7#2".
+	Documents []datasets.Document
+
+	// Ranking is of whole documents, each at its best passage's score, and is
+	// as deep as the retriever's depth allows. It is nil without a retriever.
+	Ranking []answers.Hit
+
+	// Missing is set when a run that makes no calls lacks one that the search
+	// needs. Documents are then stand-ins, with which a method goes on so that
+	// a plan counts its calls. In the end it must fail with this error.
+	Missing error
+}
+
+// Find returns a claim's evidence, and records it in the item's trace.
+func (f *Finder) Find(ctx context.Context, in datasets.Input) (Found, error) {
+	found, err := f.Search(ctx, in)
+	if err != nil {
+		return found, err
+	}
+	if len(found.Documents) == 0 {
+		if f.Retrieves() {
+			trace.Warn(ctx, "no evidence was found for the claim")
+		} else {
+			trace.Warn(ctx, "the claim came without evidence")
+		}
+	}
+	for _, document := range found.Documents {
+		trace.AddEvidence(ctx, trace.Passage{ID: document.ID, Text: document.Text})
+	}
+	return found, nil
+}
+
+// Search is Find without the record, for the evidence of a training item.
+func (f *Finder) Search(ctx context.Context, in datasets.Input) (Found, error) {
+	if !f.Retrieves() {
+		return Found{Documents: first(f.k, f.Own(in))}, nil
+	}
+	for _, warning := range f.warnings {
+		trace.Warn(ctx, warning)
+	}
+	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.Corpus(in), Limit: f.depth}
+	hits, err := f.retriever.Search(ctx, query)
+	var found Found
+	if models.StatusOf(err) == models.NotCached {
+		trace.Guess(ctx)
+		if found.Missing = err; len(hits) == 0 {
+			found.Documents = standIns(in, query.Corpus, f.k)
+			return found, nil
+		}
+	} else if err != nil {
+		return found, err
+	}
+	if found.Ranking = hits; f.words > 0 {
+		found.Ranking = documentHits(hits)
+	}
+	found.Documents, err = retrievers.Texts(ctx, f.env, f.spec, query, first(f.k, hits))
+	return found, err
+}
+
+// Own returns the documents that came with an item, cut into passages.
+func (f *Finder) Own(in datasets.Input) []datasets.Document {
+	if f.words == 0 {
+		return in.Evidence
+	}
+	var all []datasets.Document
+	for _, document := range in.Evidence {
+		all = append(all, passages(document, f.words)...)
+	}
+	return all
+}
+
+// Corpus returns the passages that are searched for an item: those of the
+// user's own corpus, or else of the item's, or else of the documents that came
+// with it. It is nil if there is none of these.
+func (f *Finder) Corpus(in datasets.Input) *datasets.Corpus {
+	corpus := cmp.Or(f.corpus, in.Corpus)
+	if corpus == nil && len(in.Evidence) > 0 {
+		corpus = datasets.NewCorpus("the item's own documents", in.Evidence)
+	}
+	if corpus == nil || f.words == 0 {
+		return corpus
+	}
+	return cut(corpus, f.words)
+}
+
+// Before returns a method that finds the evidence, gives it to next as the
+// input's Evidence, and adds the ranking to each of next's outputs.
+func (f *Finder) Before(next runners.Method) runners.Method {
+	return runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+		found, err := f.Find(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		in.Evidence = found.Documents
+		outputs, err := next.Predict(ctx, in)
+		if found.Missing != nil {
+			return nil, cmp.Or(err, found.Missing)
+		}
+		for name, prediction := range outputs {
+			prediction.Ranking = found.Ranking
+			outputs[name] = prediction
+		}
+		return outputs, err
+	})
+}
+
+// standIns returns k documents from the head of a corpus, which give a plan
+// the size of a prompt whose real evidence can't be known yet.
+func standIns(in datasets.Input, corpus *datasets.Corpus, k int) []datasets.Document {
+	if corpus == nil {
+		return nil
+	}
+	var head []datasets.Document
+	for document, err := range corpus.Documents {
+		if err != nil || len(head) >= max(k, 100) {
+			break
+		}
+		head = append(head, document)
+	}
+	start := int(crc32.ChecksumIEEE([]byte(in.ID)) >> 1)
+	chosen := make([]datasets.Document, min(k, len(head)))
+	for i := range chosen {
+		chosen[i] = head[(start+i)%len(head)]
+	}
+	return chosen
+}
+
+func first[T any](k int, list []T) []T {
+	if k == 0 {
+		return list
+	}
+	return list[:min(k, len(list))]
+}
