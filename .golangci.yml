@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [python]
+  build-tags: [python, chromium, slurm]
 
 linters:
   default: standard

@@ -50,7 +50,10 @@ type entry struct {
 }
 
 func chapters(registry *experiments.Registry) []chapter {
-	var formats, retrievers, providers, metrics []entry
+	var formats, retrievers, providers, metrics, checks []entry
+	for _, c := range registry.Checks {
+		checks = append(checks, entry{c.Name, c.Help, c.Keys})
+	}
 	for _, f := range registry.Formats {
 		keys := slices.Clone(f.Keys)
 		for _, key := range f.SplitKeys {
@@ -81,7 +84,11 @@ func chapters(registry *experiments.Registry) []chapter {
 	}
 
 	list := []chapter{
-		{"The top of a config", []entry{{"config", "keys before the first table", experiments.Keys()}}},
+		{"The top of a config", []entry{
+			{"config", "keys before the first table", experiments.Keys()},
+			{"published", "a [[published]] table, which also has `columns`, `rows` and terms", experiments.PublishedKeys()},
+			{"report", "the [report] table", results.ReportKeys()},
+		}},
 		{"Formats", formats},
 		{"Retrievers, which are the methods of the task retrieve", retrievers},
 	}
@@ -101,7 +108,7 @@ func chapters(registry *experiments.Registry) []chapter {
 		}
 		list[i].entries = append(list[i].entries, entry{m.Name, help, m.Keys})
 	}
-	return append(list, chapter{"Providers", providers}, chapter{"Derived models", derived}, chapter{"Metrics", metrics})
+	return append(list, chapter{"Providers", providers}, chapter{"Derived models", derived}, chapter{"Metrics", metrics}, chapter{"Checks", checks})
 }
 
 // write writes a chapter. A key that several entries share is described once.

@@ -5,16 +5,44 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// A check scores each prediction with a model.
-type check struct{}
-
-// build gives a pass its method, and lists the models that it may call.
+// build gives a pass its method and its checks, and lists the models that they may call.
 func (e *Experiment) build(env runners.Env, p *pass) (err error) {
-	p.runner, err = p.method.Build(env, p.spec)
-	for key, value := range p.spec.Walk() {
+	if p.runner, err = e.method(env, p.method, p.spec); err != nil {
+		return err
+	}
+	p.models, p.seen = modelsOf(p.spec), e.goldSeen(p)
+	return e.buildChecks(env, p)
+}
+
+// method builds a method, which may in turn build those of other systems.
+func (e *Experiment) method(env runners.Env, def runners.Definition, spec *settings.Spec) (runners.Method, error) {
+	env.Method = func(spec *settings.Spec) (runners.Method, []string, error) {
+		def, err := e.definition(spec.Type)
+		if err != nil {
+			return nil, nil, err
+		}
+		method, err := e.method(env, def, spec)
+		return method, outputsOf(def, spec), err
+	}
+	return def.Build(env, spec)
+}
+
+func (e *Experiment) definition(method string) (runners.Definition, error) {
+	return find("method", method, e.methods, func(d runners.Definition) string { return d.Name })
+}
+
+func outputsOf(def runners.Definition, spec *settings.Spec) []string {
+	if def.Outputs == nil {
+		return []string{""}
+	}
+	return def.Outputs(spec)
+}
+
+func modelsOf(spec *settings.Spec) (list []*settings.Spec) {
+	for key, value := range spec.Walk() {
 		if key.Kind == settings.Model {
-			p.models = append(p.models, value.(*settings.Spec))
+			list = append(list, value.(*settings.Spec))
 		}
 	}
-	return err
+	return list
 }

@@ -67,9 +67,14 @@ type Experiment struct {
 	splits    []string
 	seed      int
 	resamples int
+	baselines bool
+	report    map[string]any
+	checks    []*settings.Spec
+	figures   []figure
 
 	referred map[string]bool // the paths of the named tables that systems use
 	datasets []*dataset
+	variants []*variant
 	jobs     []*job // the whole grid, chosen or not
 	warnings []string
 }
@@ -83,6 +88,8 @@ func Keys() []settings.Key {
 		{Name: "splits", Kind: settings.Texts, Default: []string{"dev"}, Help: "the splits to evaluate"},
 		{Name: "seed", Kind: settings.Int, Default: 1, Help: "seeds the bootstrap"},
 		{Name: "resamples", Kind: settings.Int, Default: 1000, Range: settings.Between(100, 100_000), Help: "bootstrap resamples behind each interval"},
+		{Name: "baselines", Kind: settings.Bool, Default: true, Help: "adds the task's trivial baseline to each table, unless a system is that baseline"},
+		{Name: "report", Kind: settings.Table, Help: "the layout of the tables"},
 	}
 }
 
@@ -104,7 +111,7 @@ func Load(path string, registry *Registry, options Options) (*Experiment, error)
 			return nil, fault.Inputf("--set: %w", err)
 		}
 	}
-	for _, step := range []func() error{e.readTop, e.readDatasets, e.checkNamedTables, e.layOutJobs, e.chooseJobs} {
+	for _, step := range []func() error{e.readTop, e.readDatasets, e.checkNamedTables, e.readChecks, e.layOutJobs, e.readPublished, e.chooseJobs} {
 		if err := step(); err != nil {
 			return nil, e.inputError(err)
 		}
@@ -124,7 +131,9 @@ func (e *Experiment) inputError(err error) error {
 
 func (e *Experiment) readTop() error {
 	// The sections are not in Top, but a misspelt one is, and should be recognised.
-	sections := []settings.Key{{Name: config.Datasets}, {Name: config.Systems}, {Name: config.Models}, {Name: config.Retrievers}}
+	sections := []settings.Key{
+		{Name: config.Datasets}, {Name: config.Systems}, {Name: config.Models}, {Name: config.Retrievers}, {Name: config.Checks}, {Name: config.Published},
+	}
 	top, err := settings.Decode("config", append(Keys(), sections...), e.config.Top, nil)
 	if err != nil {
 		return err
@@ -133,6 +142,10 @@ func (e *Experiment) readTop() error {
 	e.config.Top["name"] = e.name // the stored config has another file name
 	e.task = datasets.Task(top.Text("task"))
 	e.metrics, e.seed, e.resamples = top.Texts("metrics"), top.Int("seed"), top.Int("resamples")
+	e.baselines, e.report = top.Bool("baselines"), top.Table("report")
+	if _, err := settings.Decode("report", results.ReportKeys(), e.report, nil); err != nil {
+		return fmt.Errorf("report: %w", err)
+	}
 
 	splits := top.Texts("splits")
 	if len(e.options.Splits) > 0 {

@@ -41,11 +41,7 @@ func (e *Experiment) chooseJobs() error {
 	chosen := 0
 	for _, j := range e.jobs {
 		traits := j.traits()
-		j.chosen = true
-		for key, values := range wanted {
-			j.chosen = j.chosen && slices.ContainsFunc(values, func(value string) bool { return hasValue(traits[key], value) })
-		}
-		if j.chosen {
+		if j.chosen = hasAll(traits, wanted); j.chosen {
 			chosen++
 		}
 		for key, values := range traits {
@@ -61,20 +57,34 @@ func (e *Experiment) chooseJobs() error {
 	return nil
 }
 
-// traits returns what a filter can know a job by.
-func (j *job) traits() map[string][]string {
-	cell := j.cells[0]
-	traits := map[string][]string{
-		"dataset": {cell.Dataset, j.dataset.family}, "language": {cell.Language}, "split": {cell.Split},
-		"system": {cell.System}, "method": {j.alias},
-	}
-	for _, cell := range j.cells {
-		traits["id"] = append(traits["id"], cell.ID)
-	}
-	for key, value := range cell.Params {
+// traits returns what a filter can know a variant by.
+func (v *variant) traits() map[string][]string {
+	traits := map[string][]string{"system": {v.system}, "method": {v.alias}}
+	for key, value := range v.params() {
 		traits[key] = append(traits[key], results.Axis{Value: value}.Text())
 	}
 	return traits
+}
+
+// traits returns what a filter can know a job by.
+func (j *job) traits() map[string][]string {
+	cell, traits := j.cells[0], j.variant.traits()
+	traits["dataset"], traits["split"] = []string{cell.Dataset, j.dataset.family}, []string{cell.Split}
+	traits["language"] = append(traits["language"], cell.Language)
+	for _, cell := range j.cells {
+		traits["id"] = append(traits["id"], cell.ID)
+	}
+	return traits
+}
+
+// hasAll reports whether the traits have one of the wanted values of each key.
+func hasAll(traits, wanted map[string][]string) bool {
+	for key, values := range wanted {
+		if !slices.ContainsFunc(values, func(value string) bool { return hasValue(traits[key], value) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // checkTerms refuses a key or a value that no cell has.

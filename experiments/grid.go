@@ -35,9 +35,10 @@ type point struct {
 }
 
 // expand returns a system's variants. A key is dropped where it does not
-// apply, and variants that then have the same settings are one.
-func (e *Experiment) expand(system *config.System) ([]*variant, error) {
-	points, err := e.points(system)
+// apply, and variants that then have the same settings are one. The systems
+// named in voting are those whose expansion led here.
+func (e *Experiment) expand(system *config.System, voting []string) ([]*variant, error) {
+	points, err := e.points(system, voting)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func (e *Experiment) expand(system *config.System) ([]*variant, error) {
 }
 
 // points returns every combination of the system's axes, the last varying fastest.
-func (e *Experiment) points(system *config.System) ([]*point, error) {
+func (e *Experiment) points(system *config.System, voting []string) ([]*point, error) {
 	combinations := [][]results.Axis{nil}
 	for _, axis := range system.Axes {
 		if _, both := system.Fixed[axis.Key]; both || axis.Key == "name" {
@@ -86,15 +87,15 @@ func (e *Experiment) points(system *config.System) ([]*point, error) {
 	points := make([]*point, len(combinations))
 	for i, axes := range combinations {
 		var err error
-		if points[i], err = e.point(system, axes); err != nil {
+		if points[i], err = e.point(system, axes, voting); err != nil {
 			return nil, err
 		}
 	}
 	return points, nil
 }
 
-func (e *Experiment) point(system *config.System, axes []results.Axis) (*point, error) {
-	p := &point{variant: variant{system: system.Name(), axes: axes}, linker: &linker{Experiment: e}, overrides: map[string]*override{}}
+func (e *Experiment) point(system *config.System, axes []results.Axis, voting []string) (*point, error) {
+	p := &point{variant: variant{system: system.Name(), axes: axes}, linker: &linker{Experiment: e, voting: voting}, overrides: map[string]*override{}}
 	table := system.Fixed
 	for _, axis := range axes {
 		o, err := e.override(axis)
@@ -150,7 +151,7 @@ func (l *linker) namedMethod(name string) (config.Table, bool) {
 func (e *Experiment) override(axis results.Axis) (*override, error) {
 	section, path, _ := strings.Cut(axis.Key, ".")
 	tables := e.config.Named(section)
-	if tables == nil || path == "" {
+	if tables == nil || section == config.Checks || path == "" {
 		return nil, nil
 	}
 	name, path, err := config.CutName(strings.TrimSuffix(section, "s"), path, slices.Collect(maps.Keys(tables)))

@@ -24,6 +24,9 @@ type attempt struct {
 	outputs runners.Outputs
 	trace   *trace.Trace
 	failure error // of the outputs that are missing
+
+	steps   []trace.Call // the method's own; the trace has the checks' calls too
+	reviews []review     // by cell
 }
 
 // attempt runs the method on item i. Its error is one that ends the run.
@@ -36,6 +39,15 @@ func (p *pass) attempt(ctx context.Context, i int) (attempt, error) {
 	}
 	if gold := a.item.Gold.Text; gold != "" && slices.ContainsFunc(a.trace.Examples, func(e trace.Example) bool { return e.Answer == gold }) {
 		trace.Warn(ctx, "an example from the train split has the item's gold as its answer")
+	}
+	a.steps = slices.Clip(a.trace.Calls)
+	for _, cell := range p.cells {
+		r, err := p.review(ctx, a, cell.Output)
+		if err != nil {
+			return a, err
+		}
+		a.reviews = append(a.reviews, r)
+		trace.AddCalls(ctx, r.calls...)
 	}
 	return a, nil
 }
@@ -51,11 +63,11 @@ func (a attempt) record(output string, labels []string) results.Item {
 	}
 	record := results.Item{
 		ID: a.item.Input.ID, Input: a.item.Input.Text, Gold: a.item.Gold,
-		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.trace.Calls,
+		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.steps,
 		Counts: a.trace.Counts, Warnings: a.trace.Warnings,
 		Status: string(models.StatusOf(err)),
 	}
-	if calls := a.trace.Calls; len(calls) > 0 {
+	if calls := a.steps; len(calls) > 0 {
 		record.Reply = calls[len(calls)-1].Reply
 	}
 	if err != nil {

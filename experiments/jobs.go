@@ -52,12 +52,16 @@ func (e *Experiment) layOutJobs() error {
 		}
 	}
 
-	e.referred = map[string]bool{}
-	variants, err := e.variants(len(jobs))
+	variants, err := e.expandAll(len(jobs))
 	if err := cmp.Or(err, e.checkAdded()); err != nil {
 		return err
 	}
+	e.variants = variants
 	for _, j := range jobs {
+		variants, err := e.withBaseline(variants, j.dataset)
+		if err != nil {
+			return err
+		}
 		for _, j.variant = range variants {
 			j.cells = e.cellsOf(&j)
 			e.jobs = append(e.jobs, new(j))
@@ -66,7 +70,7 @@ func (e *Experiment) layOutJobs() error {
 	return nil
 }
 
-func (e *Experiment) variants(splits int) ([]*variant, error) {
+func (e *Experiment) expandAll(splits int) ([]*variant, error) {
 	if len(e.config.Systems) == 0 {
 		return nil, errors.New("there is no [[system]] table")
 	}
@@ -84,7 +88,7 @@ func (e *Experiment) variants(splits int) ([]*variant, error) {
 		if err := checkSize(system, splits, len(all)*splits); err != nil {
 			return nil, fmt.Errorf("system %q: %w", name, err)
 		}
-		variants, err := e.expand(system)
+		variants, err := e.expand(system, []string{name})
 		if err != nil {
 			return nil, fmt.Errorf("system %q: %w", name, err)
 		}
@@ -97,7 +101,7 @@ func (e *Experiment) variants(splits int) ([]*variant, error) {
 // likely meant to replace one, which would run in its place.
 func (e *Experiment) checkAdded() error {
 	for _, path := range e.config.Added {
-		if section, name, _ := strings.Cut(path, "."); !e.referred[path] {
+		if section, name, _ := strings.Cut(path, "."); section != config.Checks && !e.referred[path] {
 			others := slices.DeleteFunc(slices.Collect(maps.Keys(e.config.Named(section))), func(other string) bool { return other == name })
 			return fmt.Errorf("--set adds %s, which no system uses: %w", path, suggest.Unknown(strings.TrimSuffix(section, "s"), name, others))
 		}
@@ -119,15 +123,15 @@ func checkSize(system *config.System, splits, before int) error {
 
 // cellsOf returns the job's cells, with all that is known before it runs.
 func (e *Experiment) cellsOf(j *job) []results.Cell {
-	outputs := []string{""}
-	if j.method.Outputs != nil {
-		outputs = j.method.Outputs(j.spec)
-	}
-	params := map[string]any{"method": j.spec.Type}
-	addParams(params, "", j.spec)
+	outputs := outputsOf(j.method, j.spec)
+	params := j.params()
 	var data []string
 	for _, s := range e.splitsOf(j) {
 		data = append(data, s.spec.Digest())
+	}
+
+	for _, check := range e.checks {
+		data = append(data, hash(check.Name, check.Digest(), endpoints(check)))
 	}
 
 	cells := make([]results.Cell, len(outputs))
@@ -135,6 +139,7 @@ func (e *Experiment) cellsOf(j *job) []results.Cell {
 		cell := results.Cell{
 			Dataset: j.dataset.name, Language: j.dataset.language, Split: j.split.name,
 			System: j.system, Output: output, Axes: j.axes, Params: params, Limit: e.options.Limit,
+			Baseline: e.isTrivial(j.variant),
 		}
 		if j.dataset.family != j.dataset.name {
 			cell.Family = j.dataset.family
@@ -192,6 +197,13 @@ func hash(parts ...any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(canonical))[:32]
 }
 
+// params returns the variant's effective settings.
+func (v *variant) params() map[string]any {
+	params := map[string]any{"method": v.spec.Type}
+	addParams(params, "", v.spec)
+	return params
+}
+
 // addParams adds a spec's effective settings to params. Those of a named table
 // go under the path that --set takes, such as "models.llama.temperature".
 func addParams(params map[string]any, prefix string, spec *settings.Spec) {
@@ -205,7 +217,9 @@ func addParams(params map[string]any, prefix string, spec *settings.Spec) {
 			params[path] = value.Name
 		case *settings.Spec:
 			params[path] = cmp.Or(value.Name, value.Type)
-			if key.Kind == settings.Model {
+			if key.Kind == settings.System { // its own cells show its settings
+				continue
+			} else if key.Kind == settings.Model {
 				path = config.Models + "." + value.Name
 				params[path+".provider"] = value.Type
 			} else if value.Name != "" {

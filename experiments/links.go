@@ -9,6 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/experiments/internal/config"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -17,6 +18,9 @@ import (
 // each name another twice would otherwise double without end.
 const maxLinks = 1000
 
+// maxNesting does the same for systems that name systems.
+const maxNesting = 3
+
 // A linker follows the references of one cell's settings to files, models and
 // retrievers.
 type linker struct {
@@ -24,6 +28,7 @@ type linker struct {
 	overrides []*override
 	open      []string // the named retrievers being decoded, to catch a cycle
 	deriving  []string // likewise, the models
+	voting    []string // likewise, the systems
 	links     int
 }
 
@@ -46,6 +51,7 @@ func (e *Experiment) checkNamedTables() error {
 			return err
 		}
 	}
+	e.referred = map[string]bool{} // from here on, a reference is a use
 	return nil
 }
 
@@ -57,6 +63,8 @@ func (l *linker) link(kind settings.Kind, value any) (any, error) {
 	switch table, inline := value.(config.Table); {
 	case kind == settings.Model:
 		return l.model(name)
+	case kind == settings.System:
+		return l.system(name)
 	case kind == settings.Retriever && inline:
 		return l.retrieverTable(table)
 	case kind == settings.Retriever:
@@ -113,6 +121,29 @@ func (l *linker) model(name string) (*settings.Spec, error) {
 	}
 	spec.Name = name
 	return spec, nil
+}
+
+// system returns the settings of each of a system's variants, named as its cells are.
+func (l *linker) system(name string) ([]*settings.Spec, error) {
+	system, err := find("system", name, l.config.Systems, (*config.System).Name)
+	if err != nil {
+		return nil, err
+	} else if slices.Contains(l.voting, name) {
+		return nil, fmt.Errorf("the system refers to itself: %s → %s", strings.Join(l.voting, " → "), name)
+	} else if len(l.voting) > maxNesting {
+		return nil, fmt.Errorf("votes among votes go more than %d deep", maxNesting)
+	} else if err := checkSize(system, 1, 0); err != nil {
+		return nil, err
+	}
+	variants, err := l.expand(system, append(slices.Clip(l.voting), name))
+	if err != nil {
+		return nil, fmt.Errorf("system %q: %w", name, err)
+	}
+	specs := make([]*settings.Spec, len(variants))
+	for i, v := range variants {
+		specs[i], v.spec.Name = v.spec, results.Cell{System: name, Axes: v.axes}.Label()
+	}
+	return specs, nil
 }
 
 // retriever returns a [retrievers] table, or else a method with its defaults.

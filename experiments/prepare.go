@@ -63,6 +63,7 @@ type pass struct {
 	metrics []metrics.Metric // none if the split has no gold
 	runner  runners.Method
 	checks  []check
+	seen    []bool           // by item, whether its gold is a training item's too; nil if unknown
 	models  []*settings.Spec // all that it may call
 	derived []*training.Derived
 	caveats []string // for each of its cells
@@ -172,8 +173,8 @@ func (e *Experiment) warn(format string, args ...any) {
 // parseMetrics returns the experiment's metrics for a dataset. With no labels
 // it checks just their names.
 func (e *Experiment) parseMetrics(labels []string, language string) ([]metrics.Metric, error) {
-	names := e.metrics
-	if len(names) == 0 {
+	names := slices.DeleteFunc(slices.Clone(e.metrics), e.isCheck)
+	if len(e.metrics) == 0 {
 		names = runners.DefaultMetrics(e.task, labels...)
 	}
 	parsed, err := metrics.Parse(e.registry.Metrics, names, metrics.Options{Labels: labels, Language: language})

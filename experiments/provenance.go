@@ -32,6 +32,9 @@ func (e *Experiment) provenance(jobs []*job, cache string) (*results.Provenance,
 	specs := map[*settings.Spec]bool{}
 	for _, j := range jobs {
 		specs[j.spec] = true
+		for _, check := range e.checks {
+			specs[check] = true
+		}
 		for _, s := range e.readBy(j) {
 			specs[s.spec] = true
 		}

@@ -10,11 +10,13 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/checks"
 	"github.com/claimgrid/claimgrid/runners/classify"
 	"github.com/claimgrid/claimgrid/runners/justify"
 	"github.com/claimgrid/claimgrid/runners/normalize"
 	"github.com/claimgrid/claimgrid/runners/retrieve"
 	"github.com/claimgrid/claimgrid/runners/verify"
+	"github.com/claimgrid/claimgrid/runners/vote"
 )
 
 // A Registry holds every component that a config can name. To add your own,
@@ -25,16 +27,18 @@ type Registry struct {
 	Retrievers []retrievers.Definition // each is also a method of the task "retrieve"
 	Providers  []models.Provider
 	Metrics    []metrics.Definition
+	Checks     []runners.CheckDefinition
 }
 
 // Builtins returns a new registry of claimgrid's own components.
 func Builtins() *Registry {
 	return &Registry{
 		Formats:    datasets.Builtins(),
-		Methods:    slices.Concat(normalize.Builtins(), classify.Builtins(), verify.Builtins(), justify.Builtins()),
+		Methods:    slices.Concat(normalize.Builtins(), classify.Builtins(), verify.Builtins(), justify.Builtins(), vote.Builtins()),
 		Retrievers: retrievers.Builtins(),
 		Providers:  models.Builtins(),
 		Metrics:    metrics.Builtins(),
+		Checks:     checks.Builtins(),
 	}
 }
 

@@ -170,6 +170,7 @@ func (r *run) summarize(passes []*pass) (*results.Summary, results.Recipe) {
 		}
 	}
 
+	summary.Published, summary.Report = r.published(summary.Cells), r.Experiment.report
 	summary.Metrics = []string{}
 	for _, p := range passes {
 		for _, metric := range p.metrics {

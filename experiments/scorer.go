@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -28,14 +29,17 @@ type tally struct {
 	writer   *results.CellWriter
 	warnings map[string]int // how many items raised each
 
-	untried      int
-	firstUntried results.Item
+	untried        int
+	firstUntried   results.Item
+	unchecked      int
+	firstUnchecked error
 }
 
 // scored is one item's result for one output.
 type scored struct {
-	item   results.Item
-	record results.Record
+	item      results.Item
+	record    results.Record
+	unchecked error // why a check has yet to score it
 }
 
 func (r *run) newScorer(p *pass) *scorer {
@@ -56,12 +60,19 @@ func (s *scorer) work(ctx context.Context, i int) ([]scored, error) {
 	outputs := make([]scored, len(s.tallies))
 	for k, t := range s.tallies {
 		item := a.record(t.cell.Output, s.labels)
-		item.Scores = t.sheet.Score(i, metrics.Case{Gold: item.Gold, Prediction: item.Prediction, Failed: item.Status != string(models.OK)})
+		review := a.reviews[k]
+		item.Checks, item.Warnings, item.Slice = review.calls, slices.Concat(item.Warnings, review.warnings), s.slice(i)
+		if s.folds != nil {
+			item.Fold = s.folds[i]
+		}
+		item.Scores = t.sheet.Score(i, metrics.Case{
+			Gold: item.Gold, Prediction: item.Prediction, Failed: item.Status != string(models.OK), Checks: review.scores,
+		})
 		record, err := results.Encode(item, s.tag)
 		if err != nil {
 			return nil, fmt.Errorf("%s: item %s: %w", t.cell.Name(), item.ID, err)
 		}
-		outputs[k] = scored{item, record}
+		outputs[k] = scored{item, record, review.pending}
 	}
 	s.run.itemDone(a.trace.Calls)
 	return outputs, nil
@@ -75,12 +86,13 @@ func (s *scorer) keep(i int, outputs []scored) error {
 				return err
 			}
 		}
-		t.add(outputs[k].item)
+		t.add(outputs[k].item, outputs[k].unchecked)
 		if err := t.writer.Append(outputs[k].record); err != nil {
 			return err
 		}
 		if i == len(s.items)-1 {
 			t.close(s.run.seed, s.run.resamples)
+			s.scoreParts(t)
 			if err := t.writer.Commit(t.cell); err != nil {
 				return err
 			}
@@ -90,7 +102,10 @@ func (s *scorer) keep(i int, outputs []scored) error {
 	return nil
 }
 
-func (t *tally) add(item results.Item) {
+func (t *tally) add(item results.Item, unchecked error) {
+	if unchecked != nil {
+		t.unchecked, t.firstUnchecked = t.unchecked+1, cmp.Or(t.firstUnchecked, unchecked)
+	}
 	status := models.Status(item.Status)
 	if status != models.OK {
 		t.cell.Failed++
@@ -124,5 +139,7 @@ func (t *tally) close(seed, resamples int) {
 	if t.untried > 0 {
 		t.cell.Incomplete = fmt.Sprintf("%d of %d items were not run, the first being item %s: %s",
 			t.untried, t.cell.Items, t.firstUntried.ID, t.firstUntried.Error)
+	} else if t.unchecked > 0 {
+		t.cell.Incomplete = fmt.Sprintf("%d of %d items have yet to be checked: %v", t.unchecked, t.cell.Items, t.firstUnchecked)
 	}
 }

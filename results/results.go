@@ -25,6 +25,9 @@ type Summary struct {
 	Resamples int      `json:"resamples"`
 	Limit     int      `json:"limit,omitempty"` // set when each split was cut to its first items
 
+	// Report is the config's [report] table, as written.
+	Report map[string]any `json:"report,omitempty"`
+
 	Provenance *Provenance     `json:"provenance,omitempty"`
 	Models     []ModelUse      `json:"models,omitempty"`
 	Derived    []DerivedModel  `json:"derived,omitempty"` // each after those that it is made from
@@ -193,7 +196,8 @@ type Item struct {
 	Examples []trace.Example `json:"examples,omitempty"`
 	Evidence []trace.Passage `json:"evidence,omitempty"`
 	Steps    []trace.Call    `json:"steps,omitempty"`
-	Reply    string          `json:"reply,omitempty"` // the last step's, as received
+	Checks   []trace.Call    `json:"checks,omitempty"` // the calls that scored the prediction
+	Reply    string          `json:"reply,omitempty"`  // the last step's, as received
 
 	// Prediction holds the first ten hits of a ranking; run.trec has them all.
 	Prediction answers.Prediction `json:"prediction"`

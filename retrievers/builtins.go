@@ -6,5 +6,6 @@ func Builtins() []Definition {
 		denseDefinition(), crossEncoderDefinition(),
 		rerankDefinition(), fuseDefinition(), runFileDefinition(),
 		listwiseDefinition(), pointwiseDefinition(), pickDefinition(),
+		randomDefinition(),
 	)
 }

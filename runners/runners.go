@@ -66,6 +66,10 @@ type Env struct {
 	// Cosine names the retrieval methods whose scores are cosine similarities.
 	Cosine []string
 
+	// Method builds one of the systems that a Systems key names. It also
+	// returns the names of its outputs.
+	Method func(spec *settings.Spec) (Method, []string, error)
+
 	// Labels is the dataset's label set, if it has one.
 	Labels []string
 

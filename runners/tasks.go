@@ -41,3 +41,17 @@ func DefaultMetrics(task datasets.Task, labels ...string) []string {
 	}
 	return nil
 }
+
+// Baseline names the method that is a task's floor, on a dataset with training
+// items or without.
+func Baseline(task datasets.Task, trained bool) string {
+	switch {
+	case task == datasets.Normalize:
+		return "copy"
+	case task == datasets.Justify:
+		return "lead"
+	case task != datasets.Retrieve && trained:
+		return "majority"
+	}
+	return "random"
+}

@@ -84,6 +84,9 @@ func convert(key Key, value any, link Linker) (any, error) {
 		return linked[Source](key.Kind, value, link)
 	case Model, Retriever:
 		return linked[*Spec](key.Kind, value, link)
+	case Systems:
+		groups, err := list(key, value, func(_ Key, value any) ([]*Spec, error) { return linked[[]*Spec](System, value, link) })
+		return slices.Concat(groups...), err
 	case Retrievers:
 		return list(key, value, func(_ Key, value any) (*Spec, error) { return linked[*Spec](Retriever, value, link) })
 	}

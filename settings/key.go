@@ -27,6 +27,8 @@ const (
 	Model      Kind = "model"              // Spec: the name of a [models] table
 	Retriever  Kind = "retriever"          // Spec: a [retrievers] name, a method's name or an inline table
 	Retrievers Kind = "list of retrievers" // Specs
+	System     Kind = "system"             // Spec: one cell of another system, as All yields it
+	Systems    Kind = "list of systems"    // Specs: for each name, all the cells of that [[system]]
 	Datasets   Kind = "list of datasets"   // Texts: names of datasets, or of tables that span languages
 )
 

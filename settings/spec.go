@@ -65,22 +65,25 @@ func (s *Spec) Source(name string) Source { return get[Source](s, name) }
 // Spec returns the value of a Model or Retriever key.
 func (s *Spec) Spec(name string) *Spec { return get[*Spec](s, name) }
 
-// Specs returns the value of a Retrievers key.
+// Specs returns the value of a Retrievers or Systems key.
 func (s *Spec) Specs(name string) []*Spec { return get[[]*Spec](s, name) }
 
 // All yields each key that is set, in the order declared, with its value.
-// A list of retrievers comes as one Retriever key for each: "of.1", "of.2".
+// A list of retrievers or systems comes as one key for each: "of.1", "of.2".
 func (s *Spec) All() iter.Seq2[Key, any] {
 	return func(yield func(Key, any) bool) {
 		for _, key := range s.keys {
-			if key.Kind != Retrievers {
+			kind := Retriever
+			if key.Kind == Systems {
+				kind = System
+			} else if key.Kind != Retrievers {
 				if value, ok := s.values[key.Name]; ok && !yield(key, value) {
 					return
 				}
 				continue
 			}
 			for i, member := range s.Specs(key.Name) {
-				if !yield(Key{Name: key.Name + "." + strconv.Itoa(i+1), Kind: Retriever}, member) {
+				if !yield(Key{Name: key.Name + "." + strconv.Itoa(i+1), Kind: kind}, member) {
 					return
 				}
 			}

@@ -89,7 +89,14 @@ type Trace struct {
 	Counts   map[string]int
 	Warnings []string
 
-	guessed bool
+	guessed, stopped bool
+}
+
+// Stop ends the recording, for a trace that would otherwise grow for as long as a server runs.
+func (t *Trace) Stop() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.stopped = true
 }
 
 type contextKey struct{}
@@ -104,7 +111,9 @@ func edit(ctx context.Context, change func(*Trace)) {
 	if t, ok := ctx.Value(contextKey{}).(*Trace); ok {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		change(t)
+		if !t.stopped {
+			change(t)
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ const step = "classify"
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
 	return append([]runners.Definition{
-		baselines.Majority(datasets.Classify), baselines.Nearest(datasets.Classify),
+		baselines.Majority(datasets.Classify), baselines.Random(datasets.Classify), baselines.Nearest(datasets.Classify),
 		tfidfMethod(), entityMethod(), encoderMethod(), directMethod(),
 	}, prompting.Shorthands(datasets.Classify)...)
 }

@@ -25,6 +25,8 @@ const (
 	Systems    = "system"
 	Models     = "models"
 	Retrievers = "retrievers"
+	Checks     = "checks"
+	Published  = "published"
 )
 
 // A Config is a parsed file.
@@ -34,6 +36,8 @@ type Config struct {
 	Systems    []*System
 	Models     map[string]Table
 	Retrievers map[string]Table
+	Checks     map[string]Table
+	Published  []Table
 
 	Added []string // the paths of the named tables that Set added, such as "models.small"
 }
@@ -66,11 +70,13 @@ func Parse(text string) (*Config, error) {
 	}
 	c := &Config{Top: root}
 	var systems []Table
-	var errs [4]error
+	var errs [6]error
 	c.Datasets, errs[0] = takeList(root, Datasets)
 	systems, errs[1] = takeList(root, Systems)
 	c.Models, errs[2] = takeNamed(root, Models)
 	c.Retrievers, errs[3] = takeNamed(root, Retrievers)
+	c.Checks, errs[4] = takeNamed(root, Checks)
+	c.Published, errs[5] = takeList(root, Published)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -183,13 +189,15 @@ func (s *System) addAxes(key string, value any) error {
 	return nil
 }
 
-// Named returns the [models] or the [retrievers] tables, and nil for any other section.
+// Named returns the [models], [retrievers] or [checks] tables, and nil for any other section.
 func (c *Config) Named(section string) map[string]Table {
 	switch section {
 	case Models:
 		return c.Models
 	case Retrievers:
 		return c.Retrievers
+	case Checks:
+		return c.Checks
 	}
 	return nil
 }

@@ -18,8 +18,10 @@ func (c *Config) Set(assignment string) error {
 		return err
 	}
 	switch section, rest, _ := strings.Cut(path, "."); section {
-	case Models, Retrievers:
+	case Models, Retrievers, Checks:
 		err = c.setNamed(section, rest, value)
+	case Published:
+		c.Published, err = takeList(Table{Published: value}, Published)
 	case Datasets, Datasets + "s":
 		err = c.setDataset(rest, value)
 	case Systems, Systems + "s":

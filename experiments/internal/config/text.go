@@ -25,7 +25,7 @@ func (c *Config) Text() string {
 	for _, table := range c.Datasets {
 		write("[["+Datasets+"]]", table)
 	}
-	for _, section := range []string{Models, Retrievers} {
+	for _, section := range []string{Models, Retrievers, Checks} {
 		for _, name := range slices.Sorted(maps.Keys(c.Named(section))) {
 			quoted := strings.TrimSuffix(pair(name, 0), " = 0\n")
 			write("["+section+"."+quoted+"]", c.Named(section)[name])
@@ -36,6 +36,9 @@ func (c *Config) Text() string {
 		for _, axis := range system.Axes {
 			out.WriteString("grid." + pair(axis.Key, axis.Values))
 		}
+	}
+	for _, table := range c.Published {
+		write("[["+Published+"]]", table)
 	}
 	return out.String()
 }

@@ -1,0 +1,35 @@
+package experiments
+
+import (
+	"slices"
+
+	"github.com/claimgrid/claimgrid/experiments/internal/config"
+	"github.com/claimgrid/claimgrid/runners"
+)
+
+// isTrivial reports whether a variant is one of the task's trivial baselines.
+func (e *Experiment) isTrivial(v *variant) bool {
+	return slices.Contains([]string{runners.Baseline(e.task, true), runners.Baseline(e.task, false)}, v.method.Name)
+}
+
+// withBaseline returns the variants that run on a dataset: those of the config,
+// and a trivial baseline if they have none.
+func (e *Experiment) withBaseline(variants []*variant, d *dataset) ([]*variant, error) {
+	method := runners.Baseline(e.task, e.hasFreeTraining(d))
+	if _, unknown := e.definition(method); !e.baselines || unknown != nil || slices.ContainsFunc(variants, e.isTrivial) {
+		return variants, nil
+	}
+	name := method
+	for slices.ContainsFunc(variants, func(v *variant) bool { return v.system == name }) {
+		name += " (baseline)"
+	}
+	baseline, err := e.expand(&config.System{Fixed: config.Table{"name": name, "method": method}}, nil)
+	return slices.Concat(variants, baseline), err
+}
+
+// hasFreeTraining reports whether a dataset has training items that are at hand
+// and cost no model call.
+func (e *Experiment) hasFreeTraining(d *dataset) bool {
+	train := d.split(trainSplit)
+	return train != nil && e.files.check(train.spec) == nil
+}

@@ -1,0 +1,48 @@
+package experiments
+
+import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// goldSeen says of each item of a pass whether its gold text is also that of a
+// training item, for which copying passes for skill. It returns nil where that
+// can't be told.
+func (e *Experiment) goldSeen(p *pass) []bool {
+	if e.task != datasets.Normalize || len(p.metrics) == 0 || p.split.name == trainSplit || !e.hasFreeTraining(p.dataset) {
+		return nil
+	}
+	train, err := p.dataset.train()
+	if err != nil { // a method that needs the split reports it
+		return nil
+	}
+	taught := make(map[string]bool, len(train.Items))
+	for _, item := range train.Items {
+		taught[plainText(item.Gold.Text)] = true
+	}
+	seen := make([]bool, len(p.items))
+	for i, item := range p.items {
+		gold := plainText(item.Gold.Text)
+		seen[i] = gold != "" && taught[gold]
+	}
+	return seen
+}
+
+func plainText(text string) string {
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFC.String(text)), " "))
+}
+
+// slice names the part of its cells that item i belongs to, if they have parts.
+func (p *pass) slice(i int) string {
+	switch {
+	case p.seen == nil:
+		return ""
+	case p.seen[i]:
+		return results.GoldSeen
+	}
+	return results.GoldUnseen
+}

@@ -1,0 +1,19 @@
+package runners
+
+import (
+	"context"
+
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// A Check has a model score a predicted text against its source, from 0 to 1.
+// It needs no gold, and its scores stand beside those of the metrics.
+type Check func(ctx context.Context, source, text string) (float64, error)
+
+// A CheckDefinition is a registry row: one method of a [checks] table.
+type CheckDefinition struct {
+	Name  string
+	Help  string
+	Keys  []settings.Key
+	Build func(env Env, spec *settings.Spec) (Check, error)
+}

@@ -1,0 +1,96 @@
+// Package vote holds the method that combines the predictions of other systems.
+package vote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// Builtins returns the method "vote" of each task.
+func Builtins() []runners.Definition {
+	var defs []runners.Definition
+	for _, task := range []struct {
+		name datasets.Task
+		help string
+	}{
+		{datasets.Retrieve, "fuses the rankings of other systems' cells by reciprocal rank"},
+		{datasets.Normalize, "answers with the claim, of those of other systems' cells, that is most like the rest"},
+		{datasets.Classify, "answers with the label that most cells of other systems give"},
+		{datasets.Verify, "answers with the label that most cells of other systems give"},
+		{datasets.Justify, "answers with the verdict that most cells of other systems give, and the most typical justification of it"},
+	} {
+		defs = append(defs, runners.Definition{
+			Task: task.name, Name: "vote", Help: task.help, Build: build,
+			Keys: []settings.Key{{
+				Name: "of", Kind: settings.Systems, Required: true,
+				Help: "the systems whose cells vote; a tie goes to the one named first",
+			}},
+		})
+	}
+	return defs
+}
+
+// A voter is a method with a vote for each of its outputs.
+type voter struct {
+	method  runners.Method
+	outputs []string
+}
+
+type poll []voter
+
+func build(env runners.Env, spec *settings.Spec) (runners.Method, error) {
+	var p poll
+	votes := 0
+	for _, member := range spec.Specs("of") {
+		method, outputs, err := env.Method(member)
+		if err != nil {
+			return nil, fmt.Errorf("voter %q: %w", member.Name, err)
+		}
+		p, votes = append(p, voter{method, outputs}), votes+len(outputs)
+	}
+	if votes < 2 {
+		return nil, errors.New(`key "of": a vote needs two cells or more`)
+	}
+	return p, nil
+}
+
+// Predict lets a voter whose reply was of no use abstain. A voter whose reply
+// has yet to come fails the item, since the outcome could still change.
+func (p poll) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+	outputs := make([]runners.Outputs, len(p))
+	errs := trace.Parallel(ctx, len(p), func(ctx context.Context, i int) (err error) {
+		outputs[i], err = p[i].method.Predict(ctx, in)
+		return err
+	})
+	var ballots []answers.Prediction
+	var pending error
+	for i, v := range p {
+		switch status := models.StatusOf(errs[i]); {
+		case fault.EndsRun(errs[i]):
+			return nil, errs[i]
+		case status == models.NotCached, status == models.Stopped, status == models.Errored:
+			pending = cmp.Or(pending, errs[i])
+		}
+		for _, name := range v.outputs {
+			if ballot, ok := outputs[i][name]; ok {
+				ballots = append(ballots, ballot)
+			} else {
+				trace.Count(ctx, "abstentions", 1)
+			}
+		}
+	}
+	if pending != nil || len(ballots) == 0 {
+		return nil, cmp.Or(pending, cmp.Or(errs...))
+	}
+	return runners.One(count(ballots)), nil
+}
