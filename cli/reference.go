@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/slurm"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
@@ -88,6 +89,7 @@ func chapters(registry *experiments.Registry) []chapter {
 			{"config", "keys before the first table", experiments.Keys()},
 			{"published", "a [[published]] table, which also has `columns`, `rows` and terms", experiments.PublishedKeys()},
 			{"report", "the [report] table", results.ReportKeys()},
+			{"slurm", "the [slurm] table", slurm.Keys()},
 		}},
 		{"Formats", formats},
 		{"Retrievers, which are the methods of the task retrieve", retrievers},

@@ -26,10 +26,3 @@ func (e *Experiment) withBaseline(variants []*variant, d *dataset) ([]*variant, 
 	baseline, err := e.expand(&config.System{Fixed: config.Table{"name": name, "method": method}}, nil)
 	return slices.Concat(variants, baseline), err
 }
-
-// hasFreeTraining reports whether a dataset has training items that are at hand
-// and cost no model call.
-func (e *Experiment) hasFreeTraining(d *dataset) bool {
-	train := d.split(trainSplit)
-	return train != nil && e.files.check(train.spec) == nil
-}

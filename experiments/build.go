@@ -10,7 +10,7 @@ func (e *Experiment) build(env runners.Env, p *pass) (err error) {
 	if p.runner, err = e.method(env, p.method, p.spec); err != nil {
 		return err
 	}
-	p.models, p.seen = modelsOf(p.spec), e.goldSeen(p)
+	p.models, p.seen = modelsOf(p.spec), e.goldSeen(env, p)
 	return e.buildChecks(env, p)
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/experiments/internal/config"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/slurm"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/internal/textfile"
 	"github.com/claimgrid/claimgrid/results"
@@ -38,6 +39,9 @@ type Options struct {
 	// under $CLAIMGRID_DATA and then beside the config.
 	Data string
 
+	// Text, if set, is read in place of the file, as when a queued task must not see later edits.
+	Text string
+
 	// Repeat, if set, loads the config as a stored run used it.
 	Repeat *Repeat
 }
@@ -57,6 +61,7 @@ type Experiment struct {
 	registry *Registry
 	methods  []runners.Definition // of the task
 	path     string
+	text     string // of the config, as written
 	config   *config.Config
 	files    *files
 	options  Options
@@ -68,6 +73,7 @@ type Experiment struct {
 	seed      int
 	resamples int
 	baselines bool
+	slurm     *settings.Spec
 	report    map[string]any
 	checks    []*settings.Spec
 	figures   []figure
@@ -90,16 +96,20 @@ func Keys() []settings.Key {
 		{Name: "resamples", Kind: settings.Int, Default: 1000, Range: settings.Between(100, 100_000), Help: "bootstrap resamples behind each interval"},
 		{Name: "baselines", Kind: settings.Bool, Default: true, Help: "adds the task's trivial baseline to each table, unless a system is that baseline"},
 		{Name: "report", Kind: settings.Table, Help: "the layout of the tables"},
+		{Name: "slurm", Kind: settings.Table, Help: "what each task asks of a cluster"},
 	}
 }
 
 // Load reads and checks the config at path. It reads no data and calls no model.
 func Load(path string, registry *Registry, options Options) (*Experiment, error) {
-	text, err := textfile.Read(path)
-	if err != nil {
-		return nil, fault.Input(err)
+	var err error
+	text := options.Text
+	if text == "" {
+		if text, err = textfile.Read(path); err != nil {
+			return nil, fault.Input(err)
+		}
 	}
-	e := &Experiment{registry: registry, path: path, options: options, files: newFiles(filepath.Dir(path), options)}
+	e := &Experiment{registry: registry, path: path, text: text, options: options, files: newFiles(filepath.Dir(path), options)}
 	if options.Repeat != nil {
 		e.path = options.Repeat.Name
 	}
@@ -145,6 +155,12 @@ func (e *Experiment) readTop() error {
 	e.baselines, e.report = top.Bool("baselines"), top.Table("report")
 	if _, err := settings.Decode("report", results.ReportKeys(), e.report, nil); err != nil {
 		return fmt.Errorf("report: %w", err)
+	}
+	if e.slurm, err = settings.Decode("slurm", slurm.Keys(), top.Table("slurm"), nil); err == nil {
+		err = slurm.Check(e.slurm)
+	}
+	if err != nil {
+		return fmt.Errorf("slurm: %w", err)
 	}
 
 	splits := top.Texts("splits")

@@ -35,6 +35,9 @@ func (e *Experiment) layOutJobs() error {
 	var jobs []job // so far without variants
 	var have []string
 	for _, d := range e.datasets {
+		if !d.evaluate {
+			continue
+		}
 		for _, s := range d.splits {
 			have = append(have, s.name)
 		}
@@ -125,11 +128,7 @@ func checkSize(system *config.System, splits, before int) error {
 func (e *Experiment) cellsOf(j *job) []results.Cell {
 	outputs := outputsOf(j.method, j.spec)
 	params := j.params()
-	var data []string
-	for _, s := range e.splitsOf(j) {
-		data = append(data, s.spec.Digest())
-	}
-
+	data := e.dataOf(j)
 	for _, check := range e.checks {
 		data = append(data, hash(check.Name, check.Digest(), endpoints(check)))
 	}
@@ -139,7 +138,7 @@ func (e *Experiment) cellsOf(j *job) []results.Cell {
 		cell := results.Cell{
 			Dataset: j.dataset.name, Language: j.dataset.language, Split: j.split.name,
 			System: j.system, Output: output, Axes: j.axes, Params: params, Limit: e.options.Limit,
-			Baseline: e.isTrivial(j.variant),
+			Baseline: e.isTrivial(j.variant), Prepared: j.split.prepared,
 		}
 		if j.dataset.family != j.dataset.name {
 			cell.Family = j.dataset.family
@@ -161,12 +160,6 @@ func endpoints(spec *settings.Spec) []any {
 		}
 	}
 	return parts
-}
-
-// splitsOf returns the splits that a job's results may depend on.
-func (e *Experiment) splitsOf(j *job) []*split {
-	splits := append([]*split{j.split, j.dataset.split(trainSplit)}, e.taughtSplits(j)...)
-	return slices.DeleteFunc(splits, func(s *split) bool { return s == nil })
 }
 
 // cellID is a readable slug and a hash of the settings. The order of a config,

@@ -7,16 +7,17 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/runners"
 )
 
-// goldSeen says of each item of a pass whether its gold text is also that of a
+// goldSeen says of each item of a pass, by id, whether its gold text is also that of a
 // training item, for which copying passes for skill. It returns nil where that
 // can't be told.
-func (e *Experiment) goldSeen(p *pass) []bool {
-	if e.task != datasets.Normalize || len(p.metrics) == 0 || p.split.name == trainSplit || !e.hasFreeTraining(p.dataset) {
+func (e *Experiment) goldSeen(env runners.Env, p *pass) map[string]bool {
+	if e.task != datasets.Normalize || len(p.metrics) == 0 || p.split.name == trainSplit && p.folds == nil || !e.hasFreeTraining(p.dataset) {
 		return nil
 	}
-	train, err := p.dataset.train()
+	train, err := env.Train()
 	if err != nil { // a method that needs the split reports it
 		return nil
 	}
@@ -24,10 +25,10 @@ func (e *Experiment) goldSeen(p *pass) []bool {
 	for _, item := range train.Items {
 		taught[plainText(item.Gold.Text)] = true
 	}
-	seen := make([]bool, len(p.items))
-	for i, item := range p.items {
+	seen := make(map[string]bool, len(p.items))
+	for _, item := range p.items {
 		gold := plainText(item.Gold.Text)
-		seen[i] = gold != "" && taught[gold]
+		seen[item.Input.ID] = gold != "" && taught[gold]
 	}
 	return seen
 }
@@ -41,7 +42,7 @@ func (p *pass) slice(i int) string {
 	switch {
 	case p.seen == nil:
 		return ""
-	case p.seen[i]:
+	case p.seen[p.items[i].Input.ID]:
 		return results.GoldSeen
 	}
 	return results.GoldUnseen

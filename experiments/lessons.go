@@ -215,3 +215,10 @@ func (e *Experiment) modelsFor(w *workspace, p *pass) func(*settings.Spec, train
 		return derived.Model, nil
 	}
 }
+
+// hasFreeTraining reports whether a dataset has training items that are at hand
+// and cost no model call.
+func (e *Experiment) hasFreeTraining(d *dataset) bool {
+	train := d.split(trainSplit)
+	return d.teaches() && (train == nil || e.files.check(train.spec) == nil)
+}

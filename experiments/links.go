@@ -51,7 +51,7 @@ func (e *Experiment) checkNamedTables() error {
 			return err
 		}
 	}
-	e.referred = map[string]bool{} // from here on, a reference is a use
+	e.referred = e.referredByData() // from here on, a reference is a use
 	return nil
 }
 

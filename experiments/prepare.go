@@ -63,7 +63,7 @@ type pass struct {
 	metrics []metrics.Metric // none if the split has no gold
 	runner  runners.Method
 	checks  []check
-	seen    []bool           // by item, whether its gold is a training item's too; nil if unknown
+	seen    map[string]bool  // by item id, whether its gold is a training item's too; nil if unknown
 	models  []*settings.Spec // all that it may call
 	derived []*training.Derived
 	caveats []string // for each of its cells

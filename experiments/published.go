@@ -152,13 +152,15 @@ func (e *Experiment) datasetsOfFigure(f *figure, name, language string) ([]*data
 	var names, families []string
 	var found []*dataset
 	for _, d := range e.datasets {
-		names, families = append(names, d.name), appendNew(families, d.family)
+		if names = append(names, d.name, d.family); d.evaluate {
+			families = appendNew(families, d.family)
+		}
 	}
 	if name == "" && len(families) > 1 {
 		return nil, fmt.Errorf("name the dataset that the figure was measured on: %s", strings.Join(families, ", "))
 	}
 	name = cmp.Or(name, families[0])
-	if names = append(names, families...); !slices.Contains(names, name) {
+	if !slices.Contains(names, name) {
 		return nil, suggest.Unknown("dataset", name, names)
 	}
 	for _, d := range e.datasets {

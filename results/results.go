@@ -28,6 +28,7 @@ type Summary struct {
 	// Report is the config's [report] table, as written.
 	Report map[string]any `json:"report,omitempty"`
 
+	Shard      *Shard          `json:"shard,omitempty"` // set when the folder holds one share of a grid
 	Provenance *Provenance     `json:"provenance,omitempty"`
 	Models     []ModelUse      `json:"models,omitempty"`
 	Derived    []DerivedModel  `json:"derived,omitempty"` // each after those that it is made from
