@@ -1,0 +1,70 @@
+package argument
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/bidi"
+
+	"github.com/claimgrid/claimgrid/internal/printable"
+)
+
+// wrap breaks a text into lines of at most room ems, at spaces where it can.
+func wrap(text string, room float64) []string {
+	var lines []string
+	line, used := "", 0.0
+	for word := range strings.FieldsSeq(printable.Line(text)) {
+		if line != "" && used+ems(' ')+length(word) <= room {
+			line, used = line+" ", used+ems(' ')
+		} else if line != "" {
+			lines, line, used = append(lines, line), "", 0
+		}
+		for _, r := range word {
+			if ems(r) > 0 && used+ems(r) > room {
+				lines, line, used = append(lines, line), "", 0
+			}
+			line, used = line+string(r), used+ems(r)
+		}
+	}
+	if line != "" {
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func length(word string) float64 {
+	total := 0.0
+	for _, r := range word {
+		total += ems(r)
+	}
+	return total
+}
+
+// ems is a generous guess at a character's width, since the viewer picks the font.
+func ems(r rune) float64 {
+	switch {
+	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
+		return 0
+	case strings.ContainsRune(" fijlrt.,:;'!()", r):
+		return 0.35
+	case strings.ContainsRune("mwMW@%—", r), r >= 0x2600:
+		return 1.05
+	case unicode.In(r, unicode.Tamil, unicode.Telugu, unicode.Malayalam, unicode.Kannada):
+		return 0.95
+	case unicode.IsUpper(r), r >= 0x0900 && r < 0x1E00:
+		return 0.78
+	case r >= 0x0370:
+		return 0.66
+	}
+	return 0.6
+}
+
+// rightToLeft reports the direction of a text's first letter.
+func rightToLeft(text string) bool {
+	for _, r := range text {
+		if properties, _ := bidi.LookupRune(r); unicode.IsLetter(r) {
+			return properties.Class() == bidi.R || properties.Class() == bidi.AL
+		}
+	}
+	return false
+}
