@@ -9,5 +9,5 @@ import (
 
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
-	return append([]runners.Definition{copyMethod(), nearestMethod(), directMethod()}, prompting.Shorthands(datasets.Normalize)...)
+	return append([]runners.Definition{copyMethod(), nearestMethod(), directMethod(), reflectMethod()}, prompting.Shorthands(datasets.Normalize)...)
 }

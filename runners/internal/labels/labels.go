@@ -22,18 +22,30 @@ func Read(reply models.Reply, set []string) (string, error) {
 		label, verdict := scalar(object.Label), scalar(object.Verdict)
 		before, _, _ := strings.Cut(reply.Text, "{")
 		after := reply.Text[strings.LastIndex(reply.Text, "}")+1:]
-		opening, rest = words(cmp.Or(label, verdict)), verdict+" "+before+" "+after
+		opening, rest = cmp.Or(label, verdict), verdict+" "+before+" "+after
 	}
-	i := slices.IndexFunc(set, func(label string) bool { return words(label) == opening })
-	if i < 0 {
+	label, ok := Find(opening, set)
+	if !ok {
 		return "", models.Failf(models.Unreadable, "the reply is not one of the labels %s", strings.Join(set, ", "))
 	}
 	for _, named := range namedIn(rest, set) {
-		if named != set[i] {
-			return "", models.Failf(models.Unreadable, "the reply names both %s and %s", set[i], named)
+		if named != label {
+			return "", models.Failf(models.Unreadable, "the reply names both %s and %s", label, named)
 		}
 	}
-	return set[i], nil
+	return label, nil
+}
+
+// Find returns the label that a text spells, whatever its case and punctuation.
+func Find(text string, set []string) (label string, ok bool) {
+	i := slices.Index(set, text)
+	if i < 0 && words(text) != "" {
+		i = slices.IndexFunc(set, func(label string) bool { return words(label) == words(text) })
+	}
+	if i < 0 {
+		return "", false
+	}
+	return set[i], true
 }
 
 func scalar(value any) string {

@@ -20,42 +20,48 @@ type Neighbour struct {
 	Score float64
 }
 
-// A Finder searches one train split with one retriever.
+// A Finder searches one set of training items with one retriever.
 type Finder struct {
 	train     *runners.Training
 	retriever retrievers.Retriever
+	screen    Screen
 }
 
 // Keys returns the keys of a method that uses its k nearest neighbours.
-func Keys(defaultK int) []settings.Key {
+func Keys(defaultK int) []settings.Key { return append(SearchKeys(defaultK), DuplicateKeys()...) }
+
+// SearchKeys returns the part of Keys that says how neighbours are ranked and counted.
+func SearchKeys(defaultK int) []settings.Key {
 	return []settings.Key{
 		{Name: "retriever", Kind: settings.Retriever, Default: "bm25-lucene", Help: "finds similar training items"},
 		{Name: "k", Kind: settings.Int, Default: defaultK, Range: settings.Between(0, 1e6), Help: "how many training items to use"},
 	}
 }
 
-// NewFinder returns the finder that the spec's "retriever" key describes.
+// NewFinder returns the finder that a spec describes, for the dataset's train split.
 func NewFinder(env runners.Env, spec *settings.Spec) (*Finder, error) {
 	train, err := env.Train()
 	if err != nil {
 		return nil, err
 	}
-	retriever, err := env.Retriever(spec.Spec("retriever"))
-	return &Finder{train: train, retriever: retriever}, err
+	return NewFinderIn(train, env, spec)
 }
 
-// Nearest returns up to k neighbours, nearest first. An item is never its own
-// neighbour. Files without ids number their rows alike, so an item is known by
-// its id and its text together.
+// NewFinderIn is NewFinder for any training items.
+func NewFinderIn(train *runners.Training, env runners.Env, spec *settings.Spec) (*Finder, error) {
+	retriever, err := env.Retriever(spec.Spec("retriever"))
+	return &Finder{train: train, retriever: retriever, screen: NewScreen(train, spec)}, err
+}
+
+// Nearest returns up to k neighbours that pass the screen, nearest first.
 func (f *Finder) Nearest(ctx context.Context, in datasets.Input, k int) ([]Neighbour, error) {
 	if k == 0 {
 		return nil, nil
 	}
-	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.train.Corpus, Limit: k}
-	twin, ok := f.train.Item(in.ID)
-	inTrain := ok && twin.Input.Text == in.Text
-	if inTrain {
-		query.Limit++
+	sieve := f.screen.For(in)
+	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.train.Corpus, Limit: k + len(sieve.selves)}
+	if f.screen.Excludes() {
+		query.Limit = max(1, len(f.train.Items)) // the retriever's depth bounds it
 	}
 	hits, err := f.retriever.Search(ctx, query)
 	if err != nil {
@@ -67,10 +73,11 @@ func (f *Finder) Nearest(ctx context.Context, in datasets.Input, k int) ([]Neigh
 		if !ok {
 			return nil, fault.Inputf("the retriever returned %q, which is no id of %s", hit.ID, f.train.Corpus.Name)
 		}
-		if len(found) < k && (!inTrain || hit.ID != in.ID) {
+		if len(found) < k && sieve.Admits(item.Input) {
 			found = append(found, Neighbour{item, hit.Score})
 		}
 	}
+	sieve.Record(ctx)
 	return found, nil
 }
 

@@ -36,3 +36,18 @@ func checkedPrompt(source settings.Source, question Question, withExamples bool)
 	}
 	return prompt, nil
 }
+
+// CheckShows refuses a prompt that comes out the same for two views, which
+// differ only in what it is meant to show with the given action.
+func CheckShows(source settings.Source, one, other any, what, action string) error {
+	prompt, err := models.ParsePrompt(source, one)
+	if err != nil {
+		return err
+	}
+	first, _ := prompt.Render(one) // ParsePrompt has tried it
+	second, err := prompt.Render(other)
+	if err == nil && slices.Equal(first, second) {
+		return fmt.Errorf("prompt %s never shows %s: add %s", source.Name, what, action)
+	}
+	return err
+}

@@ -11,9 +11,14 @@ import (
 )
 
 // NewLabeller returns the method that puts a question whose answer is one of the
-// dataset's labels.
+// dataset's labels: as JSON if the question has labels.Schema, and else bare.
 func NewLabeller(env runners.Env, spec *settings.Spec, question Question) (runners.Method, error) {
-	question.Answer = func(item datasets.Item) string { return item.Gold.Label }
+	question.Answer = func(item datasets.Item) string {
+		if question.Schema != nil && item.Gold.Label != "" {
+			return labels.Write(item.Gold.Label)
+		}
+		return item.Gold.Label
+	}
 	prompter, err := New(env, spec, question)
 	return runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 		reply, err := prompter.Ask(ctx, in)

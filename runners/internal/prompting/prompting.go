@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"slices"
-	"strings"
+	"sort"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
@@ -24,65 +22,58 @@ type Question struct {
 	Step   string
 	Schema json.RawMessage
 
-	// View returns what the template sees. Examples come least similar first,
-	// so that the most similar stands next to the input.
+	// View returns what the template sees. Examples come in the order to show.
 	View func(in datasets.Input, examples []datasets.Item) any
 
 	// Answer returns the reply that an item's gold calls for, which a
 	// fine-tuned model is taught. It is empty for an item without gold.
 	Answer func(item datasets.Item) string
+
+	// Complete, if set, gives a training item what it lacks to be shown or
+	// taught, such as its evidence. Of its trace, only the calls are kept.
+	Complete func(ctx context.Context, item datasets.Item) (datasets.Item, error)
 }
 
 // A Prompter puts one question to one model.
 type Prompter struct {
+	speaker
 	question Question
-	model    training.Handle
+	spec     *settings.Spec
 	prompt   *models.Prompt
-
-	finder  *neighbours.Finder // nil for zero-shot
-	most    int                // examples
-	epsilon *float64           // nil unless adaptive
+	choose   chooser // nil for zero-shot
 }
 
 // New returns the prompter for a spec that has the keys of Keys.
 func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, error) {
-	p := &Prompter{question: question}
+	p := &Prompter{question: question, spec: spec}
 	var err error
 	var lesson training.Lesson
 	if question.Answer != nil {
 		lesson.Examples = p.chains
 	}
-	if p.model, err = env.Model(spec.Spec("model"), lesson); err != nil {
-		return nil, err
-	}
-	if err := env.Models.CheckChat(spec.Spec("model")); err != nil {
+	if p.speaker, err = newSpeaker(env, spec.Spec("model"), lesson); err != nil {
 		return nil, err
 	}
 	if p.prompt, err = checkedPrompt(spec.Source("prompt"), question, spec.Text("prompting") != zeroShot); err != nil {
 		return nil, err
 	}
-
-	switch spec.Text("prompting") {
-	case zeroShot:
-		return p, nil
-	case fixed:
-		p.most = spec.Int("k")
-	case adaptive:
-		if method := spec.Spec("retriever").Type; !slices.Contains(env.Cosine, method) {
-			return nil, fmt.Errorf("%s needs a cosine distance, which retriever method %q does not give: use %s",
-				adaptive, method, strings.Join(env.Cosine, " or "))
-		}
-		p.most, p.epsilon = spec.Int("max_examples"), new(spec.Float("epsilon"))
-	}
-	p.finder, err = neighbours.NewFinder(env, spec)
+	p.choose, err = newChooser(env, spec, question)
 	return p, err
 }
 
 // chains returns each item as a chat: the prompt, and the answer wanted. The
 // prompt has no examples, so one training serves every way of choosing them.
-func (p *Prompter) chains(_ context.Context, items []datasets.Item) ([]models.Example, error) {
+func (p *Prompter) chains(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
 	var chains []models.Example
+	var awaited error
 	for _, item := range items {
+		item, err := p.complete(ctx, item)
+		if Awaited(err) {
+			awaited = err // a plan counts the calls of the other items too
+			continue
+		} else if err != nil {
+			return nil, err
+		}
 		answer := p.question.Answer(item)
 		messages, err := p.prompt.Render(p.question.View(item.Input, nil))
 		if err != nil {
@@ -91,63 +82,104 @@ func (p *Prompter) chains(_ context.Context, items []datasets.Item) ([]models.Ex
 			chains = append(chains, models.Example{Messages: append(messages, models.Message{Role: "assistant", Content: answer})})
 		}
 	}
-	return chains, nil
+	return chains, awaited
+}
+
+func (p *Prompter) complete(ctx context.Context, item datasets.Item) (datasets.Item, error) {
+	if p.question.Complete == nil {
+		return item, nil
+	}
+	aside, record := trace.Start(ctx)
+	item, err := p.question.Complete(aside, item)
+	trace.AddCalls(ctx, record.Calls...)
+	return item, err
 }
 
 // Ask puts the question about one input.
 func (p *Prompter) Ask(ctx context.Context, in datasets.Input) (models.Reply, error) {
-	model, err := p.model(ctx)
+	posed, err := p.Pose(ctx, in)
 	if err != nil {
 		return models.Reply{}, err
 	}
-	examples, missing := p.examples(ctx, in)
-	if models.StatusOf(missing) == models.NotCached {
-		// No call will be made, but a plan needs to count the one that would be.
-		trace.Guess(ctx)
-		examples = p.finder.StandIns(in, p.most)
-	} else if missing != nil {
-		return models.Reply{}, missing
+	return posed.Ask(ctx)
+}
+
+// A Posed question is ready to be asked, once or with several seeds.
+type Posed struct {
+	models.Request
+	speaker speaker
+	awaited error // set if the examples are stand-ins
+}
+
+// Ask sends the request.
+func (q Posed) Ask(ctx context.Context) (models.Reply, error) {
+	reply, err := q.speaker.chat(ctx, q.Request)
+	return reply, cmp.Or(q.awaited, err)
+}
+
+// Pose chooses the input's examples, records them, and words the question.
+func (p *Prompter) Pose(ctx context.Context, in datasets.Input) (Posed, error) {
+	model, err := p.model(ctx)
+	if err != nil && !Awaited(err) {
+		return Posed{}, err
+	}
+	examples, awaited := p.examples(ctx, in)
+	if Awaited(awaited) {
+		trace.Guess(ctx) // no call will be made, but a plan needs to count the one that would be
+	} else if awaited != nil {
+		return Posed{}, awaited
 	}
 
 	messages, kept, err := p.fit(model, in, examples)
 	if err != nil {
-		return models.Reply{}, err
+		return Posed{}, err
 	}
-	if p.finder != nil && missing == nil {
+	if p.choose != nil && awaited == nil {
 		neighbours.Record(ctx, in, examples[:kept])
 		if kept < len(examples) {
 			trace.Count(ctx, "dropped-examples", len(examples)-kept)
-			trace.Warn(ctx, "the least similar examples were dropped to fit the context window")
+			trace.Warn(ctx, "the least similar or last listed examples were dropped to fit the context window or budget")
 		}
 	}
-	reply, err := model.Chat(ctx, models.Request{Step: p.question.Step, Messages: messages, Schema: p.question.Schema})
-	return reply, cmp.Or(missing, err)
+	return Posed{models.Request{Step: p.question.Step, Messages: messages, Schema: p.question.Schema}, p.speaker, awaited}, nil
 }
 
-// examples returns the input's examples, most similar first.
+// examples returns the input's examples, complete, in the order of a chooser.
 func (p *Prompter) examples(ctx context.Context, in datasets.Input) ([]neighbours.Neighbour, error) {
-	if p.finder == nil {
+	if p.choose == nil {
 		return nil, nil
 	}
-	found, err := p.finder.Nearest(ctx, in, p.most)
-	if p.epsilon != nil {
-		// Rounding can lift a cosine just above 1, and no distance is below 0.
-		found = slices.DeleteFunc(found, func(n neighbours.Neighbour) bool { return max(0, 1-n.Score) >= *p.epsilon })
+	examples, awaited := p.choose(ctx, in)
+	if awaited != nil && !Awaited(awaited) {
+		return nil, awaited
 	}
-	return found, err
+	for i := range examples {
+		var err error
+		if examples[i].Item, err = p.complete(ctx, examples[i].Item); Awaited(err) {
+			awaited = err
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return examples, awaited
 }
 
-// fit renders the prompt with as many of the examples as the model has room for.
+// fit renders the prompt with as many of the examples as the budget and the
+// model, if it is known yet, have room for.
 func (p *Prompter) fit(model *models.Model, in datasets.Input, examples []neighbours.Neighbour) (messages []models.Message, kept int, err error) {
-	shown := make([]datasets.Item, len(examples))
-	for i, example := range examples {
-		shown[len(shown)-1-i] = example.Item
+	render := func(n int) ([]models.Message, error) {
+		return p.prompt.Render(p.question.View(in, arranged(examples[:n], in, p.spec)))
 	}
-	for {
-		messages, err = p.prompt.Render(p.question.View(in, shown))
-		if err != nil || len(shown) == 0 || model.Fits(messages) {
-			return messages, len(shown), err
-		}
-		shown = shown[1:]
+	fits := func(messages []models.Message) bool {
+		return (model == nil || model.Fits(messages)) && (!p.spec.Has("context_budget") || tokens(messages) <= p.spec.Int("context_budget"))
 	}
+	if messages, err = render(len(examples)); err != nil || len(examples) == 0 || fits(messages) {
+		return messages, len(examples), err
+	}
+	kept = sort.Search(len(examples)-1, func(n int) bool {
+		longer, err := render(n + 1)
+		return err != nil || !fits(longer)
+	})
+	messages, err = render(kept)
+	return messages, kept, err
 }

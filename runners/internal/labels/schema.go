@@ -1,0 +1,25 @@
+package labels
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// Schema returns the JSON Schema of a reply that holds one of the labels.
+func Schema(set []string) json.RawMessage {
+	return json.RawMessage(`{"type":"object","properties":{"label":` + Enum(set) + `},"required":["label"],"additionalProperties":false}`)
+}
+
+// Enum returns the JSON Schema of a text that is one of the labels.
+func Enum(set []string) string { return `{"type":"string","enum":` + encode(set) + `}` }
+
+// Write returns the reply of that schema which gives a label.
+func Write(label string) string { return `{"label": ` + encode(label) + `}` }
+
+func encode(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // texts always encode
+	return strings.TrimSpace(out.String())
+}

@@ -1,0 +1,93 @@
+package prompting
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+	"github.com/claimgrid/claimgrid/training"
+)
+
+// A Step is a later call of a method: it has a prompt of its own and no examples.
+type Step struct {
+	// Temperature replaces the model's own when it is not nil.
+	Temperature *float64
+
+	name    string
+	speaker speaker
+	prompt  *models.Prompt
+	schema  json.RawMessage
+}
+
+// Then returns a step that asks the prompter's model. Its prompt is tried on sample.
+func (p *Prompter) Then(name string, source settings.Source, schema json.RawMessage, sample any) (*Step, error) {
+	prompt, err := models.ParsePrompt(source, sample)
+	return &Step{name: name, speaker: p.speaker, prompt: prompt, schema: schema}, err
+}
+
+// Use makes the step ask another model.
+func (s *Step) Use(env runners.Env, model *settings.Spec) (err error) {
+	s.speaker, err = newSpeaker(env, model, training.Lesson{})
+	return err
+}
+
+// Ask renders the step's prompt with view, and asks.
+func (s *Step) Ask(ctx context.Context, view any) (models.Reply, error) {
+	return s.AskFor(ctx, view, s.schema)
+}
+
+// AskFor is Ask with a schema that suits this view.
+func (s *Step) AskFor(ctx context.Context, view any, schema json.RawMessage) (models.Reply, error) {
+	messages, err := s.prompt.Render(view)
+	if err != nil {
+		return models.Reply{}, err
+	}
+	return s.speaker.chat(ctx, models.Request{Step: s.name, Messages: messages, Schema: schema, Temperature: s.Temperature})
+}
+
+// A speaker is a chat model, which may have to be trained first.
+type speaker struct {
+	name  string
+	model training.Handle
+}
+
+func newSpeaker(env runners.Env, spec *settings.Spec, lesson training.Lesson) (speaker, error) {
+	model, err := env.Model(spec, lesson)
+	if err != nil {
+		return speaker{}, err
+	}
+	return speaker{spec.Name, model}, env.Models.CheckChat(spec)
+}
+
+func (s speaker) chat(ctx context.Context, request models.Request) (models.Reply, error) {
+	model, err := s.model(ctx)
+	if Awaited(err) {
+		// What the model is to learn awaits replies, so the call has no key yet. A plan still counts it.
+		trace.Guess(ctx)
+		trace.AddCalls(ctx, trace.Call{
+			Step: request.Step, Model: s.name, Status: string(models.NotCached), Origin: trace.Missing,
+			Usage: trace.Usage{InputTokens: tokens(request.Messages)},
+		})
+	}
+	if err != nil {
+		return models.Reply{}, err
+	}
+	return model.Chat(ctx, request)
+}
+
+// Awaited reports the failure of a call that a plan counts and does not make.
+// A method with further steps then calls trace.Guess and goes on with a
+// stand-in, as far as any reply could lead it.
+func Awaited(err error) bool { return models.StatusOf(err) == models.NotCached }
+
+// tokens estimates the text of a prompt.
+func tokens(messages []models.Message) int {
+	total := 0
+	for _, message := range messages {
+		total += models.EstimateTokens(message.Content)
+	}
+	return total
+}

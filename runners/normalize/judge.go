@@ -1,0 +1,95 @@
+package normalize
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+//go:embed select.tmpl
+var selectPrompt string
+
+// A judge has a model choose the best of several claims.
+type judge struct {
+	step   *prompting.Step
+	common selectView // the fields that are the same for every item
+}
+
+type selectView struct {
+	Post, Language, Guidelines string
+	JSON                       bool
+	Candidates                 []candidateView
+}
+
+type candidateView struct {
+	Number int
+	Claim  string
+}
+
+func newJudge(env runners.Env, spec *settings.Spec, drafter *direct) (*judge, error) {
+	j := &judge{common: selectView{Guidelines: drafter.guidelines, JSON: drafter.schema != nil}}
+	source := spec.Source("select_prompt")
+	one, other := j.view(datasets.Input{}, []string{"a", "b"}), j.view(datasets.Input{}, []string{"c", "d"})
+	err := prompting.CheckShows(source, one, other, "the candidates", "{{range .Candidates}}{{.Number}}: {{.Claim}}{{end}}")
+	if err != nil {
+		return nil, err
+	}
+	if j.step, err = drafter.prompter.Then("select", source, nil, one); err != nil {
+		return nil, err
+	}
+	j.step.Temperature = new(0.0)
+	if spec.Has("judge") {
+		err = j.step.Use(env, spec.Spec("judge"))
+	}
+	return j, err
+}
+
+func (j *judge) view(in datasets.Input, claims []string) selectView {
+	v := j.common
+	v.Post, v.Language = in.Text, languages.Name(in.Language)
+	for i, claim := range claims {
+		v.Candidates = append(v.Candidates, candidateView{i + 1, claim})
+	}
+	return v
+}
+
+// choose returns one of claims. A reply that names none is a failure, never a choice.
+func (j *judge) choose(ctx context.Context, in datasets.Input, claims []string) (string, error) {
+	var schema json.RawMessage
+	if j.common.JSON {
+		schema = choiceSchema(len(claims))
+	}
+	reply, err := j.step.AskFor(ctx, j.view(in, claims), schema)
+	if err != nil {
+		return "", err
+	}
+	choice := strings.TrimSuffix(reply.Text, ".")
+	var object struct{ Best json.Number }
+	if reply.JSON(&object) == nil {
+		choice = object.Best.String()
+	}
+	number, err := strconv.Atoi(choice)
+	if err != nil || number < 1 || number > len(claims) {
+		return "", models.Failf(models.Unreadable, "the judge's reply is not the number of a candidate")
+	}
+	return claims[number-1], nil
+}
+
+func choiceSchema(n int) json.RawMessage {
+	numbers := make([]string, n)
+	for i := range numbers {
+		numbers[i] = strconv.Itoa(i + 1)
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{"best":{"type":"integer","enum":[%s]}},"required":["best"],"additionalProperties":false}`,
+		strings.Join(numbers, ","))
+}
