@@ -1,0 +1,89 @@
+// The run's plots, and score against cost.
+
+function plotsView() {
+  if (!report.plots?.length) return notice("These results have no scores to plot.");
+  return report.plots.map((plot) => h("figure", { class: "card" },
+    h("img", { src: `data:image/svg+xml;base64,${plot.svg}`, alt: plot.title }),
+    h("figcaption", { class: "faint small" }, named(plot.title), " · ", h("code", null, `plots/${plot.name}.svg`), ", .png and .pdf")));
+}
+
+/** Returns round numbers that span a range. */
+function ticks(low, high) {
+  const rough = (high - low || 1) / 5, power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough * 0.999);
+  const first = Math.floor(low / step), last = Math.max(Math.ceil(high / step), first + 1);
+  return Array.from({ length: last - first + 1 }, (_, i) => Number(((first + i) * step).toPrecision(12)));
+}
+
+/** Marks the points that no other beats for the same cost or less, and returns them cheapest first. */
+function frontier(points) {
+  let best;
+  return points.toSorted((p, q) => p.x - q.x || q.value - p.value).filter((point) => {
+    point.unbeaten = !best || point.value > best.value || (point.value === best.value && point.x === best.x);
+    if (point.unbeaten) best = point;
+    return point.unbeaten;
+  });
+}
+
+function scatter(points, xLabel, yLabel) {
+  const width = 900, height = 440, left = 64, right = width - 24, top = 20, bottom = height - 48;
+  const xs = ticks(0, Math.max(...points.map((point) => point.x)));
+  const ys = ticks(Math.min(...points.map((point) => point.ci95[0])), Math.max(...points.map((point) => point.ci95[1])));
+  const x = (value) => left + 12 + ((right - left - 12) * value) / xs.at(-1);
+  const y = (value) => bottom - ((bottom - top) * (value - ys[0])) / (ys.at(-1) - ys[0]);
+  const unbeaten = frontier(points);
+
+  // A label that would cover another is left to the point's tooltip.
+  const taken = [];
+  const label = (point) => {
+    const length = 6.5 * point.cell.label.length, flipped = x(point.x) + length > right;
+    const box = { from: x(point.x) + (flipped ? -8 - length : 8), y: y(point.value) - 7, length };
+    if (taken.some((other) => Math.abs(other.y - box.y) < 13 && other.from < box.from + length && box.from < other.from + other.length)) return null;
+    taken.push(box);
+    return svg("text", { x: x(point.x) + (flipped ? -8 : 8), y: box.y, "text-anchor": flipped ? "end" : "start" }, point.cell.label);
+  };
+  return svg("svg", { class: "scatter", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": `${yLabel} against ${xLabel}` },
+    ys.map((tick) => [svg("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
+      svg("text", { class: "tick", x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, tick)]),
+    xs.map((tick) => svg("text", { class: "tick", x: x(tick), y: bottom + 18, "text-anchor": "middle" },
+      tick.toLocaleString("en", { maximumSignificantDigits: 6 }))),
+    svg("text", { x: (left + right) / 2, y: height - 6, "text-anchor": "middle" }, xLabel),
+    svg("text", { transform: `translate(14 ${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, yLabel),
+    svg("path", { class: "frontier", d: unbeaten.map((p, i) => (i ? `H${x(p.x)}V${y(p.value)}` : `M${x(p.x)} ${y(p.value)}`)).join("") }),
+    [...unbeaten, ...points.filter((point) => !point.unbeaten)].map((point) =>
+      svg("a", { href: address("items", { cell: point.cell.id }), class: point.unbeaten ? "point unbeaten" : "point" },
+        svg("title", null, `${point.cell.label}: ${score(point.value)} ${interval(point.ci95)}`),
+        svg("line", { x1: x(point.x), x2: x(point.x), y1: y(point.ci95[0]), y2: y(point.ci95[1]) }),
+        svg("circle", { cx: x(point.x), cy: y(point.value), r: 4.5 }), label(point))));
+}
+
+function costView() {
+  const prices = new Map([
+    cells.some((cell) => cell.usage?.cost) && ["cost", { of: (cell) => cell.usage?.cost ?? 0, show: money }],
+    cells.some(tokens) && ["tokens", { of: tokens, show: (n) => count(Math.round(n)) }],
+  ].filter(Boolean));
+  if (!prices.size || !metrics.length) return notice(prices.size ? "No cell has a score." : "No cell used a model's tokens, so none has a cost.");
+
+  const state = stateOf("cost"), plot = h("div");
+  const update = () => {
+    const price = prices.get(state.price), head = `${state.price} for 1,000 items`;
+    const points = groups.get(state.group).filter((cell) => estimate(cell, state.metric) && !cell.incomplete)
+      .map((cell) => ({ cell, x: (1000 * price.of(cell)) / cell.items, ...cell.metrics[state.metric] }));
+    fill(plot, !points.length ? notice("No complete cell of this split has that score.") : [
+      h("div", { class: "card" }, scatter(points, head, state.metric)),
+      h("p", { class: "faint small" }, "The line joins the cells that no other beats at the same cost or less. Bars are 95% intervals. ",
+        "A cell's cost is that of its items' calls, whether paid for in this run or an earlier one. Training and a corpus's embeddings are not counted, and incomplete cells are left out."),
+      table("Score against cost", [
+        { head: "System", value: (point) => point.cell.label, show: (point) => cellLink(point.cell) },
+        { head: state.metric, number: true, value: (point) => point.value, show: (point) => showEstimate(point) },
+        { head, number: true, value: (point) => point.x, show: (point) => price.show(point.x) },
+        { head: "On the line", value: (point) => (point.unbeaten ? "yes" : "no") },
+      ], points)]);
+  };
+  const controls = h("div", { class: "controls" },
+    filterMenu(state, "group", "Dataset and split", optionsOf(groups.keys()), update),
+    filterMenu(state, "metric", "Score", optionsOf(metrics), update),
+    filterMenu(state, "price", "Against", optionsOf(prices.keys()), update));
+  update();
+  return [controls, plot];
+}

@@ -1,0 +1,182 @@
+// The first view: every cell's scores, and the published ones.
+
+function score(value) {
+  return value?.toFixed(4);
+}
+
+function signed(value) {
+  return `${value < 0 ? "−" : value > 0 ? "+" : ""}${Math.abs(value).toFixed(4)}`;
+}
+
+function interval([low, high]) {
+  return `[${low.toFixed(3)}, ${high.toFixed(3)}]`;
+}
+
+function money(cost) {
+  return cost > 0 && cost < 0.0001 ? "<0.0001" : cost.toFixed(4);
+}
+
+function tokens(cell) {
+  return (cell.usage?.input_tokens ?? 0) + (cell.usage?.output_tokens ?? 0);
+}
+
+function warningsOf(cell) {
+  return [cell.incomplete, ...(cell.warnings ?? [])].filter(Boolean);
+}
+
+function cellLink(cell) {
+  return [link("items", { cell: cell.id }, named(cell.label)), " ",
+    cell.baseline && badge("baseline"), cell.incomplete && badge("incomplete", "bad")];
+}
+
+/** Returns the cells that lead their group. An incomplete cell never does, nor one without a rival. */
+function leaders(metric) {
+  return new Set([...groups.values()].flatMap((group) => {
+    const scored = group.filter((cell) => estimate(cell, metric));
+    const whole = scored.filter((cell) => !cell.incomplete);
+    const top = Math.max(0, ...whole.map((cell) => cell.metrics[metric].value));
+    return scored.length > 1 && top > 0 ? whole.filter((cell) => cell.metrics[metric].value >= top - 1e-12) : [];
+  }));
+}
+
+function showEstimate(e, { best = false, n = e?.n } = {}) {
+  if (!e?.n) return undefined;
+  const detail = (words) => h("div", { class: "faint small" }, words);
+  return [
+    h(best ? "strong" : "span", null, score(e.value)), " ", h("span", { class: "faint small" }, interval(e.ci95)),
+    e.n !== n && detail(`n = ${count(e.n)}`),
+    e.sd != null && detail(`SD ${e.sd.toFixed(3)} over ${e.folds?.length} folds`),
+    e.ties && e.ties[1] - e.ties[0] >= 0.01 && detail(`ties ${e.ties[0].toFixed(3)}–${e.ties[1].toFixed(3)}`),
+  ];
+}
+
+/** Draws an estimate and its interval on a scale from 0 to top. */
+function whisker(e, top) {
+  const x = (value) => 3 + (134 * value) / top;
+  return svg("svg", { class: "whisker", width: 140, height: 8, "aria-hidden": "true" },
+    svg("line", { class: "track", x1: 3, x2: 137, y1: 4, y2: 4 }),
+    svg("line", { x1: x(e.ci95[0]), x2: x(e.ci95[1]), y1: 4, y2: 4 }), svg("circle", { cx: x(e.value), cy: 4, r: 3 }));
+}
+
+function metricColumn(metric) {
+  const best = leaders(metric);
+  const top = cells.reduce((top, cell) => Math.max(top, estimate(cell, metric)?.ci95[1] ?? 0), 1e-9);
+  return {
+    head: metric, number: true, value: (cell) => estimate(cell, metric)?.value,
+    show: (cell) => estimate(cell, metric) &&
+      [showEstimate(cell.metrics[metric], { best: best.has(cell), n: cell.n }), whisker(cell.metrics[metric], top)],
+  };
+}
+
+function placeColumns(cellOf) {
+  return [
+    { head: "Dataset", value: (row) => cellOf(row).dataset,
+      show: (row) => [named(cellOf(row).dataset), " ", cellOf(row).prepared && badge(cellOf(row).prepared, "caution")] },
+    { head: "Split", value: (row) => cellOf(row).split },
+    { head: "System", class: "system", value: (row) => cellOf(row).label, show: (row) => cellLink(cellOf(row)) },
+  ];
+}
+
+function scoreColumns() {
+  const counted = (head, value) => ({ head, number: true, value, show: (cell) => count(value(cell)) });
+  return [
+    ...placeColumns((cell) => cell),
+    ...metrics.map(metricColumn),
+    counted("n", (cell) => cell.n),
+    { head: "Failed", number: true, value: (cell) => cell.failed,
+      show: (cell) => [h("span", { class: cell.failed > 0 && "bad" }, count(cell.failed)),
+        Object.entries(cell.statuses ?? {}).map(([status, n]) => h("div", { class: "faint small" }, `${count(n)} ${status}`))] },
+    cells.some(tokens) && counted("Tokens", tokens),
+    cells.some((cell) => cell.usage?.cost) &&
+      { head: "Cost", number: true, value: (cell) => cell.usage?.cost ?? 0, show: (cell) => money(cell.usage?.cost ?? 0) },
+    cells.some((cell) => warningsOf(cell).length) && {
+      head: "Warnings", class: "warnings", value: (cell) => warningsOf(cell).length,
+      show: (cell) => warningsOf(cell).length > 0 &&
+        h("details", null, h("summary", { class: "caution" }, warningsOf(cell).length), warningsOf(cell).map((warning) => text(warning))),
+    },
+  ].filter(Boolean);
+}
+
+/** The published figures, each with what measures it: one cell, or the mean of several. */
+function figures() {
+  return (summary.published ?? []).map((figure) => {
+    const own = (figure.cells ?? []).map((id) => cellsByID.get(id));
+    const estimates = own.map((cell) => cell && estimate(cell, figure.metric));
+    if (!own.length || !estimates.every(Boolean)) return { ...figure, own: [] };
+    const measured = estimates.reduce((sum, e) => sum + e.value, 0) / own.length;
+    return { ...figure, own, measured, single: own.length === 1 ? estimates[0] : undefined };
+  });
+}
+
+/** A source rounds its figures, so any value that rounds to the figure will do. */
+function inside({ value, digits, single }) {
+  const slack = 0.5 * 10 ** -digits;
+  return single && (value + slack >= single.ci95[0] && value - slack <= single.ci95[1] ? "yes" : "no");
+}
+
+function figureColumns() {
+  const difference = (figure) => (figure.own.length ? figure.measured - figure.value : undefined);
+  return [
+    { head: "Dataset", value: (figure) => figure.dataset,
+      show: (figure) => [named(figure.dataset), " ", figure.own[0]?.prepared && badge(figure.own[0].prepared, "caution")] },
+    { head: "Split", value: (figure) => figure.split },
+    { head: "System", value: (figure) => figure.label, show: (figure) => (figure.single ? cellLink(figure.own[0]) : named(figure.label)) },
+    { head: "Metric", value: (figure) => figure.metric },
+    { head: "Published", number: true, value: (figure) => figure.value, show: (figure) => figure.value.toFixed(figure.digits) },
+    { head: "Measured", number: true, value: (figure) => figure.measured,
+      show: (figure) => showEstimate(figure.single) ??
+        (figure.own.length ? [score(figure.measured), h("span", { class: "faint small" }, ` mean of ${figure.own.length}`)] : undefined) },
+    { head: "Difference", number: true, value: difference, show: (figure) => (figure.own.length ? signed(difference(figure)) : undefined) },
+    { head: "In the interval", value: inside },
+    { head: "Source", value: (figure) => figure.source, show: (figure) => named(figure.source) },
+  ];
+}
+
+function sliceColumns(slices) {
+  return [
+    ...placeColumns((slice) => slice.cell),
+    { head: "Items", value: (slice) => slice.name },
+    ...metrics.filter((metric) => slices.some((slice) => slice.metrics[metric])).map((metric) => ({
+      head: metric, number: true, value: (slice) => slice.metrics[metric]?.value, show: (slice) => showEstimate(slice.metrics[metric], { n: 0 }),
+    })),
+  ];
+}
+
+function scoresView() {
+  const state = stateOf("scores");
+  const published = figures();
+  const slices = cells.flatMap((cell) => Object.entries(cell.slices ?? {}).map(([name, metrics]) => ({ cell, name, metrics })));
+  const passes = (row) => matcher(state.search)(row.dataset, row.split, row.label, row.prepared) &&
+    (!state.dataset || row.dataset === state.dataset) && (!state.split || row.split === state.split) &&
+    !(state.baselines === "hidden" && row.baseline);
+
+  const scoreTable = table("Scores", scoreColumns(), [], { state });
+  const figureTable = table("Published figures", figureColumns(), [], { size: 50 });
+  const sliceTable = table("Parts of the items", sliceColumns(slices), [], { size: 50 });
+  const update = () => {
+    scoreTable.list(cells.filter(passes));
+    figureTable.list(published.filter(passes));
+    sliceTable.list(slices.filter((slice) => passes(slice.cell)));
+  };
+  const filter = (key, label) => {
+    const options = optionsOf(cells.map((cell) => cell[key]));
+    return options.length > 1 && filterMenu(state, key, label, [["", "all"], ...options], update);
+  };
+  const controls = h("div", { class: "controls" }, searchBox(state, update), filter("dataset", "Dataset"), filter("split", "Split"),
+    cells.some((cell) => cell.baseline) && filterMenu(state, "baselines", "Baselines", optionsOf(["shown", "hidden"]), update));
+  update();
+
+  const warnings = summary.warnings ?? [];
+  return [
+    warnings.length > 0 && h("details", { class: "notice", open: warnings.length <= 3 },
+      h("summary", null, `Warnings about the run (${warnings.length})`), warnings.map((warning) => text(warning))),
+    controls, scoreTable,
+    h("p", { class: "faint small" },
+      "Brackets and bars hold 95% bootstrap intervals. Bold marks the best of a dataset and split. Failed items score zero and stay in n. ",
+      cells.some((cell) => cell.prepared) && "A tag beside a dataset says how its split was changed: scores on it are not those of the published split. ",
+      "Choose a system to see its items."),
+    published.length > 0 && [h("h2", null, "Published figures"), figureTable],
+    slices.length > 0 && [h("h2", null, "Parts of the items"),
+      h("p", { class: "faint small" }, "An item is gold-seen if a training item has the same gold, which a system could copy."), sliceTable],
+  ];
+}

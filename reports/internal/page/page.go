@@ -1,0 +1,91 @@
+// Package page writes report.html: a run's results as one file that opens offline.
+//
+// The file holds the summary, the plots, a script, and then the items as
+// compressed blocks, which the script opens only when they are looked at. The
+// blocks have a budget, so the file's size and the memory for writing it are
+// bounded whatever the run. The script tells the reader what did not fit.
+package page
+
+import (
+	"bufio"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/claimgrid/claimgrid/internal/webpage"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+//go:embed assets
+var assets embed.FS
+
+var document = sync.OnceValue(func() *webpage.Page { return webpage.New(assets) })
+
+// A Report is what the page shows.
+type Report struct {
+	Dir     string           `json:"-"` // the results folder
+	Summary *results.Summary `json:"summary"`
+	Labels  []string         `json:"labels"` // of the summary's cells
+	Metrics []string         `json:"metrics"`
+	Plots   []Plot           `json:"plots"`
+}
+
+// A Plot is a picture that the results folder also has as files.
+type Plot struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	SVG   []byte `json:"svg"`
+}
+
+// Write writes the page.
+func (r Report) Write(w io.Writer) error { return r.write(w, wholeBudget) }
+
+func (r Report) write(w io.Writer, whole budget) error {
+	config, err := os.ReadFile(filepath.Join(r.Dir, results.ConfigFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	r.Summary = repeatable(*r.Summary)
+	batches := batchesOf(r.Summary.Cells)
+	// The encoder escapes "<", so no text can end the element that holds it.
+	data, err := json.Marshal(struct {
+		Report
+		Config  string  `json:"config"`
+		Batches []batch `json:"batches"`
+	}{r, string(config), batches})
+	if err != nil {
+		return err
+	}
+
+	out := bufio.NewWriter(w) // keeps its first error for Flush
+	out.WriteString(document().Head(r.Summary.Name + " · claimgrid"))
+	out.WriteString(`<script type="application/json" id="report">`)
+	out.Write(data)
+	out.WriteString("</script>\n" + document().Script())
+	if err := writeItems(out, r.Dir, r.Summary.Cells, batches, whole); err != nil {
+		return err
+	}
+	out.WriteString(webpage.Foot)
+	return out.Flush()
+}
+
+// repeatable leaves out what differs between a run and its rerun: the date,
+// the duration, and what was asked of each model rather than of the cache.
+func repeatable(summary results.Summary) *results.Summary {
+	if summary.Provenance != nil {
+		provenance := *summary.Provenance
+		provenance.Finished, provenance.Seconds = "", 0
+		summary.Provenance = &provenance
+	}
+	uses := summary.Models
+	summary.Models = nil
+	for _, use := range uses {
+		summary.Models = append(summary.Models, results.ModelUse{Name: use.Name, Identities: use.Identities})
+	}
+	return &summary
+}
