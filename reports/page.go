@@ -11,7 +11,7 @@ import (
 // page returns report.html.
 func (v *view) page(dir string, summary *results.Summary, plots []plot) []file {
 	return []file{{"report.html", func(w io.Writer) error {
-		report := page.Report{Dir: dir, Summary: summary, Metrics: v.metrics}
+		report := page.Report{Dir: dir, Summary: summary}
 		for _, cell := range summary.Cells {
 			report.Labels = append(report.Labels, v.label(cell))
 		}

@@ -31,7 +31,6 @@ type Report struct {
 	Dir     string           `json:"-"` // the results folder
 	Summary *results.Summary `json:"summary"`
 	Labels  []string         `json:"labels"` // of the summary's cells
-	Metrics []string         `json:"metrics"`
 	Plots   []Plot           `json:"plots"`
 }
 

@@ -11,7 +11,8 @@ const cells = (summary.cells ?? []).map((cell, place) => ({
 report.batches.forEach((places, batch) => places.forEach((place, seat) => Object.assign(cells[place], { batch, seat })));
 const cellsByID = new Map(cells.map((cell) => [cell.id, cell]));
 const groups = Map.groupBy(cells, (cell) => cell.group);
-const metrics = (report.metrics ?? []).filter((metric) => cells.some((cell) => estimate(cell, metric)));
+const metrics = [...new Set([...(summary.metrics ?? []), ...cells.flatMap((cell) => Object.keys(cell.metrics))])]
+  .filter((metric) => cells.some((cell) => estimate(cell, metric)));
 
 /** Returns a cell's estimate of a metric, unless it had no gold for it. */
 function estimate(cell, metric) {

@@ -42,7 +42,8 @@ function recordCard(cell, row, record) {
     section("Premises", prediction.premises?.map((premise) => premiseEntry(premise, language))),
     section("Examples", record.examples?.map((example) => exampleEntry(example, language))),
     section("Evidence", record.evidence?.map((passage) => passageEntry(passage, language))),
-    section("Model calls", record.steps?.map((call, i) => callEntry(call, i === record.steps.length - 1))));
+    section("Model calls", record.steps?.map((call, i) => callEntry(call, i === record.steps.length - 1))),
+    section("Calls that scored it", record.checks?.map((call) => callEntry(call, false))));
 }
 
 async function itemView(query) {

@@ -44,6 +44,7 @@ function showEstimate(e, { best = false, n = e?.n } = {}) {
   const detail = (words) => h("div", { class: "faint small" }, words);
   return [
     h(best ? "strong" : "span", null, score(e.value)), " ", h("span", { class: "faint small" }, interval(e.ci95)),
+    e.caution && h("abbr", { class: "caution", title: `The interval is likely too narrow: ${e.caution}.` }, "†"),
     e.n !== n && detail(`n = ${count(e.n)}`),
     e.sd != null && detail(`SD ${e.sd.toFixed(3)} over ${e.folds?.length} folds`),
     e.ties && e.ties[1] - e.ties[0] >= 0.01 && detail(`ties ${e.ties[0].toFixed(3)}–${e.ties[1].toFixed(3)}`),
@@ -167,12 +168,14 @@ function scoresView() {
   update();
 
   const warnings = summary.warnings ?? [];
+  const cautions = new Set(cells.flatMap((cell) => Object.values(cell.metrics).map((e) => e.caution).filter(Boolean)));
   return [
     warnings.length > 0 && h("details", { class: "notice", open: warnings.length <= 3 },
       h("summary", null, `Warnings about the run (${warnings.length})`), warnings.map((warning) => text(warning))),
     controls, scoreTable,
     h("p", { class: "faint small" },
       "Brackets and bars hold 95% bootstrap intervals. Bold marks the best of a dataset and split. Failed items score zero and stay in n. ",
+      cautions.size > 0 && `† The interval is likely too narrow, because ${[...cautions].join(", or ")}. `,
       cells.some((cell) => cell.prepared) && "A tag beside a dataset says how its split was changed: scores on it are not those of the published split. ",
       "Choose a system to see its items."),
     published.length > 0 && [h("h2", null, "Published figures"), figureTable],

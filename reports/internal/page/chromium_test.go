@@ -1,0 +1,212 @@
+//go:build chromium
+
+package page
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/internal/browser"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// A reader is someone with the page open.
+type reader struct {
+	*browser.Tab
+	t *testing.T
+}
+
+func open(t *testing.T, r *Report, allowed budget) reader {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "report.html")
+	if err := os.WriteFile(path, r.bytes(t, allowed), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return reader{browser.Open(t, "file://"+filepath.ToSlash(path)), t}
+}
+
+func (r reader) arrive(view string) {
+	r.t.Helper()
+	r.Wait(fmt.Sprintf(`document.querySelector("main").dataset.shows?.startsWith(%q)`, view))
+}
+
+func (r reader) visit(view string) {
+	r.t.Helper()
+	browser.Eval[string](r.Tab, fmt.Sprintf(`location.hash = %q`, view))
+	r.arrive(view)
+}
+
+func (r reader) sees(selector string, want ...string) {
+	r.t.Helper()
+	if got := r.Texts(selector); !slices.Equal(got, want) {
+		r.t.Errorf("%s: got %q, want %q", selector, got, want)
+	}
+}
+
+func (r reader) reads(selector string, parts ...string) {
+	r.t.Helper()
+	got := strings.Join(r.Texts(selector), "\n")
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			r.t.Errorf("%s: %q lacks %q", selector, got, part)
+		}
+	}
+}
+
+func column(table string, n int) string {
+	return fmt.Sprintf(`[data-table=%q] td:nth-child(%d)`, table, n)
+}
+
+func scored(scores ...float64) []results.Item {
+	posts := []string{"BBC: هذا الفيديو قديم ولا علاقة له بالزلزال", "यह वीडियो पुराना है", "இந்த காணொளி பழையது", "The video is old"}
+	var items []results.Item
+	for i, score := range scores {
+		items = append(items, results.Item{
+			ID: fmt.Sprint("p", i), Input: posts[i], Status: "ok",
+			Prediction: answers.Prediction{Text: fmt.Sprint("worth ", score)}, Scores: map[string]float64{"METEOR": score},
+		})
+	}
+	return items
+}
+
+func TestReading(t *testing.T) {
+	report := newReport(t)
+	prompted := scored(0.9, 0.1, 0.4, 0.6)
+	prompted[0].Examples = []trace.Example{{ID: "e1", Text: "an example", Answer: "its claim"}}
+	prompted[0].Evidence = []trace.Passage{{ID: "d1", Text: "a passage"}}
+	prompted[0].Prediction.Premises = []answers.Premise{{Text: "a premise", Relation: "attacks", Source: "d1", Ungrounded: true}}
+	prompted[0].Steps = []trace.Call{{Step: "claim", Status: "ok", Messages: []trace.Message{{Role: "user", Content: "a prompt"}}, Reply: "a reply"}}
+	report.add(t, results.Cell{Dataset: "posts", Language: "ara", System: "dear", Usage: trace.Usage{InputTokens: 90, Cost: 0.4}}, scored(0.3, 0.3, 0.4, 0.2)...)
+	report.add(t, results.Cell{Dataset: "posts", Language: "ara", System: "cheap", Usage: trace.Usage{InputTokens: 10, Cost: 0.1}, Params: map[string]any{"k": 3}}, prompted...)
+	report.add(t, results.Cell{Dataset: "posts", Language: "ara", System: "copy", Baseline: true}, scored(0.1, 0.1, 0.1, 0.1)...)
+	report.add(t, results.Cell{Dataset: "tidy", Prepared: "cleaned", System: "cheap", Warnings: []string{"mind this"}}, scored(0.2)...)
+	report.Summary.Published = []results.Figure{
+		{Dataset: "posts", Label: "dear", Metric: "METEOR", Value: 0.33, Digits: 2, Cells: []string{"cell-0"}},
+		{Dataset: "posts", Label: "cheap", Metric: "METEOR", Value: 0.7, Digits: 2, Cells: []string{"cell-1"}},
+		{Dataset: "posts", Label: "outsider", Metric: "METEOR", Value: 0.1, Digits: 2},
+	}
+	report.Summary.Provenance = &results.Provenance{Files: []results.File{{Name: "dev.csv", SHA256: "c0ffee"}}}
+	report.Plots = []Plot{{Name: "p", Title: "a plot", SVG: []byte(`<svg xmlns="http://www.w3.org/2000/svg" width="40" height="9"/>`)}}
+	r := open(t, report, wholeBudget)
+
+	r.sees(column("Scores", 3), "dear", "cheap", "copy baseline", "cheap")
+	r.sees(column("Scores", 4)+" strong", "0.5000")
+	r.reads(`[data-table="Scores"]`, "tidy cleaned", "[0.450, 0.550]", "mind this")
+	r.sees(column("Published figures", 7), "−0.0300", "−0.2000", "–")
+	r.sees(column("Published figures", 8), "yes", "no", "–")
+	r.Type(`th:nth-child(4) button`, "\r")
+	r.sees(column("Scores", 3), "cheap", "dear", "cheap", "copy baseline")
+	r.sees(`th[aria-sort="descending"]`, "METEOR")
+	r.Screenshot("scores")
+	r.Set("#baselines", "hidden")
+	r.Type("#search", "POSTS")
+	r.sees(column("Scores", 3), "cheap", "dear")
+
+	r.visit("#plots")
+	r.Wait(`document.querySelector("img").naturalWidth === 40`)
+
+	r.visit("#cost")
+	r.sees(".unbeaten text", "copy", "cheap")
+	r.sees(column("Score against cost", 3), "100.0000", "25.0000", "0.0000")
+	r.Screenshot("cost")
+
+	r.visit("#compare")
+	r.reads("#tally", "B is better on 2 items, A on 1, and 1 are tied")
+	r.sees(column("Items of A and B", 1), "p0", "p3", "p1")
+	r.sees(`[data-table="Settings that differ"] td`, "k", "–", "3")
+	r.Set("#kind", "A better")
+	r.sees(column("Items of A and B", 1), "p1")
+	r.Set("#kind", "B better")
+	r.Type(column("Items of A and B", 1)+" a", "\r")
+	r.arrive("#item?")
+	r.sees(".columns h2", "dear", "cheap")
+	r.sees(".columns .card:last-child .text", "worth 0.9", "a premise", "an example", "its claim", "a passage", "a prompt", "a reply")
+	r.reads(".premise", "attacks", "from d1", "not grounded")
+	r.Screenshot("item")
+
+	r.visit("#items?cell=cell-1")
+	const directions = `[...document.querySelectorAll('[data-table="Items"] td:nth-child(2) .text')]
+		.map(e => e.lang + " " + getComputedStyle(e.firstElementChild ?? e).direction).join()`
+	if got := browser.Eval[string](r.Tab, directions); got != "ar rtl,ar ltr,ar ltr,ar ltr" {
+		t.Errorf("the languages and directions are %s", got)
+	}
+	r.Set("#search", "वीडियो")
+	r.sees(column("Items", 1), "p1")
+	r.sees(".omission")
+
+	r.visit("#provenance")
+	r.reads("main", "dev.csv", "c0ffee")
+}
+
+func TestTextStaysText(t *testing.T) {
+	const text = `</script><!--<b id="markup">&amp;"'</b></title>`
+	report := newReport(t)
+	report.Summary.Name, report.Summary.Warnings = text, []string{text}
+	item := results.Item{
+		ID: text, Input: text, Status: "ok", Gold: answers.Gold{Text: text}, Prediction: answers.Prediction{Text: text},
+		Steps: []trace.Call{{Step: text, Reply: text}}, Scores: map[string]float64{"METEOR": 0.5},
+	}
+	for range 2 {
+		report.add(t, results.Cell{Dataset: text, Language: text, System: text, Usage: trace.Usage{Cost: 1}, Params: map[string]any{text: text}}, item)
+	}
+	r := open(t, report, wholeBudget)
+	check := func() {
+		t.Helper()
+		r.reads("main", text)
+		r.sees("#markup, [role=alert]")
+	}
+	for _, view := range []string{"#scores", "#cost", "#compare", "#items"} {
+		r.visit(view)
+		check()
+	}
+	r.Click(column("Items", 1) + " a")
+	r.arrive("#item?")
+	check()
+	r.sees(".call .text", text)
+}
+
+func TestOmissionsAreStated(t *testing.T) {
+	report, allowed := grid(t, 2, 200), budget{100e3, 1e9}
+	series, _ := unpack(t, report.bytes(t, allowed))
+	whole := len(series["records-0"]) / 2
+	r := open(t, report, allowed)
+	r.visit("#items?cell=cell-1")
+	r.reads(".omission", fmt.Sprintf("whole records of the first %d.", whole), "cells/cell-1/items.jsonl")
+	r.visit(fmt.Sprintf("#item?cell=cell-1&id=%d", whole-1))
+	r.reads(".call", fmt.Sprintf("reply %d of cell 1", whole-1))
+	r.visit(fmt.Sprintf("#item?cell=cell-1&id=%d", whole))
+	r.reads(".notice", fmt.Sprintf("line %d of cells/cell-1/items.jsonl", whole+1))
+	r.visit("#provenance")
+	r.sees(column("Items that this page leaves out", 4), fmt.Sprint(whole), fmt.Sprint(whole))
+}
+
+func TestLargeRunIsWholeAndPaged(t *testing.T) {
+	r := open(t, grid(t, 100, 1000), wholeBudget)
+	r.visit("#items?cell=cell-99")
+	r.sees(".omission")
+	r.Type(`[data-table="Items"] .pager button:nth-child(2)`, "\r")
+	r.sees(`[data-table="Items"] [role=status]`, "51–100 of 1,000")
+	if n := browser.Eval[int](r.Tab, `document.querySelectorAll("main *").length`); n > 2000 {
+		t.Errorf("the list has %d elements", n)
+	}
+	r.visit("#item?cell=cell-3&other=cell-99&id=999")
+	r.reads(".call", "reply 999 of cell 3:", "reply 999 of cell 99:")
+
+	const timed = `(async hash => {
+		const start = performance.now();
+		location.hash = hash;
+		while (document.querySelector("main").dataset.shows !== hash) await new Promise(requestAnimationFrame);
+		await new Promise(requestAnimationFrame);
+		return performance.now() - start;
+	})(%q)`
+	t.Logf("loading: %.0f ms", browser.Eval[float64](r.Tab, `performance.getEntriesByType("navigation")[0].domContentLoadedEventEnd`))
+	for _, view := range []string{"#scores", "#items?cell=cell-40", "#compare?a=cell-7&b=cell-70", "#item?cell=cell-7&id=500"} {
+		t.Logf("%s: %.0f ms", view, browser.Eval[float64](r.Tab, fmt.Sprintf(timed, view)))
+	}
+}
