@@ -137,5 +137,5 @@ func start(text string) string {
 			break
 		}
 	}
-	return strings.ReplaceAll(text, "\n", " ")
+	return strings.Join(strings.Fields(text), " ")
 }

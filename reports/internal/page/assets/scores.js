@@ -168,7 +168,7 @@ function scoresView() {
   update();
 
   const warnings = summary.warnings ?? [];
-  const cautions = new Set(cells.flatMap((cell) => Object.values(cell.metrics).map((e) => e.caution).filter(Boolean)));
+  const cautions = new Set([...cells, ...slices].flatMap((row) => Object.values(row.metrics).map((e) => e.caution).filter(Boolean)));
   return [
     warnings.length > 0 && h("details", { class: "notice", open: warnings.length <= 3 },
       h("summary", null, `Warnings about the run (${warnings.length})`), warnings.map((warning) => text(warning))),

@@ -39,6 +39,7 @@ function main() {
     h("header", null, h("h1", null, named(summary.name)),
       h("p", { class: "faint" }, [summary.task, `${count(cells.length)} ${cells.length === 1 ? "cell" : "cells"}`].filter(Boolean).join(" · "), " ",
         failed > 0 && badge(`${count(failed)} failed ${failed === 1 ? "item" : "items"}`, "bad"),
+        summary.shard && badge(`shard ${summary.shard.index} of ${summary.shard.count}`, "caution"),
         limit > 0 && badge(`cut by --limit ${limit}: only the first items of each split were run`, "caution")),
       h("nav", { "aria-label": "Views" }, [...tabs.values()])),
     content);
