@@ -1,15 +1,13 @@
 package verify
 
 import (
-	"context"
 	_ "embed"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/trace"
 )
 
 //go:embed direct.tmpl
@@ -19,57 +17,28 @@ var directPrompt string
 // its evidence go in as JSON, and a label alone comes out.
 func directMethod() runners.Definition {
 	return runners.Definition{
-		Task: datasets.Verify,
-		Name: "direct",
-		Help: "asks a model for the verdict, given the claim and the evidence that came with it",
-		Keys: prompting.Keys(directPrompt),
-		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-			m := &direct{labels: env.Labels}
-			var err error
-			m.labeller, err = prompting.NewLabeller(env, spec, prompting.Question{Step: "verdict", View: m.view})
-			return m, err
-		},
+		Task:  datasets.Verify,
+		Name:  "direct",
+		Help:  "asks a model for the verdict, given the claim and its evidence",
+		Keys:  readerKeys(directPrompt, prompting.ReplyKey()),
+		Build: newDirect,
 	}
 }
 
-type direct struct {
-	labeller runners.Method
-	labels   []string
-}
-
-func (m *direct) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-	if len(in.Evidence) == 0 {
-		trace.Warn(ctx, "the claim came without evidence")
+func newDirect(env runners.Env, spec *settings.Spec) (runners.Method, error) {
+	r, err := newReader(env, spec)
+	if err != nil {
+		return nil, err
 	}
-	for _, document := range in.Evidence {
-		trace.AddEvidence(ctx, trace.Passage{ID: document.ID, Text: document.Text})
+	question := prompting.Question{Step: "verdict", Complete: r.complete}
+	if spec.Text("reply") == "json" {
+		question.Schema = labels.Schema(r.labels)
 	}
-	return m.labeller.Predict(ctx, in)
-}
-
-type promptView struct {
-	Claim, Language  string
-	Evidence, Labels []string
-	Examples         []exampleView
-}
-
-type exampleView struct {
-	Claim, Label string
-	Evidence     []string
-}
-
-func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
-	v := promptView{Claim: in.Text, Language: languages.Name(in.Language), Evidence: texts(in.Evidence), Labels: m.labels}
-	for _, example := range examples {
-		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, texts(example.Input.Evidence)})
+	question.View = func(in datasets.Input, examples []datasets.Item) any {
+		v := r.view(in, examples, question.Label)
+		v.JSON = question.Schema != nil
+		return v
 	}
-	return v
-}
-
-func texts(documents []datasets.Document) []string {
-	list := make([]string, len(documents))
-	for i, document := range documents {
-		list[i] = document.Text
-	}
-	return list
+	labeller, err := prompting.NewLabeller(env, spec, question)
+	return r.finder.Before(labeller), err
 }

@@ -10,6 +10,6 @@ import (
 
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
-	own := []runners.Definition{baselines.Majority(datasets.Verify), baselines.Random(datasets.Verify), baselines.Nearest(datasets.Verify), directMethod()}
+	own := []runners.Definition{baselines.Majority(datasets.Verify), baselines.Random(datasets.Verify), baselines.Nearest(datasets.Verify), directMethod(), twoStepMethod()}
 	return append(own, prompting.Shorthands(datasets.Verify)...)
 }

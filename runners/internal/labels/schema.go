@@ -11,12 +11,13 @@ func Schema(set []string) json.RawMessage {
 }
 
 // Enum returns the JSON Schema of a text that is one of the labels.
-func Enum(set []string) string { return `{"type":"string","enum":` + encode(set) + `}` }
+func Enum(set []string) string { return `{"type":"string","enum":` + JSON(set) + `}` }
 
 // Write returns the reply of that schema which gives a label.
-func Write(label string) string { return `{"label": ` + encode(label) + `}` }
+func Write(label string) string { return `{"label": ` + JSON(label) + `}` }
 
-func encode(value any) string {
+// JSON writes a text or a list of texts as a prompt shows it, without escapes for HTML.
+func JSON[T string | []string](value T) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

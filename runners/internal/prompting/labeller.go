@@ -10,15 +10,19 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// NewLabeller returns the method that puts a question whose answer is one of the
-// dataset's labels: as JSON if the question has labels.Schema, and else bare.
-func NewLabeller(env runners.Env, spec *settings.Spec, question Question) (runners.Method, error) {
-	question.Answer = func(item datasets.Item) string {
-		if question.Schema != nil && item.Gold.Label != "" {
-			return labels.Write(item.Gold.Label)
-		}
-		return item.Gold.Label
+// Label is the Answer of a question that asks for a label: JSON if the question
+// has a schema, which is then that of labels.Schema, and else the bare label.
+func (q Question) Label(item datasets.Item) string {
+	if q.Schema != nil && item.Gold.Label != "" {
+		return labels.Write(item.Gold.Label)
 	}
+	return item.Gold.Label
+}
+
+// NewLabeller returns the method that puts a question whose answer is one of the
+// dataset's labels.
+func NewLabeller(env runners.Env, spec *settings.Spec, question Question) (runners.Method, error) {
+	question.Answer = question.Label
 	prompter, err := New(env, spec, question)
 	return runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 		reply, err := prompter.Ask(ctx, in)

@@ -1,0 +1,77 @@
+package verify
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners/internal/labels"
+)
+
+// An extraction is the form of the first reply of "two-step".
+type extraction struct {
+	labels []string
+	most   int // sentences
+}
+
+// A finding is one extracted sentence.
+type finding struct {
+	Text  string `json:"text"`
+	Label string `json:"label"`
+}
+
+// schema has the text before the label, so that a model reads a sentence before it judges it.
+func (e extraction) schema() json.RawMessage {
+	item := `{"type":"object","properties":{"text":{"type":"string"},"label":` + labels.Enum(e.labels) + `},"required":["text","label"],"additionalProperties":false}`
+	return fmt.Appendf(nil, `{"type":"object","properties":{"sentences":{"type":"array","items":%s,"maxItems":%d}},"required":["sentences"],"additionalProperties":false}`, item, e.most)
+}
+
+// read returns a reply's findings, of which there may be more than were asked
+// for. One that stands twice counts once, and a blank one not at all.
+func (e extraction) read(reply models.Reply) ([]finding, error) {
+	var object struct {
+		Sentences *[]struct {
+			Text  *string
+			Label any
+		}
+	}
+	if err := reply.JSON(&object); err != nil {
+		return nil, err
+	} else if object.Sentences == nil {
+		return nil, models.Failf(models.Unreadable, `the reply's JSON has no list "sentences"`)
+	}
+	var findings []finding
+	for _, s := range *object.Sentences {
+		label, ok := labels.Find(fmt.Sprint(s.Label), e.labels) // True may come as a JSON boolean
+		if !ok || s.Text == nil {
+			return nil, models.Failf(models.Unreadable, `a sentence lacks its "text", or one of the labels %s`, strings.Join(e.labels, ", "))
+		}
+		if f := (finding{strings.TrimSpace(*s.Text), label}); f.Text != "" && !slices.Contains(findings, f) {
+			findings = append(findings, f)
+		}
+	}
+	return findings, nil
+}
+
+// demonstrate returns the reply that a training item calls for. Datasets label
+// claims and not sentences, so its key sentences all get the claim's label.
+// Where its gold names evidence, only that is used.
+func (e extraction) demonstrate(item datasets.Item, noEvidence string) string {
+	label := item.Gold.Label
+	if label == "" {
+		return ""
+	}
+	var findings []string
+	if label != noEvidence || meaningOf(label).side == against {
+		sentences := keySentences(item)
+		for _, s := range sentences[:min(len(sentences), e.most)] {
+			if s.judged == sentences[0].judged {
+				findings = append(findings, fmt.Sprintf(`{"text": %s, "label": %s}`, labels.JSON(s.text), labels.JSON(label)))
+			}
+		}
+	}
+	return `{"sentences": [` + strings.Join(findings, ", ") + `]}`
+}

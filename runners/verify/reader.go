@@ -1,0 +1,82 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// readerKeys returns the keys of a method that shows a model evidence, followed by its own.
+func readerKeys(prompt string, own ...settings.Key) []settings.Key {
+	return slices.Concat(prompting.Keys(prompt), prompting.WithExamples(settings.Key{
+		Name: "example_length", Kind: settings.Int, Default: 2000, Range: settings.AtLeast(1),
+		Help: "the most characters of an example's evidence; the sentences most like its claim are kept",
+	}), evidence.Keys(), own)
+}
+
+// A reader is what the prompted methods share: the evidence, and its view in a prompt.
+type reader struct {
+	finder        *evidence.Finder
+	labels        []string
+	exampleLength int
+}
+
+func newReader(env runners.Env, spec *settings.Spec) (reader, error) {
+	if len(env.Labels) == 0 {
+		return reader{}, errors.New(`the dataset has no labels to choose from: list them in its key "labels"`)
+	}
+	finder, err := evidence.New(env, spec)
+	return reader{finder, env.Labels, spec.Int("example_length")}, err
+}
+
+// complete gives a training item its evidence. What came with it is preferred
+// to a search, since a corpus or a file of rankings may serve another split.
+func (r reader) complete(ctx context.Context, item datasets.Item) (datasets.Item, error) {
+	if r.finder.Retrieves() && len(item.Input.Evidence) > 0 {
+		return item, nil
+	}
+	found, err := r.finder.Search(ctx, item.Input)
+	item.Input.Evidence = found.Documents
+	return item, cmp.Or(err, found.Missing)
+}
+
+type promptView struct {
+	Claim, Language  string
+	Evidence, Labels []string
+	Meanings         map[string]string
+	Examples         []exampleView
+
+	JSON      bool // of direct: whether the reply is to be JSON
+	Sentences int  // of two-step: the most to extract
+}
+
+type exampleView struct {
+	Claim, Label, Answer string
+	Evidence             []string
+}
+
+// view returns the fields that all prompts have. Examples are answered from as much of their evidence as is shown.
+func (r reader) view(in datasets.Input, examples []datasets.Item, answer func(datasets.Item) string) promptView {
+	v := promptView{Claim: in.Text, Language: languages.Name(in.Language), Evidence: texts(in.Evidence), Labels: r.labels, Meanings: glosses(r.labels)}
+	for _, example := range examples {
+		example.Input.Evidence = excerpt(example, r.exampleLength)
+		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, answer(example), texts(example.Input.Evidence)})
+	}
+	return v
+}
+
+func texts(documents []datasets.Document) []string {
+	list := make([]string, len(documents))
+	for i, document := range documents {
+		list[i] = document.Text
+	}
+	return list
+}
