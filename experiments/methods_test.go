@@ -144,7 +144,7 @@ func claims() map[string]string {
 func TestDirectVerdict(t *testing.T) {
 	cell, items := prompted(t, claimsConfig+"[[system]]\nmethod = 'direct'\nmodel = 'm'\n", claims(), "True", experiments.Options{})
 	want := `{"claim": "el paro baja un \"3%\"", "evidence": ["Bajó un 3%."]}
-Which label fits the claim: True, False, Conflicting? Reply with the label alone.`
+Which label fits the claim: True, False, Conflicting?`
 	if got := items[0].Steps[0].Messages[1].Content; got != want {
 		t.Errorf("sent %s", got)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/evidence"
@@ -75,7 +76,7 @@ func newTwoStep(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	}
 	if spec.Text("aggregation") != byModel {
 		m.rule, err = newRule(spec, r.labels, m.noEvidence)
-		return r.finder.Before(m), err
+		return m, err
 	}
 
 	sample := func(text string) verdictView { return m.verdictView(datasets.Input{}, []finding{{text, r.labels[0]}}) }
@@ -84,12 +85,19 @@ func newTwoStep(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 		return nil, err
 	}
 	m.decider, err = m.extractor.Then("verdict", source, labels.Schema(r.labels), sample("one"))
-	return r.finder.Before(m), err
+	return m, err
 }
 
-// Predict takes an input whose evidence has been found.
 func (m *twoStep) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+	found, err := m.finder.Find(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	in.Evidence = found.Documents
 	findings, err := m.extract(ctx, in)
+	if found.Missing != nil && !fault.EndsRun(err) {
+		err = found.Missing // any reply was about stand-ins
+	}
 	if prompting.Awaited(err) && m.decider != nil {
 		trace.Guess(ctx)
 		_, _ = m.aggregate(ctx, in, slices.Repeat([]finding{{in.Text, m.noEvidence}}, m.form.most)) // only counted
@@ -102,7 +110,7 @@ func (m *twoStep) Predict(ctx context.Context, in datasets.Input) (runners.Outpu
 	if err != nil {
 		return nil, err
 	}
-	return runners.One(answers.Prediction{Label: label, Premises: premises}), nil
+	return runners.One(answers.Prediction{Label: label, Ranking: found.Ranking, Premises: premises}), nil
 }
 
 func (m *twoStep) extract(ctx context.Context, in datasets.Input) ([]finding, error) {
