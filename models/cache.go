@@ -2,8 +2,6 @@ package models
 
 import (
 	"io"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -28,10 +26,15 @@ func OpenCache(dir string) (*Cache, error) {
 }
 
 // HasCache reports whether replies have ever been stored in dir.
-func HasCache(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, store.File))
-	return err == nil
-}
+func HasCache(dir string) bool { return store.Exists(dir) }
+
+// CheckCache refuses a cache of a newer format. It changes nothing, and passes
+// a folder that holds no cache.
+func CheckCache(dir string) error { return store.CheckVersion(dir) }
+
+// ShareCache gives the cache in dir, for good, the form that is safe for
+// several hosts. One on a network file system takes it when first opened.
+func ShareCache(dir string) error { return store.Share(dir) }
 
 // Close closes the cache.
 func (c *Cache) Close() error { return c.store.Close() }

@@ -36,10 +36,22 @@ type Options struct {
 	// Budget, if not nil, limits the cost of the run's calls, at the prices in the config.
 	Budget *float64
 
+	// Sharers, if not nil, says that other processes run parts of the same
+	// grid, and returns how many may be calling a model at once, this one
+	// included. Its rate limits are divided among them.
+	Sharers func(model *settings.Spec) int
+
+	// Lasting marks a process that goes on for good, such as a server. A model
+	// that is stopped is then tried again after half a minute.
+	Lasting bool
+
 	// Notify, if not nil, is told once of each model that halts or has long
 	// to wait, and of the budget running out. It is never called twice at once.
 	Notify func(message string)
 }
+
+// lapse is how long a model stays stopped under Options.Lasting.
+const lapse = 30 * time.Second
 
 // A Hub holds the models of one run, with their cache and budget.
 type Hub struct {
@@ -51,6 +63,7 @@ type Hub struct {
 	merger *relay.Merger
 	budget *relay.Budget // nil for none
 	ledger relay.Ledger
+	stops  relay.Stopping
 
 	notifying sync.Mutex
 	mu        sync.Mutex
@@ -79,7 +92,12 @@ func NewHub(providers []Provider, opts Options) *Hub {
 		models: map[string]*Model{}, limits: map[string]*limits{}, engines: map[string]endpoint.Engine{},
 		claims: map[string][]claim{},
 	}
-	h.merger = relay.NewMerger(h.life)
+	h.merger, h.stops.Notify = relay.NewMerger(h.life), h.notify
+	if opts.Lasting {
+		h.stops.Lapse = lapse
+	} else {
+		h.cache.CountMisses()
+	}
 	if opts.Budget != nil {
 		h.budget = relay.NewBudget(*opts.Budget, h.notify)
 	}
@@ -204,11 +222,12 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 		h.closers = append(h.closers, closer)
 	}
 	line := relay.Line{Life: h.life, Caller: caller, APIKey: key, Timeout: time.Duration(m.spec.Float("timeout") * float64(time.Second))}
-	shared, veto := h.limitsOf(m), relay.NewVeto(m.Concurrency(), h.notify)
+	shared, veto := h.limitsOf(m), relay.NewVeto(m.Concurrency(), h.stops)
 	return relay.Chain(line.Send,
 		veto.Watch,
 		h.cache.Lookup,
 		h.merger.Wrap,
+		h.cache.Claim(h.options.Sharers != nil),
 		h.cache.Lookup, // an identical call may have ended since the first look
 		relay.Gather(h.life, batchLimits(m)),
 		relay.Bisect,
@@ -229,11 +248,15 @@ func (h *Hub) limitsOf(m *Model) *limits {
 	spec := m.spec
 	id := fmt.Sprintf("%q %q %q %s", spec.Type, m.endpoint.Address, spec.Text("model"), operation(spec, "base_url", "input_price", "output_price"))
 	if h.limits[id] == nil {
+		sharers := 1.0
+		if h.options.Sharers != nil {
+			sharers = float64(max(1, h.options.Sharers(spec)))
+		}
 		h.limits[id] = &limits{
-			halt:    relay.NewHalt(m.Concurrency(), spec.Int("retries"), h.notify),
+			halt:    relay.NewHalt(m.Concurrency(), spec.Int("retries"), h.stops),
 			retrier: relay.NewRetrier(spec.Int("retries")),
 			gate:    relay.NewGate(m.Concurrency()),
-			pacer:   relay.NewPacer(spec.Float("requests_per_minute"), spec.Float("tokens_per_minute")),
+			pacer:   relay.NewPacer(spec.Float("requests_per_minute")/sharers, spec.Float("tokens_per_minute")/sharers),
 			pause:   relay.NewPause(h.notify),
 		}
 	}

@@ -9,14 +9,18 @@
 package stages
 
 import (
+	"container/list"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/claimgrid/claimgrid/internal/claims"
 )
 
 // A Key identifies a stage by all that its value depends on.
@@ -38,17 +42,21 @@ type Graph struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	dir    string
+	claims *claims.File // on the Stored stages that are being built
 
 	building sync.WaitGroup
 	mu       sync.Mutex
 	nodes    map[Key]*node
 	closers  []io.Closer
+	passing  *list.List // the keys that may be dropped, least recently asked for first; nil before Settle
+	spare    int        // how many of them are kept
 }
 
 type node struct {
 	done  chan struct{}
 	value any
 	err   error
+	place *list.Element // in the graph's passing, if it is there
 }
 
 // NewGraph returns an empty graph that keeps Stored stages under dir.
@@ -56,26 +64,40 @@ type node struct {
 // asks first, so no item's trace or cancellation reaches shared work.
 func NewGraph(ctx context.Context, dir string) *Graph {
 	ctx, cancel := context.WithCancel(ctx)
-	return &Graph{ctx: ctx, cancel: cancel, dir: dir, nodes: map[Key]*node{}}
+	return &Graph{ctx: ctx, cancel: cancel, dir: dir, claims: claims.New(filepath.Clean(dir) + ".claims"), nodes: map[Key]*node{}}
+}
+
+// Settle readies the graph for a process that goes on for good. The stages
+// started so far stay. Of later ones it keeps the spare that were last asked
+// for, beside those that are Stored or an io.Closer, and it forgets a failure.
+func (g *Graph) Settle(spare int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.spare = spare; g.passing == nil {
+		g.passing = list.New()
+	}
 }
 
 // Get returns the stage's value, which the first call for a key builds.
 // An error is shared like a value, so a stage that fails is tried once a run.
 func Get[T any](ctx context.Context, g *Graph, key Key, build func(context.Context) (T, error)) (T, error) {
+	return get(ctx, g, key, false, build)
+}
+
+func get[T any](ctx context.Context, g *Graph, key Key, stored bool, build func(context.Context) (T, error)) (T, error) {
 	g.mu.Lock()
 	n, started := g.nodes[key]
 	if !started {
 		n = &node{done: make(chan struct{})}
 		g.nodes[key] = n
+		late := g.passing != nil
 		g.building.Go(func() {
 			defer close(n.done)
 			n.value, n.err = build(g.ctx)
-			if closer, ok := n.value.(io.Closer); ok && n.err == nil {
-				g.mu.Lock()
-				defer g.mu.Unlock()
-				g.closers = append(g.closers, closer)
-			}
+			g.finish(key, n, late, stored)
 		})
+	} else if n.place != nil {
+		g.passing.MoveToBack(n.place)
 	}
 	g.mu.Unlock()
 
@@ -89,11 +111,29 @@ func Get[T any](ctx context.Context, g *Graph, key Key, build func(context.Conte
 	}
 }
 
+// finish decides how long a stage that has just been built is kept.
+func (g *Graph) finish(key Key, n *node, late, stored bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch closer, closes := n.value.(io.Closer); {
+	case n.err != nil && late:
+		delete(g.nodes, key)
+	case n.err == nil && closes:
+		g.closers = append(g.closers, closer)
+	case late && !stored:
+		n.place = g.passing.PushBack(key)
+		for g.passing.Len() > max(g.spare, 0) {
+			delete(g.nodes, g.passing.Remove(g.passing.Front()).(Key))
+		}
+	}
+}
+
 // Close stops the stages being built, then closes each value that is an
 // io.Closer, before those that it was built from.
 func (g *Graph) Close() error {
 	g.cancel()
 	g.building.Wait()
+	g.claims.Close()
 	var errs []error
 	for _, closer := range slices.Backward(g.closers) {
 		errs = append(errs, closer.Close())

@@ -88,3 +88,25 @@ func TestStoredOutlivesTheRunAndMendsDamage(t *testing.T) {
 	}
 	expect(3)
 }
+
+func TestSettledGraphKeepsOnlyRecentStages(t *testing.T) {
+	g := stages.NewGraph(t.Context(), "")
+	defer g.Close()
+	built := ""
+	ask := func(keys string) {
+		for _, key := range keys {
+			_, _ = stages.Get(t.Context(), g, stages.Key(key), func(context.Context) (int, error) {
+				if built += string(key); key == '!' {
+					return 0, errors.New("an outage")
+				}
+				return 1, nil
+			})
+		}
+	}
+	ask("w")
+	g.Settle(2)
+	ask("abacab" + "w" + "!!")
+	if want := "w" + "abcb" + "!!"; built != want {
+		t.Errorf("built %s, want %s", built, want)
+	}
+}

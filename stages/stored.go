@@ -13,22 +13,35 @@ import (
 // If no earlier run left the folder, build fills a new one, which takes its
 // place only when whole. Then open reads it. A folder that open refuses is
 // built again, so the key should include the version of its layout.
+// A process that finds another building the stage waits for that one.
 func Stored[T any](ctx context.Context, g *Graph, key Key,
 	build func(ctx context.Context, dir string) error, open func(dir string) (T, error),
 ) (T, error) {
-	return Get(ctx, g, key, func(ctx context.Context) (T, error) {
-		dir := filepath.Join(g.dir, string(key))
-		_, statErr := os.Stat(dir)
-		if statErr == nil {
-			if value, err := open(dir); err == nil {
-				return value, nil
-			}
+	dir := filepath.Join(g.dir, string(key))
+	find := func() (value T, found bool, err error) {
+		if _, err := os.Stat(dir); err != nil {
+			return value, false, err
 		}
-		if err := fill(ctx, dir, statErr == nil, build); err != nil {
-			var none T
+		value, err = open(dir)
+		return value, true, err
+	}
+	return get(ctx, g, key, true, func(ctx context.Context) (none T, _ error) {
+		if value, _, err := find(); err == nil {
+			return value, nil
+		}
+		if err := g.claims.Wait(ctx, string(key)); err != nil {
 			return none, err
 		}
-		value, err := open(dir)
+		defer g.claims.Release(string(key))
+		_, _ = os.ReadDir(g.dir) // makes a network file system forget that the folder was absent
+		value, damaged, err := find()
+		if err == nil {
+			return value, nil
+		}
+		if err := fill(ctx, dir, damaged, build); err != nil {
+			return none, err
+		}
+		value, err = open(dir)
 		return value, fault.Fatal(err)
 	})
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
+	"github.com/claimgrid/claimgrid/internal/claims"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/trace"
@@ -21,13 +23,18 @@ type Cache struct {
 	store   *store.Store // nil if an offline run has none
 	err     error
 
+	claims *claims.File
 	closed atomic.Bool
 	broken atomic.Pointer[error] // the first write that failed
-	missed sync.Map              // the keys that an offline run has lacked
+
+	missing sync.Mutex
+	missed  map[[8]byte]struct{} // the starts of the keys that an offline run has lacked
 }
 
 // NewCache returns the cache in dir. Offline, it is only read.
-func NewCache(dir string, offline bool) *Cache { return &Cache{dir: dir, offline: offline} }
+func NewCache(dir string, offline bool) *Cache {
+	return &Cache{dir: dir, offline: offline, claims: claims.New(filepath.Join(dir, "replies.claims"))}
+}
 
 func (c *Cache) open() {
 	if !c.offline {
@@ -106,17 +113,25 @@ func (c *Cache) Record(identity string) Wrapper {
 	}
 }
 
-// Miss stands in for the server in an offline run.
+// Miss stands in for the server in an offline run. It tells the first request
+// for an input from the later ones, which would not be paid for.
 func (c *Cache) Miss(_ context.Context, job Job) ([]Result, error) {
 	results := failAll(job, ErrNotCached)
+	c.missing.Lock()
+	defer c.missing.Unlock()
 	for i, input := range job.Inputs {
 		results[i].Origin = trace.Missing
-		if _, counted := c.missed.LoadOrStore(input.Key, true); counted {
+		if _, counted := c.missed[[8]byte(input.Key[:])]; counted {
 			results[i].Origin = trace.Pending
+		} else if c.missed != nil {
+			c.missed[[8]byte(input.Key[:])] = struct{}{}
 		}
 	}
 	return results, nil
 }
+
+// CountMisses makes Miss remember the inputs that it has seen. It precedes any call.
+func (c *Cache) CountMisses() { c.missed = map[[8]byte]struct{}{} }
 
 // Close closes the store. It also reports a write that failed, whose caller may have gone.
 func (c *Cache) Close() error {
@@ -124,6 +139,7 @@ func (c *Cache) Close() error {
 	if c.opening.Do(func() { c.err = ErrClosed }); c.store == nil {
 		return nil
 	}
+	c.claims.Close()
 	err := c.store.Close()
 	if broken := c.broken.Load(); broken != nil {
 		return *broken

@@ -39,8 +39,9 @@ type outage struct {
 
 // A history is what an outage knows of one request, across its attempts.
 type history struct {
-	replies  int // the outage's count at the last failure
-	failures int // since that count last rose
+	spell    *spell // in which it began
+	replies  int    // the outage's count at the last failure
+	failures int    // since that count last rose
 	probe    bool
 }
 
@@ -109,7 +110,7 @@ func (heldBack) Error() string { return "the server is in doubt" }
 func (h *Halt) Admit(gate *Gate) Wrapper {
 	return func(next Sender) Sender {
 		gated := gate.Wrap(func(ctx context.Context, job Job) ([]Result, error) {
-			if until := h.outage.admit(job.history); until != nil {
+			if until := job.history.spell.outage.admit(job.history); until != nil {
 				return nil, heldBack{until}
 			}
 			return next(ctx, job)

@@ -3,9 +3,11 @@ package relay
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
@@ -16,12 +18,15 @@ import (
 // Unlike a Halt, it belongs to one set of settings and tells forms apart, since
 // the server may well take another temperature, or a chat without a schema.
 type Veto struct {
-	notify  func(string)
-	strikes int
+	stopping Stopping
+	strikes  int
 
 	mu    sync.Mutex
 	forms map[string]*standing
 }
+
+// mostForms bounds what is remembered where each item has a schema of its own.
+const mostForms = 4096
 
 // A standing is how the requests of one form have fared.
 type standing struct {
@@ -31,9 +36,9 @@ type standing struct {
 	stop       *Stop
 }
 
-// NewVeto returns a Veto that calls notify when it takes effect.
-func NewVeto(concurrency int, notify func(string)) *Veto {
-	return &Veto{notify: notify, strikes: concurrency + spareStrikes, forms: map[string]*standing{}}
+// NewVeto returns a Veto that is not in effect.
+func NewVeto(concurrency int, stopping Stopping) *Veto {
+	return &Veto{stopping: stopping, strikes: concurrency + spareStrikes, forms: map[string]*standing{}}
 }
 
 func (v *Veto) with(job Job, use func(*standing)) {
@@ -44,6 +49,9 @@ func (v *Veto) with(job Job, use func(*standing)) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.forms[form] == nil {
+		if len(v.forms) >= mostForms {
+			maps.DeleteFunc(v.forms, func(_ string, s *standing) bool { return s.stop == nil })
+		}
 		v.forms[form] = new(standing)
 	}
 	use(v.forms[form])
@@ -87,6 +95,9 @@ func (v *Veto) strike(s *standing, job Job, err error) {
 	}
 	if s.rejections++; s.rejections >= v.strikes && !s.accepted && s.stop == nil {
 		s.stop = &Stop{fmt.Sprintf("the server has rejected %d requests alike and accepted none, so check model and its settings (%v)", v.strikes, err)}
-		v.notify(stopNotice(job, s.stop.Reason))
+		v.stopping.announce(job, s.stop.Reason)
+		if v.stopping.Lapse > 0 {
+			time.AfterFunc(v.stopping.Lapse, func() { v.with(job, func(s *standing) { *s = standing{} }) })
+		}
 	}
 }

@@ -12,8 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
 
-// Get returns the answer stored under each key, or nil where there is none.
-func (s *Store) Get(keys []Key) ([]*endpoint.Answer, error) {
+func (s *database) find(keys []Key) ([]*endpoint.Answer, error) {
 	get := s.get
 	if len(keys) > 1 { // one transaction takes the file's lock once
 		tx, err := s.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
@@ -44,43 +43,18 @@ func read(get *sql.Stmt, key Key) (*endpoint.Answer, error) {
 	return &a, err
 }
 
-// A commit is the entries of all the callers that share one transaction.
-type commit struct {
-	groups [][]Entry
-	done   chan struct{}
-	err    error
+func (s *database) keep(groups [][]Entry) error {
+	return s.failure("writing to", s.transact(func(tx *sql.Tx) error { return s.write(tx, groups) }))
 }
 
-// Put returns once the entries are committed. Callers that arrive during one
-// transaction share the next.
-//
-// The first answer to a key stands, unless it is TooLong or a Pin. If another process
-// stored one meanwhile, Put copies it over the caller's, so that this run and
-// every later one see the same.
-func (s *Store) Put(entries []Entry) error {
-	s.mu.Lock()
-	c, leads := s.waiting, s.waiting == nil
-	if leads {
-		c = &commit{done: make(chan struct{})}
-		s.waiting = c
-	}
-	c.groups = append(c.groups, entries)
-	s.mu.Unlock()
+// refresh does nothing, since a reader sees each commit at once.
+func (s *database) refresh() error { return nil }
 
-	if leads {
-		s.writing.Lock()
-		s.mu.Lock()
-		s.waiting = nil
-		s.mu.Unlock()
-		c.err = s.failure("writing to", s.transact(func(tx *sql.Tx) error { return s.write(tx, c.groups) }))
-		s.writing.Unlock()
-		close(c.done)
-	}
-	<-c.done
-	return c.err
-}
+func (s *database) view(work func(*database) error) error { return work(s) }
 
-func (s *Store) write(tx *sql.Tx, groups [][]Entry) error {
+func (s *database) edit(work func(*database) error) error { return work(s) }
+
+func (s *database) write(tx *sql.Tx, groups [][]Entry) error {
 	put, now := tx.Stmt(s.put), time.Now()
 	for _, entries := range groups {
 		for i := range entries {
@@ -97,17 +71,22 @@ func (s *Store) write(tx *sql.Tx, groups [][]Entry) error {
 }
 
 // reconcile decides between an entry and the one that has its key already.
-func (s *Store) reconcile(tx *sql.Tx, entry *Entry, now time.Time) error {
+func (s *database) reconcile(tx *sql.Tx, entry *Entry, now time.Time) error {
 	first, err := read(tx.Stmt(s.get), entry.Key)
 	if err != nil {
 		return err
 	}
-	if first.Finish != endpoint.TooLong && entry.Kind != endpoint.Pin {
+	if !replaces(entry.Kind, first.Finish) {
 		entry.Answer = *first
 		return nil
 	}
 	_, err = tx.Exec(`REPLACE INTO replies (`+columns+`) VALUES (`+slots+`)`, entry.row(now)...)
 	return err
+}
+
+// replaces reports whether an entry takes the place of an earlier one with its key.
+func replaces(kind endpoint.Kind, earlier endpoint.Finish) bool {
+	return earlier == endpoint.TooLong || kind == endpoint.Pin
 }
 
 // row returns the entry's values in the order of columns.

@@ -1,44 +1,36 @@
-// Package store keeps model replies in an SQLite file that several processes may share.
+// Package store keeps model replies in a folder that several processes may share.
+//
+// On one machine that is an SQLite file with a write-ahead log. Such a file is
+// unsafe across hosts, so a cache that hosts share takes another form, in which
+// no file has two writers.
 package store
 
 import (
 	"crypto/sha256"
-	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
-	"time"
 
-	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/netfs"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
 
-// File is the name of the database in the cache folder.
-const File = "replies.db"
+// databaseFile is the name of the database in the cache folder, and in a snapshot.
+const databaseFile = "replies.db"
 
-// version covers the schema and the way in which keys are made.
+// version covers the schema, the shared form and the way in which keys are made.
 const version = 1
 
-// patience is how long to wait for another process's write.
-const patience = 2 * time.Minute
-
-const (
-	columns = `key, model, kind, finish, text, reasoning, vector, input_tokens, output_tokens, created`
-	slots   = `?, ?, ?, ?, ?, ?, ?, ?, ?, ?`
-	layout  = `(
-		key BLOB PRIMARY KEY NOT NULL, model TEXT NOT NULL, kind TEXT NOT NULL, finish TEXT NOT NULL,
-		text TEXT NOT NULL, reasoning TEXT NOT NULL, vector BLOB,
-		input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, created INTEGER NOT NULL)`
-)
+func errNewer(path string, found int) error {
+	return fault.Inputf("the cache %s has format %d, and this claimgrid reads format %d: upgrade claimgrid, or name another folder with --cache", path, found, version)
+}
 
 // A Key identifies a request to a model.
 type Key [sha256.Size]byte
@@ -62,135 +54,139 @@ type Entry struct {
 	endpoint.Answer
 }
 
+// A form is one way to keep replies: a database or a commons.
+type form interface {
+	find(keys []Key) ([]*endpoint.Answer, error)
+	keep(groups [][]Entry) error
+	refresh() error
+
+	// view and edit hand work a database with every reply.
+	view(work func(*database) error) error
+	edit(work func(*database) error) error
+
+	close() error
+}
+
 // A Store is an open cache. It is safe for concurrent use.
 type Store struct {
-	path     string
-	db       *sql.DB
-	get, put *sql.Stmt
+	replies form
 
 	mu      sync.Mutex
 	waiting *commit // the entries that the next transaction will write
 	writing sync.Mutex
 }
 
-// Open opens the cache in dir, and creates it if need be.
+func newStore(replies form, err error) (*Store, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Store{replies: replies}, nil
+}
+
+// Open opens the cache in dir, and creates it if need be. On a network file
+// system it first gives it the shared form.
 func Open(dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fault.Fatal(fmt.Errorf("creating the cache: %w", err))
 	}
-	return open(filepath.Join(dir, File), "mode=rwc", true)
+	if netfs.Of(dir).Network {
+		if err := Share(dir); err != nil {
+			return nil, err
+		}
+	}
+	if isShared(dir) {
+		return newStore(openCommons(dir))
+	}
+	return newStore(openDatabase(filepath.Join(dir, databaseFile), toWrite))
 }
 
 // OpenToRead opens the cache in dir without changing it. If there is none, the
 // error is fs.ErrNotExist.
 func OpenToRead(dir string) (*Store, error) {
-	path := filepath.Join(dir, File)
+	if isShared(dir) {
+		return newStore(openCommons(dir))
+	}
+	path := filepath.Join(dir, databaseFile)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	s, err := open(path, "mode=rw&_pragma=query_only(1)", false)
-	if hasCode(err, sqlite3.SQLITE_CANTOPEN) || hasCode(err, sqlite3.SQLITE_READONLY) {
+	if !netfs.Of(dir).Network {
 		// A read-only folder has no room for the index of the write-ahead log.
-		return open(path, "mode=ro&immutable=1", false)
-	}
-	return s, err
-}
-
-func open(path, options string, create bool) (*Store, error) {
-	s := &Store{path: path}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return nil, s.failure("opening", err)
-	}
-	// With a write-ahead log, NORMAL survives the death of the process and
-	// spares each commit a flush to the disk. A checkpoint does flush, and
-	// holds up every reply meanwhile, so checkpoints are made rarer.
-	const pragmas = "&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(NORMAL)&_pragma=wal_autocheckpoint(8000)"
-	source := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: options + fmt.Sprintf(pragmas, patience.Milliseconds()),
-	}
-	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
-		return nil, s.failure("opening", err)
-	}
-	s.db.SetMaxOpenConns(3)
-	s.db.SetMaxIdleConns(3)
-
-	// Processes that create the file together are refused without the usual wait.
-	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
-		if err = s.prepare(create); !hasCode(err, sqlite3.SQLITE_BUSY) || time.Now().After(deadline) {
-			break
+		if d, err := openDatabase(path, toRead); !hasCode(err, sqlite3.SQLITE_CANTOPEN) && !hasCode(err, sqlite3.SQLITE_READONLY) {
+			return newStore(d, err)
 		}
 	}
-	if err != nil {
-		_ = s.db.Close()
-		return nil, s.failure("opening", err)
-	}
-	return s, nil
+	return newStore(openDatabase(path, frozen))
 }
 
-// prepare checks the version before it writes anything.
-func (s *Store) prepare(create bool) (err error) {
-	var found int
-	if err := s.db.QueryRow(`PRAGMA user_version`).Scan(&found); err != nil {
-		return err
-	}
-	switch {
-	case found > version:
-		return fault.Inputf("the cache %s has format %d, and this claimgrid reads format %d: upgrade claimgrid, or name another folder with --cache", s.path, found, version)
-	case found == 0 && !create:
-		return fs.ErrNotExist
-	case found == 0:
-		if err := s.create(); err != nil {
-			return err
-		}
-	}
-	if s.get, err = s.db.Prepare(`SELECT finish, text, reasoning, vector, input_tokens, output_tokens FROM replies WHERE key = ?`); err != nil {
-		return err
-	}
-	s.put, err = s.db.Prepare(`INSERT INTO replies (` + columns + `) VALUES (` + slots + `) ON CONFLICT (key) DO NOTHING`)
-	return err
+// Exists reports whether dir holds a cache.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, databaseFile))
+	return err == nil || isShared(dir)
 }
 
-func (s *Store) create() error {
-	if _, err := s.db.Exec(`PRAGMA journal_mode = WAL`); err != nil {
+// CheckVersion refuses a cache of a newer format, and changes nothing. Any other
+// fault is left for whoever needs a reply.
+func CheckVersion(dir string) error {
+	if isShared(dir) {
+		return checkFormat(dir)
+	}
+	s, err := OpenToRead(dir)
+	if err == nil {
+		return s.Close()
+	} else if fault.IsInput(err) {
 		return err
 	}
-	return s.transact(func(tx *sql.Tx) error {
-		_, err := tx.Exec(fmt.Sprintf(`CREATE TABLE IF NOT EXISTS replies %s; PRAGMA user_version = %d`, layout, version))
-		return err
-	})
+	return nil
 }
 
-// transact runs work in a transaction that holds the write lock.
-func (s *Store) transact(work func(*sql.Tx) error) error {
-	tx, err := s.db.Begin()
-	if err != nil {
-		return err
+// Shared reports whether the cache has the shared form.
+func (s *Store) Shared() bool {
+	_, shared := s.replies.(*commons)
+	return shared
+}
+
+// Get returns the answer stored under each key, or nil where there is none.
+func (s *Store) Get(keys []Key) ([]*endpoint.Answer, error) { return s.replies.find(keys) }
+
+// Refresh makes Get see all that other processes have stored so far.
+func (s *Store) Refresh() error { return s.replies.refresh() }
+
+// A commit is the entries of all the callers that share one transaction.
+type commit struct {
+	groups [][]Entry
+	done   chan struct{}
+	err    error
+}
+
+// Put returns once the entries are committed. Callers that arrive during one
+// transaction share the next.
+//
+// The first answer to a key stands, unless it is TooLong or a Pin. If another process
+// stored one meanwhile, Put copies it over the caller's, so that this run and
+// every later one see the same.
+func (s *Store) Put(entries []Entry) error {
+	s.mu.Lock()
+	c, leads := s.waiting, s.waiting == nil
+	if leads {
+		c = &commit{done: make(chan struct{})}
+		s.waiting = c
 	}
-	if err := work(tx); err != nil {
-		_ = tx.Rollback()
-		return err
+	c.groups = append(c.groups, entries)
+	s.mu.Unlock()
+
+	if leads {
+		s.writing.Lock()
+		s.mu.Lock()
+		s.waiting = nil
+		s.mu.Unlock()
+		c.err = s.replies.keep(c.groups)
+		s.writing.Unlock()
+		close(c.done)
 	}
-	return tx.Commit()
+	<-c.done
+	return c.err
 }
 
-// Close closes the file.
-func (s *Store) Close() error { return s.failure("closing", s.db.Close()) }
-
-// failure names the file in an error, and marks it as one that ends the run.
-func (s *Store) failure(doing string, err error) error {
-	switch {
-	case err == nil || fault.EndsRun(err):
-		return err
-	case hasCode(err, sqlite3.SQLITE_NOTADB), hasCode(err, sqlite3.SQLITE_CORRUPT):
-		return fault.Fatal(fmt.Errorf("the cache %s is damaged: %w: move it aside, or name another folder with --cache", s.path, err))
-	}
-	return fault.Fatal(fmt.Errorf("%s the cache %s: %w", doing, s.path, err))
-}
-
-func hasCode(err error, code int) bool {
-	cause, ok := errors.AsType[*sqlite.Error](err)
-	return ok && cause.Code()&0xff == code
-}
+// Close closes the cache.
+func (s *Store) Close() error { return s.replies.close() }

@@ -48,7 +48,15 @@ type line struct {
 
 // Export writes as JSON Lines, in key order, the entries whose keys are wanted,
 // and the pins without which they could not be found.
-func (s *Store) Export(w io.Writer, wanted func(Key) bool) (int, error) {
+func (s *Store) Export(w io.Writer, wanted func(Key) bool) (n int, err error) {
+	err = s.replies.view(func(d *database) (err error) {
+		n, err = d.export(w, wanted)
+		return err
+	})
+	return n, err
+}
+
+func (s *database) export(w io.Writer, wanted func(Key) bool) (int, error) {
 	tx, err := s.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
 	if err != nil {
 		return 0, s.failure("reading", err)
@@ -104,9 +112,18 @@ func allKeys(tx *sql.Tx) ([]Key, error) {
 }
 
 // Import adds the entries of an export whose keys are new, and counts the rest
-// as kept. It gathers them in a temporary table first, so a bad file adds
-// nothing and a slow one holds up no other process.
+// as kept.
 func (s *Store) Import(r io.Reader) (added, kept int, err error) {
+	err = s.replies.edit(func(d *database) (err error) {
+		added, kept, err = d.admit(r)
+		return err
+	})
+	return added, kept, err
+}
+
+// admit gathers the entries in a temporary table first, so a bad file adds
+// nothing and a slow one holds up no other process.
+func (s *database) admit(r io.Reader) (added, kept int, err error) {
 	ctx := context.Background()
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
@@ -207,6 +224,10 @@ func parseEntry(text []byte) (Entry, error) {
 	if err := json.Unmarshal(text, &l); err != nil {
 		return Entry{}, fault.Inputf("not a reply: %.200s", err)
 	}
+	return l.entry()
+}
+
+func (l line) entry() (Entry, error) {
 	key, err := ParseKey(l.Key)
 	if err != nil {
 		return Entry{}, fault.Input(err)

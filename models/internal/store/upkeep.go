@@ -33,7 +33,15 @@ func (f Filter) where() (string, []any) {
 }
 
 // Groups sums the selected entries, in order of model and kind.
-func (s *Store) Groups(filter Filter) ([]Group, error) {
+func (s *Store) Groups(filter Filter) (groups []Group, err error) {
+	err = s.replies.view(func(d *database) (err error) {
+		groups, err = d.groups(filter)
+		return err
+	})
+	return groups, err
+}
+
+func (s *database) groups(filter Filter) ([]Group, error) {
 	where, args := filter.where()
 	rows, err := s.db.Query(`SELECT model, kind, count(*), sum(`+failed+`), sum(input_tokens), sum(output_tokens),
 		sum(octet_length(text) + octet_length(reasoning) + coalesce(length(vector), 0)), max(created)
@@ -56,7 +64,15 @@ func (s *Store) Groups(filter Filter) ([]Group, error) {
 }
 
 // Delete removes the selected entries and gives their space back.
-func (s *Store) Delete(filter Filter) (int, error) {
+func (s *Store) Delete(filter Filter) (n int, err error) {
+	err = s.replies.edit(func(d *database) (err error) {
+		n, err = d.delete(filter)
+		return err
+	})
+	return n, err
+}
+
+func (s *database) delete(filter Filter) (int, error) {
 	where, args := filter.where()
 	deleted, err := affected(s.db.Exec(`DELETE FROM replies`+where, args...))
 	if err == nil && deleted > 0 {

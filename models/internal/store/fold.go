@@ -1,0 +1,236 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// A fold copies the snapshot, so it waits until the journals have added a
+// foldShare-th of that, or have grown by foldJournals in number.
+const (
+	foldShare    = 4
+	foldJournals = 32
+)
+
+var errOvertaken = errors.New("another process rewrote the cache meanwhile, so this one changed nothing: try again")
+
+// A draft is the next snapshot, while it is one process's own.
+type draft struct {
+	*database
+	dir, scratch string
+	generation   int        // that it was copied from
+	journals     []*journal // as far as they are folded in
+}
+
+// newDraft gathers all the replies of the cache in dir, in a new folder under parent.
+func newDraft(dir, parent string) (d *draft, err error) {
+	for range attempts {
+		d = &draft{dir: dir, scratch: atomicfile.Partial(filepath.Join(parent, "draft"))}
+		if err = d.gather(); err == nil {
+			return d, nil
+		}
+		if d.discard(); fault.IsInput(err) {
+			break
+		}
+	}
+	return nil, failure("gathering", dir, err)
+}
+
+func (d *draft) gather() error {
+	found, err := list(d.dir)
+	if err != nil {
+		return err
+	}
+	base, err := openSnapshot(d.dir, found.generation)
+	if err != nil {
+		return err
+	}
+	defer base.close()
+	d.generation = found.generation
+	path := filepath.Join(d.scratch, databaseFile)
+	if err := os.Mkdir(d.scratch, 0o777); err != nil {
+		return err
+	}
+	if base.database != nil {
+		if err := copyDatabase(base.database.path, path); err != nil {
+			return err
+		}
+	}
+	if d.database, err = openDatabase(path, private); err != nil {
+		return err
+	}
+	for _, name := range found.journals {
+		d.journals = append(d.journals, base.journal(name))
+	}
+	return d.transact(d.fold)
+}
+
+func copyDatabase(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	if _, err = io.Copy(target, source); err == nil {
+		// These bytes of SQLite's header say that the file has no write-ahead log, which needs locks.
+		_, err = target.WriteAt([]byte{1, 1}, 18)
+	}
+	return errors.Join(err, target.Close())
+}
+
+func (d *draft) fold(tx *sql.Tx) error {
+	if _, err := tx.Exec(`CREATE TABLE IF NOT EXISTS folded (journal TEXT PRIMARY KEY, length INTEGER NOT NULL); DELETE FROM folded`); err != nil {
+		return err
+	}
+	put := tx.Stmt(d.put)
+	for _, j := range d.journals {
+		err := j.scan(func(entry Entry, created time.Time, _ span) error {
+			added, err := affected(put.Exec(entry.row(created)...))
+			if err == nil && added == 0 {
+				err = d.reconcile(tx, &entry, created)
+			}
+			return err
+		})
+		if err == nil {
+			_, err = tx.Exec(`INSERT INTO folded VALUES (?, ?)`, filepath.Base(j.path), j.read)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *draft) discard() {
+	if d.database != nil {
+		_ = d.close()
+	}
+	_ = os.RemoveAll(d.scratch)
+}
+
+// publish makes the draft the newest snapshot. Of two that were copied from one
+// generation only the first can be, since a folder that holds a file is never replaced.
+func (d *draft) publish() error {
+	if err := errors.Join(d.close(), flush(d.path)); err != nil {
+		return err
+	}
+	home := filepath.Dir(snapshotPath(d.dir, d.generation+1))
+	renameErr := os.Rename(d.scratch, home)
+	switch now, err := list(d.dir); {
+	case err != nil:
+		return err
+	case renameErr != nil && now.generation == d.generation:
+		return renameErr
+	case renameErr != nil, now.generation != d.generation+1: // the name may have been free again, after two folds
+		return errOvertaken
+	}
+	_ = flush(filepath.Dir(home)) // not every system can flush a folder
+	d.clearAway()
+	return nil
+}
+
+func flush(path string) error {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		file, err = os.Open(path)
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+// clearAway removes what the published draft makes needless. What it fails to
+// remove does no harm, and the next fold tries again.
+func (d *draft) clearAway() {
+	rested := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && time.Since(info.ModTime()) > abandoned
+	}
+	for _, j := range d.journals {
+		if j.ended || rested(j.path) && j.scan(func(Entry, time.Time, span) error { return errOvertaken }) == nil {
+			_ = os.Remove(j.path)
+		}
+	}
+	_ = os.Remove(snapshotPath(d.dir, 0))
+	folder := filepath.Join(d.dir, sharedFolder)
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		path, generation := filepath.Join(folder, entry.Name()), generationOf(entry.Name())
+		if 0 < generation && generation <= d.generation || atomicfile.IsPartial(entry.Name()) && rested(path) {
+			_ = os.RemoveAll(path)
+		}
+	}
+}
+
+// rewrite folds the journals into a new snapshot, which work may change first.
+func rewrite(dir string, work func(*database) error) error {
+	held := upkeepClaims(dir)
+	defer held.Close()
+	if err := held.Wait(context.Background(), upkeep); err != nil {
+		return err
+	}
+	return rewriteClaimed(dir, work)
+}
+
+func rewriteClaimed(dir string, work func(*database) error) error {
+	d, err := newDraft(dir, filepath.Join(dir, sharedFolder))
+	if err != nil {
+		return err
+	}
+	defer d.discard()
+	if err := work(d.database); err != nil {
+		return err
+	}
+	return failure("writing to", dir, d.publish())
+}
+
+// foldIfDue folds the journals, unless another process is at it. A fold that
+// fails loses nothing, so it is no error.
+func foldIfDue(dir string) {
+	held := upkeepClaims(dir)
+	defer held.Close()
+	if held.Try(upkeep) && foldIsDue(dir) {
+		_ = rewriteClaimed(dir, func(*database) error { return nil })
+	}
+}
+
+func foldIsDue(dir string) bool {
+	found, err := list(dir)
+	if err != nil {
+		return false
+	}
+	base, err := openSnapshot(dir, found.generation)
+	if err != nil {
+		return false
+	}
+	defer base.close()
+	size := func(path string) int64 {
+		if info, err := os.Stat(path); err == nil {
+			return info.Size()
+		}
+		return 0
+	}
+	var added int64
+	unseen := 0
+	for _, name := range found.journals {
+		j := base.journal(name)
+		added += size(j.path) - j.read
+		if _, seen := base.folded[name]; !seen {
+			unseen++
+		}
+	}
+	return foldShare*added >= size(snapshotPath(dir, found.generation)) || unseen >= foldJournals
+}

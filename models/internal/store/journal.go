@@ -1,0 +1,147 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// A journal is a file of replies, one a line, that one process appends to and
+// any other may read. An empty line ends it. One that lacks it is still being
+// written, or is a killed process's.
+type journal struct {
+	path  string
+	read  int64 // the length of the lines that have been seen
+	ended bool
+	file  *os.File // from which entries are fetched; nil until there is one
+}
+
+// A writer starts a new journal after a rest of longestRest, so a journal that
+// has rested for abandoned has no writer.
+const (
+	longestRest = time.Hour
+	abandoned   = 24 * time.Hour
+)
+
+// A record is a line of a journal.
+type record struct {
+	line
+	Created int64 `json:"created"`
+}
+
+func parseRecord(text []byte) (Entry, time.Time, error) {
+	var r record
+	if err := json.Unmarshal(text, &r); err != nil {
+		return Entry{}, time.Time{}, err
+	}
+	entry, err := r.entry()
+	return entry, time.Unix(r.Created, 0), err
+}
+
+// A span is the place of a record.
+type span struct {
+	offset int64
+	length int32
+}
+
+// scan passes on the entries that have been added since the last scan. It opens
+// the file anew, which is what makes a network file system show another host's writes.
+func (j *journal) scan(each func(Entry, time.Time, span) error) error {
+	if j.ended {
+		return nil
+	}
+	file, err := os.Open(j.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	lines := bufio.NewReader(io.NewSectionReader(file, j.read, 1<<62))
+	for {
+		text, err := lines.ReadBytes('\n')
+		switch {
+		case errors.Is(err, io.EOF), bytes.IndexByte(text, 0) >= 0:
+			// A line is on its way, or its writer died. Parts may arrive out of order, with zeros between.
+			return nil
+		case err != nil:
+			return err
+		case len(text) == 1:
+			j.ended = true
+			return nil
+		}
+		entry, created, err := parseRecord(text)
+		if err != nil {
+			return fault.Fatal(fmt.Errorf("the cache %s is damaged at byte %d (%s): cut the file there, or move it aside", j.path, j.read, err.Error()))
+		}
+		if err := each(entry, created, span{j.read, int32(len(text))}); err != nil {
+			return err
+		}
+		j.read += int64(len(text))
+	}
+}
+
+// fetch reads the entry at a place that scan gave.
+func (j *journal) fetch(at span) (Entry, error) {
+	text := make([]byte, at.length)
+	if _, err := j.file.ReadAt(text, at.offset); err != nil {
+		return Entry{}, err
+	}
+	entry, _, err := parseRecord(text)
+	return entry, err
+}
+
+// A journalWriter appends to this process's journal.
+type journalWriter struct {
+	dir  string
+	file *os.File // nil until there is something to write
+	last time.Time
+}
+
+// append returns when the entries are on the disk, and so visible to other hosts.
+func (w *journalWriter) append(entries []*Entry) (err error) {
+	now := time.Now().Round(0) // by the wall's clock, which runs on while the machine sleeps
+	if w.file != nil && now.Sub(w.last) > longestRest {
+		_ = w.end() // the file may have been folded and removed
+	}
+	if w.last = now; w.file == nil {
+		name := journalPrefix + now.UTC().Format("20060102T150405.000000") + "-" + rand.Text()[:8] + ".jsonl"
+		if w.file, err = os.OpenFile(filepath.Join(w.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+			return err
+		}
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	for _, e := range entries {
+		l := line{e.Key.String(), e.Model, e.Kind, e.Finish, e.Text, e.Reasoning, pack(e.Vector), e.InputTokens, e.OutputTokens}
+		if err := encoder.Encode(record{l, now.Unix()}); err != nil {
+			return err
+		}
+	}
+	if _, err = w.file.Write(text.Bytes()); err == nil {
+		err = w.file.Sync()
+	}
+	if err != nil { // nothing may follow a part of a line
+		_ = w.file.Close()
+		w.file = nil
+	}
+	return err
+}
+
+func (w *journalWriter) end() error {
+	if w.file == nil {
+		return nil
+	}
+	file := w.file
+	w.file = nil
+	_, err := file.WriteString("\n")
+	return errors.Join(err, file.Close())
+}

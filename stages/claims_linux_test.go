@@ -1,0 +1,37 @@
+package stages_test
+
+import (
+	"context"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/claimgrid/claimgrid/stages"
+)
+
+// On Linux two graphs keep each other out just as two processes do.
+func TestGraphsThatShareAFolderBuildOnce(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "stages")
+	var builds atomic.Int32
+	var runs sync.WaitGroup
+	for range 4 {
+		runs.Go(func() {
+			g := stages.NewGraph(t.Context(), dir)
+			defer g.Close()
+			_, err := stages.Stored(t.Context(), g, "index-1", func(context.Context, string) error {
+				builds.Add(1)
+				time.Sleep(50 * time.Millisecond)
+				return nil
+			}, func(dir string) (string, error) { return dir, nil })
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	runs.Wait()
+	if builds.Load() != 1 {
+		t.Errorf("%d builds", builds.Load())
+	}
+}
