@@ -12,6 +12,8 @@ const (
 	fewOutcomes = 5
 )
 
+const sameScores = "nearly all items have the same score"
+
 // caution returns a reason to distrust the sample's interval, or "". The wording
 // has no count in it, so that a table can give it once for all its cells.
 func (s *sample) caution(sums []float64) string {
@@ -19,9 +21,9 @@ func (s *sample) caution(sums []float64) string {
 	case len(s.items) < fewItems:
 		return fmt.Sprintf("there are fewer than %d items", fewItems)
 	case s.Pool == nil && s.unusual() < fewOutcomes:
-		return "nearly all items have the same score"
-	case s.Pool != nil && s.Pool.rare != nil && s.Pool.rare(sums):
-		return fmt.Sprintf("a label is predicted rightly fewer than %d times", fewOutcomes)
+		return sameScores
+	case s.Pool != nil && s.Pool.caution != nil:
+		return s.Pool.caution(sums)
 	}
 	return ""
 }
@@ -41,13 +43,18 @@ func (s *sample) unusual() int {
 	return least
 }
 
-// rareLabel reports whether a label that occurs has few true positives. With
-// none, no resample has any either, however often the system is right on new items.
-func rareLabel(sums []float64) bool {
+// rareOutcome is the caution of a metric made of confusions. If a label has no
+// true positive, no resample has one, however often the system is right on new items.
+func rareOutcome(sums []float64) string {
+	mistakes := 0.0
 	for n := range slices.Chunk(sums, confusionWidth) {
 		if slices.Max(n) > 0 && n[truePositives] < fewOutcomes {
-			return true
+			return fmt.Sprintf("a label is predicted rightly fewer than %d times", fewOutcomes)
 		}
+		mistakes += n[falsePositives] + n[falseNegatives]
 	}
-	return false
+	if mistakes < fewOutcomes {
+		return sameScores
+	}
+	return ""
 }

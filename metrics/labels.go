@@ -55,11 +55,11 @@ func (n confusion) f1() float64 {
 func perLabel(name, help string, measure func(confusion) float64) Definition {
 	return Definition{Name: name, Help: help, Kind: Label, Build: func(r Request) (Metric, error) {
 		return Metric{Signature: "undefined:0", Pool: &Pool{
-			Width: confusionWidth,
-			Count: func(c Case, counts []float64) { confusion(counts).count(c, r.Label, true) },
-			Value: func(sums []float64) float64 { return measure(sums) },
-			merit: func(counts []float64) float64 { return -counts[falsePositives] - counts[falseNegatives] },
-			rare:  rareLabel,
+			Width:   confusionWidth,
+			Count:   func(c Case, counts []float64) { confusion(counts).count(c, r.Label, true) },
+			Value:   func(sums []float64) float64 { return measure(sums) },
+			merit:   func(counts []float64) float64 { return -counts[falsePositives] - counts[falseNegatives] },
+			caution: rareOutcome,
 		}}, nil
 	}}
 }
@@ -73,7 +73,7 @@ func macro(name, help, evidence string, accept func(Case) bool) Definition {
 		set := labelSet{slices.Sorted(slices.Values(r.Labels)), accept}
 		return Metric{
 			Signature: fmt.Sprintf("labels:%s|evidence:%s|undefined:0", strings.Join(set.labels, ","), evidence),
-			Pool:      &Pool{Width: len(set.labels) * confusionWidth, Count: set.count, Value: set.meanF1, Caveat: set.unseen, rare: rareLabel},
+			Pool:      &Pool{Width: len(set.labels) * confusionWidth, Count: set.count, Value: set.meanF1, Caveat: set.unseen, caution: rareOutcome},
 			Caveat:    set.outside,
 		}, nil
 	}}

@@ -77,8 +77,8 @@ type Pool struct {
 	// merit ranks two systems on one item, where the Value of its counts cannot.
 	merit func(counts []float64) float64
 
-	// rare reports whether some count is too low for a bootstrap.
-	rare func(sums []float64) bool
+	// caution, if set, says which count is too low for a bootstrap, or returns "".
+	caution func(sums []float64) string
 }
 
 // valueOf gives a metric from the summed statistics of n items. It is their mean if pool is nil.

@@ -19,7 +19,8 @@ type Choice struct {
 
 // Choose picks the best sample, and estimates how much that flatters it: each
 // resample picks its own best, which is then scored on the items that the
-// resample left out (Tsamardinos, Greasidou and Borboudakis, 2018).
+// resample left out (Tsamardinos, Greasidou and Borboudakis, 2018). It errs on
+// the high side when one system has a real but modest lead.
 func Choose(samples []Sample, seed, resamples int) (Choice, error) {
 	if len(samples) == 0 || slices.ContainsFunc(samples, func(s Sample) bool { return !s.pairs(samples[0]) }) {
 		return Choice{}, errUnpaired

@@ -18,7 +18,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-// maxBytes is far above any official file, of which the largest has 2 MB.
+// maxBytes is far above the size of any official file.
 const maxBytes = 64 << 20
 
 // A Report is what a check found in one file.
