@@ -19,7 +19,8 @@ func (a *app) planCommand() *cobra.Command {
 		Long: `Check a config and its data as run would, and list its cells with the model calls
 that are cached and those still to make. Tokens and cost are estimates, for the
 calls still to make. The fine-tunings and soups that those need are listed too.
-No model is called or trained.`,
+No model is called or trained. A data file that is not at hand gets a line of its
+own, and the cells that do not need it are planned.`,
 		Example: `  claimgrid plan normalization.toml
   claimgrid plan normalization.toml --split test --json`,
 		Args: cobra.ExactArgs(1),
@@ -51,7 +52,11 @@ func (a *app) printPlan(plan *experiments.Plan, limit int) error {
 	header := []string{"dataset", "split", "system", "items", "cached", "to make", "tokens in", "tokens out", "cost"}
 	var rows [][]string
 	for _, cell := range plan.Cells {
-		rows = append(rows, append([]string{cell.Dataset, cell.Split, cell.Label(), strconv.Itoa(cell.Items)}, callColumns(cell.Calls)...))
+		split := cell.Split
+		if cell.Prepared != "" {
+			split += " (" + cell.Prepared + ")"
+		}
+		rows = append(rows, append([]string{cell.Dataset, split, cell.Label(), atMost(cell.Items, cell.ItemsAtMost)}, callColumns(cell.Calls)...))
 	}
 	if plan.Shared != (experiments.Calls{}) {
 		rows = append(rows, append([]string{"", "", "(shared by the cells)", ""}, callColumns(plan.Shared)...))
@@ -64,8 +69,10 @@ func (a *app) printPlan(plan *experiments.Plan, limit int) error {
 		columns--
 	}
 
-	if err := a.printListings(&listing{header[:columns], 3, rows}); err != nil {
-		return err
+	if len(rows) > 0 {
+		if err := a.printListings(&listing{header[:columns], 3, rows}); err != nil {
+			return err
+		}
 	}
 
 	line := fmt.Sprintf("%d cells", len(plan.Cells))
@@ -82,8 +89,31 @@ func (a *app) printPlan(plan *experiments.Plan, limit int) error {
 	if total.AtMost {
 		line += ".\n≤ marks a count whose prompts depend on replies that are not cached yet"
 	}
-	_, err := fmt.Fprintln(a.stdout, line+"."+trainings(plan.Trainings))
+	_, err := fmt.Fprintln(a.stdout, line+"."+trainings(plan.Trainings)+absent(plan))
 	return err
+}
+
+// absent lists the data files that are not at hand.
+func absent(plan *experiments.Plan) string {
+	if len(plan.Absent) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	for _, file := range plan.Absent {
+		fmt.Fprintf(&text, "\nNot at hand: %s", printable.Line(file.Name))
+		if file.Fetch != "" {
+			fmt.Fprintf(&text, " (%s)", printable.Line(file.Fetch))
+		}
+	}
+	fmt.Fprintf(&text, "\n%d more cells need that data: they are not counted, and run refuses them. --data names the data's folder, and --only chooses cells.", len(plan.Unplanned))
+	return text.String()
+}
+
+func atMost(n int, bound bool) string {
+	if bound {
+		return "≤" + strconv.Itoa(n)
+	}
+	return strconv.Itoa(n)
 }
 
 // trainings lists the fine-tunings and soups that a run would make.
@@ -106,10 +136,6 @@ func trainings(pending []results.DerivedModel) string {
 }
 
 func callColumns(calls experiments.Calls) []string {
-	toMake := strconv.Itoa(calls.ToMake)
-	if calls.AtMost {
-		toMake = "≤" + toMake
-	}
 	usage := calls.Usage
-	return []string{strconv.Itoa(calls.Cached), toMake, strconv.Itoa(usage.InputTokens), strconv.Itoa(usage.OutputTokens), money(usage.Cost)}
+	return []string{strconv.Itoa(calls.Cached), atMost(calls.ToMake, calls.AtMost), strconv.Itoa(usage.InputTokens), strconv.Itoa(usage.OutputTokens), money(usage.Cost)}
 }

@@ -1,6 +1,8 @@
 package datasets
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +18,10 @@ func checkCovidFormat() Format {
 		Keys: labelKeys(
 			settings.Key{Name: "corpus", Kind: settings.File, Help: "the abstracts"},
 			settings.Key{Name: "unit", Kind: settings.Text, Default: "abstract", Choices: []string{"abstract", "sentence"}, Help: "what one document is"},
+			settings.Key{
+				Name: "evidence", Kind: settings.Text, Default: "abstract", Choices: []string{"abstract", "chosen"},
+				Help: "what comes with a claim: its whole abstract, or the sentences of its evidence_set, on which its label rests",
+			},
 		),
 		Read: readCheckCovid,
 	}
@@ -23,14 +29,16 @@ func checkCovidFormat() Format {
 
 // abstracts is Check-COVID's corpus, cut into the chosen unit.
 type abstracts struct {
-	sentences bool
+	sentences bool // are the unit
+	chosen    bool // a claim's evidence is its evidence_set
 	byPaper   map[string][]Document
+	cut       map[string][]Document // into sentences, if they are needed
 	corpus    *Corpus
 	warnings  []string
 }
 
 func readCheckCovid(task Task, spec *settings.Spec) (*Split, error) {
-	a := abstracts{sentences: spec.Text("unit") == "sentence"}
+	a := abstracts{sentences: spec.Text("unit") == "sentence", chosen: spec.Text("evidence") == "chosen"}
 	if spec.Has("corpus") {
 		if err := a.read(spec); err != nil {
 			return nil, err
@@ -60,7 +68,7 @@ func (a *abstracts) read(spec *settings.Spec) error {
 		return err
 	}
 	defer file.Close()
-	a.byPaper = map[string][]Document{}
+	a.byPaper, a.cut = map[string][]Document{}, map[string][]Document{}
 	var all []Document
 	for row := range file.Rows() {
 		id := row.ID(row.Need(paper), "the cord_id")
@@ -68,11 +76,13 @@ func (a *abstracts) read(spec *settings.Spec) error {
 			row.Failf("the cord_id %s is also on an earlier line: ids must be distinct", records.Quote(id))
 		}
 		documents := []Document{{ID: id, Text: joinValues(row, []records.Value{row.Get(title), row.Need(abstract)}, "the abstract")}}
-		if a.sentences {
-			documents = nil
+		if a.sentences || a.chosen {
 			for i, sentence := range row.List(row.Need(abstract), "the abstract") {
-				documents = append(documents, Document{ID: id + ":" + strconv.Itoa(i), Text: row.Text(sentence, "a sentence")})
+				a.cut[id] = append(a.cut[id], Document{ID: id + ":" + strconv.Itoa(i), Text: row.Text(sentence, "a sentence")})
 			}
+		}
+		if a.sentences {
+			documents = a.cut[id]
 		}
 		a.byPaper[id], all = documents, append(all, documents...)
 	}
@@ -84,27 +94,39 @@ func (a *abstracts) read(spec *settings.Spec) error {
 // link gives a claim its judgments and, unless finding it is the task, its abstract.
 func (a *abstracts) link(row *records.Row, item *Item, task Task) {
 	paper := row.ID(row.Need(records.Named("cord_id")), "the cord_id")
+	item.Group = cmp.Or(item.Group, paper)
 	documents, known := a.byPaper[paper]
 	if a.corpus != nil && !known {
 		row.Failf("%s has no abstract %s", a.corpus.Name, records.Quote(paper))
 	}
-	if item.Input.Corpus = a.corpus; task != Retrieve {
+	item.Input.Corpus, item.Gold.Relevance = a.corpus, map[string]int{paper: 1}
+	if a.sentences || a.chosen {
+		grades := a.evidenceSet(row, paper, known)
+		if a.sentences {
+			item.Gold.Relevance = grades
+		}
+		if a.chosen {
+			documents = slices.DeleteFunc(slices.Clone(a.cut[paper]), func(d Document) bool { return grades[d.ID] == 0 })
+		}
+	}
+	if task != Retrieve {
 		item.Input.Evidence = documents
 	}
-	item.Gold.Relevance = map[string]int{}
-	if !a.sentences {
-		item.Gold.Relevance[paper] = 1
-		return
-	}
+}
+
+// evidenceSet returns the grades of a claim's sentences, by id.
+func (a *abstracts) evidenceSet(row *records.Row, paper string, known bool) map[string]int {
+	grades := map[string]int{}
 	for _, v := range row.List(row.Get(records.Named("evidence_set")), "the evidence_set") {
 		evidence := row.Within(v, "an element of evidence_set")
 		index, grade := row.ID(evidence.Need(records.Named("sent_index")), "the sent_index"), 1
-		if n, err := strconv.Atoi(index); err != nil || n < 0 || known && n >= len(documents) {
+		if n, err := strconv.Atoi(index); err != nil || n < 0 || known && n >= len(a.cut[paper]) {
 			row.Failf("the abstract %s has no sentence %s", records.Quote(paper), records.Quote(index))
 		}
 		if strings.EqualFold(evidence.Get(records.Named("type")).Text, "PRIMARY") {
 			grade = 2
 		}
-		item.Gold.Relevance[paper+":"+index] = max(grade, item.Gold.Relevance[paper+":"+index])
+		grades[paper+":"+index] = max(grade, grades[paper+":"+index])
 	}
+	return grades
 }

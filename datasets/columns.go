@@ -15,7 +15,7 @@ import (
 // layoutKeys returns the keys that every layout takes, and then more.
 func layoutKeys(more ...settings.Key) []settings.Key {
 	return append([]settings.Key{
-		{Name: "columns", Kind: settings.Table, Help: "the column, or list of columns, for each of id, text, target, label and evidence"},
+		{Name: "columns", Kind: settings.Table, Help: "the column, or list of columns, for each of id, text, target, label, evidence and group"},
 		{
 			Name: "quoting", Kind: settings.Text, Default: string(records.Auto),
 			Choices: []string{string(records.Auto), string(records.Standard), string(records.None)},
@@ -85,10 +85,11 @@ func (m columnMap) has(part string) bool {
 	return ok
 }
 
-// uses reports whether a folded name is chosen for some part.
+// uses reports whether a folded name is chosen for some part. The group does
+// not count, since its column may well be another part too.
 func (m columnMap) uses(name string) bool {
-	for _, fields := range m.parts {
-		if slices.ContainsFunc(fields, func(f records.Field) bool { return f.Has(name) }) {
+	for part, fields := range m.parts {
+		if part != "group" && slices.ContainsFunc(fields, func(f records.Field) bool { return f.Has(name) }) {
 			return true
 		}
 	}

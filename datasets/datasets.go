@@ -37,6 +37,10 @@ type Input struct {
 type Item struct {
 	Input Input
 	Gold  answers.Gold
+
+	// Group names the document that the item shares with others, if the file
+	// says. Cross-validation keeps a group in one fold.
+	Group string
 }
 
 // A Split is the items of one file, in order, with distinct ids. Rows without
@@ -46,6 +50,10 @@ type Split struct {
 	Labels   []string // the fixed label set, if the items have labels
 	HasGold  bool     // false for a test file whose answers are withheld
 	Warnings []string // each names its file
+
+	// LabelsInferred is set when Labels is what the file's rows happen to hold,
+	// since neither the format nor the config lists them.
+	LabelsInferred bool
 
 	// LabelAliases maps other spellings to members of Labels. Label applies it.
 	LabelAliases map[string]string

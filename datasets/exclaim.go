@@ -17,6 +17,7 @@ func exClaimFormat() Format {
 		SplitKeys: []settings.Key{
 			{Name: "articles", Kind: settings.File, Help: "a JSON object from claim id to fact-checking article, which becomes the evidence"},
 			{Name: "verdicts", Kind: settings.File, Help: "a JSON object from claim id to label"},
+			qrelsKey(),
 		},
 		Read: readExClaim,
 	}
@@ -51,5 +52,5 @@ func readExClaim(task Task, spec *settings.Spec) (*Split, error) {
 		return nil, err
 	}
 	split.Warnings = slices.Concat(split.Warnings, articles.warnings, verdicts.warnings)
-	return split, nil
+	return split, judge(split, task, spec)
 }

@@ -1,6 +1,8 @@
 package datasets
 
 import (
+	"cmp"
+
 	"github.com/claimgrid/claimgrid/datasets/internal/records"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -29,7 +31,8 @@ func readFNC(task Task, spec *settings.Spec) (*Split, error) {
 		label:  records.Named("Stance", "label"),
 		labels: []string{"agree", "disagree", "discuss", "unrelated"},
 		more: func(row *records.Row, item *Item) {
-			if id := records.Whole(row.ID(row.Need(bodyID), "the Body ID")); spec.Has("bodies") {
+			id := records.Whole(row.ID(row.Need(bodyID), "the Body ID"))
+			if item.Group = cmp.Or(item.Group, id); spec.Has("bodies") {
 				item.Input.Evidence = []Document{{ID: id, Text: bodies.need(row, id)}}
 			}
 		},

@@ -73,6 +73,7 @@ func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 	if split.Labels, err = r.labelSet(spec, rename); err != nil {
 		return err
 	}
+	split.LabelsInferred = r.labels == nil && !spec.Has("labels")
 	split.LabelAliases = r.aliasesOf(split, spec, rename)
 	if !slices.ContainsFunc(r.items, func(item Item) bool { return item.Gold.Label != "" }) {
 		return nil

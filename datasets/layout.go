@@ -42,7 +42,7 @@ type itemReader struct {
 
 // read loads the file of the key "path".
 func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
-	columns, err := readColumnMap(spec, "columns", "id", "text", "target", "label", "evidence")
+	columns, err := readColumnMap(spec, "columns", "id", "text", "target", "label", "evidence", "group")
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
 	if err := endOfRows(file, len(r.items)); err != nil {
 		return nil, err
 	}
-	for _, part := range []string{"target", "label", "evidence"} {
+	for _, part := range []string{"target", "label", "evidence", "group"} {
 		if chosen := columns.parts[part]; r.found[part] < len(chosen) {
 			file.Warnf("columns.%s is %v, but no row has that: unless this file withholds it, mend the name", part, chosen)
 		}
@@ -108,6 +108,9 @@ func (r *itemReader) add(row *records.Row, language string) {
 	item.Gold.Label = strings.TrimSpace(joinValues(row, r.values(row, "label", r.label), "the label"))
 	for _, v := range r.values(row, "evidence", r.evidence) {
 		addEvidence(row, &item, v)
+	}
+	if r.columns.has("group") {
+		item.Group = records.Whole(strings.TrimSpace(joinValues(row, r.values(row, "group", records.Named()), "the group")))
 	}
 	if r.more != nil {
 		r.more(row, &item)

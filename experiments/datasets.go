@@ -1,32 +1,20 @@
 package experiments
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/experiments/internal/config"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
-	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-const (
-	trainSplit = "train"
-	devSplit   = "dev"
-	testSplit  = "test"
-
-	languageMark = "{language}"
-)
-
-// standardSplits can be named at the top of a [[dataset]]; others go under "splits".
-func standardSplits() []string { return []string{trainSplit, devSplit, testSplit} }
+const languageMark = "{language}"
 
 // A dataset is a [[dataset]] table, or one language of it.
 type dataset struct {
@@ -35,20 +23,29 @@ type dataset struct {
 	language string
 	splits   []*split
 	evaluate bool // false if it only feeds others, and has no cells
-	train    func() (*runners.Training, error)
+	derived  bool // it is "from" another
+	heritage
 }
 
-// A split is one of a dataset's files, or a range of its rows.
-type split struct {
-	name string
-	spec *settings.Spec
-	load func() (*datasets.Split, error) // reads the file once
+// A heritage is what a dataset hands to those that are "from" it.
+type heritage struct {
+	table     config.Table // the keys of its format and its files
+	languages []string     // of the table that names the files, if it spans several
+	only      []string     // the splits that it is confined to, if it is
+	steps     []*dataStep
+}
 
-	prepared string // what steps do to it, as in "cleaned"
+func (d *dataset) split(name string) *split {
+	if i := slices.IndexFunc(d.splits, func(s *split) bool { return s.name == name }); i >= 0 {
+		return d.splits[i]
+	}
+	return nil
 }
 
 // teaches reports whether the dataset has rows for a method to learn from.
-func (d *dataset) teaches() bool { return d.split(trainSplit) != nil }
+func (d *dataset) teaches() bool {
+	return slices.ContainsFunc(d.splits, func(s *split) bool { return s.name == trainSplit || s.folds() > 0 })
+}
 
 // named returns the dataset with a name, or all those of the table with that name.
 func (e *Experiment) named(name string) ([]*dataset, error) {
@@ -66,16 +63,6 @@ func (e *Experiment) named(name string) ([]*dataset, error) {
 	return found, nil
 }
 
-// referredByData returns the paths of the named tables that datasets use.
-func (e *Experiment) referredByData() map[string]bool { return map[string]bool{} }
-
-func (d *dataset) split(name string) *split {
-	if i := slices.IndexFunc(d.splits, func(s *split) bool { return s.name == name }); i >= 0 {
-		return d.splits[i]
-	}
-	return nil
-}
-
 // A Dataset is one of a config's datasets, for tools that inspect the data.
 type Dataset struct {
 	Name     string
@@ -86,20 +73,35 @@ type Dataset struct {
 	Load func(split string) (*datasets.Split, error)
 }
 
-// Datasets returns the config's datasets.
+// File returns the format and the file behind a split of one of the config's
+// datasets, whatever is then done to its rows. It reads nothing.
+func (e *Experiment) File(dataset, split string) (format string, file settings.Source, ok bool) {
+	for _, d := range e.datasets {
+		if s := d.split(split); d.name == dataset && s != nil {
+			return s.spec.Type, s.spec.Source("path"), true
+		}
+	}
+	return "", file, false
+}
+
+// Datasets returns the config's datasets as their files have them, so it leaves
+// out those that are prepared from another.
 func (e *Experiment) Datasets() []Dataset {
-	list := make([]Dataset, len(e.datasets))
-	for i, d := range e.datasets {
+	var list []Dataset
+	for _, d := range e.datasets {
+		if d.derived && len(d.steps) > 0 {
+			continue
+		}
 		var names []string
 		for _, s := range d.splits {
 			names = append(names, s.name)
 		}
-		list[i] = Dataset{Name: d.name, Language: d.language, Splits: names, Load: func(name string) (*datasets.Split, error) {
+		list = append(list, Dataset{Name: d.name, Language: d.language, Splits: names, Load: func(name string) (*datasets.Split, error) {
 			if s := d.split(name); s != nil {
 				return s.load()
 			}
 			return nil, fault.Inputf("dataset %q: %w", d.name, suggest.Unknown("split", name, names))
-		}}
+		}})
 	}
 	return list
 }
@@ -120,41 +122,135 @@ func (e *Experiment) readDatasets() error {
 	return nil
 }
 
-// readFamily adds the dataset of a table, or one for each of its "languages".
+// DatasetKeys returns the keys that a [[dataset]] has whatever its format.
+func DatasetKeys() []settings.Key { return append(familyKeys(), foldKeys()...) }
+
+func familyKeys() []settings.Key {
+	return []settings.Key{
+		{Name: "language", Kind: settings.Text, Help: "language of the texts, as a code such as eng or de"},
+		{Name: "languages", Kind: settings.Texts, Help: `makes a dataset NAME/LANGUAGE for each, with "{language}" replaced in its keys`},
+		{Name: "from", Kind: settings.Text, Help: "an earlier dataset, whose keys and steps this one inherits"},
+		{Name: "evaluate", Kind: settings.Bool, Default: true, Help: "false for a dataset that has no cells, and only feeds others"},
+	}
+}
+
+// takeKeys removes some keys from a table, and decodes them.
+func takeKeys(table config.Table, keys ...settings.Key) (*settings.Spec, error) {
+	taken := config.Table{}
+	for _, key := range keys {
+		if value, ok := table[key.Name]; ok {
+			taken[key.Name] = value
+			delete(table, key.Name)
+		}
+	}
+	return settings.Decode("", keys, taken, nil)
+}
+
+// readFamily adds the dataset of a table, or one for each of its languages.
 func (e *Experiment) readFamily(family string, table config.Table) error {
 	table = maps.Clone(table)
 	delete(table, "name")
-	list, several := table["languages"]
-	if !several {
-		return e.readDataset(family, family, table, nil)
-	}
-	if _, both := table["language"]; both {
-		return errors.New(`give "language" or "languages", not both`)
-	}
-	spec, err := settings.Decode("", []settings.Key{{Name: "languages", Kind: settings.Texts}}, config.Table{"languages": list}, nil)
+	own, err := takeKeys(table, familyKeys()...)
 	if err != nil {
 		return err
-	} else if len(spec.Texts("languages")) == 0 {
-		return errors.New(`key "languages": name one language or more`)
 	}
-	delete(table, "languages")
-	for _, language := range spec.Texts("languages") {
-		if err := e.readDataset(family+"/"+language, family, config.With(table, "language", language), spec.Texts("languages")); err != nil {
+	languages := own.Texts("languages")
+	switch {
+	case own.Has("language") && own.Has("languages"):
+		return errors.New(`give "language" or "languages", not both`)
+	case own.Has("languages") && len(languages) == 0:
+		return errors.New(`key "languages": name one language or more`)
+	case slices.ContainsFunc(e.datasets, func(d *dataset) bool { return d.family == family }):
+		return fmt.Errorf("the name %q is used twice", family)
+	}
+
+	var members []*dataset
+	if own.Has("from") {
+		if members, err = e.heirs(family, own, table); err != nil {
+			return err
+		}
+	} else {
+		members = membersOf(family, own)
+		for _, d := range members {
+			d.table, d.languages = config.Table{}, languages
+			if d.language != "" {
+				d.table["language"] = d.language
+			}
+		}
+	}
+	for _, d := range members {
+		d.evaluate = own.Bool("evaluate")
+		if err := e.readDataset(d, table); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *Experiment) readDataset(name, family string, table config.Table, languages []string) error {
-	if slices.ContainsFunc(e.datasets, func(d *dataset) bool { return d.name == name }) {
-		return fmt.Errorf("the name %q is used twice", name)
+// membersOf returns a table's datasets, as yet with only their names and languages.
+func membersOf(family string, own *settings.Spec) []*dataset {
+	if !own.Has("languages") {
+		return []*dataset{{name: family, family: family, language: own.Text("language")}}
 	}
-	d := &dataset{name: name, family: family, evaluate: true}
-	if d.language, _ = table["language"].(string); d.language != "" {
-		table = withLanguage(table, d.language).(config.Table)
+	var members []*dataset
+	for _, language := range own.Texts("languages") {
+		members = append(members, &dataset{name: family + "/" + language, family: family, language: language})
 	}
-	format, table, err := choose("format", table, e.registry.Formats, func(f datasets.Format) string { return f.Name })
+	return members
+}
+
+// heirs returns the datasets of a table that is "from" another, with what they
+// inherit. Of a source that spans languages, the table's languages choose some.
+// Of a single source, each is a copy for a step to translate.
+func (e *Experiment) heirs(family string, own *settings.Spec, table config.Table) ([]*dataset, error) {
+	sources, err := e.named(own.Text("from"))
+	if err != nil {
+		return nil, fmt.Errorf(`key "from" names a dataset that stands above this one: %w`, err)
+	}
+	single := sources[0].name == own.Text("from")
+	var have []string
+	for _, source := range sources {
+		have = append(have, source.language)
+	}
+	members := membersOf(family, own)
+	if !own.Has("language") && !own.Has("languages") {
+		if members[0].language = have[0]; !single {
+			members = nil
+			for _, language := range have {
+				members = append(members, &dataset{name: family + "/" + language, family: family, language: language})
+			}
+		}
+	}
+	for _, d := range members {
+		i := slices.Index(have, d.language)
+		if _, prepares := table["prepare"]; i < 0 && (!single || !prepares) {
+			return nil, fmt.Errorf(`dataset %q has no such language: %w; to translate, name one dataset under "from" and add a step`,
+				own.Text("from"), suggest.Unknown("language", d.language, have))
+		}
+		d.heritage, d.derived = sources[max(i, 0)].heritage, true
+	}
+	return members, nil
+}
+
+// readDataset adds a dataset, with a table's keys in place of those that it has inherited.
+func (e *Experiment) readDataset(d *dataset, table config.Table) error {
+	if slices.ContainsFunc(e.datasets, func(other *dataset) bool { return other.name == d.name }) {
+		return fmt.Errorf("the name %q is used twice", d.name)
+	}
+	own := maps.Clone(table)
+	if d.language != "" {
+		own = withLanguage(own, d.language).(config.Table)
+	}
+	choice, steps := config.Table{}, own["prepare"]
+	delete(own, "prepare")
+	if _, declares := own["splits"].(config.Table); d.derived && !declares && own["splits"] != nil {
+		choice["splits"] = own["splits"]
+		delete(own, "splits")
+	}
+	d.table = maps.Clone(d.table)
+	maps.Copy(d.table, own)
+
+	format, table, err := choose("format", d.table, e.registry.Formats, func(f datasets.Format) string { return f.Name })
 	if err != nil {
 		return err
 	}
@@ -165,42 +261,52 @@ func (e *Experiment) readDataset(name, family string, table config.Table, langua
 	if err != nil {
 		return err
 	}
+	if d.only != nil {
+		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(d.only, name) })
+	}
+	if only, err := takeSplits(choice, names); err != nil {
+		return err
+	} else if only != nil {
+		d.only = only
+	}
+	if err := e.readSteps(d, steps, names); err != nil {
+		return err
+	}
+	if err := e.readSplits(d, format, names, tables); err != nil {
+		return err
+	}
+	e.datasets = append(e.datasets, d)
+	return nil
+}
+
+// takeSplits removes a table's list "splits" and checks it. It returns nil if there is none.
+func takeSplits(table config.Table, known []string) ([]string, error) {
+	spec, err := takeKeys(table, settings.Key{Name: "splits", Kind: settings.Texts, Choices: known})
+	if err != nil {
+		return nil, err
+	} else if spec.Has("splits") && len(spec.Texts("splits")) == 0 {
+		return nil, errors.New(`key "splits": name one split or more, or leave the key out`)
+	}
+	return spec.Texts("splits"), nil
+}
+
+func (e *Experiment) readSplits(d *dataset, format datasets.Format, names []string, tables map[string]config.Table) error {
+	language, _ := d.table["language"].(string) // that of the files
 	for _, name := range names {
-		if has, err := hasSplit(tables[name], d.language, languages); err != nil {
+		has, err := hasSplit(tables[name], language, d.languages)
+		if err != nil {
 			return fmt.Errorf("split %s: %w", name, err)
-		} else if !has {
+		} else if !has || d.only != nil && !slices.Contains(d.only, name) {
 			continue
 		}
 		s, err := e.readSplit(d, name, format, tables[name])
 		if err != nil {
 			return fmt.Errorf("split %s: %w", name, err)
 		}
+		s.steps, s.prepared = stepsFor(name, d.steps)
 		d.splits = append(d.splits, s)
 	}
-	d.train = sync.OnceValues(d.loadTraining)
-	e.datasets = append(e.datasets, d)
 	return nil
-}
-
-// hasSplit reports whether one of a table's languages has a split, by the
-// split's keys "languages" and "except", which it removes.
-func hasSplit(split config.Table, language string, languages []string) (bool, error) {
-	has := true
-	for _, key := range []string{"languages", "except"} {
-		list, given := split[key]
-		if !given {
-			continue
-		} else if languages == nil {
-			return false, fmt.Errorf(`key %q applies only when the dataset has the key "languages"`, key)
-		}
-		delete(split, key)
-		spec, err := settings.Decode("", []settings.Key{{Name: key, Kind: settings.Texts, Choices: languages}}, config.Table{key: list}, nil)
-		if err != nil {
-			return false, err
-		}
-		has = has && slices.Contains(spec.Texts(key), language) == (key == "languages")
-	}
-	return has, nil
 }
 
 // withLanguage replaces "{language}" in every text of a value.
@@ -214,121 +320,12 @@ func withLanguage(value any, language string) any {
 			replaced[key] = withLanguage(inner, language)
 		}
 		return replaced
+	case []any:
+		replaced := make([]any, len(value))
+		for i, inner := range value {
+			replaced[i] = withLanguage(inner, language)
+		}
+		return replaced
 	}
 	return value
-}
-
-// splitTables sorts a dataset's keys into one table for each split. Each has the
-// split's own keys, with "dev_qrels" as "qrels", and the keys that all share.
-func splitTables(format datasets.Format, table config.Table) ([]string, map[string]config.Table, error) {
-	declared, ok := cmp.Or(table["splits"], any(config.Table{})).(config.Table)
-	if !ok {
-		return nil, nil, errors.New(`a dataset's "splits" is a table, as in splits.dev-test = "file.csv"; the list of splits to run goes at the top of the config`)
-	}
-	delete(table, "splits")
-	shared := append(settings.Names(format.Keys), "language")
-	known := slices.Concat(shared, standardSplits(), []string{"name", "format", "languages", "splits"})
-
-	var names []string
-	tables := map[string]config.Table{}
-	for _, name := range slices.Concat(standardSplits(), slices.Sorted(maps.Keys(declared))) {
-		value := declared[name]
-		if top, ok := table[name]; ok && slices.Contains(standardSplits(), name) {
-			if value != nil {
-				return nil, nil, fmt.Errorf("the split %s is given twice", name)
-			}
-			value = top
-			delete(table, name)
-		}
-		if value == nil || tables[name] != nil {
-			continue
-		}
-		own, ok := value.(config.Table)
-		if own = maps.Clone(own); !ok {
-			own = config.Table{"path": value}
-		}
-		for _, key := range format.SplitKeys {
-			spelling := name + "_" + key.Name
-			if value, ok := table[spelling]; ok {
-				own[key.Name] = value
-				delete(table, spelling)
-			}
-			known = append(known, spelling)
-		}
-		names, tables[name] = append(names, name), own
-	}
-
-	for _, key := range slices.Sorted(maps.Keys(table)) {
-		if !slices.Contains(shared, key) {
-			return nil, nil, suggest.Unknown("key", key, known)
-		}
-		for _, own := range tables {
-			if _, overridden := own[key]; !overridden {
-				own[key] = table[key]
-			}
-		}
-	}
-	if len(names) == 0 {
-		return nil, nil, errors.New(`it has no split: name a file, as in dev = "dev.csv"`)
-	}
-	return names, tables, nil
-}
-
-func (e *Experiment) readSplit(d *dataset, name string, format datasets.Format, table config.Table) (*split, error) {
-	rowsKey := settings.Key{Name: "rows", Kind: settings.Floats, Range: settings.Between(1, 1<<31)}
-	spec, err := (&linker{Experiment: e}).decode(format.Name, append(format.AllKeys(), rowsKey), table)
-	if err != nil {
-		return nil, err
-	}
-	rows := spec.Floats("rows")
-	if spec.Has("rows") && (len(rows) != 2 || rows[0] > rows[1] || rows[0] != float64(int(rows[0])) || rows[1] != float64(int(rows[1]))) {
-		return nil, errors.New(`key "rows": want the first and the last row, as in [1, 50]`)
-	}
-	read := func() (*datasets.Split, error) {
-		if err := e.files.check(spec); err != nil {
-			return nil, err
-		}
-		loaded, err := format.Read(e.task, spec)
-		if err != nil {
-			return nil, err
-		}
-		file, n := spec.Source("path").Path, len(loaded.Items)
-		if n == 0 {
-			return nil, fmt.Errorf("%s has no items", file)
-		}
-		if rows != nil {
-			if int(rows[1]) > n {
-				return nil, fmt.Errorf(`key "rows" ends at %d, but %s has %d`, int(rows[1]), file, n)
-			}
-			loaded.Items = loaded.Items[int(rows[0])-1 : int(rows[1])]
-		}
-		return loaded, nil
-	}
-	return &split{name: name, spec: spec, load: sync.OnceValues(func() (*datasets.Split, error) {
-		loaded, err := read()
-		if err != nil {
-			return nil, splitError{fault.Inputf("dataset %q: split %s: %w", d.name, name, err)}
-		}
-		return loaded, nil
-	})}, nil
-}
-
-// A splitError names its dataset and split, whichever system ran into it.
-type splitError struct{ error }
-
-func (e splitError) Unwrap() error { return e.error }
-
-func (d *dataset) loadTraining() (*runners.Training, error) {
-	s := d.split(trainSplit)
-	if s == nil {
-		return nil, fmt.Errorf(`the method learns from a train split, which dataset %q lacks: give it one with train = "FILE"`, d.name)
-	}
-	loaded, err := s.load()
-	if err != nil {
-		return nil, err
-	}
-	if !loaded.HasGold {
-		return nil, fmt.Errorf("the train split of dataset %q has no gold answers", d.name)
-	}
-	return runners.NewTraining(s.spec.Source("path").Name, loaded.Items), nil
 }

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/claimgrid/claimgrid/datasets/catalog"
 	"github.com/claimgrid/claimgrid/internal/textfile"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
@@ -117,7 +120,44 @@ func (f *files) locate(id fileName) (string, error) {
 		}
 		tried = appendNew(tried, path)
 	}
-	return "", fmt.Errorf("there is no file %s (%s)", strings.Join(tried, " or "), cure)
+	err := fmt.Errorf("there is no file %s (%s)", strings.Join(tried, " or "), cure)
+	if id.kind == settings.Prompt {
+		return "", err
+	} else if command := fetchCommand(id.name, dirs[0]); command != "" {
+		err = fmt.Errorf("%w; %s downloads it", err, command)
+	}
+	return "", absentError{err}
+}
+
+// An absentError is that of a data file that is not at hand.
+type absentError struct{ error }
+
+// fetchCommand returns the command that puts a file of the catalog where a
+// config seeks it, or "".
+func fetchCommand(name, dir string) string {
+	folder, file, _ := strings.Cut(path.Clean(name), "/")
+	for _, set := range catalog.Sets() {
+		if set.Name == folder && slices.ContainsFunc(set.Files, func(f catalog.File) bool { return f.Path == file }) {
+			if strings.ContainsFunc(dir, func(r rune) bool {
+				return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
+			}) {
+				dir = "'" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
+			}
+			return "claimgrid data fetch " + set.Name + " --data " + dir
+		}
+	}
+	return ""
+}
+
+// absent returns the data files of a spec that are not at hand.
+func (f *files) absent(spec *settings.Spec) []string {
+	var names []string
+	for key, value := range spec.Walk() {
+		if source, ok := value.(settings.Source); ok && errors.As(f.faults[fileName{key.Kind, source.Name}], new(absentError)) {
+			names = append(names, source.Name)
+		}
+	}
+	return names
 }
 
 // stored returns the repeated run's record of a file.

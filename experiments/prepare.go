@@ -27,6 +27,16 @@ type workspace struct {
 	env     runners.Env
 	trainer *training.Trainer
 	shared  *trace.Trace // of the stages, which belong to no item
+
+	ctx  context.Context
+	note func(message string) // tells the user how slow work goes
+
+	planning bool   // no model is called, and data may be absent
+	skipped  []*job // in a plan, for want of a file
+
+	live      bool // the steps of datasets are run, and not just checked
+	rows      map[rowsKey]*splitRows
+	trainings map[string]*runners.Training
 }
 
 func (e *Experiment) newWorkspace(ctx context.Context, options RunOptions) *workspace {
@@ -36,7 +46,13 @@ func (e *Experiment) newWorkspace(ctx context.Context, options RunOptions) *work
 	options.Models.Dir = cmp.Or(options.Models.Dir, e.files.configDir)
 	options.Models.Repeated = options.Models.Offline && e.options.Repeat != nil
 	hub := models.NewHub(training.Guard(e.registry.Providers), options.Models)
-	w := &workspace{env: runners.Env{Env: retrievers.NewEnv(e.registry.Retrievers, graph, hub)}, shared: shared}
+	w := &workspace{
+		env: runners.Env{Env: retrievers.NewEnv(e.registry.Retrievers, graph, hub)}, shared: shared, ctx: ctx, note: options.Training,
+		rows: map[rowsKey]*splitRows{}, trainings: map[string]*runners.Training{},
+	}
+	if w.note == nil {
+		w.note = func(string) {}
+	}
 	w.trainer = training.NewTrainer(graph, hub, e.registry.Providers, training.Options{
 		Stages: stored, Jobs: filepath.Join(options.Models.Cache, "jobs"),
 		Budgeted: options.Models.Budget != nil, Progress: options.Training,
@@ -67,10 +83,15 @@ type pass struct {
 	models  []*settings.Spec // all that it may call
 	derived []*training.Derived
 	caveats []string // for each of its cells
+
+	draft      bool  // some of its rows have yet to go through their dataset's steps
+	unready    error // why some are stand-ins, after the steps
+	unprepared bool  // its own items are among them
 }
 
 // prepare loads the data and builds the method of every chosen job. It reports
-// all that is wrong at once, and notes what is merely odd in e.warnings.
+// all that is wrong at once, and notes what is merely odd in e.warnings. It
+// spends nothing, so the rows of a dataset with steps are drafts until complete.
 func (e *Experiment) prepare(w *workspace) ([]*pass, error) {
 	var passes []*pass
 	var faults []string
@@ -79,12 +100,16 @@ func (e *Experiment) prepare(w *workspace) ([]*pass, error) {
 			continue
 		}
 		p, err := e.preparePass(w, j)
-		if fault.EndsRun(err) && !fault.IsInput(err) {
+		switch {
+		case err == nil:
+			passes = append(passes, p)
+		case w.planning && errors.As(err, new(absentError)):
+			w.skipped = append(w.skipped, j)
+		case fault.EndsRun(err) && !fault.IsInput(err):
 			return nil, err
-		} else if err != nil {
+		default:
 			faults = appendNew(faults, e.inputError(err).Error())
 		}
-		passes = append(passes, p)
 	}
 	if len(faults) > 0 {
 		return nil, fault.Inputf("%s", strings.Join(faults, "\n"))
@@ -95,15 +120,71 @@ func (e *Experiment) prepare(w *workspace) ([]*pass, error) {
 	return passes, nil
 }
 
+// complete runs the steps of the datasets that the passes read, and builds
+// those passes again on what comes out. A pass with no rows left is dropped.
+func (e *Experiment) complete(w *workspace, passes []*pass) ([]*pass, error) {
+	if !slices.ContainsFunc(passes, func(p *pass) bool { return p.draft }) {
+		return passes, nil
+	}
+	w.live = true
+	var completed []*pass
+	for _, p := range passes {
+		if p.draft {
+			again, err := e.preparePass(w, p.job)
+			if w.ctx.Err() != nil {
+				return nil, context.Cause(w.ctx)
+			} else if errors.Is(err, errNoRowsLeft) {
+				e.warn("%v: %v, so it has no cells", p.split, errNoRowsLeft)
+				p.chosen = false
+				continue
+			} else if fault.EndsRun(err) && !fault.IsInput(err) {
+				return nil, err
+			} else if err != nil {
+				return nil, e.inputError(err)
+			}
+			p = again
+			p.await(w.planning)
+		}
+		completed = append(completed, p)
+	}
+	return completed, checkDeployments(w.ctx, completed)
+}
+
+// await keeps a pass whose rows are not all prepared from calling any model.
+// Its items fail, but in a plan they go on with stand-ins, to count the calls.
+func (p *pass) await(planning bool) {
+	if p.unready == nil {
+		return
+	}
+	method := p.runner
+	if planning = planning && models.StatusOf(p.unready) == models.NotCached; !planning {
+		p.derived, p.caveats = nil, nil
+	}
+	p.runner = runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+		if !planning {
+			return nil, p.unready
+		}
+		trace.Guess(ctx)
+		return method.Predict(ctx, in)
+	})
+}
+
 func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
-	split, err := e.loadSplit(j.split)
+	p := &pass{job: j}
+	if err := e.checkDatasetKeys(j); err != nil {
+		return nil, fmt.Errorf("system %q: %w", j.system, err)
+	}
+	limit := e.options.Limit
+	if j.split.folds() > 0 { // any row may be learnt from
+		limit = 0
+	}
+	split, err := e.rowsOf(w, p, j.split, limit)
 	if err != nil {
 		return nil, err
+	} else if split.emptied {
+		return nil, errNoRowsLeft
 	}
-	p := &pass{job: j, items: split.Items, labels: split.Labels}
-	if limit := e.options.Limit; limit > 0 {
-		p.items = p.items[:min(limit, len(p.items))]
-	}
+	p.items, p.labels, p.unprepared = split.Items, split.Labels, split.unready != nil
 	if train := j.dataset.split(trainSplit); len(p.labels) == 0 && !split.HasGold && train != nil {
 		if loaded, err := train.load(); err == nil { // a file without gold may not show its labels
 			p.labels = loaded.Labels
@@ -113,17 +194,17 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 		if p.metrics, err = e.parseMetrics(p.labels, j.dataset.language); err != nil {
 			return nil, fmt.Errorf("dataset %q: %w", j.dataset.name, err)
 		}
+		if predicts := j.method.Predicts; predicts != nil {
+			p.metrics = slices.DeleteFunc(p.metrics, func(m metrics.Metric) bool { return !slices.Contains(predicts(j.spec), m.Kind) })
+		}
 	} else {
 		e.warn("dataset %q has no gold for split %s: its predictions are stored but not scored", j.dataset.name, j.split.name)
 	}
 
-	env := w.env
-	env.Labels = p.labels
-	env.Train = func() (*runners.Training, error) { return e.training(j) }
-	env.TrainOn = func(names []string) (*runners.Training, error) { return e.pooled(j, names) }
-	env.Model = e.modelsFor(w, p)
-	if err = cmp.Or(e.checkDatasetKeys(j), e.files.check(j.spec)); err == nil {
-		err = e.build(env, p)
+	if err = e.files.check(j.spec); err == nil && split.folds != nil {
+		err = e.buildFolds(w, p, split)
+	} else if err == nil {
+		err = (&tutor{Experiment: e, w: w, pass: p}).build()
 	}
 	if inSplit, ok := errors.AsType[splitError](err); ok {
 		return nil, inSplit
@@ -135,35 +216,6 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 			j.dataset.name, j.dataset.language)
 	}
 	return p, nil
-}
-
-func (e *Experiment) loadSplit(s *split) (*datasets.Split, error) {
-	loaded, err := s.load()
-	if err != nil {
-		return nil, err
-	}
-	if loaded.ScoreOnly != "" {
-		return nil, splitError{fmt.Errorf("%s: %s", s.spec.Source("path").Name, loaded.ScoreOnly)}
-	}
-	for _, warning := range loaded.Warnings {
-		e.warn("%s", warning)
-	}
-	return loaded, nil
-}
-
-// training loads the train split for a job's method.
-func (e *Experiment) training(j *job) (*runners.Training, error) {
-	items, err := j.dataset.train()
-	if err != nil {
-		return nil, err
-	}
-	train := j.dataset.split(trainSplit)
-	if j.split.sharesItems(train) {
-		e.warn("dataset %q: split %s shares rows with the train split: if system %q is fitted to them or draws examples from them, its scores are optimistic",
-			j.dataset.name, j.split.name, j.system)
-	}
-	_, err = e.loadSplit(train)
-	return items, err
 }
 
 func (e *Experiment) warn(format string, args ...any) {

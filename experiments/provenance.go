@@ -36,7 +36,9 @@ func (e *Experiment) provenance(jobs []*job, cache string) (*results.Provenance,
 			specs[check] = true
 		}
 		for _, s := range e.readBy(j) {
-			specs[s.spec] = true
+			for _, spec := range s.specs() {
+				specs[spec] = true
+			}
 		}
 	}
 

@@ -8,6 +8,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/preparation"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/checks"
@@ -23,6 +24,7 @@ import (
 // append it to the value that Builtins returns.
 type Registry struct {
 	Formats    []datasets.Format
+	Steps      []preparation.Definition // of a dataset's "prepare"
 	Methods    []runners.Definition
 	Retrievers []retrievers.Definition // each is also a method of the task "retrieve"
 	Providers  []models.Provider
@@ -34,6 +36,7 @@ type Registry struct {
 func Builtins() *Registry {
 	return &Registry{
 		Formats:    datasets.Builtins(),
+		Steps:      preparation.Builtins(),
 		Methods:    slices.Concat(normalize.Builtins(), classify.Builtins(), verify.Builtins(), justify.Builtins(), vote.Builtins()),
 		Retrievers: retrievers.Builtins(),
 		Providers:  models.Builtins(),

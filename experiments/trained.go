@@ -37,7 +37,9 @@ func derivedModels(ctx context.Context, passes []*pass, list func(*training.Deri
 func checkDeployments(ctx context.Context, passes []*pass) error {
 	var derived []*training.Derived
 	for _, p := range passes {
-		derived = append(derived, p.derived...)
+		if !p.draft && p.unready == nil { // a model's key covers its rows
+			derived = append(derived, p.derived...)
+		}
 	}
 	return training.CheckDeployments(ctx, derived)
 }
@@ -90,8 +92,14 @@ func (e *Experiment) Syllabi(ctx context.Context, cache string) (distinct []trai
 	if err != nil {
 		return nil, err
 	}
+	if passes, err = e.complete(w, slices.DeleteFunc(passes, func(p *pass) bool { return p.derived == nil })); err != nil {
+		return nil, err
+	}
 	seen := map[string]bool{}
 	for _, p := range passes {
+		if p.unready != nil {
+			return nil, e.inputError(p.unready)
+		}
 		for _, derived := range p.derived {
 			syllabi, err := derived.Syllabi(ctx)
 			if err != nil {

@@ -1,6 +1,19 @@
 package results
 
-// A PreparedSplit says what the steps of a derived dataset made of one split.
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+)
+
+const preparedFolder = "prepared"
+
+// A PreparedSplit says what the steps of a dataset made of one split.
 type PreparedSplit struct {
 	Dataset  string `json:"dataset"`
 	Language string `json:"language"`
@@ -13,6 +26,71 @@ type PreparedSplit struct {
 	Dropped map[string]int `json:"dropped,omitempty"` // rows, by reason
 	Changed int            `json:"changed,omitempty"` // rows kept with another text
 
-	// File lists each dropped row with its reason. It is a path under the results folder.
+	// File has a PreparedRow for each row that was dropped or changed. It is a
+	// path under the results folder.
 	File string `json:"file,omitempty"`
+}
+
+// A PreparedRow is a row that a dataset's steps dropped or changed.
+type PreparedRow struct {
+	ID    string `json:"id"`
+	Input string `json:"input"` // as in the file, like Gold
+	Gold  string `json:"gold,omitempty"`
+
+	Dropped string `json:"dropped,omitempty"` // the reason
+	Step    string `json:"step,omitempty"`    // that dropped it
+	Detail  string `json:"detail,omitempty"`
+
+	// NewInput and NewGold are set if they differ from the file's.
+	NewInput string `json:"new_input,omitempty"`
+	NewGold  string `json:"new_gold,omitempty"`
+}
+
+// CountPrepared returns the counts of a split that had some rows before its steps.
+func CountPrepared(before int, rows []PreparedRow) PreparedSplit {
+	counts := PreparedSplit{Before: before, After: before, Dropped: map[string]int{}}
+	for _, row := range rows {
+		if row.Dropped == "" {
+			counts.Changed++
+		} else {
+			counts.Dropped[row.Dropped]++
+			counts.After--
+		}
+	}
+	return counts
+}
+
+// PreparedFile returns the File of a PreparedSplit with the given id.
+func PreparedFile(id string) string { return path.Join(preparedFolder, id+".jsonl") }
+
+// StorePrepared writes the File of a PreparedSplit.
+func (f *Folder) StorePrepared(file string, rows []PreparedRow) error {
+	if err := os.MkdirAll(filepath.Join(f.dir, preparedFolder), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(f.dir, filepath.FromSlash(file)), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		for _, row := range rows {
+			if err := encoder.Encode(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// MergePrepared joins the lists of several runs. Of the records of one split it
+// keeps that which covers most rows.
+func MergePrepared(lists ...[]PreparedSplit) []PreparedSplit {
+	var merged []PreparedSplit
+	for _, record := range slices.Concat(lists...) {
+		i := slices.IndexFunc(merged, func(m PreparedSplit) bool { return m.Dataset == record.Dataset && m.Split == record.Split })
+		if i < 0 {
+			merged = append(merged, record)
+		} else if merged[i].Before < record.Before {
+			merged[i] = record
+		}
+	}
+	return merged
 }

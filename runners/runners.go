@@ -10,6 +10,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/training"
@@ -49,6 +50,10 @@ type Definition struct {
 	// Outputs names the outputs of a method that has several. Each is scored
 	// as a cell of its own.
 	Outputs func(spec *settings.Spec) []string
+
+	// Predicts, if set, returns the kinds of metric that score a method which
+	// gives only some of its task's answers. The others are left out of its cells.
+	Predicts func(spec *settings.Spec) []metrics.Kind
 
 	// Build checks the settings and returns the method. It runs for every
 	// cell before any work starts, so it leaves what is slow to a stage.

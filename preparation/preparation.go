@@ -1,0 +1,59 @@
+// Package preparation holds the steps that clean, translate or tidy the rows of
+// a dataset.
+//
+// A step sees one row at a time, with its gold, and keeps, changes or drops it.
+// No row is dropped without a reason. Steps call models like any method, so
+// their replies are cached, and preparing the same rows again costs nothing.
+package preparation
+
+import (
+	"context"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// A Step returns what becomes of a row, which keeps its id. It is called for
+// many rows at once.
+//
+// An error from Drop removes the row. Any other leaves the split unprepared
+// until a later run. With models.NotCached the step returns a stand-in for the
+// row, by which a plan sizes the calls that follow.
+type Step func(ctx context.Context, row datasets.Item) (datasets.Item, error)
+
+// A Definition is a registry row: one kind of step.
+type Definition struct {
+	Name string
+	Help string
+	Keys []settings.Key
+
+	// Result is what tables call a split that the step was applied to, as in "cleaned".
+	Result string
+
+	// ReadsGold rules out a split whose answers are withheld.
+	ReadsGold bool
+
+	// Build checks the settings and returns the step. It calls no model.
+	Build func(env Env, spec *settings.Spec) (Step, error)
+}
+
+// Env is what a run lends to a step.
+type Env struct {
+	Models   *models.Hub
+	Task     datasets.Task
+	Language string // of the dataset that the step makes
+}
+
+// Builtins returns the steps that come with claimgrid.
+func Builtins() []Definition {
+	return []Definition{tidyStep()}
+}
+
+// Drop returns the error that removes a row. Rows are counted by reason, so
+// what is peculiar to this one goes in detail.
+func Drop(reason, detail string) error { return &dropped{reason, detail} }
+
+type dropped struct{ reason, detail string }
+
+func (d *dropped) Error() string { return "dropped: " + d.reason }
