@@ -185,6 +185,7 @@ class Benchmark:
             name    = "grid"
             task    = "retrieve"
             metrics = ["MAP@5"]
+            baselines = false
 
             [[dataset]]
             name      = "claims"

@@ -52,6 +52,7 @@ func Main(ctx context.Context, args []string, registry *experiments.Registry, st
 	root.AddCommand(
 		a.demoCommand(),
 		a.initCommand(),
+		a.configsCommand(),
 		a.planCommand(),
 		a.runCommand(),
 		a.scoreCommand(),
@@ -66,6 +67,7 @@ func Main(ctx context.Context, args []string, registry *experiments.Registry, st
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	complete(root)
 	began := false
 	watch(root, &began)
 

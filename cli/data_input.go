@@ -90,7 +90,7 @@ func (a *app) inspected(in *dataInput, args []string) ([]experiments.Dataset, er
 	case len(args) > 1 || in.task != "":
 		return nil, fault.Inputf("name one config, or else data files and their --format")
 	}
-	experiment, err := experiments.Load(args[0], a.registry, *in.config)
+	experiment, err := a.open(args[0], *in.config)
 	if err != nil {
 		if !strings.HasSuffix(args[0], ".toml") {
 			err = fmt.Errorf("%w\nIf %s is a data file and not a config, give its --format", err, args[0])

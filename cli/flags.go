@@ -50,5 +50,5 @@ func (a *app) load(command *cobra.Command, path string, options *experiments.Opt
 	if command.Flags().Changed("limit") && options.Limit < 1 {
 		return nil, fault.Inputf("--limit must be at least 1")
 	}
-	return experiments.Load(path, a.registry, *options)
+	return a.open(path, *options)
 }

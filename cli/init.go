@@ -84,5 +84,8 @@ func (a *app) builtinPrompts() map[string][]byte {
 	for _, retriever := range a.registry.Retrievers {
 		add(retriever.Name, retriever.Keys)
 	}
+	for _, check := range a.registry.Checks {
+		add("check-"+check.Name, check.Keys)
+	}
 	return files
 }

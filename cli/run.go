@@ -76,7 +76,7 @@ func (a *app) run(ctx context.Context, experiment *experiments.Experiment, optio
 	if err := a.report(options.Out, summary); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(summary.Cells, func(cell results.Cell) bool { return cell.Failed > 0 }) {
+	if slices.ContainsFunc(summary.Cells, func(cell results.Cell) bool { return cell.Failed > 0 || cell.Incomplete != "" }) {
 		return errItemsFailed
 	}
 	return nil

@@ -34,7 +34,7 @@ func inventCheckWorthy(t *testing.T) string {
 
 func TestFraunhoferConfigsPassPlan(t *testing.T) {
 	data := inventCheckWorthy(t)
-	for config, cells := range map[string]int{"soups": 3 * 10, "soups-small": 3 * 9, "entities-small": 5} {
+	for config, cells := range map[string]int{"soups": 3 * 11, "soups-small": 3 * 9, "entities-small": 6} {
 		e, err := experiments.Load("fraunhofer-"+config+".toml", experiments.Builtins(), experiments.Options{Data: data, Limit: 2})
 		if err != nil {
 			t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +41,12 @@ func runUCOM(t *testing.T, config string, modelNames ...string) []results.Cell {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return summary.Cells
+	for _, figure := range summary.Published {
+		if len(figure.Cells) != 1 && figure.Label != "KGAT" {
+			t.Errorf("%s: no cell measures %+v", config, figure)
+		}
+	}
+	return slices.DeleteFunc(summary.Cells, func(cell results.Cell) bool { return cell.Baseline })
 }
 
 func TestUCOMRetrieversRunAndShareTheirLexicalCells(t *testing.T) {

@@ -52,6 +52,10 @@ type Repeat struct {
 	Name    string // of the stored run, for messages
 	Summary *results.Summary
 
+	// Further lets the config read files that the stored run did not, such as
+	// those of another split. They are sought as without Repeat.
+	Further bool
+
 	// Locate returns the path of one of the run's files.
 	Locate func(file results.File) (string, error)
 }

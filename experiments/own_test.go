@@ -41,7 +41,7 @@ func TestOwnMethodAndMetricRunInAGrid(t *testing.T) {
 	}))
 
 	cells := l.run(experiments.Options{}).Cells
-	if len(cells) != 2 || cells[0].Metrics["brevity"].Value != 1 || math.Abs(cells[1].Metrics["brevity"].Value-2.0/3) > 1e-12 {
+	if len(cells) != 3 || cells[0].Metrics["brevity"].Value != 1 || math.Abs(cells[1].Metrics["brevity"].Value-2.0/3) > 1e-12 {
 		t.Fatalf("cells %+v", cells)
 	}
 	if got := l.items(cells[1])[0].Prediction.Text; got != "wow the" {

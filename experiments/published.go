@@ -124,6 +124,10 @@ func (e *Experiment) tie(f *figure, terms map[string]string) error {
 	return nil
 }
 
+// reshaped reports whether --set may have taken cells out of the config. Their
+// figures are then kept with nothing measured, where otherwise they are slips.
+func (e *Experiment) reshaped() bool { return len(e.options.Set) > 0 || e.options.Repeat != nil }
+
 // spell writes the terms but one as KEY=VALUE, in order.
 func spell(terms map[string]string, but string) (words []string) {
 	for _, key := range slices.Sorted(maps.Keys(terms)) {
@@ -163,12 +167,17 @@ func (e *Experiment) datasetsOfFigure(f *figure, name, language string) ([]*data
 	if !slices.Contains(names, name) {
 		return nil, suggest.Unknown("dataset", name, names)
 	}
+	var languages []string
 	for _, d := range e.datasets {
-		if (d.name == name || d.family == name) && (language == "" || d.language == language) {
-			found = append(found, d)
+		if d.name == name || d.family == name {
+			if languages = append(languages, d.language); language == "" || d.language == language {
+				found = append(found, d)
+			}
 		}
 	}
-	// A run may leave languages out. Their figures are kept, with nothing measured.
+	if found == nil && !e.reshaped() {
+		return nil, suggest.Unknown("language", language, languages)
+	}
 	if f.Dataset = name; language != "" && len(found) == 1 {
 		f.Dataset = found[0].name
 	} else if language != "" {
@@ -178,7 +187,7 @@ func (e *Experiment) datasetsOfFigure(f *figure, name, language string) ([]*data
 }
 
 // variantOfFigure returns the one variant and output that has all the terms. It
-// returns nil if there is none after --set has changed the grid.
+// returns nil if a reshaped config has none.
 func (e *Experiment) variantOfFigure(terms map[string]string) (found *variant, output string, err error) {
 	wanted, offered := map[string][]string{}, map[string][]string{}
 	for key, value := range terms {
@@ -200,7 +209,7 @@ func (e *Experiment) variantOfFigure(terms map[string]string) (found *variant, o
 	switch {
 	case len(labels) == 1:
 		return found, output, nil
-	case len(e.options.Set) > 0 || e.options.Repeat != nil:
+	case e.reshaped():
 		return nil, "", nil
 	case len(labels) > 1:
 		return nil, "", fmt.Errorf("the figure fits both %q and %q: add a term that tells them apart", labels[0], labels[1])

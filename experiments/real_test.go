@@ -43,7 +43,7 @@ func TestLexicalMethodsGiveTheReferenceFigures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cells := newLab(t, string(config), nil).run(experiments.Options{Data: realdata.Path(t, "")}).Cells
+	cells := newLab(t, string(config), nil).run(experiments.Options{Data: realdata.Path(t, ""), Set: []string{"baselines=false"}}).Cells
 	if len(cells) != 2*17 {
 		t.Fatalf("%d cells", len(cells))
 	}

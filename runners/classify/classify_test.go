@@ -41,7 +41,7 @@ func TestEachDatasetAndSettingHasItsOwnRegression(t *testing.T) {
 	for _, cell := range summary.Cells {
 		got = append(got, cell.Metrics["accuracy"].Value)
 	}
-	if want := []float64{1, 0.5, 0, 0.5}; !slices.Equal(got, want) {
+	if want := []float64{1, 0.5, 0.5, 0, 0.5, 0.5}; !slices.Equal(got, want) {
 		t.Errorf("accuracies %v, want %v", got, want)
 	}
 }
