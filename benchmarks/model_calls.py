@@ -26,6 +26,7 @@ ITEMS, CONCURRENCY, DELAY = 1171, 64, 0.1
 
 CONFIG = f"""
 task = "normalize"
+baselines = false
 [[dataset]]
 name = "eng"
 format = "ct25-claimnorm"

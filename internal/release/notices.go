@@ -1,0 +1,80 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var noticeName = regexp.MustCompile(`(?i)^(.*[-_.])?(licen[cs]e|copying|notice|patents|unlicense)([-_.].*)?$`)
+
+// A module is a source of code in the program.
+type module struct {
+	Path, Version, Dir string
+	Main               bool
+}
+
+// notices returns the licences and notices of all that the target's program is
+// built from: those of each package's folder, and of the folders above it.
+func (t target) notices() ([]byte, error) {
+	listing, err := t.tool("list", "-deps", "-json=Dir,Root,Module", program)
+	if err != nil {
+		return nil, err
+	}
+	paths := map[string]string{} // by heading
+	for decoder := json.NewDecoder(bytes.NewReader(listing)); decoder.More(); {
+		var pkg struct {
+			Dir, Root string
+			Module    *module
+		}
+		if err := decoder.Decode(&pkg); err != nil {
+			return nil, err
+		}
+		if pkg.Module == nil {
+			pkg.Module = &module{Path: "Go", Dir: pkg.Root}
+		}
+		if err := pkg.Module.findNotices(pkg.Dir, paths); err != nil {
+			return nil, err
+		}
+	}
+
+	text := []byte("claimgrid holds code and data from the works below, under their own terms.\n")
+	rule := strings.Repeat("=", 78)
+	for _, heading := range slices.Sorted(maps.Keys(paths)) {
+		notice, err := os.ReadFile(paths[heading])
+		if err != nil {
+			return nil, err
+		}
+		text = fmt.Appendf(text, "\n%s\n%s\n%s\n\n%s\n", rule, heading, rule, bytes.TrimSpace(notice))
+	}
+	return text, nil
+}
+
+// findNotices adds to paths the notices from dir up to the module's root. Code
+// without any can't be given to others.
+func (m *module) findNotices(dir string, paths map[string]string) error {
+	found := m.Main
+	for ; len(dir) > len(m.Dir) || dir == m.Dir && !m.Main; dir = filepath.Dir(dir) {
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if name := entry.Name(); !entry.IsDir() && noticeName.MatchString(name) && filepath.Ext(name) != ".go" {
+				path := filepath.Join(dir, name)
+				within := filepath.ToSlash(strings.TrimPrefix(path, m.Dir))
+				paths[strings.TrimSpace(m.Path+within+" "+m.Version)], found = path, true
+			}
+		}
+	}
+	if !found {
+		return fmt.Errorf("module %s has no licence file", m.Path)
+	}
+	return nil
+}
