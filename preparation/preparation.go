@@ -47,7 +47,7 @@ type Env struct {
 
 // Builtins returns the steps that come with claimgrid.
 func Builtins() []Definition {
-	return []Definition{tidyStep()}
+	return []Definition{tidyStep(), languageStep(), flagStep(), translateStep()}
 }
 
 // Drop returns the error that removes a row. Rows are counted by reason, so

@@ -1,0 +1,149 @@
+package preparation
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/RadhiFadlillah/whatlanggo"
+	"golang.org/x/text/language"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// languageStep is the first part of the clean-up of Sawiński, Węcel and Księżniak (2025).
+func languageStep() Definition {
+	return Definition{
+		Name: "same-language",
+		Help: "drops a row whose text and reference text are in different languages, by their scripts and trigrams",
+		Keys: []settings.Key{
+			{
+				Name: "among", Kind: settings.Texts, Default: []string{"eng", "deu", "fra", "spa", "por", "ind", "pol", "ces", "nld", "ron", "ita", "tgl", "hin", "mar", "arb", "urd", "rus"},
+				Help: "the languages to tell apart where several share a script; the dataset's own is added",
+			},
+			{
+				Name: "confidence", Kind: settings.Float, Default: 0.5, Range: &settings.Range{Max: 1, OpenMin: true},
+				Help: "how sure the identifier must be of both texts, when their script is the same",
+			},
+		},
+		Result: "cleaned", ReadsGold: true,
+		Build: buildLanguage,
+	}
+}
+
+func buildLanguage(env Env, spec *settings.Spec) (Step, error) {
+	if err := needReferences(env); err != nil {
+		return nil, err
+	}
+	id := identifier{among: map[whatlanggo.Lang]bool{}, confidence: spec.Float("confidence")}
+	for _, code := range spec.Texts("among") {
+		lang, ok := knownLanguage(code)
+		if !ok {
+			return nil, fmt.Errorf(`key "among": the identifier does not know the language %q: give a code such as deu or de`, code)
+		}
+		id.among[lang] = true
+	}
+	if lang, ok := knownLanguage(env.Language); ok {
+		id.among[lang] = true
+	}
+	return func(_ context.Context, row datasets.Item) (datasets.Item, error) {
+		if text, reference, differ := id.compare(prose(row.Input.Text), prose(row.Gold.Text)); differ {
+			return row, Drop("language", fmt.Sprintf("the text is in %s and the reference in %s", text, reference))
+		}
+		return row, nil
+	}, nil
+}
+
+func needReferences(env Env) error {
+	if env.Task != datasets.Normalize && env.Task != datasets.Justify {
+		return fmt.Errorf("it compares a text with its reference text, which the task %s does not have", env.Task)
+	}
+	return nil
+}
+
+func knownLanguage(code string) (whatlanggo.Lang, bool) {
+	if base, err := language.ParseBase(code); err == nil {
+		code = base.ISO3()
+	}
+	// The identifier knows one member of each of these macrolanguages.
+	if member, ok := map[string]string{"ara": "arb", "msa": "ind", "zho": "cmn", "fas": "pes", "nor": "nob", "fil": "tgl"}[code]; ok {
+		code = member
+	}
+	lang := whatlanggo.CodeToLang(code)
+	return lang, lang >= 0
+}
+
+var notProse = regexp.MustCompile(`(?i)\b(?:https?://|www\.|pic\.twitter\.com/)\S+|[@#][A-Za-z0-9_]+`)
+
+// prose leaves out what says nothing of a post's language: links, handles and
+// tags in ASCII, and what tidy removes. Letters in fancy styles become plain.
+func prose(text string) string {
+	return notProse.ReplaceAllString(norm.NFKC.String(tidy(text)), " ")
+}
+
+type identifier struct {
+	among      map[whatlanggo.Lang]bool
+	confidence float64
+}
+
+// compare names the languages or the scripts of two texts, if they differ. In
+// doubt they do not, and neither does a text that is partly in the script of
+// its reference, as a post with a foreign caption is.
+func (id identifier) compare(text, reference string) (ofText, ofReference string, differ bool) {
+	const leastShare = 0.2
+
+	script, own := whatlanggo.DetectScript(reference), whatlanggo.DetectScript(text)
+	if script == nil || own == nil {
+		return "", "", false
+	}
+	part, share := inScript(text, script)
+	if share < leastShare && own != script {
+		return scriptName(own), scriptName(script), scriptName(own) != scriptName(script)
+	}
+	reference, _ = inScript(reference, script)
+
+	// A short text is often taken for a close relative of its language, so
+	// the two guesses are put to each text against each other.
+	a, b := id.guess(part), id.guess(reference)
+	pair := whatlanggo.Options{Whitelist: map[whatlanggo.Lang]bool{a: true, b: true}}
+	sure := func(text string) bool { return whatlanggo.DetectWithOptions(text, pair).Confidence >= id.confidence }
+	return a.String(), b.String(), a != b && a >= 0 && b >= 0 && sure(part) && sure(reference)
+}
+
+// guess returns a text's language, or -1. The library breaks a tie by the
+// order of a map, so a tie is no guess.
+func (id identifier) guess(text string) whatlanggo.Lang {
+	info := whatlanggo.DetectWithOptions(text, whatlanggo.Options{Whitelist: id.among})
+	if info.Confidence == 0 {
+		return -1
+	}
+	return info.Lang
+}
+
+// inScript blanks a text's letters of other scripts, and returns the share that is left.
+func inScript(text string, script *unicode.RangeTable) (part string, share float64) {
+	kept, letters := 0, 0
+	part = strings.Map(func(r rune) rune {
+		if !unicode.IsLetter(r) && !unicode.IsMark(r) || unicode.Is(unicode.Inherited, r) {
+			return r
+		}
+		if letters++; !unicode.Is(script, r) {
+			return ' '
+		}
+		kept++
+		return r
+	}, text)
+	return part, float64(kept) / float64(max(letters, 1))
+}
+
+func scriptName(script *unicode.RangeTable) string {
+	name, ok := whatlanggo.Scripts[script]
+	if !ok || script == unicode.Han { // Japanese mixes kana with Han
+		return "Han or kana script"
+	}
+	return name + " script"
+}
