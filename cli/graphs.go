@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/claimgrid/claimgrid/internal/argument"
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+func (a *app) graphsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "graphs DIR",
+		Short: "Draw the argument graph of each item that has premises, as SVG",
+		Long: `Draw the argument graph of each item that has premises, as SVG.
+
+A graph is written to OUT/CELL/N-ID.svg, where N is the item's place in its cell.`,
+		Example: `  claimgrid graphs results/safe
+  claimgrid graphs results/safe --system SAFE --item 238.json --out figures`,
+		Args: cobra.ExactArgs(1),
+	}
+	out := command.Flags().String("out", "", "the folder to write to (default DIR/graphs)")
+	systems := command.Flags().StringArray("system", nil, "draw only this system's items; may be repeated")
+	ids := command.Flags().StringArray("item", nil, "draw only the item with this id; may be repeated")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		summary, err := results.ReadSummary(args[0])
+		if err != nil {
+			return err
+		}
+		folder, drawn := cmp.Or(*out, filepath.Join(args[0], "graphs")), 0
+		for _, cell := range summary.Cells {
+			if *systems != nil && !slices.Contains(*systems, cell.System) {
+				continue
+			}
+			n, err := drawGraphs(args[0], cell.ID, *ids, folder)
+			if err = cmp.Or(err, command.Context().Err()); err != nil {
+				return err
+			}
+			drawn += n
+		}
+		switch {
+		case drawn > 0:
+			_, err = fmt.Fprintf(a.stdout, "Graphs written to %s: %d\n", folder, drawn)
+			return err
+		case *systems != nil || *ids != nil:
+			return fault.Inputf("%s has no item with premises among those that --system and --item name", args[0])
+		}
+		return fault.Inputf(`%s has no item with premises: they come from methods such as "direct" and "extractive" of the task justify`, args[0])
+	}
+	return command
+}
+
+// drawGraphs draws a cell's items with the given ids, or all, and returns their number.
+func drawGraphs(dir, cellID string, ids []string, folder string) (drawn int, err error) {
+	place := 0
+	for item, err := range results.Items[results.Item](dir, cellID) {
+		if err != nil {
+			return drawn, err
+		}
+		if place++; len(item.Prediction.Premises) == 0 || ids != nil && !slices.Contains(ids, item.ID) {
+			continue
+		}
+		path := filepath.Join(folder, cellID, fmt.Sprintf("%d-%s.svg", place, slug.Make(item.ID, "item")))
+		if err := atomicfile.Write(path, func(w io.Writer) error {
+			_, err := w.Write(argument.SVG(item.Input, item.Prediction.Premises, item.Prediction.Label))
+			return err
+		}); err != nil {
+			return drawn, err
+		}
+		drawn++
+	}
+	return drawn, nil
+}
