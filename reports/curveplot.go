@@ -11,8 +11,8 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
-// mostBaselines is how many level lines a plot can have without losing its curves.
-const mostBaselines = 2
+// mostLevels is how many level lines a plot can have without losing its curves.
+const mostLevels = 3
 
 // curvePlot shows scores against the values of a numeric axis, and the mean
 // number of examples below them. It is nil unless some system tried two values.
@@ -21,19 +21,22 @@ func (v *view) curvePlot(metric, key string) *drawing.Drawing {
 		_, ok := number(c, key)
 		return ok && scores(c, metric)
 	}
-	l := v.layout(key, onAxis)
+	l := layoutOf(v.withMeans, key, onAxis)
 	if !slices.ContainsFunc(slices.Concat(l.cells...), func(cells []*results.Cell) bool { return varies(cells, key) }) {
 		return nil
 	}
-	// A system without a grid is a baseline for the curves.
-	withBaselines := v.layout(key, func(c *results.Cell) bool {
-		return onAxis(c) || len(c.Axes) == 0 && scores(c, metric) && !incomplete(c)
-	})
-	if len(withBaselines.Series) <= min(len(l.Series)+mostBaselines, chart.MaxSeries) && len(withBaselines.Panels) == len(l.Panels) {
-		l = withBaselines
+	// A system without a grid is a level line. Trivial baselines are the first to go for want of room.
+	for _, trivial := range []bool{true, false} {
+		withLevels := layoutOf(v.withMeans, key, func(c *results.Cell) bool {
+			return onAxis(c) || len(c.Axes) == 0 && scores(c, metric) && !incomplete(c) && (trivial || !c.Baseline)
+		})
+		if len(withLevels.Series) <= min(len(l.Series)+mostLevels, chart.MaxSeries) && len(withLevels.Panels) == len(l.Panels) {
+			l = withLevels
+			break
+		}
 	}
-	l.Title, l.X, l.Y = v.plotTitle(metric+" against "+key), symbol(key), metric
-	l.Notes = []string{"Bars: 95% intervals."}
+	l.Title, l.X, l.Y = v.subtitle(metric+" against "+key), symbol(key), v.scaled(metric)
+	l.Notes = append(l.Notes, "Bars: 95% intervals.")
 
 	counted := ""
 	switch given := func(c *results.Cell) bool { return onAxis(c) && c.Counts["examples"] > 0 }; {
@@ -45,14 +48,14 @@ func (v *view) curvePlot(metric, key string) *drawing.Drawing {
 	if l.has(incomplete) {
 		l.Notes = append(l.Notes, hollowNote)
 	}
-	l.Notes = append(l.Notes, v.limitNote()...)
-	return chart.Curves(l.Figure, each(l, func(cells []*results.Cell) chart.Curve { return curve(cells, metric, key) }), counted)
+	l.Notes = slices.Concat(l.Notes, v.doubts(), v.commonNotes())
+	return chart.Curves(l.Figure, each(l, func(cells []*results.Cell) chart.Curve { return v.curve(cells, metric, key) }), counted)
 }
 
-func curve(cells []*results.Cell, metric, key string) chart.Curve {
+func (v *view) curve(cells []*results.Cell, metric, key string) chart.Curve {
 	var c chart.Curve
 	for _, cell := range cells {
-		step := chart.Step{Score: plotted(cell, metric)}
+		step := chart.Step{Score: v.plotted(cell, metric)}
 		var ok bool
 		if step.X, ok = number(cell, key); !ok {
 			c.Level = &step.Score

@@ -13,14 +13,15 @@ import (
 // fewItems is the number of scores below which a density is mostly its kernel.
 const fewItems = 20
 
-// densityPlot shows how a metric's per-item scores are spread. It is nil when
-// there are none, or when each is 0 or 1, since then their mean says it all.
-func (v *view) densityPlot(dir, metric string) (*drawing.Drawing, error) {
+// densities estimates how a metric's per-item scores are spread in each cell but
+// the trivial baselines, holding one cell's scores at a time. It is nil when there
+// are none, or when each is 0 or 1, since then their mean says it all.
+func (v *view) densities(dir, metric string) (map[*results.Cell][]float64, error) {
 	densities := map[*results.Cell][]float64{}
 	reader := results.NewScoreReader(dir, metric)
 	graded := false
 	for _, cell := range v.cells {
-		if !scores(cell, metric) {
+		if !scores(cell, metric) || cell.Baseline {
 			continue
 		}
 		items, err := reader.Read(cell.ID)
@@ -33,12 +34,17 @@ func (v *view) densityPlot(dir, metric string) (*drawing.Drawing, error) {
 	if !graded {
 		return nil, nil
 	}
-	l := v.layout("", func(c *results.Cell) bool { return densities[c] != nil })
-	l.Title, l.X, l.Y = v.plotTitle("density of "+metric), metric+" of an item", "Density"
+	return densities, nil
+}
+
+// densityPlot draws the densities of one output, and of the systems that have only one.
+func (v *view) densityPlot(densities map[*results.Cell][]float64, metric, output string) *drawing.Drawing {
+	l := v.layout("", func(c *results.Cell) bool { return densities[c] != nil && (c.Output == output || c.Output == "") })
+	l.Title, l.X, l.Y = v.subtitle(joinSome(" at ", "density of "+metric, output)), metric+" of an item", "Density"
 	if l.has(func(c *results.Cell) bool { return c.Metrics[metric].N < fewItems }) {
 		l.Notes = append(l.Notes, fmt.Sprintf("A density of fewer than %d items, as here, is only a sketch.", fewItems))
 	}
-	if l.has(func(c *results.Cell) bool { return c.Failed > 0 }) {
+	if l.has(hasFailures) {
 		l.Notes = append(l.Notes, "Failed items score zero.")
 	}
 	for series := range l.Series {
@@ -47,6 +53,6 @@ func (v *view) densityPlot(dir, metric string) (*drawing.Drawing, error) {
 			l.Notes = appendNew(l.Notes, "† Incomplete on some split: untried items score zero.")
 		}
 	}
-	l.Notes = append(l.Notes, v.limitNote()...)
-	return chart.Densities(l.Figure, each(l, func(cells []*results.Cell) []float64 { return densities[cells[0]] })), nil
+	l.Notes = append(l.Notes, v.commonNotes()...)
+	return chart.Densities(l.Figure, each(l, func(cells []*results.Cell) []float64 { return densities[cells[0]] }))
 }

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
-	"github.com/claimgrid/claimgrid/reports/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -129,17 +129,20 @@ func (v *view) entityPlot(c *census) *drawing.Drawing {
 		}
 	}
 	return chart.Bars(chart.Figure{
-		Title: v.plotTitle("entities by class"), Panels: c.panels, Series: c.classes, X: "Share of the class's entities",
-		Notes: append([]string{"Classes are gold labels; the bars of one class sum to 1."}, v.limitNote()...),
+		Title: v.subtitle("entities by class"), Panels: c.panels, Series: c.classes, X: "Share of the class's entities",
+		Notes: append([]string{"Classes are gold labels; the bars of one class sum to 1."}, v.commonNotes()...),
 	}, c.groups, shares)
 }
 
-// entityTable has the plot's figures, and how many entities an item has.
+// entityTable has the plot's figures, and how many entities an item has. It is nil without any.
 func (v *view) entityTable(c *census) *table.Table {
+	if len(c.panels) == 0 {
+		return nil
+	}
 	t := &table.Table{
-		Title:   v.plotTitle("entities by class"),
+		Title:   v.subtitle("entities by class"),
 		Columns: []table.Column{{Heading: "Split", Kind: table.Stub}, {Heading: "Class", Kind: table.Stub}},
-		Notes:   append([]string{"Under each group stands its share of the class's entities."}, v.limitNote()...),
+		Notes:   append([]string{"Under each group stands its share of the class's entities."}, v.commonNotes()...),
 	}
 	for _, heading := range append([]string{"Items", "Entities per item"}, c.groups...) {
 		t.Columns = append(t.Columns, table.Column{Heading: heading, Kind: table.Number})

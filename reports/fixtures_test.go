@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // A run is invented results: a grid of systems on some datasets.
@@ -19,7 +20,8 @@ type run struct {
 	datasets, items int
 	metrics         []string
 	systems         []results.Cell
-	padding         int // bytes of text in each record
+	family          string // if the datasets are its languages
+	padding         int    // bytes of text in each record
 }
 
 func grid[T any](system, key string, values ...T) []results.Cell {
@@ -34,6 +36,17 @@ func prompted() []results.Cell {
 	cells := []results.Cell{{System: "copy"}, {System: "zéro-shot"}}
 	cells = append(cells, grid("FICL", "k", 1, 3, 5, 10)...)
 	return append(cells, grid("AICL", "epsilon", 0.1, 0.2, 0.4, 0.6)...)
+}
+
+// reflecting has the ten columns of OpenFact's table, and a trivial baseline.
+func reflecting() []results.Cell {
+	var cells []results.Cell
+	for i, system := range []string{"Llama", "DeepSeek", "GPT", "GPT FT"} {
+		for k, output := range []string{"ini", "ref", "sel"}[:3-i/2] {
+			cells = append(cells, results.Cell{System: system, Output: output, Usage: trace.Usage{InputTokens: 9000 * (1 + i) * (1 + 3*k)}})
+		}
+	}
+	return append(cells, results.Cell{System: "copy", Baseline: true})
 }
 
 func lexical() []results.Cell {
@@ -54,6 +67,9 @@ func (r run) store(t testing.TB) (dir string, summary *results.Summary) {
 	for _, dataset := range strings.Fields("deu français ara eng hi mr msa pa pol por spa ta tha")[:r.datasets] {
 		for _, cell := range r.systems {
 			cell.ID, cell.Dataset, cell.Split = fmt.Sprint("cell-", len(summary.Cells)), dataset, "dev"
+			if r.family != "" {
+				cell.Dataset, cell.Family, cell.Language = r.family+"/"+dataset, r.family, dataset
+			}
 			cell.N, cell.Items, cell.Metrics = r.items, r.items, map[string]metrics.Estimate{}
 			if k, ok := number(&cell, "k"); ok {
 				cell.Counts = map[string]int{"examples": int(k) * r.items}
@@ -62,7 +78,7 @@ func (r run) store(t testing.TB) (dir string, summary *results.Summary) {
 			}
 			items, skew := make([]results.Item, r.items), 0.6+2*random.Float64()
 			for i := range items {
-				items[i] = results.Item{Input: strings.Repeat("word ", r.padding/5), Scores: map[string]float64{}}
+				items[i] = results.Item{ID: fmt.Sprint(i), Status: "ok", Input: strings.Repeat("word ", r.padding/5), Scores: map[string]float64{}}
 			}
 			for _, metric := range r.metrics {
 				mean := 0.0
@@ -110,6 +126,35 @@ func readFile(t testing.TB, path ...string) string {
 		t.Fatal(err)
 	}
 	return string(content)
+}
+
+// draw returns what Draw prints.
+func draw(t *testing.T, dir string, summary *results.Summary, choices map[string]any) (printed string, warnings []string) {
+	t.Helper()
+	var out strings.Builder
+	warnings, err := Draw(&out, dir, summary, Options{Choices: choices})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return out.String(), warnings
+}
+
+// markdown returns the tables that need no items, by their names.
+func markdown(t *testing.T, summary *results.Summary, choices map[string]any) map[string]string {
+	t.Helper()
+	v, err := chosenView(summary, choices)
+	if err != nil {
+		t.Fatal(err)
+	}
+	texts := map[string]string{}
+	for _, f := range v.tables() {
+		var out strings.Builder
+		if err := f.write(&out); err != nil {
+			t.Fatal(err)
+		}
+		texts[strings.TrimSuffix(filepath.Base(f.path), ".md")] = out.String()
+	}
+	return texts
 }
 
 func write(t testing.TB, dir string, summary *results.Summary) []string {

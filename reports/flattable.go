@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/metrics"
-	"github.com/claimgrid/claimgrid/reports/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -13,29 +13,43 @@ import (
 // the same columns whatever the scores turn out to be.
 func (v *view) flatTable() *table.Table {
 	columns := []column{
-		plain("dataset", table.Stub, func(c *results.Cell) string { return c.Dataset }),
-		plain("language", table.Stub, func(c *results.Cell) string { return c.Language }),
-		plain("split", table.Stub, func(c *results.Cell) string { return c.Split }),
-		plain("system", table.Stub, func(c *results.Cell) string { return c.System }),
-		plain("output", table.Stub, func(c *results.Cell) string { return c.Output }),
+		ofCell("dataset", table.Stub, func(c *results.Cell) string { return c.Dataset }),
+		ofCell("language", table.Stub, func(c *results.Cell) string { return c.Language }),
+		ofCell("split", table.Stub, func(c *results.Cell) string { return c.Split }),
+		ofCell("system", table.Stub, func(c *results.Cell) string { return c.System }),
+		ofCell("output", table.Stub, func(c *results.Cell) string { return c.Output }),
 	}
 	columns = append(columns, v.axisColumns()...)
 	for _, metric := range v.metrics {
 		columns = append(columns, v.estimateColumns(metric)...)
 	}
-	return v.project(append(columns,
+	columns = append(columns,
 		count("n", func(c *results.Cell) int { return c.N }),
 		count("items", func(c *results.Cell) int { return c.Items }),
 		count("failed", func(c *results.Cell) int { return c.Failed }),
-		plain("failures", table.Text, func(c *results.Cell) string { return causes(c.Statuses) }),
-		plain("mean_examples", table.Number, func(c *results.Cell) string { return exactIf(meanExamples(c)) }),
+		ofCell("failures", table.Text, func(c *results.Cell) string { return causes(c.Statuses) }),
+		ofCell("mean_examples", table.Number, func(c *results.Cell) string { return exactIf(meanExamples(c)) }),
 		count("input_tokens", func(c *results.Cell) int { return c.Usage.InputTokens }),
 		count("output_tokens", func(c *results.Cell) int { return c.Usage.OutputTokens }),
-		plain("cost", table.Number, func(c *results.Cell) string { return exact(c.Usage.Cost) }),
-		plain("limit", table.Number, func(*results.Cell) string { return exactIf(float64(v.limit), v.limit > 0) }),
-		plain("incomplete", table.Text, func(c *results.Cell) string { return c.Incomplete }),
-		plain("cell", table.Text, func(c *results.Cell) string { return c.ID }),
-	))
+		ofCell("cost", table.Number, func(c *results.Cell) string { return exact(c.Usage.Cost) }),
+		ofCell("limit", table.Number, func(*results.Cell) string { return v.limitText() }),
+		ofCell("incomplete", table.Text, func(c *results.Cell) string { return c.Incomplete }),
+		ofCell("cell", table.Text, func(c *results.Cell) string { return c.ID }),
+		ofCell("prepared", table.Text, func(c *results.Cell) string { return c.Prepared }),
+		ofCell("baseline", table.Text, func(c *results.Cell) string { return strconv.FormatBool(c.Baseline) }),
+	)
+	t := &table.Table{Groups: make([]table.Group, 1)}
+	for _, c := range columns {
+		t.Columns = append(t.Columns, c.Column)
+	}
+	for _, cell := range v.cells {
+		row := make(table.Row, len(columns))
+		for i, c := range columns {
+			row[i] = c.entry(&line{first: point{result: result{Cell: cell}}})
+		}
+		t.Groups[0] = append(t.Groups[0], row)
+	}
+	return t
 }
 
 // axisColumns are headed as in a config, "grid.k", so that none takes the name
@@ -49,7 +63,7 @@ func (v *view) axisColumns() []column {
 	}
 	columns := make([]column, len(keys))
 	for i, key := range keys {
-		columns[i] = plain("grid."+key, table.Stub, func(c *results.Cell) string {
+		columns[i] = ofCell("grid."+key, table.Stub, func(c *results.Cell) string {
 			if at := slices.IndexFunc(c.Axes, func(a results.Axis) bool { return a.Key == key }); at >= 0 {
 				return c.Axes[at].Text()
 			}
@@ -61,7 +75,7 @@ func (v *view) axisColumns() []column {
 
 func (v *view) estimateColumns(metric string) []column {
 	part := func(suffix string, text func(*results.Cell, metrics.Estimate) string) column {
-		return plain(metric+suffix, table.Number, func(c *results.Cell) string {
+		return ofCell(metric+suffix, table.Number, func(c *results.Cell) string {
 			if !scores(c, metric) {
 				return ""
 			}
@@ -76,17 +90,33 @@ func (v *view) estimateColumns(metric string) []column {
 			return exact(e.Ties[end])
 		}
 	}
-	best := v.best(metric)
 	return []column{
 		part("", func(_ *results.Cell, e metrics.Estimate) string { return exact(e.Value) }),
 		part("_low", func(_ *results.Cell, e metrics.Estimate) string { return exact(e.CI95[0]) }),
 		part("_high", func(_ *results.Cell, e metrics.Estimate) string { return exact(e.CI95[1]) }),
 		part("_n", func(_ *results.Cell, e metrics.Estimate) string { return strconv.Itoa(e.N) }),
-		part("_best", func(c *results.Cell, _ metrics.Estimate) string { return strconv.FormatBool(best[c]) }),
+		part("_best", func(c *results.Cell, _ metrics.Estimate) string { return strconv.FormatBool(v.best[score{c, metric}]) }),
 		part("_ties_low", ties(0)),
 		part("_ties_high", ties(1)),
 	}
 }
+
+// flat returns an empty table for programs, whose rows are named under the first headings.
+func flat(stubs []string, values ...string) *table.Table {
+	return &table.Table{Columns: append(columnsOf(table.Stub, stubs...), columnsOf(table.Number, values...)...), Groups: make([]table.Group, 1)}
+}
+
+func addRow(t *table.Table, texts ...string) { t.Groups[0] = append(t.Groups[0], rowOf(texts...)) }
+
+func rowOf(texts ...string) table.Row {
+	row := make(table.Row, len(texts))
+	for i, text := range texts {
+		row[i].Text = text
+	}
+	return row
+}
+
+func (v *view) limitText() string { return exactIf(float64(v.limit), v.limit > 0) }
 
 func exact(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 

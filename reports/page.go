@@ -10,7 +10,7 @@ import (
 
 // page returns report.html.
 func (v *view) page(dir string, summary *results.Summary, plots []plot) []file {
-	return []file{{"report.html", func(w io.Writer) error {
+	return []file{{results.PageFile, func(w io.Writer) error {
 		report := page.Report{Dir: dir, Summary: summary}
 		for _, cell := range summary.Cells {
 			report.Labels = append(report.Labels, v.label(cell))

@@ -25,28 +25,46 @@ func (v *view) plots(dir string) ([]plot, error) {
 	})
 	metrics = metrics[:min(len(metrics), plottedMetrics)]
 	var plots []plot
-	add := func(kind, metric string, d *drawing.Drawing) {
+	add := func(d *drawing.Drawing, words ...string) {
 		if d == nil {
 			return
 		}
-		name := kind + "-" + slug.Make(metric, "metric")
+		name := slug.Make(joinSome("-", words...), "plot")
 		for slices.ContainsFunc(plots, func(p plot) bool { return p.name == name }) {
 			name += "-"
 		}
 		plots = append(plots, plot{name, d})
 	}
 	for i, metric := range metrics {
-		add("scores", metric, v.dotPlot(metric))
+		add(v.dotPlot(metric), "scores", metric)
 		if i == 0 {
-			add("k", metric, v.curvePlot(metric, "k"))
-			add("epsilon", metric, v.curvePlot(metric, "epsilon"))
+			add(v.curvePlot(metric, "k"), "k", metric)
+			add(v.curvePlot(metric, "epsilon"), "epsilon", metric)
+			add(v.costPlot(metric), "cost", metric)
 		}
 	}
 	for _, metric := range metrics {
-		if d, err := v.densityPlot(dir, metric); err != nil || d != nil {
-			add("density", metric, d)
-			return plots, err
+		densities, err := v.densities(dir, metric)
+		if err != nil {
+			return nil, err
+		} else if densities == nil {
+			continue
 		}
+		for _, output := range v.outputs() {
+			add(v.densityPlot(densities, metric, output), "density", metric, output)
+		}
+		break
 	}
 	return plots, nil
+}
+
+// outputs returns the names of the cells' outputs, or the one empty name if none has any.
+func (v *view) outputs() []string {
+	var outputs []string
+	for _, cell := range v.cells {
+		if cell.Output != "" {
+			outputs = appendNew(outputs, cell.Output)
+		}
+	}
+	return padded(outputs, 1)
 }

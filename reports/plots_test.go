@@ -2,6 +2,7 @@ package reports
 
 import (
 	"encoding/xml"
+	"fmt"
 	"image/png"
 	"math"
 	"os"
@@ -41,7 +42,7 @@ func TestEveryFileIsSoundAndTheSameEachTime(t *testing.T) {
 	for _, path := range write(t, dir, summary) {
 		first[path] = readFile(t, dir, path)
 	}
-	if len(first) != 3+4*3 {
+	if len(first) != 3+4*3+1 {
 		t.Errorf("%d files were written", len(first))
 	}
 	for _, path := range write(t, dir, summary) {
@@ -71,7 +72,7 @@ func TestEveryFileIsSoundAndTheSameEachTime(t *testing.T) {
 func TestLabelsStayOnThePageAndApart(t *testing.T) {
 	long := strings.Repeat("a very long name ", 8)
 	for _, systems := range [][]results.Cell{
-		prompted()[:3], prompted(), lexical(), grid(long, "model", long+"1"+long, long+"2"+long),
+		prompted()[:3], prompted(), reflecting(), lexical(), grid(long, "model", long+"1"+long, long+"2"+long),
 		grid("many", "epsilon", 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5), grid("uneven", "k", 0, 1, 2, 500),
 	} {
 		for _, datasets := range []int{1, 2, 4, 13} {
@@ -168,12 +169,81 @@ func TestStalePlotsGoAndTheUsersStay(t *testing.T) {
 	write(t, dir, summary)
 	writeFile(t, filepath.Join(dir, "plots", "k-mine.svg"), "mine")
 	writeFile(t, filepath.Join(dir, "summary.json"), "{}")
-	writeFile(t, filepath.Join(dir, results.ReportList), readFile(t, dir, results.ReportList)+"summary.json\nplots/../summary.json\nplots/..\n")
+	writeFile(t, filepath.Join(dir, results.ReportList), readFile(t, dir, results.ReportList)+fmt.Sprintf("%[1]s  summary.json\n%[1]s  plots/../summary.json\n%[1]s  plots/..\n", results.Checksum(filepath.Join(dir, "summary.json"))))
 	summary.Cells = summary.Cells[:1]
 	write(t, dir, summary)
 	for path, want := range map[string]bool{"plots/k-map.svg": false, "plots/k-mine.svg": true, "plots/scores-map.pdf": true, "summary.json": true} {
 		if _, err := os.Stat(filepath.Join(dir, path)); (err == nil) != want {
 			t.Errorf("%s: %v", path, err)
 		}
+	}
+}
+
+func TestAChangedFileIsNeverLost(t *testing.T) {
+	dir, summary := run{datasets: 1, items: 5, metrics: []string{"MAP"}, systems: prompted()[2:4]}.store(t)
+	writeFile(t, filepath.Join(dir, "tables", "scores.csv"), "there before")
+	write(t, dir, summary)
+	for _, edit := range []string{"first edit", "second edit"} {
+		writeFile(t, filepath.Join(dir, "tables", "scores.tex"), edit)
+		writeFile(t, filepath.Join(dir, "plots", "k-map.svg"), "retouched")
+		if _, warnings := draw(t, dir, summary, map[string]any{"only": "k=1"}); len(warnings) != 1 || !strings.Contains(warnings[0], "tables/scores.kept-") {
+			t.Errorf("warnings %q", warnings)
+		}
+	}
+	for path, want := range map[string]string{
+		"tables/scores.kept-1.csv": "there before", "tables/scores.kept-1.tex": "first edit", "tables/scores.kept-2.tex": "second edit", "plots/k-map.svg": "retouched",
+	} {
+		if got := readFile(t, dir, path); got != want {
+			t.Errorf("%s holds %q", path, got)
+		}
+	}
+	if _, warnings := draw(t, dir, summary, map[string]any{"only": "k=3"}); warnings != nil {
+		t.Errorf("files that nobody changed were kept: %q", warnings)
+	}
+}
+
+func TestADatasetThatSpansLanguagesGetsThePapersPanels(t *testing.T) {
+	dir, summary := run{datasets: 13, items: 8, family: "claims", metrics: []string{"METEOR"}, systems: reflecting()}.store(t)
+	for i := range summary.Cells {
+		summary.Cells[i].Prepared = "cleaned"
+	}
+	plots, names := plotsOf(t, dir, summary)
+	if names != "scores-meteor cost-meteor density-meteor-ini density-meteor-ref density-meteor-sel" {
+		t.Fatal(names)
+	}
+	for _, p := range plots {
+		checkLayout(t, p)
+		checkLines(t, says(p.drawing), "claims (cleaned)")
+	}
+	density := says(plots[2].drawing)
+	checkLines(t, density, "deu français ara", "tha ", "Llama: ini DeepSeek: ini GPT: ini GPT FT: ini ")
+	if strings.Contains(density, "ref") || strings.Contains(density, "copy") {
+		t.Errorf("the curves at ini are %s", density)
+	}
+	checkLines(t, says(plots[1].drawing), "Tokens for an item", "mean of 13 languages")
+}
+
+func TestTheCostPlotMarksWhatNothingAsCheapBeats(t *testing.T) {
+	summary := &results.Summary{Metrics: []string{"MAP"}}
+	for i, cost := range []float64{0, 0.004, 0.04, 0.4} {
+		cell := scored("d", fmt.Sprint("s", i), []float64{0.2, 0.6, 0.4, 0.8}[i])
+		cell.Usage.Cost = cost
+		summary.Cells = append(summary.Cells, cell)
+	}
+	d := newView(summary).costPlot("MAP")
+	checkLayout(t, plot{"cost", d})
+	var marked []string
+	for _, path := range d.Paths {
+		if !path.Closed || len(path.Points) != 4 {
+			continue
+		}
+		for _, text := range d.Texts {
+			if text.Anchor == drawing.Middle && math.Abs(text.At.X-path.Points[1].X) < 1e-6 {
+				marked = append(marked, text.Text)
+			}
+		}
+	}
+	if want := []string{"10", "0.1", "0"}; !slices.Equal(marked, want) {
+		t.Errorf("diamonds stand over the ticks %q, want %q", marked, want)
 	}
 }

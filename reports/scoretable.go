@@ -1,113 +1,160 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/claimgrid/claimgrid/reports/internal/table"
+	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 
 const (
 	absent         = "–"
 	incompleteMark = " (incomplete)"
-	intervalNote   = "Brackets hold 95% bootstrap intervals."
+
+	// mostWithIntervals is how many columns of scores leave room for intervals.
+	mostWithIntervals = 4
 )
 
-// scoreTable is the table for people. It leaves out what no cell has, and names
-// each row by label.
-func (v *view) scoreTable(label func(results.Cell) string) *table.Table {
-	t := v.project(slices.Concat(v.stubColumns(label), v.metricColumns(), v.countColumns(), v.usageColumns()))
-	t.Title, t.Notes, t.Remarks = v.title(), v.notes(), v.remarks()
+// The marks that may follow a score.
+const (
+	markAbove      = "↑"
+	markBelow      = "↓"
+	markIncomplete = "†"
+	markFailures   = "‡"
+	markUnreliable = "?"
+)
+
+// A style says how much a table's entries tell.
+type style struct {
+	intervals bool
+	listing   bool // counts have columns of their own, and need no marks
+}
+
+// scoreTable is the table for people. It leaves out what no cell has. A paper
+// wants the short labels of systems.
+func (v *view) scoreTable(s shape, short bool) *table.Table {
+	p := v.pivot(s, short)
+	st := style{intervals: p.listing() || len(p.across) <= mostWithIntervals, listing: p.listing()}
+	if v.intervals != nil {
+		st.intervals = *v.intervals
+	}
+	columns := p.scoreColumns(func(at point) table.Entry { return v.entry(at, st) })
+	if st.listing {
+		columns = slices.Concat(v.withSpreads(columns), v.countColumns(), v.usageColumns())
+	}
+	t := p.table(columns)
+	t.Title, t.Notes, t.Remarks = v.title(p), v.notesFor(st), v.remarks()
 	return t
 }
 
-// paperTable is the score table with the short labels of the plots.
-func (v *view) paperTable() *table.Table {
-	l := v.layout("", func(*results.Cell) bool { return true })
-	short := map[string]string{}
-	for _, panel := range l.cells {
-		for series, cells := range panel {
-			for _, cell := range cells {
-				short[cell.Label()] = l.Series[series]
-			}
+// title says what the rows and columns leave unsaid.
+func (v *view) title(p *pivot) string {
+	title := v.caption
+	if title == "" {
+		metric := p.constant(byMetric)
+		if metric != "" {
+			metric = v.scaled(metric)
 		}
+		title = joinSome(": ", v.name, joinSome(", ", metric, p.constant(byDataset), p.constant(bySplit)))
 	}
-	return v.scoreTable(func(c results.Cell) string { return short[c.Label()] })
+	return v.withLimit(title)
 }
 
-func (v *view) title() string {
-	title := v.name
-	if len(v.groups) == 1 {
-		title = joinSome(": ", title, v.groups[0].name())
-	}
+func (v *view) withLimit(title string) string {
 	if v.limit > 0 {
-		title = joinSome(" ", title, fmt.Sprintf("(--limit %d)", v.limit))
+		return joinSome(" ", title, fmt.Sprintf("(--limit %d)", v.limit))
 	}
 	return title
 }
 
-func (v *view) stubColumns(label func(results.Cell) string) []column {
-	system := plain("System", table.Stub, func(c *results.Cell) string {
-		if incomplete(c) {
-			return label(*c) + incompleteMark
-		}
-		return label(*c)
-	})
-	system.summary = func(set seedSet) table.Entry {
-		if slices.ContainsFunc(set, incomplete) {
-			return table.Entry{Text: v.seedsLabel(set) + incompleteMark}
-		}
-		return table.Entry{Text: v.seedsLabel(set)}
+// cells returns those that the result's scores are made of.
+func (r result) cells() []*results.Cell {
+	if r.seeds != nil {
+		return r.seeds
 	}
-	if len(v.groups) < 2 {
-		return []column{system}
-	}
-	return []column{
-		plain("Dataset", table.Stub, func(c *results.Cell) string { return c.Dataset }),
-		plain("Split", table.Stub, func(c *results.Cell) string { return c.Split }),
-		system,
-	}
+	return []*results.Cell{r.Cell}
 }
 
-func (v *view) metricColumns() []column {
-	var columns []column
-	for _, metric := range v.metrics {
-		best := v.best(metric)
-		columns = append(columns, column{
-			Column:  table.Column{Heading: metric, Kind: table.Score},
-			entry:   func(c *results.Cell) table.Entry { return scoreEntry(c, metric, best[c]) },
-			summary: func(set seedSet) table.Entry { return set.entry(metric) },
-		})
-		if !v.has(func(c *results.Cell) bool { return hasWideTies(c.Metrics[metric]) }) {
-			continue
-		}
-		columns = append(columns, plain(metric+" ties", table.Text, func(c *results.Cell) string {
-			if e := c.Metrics[metric]; hasWideTies(e) {
-				return fmt.Sprintf("%.3f–%.3f", e.Ties[0], e.Ties[1])
-			}
-			return ""
-		}))
-	}
-	return columns
-}
+func (r result) incomplete() bool { return slices.ContainsFunc(r.cells(), incomplete) }
 
-func scoreEntry(cell *results.Cell, metric string, best bool) table.Entry {
-	if !scores(cell, metric) {
+func (v *view) entry(at point, st style) table.Entry {
+	if !scores(at.Cell, at.metric) {
 		return table.Entry{Text: absent}
 	}
-	e := cell.Metrics[metric]
-	entry := table.Entry{Text: fmt.Sprintf("%.4f", e.Value), Detail: fmt.Sprintf("[%.3f, %.3f]", e.CI95[0], e.CI95[1]), Best: best}
-	if e.N != cell.N {
-		entry.Detail += fmt.Sprintf(" n=%d", e.N)
+	var entry table.Entry
+	if at.seeds != nil {
+		entry = v.spreadEntry(at.seeds.spread(at.metric))
+	} else {
+		e, own := at.Metrics[at.metric], score{at.Cell, at.metric}
+		entry = table.Entry{Text: v.number(e.Value), Best: v.best[own], Mark: v.tests.marks[own]}
+		if st.intervals {
+			entry.Detail = v.interval(e)
+		}
+		if e.N != at.N && (st.listing || st.intervals) {
+			entry.Detail = joinSome(" ", entry.Detail, fmt.Sprintf("n=%d", e.N))
+		}
+	}
+	if !st.listing {
+		entry.Mark += troubles(at.result)
 	}
 	return entry
 }
 
+// troubles returns the marks of a result with items that score zero for want of a prediction.
+func troubles(r result) string {
+	if r.incomplete() {
+		return markIncomplete
+	} else if slices.ContainsFunc(r.cells(), hasFailures) {
+		return markFailures
+	}
+	return ""
+}
+
+func (v *view) spreadEntry(mean, deviation float64, ok bool) table.Entry {
+	if !ok {
+		return table.Entry{Text: absent}
+	}
+	return table.Entry{Text: v.number(mean), Detail: "± " + v.number(deviation)}
+}
+
+// ofCell returns a column of a listing. It is empty for a mean over seeds.
+func ofCell(heading string, kind table.Kind, text func(*results.Cell) string) column {
+	return column{table.Column{Heading: heading, Kind: kind}, func(row *line) table.Entry {
+		if row.first.seeds != nil {
+			return table.Entry{}
+		}
+		return table.Entry{Text: text(row.first.Cell)}
+	}}
+}
+
+// withSpreads follows each metric's column with those for its ties and its folds.
+func (v *view) withSpreads(scores []column) []column {
+	var columns []column
+	for i, metric := range v.metrics[:min(len(v.metrics), len(scores))] {
+		columns = append(columns, scores[i])
+		if v.has(func(c *results.Cell) bool { return hasWideTies(c.Metrics[metric]) }) {
+			columns = append(columns, ofCell(metric+" ties", table.Text, func(c *results.Cell) string {
+				if e := c.Metrics[metric]; hasWideTies(e) {
+					return v.bound(e.Ties[0]) + "–" + v.bound(e.Ties[1])
+				}
+				return ""
+			}))
+		}
+		if v.has(func(c *results.Cell) bool { return hasFolds(c.Metrics[metric]) }) {
+			columns = append(columns, ofCell(metric+" by fold", table.Text, func(c *results.Cell) string {
+				entry := v.spreadEntry(foldSpread(c.Metrics[metric]))
+				return joinSome(" ", entry.Text, entry.Detail)
+			}))
+		}
+	}
+	return columns
+}
+
 func count(heading string, of func(*results.Cell) int) column {
-	return plain(heading, table.Number, func(c *results.Cell) string { return strconv.Itoa(of(c)) })
+	return ofCell(heading, table.Number, func(c *results.Cell) string { return strconv.Itoa(of(c)) })
 }
 
 func hasUnscored(c *results.Cell) bool { return c.Items > c.N }
@@ -119,7 +166,7 @@ func (v *view) countColumns() []column {
 	}
 	columns = append(columns, count("Failed", func(c *results.Cell) int { return c.Failed }))
 	if v.has(func(c *results.Cell) bool { return c.Counts["examples"] > 0 }) {
-		columns = append(columns, plain("Examples", table.Number, func(c *results.Cell) string {
+		columns = append(columns, ofCell("Examples", table.Number, func(c *results.Cell) string {
 			if mean, ok := meanExamples(c); ok {
 				return fmt.Sprintf("%.1f", mean)
 			}
@@ -131,13 +178,13 @@ func (v *view) countColumns() []column {
 
 func (v *view) usageColumns() []column {
 	var columns []column
-	if v.has(func(c *results.Cell) bool { return c.Usage.InputTokens+c.Usage.OutputTokens > 0 }) {
+	if v.has(func(c *results.Cell) bool { return tokens(c) > 0 }) {
 		columns = append(columns,
 			count("Tokens in", func(c *results.Cell) int { return c.Usage.InputTokens }),
 			count("Tokens out", func(c *results.Cell) int { return c.Usage.OutputTokens }))
 	}
 	if v.has(func(c *results.Cell) bool { return c.Usage.Cost > 0 }) {
-		columns = append(columns, plain("Cost", table.Number, func(c *results.Cell) string {
+		columns = append(columns, ofCell("Cost", table.Number, func(c *results.Cell) string {
 			if cost := c.Usage.Cost; cost > 0 && cost < 0.0001 {
 				return "<0.0001"
 			}
@@ -147,65 +194,63 @@ func (v *view) usageColumns() []column {
 	return columns
 }
 
-// notes explains what the table shows, and nothing that it does not.
-func (v *view) notes() []string {
-	statuses := map[string]int{}
-	var scored, tied, unscored bool
-	for _, cell := range v.cells {
-		for status, n := range cell.Statuses {
-			statuses[status] += n
+// acrossSplits reports whether some dataset was scored on several splits.
+func (v *view) acrossSplits() bool {
+	splits := map[string]string{}
+	return slices.ContainsFunc(v.cells, func(c *results.Cell) bool {
+		if isScored(c) {
+			splits[c.Dataset] = cmp.Or(splits[c.Dataset], c.Split)
 		}
-		for _, metric := range v.metrics {
-			scored, unscored = scored || scores(cell, metric), unscored || !scores(cell, metric)
-			tied = tied || hasWideTies(cell.Metrics[metric])
-		}
-	}
-	var notes []string
-	note := func(applies bool, text string) {
-		if applies {
-			notes = append(notes, text)
-		}
-	}
-	note(scored, intervalNote)
-	note(scored && v.hasSeeds(), seedsNote)
-	note(tied, "Ties: the scores that other orders of equally ranked documents would give.")
-	note(unscored, "A dash stands where there is no gold to score against.")
-	note(v.has(hasUnscored), "Of the items that were run, n have gold and are scored.")
-	note(v.has(func(c *results.Cell) bool { return c.Failed > 0 }),
-		joinSome(": ", "Failed items score zero and stay in n", causes(statuses))+".")
-	note(v.has(incomplete), incompleteNote)
-	return append(notes, v.limitNote()...)
+		return isScored(c) && splits[c.Dataset] != c.Split
+	})
 }
 
-const incompleteNote = "Incomplete: some items were not tried and score zero, so the scores are lower bounds."
-
-// remarks gives each metric's signatures, then what the cells warn of.
-func (v *view) remarks() []string {
-	var remarks []string
-	for _, metric := range v.metrics {
-		for _, cell := range v.cells {
-			if signature := cell.Metrics[metric].Signature; signature != "" {
-				remarks = appendNew(remarks, "Signature of "+metric+": "+signature)
-			}
-		}
+// byCell returns a table with a row for each cell that entries has something
+// for, or several, under stubs that name the cell.
+func (v *view) byCell(subject string, columns []table.Column, entries func(*results.Cell) []table.Row) *table.Table {
+	t := &table.Table{Title: v.subtitle(subject), Notes: v.commonNotes()}
+	several := len(v.groups) > 1
+	if several {
+		t.Columns = columnsOf(table.Stub, "Dataset", "Split")
+	} else if len(v.groups) == 1 {
+		t.Title = v.subtitle(subject + ", " + v.groups[0].name())
 	}
+	t.Columns = slices.Concat(t.Columns, columnsOf(table.Stub, "System"), columns)
 	for _, g := range v.groups {
-		var messages []string
-		raisedBy := map[string][]string{}
+		var rows table.Group
 		for _, cell := range g.cells {
-			for _, message := range append([]string{cell.Incomplete}, cell.Warnings...) {
-				if message != "" {
-					messages, raisedBy[message] = appendNew(messages, message), append(raisedBy[message], v.label(*cell))
-				}
+			stubs := table.Row{{Text: v.label(*cell)}}
+			if incomplete(cell) {
+				stubs[0].Text += incompleteMark
+			}
+			if several {
+				stubs = append(table.Row{{Text: v.dataset(cell)}, {Text: cell.Split}}, stubs...)
+			}
+			own := entries(cell)
+			for _, row := range own {
+				rows = append(rows, slices.Concat(stubs, row))
+			}
+			if len(own) > 1 {
+				t.Groups, rows = append(t.Groups, rows), nil
 			}
 		}
-		for _, message := range messages {
-			place := g.name()
-			if len(raisedBy[message]) < len(g.cells) {
-				place = joinSome(", ", place, strings.Join(raisedBy[message], "; "))
-			}
-			remarks = append(remarks, joinSome(" for ", "Warning", place)+": "+message)
+		if rows != nil {
+			t.Groups = append(t.Groups, rows)
 		}
 	}
-	return remarks
+	if t.Groups == nil {
+		return nil
+	}
+	return t
+}
+
+// subtitle is the title of a table or plot other than the main one.
+func (v *view) subtitle(subject string) string { return v.withLimit(joinSome(": ", v.name, subject)) }
+
+func columnsOf(kind table.Kind, headings ...string) []table.Column {
+	columns := make([]table.Column, len(headings))
+	for i, heading := range headings {
+		columns[i] = table.Column{Heading: heading, Kind: kind}
+	}
+	return columns
 }

@@ -1,13 +1,12 @@
 package reports
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/reports/internal/table"
+	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -49,10 +48,6 @@ func (v *view) hasSeeds() bool {
 	return slices.ContainsFunc(v.groups, func(g group) bool { return len(g.seedSets()) > 0 })
 }
 
-func (v *view) seedsLabel(set seedSet) string {
-	return fmt.Sprintf("%s, mean of %d seeds", v.label(withoutSeeds(set[0])), len(set))
-}
-
 // spread returns the mean of the seeds' scores and their sample standard
 // deviation, which divides by one less than their number.
 func (set seedSet) spread(metric string) (mean, deviation float64, ok bool) {
@@ -69,41 +64,17 @@ func (set seedSet) spread(metric string) (mean, deviation float64, ok bool) {
 	return mean, deviation / math.Sqrt(float64(len(set)-1)), true
 }
 
-func (set seedSet) entry(metric string) table.Entry {
-	mean, deviation, ok := set.spread(metric)
-	if !ok {
-		return table.Entry{Text: absent}
-	}
-	return table.Entry{Text: fmt.Sprintf("%.4f", mean), Detail: fmt.Sprintf("± %.4f", deviation)}
-}
-
 // seedTable is the unrounded form of the means, with a row for each set and metric.
 func (v *view) seedTable() *table.Table {
-	t := new(table.Table)
-	for _, heading := range []string{"dataset", "split", "system", "metric"} {
-		t.Columns = append(t.Columns, table.Column{Heading: heading, Kind: table.Stub})
-	}
-	for _, heading := range []string{"seeds", "mean", "sd", "incomplete", "limit"} {
-		t.Columns = append(t.Columns, table.Column{Heading: heading, Kind: table.Number})
-	}
-	for _, g := range v.groups {
-		var rows table.Group
-		sets := g.seedSets()
-		for _, cell := range g.cells {
-			set := sets[cell]
-			if set == nil {
-				continue
-			}
-			for _, metric := range v.metrics {
-				mean, deviation, ok := set.spread(metric)
-				rows = append(rows, table.Row{
-					{Text: g.dataset}, {Text: g.split}, {Text: withoutSeeds(cell).Label()}, {Text: metric},
-					{Text: strconv.Itoa(len(set))}, {Text: exactIf(mean, ok)}, {Text: exactIf(deviation, ok)},
-					{Text: strconv.FormatBool(slices.ContainsFunc(set, incomplete))}, {Text: exactIf(float64(v.limit), v.limit > 0)},
-				})
+	t := flat([]string{"dataset", "split", "system", "metric"}, "seeds", "mean", "sd", "incomplete", "limit", "prepared")
+	for _, r := range v.results() {
+		for _, metric := range v.metrics {
+			if r.seeds != nil {
+				mean, deviation, ok := r.seeds.spread(metric)
+				addRow(t, r.Dataset, r.Split, r.Label(), metric, strconv.Itoa(len(r.seeds)), exactIf(mean, ok), exactIf(deviation, ok),
+					strconv.FormatBool(r.incomplete()), v.limitText(), r.Prepared)
 			}
 		}
-		t.Groups = append(t.Groups, rows)
 	}
 	return t
 }

@@ -16,10 +16,15 @@ type layout struct {
 // layout makes a panel of each group and a series of each system, from the
 // cells that keep accepts. Cells that differ only on the axis along share a series.
 func (v *view) layout(along string, keep func(*results.Cell) bool) layout {
+	return layoutOf(v.groups, along, keep)
+}
+
+func layoutOf(groups []group, along string, keep func(*results.Cell) bool) layout {
 	var l layout
+	var drawn []group
 	var labels []string
 	var samples []results.Cell
-	for _, g := range v.groups {
+	for _, g := range groups {
 		var panel [][]*results.Cell
 		for _, cell := range g.cells {
 			if !keep(cell) {
@@ -35,14 +40,17 @@ func (v *view) layout(along string, keep func(*results.Cell) bool) layout {
 			panel[series] = append(panel[series], cell)
 		}
 		if panel != nil {
-			l.Panels, l.cells = append(l.Panels, g.name()), append(l.cells, panel)
+			drawn, l.cells = append(drawn, g), append(l.cells, panel)
 		}
 	}
 	for i, panel := range l.cells {
 		l.cells[i] = padded(panel, len(labels))
 	}
-	l.Series = shortLabels(samples)
-	if len(slices.Compact(slices.Sorted(slices.Values(l.Series)))) < len(labels) {
+	var shared string
+	if l.Panels, shared = shortNames(drawn); shared != "" {
+		l.Notes = []string{"Data: " + shared + "."}
+	}
+	if l.Series = shortLabels(samples); !distinct(l.Series) {
 		l.Series = labels
 	}
 	return l
@@ -73,9 +81,10 @@ func each[T any](l layout, of func([]*results.Cell) T) [][]T {
 }
 
 // shortLabels names series as "FICL: bm25, k=3". A word says what it is without
-// its key, and a system that all series share is left out.
+// its key, and a system that all series but the trivial baselines share is left out.
 func shortLabels(cells []results.Cell) []string {
-	shared := len(cells) > 1 && !slices.ContainsFunc(cells, func(c results.Cell) bool { return c.System != cells[0].System })
+	own := slices.DeleteFunc(slices.Clone(cells), func(c results.Cell) bool { return c.Baseline })
+	shared := len(own) > 1 && !slices.ContainsFunc(own, func(c results.Cell) bool { return c.System != own[0].System })
 	labels := make([]string, len(cells))
 	for i, cell := range cells {
 		var parts []string
@@ -86,7 +95,7 @@ func shortLabels(cells []results.Cell) []string {
 				parts = append(parts, symbol(axis.Key)+"="+axis.Text())
 			}
 		}
-		if labels[i] = joinSome(", ", append(parts, cell.Output)...); !shared || labels[i] == "" {
+		if labels[i] = joinSome(", ", append(parts, cell.Output)...); !shared || cell.Baseline || labels[i] == "" {
 			labels[i] = joinSome(": ", cell.System, labels[i])
 		}
 	}

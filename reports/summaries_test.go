@@ -47,15 +47,15 @@ func TestSeedsAreSummedUpAndSplitsSetSideBySide(t *testing.T) {
 	storeItems(t, dir, "id", nil)
 	write(t, dir, summary)
 	checkLines(t, readFile(t, dir, "tables", "scores.md"),
-		"| talk | dev | tuned seed=3 rate=0.1 | 0.7000 [0.350, 0.850] | 40 | 0 |\n| talk | dev | tuned rate=0.1, mean of 3 seeds | 0.6000 ± 0.1000 |  |  |\n",
-		"| talk | dev | tuned rate=0.2, mean of 3 seeds | 0.8000 ± 0.2000 |",
-		"| talk | test | tuned rate=0.1, mean of 3 seeds (incomplete) | 0.5000 ± 0.1000 |", seedsNote)
+		"| dev | tuned seed=3 rate=0.1 | 0.7000 [0.350, 0.850] | 40 | 0 |\n| dev | tuned rate=0.1, mean of 3 seeds | 0.6000 ± 0.1000 |  |  |\n",
+		"| dev | tuned rate=0.2, mean of 3 seeds | 0.8000 ± 0.2000 |",
+		"| test | tuned rate=0.1, mean of 3 seeds (incomplete) | 0.5000 ± 0.1000 |", seedsNote)
 	checkLines(t, readFile(t, dir, "tables", "splits.md"),
-		"| Metric | System | dev | test |",
-		"| MAP | tuned seed=1 rate=0.1 | 0.5000 [0.250, 0.750] | 0.4000 [0.200, 0.700] 7 failed (incomplete) |",
-		"| MAP | tuned seed=3 rate=0.2 | **1.0000** [0.500, 1.000] | **0.9000** [0.450, 0.950] |",
-		"| MAP | tuned rate=0.1, mean of 3 seeds | 0.6000 ± 0.1000 | 0.5000 ± 0.1000 (incomplete) |",
-		"40 in talk, dev; 40 in talk, test.")
+		"| System | dev | test |",
+		"| tuned seed=1 rate=0.1 | 0.5000 [0.250, 0.750] | 0.4000† [0.200, 0.700] |",
+		"| tuned seed=3 rate=0.2 | **1.0000** [0.500, 1.000] | **0.9000** [0.450, 0.950] |",
+		"| tuned rate=0.1, mean of 3 seeds | 0.6000 ± 0.1000 | 0.5000† ± 0.1000 |",
+		"talk, dev 40; talk, test 40.")
 	checkLines(t, readFile(t, dir, "tables", "scores.tex"), `0.8000 {\scriptsize `)
 
 	rows := strings.Split(strings.TrimSpace(readFile(t, dir, "tables", "seeds.csv")), "\n")

@@ -3,8 +3,6 @@ package reports
 import (
 	"encoding/csv"
 	"flag"
-	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,14 +38,14 @@ func eventful() *results.Summary {
 	alone, test := scored("fra", "alone", 0), results.Cell{ID: "id", Dataset: "fra", Split: "test", System: "alone", Items: 40}
 	alone.Metrics["MAP"] = narrow
 	return &results.Summary{
-		Name: "eventful", Metrics: []string{"MAP", "R@5"}, Limit: 40,
+		Name: "eventful", Report: map[string]any{"against": "none"}, Metrics: []string{"MAP", "R@5"}, Limit: 40,
 		Cells: []results.Cell{scored("deu", "low", 0.49999), tied, cut, paid, alone, test},
 	}
 }
 
 // hostile has text that each format would like to take for its own.
 func hostile() *results.Summary {
-	summary := &results.Summary{Name: "# 100% {a} & $b$", Metrics: []string{"MAP"}}
+	summary := &results.Summary{Name: "# 100% {a} & $b$", Report: map[string]any{"against": "none"}, Metrics: []string{"MAP"}}
 	for i, name := range []string{
 		"[1] a|b_c *d* `e`", `*\input{x} ^^5c ~ "q" -- <b>&amp;`, "=1+1", " @SUM(A1);-2+3", "-1", "\x1b[2Jred\u202e\r\nline\xff",
 		"![x](y) http://a.example www.a.example", "é ε Ω ą ß हि",
@@ -96,39 +94,5 @@ func TestBestIsSharedByTiesAndNeverIncomplete(t *testing.T) {
 	}
 	if !slices.Equal(best, []string{"tied", "AICL"}) {
 		t.Errorf("the best are %v", best)
-	}
-}
-
-func TestLaTeXCompilesAndFitsThePage(t *testing.T) {
-	if _, err := exec.LookPath("pdflatex"); err != nil {
-		t.Skip("needs pdflatex")
-	}
-	_, long := run{datasets: 13, items: 2, metrics: []string{"R@5", "MAP", "MRR", "nDCG@10"}, systems: lexical()}.store(t)
-	alphabets := &results.Summary{Metrics: []string{"MAP"}}
-	for first := rune(0); first < 0x420; first += 4 {
-		alphabets.Cells = append(alphabets.Cells, scored("d", string([]rune{first, first + 1, first + 2, first + 3}), 0.5))
-	}
-	alphabets.Cells = append(alphabets.Cells, scored("d", "€‘’“”„…–—≥≤→ "+strings.Repeat("many words ", 20), 0.5))
-
-	dir := t.TempDir()
-	var document strings.Builder
-	document.WriteString(`\documentclass{article}\usepackage{booktabs}\setlength{\textwidth}{16cm}\setlength{\textheight}{23cm}\begin{document}` + "\n")
-	for _, summary := range []*results.Summary{eventful(), hostile(), long, alphabets, {}} {
-		if err := newView(summary).paperTable().LaTeX(&document); err != nil {
-			t.Fatal(err)
-		}
-		fmt.Fprintln(&document, `\clearpage`)
-	}
-	writeFile(t, filepath.Join(dir, "paper.tex"), document.String()+`\end{document}`)
-	latex := exec.CommandContext(t.Context(), "pdflatex", "-draftmode", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex")
-	latex.Dir = dir
-	log, err := latex.CombinedOutput()
-	for line := range strings.Lines(string(log)) {
-		if strings.HasPrefix(line, "!") || strings.Contains(line, "Overfull") || strings.Contains(line, "too large") {
-			t.Error(strings.TrimSpace(line))
-		}
-	}
-	if err != nil {
-		t.Error(err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/metrics"
@@ -20,22 +21,47 @@ const (
 
 // A view is the cells of a summary as every table and plot sees them.
 type view struct {
+	choices
+	summary *results.Summary
 	name    string
 	limit   int
 	metrics []string
-	cells   []*results.Cell
+	cells   []*results.Cell // those that the choices show
 	groups  []group
 	axes    map[string][]string // the keys of each system's axes
+
+	withMeans []group                           // the groups, and the means over languages
+	averaged  map[*results.Cell][]*results.Cell // the cells of each such mean
+	best      map[score]bool
+	tests     tests
+
+	warnings []string // for whoever asked for the report
 }
 
 // A group is the cells of one split of one dataset, whose scores are comparable.
 type group struct {
 	dataset, split string
 	cells          []*results.Cell
+	languages      int // if the cells are means over so many
 }
 
+// A score names one cell's value on one metric.
+type score struct {
+	cell   *results.Cell
+	metric string
+}
+
+// newView makes the choices of the config alone.
 func newView(summary *results.Summary) *view {
-	v := &view{name: summary.Name, limit: summary.Limit, metrics: slices.Clone(summary.Metrics), axes: map[string][]string{}}
+	v, _ := chosenView(summary, nil) // only a flag can be an error
+	return v
+}
+
+func chosenView(summary *results.Summary, flags map[string]any) (*view, error) {
+	v := &view{
+		summary: summary, name: summary.Name, limit: summary.Limit, metrics: slices.Clone(summary.Metrics),
+		axes: map[string][]string{}, best: map[score]bool{},
+	}
 	for i := range summary.Cells {
 		cell := &summary.Cells[i]
 		v.cells, v.limit = append(v.cells, cell), max(v.limit, cell.Limit)
@@ -45,17 +71,47 @@ func newView(summary *results.Summary) *view {
 		for _, axis := range cell.Axes {
 			v.axes[cell.System] = appendNew(v.axes[cell.System], axis.Key)
 		}
+	}
+	if err := v.choose(flags); err != nil {
+		return nil, err
+	}
+	for _, cell := range v.cells {
 		at := slices.IndexFunc(v.groups, func(g group) bool { return g.dataset == cell.Dataset && g.split == cell.Split })
 		if at < 0 {
 			at, v.groups = len(v.groups), append(v.groups, group{dataset: cell.Dataset, split: cell.Split})
 		}
 		v.groups[at].cells = append(v.groups[at].cells, cell)
 	}
-	return v
+	v.addMeans()
+	for _, g := range v.withMeans {
+		for _, metric := range v.metrics {
+			for _, cell := range g.best(metric) {
+				v.best[score{cell, metric}] = true
+			}
+		}
+	}
+	return v, nil
 }
 
 // has reports whether any cell passes the test.
 func (v *view) has(test func(*results.Cell) bool) bool { return slices.ContainsFunc(v.cells, test) }
+
+// hasEstimate reports whether any cell's estimate on any metric does.
+func (v *view) hasEstimate(test func(metrics.Estimate) bool) bool {
+	return v.has(func(c *results.Cell) bool {
+		return slices.ContainsFunc(v.metrics, func(metric string) bool { return test(c.Metrics[metric]) })
+	})
+}
+
+// dataset names the cell's, with what was done to its split: "claims/deu (cleaned)".
+func (v *view) dataset(cell *results.Cell) string { return withPreparation(cell.Dataset, cell) }
+
+func withPreparation(name string, cell *results.Cell) string {
+	if cell.Prepared == "" {
+		return name
+	}
+	return name + " (" + cell.Prepared + ")"
+}
 
 // label is the cell's own, but with "seed=2" for "models.tuned.train.seed=2"
 // where no other axis of its system ends in that key.
@@ -73,15 +129,33 @@ func (v *view) label(cell results.Cell) string {
 // lastKey returns the last key of a dotted path.
 func lastKey(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
 
-// limitNote is what every table and plot of a run cut by --limit says.
-func (v *view) limitNote() []string {
-	if v.limit == 0 {
-		return nil
+func (g group) name() string {
+	name := withPreparation(g.dataset, g.cells[0])
+	if g.languages > 0 {
+		name += fmt.Sprintf(", mean of %d languages", g.languages)
 	}
-	return []string{fmt.Sprintf("Cut by --limit %d: only the first %[1]d items of each split were run.", v.limit)}
+	return joinSome(", ", name, g.split)
 }
 
-func (g group) name() string { return joinSome(", ", g.dataset, g.split) }
+// shortNames names groups by their languages if they differ in nothing else,
+// and then also returns what they share.
+func shortNames(groups []group) (names []string, shared string) {
+	rest := func(g group) string {
+		return joinSome(", ", withPreparation(g.cells[0].Family, g.cells[0]), g.split)
+	}
+	alike := len(groups) > 1 && !slices.ContainsFunc(groups, func(g group) bool { return g.cells[0].Family == "" || rest(g) != rest(groups[0]) })
+	for _, g := range groups {
+		switch {
+		case !alike:
+			names = append(names, g.name())
+		case g.languages > 0:
+			names = append(names, meanLabel)
+		default:
+			names, shared = append(names, g.cells[0].Language), rest(g)
+		}
+	}
+	return names, shared
+}
 
 // best returns the cells with the highest score. An incomplete cell is never
 // among them. Nor is a cell with nothing to be compared with, or one that scores 0.
@@ -100,6 +174,10 @@ func (g group) best(metric string) []*results.Cell {
 
 // scores reports whether the cell has a value for the metric.
 func scores(cell *results.Cell, metric string) bool { return cell.Metrics[metric].N > 0 }
+
+func isScored(cell *results.Cell) bool { return cell.N > 0 }
+
+func hasFailures(cell *results.Cell) bool { return cell.Failed > 0 }
 
 func incomplete(cell *results.Cell) bool { return cell.Incomplete != "" }
 
@@ -129,6 +207,15 @@ func appendNew[T comparable](list []T, value T) []T {
 		return list
 	}
 	return append(list, value)
+}
+
+func distinct(texts []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(texts)))) == len(texts)
+}
+
+func isNumber(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil
 }
 
 // joinSome joins the parts that are not empty.

@@ -12,7 +12,7 @@ func ReportKeys() []settings.Key {
 		{Name: "metrics", Kind: settings.Texts, Help: "the metrics to show, in order; by default all"},
 		{Name: "scale", Kind: settings.Float, Default: 1, Range: settings.Between(1, 1000), Help: "what scores are multiplied by: 100 gives percentages"},
 		{Name: "digits", Kind: settings.Int, Range: settings.Between(0, 10), Help: "decimals of a score; by default 4, or 2 at a scale of 100"},
-		{Name: "intervals", Kind: settings.Bool, Help: "whether intervals stand beside the scores; by default they do with up to four columns of scores"},
+		{Name: "intervals", Kind: settings.Bool, Help: "whether intervals stand beside the scores; by default they do if only metrics run across, or up to four columns"},
 		{Name: "against", Kind: settings.Texts, Help: `the system that others are tested against, as terms KEY=VALUE or a name; by default the first, and "none" for no tests`},
 		{Name: "caption", Kind: settings.Text, Help: "the table's title; by default the experiment's name"},
 	}

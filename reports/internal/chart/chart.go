@@ -59,7 +59,7 @@ func newGrid(f Figure, left, gap, minWidth, height float64) *grid {
 	rows := (g.panels + most - 1) / most
 	g.columns = (g.panels + rows - 1) / rows
 	if g.panels == 1 {
-		g.Width = max(columnWidth, left+150+right)
+		g.Width = max(columnWidth, min(pageWidth, left+max(150, minWidth)+right))
 	}
 	if g.Height = margin + float64(rows)*(titleHeight+height+axisHeight); g.Height > tallest {
 		return nil

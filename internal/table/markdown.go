@@ -20,7 +20,7 @@ func (t *Table) Markdown(w io.Writer) error {
 		if column.Kind == Number {
 			rule = "--:"
 		}
-		headings, rules = append(headings, markdownText(column.Heading)), append(rules, rule)
+		headings, rules = append(headings, markdownText(column.fullHeading())), append(rules, rule)
 	}
 	line := func(texts []string) { out.WriteString("| " + strings.Join(texts, " | ") + " |\n") }
 	line(headings)
@@ -32,7 +32,7 @@ func (t *Table) Markdown(w io.Writer) error {
 			if entry.Best {
 				text = "**" + text + "**"
 			}
-			texts[i] = join(text, markdownText(entry.Detail))
+			texts[i] = join(text+markdownText(entry.Mark), markdownText(entry.Detail))
 		}
 		line(texts)
 	}
@@ -63,7 +63,7 @@ func markdownText(text string) string {
 			r == ']' && strings.IndexAny(after, "(:[") == 0,
 			r == ':' && strings.HasPrefix(after, "//"),
 			r == '.' && strings.HasSuffix(before, "www"),
-			(r == '-' || r == '+') && i == 0,
+			(r == '-' || r == '+') && i == 0 && strings.IndexFunc(after, unicode.IsDigit) != 0,
 			(r == '.' || r == ')') && strings.HasPrefix(after, " ") && strings.TrimFunc(before, unicode.IsDigit) == "":
 			out.WriteByte('\\')
 		}

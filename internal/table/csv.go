@@ -14,7 +14,7 @@ import (
 func (t *Table) CSV(w io.Writer) error {
 	records := [][]string{make([]string, len(t.Columns))}
 	for i, column := range t.Columns {
-		records[0][i] = spreadsheetText(column.Heading)
+		records[0][i] = spreadsheetText(column.fullHeading())
 	}
 	for _, row := range t.rows() {
 		record := make([]string, len(row))

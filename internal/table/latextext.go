@@ -77,6 +77,16 @@ func latexSymbol(r rune) string {
 		return `$\geq$`
 	case '≤':
 		return `$\leq$`
+	case '−':
+		return `$-$`
+	case '↑':
+		return `$\uparrow$`
+	case '↓':
+		return `$\downarrow$`
+	case '†':
+		return `$\dagger$`
+	case '‡':
+		return `$\ddagger$`
 	case '→':
 		return `$\rightarrow$`
 	}

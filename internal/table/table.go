@@ -24,6 +24,10 @@ type Table struct {
 type Column struct {
 	Heading string
 	Kind    Kind
+
+	// Over holds headings above this one, outermost first. Each spans the
+	// neighbouring columns that have it too.
+	Over []string
 }
 
 // A Kind is what a column holds.
@@ -47,6 +51,7 @@ type Row []Entry
 // An Entry is one value in a table.
 type Entry struct {
 	Text   string
+	Mark   string // follows the text, raised where that can be done; a note explains it
 	Detail string // follows the text, in smaller type where there is any
 	Best   bool
 }
@@ -60,6 +65,46 @@ func (t *Table) notes(mark string) []string {
 		return t.Notes
 	}
 	return append([]string{mark + " marks the best value on each dataset and split."}, t.Notes...)
+}
+
+// levels returns the number of rows of headings above the columns' own.
+func (t *Table) levels() int {
+	levels := 0
+	for _, column := range t.Columns {
+		levels = max(levels, len(column.Over))
+	}
+	return levels
+}
+
+// spanned returns the column's headings from the outermost down to a level, or
+// nil if it has none there. Short stacks of headings stand at the bottom.
+func (t *Table) spanned(column, level int) []string {
+	over := t.Columns[column].Over
+	if end := level + 1 - (t.levels() - len(over)); end > 0 {
+		return over[:end]
+	}
+	return nil
+}
+
+// fullHeading is the heading with those over it, for formats with one row of them.
+func (c Column) fullHeading() string { return join(append(slices.Clone(c.Over), c.Heading)...) }
+
+// indents returns, for each entry of each Score column, how many digits its
+// whole part has fewer than the longest there.
+func (t *Table) indents() func(column int, e Entry) int {
+	whole := func(e Entry) int { return len(e.Text) - len(strings.TrimLeft(e.Text, "0123456789")) }
+	longest := make([]int, len(t.Columns))
+	for _, row := range t.rows() {
+		for i, entry := range row {
+			longest[i] = max(longest[i], whole(entry))
+		}
+	}
+	return func(column int, e Entry) int {
+		if t.Columns[column].Kind != Score || whole(e) == 0 {
+			return 0
+		}
+		return longest[column] - whole(e)
+	}
 }
 
 // join puts a space between the parts that are not empty.

@@ -1,0 +1,48 @@
+package reports
+
+import (
+	"slices"
+
+	"github.com/claimgrid/claimgrid/reports/internal/chart"
+	"github.com/claimgrid/claimgrid/reports/internal/drawing"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+func tokens(cell *results.Cell) int { return cell.Usage.InputTokens + cell.Usage.OutputTokens }
+
+// costPlot shows scores against what they cost, or against tokens unless every
+// model has a price. A dataset that spans languages is shown by its means. The
+// plot is nil unless there are two costs to compare.
+func (v *view) costPlot(metric string) *drawing.Drawing {
+	x, cost := "Cost of 1,000 items", func(c *results.Cell) float64 { return 1000 * c.Usage.Cost / float64(c.Items) }
+	if v.has(func(c *results.Cell) bool { return tokens(c) > 0 && c.Usage.Cost == 0 }) {
+		x, cost = "Tokens for an item", func(c *results.Cell) float64 { return float64(tokens(c)) / float64(c.Items) }
+	}
+	averaged := map[*results.Cell]bool{}
+	for _, parts := range v.averaged {
+		for _, part := range parts {
+			averaged[part] = true
+		}
+	}
+	groups := slices.DeleteFunc(slices.Clone(v.withMeans), func(g group) bool {
+		return slices.ContainsFunc(g.cells, func(c *results.Cell) bool { return averaged[c] })
+	})
+	l := layoutOf(groups, "", func(c *results.Cell) bool { return scores(c, metric) && c.Items > 0 })
+	var paid []float64
+	points := each(l, func(cells []*results.Cell) *chart.Step {
+		if cost(cells[0]) > 0 {
+			paid = appendNew(paid, cost(cells[0]))
+		}
+		return &chart.Step{X: cost(cells[0]), Score: v.plotted(cells[0], metric)}
+	})
+	if len(paid) < 2 {
+		return nil
+	}
+	l.Title, l.X, l.Y = v.subtitle(metric+" against cost"), x, v.scaled(metric)
+	l.Notes = append(l.Notes, "Bars: 95% intervals.", "Diamonds: nothing as cheap scores higher.", "Training and indexing are not counted.")
+	if l.has(incomplete) {
+		l.Notes = append(l.Notes, hollowNote)
+	}
+	l.Notes = append(l.Notes, v.commonNotes()...)
+	return chart.Scatter(l.Figure, points)
+}

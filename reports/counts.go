@@ -1,0 +1,43 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/table"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// countTable gives what the methods counted, such as rounds of reflection and
+// changed claims. It is nil if they counted nothing that other tables lack.
+func (v *view) countTable() *table.Table {
+	var names []string
+	for _, cell := range v.cells {
+		for name := range cell.Counts {
+			if !strings.HasPrefix(name, entityPrefix) {
+				names = appendNew(names, name)
+			}
+		}
+	}
+	if slices.Sort(names); len(names) == 0 || slices.Equal(names, []string{"examples"}) {
+		return nil
+	}
+	t := v.byCell("counts", append(columnsOf(table.Number, "Items"), columnsOf(table.Score, names...)...), func(cell *results.Cell) []table.Row {
+		row, counted := table.Row{{Text: strconv.Itoa(cell.Items)}}, false
+		for _, name := range names {
+			entry := table.Entry{Text: absent}
+			if total, ok := cell.Counts[name]; ok {
+				entry, counted = table.Entry{Text: strconv.Itoa(total), Detail: fmt.Sprintf("(%.2f)", float64(total)/float64(max(1, cell.Items)))}, true
+			}
+			row = append(row, entry)
+		}
+		if !counted {
+			return nil
+		}
+		return []table.Row{row}
+	})
+	t.Notes = append([]string{"Totals over the items, with the mean for an item in parentheses."}, t.Notes...)
+	return t
+}

@@ -1,0 +1,52 @@
+package reports
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/claimgrid/claimgrid/internal/table"
+	"github.com/claimgrid/claimgrid/metrics"
+)
+
+func hasFolds(e metrics.Estimate) bool { return len(e.Folds) > 0 && e.SD != nil }
+
+// foldSpread returns the mean of the folds' scores and their standard deviation.
+func foldSpread(e metrics.Estimate) (mean, deviation float64, ok bool) {
+	if !hasFolds(e) {
+		return 0, 0, false
+	}
+	for _, value := range e.Folds {
+		mean += value
+	}
+	return mean / float64(len(e.Folds)), *e.SD, true
+}
+
+// foldTable has the shape of the main table, and the means over folds that papers report.
+func (v *view) foldTable() *table.Table {
+	p := v.pivot(v.mainShape(), true)
+	t := p.table(p.scoreColumns(func(at point) table.Entry {
+		if at.seeds != nil {
+			return table.Entry{Text: absent}
+		}
+		entry := v.spreadEntry(foldSpread(at.Metrics[at.metric]))
+		entry.Mark = troubles(at.result)
+		return entry
+	}))
+	t.Title = v.title(p) + ", by fold"
+	t.Notes = slices.Concat([]string{"The folds' mean score ± their standard deviation.", v.sizesNote()}, v.scaleNote(), v.troubleNotes(), v.commonNotes())
+	return t
+}
+
+// foldValues has each fold's own score, unrounded.
+func (v *view) foldValues() *table.Table {
+	t := flat([]string{"dataset", "split", "system", "metric"}, "fold", "value", "prepared", "incomplete", "limit")
+	for _, cell := range v.cells {
+		for _, metric := range v.metrics {
+			for i, value := range cell.Metrics[metric].Folds {
+				addRow(t, cell.Dataset, cell.Split, cell.Label(), metric, strconv.Itoa(i+1), exact(value),
+					cell.Prepared, strconv.FormatBool(incomplete(cell)), v.limitText())
+			}
+		}
+	}
+	return t
+}

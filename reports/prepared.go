@@ -1,0 +1,78 @@
+package reports
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/table"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// preparedTable counts the rows of each prepared split before and after, and
+// why rows were dropped. It is nil if the run prepared none.
+func (v *view) preparedTable() *table.Table {
+	var reasons []string
+	var order [][2]string
+	blocks := map[[2]string][]results.PreparedSplit{}
+	for _, split := range v.summary.Prepared {
+		for _, reason := range slices.Sorted(maps.Keys(split.Dropped)) {
+			reasons = appendNew(reasons, reason)
+		}
+		block := [2]string{strings.TrimSuffix(split.Dataset, "/"+split.Language), split.Split}
+		order, blocks[block] = appendNew(order, block), append(blocks[block], split)
+	}
+	if order == nil {
+		return nil
+	}
+	changes := slices.ContainsFunc(v.summary.Prepared, func(s results.PreparedSplit) bool { return s.Changed > 0 })
+
+	t := &table.Table{
+		Title:   v.subtitle("rows before and after preparation"),
+		Columns: append(columnsOf(table.Stub, "Dataset", "Split", "Language"), columnsOf(table.Number, "Before")...),
+		Notes:   v.limitNote(),
+	}
+	for _, reason := range reasons {
+		t.Columns = append(t.Columns, table.Column{Over: []string{"Dropped"}, Heading: reason, Kind: table.Number})
+	}
+	t.Columns = append(t.Columns, columnsOf(table.Number, "After", "Share")...)
+	if changes {
+		t.Columns, t.Notes = append(t.Columns, columnsOf(table.Number, "Changed")...), append(t.Notes, "Changed: rows kept with another text.")
+	}
+	for _, block := range order {
+		var rows table.Group
+		for _, split := range withTotal(blocks[block]) {
+			texts := []string{block[0], block[1], split.Language, strconv.Itoa(split.Before)}
+			for _, reason := range reasons {
+				texts = append(texts, strconv.Itoa(split.Dropped[reason]))
+			}
+			texts = append(texts, strconv.Itoa(split.After), absent, strconv.Itoa(split.Changed))
+			if split.Before > 0 {
+				texts[len(texts)-2] = fmt.Sprintf("%.1f%%", 100*float64(split.After)/float64(split.Before))
+			}
+			rows = append(rows, rowOf(texts[:len(t.Columns)]...))
+			if split.File != "" && len(split.Dropped) > 0 {
+				t.Remarks = append(t.Remarks, fmt.Sprintf("The rows dropped from %s %s, with reasons: %s", split.Dataset, split.Split, split.File))
+			}
+		}
+		t.Groups = append(t.Groups, rows)
+	}
+	return t
+}
+
+// withTotal follows the splits of several languages with their sum.
+func withTotal(splits []results.PreparedSplit) []results.PreparedSplit {
+	if len(splits) < 2 {
+		return splits
+	}
+	total := results.PreparedSplit{Language: "Total", Dropped: map[string]int{}}
+	for _, split := range splits {
+		total.Before, total.After, total.Changed = total.Before+split.Before, total.After+split.After, total.Changed+split.Changed
+		for reason, n := range split.Dropped {
+			total.Dropped[reason] += n
+		}
+	}
+	return append(splits, total)
+}

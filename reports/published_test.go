@@ -1,0 +1,59 @@
+package reports
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/results"
+)
+
+func withFigures() *results.Summary {
+	summary := spanning()
+	figure := func(dataset, label string, value float64, digits int, cells ...string) {
+		summary.Published = append(summary.Published, results.Figure{
+			Source: "A paper", Dataset: dataset, Split: "dev", Label: label, Metric: "MAP", Value: value, Digits: digits, Cells: cells,
+		})
+	}
+	figure("claims/deu", "reflect model=a ini", 0.551, 3, "deu a ini") // the interval ends at 0.55
+	figure("claims/fra", "reflect model=a ini", 0.1, 1, "fra a ini")   // it starts at 0.15, which rounds to 0.1 or 0.2
+	figure("claims", "reflect model=a ini", 0.2, 2, "deu a ini", "fra a ini")
+	figure("claims/deu", "outsider", 0.9, 2)
+	return summary
+}
+
+func TestPublishedFiguresStandBesideTheMeasured(t *testing.T) {
+	summary := withFigures()
+	tables := markdown(t, summary, nil)
+	for _, name := range []string{"scores", "published"} {
+		checkLines(t, tables[name], "## Published and measured: A paper; dev; MAP\n",
+			"| claims/deu (cleaned) | reflect model=a ini | 0.551 | 0.1000 [0.050, 0.550] | −0.4510 | no |",
+			"| claims/fra (cleaned) | reflect model=a ini | 0.1 | 0.3000 [0.150, 0.650] | +0.2000 | yes |",
+			"| claims (cleaned), mean of 2 | reflect model=a ini | 0.20 | 0.2000 [0.121, 0.485] | 0.0000 | yes |",
+			"| claims/deu (cleaned) | outsider | 0.90 | – | – | not run |",
+			"inside the measured interval: 2 of 3.", "Measured with weights-a.")
+	}
+	checkLines(t, tables["published.csv"], "A paper,claims/deu,dev,outsider,MAP,0.9,,,,,not run,0,\n")
+	checkLines(t, markdown(t, summary, map[string]any{"scale": 100})["published"], "| 55.1 | 10.00 [5.0, 55.0] | −45.10 | no |")
+
+	var printed strings.Builder
+	if err := Print(&printed, summary); err != nil {
+		t.Fatal(err)
+	}
+	checkLines(t, printed.String(), "−0.4510", "outsider")
+}
+
+func TestNoVerdictOnLessThanThePaperMeasured(t *testing.T) {
+	for want, spoil := range map[standing]func(*results.Summary){
+		cutShort:   func(s *results.Summary) { s.Cells[0].Limit = 40 },
+		unfinished: func(s *results.Summary) { s.Cells[0].Incomplete = "stopped" },
+		noGold:     func(s *results.Summary) { s.Cells[0].Metrics = nil },
+		partial:    func(s *results.Summary) { s.Published[3].Dataset = "claims/tha" },
+		inside:     func(s *results.Summary) { s.Cells[0].Limit = 41 }, // more than the split has
+	} {
+		summary := withFigures()
+		spoil(summary)
+		if got := newView(summary).claims()[2].standing; got != want {
+			t.Errorf("the mean is %q, want %q", got, want)
+		}
+	}
+}
