@@ -77,7 +77,11 @@ func (m *Model) answerEach(ctx context.Context, step string, job relay.Job, plac
 		if failure == nil || fault.EndsRun(err) {
 			failure = m.nameText(err, texts[i])
 		}
-		calls = append(calls, m.record(step, job, job.Inputs[place], *result, err))
+		call := m.record(step, job, job.Inputs[place], *result, err)
+		if err == nil && (job.Kind == endpoint.Classify || job.Kind == endpoint.ClassifyPair) {
+			call.Reply = result.Text
+		}
+		calls = append(calls, call)
 		answers[i] = result.Answer
 		result.Origin = repeated(result.Origin)
 	}

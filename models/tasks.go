@@ -37,6 +37,16 @@ func (m *Model) ClassifyPairs(ctx context.Context, step string, pairs []Pair) ([
 	return perform[map[string]float64](ctx, m, endpoint.ClassifyPair, step, spellPairs(pairs))
 }
 
+// ClassifyWithGraph is ClassifyPairs for one pair and a model that has a graph branch.
+func (m *Model) ClassifyWithGraph(ctx context.Context, step string, pair Pair, graph *endpoint.Graph) (map[string]float64, error) {
+	text, _ := json.Marshal([]any{pair.First, pair.Second, graph}) // these can't fail
+	classes, err := perform[map[string]float64](ctx, m, endpoint.ClassifyPair, step, []string{string(text)})
+	if err != nil {
+		return nil, err
+	}
+	return classes[0], nil
+}
+
 // Entail says whether the first text of each pair entails the second. The
 // model's labels must say what they mean: "entailment", "contradiction" and
 // "neutral", or the like. One that only tells entailment from its absence

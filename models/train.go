@@ -37,6 +37,16 @@ func (m *Model) Train(ctx context.Context, job TrainJob) (TrainReport, error) {
 	return report, m.withoutKey(err)
 }
 
+// TrainJointly is Train for a job with a Joint, which tunes the retriever's
+// embedding model too. The two must have one provider.
+func (m *Model) TrainJointly(ctx context.Context, retriever *Model, job TrainJob) (TrainReport, error) {
+	var err error
+	if job.Retriever, err = able[endpoint.Caller](ctx, retriever, "fine-tune a model", &job); err != nil {
+		return TrainReport{}, err
+	}
+	return m.Train(ctx, job)
+}
+
 // Evaluate scores the model in a folder on job.Dev, as Train scores its checkpoints.
 func (m *Model) Evaluate(ctx context.Context, folder string, job TrainJob) (Evaluation, error) {
 	if job.Train = nil; len(job.Dev) == 0 {
@@ -94,6 +104,10 @@ func checkJob(job *TrainJob) error {
 			return fmt.Errorf("%s has the label %q, which is none of %q", place, example.Label, job.Labels)
 		case job.Labels == nil && (turns < 2 || example.Messages[turns-1].Role != "assistant"):
 			return fmt.Errorf("%s is not a prompt followed by the assistant's turn", place)
+		case job.GraphRate > 0 && example.Graph == nil:
+			return fmt.Errorf("%s has no graph", place)
+		case job.Joint != nil && (example.Search == nil || len(example.Search.Candidates) == 0):
+			return fmt.Errorf("%s has no passages to choose from", place)
 		}
 	}
 	return nil

@@ -19,6 +19,9 @@ type DerivedModel struct {
 	TrainRows int            `json:"train_rows,omitempty"`
 	DevRows   int            `json:"dev_rows,omitempty"`
 
+	GraphRate float64 `json:"graph_rate,omitempty"` // of its graph branch, if it has one
+	Retriever string  `json:"retriever,omitempty"`  // the exact weights that a retriever trained with it started from
+
 	// Deployment is where a hosted model was called, if not by its id.
 	Deployment string `json:"deployment,omitempty"`
 

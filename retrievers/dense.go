@@ -33,18 +33,28 @@ func denseDefinition() Definition {
 			if err != nil {
 				return nil, err
 			}
-			d := &dense{
-				env: env, model: model, modelName: spec.Spec("model").Name,
-				queries:   embedding{"embed query", spec.Text("query_prefix"), spec.Text("task_type")},
-				documents: embedding{"embed documents", spec.Text("document_prefix"), spec.Text("task_type")},
-			}
-			if spec.Has("document_task_type") {
-				d.documents.TaskType = spec.Text("document_task_type")
-			}
-			d.key = stages.NewKey("embeddings", d.modelName, model.Identity(), spec.Spec("model").Digest(), d.documents)
-			return d, nil
+			return newDense(env, spec, model), nil
 		},
 	}
+}
+
+// DenseWith returns the retriever of a "dense" spec with another model in
+// place of the spec's own, such as that model fine-tuned.
+func DenseWith(env Env, spec *settings.Spec, model *models.Model) Retriever {
+	return capped{newDense(env, spec, model), spec.Int("depth")}
+}
+
+func newDense(env Env, spec *settings.Spec, model *models.Model) *dense {
+	d := &dense{
+		env: env, model: model, modelName: spec.Spec("model").Name,
+		queries:   embedding{"embed query", spec.Text("query_prefix"), spec.Text("task_type")},
+		documents: embedding{"embed documents", spec.Text("document_prefix"), spec.Text("task_type")},
+	}
+	if spec.Has("document_task_type") {
+		d.documents.TaskType = spec.Text("document_task_type")
+	}
+	d.key = stages.NewKey("embeddings", d.modelName, model.Identity(), spec.Spec("model").Digest(), d.documents)
+	return d
 }
 
 // dense ranks by the cosine between a query's embedding and each document's.

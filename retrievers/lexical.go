@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
@@ -55,7 +56,11 @@ type lexical struct {
 
 	// This spares each search the hashing of its stages' keys.
 	ready sync.Map // lexicalTarget → *readyRanker
+	noted atomic.Int64
 }
+
+// mostReady bounds lexical.ready, since a server meets a new corpus with each request.
+const mostReady = 256
 
 // A lexicalTarget is what a query is run against.
 type lexicalTarget struct {
@@ -114,6 +119,9 @@ func (l *lexical) ranker(ctx context.Context, query Query) (*readyRanker, error)
 	ready := &readyRanker{search.NewRanker(pool, statistics, l.model), a.warnings}
 	if pool.Index.Empty > 0 {
 		ready.warnings = append(ready.warnings, emptyDocumentsNote(query.Corpus, pool.Index.Empty, pool.Index.Len()))
+	}
+	if l.noted.Add(1)%mostReady == 0 {
+		l.ready.Clear()
 	}
 	ranker, _ := l.ready.LoadOrStore(target, ready)
 	return ranker.(*readyRanker), nil

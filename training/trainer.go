@@ -98,6 +98,15 @@ func (t *Trainer) Derive(spec *settings.Spec, lesson Lesson, source Source) (*De
 		}
 		return served.Derive(spec.Name, p.identity(), p.serve)
 	})
+	if partner := lesson.Partner; partner != nil {
+		partner.trained = once(t, func(ctx context.Context) (*models.Model, error) {
+			p, err := root.resolve(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return partner.within(p)
+		})
+	}
 	return d, nil
 }
 
@@ -118,6 +127,9 @@ type course struct {
 func (c *course) step(spec *settings.Spec) (step, error) {
 	if IsTuned(spec) {
 		return c.newTuning(spec, nil)
+	}
+	if c.lesson.hasCompanion() {
+		return nil, fmt.Errorf("model %q: a soup can't average a graph branch or a retriever: name one of its members", spec.Name)
 	}
 	return c.newMixing(spec)
 }

@@ -18,6 +18,13 @@ type Lesson struct {
 	Classifier  bool     // its labels are those of the splits that it learns from
 	AddedTokens []string // for the tokenizer to keep whole
 
+	// GraphRate, if above zero, gives a classifier a graph-attention branch that
+	// learns at this rate from each example's graph.
+	GraphRate float64
+
+	// Partner, if set, is trained with a chat model, on each example's search.
+	Partner *Partner
+
 	// Examples turns items, with their gold, into what the model is to learn.
 	// It may call models. It is nil if the method has nothing to teach.
 	Examples func(ctx context.Context, items []datasets.Item) ([]models.Example, error)

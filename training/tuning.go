@@ -29,6 +29,9 @@ func (c *course) newTuning(spec *settings.Spec, changes map[string]any) (*tuning
 	if c.provider(spec).TrainsRemotely && c.lesson.Classifier {
 		return nil, fmt.Errorf("model %q: provider %q tunes chat models, and this method needs a classifier: start from a local model", spec.Name, spec.Type)
 	}
+	if c.provider(spec).TrainsRemotely && c.lesson.hasCompanion() {
+		return nil, fmt.Errorf("model %q: provider %q can't train a retriever with it: start from a local model", spec.Name, spec.Type)
+	}
 	t := &tuning{course: c, spec: spec}
 	t.examples, t.resolved = once(c.Trainer, t.makeExamples), once(c.Trainer, t.makeProduct)
 	var err error
@@ -66,7 +69,11 @@ func (t *tuning) resolve(ctx context.Context) (*product, error) { return t.resol
 
 // emptyJob returns the job without its examples.
 func (t *tuning) emptyJob() models.TrainJob {
-	return models.TrainJob{Labels: t.labels, AddedTokens: t.lesson.AddedTokens, Recipe: t.recipe}
+	job := models.TrainJob{Labels: t.labels, AddedTokens: t.lesson.AddedTokens, Recipe: t.recipe, GraphRate: t.lesson.GraphRate}
+	if t.lesson.Partner != nil {
+		job.Joint = &t.lesson.Partner.Joint
+	}
+	return job
 }
 
 func (t *tuning) makeExamples(ctx context.Context) (job models.TrainJob, err error) {
@@ -83,6 +90,7 @@ func (t *tuning) outline() results.DerivedModel {
 		Name: t.spec.Name, Datasets: t.rows.Datasets, Hosted: t.provider(t.spec).TrainsRemotely,
 		Recipe: map[string]any{}, TrainRows: len(t.rows.Train), DevRows: len(t.rows.Dev),
 	}
+	record.GraphRate = t.lesson.GraphRate
 	for key, value := range t.recipe.All() {
 		if !key.Operational {
 			record.Recipe[key.Name] = value
@@ -116,11 +124,28 @@ func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
 	if !p.record.Hosted {
 		own = []any{t.spec.Text("precision"), t.spec.Int("context_window")}
 	}
+	if job.GraphRate > 0 {
+		own = append(own, job.GraphRate)
+	}
+	train := model.Train
+	if partner := t.lesson.Partner; partner != nil {
+		retriever, err := partner.startOf(p)
+		if err == nil {
+			p.record.Retriever, err = retriever.Weights(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		own = append(own, job.Joint, p.record.Retriever, partner.Spec.Int("context_window"))
+		train = func(ctx context.Context, job models.TrainJob) (models.TrainReport, error) {
+			return model.TrainJointly(ctx, retriever, job)
+		}
+	}
 	p.key = stages.NewKey("model", layout, t.recipe.Digest(), own, p.record.Base, job.Labels, job.AddedTokens, job.Train, job.Dev)
 	p.deploy(t.recipe)
 	p.make = func(ctx context.Context, work, out string, record *results.DerivedModel) error {
 		job.Work, job.Out, job.Progress = work, out, p.tell
-		report, err := model.Train(ctx, job)
+		report, err := train(ctx, job)
 		record.Outcome = outcomeOf(report)
 		return err
 	}

@@ -87,7 +87,7 @@ const (
 
 	// The answer to each of these is JSON, in Text. A pair is sent as a JSON array.
 	Classify     Kind = "classify"      // a text → {"LABEL": probability}
-	ClassifyPair Kind = "classify-pair" // a pair → the same
+	ClassifyPair Kind = "classify-pair" // a pair, and perhaps its Graph as a third element → the same
 	Rerank       Kind = "rerank"        // a query and a document → a number
 	Tag          Kind = "tag"           // a text → [{"label", "start", "end"}], in code points
 

@@ -25,6 +25,9 @@ type Example struct {
 	Text     string          `json:"text,omitempty"`
 	Second   string          `json:"second,omitempty"` // the other text of a pair
 	Label    string          `json:"label,omitempty"`
+
+	Graph  *Graph     `json:"graph,omitempty"`  // in a job with a GraphRate
+	Search *Retrieval `json:"search,omitempty"` // in a job with a Joint
 }
 
 // A TrainJob is one fine-tuning of a model.
@@ -33,6 +36,14 @@ type TrainJob struct {
 	Labels      []string  // set for a classifier, nil for a chat model
 	AddedTokens []string
 	Recipe      *settings.Spec // decoded with the provider's TrainKeys
+
+	// GraphRate, if above zero, gives a classifier a graph-attention branch that learns at this rate.
+	GraphRate float64
+
+	// Joint, if set, has the embedding model that Retriever calls trained with a
+	// chat model. The result goes in the subfolder RetrieverFolder of Out.
+	Joint     *Joint
+	Retriever Caller
 
 	Work string // a folder that outlives a kill: checkpoints, or the hosted job's id
 	Out  string // an empty folder for the finished model; unused by hosted providers

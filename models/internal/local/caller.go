@@ -99,13 +99,21 @@ func (c *caller) study(ctx context.Context, kind string, s source, job endpoint.
 		recipe[key.Name] = value
 	}
 	recipe["best_by"] = bestBy
+	var retriever any
+	if other, ok := job.Retriever.(*caller); ok {
+		retriever = map[string]any{"source": other.source, "window": optionsOf(other.spec).Window}
+	} else if job.Joint != nil {
+		return c.misuse(errors.New(`the retriever that is trained with it needs a model of provider "local"`))
+	}
 	// A checkpoint serves only the job that wrote it.
 	digest := sha256.New()
-	if err := json.NewEncoder(digest).Encode([]any{job.Train, job.Dev, job.Labels, job.AddedTokens, job.Recipe.Digest(), s.Revision, s.Precision}); err != nil {
+	parts := []any{job.Train, job.Dev, job.Labels, job.AddedTokens, job.Recipe.Digest(), s.Revision, s.Precision, job.GraphRate, job.Joint}
+	if err := json.NewEncoder(digest).Encode(parts); err != nil {
 		return err
 	}
 	message := map[string]any{"kind": kind, "source": s, "body": optionsOf(c.spec), "job": map[string]any{
 		"train": job.Train, "dev": job.Dev, "labels": job.Labels, "added_tokens": job.AddedTokens, "recipe": recipe,
+		"graph_rate": job.GraphRate, "joint": job.Joint, "retriever": retriever,
 		"work": paths.Absolute(job.Work), "out": paths.Absolute(job.Out), "digest": fmt.Sprintf("%x", digest.Sum(nil)),
 	}}
 	for attempt := 0; ; attempt++ {

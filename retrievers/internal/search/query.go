@@ -22,7 +22,7 @@ type queryTerm struct {
 }
 
 // maxQueryBytes bounds the text of the queries that a collection remembers.
-const maxQueryBytes = 8 << 20
+const maxQueryBytes = 256 << 10
 
 // query analyses a text once for all the cells of a grid.
 func (c *Collection) query(text string) *query {

@@ -6,26 +6,42 @@ from collections.abc import Callable, Sequence
 import torch
 
 from .batches import Text, answer_each, pad, token_budget, tokenize
-from .loading import Network, network
+from .graphs import Branch, Graph, has_branch
+from .loading import Network, blaming, kept, load, network
 from .protocol import Answer, Options, Source, Unusable
 
 HEAD = "SequenceClassification"
 
 
-def classify(source: Source, options: Options, texts: Sequence[Text]) -> list[Answer]:
-    net = network(source, HEAD)
+def classify(
+    source: Source, options: Options, texts: Sequence[Text], graphs: Sequence[Graph] = ()
+) -> list[Answer]:
+    if len(graphs) != (len(texts) if has_branch(source.path) else 0):
+        trained, cure = ("with", "set") if has_branch(source.path) else ("without", "remove")
+        raise Unusable(f'{source.path} was trained {trained} a knowledge graph: {cure} the key "graph"')
+    net, branch = kept(source, "graph", lambda: load_branched(source)) if graphs else (network(source, HEAD), None)
     config = net.model.config
     labels = [config.id2label[i] for i in range(config.num_labels)]
     exclusive = len(labels) > 1 and config.problem_type != "multi_label_classification"
 
-    def probabilities(logits: torch.Tensor) -> dict[str, float]:
+    def probabilities(i: int, logits: torch.Tensor) -> dict[str, float]:
+        if branch:
+            logits = logits + branch.logits([graphs[i]])[0].cpu()
         return dict(zip(labels, (logits.softmax(0) if exclusive else logits.sigmoid()).tolist(), strict=True))
 
     return read(net, options, texts, probabilities)
 
 
+def load_branched(source: Source) -> tuple[Network, Branch]:
+    branch = Branch(load(source, HEAD))
+    with blaming(source):
+        branch.load(source.path)
+    return branch.net, branch
+
+
 def classify_pairs(source: Source, options: Options, pairs: list[str]) -> list[Answer]:
-    return classify(source, options, parse(pairs))
+    """A pair's graph, if it has one, is the third element of its array."""
+    return classify(source, options, parse(pairs), [graph for pair in pairs for graph in json.loads(pair)[2:]])
 
 
 def rerank(source: Source, options: Options, pairs: list[str]) -> list[Answer]:
@@ -33,21 +49,22 @@ def rerank(source: Source, options: Options, pairs: list[str]) -> list[Answer]:
     net = network(source, HEAD)
     if (labels := net.model.config.num_labels) > 2:
         raise Unusable(f"{source.path} has {labels} labels, and a reranker has one or two: choose a cross-encoder")
-    return read(net, options, parse(pairs), lambda logits: float(logits[1] - logits[0] if labels == 2 else logits[0]))
+    return read(net, options, parse(pairs), lambda _, row: float(row[1] - row[0] if labels == 2 else row[0]))
 
 
 def parse(pairs: list[str]) -> list[tuple[str, str]]:
-    return [(first, second) for first, second in map(json.loads, pairs)]
+    return [(first, second) for first, second, *_ in map(json.loads, pairs)]
 
 
 def read(
-    net: Network, options: Options, texts: Sequence[Text], value: Callable[[torch.Tensor], object]
+    net: Network, options: Options, texts: Sequence[Text], value: Callable[[int, torch.Tensor], object]
 ) -> list[Answer]:
     limit = net.limit(options)
     rows, lengths = tokenize(net.tokenizer, texts, limit)
 
     def run(batch: list[int]) -> list[Answer]:
         logits = net.model(**pad(net, [rows[i] for i in batch])).logits
-        return [{"text": json.dumps(value(row), allow_nan=False)} for row in logits.cpu().double()]
+        values = map(value, batch, logits.cpu().double())
+        return [{"text": json.dumps(one, allow_nan=False)} for one in values]
 
     return answer_each(lengths, limit, options, token_budget(net.model), run)

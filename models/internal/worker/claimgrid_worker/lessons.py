@@ -2,16 +2,25 @@
 
 import math
 from collections import Counter
+from typing import NamedTuple
 
 import torch
 from torch.nn.functional import cross_entropy
 
 from .batches import Row, by_length, pad, token_budget, tokenize
-from .loading import Network
+from .graphs import Branch, has_branch
+from .loading import Network, config_of
 from .prompts import prompt_tokens, reply_tokens, shorten
 from .protocol import Json, Request, Unusable
 
 IGNORED = -100  # a position that has no part in the loss
+
+
+class Companion(NamedTuple):
+    """Weights that are trained beside the model, at a rate of their own."""
+
+    module: torch.nn.Module
+    rate: float
 
 
 class Lesson:
@@ -24,12 +33,25 @@ class Lesson:
         self.best_by: str = job["recipe"]["best_by"]
         self.limit: int = min(net.limit(request.options), job["recipe"].get("max_length", math.inf))
         self.truncated = 0
-        encode = self.encode_texts if self.labels else self.encode_chats
-        self.train, self.dev = encode(job["train"] or []), encode(job["dev"] or [])
+        self.companion: Companion | None = None
+        train, dev = job["train"] or [], job["dev"] or []
+        self.examples: list[Json] = train + dev
+        rows = [{**row, "place": [i]} for i, row in enumerate(self.encode(train) + self.encode(dev))]
+        self.train, self.dev = rows[: len(train)], rows[len(train) :]
         self.class_weights: list[float] = []
         if self.labels and self.train and job["recipe"]["class_weights"] == "balanced":
             counts = Counter(row["labels"][0] for row in self.train)
             self.class_weights = [len(self.train) / len(counts) / max(1, counts[i]) for i in range(len(self.labels))]
+
+    def example(self, row: Row) -> Json:
+        return self.examples[row["place"][0]]
+
+    def encode(self, examples: list[Json]) -> list[Row]:
+        if self.labels:
+            return self.encode_texts(examples)
+        encoded = [self.encode_chat(example) for example in examples]
+        self.truncated += sum(cut for _, cut in encoded)
+        return [row for row, _ in encoded]
 
     def encode_texts(self, examples: list[Json]) -> list[Row]:
         paired = any("second" in example for example in examples)
@@ -41,26 +63,23 @@ class Lesson:
             raise Unusable(f"{self.request.source.path} has the labels {sorted(ids)}, not {sorted(self.labels)}")
         return [{**row, "labels": [ids[e.get("label", "")]]} for row, e in zip(rows, examples, strict=True)]
 
-    def encode_chats(self, examples: list[Json]) -> list[Row]:
-        rows, apart = [], self.net.model.config.is_encoder_decoder
-        for example in examples:
-            prompt, reply = (
-                prompt_tokens(self.net, example["messages"][:-1]),
-                reply_tokens(self.net, example["messages"]),
-            )
-            whole = len(prompt) + len(reply)
-            reply = reply[: self.limit if apart else self.limit - min(len(prompt), self.limit // 2)]
-            prompt = shorten(prompt, self.limit if apart else self.limit - len(reply))
-            self.truncated += len(prompt) + len(reply) < whole
-            # A causal model's label at a position is the token that comes next.
-            inputs, labels = (prompt, reply) if apart else (prompt + reply[:-1], [IGNORED] * (len(prompt) - 1) + reply)
-            rows.append({"input_ids": inputs, "attention_mask": [1] * len(inputs), "labels": labels})
-        return rows
+    def encode_chat(self, example: Json) -> tuple[Row, bool]:
+        """Returns a chat's row, and whether it was cut."""
+        apart = self.net.model.config.is_encoder_decoder
+        prompt, reply = prompt_tokens(self.net, example["messages"][:-1]), reply_tokens(self.net, example["messages"])
+        whole = len(prompt) + len(reply)
+        reply = reply[: self.limit if apart else self.limit - min(len(prompt), self.limit // 2)]
+        prompt = shorten(prompt, self.limit if apart else self.limit - len(reply))
+        # A causal model's label at a position is the token that comes next.
+        inputs, labels = (prompt, reply) if apart else (prompt + reply[:-1], [IGNORED] * (len(prompt) - 1) + reply)
+        row = {"input_ids": inputs, "attention_mask": [1] * len(inputs), "labels": labels}
+        return row, len(prompt) + len(reply) < whole
 
     def predict(self, rows: list[Row]) -> tuple[torch.Tensor, torch.Tensor]:
         """Returns a row of logits, and the right class or token, for each thing to predict."""
         model, batch = self.net.model, pad(self.net, rows)
         labels = batch.pop("labels")
+        batch.pop("place", None)
         with torch.autocast(model.device.type, torch.bfloat16, enabled=self.request.source.precision == "bfloat16"):
             if self.labels:
                 logits = model(**batch).logits.unsqueeze(1)
@@ -77,6 +96,13 @@ class Lesson:
         logits, labels = self.predict(rows)
         weights = torch.tensor(self.class_weights, device=logits.device) if self.class_weights else None
         return cross_entropy(logits, labels, weight=weights, reduction="sum")
+
+    def targets(self, rows: list[Row]) -> int:
+        """Returns the number of terms in that sum."""
+        return sum(label != IGNORED for row in rows for label in row["labels"])
+
+    def save_companion(self, folder: str) -> None:
+        """Adds the companion, if there is one, to the model's folder."""
 
     def evaluate(self) -> Json:
         total, outcomes = 0.0, Counter[tuple[int, int]]()
@@ -97,6 +123,24 @@ class Lesson:
             choices |= {"accuracy": scores["accuracy"], "macro-F1": scores["macro_f1"]}
             choices |= {f"F1:{label}": value for label, value in f1.items()}
         return scores | {"score": choices[self.best_by]}
+
+
+class GraphLesson(Lesson):
+    """A classifier's examples, each with a graph."""
+
+    def __init__(self, net: Network, request: Request) -> None:
+        super().__init__(net, request)
+        self.branch = Branch(net)
+        if has_branch(request.source.path) and config_of(request.source).id2label == net.model.config.id2label:
+            self.branch.load(request.source.path)
+        self.companion = Companion(self.branch.layers, request.job["graph_rate"])
+
+    def predict(self, rows: list[Row]) -> tuple[torch.Tensor, torch.Tensor]:
+        logits, labels = super().predict(rows)
+        return logits + self.branch.logits([self.example(row)["graph"] for row in rows]), labels
+
+    def save_companion(self, folder: str) -> None:
+        self.branch.save(folder)
 
 
 def f1_of(label: int, outcomes: Counter[tuple[int, int]]) -> float:

@@ -12,7 +12,8 @@ import torch
 
 from .batches import Row
 from .classify import HEAD
-from .lessons import IGNORED, Lesson, finite
+from .joint import JointLesson
+from .lessons import GraphLesson, Lesson, finite
 from .loading import load, unload
 from .prompts import chat_head
 from .protocol import Json, Request
@@ -30,13 +31,15 @@ def evaluate(request: Request) -> Json:
 def train(request: Request) -> Json:
     unload(keep=0)
     net, adapters = enrol(request.source, request.job)
-    lesson = Lesson(net, request)
+    kind = JointLesson if request.job["joint"] else GraphLesson if request.job["graph_rate"] else Lesson
+    lesson = kind(net, request)
     if lesson.truncated:
         request.progress(f"{lesson.truncated} examples are cut to {lesson.limit} tokens")
     training = Training(lesson, request)
     training.run()
     kept = training.restore_best()
     save(net, adapters, request.job["out"])
+    lesson.save_companion(request.job["out"])
     return {
         "dev_loss": kept.get("loss", 0),
         "steps": training.steps,
@@ -57,16 +60,26 @@ def batches(rows: list[Row], size: int, seed: int) -> Iterator[list[Row]]:
         yield from chance.sample(epoch_batches, len(epoch_batches))
 
 
+def trainable(module: torch.nn.Module, prefix: str) -> Json:
+    return {name: weight for name, weight in module.named_parameters(prefix) if weight.requires_grad}
+
+
 class Training:
     def __init__(self, lesson: Lesson, request: Request) -> None:
         self.lesson, self.request, self.model = lesson, request, lesson.net.model
         self.recipe: Json = request.job["recipe"]
         self.per_epoch = math.ceil(len(lesson.train) / self.recipe["batch_size"])
         self.steps: int = min(self.per_epoch * self.recipe["epochs"], self.recipe.get("max_steps", math.inf))
-        self.weights = {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
+        self.parts = [trainable(self.model, "")]
+        peaks = [self.recipe.get("learning_rate", 5e-5 if lesson.labels else 3e-4)]
+        if lesson.companion:
+            self.parts.append(trainable(lesson.companion.module, "companion"))
+            peaks.append(lesson.companion.rate)
+        self.weights = {name: weight for part in self.parts for name, weight in part.items()}
         groups = [
-            {"params": [w for w in self.weights.values() if w.ndim > 1], "weight_decay": self.recipe["weight_decay"]},
-            {"params": [w for w in self.weights.values() if w.ndim <= 1], "weight_decay": 0.0},
+            {"params": [w for w in part.values() if (w.ndim > 1) == matrix], "weight_decay": decay, "peak": peak}
+            for part, peak in zip(self.parts, peaks, strict=True)
+            for matrix, decay in ((True, self.recipe["weight_decay"]), (False, 0.0))
         ]
         self.optimizer = torch.optim.AdamW(groups, fused=True)
         self.checkpoint = Path(request.job["work"], f"checkpoint-{request.job['digest'][:16]}.pt")
@@ -98,21 +111,21 @@ class Training:
         self.model.train()
         torch.manual_seed(self.recipe["seed"] * 1_000_003 + self.step)
         for group in self.optimizer.param_groups:
-            group["lr"] = self.rate()
-        targets = sum(label != IGNORED for row in batch for label in row["labels"])
+            group["lr"] = self.rate(group["peak"])
+        targets = self.lesson.targets(batch)
         size, total = self.recipe.get("micro_batch", len(batch)), 0.0
         for start in range(0, len(batch), size):
             loss = self.lesson.loss(batch[start : start + size]) / targets
             loss.backward()
             total += float(loss.detach())
-        torch.nn.utils.clip_grad_norm_(self.weights.values(), 1.0, foreach=self.model.device.type != "mps")
+        for part in self.parts:
+            torch.nn.utils.clip_grad_norm_(part.values(), 1.0, foreach=self.model.device.type != "mps")
         self.optimizer.step()
         self.optimizer.zero_grad()
         self.step += 1
         return finite(total)
 
-    def rate(self) -> float:
-        peak: float = self.recipe.get("learning_rate", 5e-5 if self.lesson.labels else 3e-4)
+    def rate(self, peak: float) -> float:
         warmup: int = math.ceil(self.recipe["warmup"] * self.steps)
         if self.step < warmup:
             return peak * (self.step + 1) / warmup

@@ -1,0 +1,177 @@
+package joint
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/retrievers"
+	"github.com/claimgrid/claimgrid/runners/internal/teaching"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+func (s *System) examples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
+	examples, err := teaching.Examples(ctx, items, s.example)
+	if err == nil && len(examples) == 0 {
+		err = fault.Inputf("model %q has nothing to learn from: none of %d rows has a reference summary or a passage judged relevant", s.spec.Spec("model").Name, len(items))
+	}
+	return examples, err
+}
+
+// example returns a row's prompt with a slot for passages, its summary, and the
+// untrained retriever's candidates for the slot. It is nil if there is no summary to teach.
+func (s *System) example(ctx context.Context, item datasets.Item) (*models.Example, error) {
+	query, err := s.query(ctx, item.Input)
+	if err != nil {
+		return nil, err
+	}
+	summary, err := s.target(ctx, item, query)
+	if err != nil || summary == "" {
+		return nil, err
+	}
+	evidence := s.spec.Spec("evidence")
+	hits, missing := retrievers.DenseWith(s.env.Env, evidence, s.partner.Base).Search(ctx, query)
+	if models.StatusOf(missing) == models.NotCached {
+		trace.Guess(ctx) // the hits are stand-ins, with which a plan counts the calls that follow
+	} else if missing != nil {
+		return nil, missing
+	}
+	passages, err := s.texts(ctx, query, hits)
+	if err != nil || len(passages) == 0 {
+		return nil, cmp.Or(err, missing)
+	}
+
+	search := &endpoint.Retrieval{Query: evidence.Text("query_prefix") + query.Text}
+	for _, passage := range passages {
+		search.Candidates = append(search.Candidates, endpoint.Candidate{Text: passage})
+	}
+	article := s.rateSimilarity(ctx, search, item.Input, passages)
+	if fault.EndsRun(article) {
+		return nil, article
+	}
+	if err := cmp.Or(s.rateAttackability(ctx, search, query.Text, summary, passages), article, missing); err != nil {
+		return nil, err
+	}
+	messages, err := s.render(query.Text, endpoint.PassageSlot)
+	return &models.Example{Messages: append(messages, models.Message{Role: "assistant", Content: summary}), Search: search}, err
+}
+
+func (s *System) query(ctx context.Context, in datasets.Input) (query retrievers.Query, err error) {
+	query = retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: in.Corpus, Limit: s.spec.Int("candidates")}
+	if s.sources.Corpus != nil {
+		query.Corpus, err = s.sources.Corpus(ctx, in)
+	}
+	if err == nil && query.Corpus == nil {
+		err = fault.Inputf("training row %q has no corpus to search: give its dataset one", in.ID)
+	}
+	return query, err
+}
+
+// target returns the reference summary, or else the documents that are judged
+// relevant, those of the highest grade first.
+func (s *System) target(ctx context.Context, item datasets.Item, query retrievers.Query) (string, error) {
+	if item.Gold.Text != "" {
+		return item.Gold.Text, nil
+	}
+	var judged []answers.Hit
+	for _, id := range slices.SortedFunc(maps.Keys(item.Gold.Relevance), naturally) {
+		if grade := item.Gold.Relevance[id]; grade > 0 {
+			judged = append(judged, answers.Hit{ID: id, Score: float64(grade)})
+		}
+	}
+	slices.SortStableFunc(judged, func(a, b answers.Hit) int { return cmp.Compare(b.Score, a.Score) })
+	query.Corpus = cmp.Or(item.Input.Corpus, query.Corpus) // judgments are of whole documents
+	texts, err := s.texts(ctx, query, judged)
+	return strings.Join(texts, " "), err
+}
+
+// naturally puts "a:2" before "a:10".
+func naturally(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
+
+func (s *System) texts(ctx context.Context, query retrievers.Query, hits []answers.Hit) ([]string, error) {
+	documents, err := retrievers.Texts(ctx, s.env.Env, s.spec.Spec("evidence"), query, hits)
+	return textsOf(documents), err
+}
+
+func textsOf(documents []datasets.Document) []string {
+	texts := make([]string, len(documents))
+	for i, document := range documents {
+		texts[i] = document.Text
+	}
+	return texts
+}
+
+// rateSimilarity gives each candidate its cosine with the nearest passage of
+// the article. The untrained model measures it, so that training can't lower
+// the loss by making all vectors alike.
+func (s *System) rateSimilarity(ctx context.Context, search *endpoint.Retrieval, in datasets.Input, passages []string) error {
+	if s.partner.Joint.Article == 0 {
+		return nil
+	}
+	article := in.Evidence
+	if s.sources.Article != nil {
+		article = s.sources.Article(in)
+	}
+	if search.HasArticle = len(article) > 0; !search.HasArticle {
+		s.unmatched.Add(1)
+		return nil
+	}
+	texts := append(slices.Clone(passages), textsOf(article)...)
+	for i := range texts {
+		texts[i] = s.partner.Joint.DocumentPrefix + texts[i]
+	}
+	vectors, err := s.partner.Base.Embed(ctx, models.EmbedRequest{Step: "embed article", Texts: texts})
+	if err != nil {
+		return err
+	}
+	for i := range passages {
+		nearest := -1.0
+		for _, vector := range vectors[len(passages):] {
+			nearest = max(nearest, cosine(vectors[i], vector))
+		}
+		search.Candidates[i].Similarity = nearest
+	}
+	return nil
+}
+
+// cosine has the same bits on any processor, as the key of a trained model
+// must: the product of two float32 is exact in float64, fused or not.
+func cosine(a, b []float32) float64 {
+	var ab, aa, bb float64
+	for i := range a {
+		x, y := float64(a[i]), float64(b[i])
+		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
+	}
+	if ab == 0 {
+		return 0
+	}
+	return ab / math.Sqrt(aa*bb)
+}
+
+// rateAttackability gives the summary and each candidate the probability that it contradicts the claim.
+func (s *System) rateAttackability(ctx context.Context, search *endpoint.Retrieval, claim, summary string, passages []string) error {
+	if s.nli == nil {
+		return nil
+	}
+	pairs := []models.Pair{{First: summary, Second: claim}}
+	for _, passage := range passages {
+		pairs = append(pairs, models.Pair{First: passage, Second: claim})
+	}
+	judged, err := s.nli.Entail(ctx, "attackability", pairs)
+	if err != nil {
+		return err
+	}
+	search.Attackability = judged[0].Contradicts
+	for i, one := range judged[1:] {
+		search.Candidates[i].Attackability = one.Contradicts
+	}
+	return nil
+}

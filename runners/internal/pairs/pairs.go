@@ -1,0 +1,136 @@
+// Package pairs gives a verdict from a claim and a summary of its evidence, as
+// SAFE does (Wang, Cabrio and Villata, 2025). An encoder reads the two as a
+// pair, and a graph attention network may read the knowledge graph around their
+// entities.
+package pairs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/teaching"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+	"github.com/claimgrid/claimgrid/training"
+)
+
+const step = "verdict"
+
+// A Summary returns the text that a training row's claim is read with.
+type Summary func(ctx context.Context, in datasets.Input) (string, error)
+
+// A Verifier labels claims. It is safe for concurrent use.
+type Verifier struct {
+	spec    *settings.Spec // of the model
+	model   training.Handle
+	labels  []string // the dataset's
+	summary Summary
+	graph   *graph // nil without one
+
+	skipped atomic.Int64 // training rows without a summary
+}
+
+// New returns the verifier with a classifier model, which is taught pairs if
+// the config derives it. The spec has GraphKeys.
+func New(env runners.Env, model, spec *settings.Spec, summary Summary) (*Verifier, error) {
+	if len(env.Labels) == 0 {
+		return nil, errors.New(`a verdict needs labels, and the dataset has none: list them with its key "labels"`)
+	}
+	v := &Verifier{spec: model, labels: env.Labels, summary: summary}
+	var err error
+	if v.graph, err = newGraph(env.Stages, spec); err != nil {
+		return nil, err
+	}
+	lesson := training.Lesson{Classifier: true, Examples: v.examples}
+	if v.graph != nil {
+		lesson.GraphRate = v.graph.rate
+	}
+	v.model, err = env.Model(model, lesson)
+	return v, err
+}
+
+// Label returns the most probable label. Its call's record has all the probabilities.
+func (v *Verifier) Label(ctx context.Context, claim, summary string) (string, error) {
+	around, err := v.graph.around(ctx, claim, summary)
+	if err != nil {
+		return "", err
+	}
+	model, err := v.model(ctx)
+	if err != nil {
+		return "", teaching.Awaited(ctx, err, step, v.spec.Name)
+	}
+	if n := v.skipped.Load(); n > 0 {
+		trace.Warn(ctx, fmt.Sprintf("model %q learnt without %d rows, whose summaries failed", v.spec.Name, n))
+	}
+	pair := models.Pair{First: claim, Second: summary}
+	probabilities := make([]map[string]float64, 1)
+	if around != nil {
+		record(ctx, around)
+		probabilities[0], err = model.ClassifyWithGraph(ctx, step, pair, around)
+	} else {
+		probabilities, err = model.ClassifyPairs(ctx, step, []models.Pair{pair})
+	}
+	if err != nil {
+		return "", err
+	}
+	return v.likeliest(probabilities[0])
+}
+
+// likeliest spells the model's best label as the dataset does. A model that
+// learnt from several datasets may give one that this dataset lacks, which is
+// then a wrong answer.
+func (v *Verifier) likeliest(probabilities map[string]float64) (string, error) {
+	own := slices.Sorted(maps.Keys(probabilities))
+	place := func(name string) int {
+		return slices.IndexFunc(v.labels, func(label string) bool { return strings.EqualFold(label, name) })
+	}
+	if !slices.ContainsFunc(own, func(name string) bool { return place(name) >= 0 }) {
+		cure := "fine-tune it with from and train"
+		if training.IsDerived(v.spec) {
+			cure = "give the datasets one set of labels"
+		}
+		return "", fault.Inputf("model %q has the labels %q, and the dataset %q: %s", v.spec.Name, own, v.labels, cure)
+	}
+	best := slices.MaxFunc(own, func(a, b string) int { return cmp.Compare(probabilities[a], probabilities[b]) })
+	if i := place(best); i >= 0 {
+		return v.labels[i], nil
+	}
+	return best, nil
+}
+
+func (v *Verifier) examples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
+	var failure atomic.Pointer[error]
+	examples, err := teaching.Examples(ctx, items, func(ctx context.Context, item datasets.Item) (*models.Example, error) {
+		if item.Gold.Label == "" {
+			return nil, nil
+		}
+		summary, err := v.summary(ctx, item.Input)
+		switch models.StatusOf(err) {
+		case models.OK:
+		case models.Refused, models.Filtered, models.CutOff, models.Unreadable, models.TooLong: // these are cached, so every run skips the same rows
+			v.skipped.Add(1)
+			if item.Input.ID == items[0].Input.ID {
+				failure.Store(&err)
+			}
+			return nil, nil
+		default:
+			return nil, err
+		}
+		around, err := v.graph.around(ctx, item.Input.Text, summary)
+		return &models.Example{Text: item.Input.Text, Second: summary, Label: item.Gold.Label, Graph: around}, err
+	})
+	if first := failure.Load(); err == nil && len(examples) == 0 && first != nil {
+		return nil, fault.Inputf("model %q has nothing to learn from, since the summaries of all %d rows failed, the first with: %v", v.spec.Name, len(items), *first)
+	}
+	return examples, err
+}
