@@ -61,7 +61,9 @@ func Main(ctx context.Context, args []string, registry *experiments.Registry, st
 		a.cacheCommand(),
 		a.dataCommand(),
 		a.trainCommand(),
+		a.graphsCommand(),
 		a.referenceCommand(),
+		a.schemaCommand(),
 	)
 	root.AddCommand(slices.Concat(a.decisionCommands(), a.reportCommands(), a.serveCommands(), a.clusterCommands())...)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own

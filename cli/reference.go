@@ -51,7 +51,10 @@ type entry struct {
 }
 
 func chapters(registry *experiments.Registry) []chapter {
-	var formats, retrievers, providers, metrics, checks []entry
+	var formats, retrievers, providers, metrics, checks, steps []entry
+	for _, s := range registry.Steps {
+		steps = append(steps, entry{s.Name, s.Help, s.Keys})
+	}
 	for _, c := range registry.Checks {
 		checks = append(checks, entry{c.Name, c.Help, c.Keys})
 	}
@@ -85,13 +88,15 @@ func chapters(registry *experiments.Registry) []chapter {
 	}
 
 	list := []chapter{
-		{"The top of a config", []entry{
+		{"The tables of a config", []entry{
 			{"config", "keys before the first table", experiments.Keys()},
+			{"dataset", "a [[dataset]] table, which also has `name`, `format`, `prepare`, its splits and its format's keys", experiments.DatasetKeys()},
 			{"published", "a [[published]] table, which also has `columns`, `rows` and terms", experiments.PublishedKeys()},
 			{"report", "the [report] table", results.ReportKeys()},
 			{"slurm", "the [slurm] table", slurm.Keys()},
 		}},
 		{"Formats", formats},
+		{"Steps that prepare a dataset", steps},
 		{"Retrievers, which are the methods of the task retrieve", retrievers},
 	}
 	for _, m := range registry.Methods {

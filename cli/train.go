@@ -26,6 +26,7 @@ func (a *app) trainCommand() *cobra.Command {
 		Long: `Export the examples of a config's fine-tunings, or average model folders.
 
 Training itself needs no command: run trains a model when a cell needs it.`,
+		Example: "  claimgrid train export tuned.toml --out examples",
 	}
 	command.AddCommand(a.trainExportCommand(), a.trainSoupCommand())
 	return command

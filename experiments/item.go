@@ -40,6 +40,7 @@ func (p *pass) attempt(ctx context.Context, i int) (attempt, error) {
 	if gold := a.item.Gold.Text; gold != "" && slices.ContainsFunc(a.trace.Examples, func(e trace.Example) bool { return e.Answer == gold }) {
 		trace.Warn(ctx, "an example from the train split has the item's gold as its answer")
 	}
+	p.warnOfLeak(ctx, a.item, a.trace.Evidence)
 	a.steps = slices.Clip(a.trace.Calls)
 	for _, cell := range p.cells {
 		r, err := p.review(ctx, a, cell.Output)

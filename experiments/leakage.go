@@ -14,15 +14,15 @@ import (
 // training item, for which copying passes for skill. It returns nil where that
 // can't be told.
 func (e *Experiment) goldSeen(env runners.Env, p *pass) map[string]bool {
-	if e.task != datasets.Normalize || len(p.metrics) == 0 || p.split.name == trainSplit && p.folds == nil || !e.hasFreeTraining(p.dataset) {
+	if e.task != datasets.Normalize || len(p.metrics) == 0 || p.split.name == trainSplit && p.folds == nil {
 		return nil
 	}
-	train, err := env.Train()
-	if err != nil { // a method that needs the split reports it
+	known := e.knownRows(env, p)
+	if known == nil {
 		return nil
 	}
-	taught := make(map[string]bool, len(train.Items))
-	for _, item := range train.Items {
+	taught := make(map[string]bool, len(known))
+	for _, item := range known {
 		taught[plainText(item.Gold.Text)] = true
 	}
 	seen := make(map[string]bool, len(p.items))

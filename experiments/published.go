@@ -44,14 +44,10 @@ func PublishedKeys() []settings.Key {
 }
 
 func (e *Experiment) readFigures(table config.Table) error {
-	shared, own := maps.Clone(table), config.Table{}
-	for _, key := range append(settings.Names(PublishedKeys()), "columns", "rows") {
-		if value, ok := shared[key]; ok && key != "columns" && key != "rows" {
-			own[key] = value
-		}
-		delete(shared, key)
-	}
-	spec, err := settings.Decode("", PublishedKeys(), own, nil)
+	shared := maps.Clone(table)
+	delete(shared, "columns")
+	delete(shared, "rows")
+	spec, err := takeKeys(shared, PublishedKeys()...)
 	if err != nil {
 		return err
 	}
