@@ -1,7 +1,128 @@
-// Package justify holds the methods that explain a verdict on a claim.
+// Package justify holds the methods that explain a verdict on a claim, after
+// SAFE (Wang, Cabrio and Villata, 2025).
+//
+// Every method goes one way: find the evidence, summarise it, and give a verdict
+// from the claim and the summary alone. They differ in how they summarise.
 package justify
 
-import "github.com/claimgrid/claimgrid/runners"
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
 
 // Builtins returns the task's methods.
-func Builtins() []runners.Definition { return nil }
+func Builtins() []runners.Definition {
+	own := []runners.Definition{leadMethod(), humanMethod(), cdaeMethod(), extractiveMethod(), jointMethod(), directMethod()}
+	return append(own, prompting.Shorthands(datasets.Justify)...)
+}
+
+// A summariser fills a prediction's Text, and its Premises if it has any, from
+// an input whose Evidence is the passages found. There is at least one.
+type summariser func(ctx context.Context, in datasets.Input) (answers.Prediction, error)
+
+// define returns the registry row of a method whose evidence is found in the usual way.
+func define(name, help string, keys []settings.Key, build func(runners.Env, *settings.Spec, *evidence.Finder) (summariser, error)) runners.Definition {
+	return runners.Definition{
+		Task: datasets.Justify, Name: name, Help: help, Keys: slices.Concat(keys, evidence.Keys(), verifierKeys()), Predicts: predicts,
+		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
+			finder, err := evidence.New(env, spec)
+			if err != nil {
+				return nil, err
+			}
+			summarise, err := build(env, spec, finder)
+			if err != nil {
+				return nil, err
+			}
+			return newPipeline(env, spec, finder, summarise)
+		},
+	}
+}
+
+func predicts(spec *settings.Spec) []metrics.Kind {
+	kinds := []metrics.Kind{metrics.Text}
+	if spec.Has("verify") {
+		kinds = append(kinds, metrics.Label)
+	}
+	if spec.Has("evidence") {
+		kinds = append(kinds, metrics.Ranking)
+	}
+	return kinds
+}
+
+type pipeline struct {
+	finder    *evidence.Finder
+	summarise summariser
+	verify    verifier // nil gives no verdict
+}
+
+func newPipeline(env runners.Env, spec *settings.Spec, finder *evidence.Finder, summarise summariser) (runners.Method, error) {
+	p := &pipeline{finder: finder, summarise: summarise}
+	var err error
+	p.verify, err = newVerifier(env, spec, p.trainingSummary)
+	return finder.Before(p), err
+}
+
+// Predict takes an input whose evidence has been found.
+func (p *pipeline) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+	prediction, awaited := p.summary(ctx, in)
+	if prompting.Awaited(awaited) {
+		trace.Guess(ctx)
+		prediction.Text = lead(in.Evidence, leadSentences)
+	} else if awaited != nil {
+		return nil, awaited
+	}
+	var err error
+	if p.verify != nil {
+		prediction.Label, err = p.verify(ctx, in, prediction.Text)
+	}
+	if err = cmp.Or(err, awaited); err != nil {
+		return nil, err
+	}
+	return runners.One(prediction), nil
+}
+
+// summary is empty without evidence, since a model could only make it up.
+func (p *pipeline) summary(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
+	if !slices.ContainsFunc(in.Evidence, func(d datasets.Document) bool { return strings.TrimSpace(d.Text) != "" }) {
+		return answers.Prediction{}, nil
+	}
+	return p.summarise(ctx, in)
+}
+
+// trainingSummary makes a training row's summary just as it would an evaluated
+// item's, so that a verifier learns from the kind of text that it will read.
+func (p *pipeline) trainingSummary(ctx context.Context, in datasets.Input) (string, error) {
+	in, awaited := withEvidence(ctx, p.finder, in)
+	if awaited != nil && !prompting.Awaited(awaited) {
+		return "", awaited
+	}
+	prediction, err := p.summary(ctx, in)
+	return prediction.Text, cmp.Or(awaited, err)
+}
+
+// withEvidence gives a training row its passages. Beside an error that a plan
+// awaits, they are stand-ins.
+func withEvidence(ctx context.Context, finder *evidence.Finder, in datasets.Input) (datasets.Input, error) {
+	found, err := finder.Search(ctx, in)
+	in.Evidence = found.Documents
+	return in, cmp.Or(err, found.Missing)
+}
+
+func texts(documents []datasets.Document) []string {
+	list := make([]string, len(documents))
+	for i, document := range documents {
+		list[i] = document.Text
+	}
+	return list
+}

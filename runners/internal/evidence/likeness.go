@@ -1,0 +1,40 @@
+package evidence
+
+import (
+	"math"
+	"slices"
+)
+
+// Likeness returns the cosine between a text and each of some sentences, by
+// their words, which are weighted by how few of the sentences hold them. It
+// builds no index, and so suits the sentences of a single article.
+func Likeness(text string, sentences []string) []float64 {
+	distinct := func(text string) []string { return slices.Compact(slices.Sorted(slices.Values(words(text)))) }
+	sets, holders := make([][]string, len(sentences)), map[string]int{}
+	for i, sentence := range sentences {
+		sets[i] = distinct(sentence)
+		for _, word := range sets[i] {
+			holders[word]++
+		}
+	}
+	// The conversions keep the sums from being fused, which would vary by processor.
+	squares := func(set []string) (sum float64) {
+		for _, word := range set {
+			idf := math.Log(1 + float64(len(sentences))/float64(1+holders[word]))
+			sum += float64(idf * idf)
+		}
+		return sum
+	}
+	wanted, cosines := distinct(text), make([]float64, len(sentences))
+	own := squares(wanted)
+	for i, set := range sets {
+		shared := slices.DeleteFunc(slices.Clone(set), func(word string) bool {
+			_, found := slices.BinarySearch(wanted, word)
+			return !found
+		})
+		if len(shared) > 0 {
+			cosines[i] = squares(shared) / math.Sqrt(own*squares(set))
+		}
+	}
+	return cosines
+}

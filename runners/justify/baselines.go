@@ -1,0 +1,60 @@
+package justify
+
+import (
+	"context"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/baselines"
+	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+const leadSentences = 3
+
+func leadMethod() runners.Definition {
+	random := baselines.Random(datasets.Justify)
+	return runners.Definition{
+		Task:     datasets.Justify,
+		Name:     "lead",
+		Help:     "answers with the first sentences of the item's own evidence, or else with the claim, and draws a label: the floor",
+		Keys:     append([]settings.Key{{Name: "sentences", Kind: settings.Int, Default: leadSentences, Range: settings.AtLeast(1), Help: "how many"}}, random.Keys...),
+		Predicts: func(*settings.Spec) []metrics.Kind { return []metrics.Kind{metrics.Text, metrics.Label} },
+		Build: func(env runners.Env, spec *settings.Spec) (_ runners.Method, err error) {
+			var draw runners.Method
+			if len(env.Labels) > 0 {
+				draw, err = random.Build(env, spec)
+			}
+			return runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+				prediction := answers.Prediction{Text: lead(in.Evidence, spec.Int("sentences"))}
+				if prediction.Text == "" {
+					prediction.Text = in.Text
+				}
+				if draw == nil {
+					return runners.One(prediction), nil
+				}
+				drawn, err := draw.Predict(ctx, in)
+				prediction.Label = drawn[""].Label
+				return runners.One(prediction), err
+			}), err
+		},
+	}
+}
+
+func lead(passages []datasets.Document, n int) string {
+	all := sentencesOf(passages)
+	return strings.Join(texts(all[:min(n, len(all))]), " ")
+}
+
+// humanMethod is the paper's baseline of verdicts from the human-written article.
+func humanMethod() runners.Definition {
+	const help = "passes the evidence on as people wrote it, so that the verdict comes from the whole text"
+	return define("human", help, nil, func(runners.Env, *settings.Spec, *evidence.Finder) (summariser, error) {
+		return func(_ context.Context, in datasets.Input) (answers.Prediction, error) {
+			return answers.Prediction{Text: strings.TrimSpace(strings.Join(texts(in.Evidence), "\n"))}, nil
+		}, nil
+	})
+}

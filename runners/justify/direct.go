@@ -1,0 +1,197 @@
+package justify
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/argument"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/internal/labels"
+	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+//go:embed direct.tmpl
+var directPrompt string
+
+//go:embed direct_text.tmpl
+var directTextPrompt string
+
+// directMethod is SAFE's structured summary, by a model that is prompted or fine-tuned.
+func directMethod() runners.Definition {
+	keys := prompting.Keys(directPrompt)
+	i := slices.Index(settings.Names(keys), "prompt")
+	forJSON, forText := keys[i], keys[i]
+	forJSON.When = settings.When{Key: "reply", Is: []string{"json"}}
+	forText.When, forText.Default = settings.When{Key: "reply", Is: []string{"text"}}, directTextPrompt
+	keys = slices.Replace(keys, i, i+1, prompting.ReplyKey(), forJSON, forText, premisesKey(5))
+	return define("direct", "asks a model for the premises that support or attack the claim", append(keys, groundingKeys()...), newDirect)
+}
+
+type direct struct {
+	prompter *prompting.Prompter
+	finder   *evidence.Finder
+	grounder grounder
+	most     int
+	inJSON   bool
+}
+
+func newDirect(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (_ summariser, err error) {
+	m := &direct{finder: finder, most: spec.Int("premises"), inJSON: spec.Text("reply") == "json"}
+	if m.grounder, err = newGrounder(env, spec); err != nil {
+		return nil, err
+	}
+	question := prompting.Question{Step: "summary", View: m.view, Answer: m.answer, Complete: m.complete}
+	if m.inJSON {
+		question.Schema = premisesSchema(m.most)
+	}
+	if m.prompter, err = prompting.New(env, spec, question); err != nil {
+		return nil, err
+	}
+	return m.summarise, checkShowsEvidence(spec.Source("prompt"), m.view, "the evidence", "{{range .Passages}}…{{end}}")
+}
+
+func (m *direct) summarise(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
+	reply, err := m.prompter.Ask(ctx, in)
+	if err != nil {
+		return answers.Prediction{}, err
+	}
+	var written []answers.Premise
+	if m.inJSON {
+		written, err = readPremises(reply)
+	} else if written, err = argument.Parse(reply.Text); err != nil {
+		err = models.Failf(models.Unreadable, "the reply is no list of premises: %v", err)
+	}
+	if err != nil {
+		return answers.Prediction{}, err
+	}
+	return m.grounder.summary(ctx, written, in.Evidence, m.most)
+}
+
+// premisesSchema puts the relation last, so that a model judges what it has just written.
+func premisesSchema(most int) json.RawMessage {
+	return fmt.Appendf(nil, `{"type":"object","properties":{"premises":{"type":"array","maxItems":%d,"items":{"type":"object",`+
+		`"properties":{"passage":{"type":"integer"},"text":{"type":"string"},"relation":%s},`+
+		`"required":["passage","text","relation"],"additionalProperties":false}}},"required":["premises"],"additionalProperties":false}`,
+		most, labels.Enum(argument.Relations()))
+}
+
+func readPremises(reply models.Reply) ([]answers.Premise, error) {
+	var object struct {
+		Premises *[]struct {
+			Passage        any
+			Text, Relation string
+		}
+	}
+	if err := reply.JSON(&object); err != nil {
+		return nil, err
+	} else if object.Premises == nil {
+		return nil, models.Failf(models.Unreadable, `the reply's JSON has no list "premises"`)
+	}
+	premises := make([]answers.Premise, len(*object.Premises))
+	for i, written := range *object.Premises {
+		relation, known := argument.Relation(written.Relation)
+		premises[i] = answers.Premise{Text: strings.Join(strings.Fields(written.Text), " "), Relation: relation}
+		if written.Passage != nil {
+			premises[i].Source = strings.Trim(fmt.Sprint(written.Passage), "[] ")
+		}
+		if !known {
+			return nil, models.Failf(models.Unreadable, "the relation of premise %d is %q, and not one of: %s", i+1, written.Relation, strings.Join(argument.Relations(), ", "))
+		} else if premises[i].Text == "" {
+			return nil, models.Failf(models.Unreadable, "premise %d has no text", i+1)
+		}
+	}
+	return premises, nil
+}
+
+// complete readies a training row to be shown or taught.
+func (m *direct) complete(ctx context.Context, item datasets.Item) (_ datasets.Item, err error) {
+	if _, err := argument.Parse(item.Gold.Text); err != nil {
+		return item, fault.Inputf("the target of training row %q is no list of premises: %v. Write one premise a line, or %s", item.Input.ID, err, argument.None)
+	}
+	item.Input, err = withEvidence(ctx, m.finder, item.Input)
+	return item, err
+}
+
+// answer writes a complete row's target as a reply. Each premise cites the
+// passage that is closest to it, as the passages are cut and numbered here.
+func (m *direct) answer(item datasets.Item) string {
+	premises, _ := argument.Parse(item.Gold.Text)
+	passages, written := item.Input.Evidence, []string{}
+	for _, p := range premises[:min(m.most, len(premises))] {
+		source, quoted := evidence.Quoted(p.Text, passages)
+		if !quoted {
+			source, _ = evidence.Closest(p.Text, passages)
+		}
+		number := 1 + slices.IndexFunc(passages, func(d datasets.Document) bool { return d.ID == source })
+		line := argument.Text([]answers.Premise{p})
+		if m.inJSON {
+			line = fmt.Sprintf(`{"passage": %d, "text": %s, "relation": %q}`, number, labels.JSON(p.Text), p.Relation)
+		} else if number > 0 {
+			line += " [" + strconv.Itoa(number) + "]"
+		}
+		written = append(written, line)
+	}
+	switch {
+	case m.inJSON:
+		return `{"premises": [` + strings.Join(written, ", ") + `]}`
+	case len(written) == 0:
+		return argument.None
+	}
+	return strings.Join(written, "\n")
+}
+
+type directView struct {
+	caseView
+	Language string
+	Most     int
+	Examples []caseView
+}
+
+// A caseView is a claim with its evidence, and for an example the reply.
+type caseView struct {
+	Claim, Answer string
+	Passages      []passageView
+}
+
+type passageView struct {
+	Number int
+	Text   string
+}
+
+// viewCase puts each text on one line, so that none can pass for another passage.
+func viewCase(in datasets.Input, answer string) caseView {
+	v := caseView{Claim: oneLine(in.Text), Answer: answer}
+	for i, passage := range in.Evidence {
+		v.Passages = append(v.Passages, passageView{i + 1, oneLine(passage.Text)})
+	}
+	return v
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
+	v := directView{caseView: viewCase(in, ""), Language: languages.Name(in.Language), Most: m.most}
+	for _, example := range examples {
+		v.Examples = append(v.Examples, viewCase(example.Input, m.answer(example)))
+	}
+	return v
+}
+
+func checkShowsEvidence(prompt settings.Source, view func(datasets.Input, []datasets.Item) any, what, action string) error {
+	with := func(text string) any {
+		return view(datasets.Input{Text: "a claim", Evidence: []datasets.Document{{Text: text}}}, nil)
+	}
+	return prompting.CheckShows(prompt, with("one text"), with("another text"), what, action)
+}

@@ -1,0 +1,56 @@
+package justify
+
+import (
+	"context"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/argument"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/internal/joint"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// jointMethod is SAFE's retrieval-based summary.
+func jointMethod() runners.Definition {
+	passages := slices.DeleteFunc(evidence.Keys(), func(key settings.Key) bool { return key.Name == "evidence" })
+	return runners.Definition{
+		Task:     datasets.Justify,
+		Name:     "joint",
+		Help:     "retrieves passages and summarises them, with a dense retriever and a summariser that are trained together",
+		Keys:     slices.Concat(joint.Keys(), passages, groundingKeys(), verifierKeys()),
+		Predicts: predicts,
+		Build:    buildJoint,
+	}
+}
+
+func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
+	grounder, err := newGrounder(env, spec)
+	if err != nil {
+		return nil, err
+	}
+	var finder *evidence.Finder // each needs the other, but only once the work begins
+	system, err := joint.New(env, spec, joint.Sources{
+		Corpus:  func(_ context.Context, in datasets.Input) (*datasets.Corpus, error) { return finder.Corpus(in), nil },
+		Article: func(in datasets.Input) []datasets.Document { return finder.Own(in) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	if finder, err = evidence.NewWith(env, spec, system, spec.Spec("evidence").Int("depth")); err != nil {
+		return nil, err
+	}
+	return newPipeline(env, spec, finder, func(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
+		text, err := system.Summarise(ctx, in.Text, texts(in.Evidence))
+		if err != nil {
+			return answers.Prediction{}, err
+		}
+		// The summariser writes as its targets were written: in premises, or in prose.
+		if premises, prose := argument.Parse(text); prose == nil {
+			return grounder.summary(ctx, premises, in.Evidence, len(premises))
+		}
+		return answers.Prediction{Text: text}, nil
+	})
+}

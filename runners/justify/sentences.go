@@ -1,0 +1,103 @@
+package justify
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// sentencesOf returns the distinct sentences of passages, each under the id of
+// the first passage that holds it.
+func sentencesOf(passages []datasets.Document) []datasets.Document {
+	var all []datasets.Document
+	seen := map[string]bool{}
+	for _, passage := range passages {
+		for _, sentence := range evidence.Sentences(passage.Text) {
+			if !seen[sentence] {
+				seen[sentence], all = true, append(all, datasets.Document{ID: passage.ID, Text: sentence})
+			}
+		}
+	}
+	return all
+}
+
+// best returns the k elements with the highest scores, in their old order.
+// Ties go to the earlier one.
+func best[T any](k int, list []T, scores []float64) []T {
+	order := make([]int, len(list))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	var chosen []T
+	for _, i := range slices.Sorted(slices.Values(order[:min(k, len(order))])) {
+		chosen = append(chosen, list[i])
+	}
+	return chosen
+}
+
+func extractorKeys(k int, help string) []settings.Key {
+	return []settings.Key{
+		{Name: "sentences", Kind: settings.Int, Default: k, Range: settings.AtLeast(1), Help: help},
+		{Name: "embedder", Kind: settings.Model, Help: "an embedding model that measures how like the claim a sentence is; without it, shared words do"},
+	}
+}
+
+// An extractor picks the sentences that are most like the claim.
+type extractor struct {
+	k        int
+	embedder *models.Model // may be nil
+}
+
+func newExtractor(env runners.Env, spec *settings.Spec) (e extractor, err error) {
+	if e.k = spec.Int("sentences"); spec.Has("embedder") {
+		e.embedder, err = env.Models.Model(spec.Spec("embedder"))
+	}
+	return e, err
+}
+
+// extract returns them in the evidence's order. Beside an error that a plan
+// awaits, they are stand-ins.
+func (e extractor) extract(ctx context.Context, in datasets.Input) ([]datasets.Document, error) {
+	all := sentencesOf(in.Evidence)
+	if len(all) <= e.k {
+		return all, nil
+	}
+	if e.embedder == nil {
+		return best(e.k, all, evidence.Likeness(in.Text, texts(all))), nil
+	}
+	vectors, err := e.embedder.Embed(ctx, models.EmbedRequest{Step: "extract", Texts: append(texts(all), in.Text)})
+	if prompting.Awaited(err) {
+		trace.Guess(ctx)
+	}
+	if err != nil {
+		return all[:e.k], err
+	}
+	scores := make([]float64, len(all))
+	for i := range scores {
+		scores[i] = cosine(vectors[i], vectors[len(all)])
+	}
+	return best(e.k, all, scores), nil
+}
+
+// cosine is exact in its products, so no processor rounds it differently.
+func cosine(a, b []float32) float64 {
+	var ab, aa, bb float64
+	for i := range a {
+		x, y := float64(a[i]), float64(b[i])
+		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
+	}
+	if ab == 0 {
+		return 0
+	}
+	return ab / math.Sqrt(aa*bb)
+}
