@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/BurntSushi/toml"
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/languages"
@@ -52,8 +53,12 @@ func TestEveryConfigThatPromptsAModel(t *testing.T) {
 // are no chat model's, and an encoder's verdict, for which a prompted one stands.
 func scriptable(t *testing.T, path, url string) object {
 	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var config object
-	if _, err := toml.DecodeFile(path, &config); err != nil {
+	if err := toml.Unmarshal(text, &config); err != nil {
 		t.Fatal(err)
 	}
 	delete(config, "published")
@@ -64,11 +69,11 @@ func scriptable(t *testing.T, path, url string) object {
 	}
 	checks, _ := config["checks"].(object)
 	maps.DeleteFunc(checks, func(_ string, check any) bool { return check.(object)["method"] == "nli" })
-	systems := slices.DeleteFunc(config["system"].([]object), func(system object) bool {
-		return slices.Contains([]any{"encoder", "entity-logistic", "extractive", "joint", "vote"}, system["method"])
+	systems := slices.DeleteFunc(config["system"].([]any), func(system any) bool {
+		return slices.Contains([]any{"encoder", "entity-logistic", "extractive", "joint", "vote"}, system.(object)["method"])
 	})
 	for _, system := range systems {
-		if system["verify"] == "encoder" {
+		if system := system.(object); system["verify"] == "encoder" {
 			system["verify"] = "prompted"
 			maps.DeleteFunc(system, func(key string, _ any) bool { return strings.HasPrefix(key, "graph") })
 		}

@@ -151,3 +151,24 @@ func TestThePlanOfAReflectionIsAnUpperBoundThatCanBeReached(t *testing.T) {
 		}
 	}
 }
+
+func TestReflectionSharesOneFineTuningWithDirect(t *testing.T) {
+	tuned := "[models.tuned]\nfrom = 'base'\ntrain = { choose_on = 'train' }\n[models.base]\nprovider = 'local'\nmodel = 'owner/model'\n"
+	systems := "[[system]]\nmodel = 'tuned'\nname = 's'\ngrid.method = ['direct', 'reflect']\ngrid.prompting = ['zero-shot', 'fixed-icl']\nmax_rounds = 1\n"
+	files := posts()
+	for i := range 20 {
+		files["train.csv"] += fmt.Sprintf("post %d,Claim %[1]d\n", i)
+	}
+	l := newLab(t, postsConfig+tuned+systems, files)
+	e, err := l.load(experiments.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := e.Plan(t.Context(), filepath.Join(l.dir, "cache"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(plan.Trainings) != 1 || !plan.Total.AtMost {
+		t.Errorf("%d trainings, and the calls %+v", len(plan.Trainings), plan.Total)
+	}
+}

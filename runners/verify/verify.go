@@ -5,11 +5,12 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/baselines"
+	"github.com/claimgrid/claimgrid/runners/internal/pairs"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
 )
 
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
-	own := []runners.Definition{baselines.Majority(datasets.Verify), baselines.Random(datasets.Verify), baselines.Nearest(datasets.Verify), directMethod(), twoStepMethod()}
+	own := []runners.Definition{baselines.Majority(datasets.Verify), baselines.Random(datasets.Verify), baselines.Nearest(datasets.Verify), directMethod(), twoStepMethod(), pairs.Method()}
 	return append(own, prompting.Shorthands(datasets.Verify)...)
 }

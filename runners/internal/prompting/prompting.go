@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
+	"github.com/claimgrid/claimgrid/runners/internal/teaching"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 	"github.com/claimgrid/claimgrid/training"
@@ -64,25 +65,18 @@ func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, er
 // chains returns each item as a chat: the prompt, and the answer wanted. The
 // prompt has no examples, so one training serves every way of choosing them.
 func (p *Prompter) chains(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
-	var chains []models.Example
-	var awaited error
-	for _, item := range items {
+	return teaching.Examples(ctx, items, func(ctx context.Context, item datasets.Item) (*models.Example, error) {
 		item, err := p.complete(ctx, item)
-		if Awaited(err) {
-			awaited = err // a plan counts the calls of the other items too
-			continue
-		} else if err != nil {
+		if err != nil {
 			return nil, err
 		}
 		answer := p.question.Answer(item)
 		messages, err := p.prompt.Render(p.question.View(item.Input, nil))
-		if err != nil {
+		if err != nil || answer == "" {
 			return nil, err
-		} else if answer != "" {
-			chains = append(chains, models.Example{Messages: append(messages, models.Message{Role: "assistant", Content: answer})})
 		}
-	}
-	return chains, awaited
+		return &models.Example{Messages: append(messages, models.Message{Role: "assistant", Content: answer})}, nil
+	})
 }
 
 func (p *Prompter) complete(ctx context.Context, item datasets.Item) (datasets.Item, error) {
@@ -182,4 +176,13 @@ func (p *Prompter) fit(model *models.Model, in datasets.Input, examples []neighb
 	})
 	messages, err = render(kept)
 	return messages, kept, err
+}
+
+// tokens estimates the text of a prompt.
+func tokens(messages []models.Message) int {
+	total := 0
+	for _, message := range messages {
+		total += models.EstimateTokens(message.Content)
+	}
+	return total
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/teaching"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/trace"
 	"github.com/claimgrid/claimgrid/training"
 )
 
@@ -64,16 +64,8 @@ func newSpeaker(env runners.Env, spec *settings.Spec, lesson training.Lesson) (s
 
 func (s speaker) chat(ctx context.Context, request models.Request) (models.Reply, error) {
 	model, err := s.model(ctx)
-	if Awaited(err) {
-		// What the model is to learn awaits replies, so the call has no key yet. A plan still counts it.
-		trace.Guess(ctx)
-		trace.AddCalls(ctx, trace.Call{
-			Step: request.Step, Model: s.name, Status: string(models.NotCached), Origin: trace.Missing,
-			Usage: trace.Usage{InputTokens: tokens(request.Messages)},
-		})
-	}
 	if err != nil {
-		return models.Reply{}, err
+		return models.Reply{}, teaching.Awaited(ctx, err, request.Step, s.name)
 	}
 	return model.Chat(ctx, request)
 }
@@ -82,12 +74,3 @@ func (s speaker) chat(ctx context.Context, request models.Request) (models.Reply
 // A method with further steps then calls trace.Guess and goes on with a
 // stand-in, as far as any reply could lead it.
 func Awaited(err error) bool { return models.StatusOf(err) == models.NotCached }
-
-// tokens estimates the text of a prompt.
-func tokens(messages []models.Message) int {
-	total := 0
-	for _, message := range messages {
-		total += models.EstimateTokens(message.Content)
-	}
-	return total
-}
