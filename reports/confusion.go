@@ -56,19 +56,17 @@ func (v *view) confusions(dir string) (map[*results.Cell]*confusion, error) {
 
 // readConfusion returns nil for a cell that answers with something other than labels.
 func readConfusion(dir string, cell *results.Cell) (*confusion, error) {
-	type record struct {
-		Gold, Prediction struct{ Label string }
-		Status           string
+	items, err := results.ReadAnswers(dir, cell.ID, true)
+	if err != nil {
+		return nil, err
 	}
 	c := &confusion{labels: slices.Clone(cell.Labels), counts: map[[2]string]int{}}
-	for item, err := range results.Items[record](dir, cell.ID) {
-		if err != nil {
-			return nil, err
-		} else if item.Gold.Label == "" {
+	for _, item := range items {
+		if item.Gold.Label == "" {
 			continue
 		}
 		said := item.Prediction.Label
-		if c.labels = appendNew(c.labels, item.Gold.Label); item.Status != "ok" {
+		if c.labels = appendNew(c.labels, item.Gold.Label); item.Failed() {
 			said = ""
 		} else if c.labels = appendNew(c.labels, said); said == "" || len(c.labels) > mostLabels {
 			return nil, nil

@@ -68,6 +68,8 @@ func describesSystem(d string) bool {
 	return d != byDataset && d != byLanguage && d != bySplit && d != byMetric
 }
 
+func isSetting(d string) bool { return describesSystem(d) && d != bySystem && d != byOutput }
+
 // A value is a result's place on one dimension. Equal texts may be distinct places.
 type value struct{ text, key string }
 
@@ -226,7 +228,7 @@ func keyOf(values []value) string { return fmt.Sprintf("%q", values) }
 
 // heading names a dimension at the head of a table.
 func heading(d string) string {
-	if describesSystem(d) && d != bySystem && d != byOutput {
+	if isSetting(d) {
 		return symbol(d)
 	}
 	return strings.ToUpper(d[:1]) + d[1:]

@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/results"
@@ -13,7 +14,7 @@ type pivot struct {
 	shape
 	down, across []*line
 	scores       map[[2]*line]point
-	systems      map[string]string // the text for each key of bySystem
+	systems      map[string][]string // the texts for each key of bySystem
 }
 
 // A point is one result's score on one metric.
@@ -88,28 +89,34 @@ func (v *view) pivot(s shape, short bool) *pivot {
 		}
 	}
 	p.down, p.across = down.sorted(), across.sorted()
-	p.nameSystems(v, all, short || !slices.Contains(p.rows, bySystem))
+	p.nameSystems(v, all, short)
 	return p
 }
 
 // nameSystems uses the short labels of the plots, or those that name every axis.
+// Across a table, a system's name spans the values of its axes.
 func (p *pivot) nameSystems(v *view, all []result, short bool) {
-	p.systems = map[string]string{}
+	p.systems = map[string][]string{}
 	var samples []results.Cell
 	var keys, suffixes []string
 	for _, r := range all {
-		if key := p.value(r, "", bySystem).key; p.systems[key] == "" {
-			p.systems[key] = v.label(p.system(r)) + p.seedsSuffix(r)
+		if key := p.value(r, "", bySystem).key; p.systems[key] == nil {
+			p.systems[key] = []string{v.label(p.system(r)) + p.seedsSuffix(r)}
 			samples, keys, suffixes = append(samples, p.system(r)), append(keys, key), append(suffixes, p.seedsSuffix(r))
 		}
 	}
+	across := slices.Contains(p.columns, bySystem)
 	labels := shortLabels(samples)
+	stacks := make([][]string, len(labels))
 	for i := range labels {
-		labels[i] += suffixes[i]
+		if stacks[i] = []string{labels[i] + suffixes[i]}; across {
+			stacks[i] = []string{samples[i].System, strings.TrimPrefix(variant(samples[i])+suffixes[i], ", ")}
+		}
+		labels[i] = strings.Join(stacks[i], "\n")
 	}
-	if short && distinct(labels) {
+	if (short || across) && distinct(labels) {
 		for i, key := range keys {
-			p.systems[key] = labels[i]
+			p.systems[key] = stacks[i]
 		}
 	}
 }
@@ -123,14 +130,13 @@ func (p *pivot) texts(lines []*line, dimensions []string) (shown []string, texts
 		}
 		shown = append(shown, d)
 		for k, l := range lines {
-			text := l.values[i].text
-			switch {
-			case d == bySystem:
-				text = p.systems[l.values[i].key]
-			case text != "" && text != meanLabel && slices.Contains(p.columns, d) && heading(d) == symbol(d) && isNumber(text):
-				text = symbol(d) + "=" + text
+			own := []string{l.values[i].text}
+			if d == bySystem {
+				own = p.systems[l.values[i].key]
+			} else if slices.Contains(p.columns, d) && isSetting(d) && isNumber(own[0]) {
+				own[0] = symbol(d) + "=" + own[0]
 			}
-			texts[k] = append(texts[k], text)
+			texts[k] = append(texts[k], own...)
 		}
 	}
 	return shown, texts
@@ -147,10 +153,7 @@ func (p *pivot) scoreColumns(entry func(point) table.Entry) []column {
 	_, headings := p.texts(p.across, p.columns)
 	columns := make([]column, len(p.across))
 	for i, across := range p.across {
-		texts := headings[i]
-		for len(texts) > 0 && texts[len(texts)-1] == "" {
-			texts = texts[:len(texts)-1]
-		}
+		texts := slices.DeleteFunc(headings[i], func(text string) bool { return text == "" })
 		columns[i].Kind = table.Score
 		if last := len(texts) - 1; last >= 0 {
 			columns[i].Over, columns[i].Heading = texts[:last], texts[last]

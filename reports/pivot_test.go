@@ -38,7 +38,7 @@ func TestLanguagesRunDownToTheirMean(t *testing.T) {
 	summary.Report = map[string]any{"scale": 100.0, "digits": 0.0} // as JSON gives them
 	tables := markdown(t, summary, nil)
 	checkLines(t, tables["scores"], "## spanning: MAP × 100, claims (cleaned), dev\n",
-		"| Language | a ini | a ref | b ini | b ref | copy |\n",
+		"| Language | reflect a ini | reflect a ref | reflect b ini | reflect b ref | copy |\n",
 		"| deu | 10 | 20 | 30 | **40** | 6 |\n| fra | 30 | 40 | 50 | **60** | 6 |\n| Mean | 20 | 30 | 40 | **50** | 6 |\n",
 		"Items scored: deu 40; fra 40.", "Trivial baselines: copy.")
 	checkLines(t, tables["scores.tex"], ` & \multicolumn{2}{c}{a} & \multicolumn{2}{c}{b} &  \\`, "Language & ini & ref & ini & ref & copy", "\\midrule\nMean & 20")
@@ -61,7 +61,7 @@ func TestChoicesShapeTheTable(t *testing.T) {
 	}{
 		{flags{"columns": "language"}, "| System | deu | fra | Mean |\n| :-- | :-- | :-- | :-- |\n| reflect model=a ini | 0.1 [0.1, 0.6] | 0.3 "},
 		{flags{"rows": "model", "columns": "output", "only": []string{"language=fra", "baseline=false"}, "intervals": false}, "| model | ini | ref |\n| :-- | :-- | :-- |\n| a | 0.3 | 0.4 |\n| b | 0.5 | **0.6** |\n"},
-		{flags{"only": []string{"model=b", "output!=ini"}, "intervals": false}, "| Language | reflect: b ref | copy |\n"},
+		{flags{"only": []string{"model=b", "output!=ini"}, "intervals": false}, "| Language | reflect b ref | copy |\n"},
 		{flags{"only": "model=b"}, "Only model=b: 6 of 10 cells."},
 		{flags{"rows": []string{"split", "metric"}, "columns": "system", "only": "language=deu"}, "| dev | MAP | 0.1 | 0.2 | 0.3 | **0.4** | 0.1 |"},
 		{flags{"caption": "Table *1*", "metrics": "map"}, `## Table \*1\*`},

@@ -87,19 +87,24 @@ func shortLabels(cells []results.Cell) []string {
 	shared := len(own) > 1 && !slices.ContainsFunc(own, func(c results.Cell) bool { return c.System != own[0].System })
 	labels := make([]string, len(cells))
 	for i, cell := range cells {
-		var parts []string
-		for _, axis := range cell.Axes {
-			if word, ok := axis.Value.(string); ok {
-				parts = append(parts, word)
-			} else {
-				parts = append(parts, symbol(axis.Key)+"="+axis.Text())
-			}
-		}
-		if labels[i] = joinSome(", ", append(parts, cell.Output)...); !shared || cell.Baseline || labels[i] == "" {
+		if labels[i] = variant(cell); !shared || cell.Baseline || labels[i] == "" {
 			labels[i] = joinSome(": ", cell.System, labels[i])
 		}
 	}
 	return labels
+}
+
+// variant words what tells a cell from the others of its system.
+func variant(cell results.Cell) string {
+	var parts []string
+	for _, axis := range cell.Axes {
+		if word, ok := axis.Value.(string); ok {
+			parts = append(parts, word)
+		} else {
+			parts = append(parts, symbol(axis.Key)+"="+axis.Text())
+		}
+	}
+	return joinSome(", ", append(parts, cell.Output)...)
 }
 
 // symbol returns an axis's key as a paper would print it.

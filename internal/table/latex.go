@@ -44,7 +44,7 @@ func (m *measure) tabular(out *strings.Builder, groups []Group, columns []int) {
 	out.WriteString("\\begin{tabular}{@{}")
 	for _, column := range columns {
 		if m.wrapped(column) {
-			fmt.Fprintf(out, "p{%dem}", widestText)
+			fmt.Fprintf(out, "p{%dem}", int(m.widths[column]))
 		} else {
 			out.WriteString(m.alignment(column))
 		}
@@ -78,7 +78,8 @@ func (m *measure) tabular(out *strings.Builder, groups []Group, columns []int) {
 	out.WriteString("\\bottomrule\n\\end{tabular}\n")
 }
 
-var breakable = strings.NewReplacer("/", `/\allowbreak{}`, `\_`, `\_\allowbreak{}`, "][", `]\allowbreak[`)
+var breakable = strings.NewReplacer("/", `/\allowbreak{}`, "=", `=\allowbreak{}`, `\textbackslash{}`, `\allowbreak\textbackslash{}`,
+	`\_`, `\_\allowbreak{}`, "][", `]\allowbreak[`)
 
 func (t *Table) alignment(column int) string {
 	if t.Columns[column].Kind == Number {
@@ -103,9 +104,9 @@ func (m *measure) spans(out *strings.Builder, columns []int, level int) {
 		}
 		text := ""
 		if over != nil && over[len(over)-1] != "" {
-			room := 0.0
+			room := -0.6
 			for _, column := range columns[first:end] {
-				room += m.widths[column]
+				room += m.widths[column] + 0.6
 			}
 			text = stacked(wrap(over[len(over)-1], room), "c")
 			rules += fmt.Sprintf(`\cmidrule(lr){%d-%d}`, first+1, end)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
 // The size of one float. Widths are estimated for Computer Modern in a document
@@ -13,6 +15,7 @@ const (
 	lineWidth  = 455 // points, or 16 cm
 	floatLines = 36
 	widestText = 18 // ems; a longer text is wrapped
+	stubsWidth = 26 // ems, for all the stubs together
 )
 
 // A typeSize is a size of type, with its em and the padding of a column in points.
@@ -25,6 +28,7 @@ type typeSize struct {
 type measure struct {
 	*Table
 	widths   []float64
+	widest   float64    // a stub of this width is wrapped
 	headings [][]string // each column's, in lines
 }
 
@@ -37,16 +41,28 @@ func (t *Table) measure() *measure {
 		}
 	}
 	for i, column := range t.Columns {
-		m.headings[i] = wrap(column.Heading, max(m.widths[i], 5))
+		m.headings[i] = wrap(column.Heading, max(m.widths[i], 4))
 		for _, line := range m.headings[i] {
 			m.widths[i] = max(m.widths[i], ems(line))
 		}
 		for level := range t.levels() {
 			m.widths[i] = max(m.widths[i], t.shareOfSpan(i, level))
 		}
-		m.widths[i] = min(m.widths[i], widestText)
 	}
-	return m
+	for m.widest = widestText; ; m.widest-- {
+		stubs := 0.0
+		for i, column := range t.Columns {
+			if column.Kind == Stub {
+				m.widths[i] = min(m.widths[i], m.widest)
+				stubs += m.widths[i]
+			} else {
+				m.widths[i] = min(m.widths[i], widestText)
+			}
+		}
+		if stubs <= stubsWidth || m.widest == widestText/2 {
+			return m
+		}
+	}
 }
 
 // shareOfSpan is the width that each column needs, for the longest word over them to fit.
@@ -66,7 +82,9 @@ func (t *Table) shareOfSpan(column, level int) float64 {
 	return longest / float64(columns)
 }
 
-func (m *measure) wrapped(column int) bool { return m.widths[column] == widestText }
+func (m *measure) wrapped(column int) bool {
+	return m.widths[column] == widestText || m.Columns[column].Kind == Stub && m.widths[column] == m.widest
+}
 
 func (e Entry) width() float64 {
 	width := ems(e.Text) + 0.8*ems(e.Mark)
@@ -82,7 +100,7 @@ func (e Entry) width() float64 {
 // ems estimates the width of a text as latexText spells it.
 func ems(text string) float64 {
 	width := 0.0
-	for _, r := range text {
+	for _, r := range printable.Line(text) {
 		switch {
 		case strings.ContainsRune("iljt .,:;'[]()-!|rf", r):
 			width += 0.33
@@ -114,9 +132,9 @@ func wrap(text string, width float64) []string {
 
 // fit returns the largest type that takes the fewest floats, and the columns of each.
 func (m *measure) fit() (typeSize, [][]int) {
-	size := typeSize{`\small`, 10, 4}
+	size := typeSize{`\small`, 10, 6}
 	bands := m.bands(size)
-	for _, smaller := range []typeSize{{`\footnotesize`, 9.25, 3}, {`\scriptsize`, 8.5, 2.5}} {
+	for _, smaller := range []typeSize{{`\small`, 10, 4}, {`\footnotesize`, 9.25, 3}, {`\scriptsize`, 8.5, 2.5}} {
 		if fewer := m.bands(smaller); len(fewer) < len(bands) && (len(fewer) == 1 || smaller.em > 9) {
 			size, bands = smaller, fewer
 		}
@@ -161,8 +179,10 @@ func (m *measure) pages() [][]Group {
 	for _, group := range m.Groups {
 		height := 1
 		for _, row := range group {
-			for _, entry := range row {
-				height = max(height, int(math.Ceil(entry.width()/widestText)))
+			for i, entry := range row {
+				if m.wrapped(i) {
+					height = max(height, int(math.Ceil(1.15*entry.width()/m.widths[i])))
+				}
 			}
 		}
 		for piece := range slices.Chunk(group, max(1, floatLines/height)) {

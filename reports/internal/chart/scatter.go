@@ -41,10 +41,11 @@ func Scatter(f Figure, points [][]*Step) *drawing.Drawing {
 		}
 		at := func(series int) drawing.Point { return frame.at(place(panel[series].X), panel[series].Score.Value) }
 		var taken []box
+		var dots []drawing.Point
 		for _, series := range order {
 			s, p := panel[series].Score, at(series)
 			g.Line(paleInk, 0.7, pt(p.X, frame.at(0, s.Low).Y), pt(p.X, frame.at(0, s.High).Y))
-			taken = append(taken, box{p.X - 2.5, p.Y - 2.5, p.X + 2.5, p.Y + 2.5})
+			dots, taken = append(dots, p), append(taken, box{p.X - 2.5, p.Y - 2.5, p.X + 2.5, p.Y + 2.5})
 		}
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(urgency(panel[b].Score), urgency(panel[a].Score)) })
 		for _, series := range order {
@@ -53,7 +54,7 @@ func Scatter(f Figure, points [][]*Step) *drawing.Drawing {
 				ink, shape = bestInk, diamond
 			}
 			shape.draw(g.Drawing, at(series), ink, panel[series].Score.Incomplete)
-			crowded = !g.name(frame, at(series), names[series], &taken) || crowded
+			crowded = !g.name(frame, at(series), names[series], dots, &taken) || crowded
 		}
 	}
 	if crowded {
@@ -80,14 +81,19 @@ func (b box) meets(o box) bool {
 	return b.left < o.right && o.left < b.right && b.top < o.bottom && o.top < b.bottom
 }
 
-// name writes a text beside a point, in the first free place within the frame.
-func (g *grid) name(f frame, at drawing.Point, text string, taken *[]box) bool {
+// name writes a text beside a point, in the first free place within the frame
+// where it is not nearer to another of the dots.
+func (g *grid) name(f frame, at drawing.Point, text string, dots []drawing.Point, taken *[]box) bool {
 	width := drawing.Width(text, smallSize)
 	for _, rise := range []float64{0, 6, -6} {
 		for _, anchor := range []drawing.Anchor{drawing.Start, drawing.End} {
 			t := drawing.Text{At: pt(at.X+4-8*float64(anchor), at.Y+2.4-rise), Text: text, Size: smallSize, Anchor: anchor}
 			left := t.At.X - float64(anchor)*width
 			b := box{left, t.At.Y - 5.5, left + width, t.At.Y + 1.6}
+			distance := func(p drawing.Point) float64 { return math.Hypot(p.X-t.At.X, p.Y-at.Y+rise) }
+			if slices.ContainsFunc(dots, func(p drawing.Point) bool { return distance(p) < distance(at) }) {
+				continue
+			}
 			if b.left > f.left && b.right < f.right()+6 && b.top > f.top-2 && b.bottom < f.bottom() && !slices.ContainsFunc(*taken, b.meets) {
 				g.Write(t)
 				*taken = append(*taken, b)
