@@ -197,6 +197,9 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 		if predicts := j.method.Predicts; predicts != nil {
 			p.metrics = slices.DeleteFunc(p.metrics, func(m metrics.Metric) bool { return !slices.Contains(predicts(j.spec), m.Kind) })
 		}
+		if err := e.keepScorable(p); err != nil {
+			return nil, err
+		}
 	} else {
 		e.warn("dataset %q has no gold for split %s: its predictions are stored but not scored", j.dataset.name, j.split.name)
 	}

@@ -22,8 +22,8 @@ func languageStep() Definition {
 		Help: "drops a row whose text and reference text are in different languages, by their scripts and trigrams",
 		Keys: []settings.Key{
 			{
-				Name: "among", Kind: settings.Texts, Default: []string{"eng", "deu", "fra", "spa", "por", "ind", "pol", "ces", "nld", "ron", "ita", "tgl", "hin", "mar", "arb", "urd", "rus"},
-				Help: "the languages to tell apart where several share a script; the dataset's own is added",
+				Name: "among", Kind: settings.Texts, Default: []string{"eng", "hin", "mar"},
+				Help: "the languages to tell apart within a script, beside the dataset's own; each one added mistakes more short texts",
 			},
 			{
 				Name: "confidence", Kind: settings.Float, Default: 0.5, Range: &settings.Range{Max: 1, OpenMin: true},
@@ -47,9 +47,11 @@ func buildLanguage(env Env, spec *settings.Spec) (Step, error) {
 		}
 		id.among[lang] = true
 	}
-	if lang, ok := knownLanguage(env.Language); ok {
-		id.among[lang] = true
+	own, ok := knownLanguage(env.Language)
+	if !ok {
+		return nil, fmt.Errorf(`the identifier does not know the dataset's language %q: give the key "language" a code such as deu or de`, env.Language)
 	}
+	id.among[own] = true
 	return func(_ context.Context, row datasets.Item) (datasets.Item, error) {
 		if text, reference, differ := id.compare(prose(row.Input.Text), prose(row.Gold.Text)); differ {
 			return row, Drop("language", fmt.Sprintf("the text is in %s and the reference in %s", text, reference))

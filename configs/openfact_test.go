@@ -9,14 +9,14 @@ import (
 	"github.com/claimgrid/claimgrid/experiments"
 )
 
-func TestFinetunedConfigsPlanTheirTrainings(t *testing.T) {
+func TestOpenFactConfigsPlanTheirCellsAndOneTraining(t *testing.T) {
 	data := t.TempDir()
-	for _, split := range []string{"train", "dev"} {
+	for _, split := range []string{"train", "dev", "test"} {
 		dir := filepath.Join(data, "ct25-task2-claimnorm", split)
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			t.Fatal(err)
 		}
-		for language := range strings.FieldsSeq("ara deu eng fra hi mr msa pa pol por spa ta tha") {
+		for language := range strings.FieldsSeq("ara deu eng fra hi mr msa pa pol por spa ta tha bn ces ell kor nld ron te") {
 			text := "post,normalized claim\n"
 			for i := range 24 {
 				text += split + language + strings.Repeat(" tolls", i) + ",Tolls rose\n"
@@ -27,9 +27,9 @@ func TestFinetunedConfigsPlanTheirTrainings(t *testing.T) {
 		}
 	}
 	for config, want := range map[string][2]int{
-		"factiverse-finetuned": {5, 5}, "factiverse-finetuned-small": {3, 1}, "openfact-finetuned": {26, 1}, "openfact-finetuned-small": {6, 1},
+		"openfact-finetuned": {20, 1}, "openfact-finetuned-small": {6, 1}, "openfact-reflection": {130, 1}, "openfact-cleanup": {26, 0},
 	} {
-		e, err := experiments.Load(config+".toml", experiments.Builtins(), experiments.Options{Data: data, Limit: 1})
+		e, err := experiments.Load(config+".toml", experiments.Builtins(), experiments.Options{Data: data, Limit: 1, Set: []string{"baselines=false"}})
 		if err != nil {
 			t.Fatal(err)
 		}
