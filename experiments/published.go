@@ -213,14 +213,18 @@ func (e *Experiment) variantOfFigure(terms map[string]string) (found *variant, o
 	return nil, "", cmp.Or(checkTerms(wanted, offered), fmt.Errorf("no cell has all of %s", strings.Join(spell(terms, ""), " and ")))
 }
 
-// published returns the config's figures for a run that has the given cells.
 func (e *Experiment) published(cells []results.Cell) []results.Figure {
+	return tieFigures(e.figures, cells)
+}
+
+// tieFigures returns a config's figures for a run that has the given cells.
+func tieFigures(figures []figure, cells []results.Cell) []results.Figure {
 	byID := map[string]*results.Cell{}
 	for i := range cells {
 		byID[cells[i].ID] = &cells[i]
 	}
 	var list []results.Figure
-	for _, f := range e.figures {
+	for _, f := range figures {
 		if len(f.cells) > 0 && !slices.ContainsFunc(f.cells, func(id string) bool { return byID[id] == nil }) {
 			f.Cells = f.cells
 			for name := range byID[f.cells[0]].Metrics { // a label is spelled as its dataset does

@@ -196,7 +196,7 @@ func TestPromptsAskTheQuestionThatFitsTheLabels(t *testing.T) {
 func TestExamplesAreTurns(t *testing.T) {
 	messages, _ := ask(t, "method = 'fixed-icl'\nk = 1", devRows, "No")
 	want := []models.Message{
-		{Role: "user", Content: "<text>\nTaxes rose 12 percent in Oslo\n</text>"}, {Role: "assistant", Content: "Yes"},
+		{Role: "user", Content: "<text>\nTaxes rose 12 percent in Oslo\n</text>"}, {Role: "assistant", Content: `{"label": "Yes"}`},
 		{Role: "user", Content: "<text>\nZoë says taxes rose 9 percent in 2020\n</text>"},
 	}
 	if !slices.Equal(messages[1:], want) {

@@ -8,6 +8,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -23,7 +24,7 @@ func directMethod() runners.Definition {
 		Task: datasets.Classify,
 		Name: "direct",
 		Help: "asks a model for the label, in one call",
-		Keys: append(prompting.Keys(directPrompt), settings.Key{
+		Keys: append(prompting.Keys(directPrompt), prompting.ReplyKey(), settings.Key{
 			Name: "question", Kind: settings.Text,
 			Help: "what the label answers; if not given and the labels are Yes and No, whether the text is worth checking",
 		}),
@@ -35,7 +36,10 @@ func directMethod() runners.Definition {
 			if !spec.Has("question") && isYesOrNo(env.Labels) {
 				m.question = checkWorthiness
 			}
-			return prompting.NewLabeller(env, spec, prompting.Question{Step: step, View: m.view})
+			if m.asked = (prompting.Question{Step: step, View: m.view}); spec.Text("reply") == "json" {
+				m.asked.Schema = labels.Schema(env.Labels)
+			}
+			return prompting.NewLabeller(env, spec, m.asked)
 		},
 	}
 }
@@ -50,20 +54,22 @@ func isYesOrNo(labels []string) bool {
 type direct struct {
 	labels   []string
 	question string
+	asked    prompting.Question
 }
 
 type promptView struct {
 	Text, Question, Language string
 	Labels                   []string
+	JSON                     bool
 	Examples                 []exampleView
 }
 
-type exampleView struct{ Text, Label string }
+type exampleView struct{ Text, Label, Answer string }
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
-	v := promptView{Text: in.Text, Question: m.question, Language: languages.Name(in.Language), Labels: m.labels}
+	v := promptView{Text: in.Text, Question: m.question, Language: languages.Name(in.Language), Labels: m.labels, JSON: m.asked.Schema != nil}
 	for _, example := range examples {
-		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label})
+		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, m.asked.Label(example)})
 	}
 	return v
 }
