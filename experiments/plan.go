@@ -115,7 +115,6 @@ func (e *Experiment) plan(ctx context.Context, w *workspace, plan *Plan) error {
 	if err != nil {
 		return err
 	}
-	e.checkKeys(w, w.stepModels())
 	// One pass at a time, so that the same cell is the first to need a call.
 	for _, p := range passes {
 		c := &counter{pass: p, total: &plan.Total, missed: map[string]bool{}}
@@ -129,7 +128,9 @@ func (e *Experiment) plan(ctx context.Context, w *workspace, plan *Plan) error {
 			_, err := d.Model(ctx)
 			return err == nil && !c.missed[d.Name()]
 		})
-		e.checkKeys(w, p.models)
+		if e.checkKeys(w, p.models); p.unready != nil {
+			e.checkKeys(w, e.preparationModels(p.job))
+		}
 		if p.unready != nil && len(p.models) > 0 { // its stages are built on stand-ins too
 			plan.Shared.AtMost, plan.Total.AtMost = true, true
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/experiments/internal/folds"
@@ -13,7 +11,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/preparation"
 	"github.com/claimgrid/claimgrid/results"
-	"github.com/claimgrid/claimgrid/settings"
 )
 
 var errNoRowsLeft = errors.New("its steps leave no rows")
@@ -132,39 +129,25 @@ func (s *split) changesFile(n int) string {
 	return results.PreparedFile(slug.Make(s.dataset.name+" "+s.name, "split") + "-" + hash(s.String(), s.digest(), n)[:10])
 }
 
-// stepModels returns the models of the steps that the workspace has met.
-func (w *workspace) stepModels() []*settings.Spec {
-	var specs []*settings.Spec
-	for key := range w.rows {
-		specs = append(specs, modelsOfSteps(key.split.steps)...)
-	}
-	return slices.SortedFunc(slices.Values(specs), func(a, b *settings.Spec) int { return cmp.Compare(a.Name, b.Name) })
-}
-
-// storePrepared writes what the steps did to each split, and returns the counts
-// in the config's order. Those of an earlier run stay while they still hold.
+// storePrepared writes what the steps did to each split, and returns the counts.
+// Those of an earlier run stay while they still hold.
 func (e *Experiment) storePrepared(w *workspace, folder *results.Folder, earlier *results.Summary) ([]results.PreparedSplit, error) {
-	if earlier == nil {
-		earlier = new(results.Summary)
-	}
-	most := map[*split]*splitRows{} // a split may be evaluated in part, and learnt from whole
-	for rows := range maps.Values(w.rows) {
-		if other := most[rows.split]; rows.record != nil && (other == nil || other.record.Before < rows.record.Before) {
-			most[rows.split] = rows
+	var records []results.PreparedSplit
+	made := map[*split]bool{}
+	for _, rows := range w.rows {
+		if rows.record != nil {
+			if err := folder.StorePrepared(rows.record.File, rows.changes); err != nil {
+				return nil, fault.Fatal(err)
+			}
+			records, made[rows.split] = append(records, *rows.record), true
 		}
 	}
-	var records []results.PreparedSplit
-	for _, d := range e.datasets {
-		for _, s := range d.splits {
-			if rows := most[s]; rows != nil {
-				if err := folder.StorePrepared(rows.record.File, rows.changes); err != nil {
-					return nil, fault.Fatal(err)
-				}
-				records = append(records, *rows.record)
-			} else if i := slices.IndexFunc(earlier.Prepared, func(r results.PreparedSplit) bool { return r.File == s.changesFile(r.Before) }); i >= 0 {
-				records = append(records, earlier.Prepared[i])
+	for _, record := range cmp.Or(earlier, new(results.Summary)).Prepared {
+		for _, d := range e.datasets {
+			if s := d.split(record.Split); s != nil && !made[s] && record.File == s.changesFile(record.Before) {
+				records = append(records, record)
 			}
 		}
 	}
-	return records, nil
+	return results.MergePrepared(records), nil // a split may be evaluated in part, and learnt from whole
 }

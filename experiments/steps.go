@@ -81,6 +81,15 @@ func modelsOfSteps(steps []*dataStep) []*settings.Spec {
 	return specs
 }
 
+// preparationModels returns the models that preparing a job's data may call.
+func (e *Experiment) preparationModels(j *job) []*settings.Spec {
+	var specs []*settings.Spec
+	for _, s := range e.readBy(j) {
+		specs = append(specs, modelsOfSteps(s.steps)...)
+	}
+	return specs
+}
+
 // referredByData returns the paths of the named tables that datasets use.
 func (e *Experiment) referredByData() map[string]bool {
 	referred := map[string]bool{}

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"os"
@@ -80,8 +81,8 @@ func (f *Folder) StorePrepared(file string, rows []PreparedRow) error {
 	})
 }
 
-// MergePrepared joins the lists of several runs. Of the records of one split it
-// keeps that which covers most rows.
+// MergePrepared joins lists into the order of a summary: by dataset, with train
+// first. Of the records of one split it keeps that which covers most rows.
 func MergePrepared(lists ...[]PreparedSplit) []PreparedSplit {
 	var merged []PreparedSplit
 	for _, record := range slices.Concat(lists...) {
@@ -92,5 +93,9 @@ func MergePrepared(lists ...[]PreparedSplit) []PreparedSplit {
 			merged[i] = record
 		}
 	}
+	order := func(split string) int { return -slices.Index([]string{"test", "dev", "train"}, split) }
+	slices.SortFunc(merged, func(a, b PreparedSplit) int {
+		return cmp.Or(cmp.Compare(a.Dataset, b.Dataset), order(a.Split)-order(b.Split), cmp.Compare(a.Split, b.Split))
+	})
 	return merged
 }
