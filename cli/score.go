@@ -32,6 +32,7 @@ The denominator is the gold file. A prediction that is missing, empty or not
 one of the labels is a counted failure, and scores zero.`,
 		Example: `  claimgrid score --format trec --gold qrels.txt --pred runs/*.txt --metrics MAP@5,nDCG@10
   claimgrid score --format ct25-claimnorm --gold dev-tha.csv --pred task2_tha.zip --metrics METEOR,METEOR:unicode
+  claimgrid score --format ct25-claimnorm --gold dev-eng.csv --pred a.csv b.csv --out scored && claimgrid compare scored
   claimgrid score --format ct24-rumors --gold dev.jsonl --pred verdicts.jsonl --metrics strict-macro-F1
   claimgrid score --format table --gold gold.csv --set columns.label=rating --pred mine.csv --json`,
 	}
@@ -52,6 +53,7 @@ one of the labels is a counted failure, and scores zero.`,
 	flags.StringVar(&options.Column, "column", "", "`name` of the column that holds the predictions, if it is not a usual one")
 	flags.IntVar(&options.Seed, "seed", 1, "`number` that seeds the bootstrap")
 	flags.IntVar(&options.Resamples, "resamples", 1000, "`number` of bootstrap resamples behind each interval")
+	flags.StringVar(&options.Out, "out", "", "also store the scores in this results `folder`, for compare, select and report")
 	items := flags.String("items", "", "write each item's scores to this `file` as JSON Lines; - prints them in place of the table")
 	asJSON := flags.Bool("json", false, "print the summary as JSON, unrounded and with signatures")
 	for _, name := range []string{"format", "gold", "pred"} {
@@ -69,6 +71,11 @@ one of the labels is a counted failure, and scores zero.`,
 		summary, err := a.score(command.Context(), options, *items)
 		if err != nil {
 			return err
+		}
+		if options.Out != "" {
+			if _, err := reports.Write(options.Out, summary); err != nil {
+				return err
+			}
 		}
 		if *asJSON {
 			err = a.printJSON(summary)
@@ -111,7 +118,7 @@ func (a *app) score(ctx context.Context, options scoring.Options, items string) 
 	return summary, finish()
 }
 
-// scoreWarnings shows every warning, since no stored summary holds them.
+// scoreWarnings shows every warning, since there may be no stored summary to hold them.
 func (a *app) scoreWarnings(summary *results.Summary, paths []string) {
 	for _, warning := range summary.Warnings {
 		a.say("warning: %s", warning)

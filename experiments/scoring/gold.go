@@ -142,7 +142,7 @@ func (g *gold) params(path, column string) map[string]any {
 		}
 		params[key.Name] = value
 	}
-	params["gold"] = params["path"]
+	params["gold"], params["gold_sha256"] = params["path"], g.spec.Source("path").SHA256
 	delete(params, "path")
 	return params
 }

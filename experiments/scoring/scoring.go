@@ -34,6 +34,9 @@ type Options struct {
 	Metrics         []string // if empty, the task's defaults
 	Seed, Resamples int
 
+	// Out, if set, is a results folder to store the cells in, as a run does.
+	Out string
+
 	// Each, if set, is given every item with its scores, file by file and in the gold's order.
 	Each func(Item) error
 }
@@ -72,12 +75,28 @@ func Score(ctx context.Context, registry *experiments.Registry, options Options)
 	for _, m := range g.metrics {
 		summary.Metrics = append(summary.Metrics, m.Name)
 	}
+	var folder *results.Folder
+	if options.Out != "" {
+		if folder, err = claim(options.Out); err != nil {
+			return nil, err
+		}
+		defer folder.Close()
+	}
 	for i, system := range systemNames(options.Predictions) {
-		cell, err := g.score(ctx, system, options.Predictions[i], options)
+		cell, items, err := g.score(ctx, system, options.Predictions[i], options)
+		for k := 0; k < len(items) && options.Each != nil && err == nil; k++ {
+			err = options.Each(Item{system, items[k].Abridged()})
+		}
+		if err == nil && folder != nil {
+			err = g.store(folder, cell, items)
+		}
 		if err != nil {
 			return nil, err
 		}
 		summary.Cells = append(summary.Cells, cell)
+	}
+	if folder != nil {
+		return summary, folder.Finish(summary, results.Recipe{})
 	}
 	return summary, nil
 }
@@ -97,38 +116,35 @@ func systemNames(paths []string) []string {
 	return names
 }
 
-func (g *gold) score(ctx context.Context, system, path string, options Options) (results.Cell, error) {
+func (g *gold) score(ctx context.Context, system, path string, options Options) (results.Cell, []results.Item, error) {
 	predictions, err := datasets.ReadPredictions(path, g.task, g.split, datasets.PredictionColumn(options.Column))
 	if err != nil {
-		return results.Cell{}, err
+		return results.Cell{}, nil, err
 	}
 	sheet := metrics.NewSheet(g.metrics, len(g.split.Items))
 	scores, err := g.fill(ctx, sheet, predictions.Rows)
 	if err != nil {
-		return results.Cell{}, err
+		return results.Cell{}, nil, err
 	}
 	summary := sheet.Summarize(options.Seed, options.Resamples)
 	if summary.N == 0 {
-		return results.Cell{}, g.nothingToScore()
+		return results.Cell{}, nil, g.nothingToScore()
 	}
 	cell := results.Cell{
 		ID:      slug.Make(system, "predictions") + "-" + g.hash(system, options.Column),
 		Dataset: filepath.Base(options.Gold), Language: options.Language, System: system, Params: g.params(path, options.Column),
-		N: summary.N, Items: len(scores), Metrics: summary.Estimates, Statuses: map[string]int{},
+		Labels: g.split.Labels, N: summary.N, Items: len(scores), Metrics: summary.Estimates, Statuses: map[string]int{},
 		Warnings: slices.Concat(predictions.Warnings, g.absentParts(predictions.Rows), summary.Warnings),
 	}
+	items := make([]results.Item, len(scores))
 	for i, row := range predictions.Rows {
 		if row.Failure != "" {
 			cell.Failed++
 			cell.Statuses[unusable]++
 		}
-		if options.Each != nil {
-			if err := options.Each(Item{system, record(g.split.Items[i], row, scores[i])}); err != nil {
-				return results.Cell{}, err
-			}
-		}
+		items[i] = record(g.split.Items[i], row, scores[i])
 	}
-	return cell, nil
+	return cell, items, nil
 }
 
 // absentParts warns of the metrics that read a part which no prediction has,
@@ -177,7 +193,7 @@ func record(item datasets.Item, row datasets.PredictionRow, scores map[string]fl
 	if row.Failure == "" {
 		r.Status, r.Prediction = string(models.OK), row.Prediction
 	}
-	return r.Abridged()
+	return r
 }
 
 func (g *gold) hash(system, column string) string {

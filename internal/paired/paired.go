@@ -72,7 +72,7 @@ func Read(dir string, cell results.Cell, names []string, definitions []metrics.D
 	}
 
 	add := func(name string, sample metrics.Sample, covered []int) {
-		p := part{cell: cell.Name(), signature: cell.Metrics[name].Signature, items: items}
+		p := part{cell: fmt.Sprintf("%q in %s", cell.Name(), dir), signature: cell.Metrics[name].Signature, items: items}
 		if len(covered) < len(items) {
 			p.items = make([]item, len(covered))
 			for k, i := range covered {
@@ -147,7 +147,7 @@ func Check(a, b Sample) error {
 	}
 	for k, first := range a.parts {
 		if reason := first.mismatch(b.parts[k]); reason != "" {
-			return fault.Inputf("%q cannot be paired with %q: %s", first.cell, b.parts[k].cell, reason)
+			return fault.Inputf("%s cannot be paired with %s: %s", first.cell, b.parts[k].cell, reason)
 		}
 	}
 	return nil

@@ -1,0 +1,170 @@
+package submit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets/submission"
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/decisions"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/internal/terms"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// An entry is one dataset to submit for. Its cells are those of the stored run,
+// moved to this dataset and the test split.
+type entry struct {
+	place            results.Cell // the dataset, language and split alone
+	chosen, fallback *results.Cell
+	test             *submission.Test
+}
+
+func (e *entry) stem() string { return slug.Distinct(e.place.Dataset) }
+
+func (e *entry) moved(cell *results.Cell) *results.Cell {
+	if cell == nil {
+		return nil
+	}
+	return &results.Cell{Dataset: e.place.Dataset, Split: e.place.Split, System: cell.System, Axes: cell.Axes, Output: cell.Output}
+}
+
+// plan works out what to run and write, so that every fault in it is found before any call is paid for.
+func (s *submitter) plan() ([]*entry, error) {
+	experiment, err := s.load(s.Summary.Cells)
+	if err != nil {
+		return nil, err
+	}
+	used, err := s.system("--use", s.Use)
+	if err != nil {
+		return nil, err
+	}
+	fallback, err := s.system("--fallback", s.Fallback)
+	if err != nil {
+		return nil, err
+	}
+	selection := new(decisions.Selection)
+	if used == nil {
+		if selection, err = decisions.ReadSelection(s.Run); err != nil {
+			return nil, err
+		}
+	}
+	entries, err := s.entries(experiment, selection)
+	if err != nil {
+		return nil, err
+	}
+	owners := map[string]string{} // the dataset of each file
+	for _, e := range entries {
+		chosen := used
+		if chosen == nil {
+			if chosen, err = s.selected(experiment, selection, e.place.Dataset); err != nil {
+				return nil, err
+			}
+		}
+		e.chosen, e.fallback = e.moved(chosen), e.moved(fallback)
+		if err := s.openTest(experiment, e, owners); err != nil {
+			return nil, fault.Inputf("dataset %q: %w", e.place.Dataset, err)
+		}
+	}
+	return entries, nil
+}
+
+// system returns a cell of the one system that the terms name, or nil if there are no terms.
+func (s *submitter) system(flag string, words []string) (*results.Cell, error) {
+	filter := terms.Parse(words)
+	if len(filter) == 0 {
+		return nil, nil
+	}
+	var cells, found []*results.Cell
+	var labels []string
+	for i := range s.Summary.Cells {
+		cell := &s.Summary.Cells[i]
+		if cells = append(cells, cell); filter.Matches(cell) && !slices.Contains(labels, cell.Label()) {
+			found, labels = append(found, cell), append(labels, cell.Label())
+		}
+	}
+	if err := filter.Check(cells); err != nil {
+		return nil, fault.Inputf("%s: %w", flag, err)
+	} else if len(found) > 1 {
+		return nil, fault.Inputf("%s fits %d systems, such as %q and %q: repeat it with a term KEY=VALUE that tells them apart", flag, len(found), labels[0], labels[1])
+	}
+	return found[0], nil
+}
+
+func (s *submitter) selected(experiment *experiments.Experiment, selection *decisions.Selection, dataset string) (*results.Cell, error) {
+	cell, err := selection.For(s.Run, dataset)
+	if err != nil {
+		return nil, err
+	} else if cell == nil {
+		return nil, fault.Inputf("nothing was chosen for dataset %q: name its system with --use, or leave it out with --only", dataset)
+	}
+	// The test file may be new since the choice was made.
+	return cell, s.vet(experiment, *cell)
+}
+
+// entries returns the datasets that Only names. Without it they are those that
+// took part in the choice, and those that have no split to choose on.
+func (s *submitter) entries(experiment *experiments.Experiment, selection *decisions.Selection) ([]*entry, error) {
+	ran, splits := map[string]bool{}, map[string]bool{}
+	for _, cell := range s.Summary.Cells {
+		if splits[cell.Split] = cell.Split != s.Split; !slices.Contains(selection.Excluded, cell.Dataset) {
+			ran[cell.Dataset] = true
+		}
+	}
+	filter := terms.Parse(s.Only)
+	var entries []*entry
+	var places []*results.Cell
+	var skipped []string
+	for _, d := range experiment.Datasets() {
+		if !slices.Contains(d.Splits, s.Split) {
+			continue
+		}
+		e := &entry{place: results.Cell{Dataset: d.Name, Language: d.Language, Split: s.Split}}
+		if family, ok := strings.CutSuffix(d.Name, "/"+d.Language); ok {
+			e.place.Family = family
+		}
+		places = append(places, &e.place)
+		testOnly := !slices.ContainsFunc(d.Splits, func(split string) bool { return splits[split] })
+		switch {
+		case len(filter) > 0 && filter.Matches(&e.place), len(filter) == 0 && (ran[d.Name] || testOnly):
+			entries = append(entries, e)
+		case len(filter) == 0:
+			skipped = append(skipped, d.Name)
+		}
+	}
+	if places == nil {
+		return nil, fault.Inputf("no dataset of %s has a split named %s: add its file, as in --set dataset.%s.%s=FILE",
+			s.Dir, s.Split, strings.Split(s.Summary.Cells[0].Dataset, "/")[0], s.Split)
+	} else if err := filter.Check(places); err != nil {
+		return nil, fault.Inputf("--only chooses datasets, by dataset or language: %w", err)
+	} else if entries == nil {
+		return nil, fault.Inputf("the datasets that have a split named %s took no part in the choice: name them with --only", s.Split)
+	}
+	if skipped != nil {
+		s.Say(fmt.Sprintf("left out, since they took no part in the choice: %s (--only names the datasets to submit for)", strings.Join(skipped, ", ")))
+	}
+	return entries, nil
+}
+
+func (s *submitter) openTest(experiment *experiments.Experiment, e *entry, owners map[string]string) (err error) {
+	format, file, _ := experiment.File(e.place.Dataset, e.place.Split)
+	if file.Path == "" {
+		return fmt.Errorf("there is no test file %s: name the folder that data paths start from with --data", file.Name)
+	}
+	if e.test, err = submission.Open(format, file.Path, e.place.Language); err != nil {
+		return err
+	}
+	names, err := e.test.Names(s.task(), e.stem())
+	for _, name := range names {
+		if other, taken := owners[name]; taken {
+			return fmt.Errorf("its file %s is also that of dataset %q: choose one with --only dataset=NAME", name, other)
+		}
+		owners[name] = e.place.Dataset
+	}
+	if err == nil && s.Answer != "" {
+		_, err = s.answer(e)
+	}
+	return err
+}

@@ -1,0 +1,201 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/claimgrid/claimgrid/cli/internal/submit"
+	"github.com/claimgrid/claimgrid/datasets/submission"
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/decisions"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/printable"
+	"github.com/claimgrid/claimgrid/reports"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+func (a *app) submitCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "submit DIR | submit --check FILE... --format F --test FILE",
+		Short: "Run the chosen cells on test and write the official files, or check such files",
+		Long: `Run the cells that select chose in DIR on the test split, and write each
+official file, named and zipped as its task requires. Every file is read back
+and checked. An item that fails blocks its file, unless a fallback is named.
+
+With --check, check files made anywhere against the task's test file.`,
+		Example: `  claimgrid submit results
+  claimgrid submit results --fallback copy --set 'dataset.claims.test=test/test-{language}.csv'
+  claimgrid submit results --only language=bn,te --use zero-shot
+  claimgrid submit --check task2_deu.zip --format ct25-claimnorm --test test-deu.csv`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	var options submit.Options
+	var run experiments.RunOptions
+	config, cache, flags := configFlags(command), cacheFlag(command), command.Flags()
+	flags.Lookup("data").Usage = "`folder` that data paths start from (default where the run found them)"
+	flags.StringVar(&options.Out, "out", "", "`folder` for the test run, with the files in its folder "+submit.Folder+" (default DIR-test)")
+	flags.StringVar(&options.Split, "split", "test", "`split` to predict")
+	flags.StringArrayVar(&options.Only, "only", nil, "submit only for the datasets with `KEY=A,B`, where KEY is dataset or language")
+	flags.StringArrayVar(&options.Use, "use", nil, "the system to submit in place of the chosen one, as its name or `KEY=VALUE`; may be repeated")
+	flags.StringArrayVar(&options.Fallback, "fallback", nil, "the system that answers for failed items, as its name or `KEY=VALUE`; may be repeated")
+	flags.StringVar(&options.Answer, "fallback-answer", "", "the label or `text` for failed items that no --fallback answers; none for a ranking")
+	flags.StringVar(&options.Tag, "tag", "", "`name` of the run in files that carry one (default the system's)")
+	flags.BoolVar(&run.Models.Offline, "offline", false, "make no model call and need no key")
+	budget := flags.Float64("budget", 0, "spend at most this `amount` on the chosen cells, and as much again on a fallback")
+	check := flags.Bool("check", false, "check the named files, and run nothing")
+	format := flags.String("format", "", "with --check, the `layout` of the test file: "+strings.Join(submission.Formats(), ", "))
+	test := flags.String("test", "", "with --check, the task's test `file`")
+	language := flags.String("language", "", "with --check, the `code` of its language, if the file's name does not tell")
+	asJSON := flags.Bool("json", false, "print JSON")
+	command.MarkFlagsRequiredTogether("check", "format", "test")
+	for _, name := range []string{"out", "split", "only", "use", "fallback", "fallback-answer", "tag", "set", "data"} {
+		command.MarkFlagsMutuallyExclusive("check", name)
+	}
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		switch {
+		case *check:
+			return a.checkSubmissions(*format, *test, *language, args, *asJSON)
+		case len(args) > 1 || *language != "":
+			return fault.Inputf("submit takes one results folder; to check files, add --check, --format and --test")
+		case *budget < 0 || math.IsNaN(*budget):
+			return fault.Inputf("--budget must be 0 or more")
+		case strings.ContainsFunc(options.Tag, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '"' }):
+			return fault.Inputf("--tag must be one word, without quotes")
+		case flags.Changed("budget"):
+			run.Models.Budget = budget
+		}
+		stored, err := decisions.Open(args[0])
+		if err != nil {
+			return err
+		}
+		if options.Out == "" {
+			options.Out = besideFolder(stored.Dir, "-"+options.Split)
+		} else if isAmong(options.Out, args) {
+			return fault.Inputf("--out would replace the results that the choice rests on: name another folder")
+		}
+		// Models that were trained for dev are in that run's cache.
+		run.Out, run.Models.Cache = options.Out, *cache
+		if earlier := results.ReadPlaces(stored.Dir).Cache; !flags.Changed("cache") && os.Getenv("CLAIMGRID_CACHE") == "" {
+			if _, err := os.Stat(earlier); err == nil {
+				run.Models.Cache = earlier
+			}
+		}
+		options.Say = func(message string) { a.say("%s", message) }
+		options.Execute = func(e *experiments.Experiment) (*results.Summary, error) { return a.runQuietly(command.Context(), e, run) }
+		outcomes, err := submit.Submit(submit.Stored{Run: stored, Registry: a.registry, Data: config.Data, Set: config.Set}, options)
+		if err != nil {
+			return err
+		}
+		return a.printOutcomes(outcomes, *asJSON)
+	}
+	return command
+}
+
+// besideFolder returns the folder's path with a suffix, even if that path is "." or "..".
+func besideFolder(dir, suffix string) string {
+	if base := filepath.Base(dir); base == "." || base == ".." {
+		dir, _ = filepath.Abs(dir)
+	}
+	return dir + suffix
+}
+
+// runQuietly is run without the table, which for a split without gold is empty.
+func (a *app) runQuietly(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) (*results.Summary, error) {
+	progress := a.newProgress(experiment.Name())
+	options.Progress, options.Models.Notify, options.Training = progress.update, progress.note, progress.note
+	summary, err := experiment.Run(ctx, options)
+	progress.close()
+	if err == nil {
+		_, err = reports.Write(options.Out, summary)
+		a.notices(options.Out, summary)
+	}
+	return summary, err
+}
+
+func (a *app) printOutcomes(outcomes []submit.Outcome, asJSON bool) (err error) {
+	list := &listing{header: []string{"File", "Dataset", "System", "Rows", "Fallbacks"}, texts: 3}
+	blocked, fellBack := 0, 0
+	for _, o := range outcomes {
+		fellBack += len(o.FellBack)
+		for _, file := range o.Files {
+			list.add(file.File, o.Dataset, o.System, strconv.Itoa(file.Rows), strconv.Itoa(len(o.FellBack)))
+			for _, warning := range file.Warnings {
+				a.say("warning: %s: %s", file.File, warning)
+			}
+		}
+	}
+	if asJSON {
+		err = a.printJSON(outcomes)
+	} else {
+		err = a.printListings(list)
+	}
+	for _, o := range outcomes {
+		if o.Blocked != "" {
+			blocked++
+			a.say("blocked: %s: %s: %s", o.Dataset, o.System, o.Blocked)
+		}
+	}
+	switch {
+	case blocked > 0:
+		return errors.Join(err, fmt.Errorf("no file was written for %d of %d datasets", blocked, len(outcomes)))
+	case err == nil && fellBack > 0:
+		return errItemsFailed
+	}
+	return err
+}
+
+func (a *app) checkSubmissions(format, testFile, language string, paths []string, asJSON bool) error {
+	test, err := submission.Open(format, testFile, language)
+	if err != nil {
+		return err
+	}
+	var checked []*submission.Report
+	faulty := 0
+	for _, path := range paths {
+		report, err := test.Check(path)
+		if err != nil {
+			return err
+		}
+		if checked = append(checked, report); report.Problems != nil {
+			faulty++
+		}
+	}
+	if asJSON {
+		err = a.printJSON(checked)
+	} else {
+		err = a.printChecks(checked)
+	}
+	if faulty > 0 {
+		return cmp.Or(err, fault.Inputf("%d of %d files are not fit to submit", faulty, len(paths)))
+	}
+	return err
+}
+
+func (a *app) printChecks(checked []*submission.Report) error {
+	var out strings.Builder
+	for _, report := range checked {
+		line := func(kind, text string) { out.WriteString(printable.Line(report.File+": "+kind+": "+text) + "\n") }
+		for _, problem := range report.Problems {
+			line("problem", problem)
+		}
+		for _, warning := range report.Warnings {
+			line("warning", warning)
+		}
+		if report.Problems == nil {
+			line("ok", fmt.Sprintf("%d rows", report.Rows))
+		}
+	}
+	_, err := fmt.Fprint(a.stdout, out.String())
+	return err
+}

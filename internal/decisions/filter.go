@@ -1,0 +1,20 @@
+package decisions
+
+import (
+	"slices"
+
+	"github.com/claimgrid/claimgrid/internal/terms"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// matching returns the entrants for which all the terms hold. It refuses terms that leave none.
+func matching(all []*entrant, words []string) ([]*entrant, error) {
+	filter, cells := terms.Parse(words), make([]*results.Cell, len(all))
+	for i, e := range all {
+		cells[i] = e.cell()
+	}
+	if err := filter.Check(cells); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(e *entrant) bool { return !filter.Matches(e.cell()) }), nil
+}
