@@ -92,7 +92,9 @@ With --check, check files made anywhere against the task's test file.`,
 			}
 		}
 		options.Say = func(message string) { a.say("%s", message) }
-		options.Execute = func(e *experiments.Experiment) (*results.Summary, error) { return a.runQuietly(command.Context(), e, run) }
+		options.Execute = func(e *experiments.Experiment) (*results.Summary, error) {
+			return a.runQuietly(command.Context(), e, run)
+		}
 		outcomes, err := submit.Submit(submit.Stored{Run: stored, Registry: a.registry, Data: config.Data, Set: config.Set}, options)
 		if err != nil {
 			return err

@@ -97,12 +97,10 @@ func (f *files) read(id fileName) (settings.Source, error) {
 }
 
 func (f *files) locate(id fileName) (string, error) {
-	if f.repeat != nil {
-		file, ok := f.stored(id)
-		if !ok {
-			return "", fmt.Errorf("%s is not among the files of the stored run", id.name)
-		}
+	if file, ok := f.stored(id); ok {
 		return f.repeat.Locate(file)
+	} else if f.repeat != nil && !f.repeat.Further {
+		return "", fmt.Errorf("%s is not among the files of the stored run", id.name)
 	}
 
 	dirs, cure := f.dataDirs, "data paths start from --data, else from CLAIMGRID_DATA, else from the config's folder"

@@ -12,7 +12,7 @@ import (
 )
 
 // CompareOptions say which cells to compare. By default each is compared with
-// one baseline on its items.
+// a baseline on its items.
 type CompareOptions struct {
 	Options
 	Metrics []string // if empty, all
@@ -131,13 +131,15 @@ func chooseEntrants(all []*entrant, options CompareOptions) (chosen, baselines [
 			return nil, nil, fault.Inputf("--against: %w", err)
 		}
 	}
-	// Of several that fit, the first is the baseline, and the others are like any cell.
-	var firsts []*entrant
-	for _, g := range groupsOf(baselines) {
-		firsts = append(firsts, g.entrants[0])
+	// Only the earliest run that has a baseline gives it. Its namesakes in later runs are like any cell.
+	for i, e := range baselines {
+		if e.run != baselines[0].run {
+			baselines = baselines[:i]
+			break
+		}
 	}
-	chosen = slices.DeleteFunc(all, func(e *entrant) bool { return !slices.Contains(wanted, e) && !slices.Contains(firsts, e) })
-	return chosen, firsts, nil
+	chosen = slices.DeleteFunc(all, func(e *entrant) bool { return !slices.Contains(wanted, e) && !slices.Contains(baselines, e) })
+	return chosen, baselines, nil
 }
 
 // gather returns the groups that have a cell to compare with. Any other, such as
@@ -196,10 +198,10 @@ func pairable(a, b *entrant, names []string) error {
 }
 
 func (c *Comparison) pairsOf(g *group, first *Run, baselines []*entrant, options CompareOptions) (pairs []pair) {
-	if baselines == nil {
-		baselines = tableBaselines(g.entrants, first)
+	own := slices.DeleteFunc(slices.Clone(g.entrants), func(e *entrant) bool { return !slices.Contains(baselines, e) })
+	if len(own) == 0 {
+		own = tableBaselines(g.entrants, first)
 	}
-	baseline := g.entrants[max(0, slices.IndexFunc(g.entrants, func(e *entrant) bool { return slices.Contains(baselines, e) }))]
 	for i, e := range g.entrants {
 		switch {
 		case options.AllPairs:
@@ -212,14 +214,15 @@ func (c *Comparison) pairsOf(g *group, first *Run, baselines []*entrant, options
 			} else {
 				c.Warnings = appendNew(c.Warnings, fmt.Sprintf("%s is left out: %s has no cell of that name", e.name, first.Dir))
 			}
-		case !options.ByName && e != baseline:
-			pairs = append(pairs, pair{e, baseline})
+		case !options.ByName && !slices.Contains(own, e):
+			likeness := func(other *entrant) int { return paired.Likeness(e.cell(), other.cell()) }
+			pairs = append(pairs, pair{e, slices.MaxFunc(own, func(a, b *entrant) int { return likeness(a) - likeness(b) })})
 		}
 	}
 	return pairs
 }
 
-// tableBaselines returns the entrants that a run's [report] table names as the baseline.
+// tableBaselines returns the entrants of a run that its [report] table names as the baseline, or else its first system.
 func tableBaselines(all []*entrant, run *Run) []*entrant {
 	var terms []string
 	switch against := run.Summary.Report["against"].(type) {
@@ -230,8 +233,11 @@ func tableBaselines(all []*entrant, run *Run) []*entrant {
 			terms = append(terms, fmt.Sprint(term))
 		}
 	}
-	found, _ := matching(all, terms) // "none", or a system that is not among these, leaves the first
-	return found
+	own := slices.DeleteFunc(slices.Clone(all), func(e *entrant) bool { return e.run != run })
+	if found, err := matching(own, terms); err == nil && len(found) > 0 && len(terms) > 0 { // "none" is no system's name
+		return found
+	}
+	return all[max(0, slices.IndexFunc(all, func(e *entrant) bool { return e.run == run && !e.cell().Baseline })):][:1]
 }
 
 // means returns a bout for each dataset that spans languages, with the pairs that all of them have.
@@ -288,7 +294,7 @@ func (c *Comparison) test(ctx context.Context, b bout, metric string, test metri
 		return err
 	})
 	for i, p := range metrics.Holm(ps) {
-		contrasts[i].HolmP, contrasts[i].Significant = p, p < c.Alpha
+		contrasts[i].HolmP, contrasts[i].Significant = p, p <= c.Alpha
 	}
 	c.Contrasts, c.Warnings = append(c.Contrasts, contrasts...), appendNew(c.Warnings, c.coarse(len(pairs))...)
 	return err

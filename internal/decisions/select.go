@@ -56,6 +56,7 @@ type Selection struct {
 // A Choice is the best system on some datasets.
 type Choice struct {
 	Datasets []string `json:"datasets"`
+	Language string   `json:"language,omitempty"` // if there is one dataset
 	N        int      `json:"n"`
 
 	// Optimism is by how much the best score is likely to exceed that on new items.
@@ -221,12 +222,15 @@ func (s *Selection) choose(field []*entrant, test metrics.Test) (Choice, error) 
 		others, ps = append(others, candidate), append(ps, candidate.Behind.P)
 	}
 	for i, p := range metrics.Holm(ps) {
-		others[i].HolmP, others[i].Close = p, p >= s.Alpha
+		others[i].HolmP, others[i].Close = p, p > s.Alpha
 	}
 	slices.SortStableFunc(others, func(a, b Candidate) int { return cmp.Compare(b.Value, a.Value) })
 	c := Choice{N: samples[0].Len(), Optimism: made.Optimism, Expected: best.Value - made.Optimism, Candidates: append([]Candidate{best}, others...)}
 	for _, cell := range field[0].cells {
 		c.Datasets = append(c.Datasets, cell.Dataset)
+	}
+	if len(c.Datasets) == 1 {
+		c.Language = field[0].cell().Language
 	}
 	return c, nil
 }
@@ -267,11 +271,13 @@ func ReadSelection(run *Run) (*Selection, error) {
 	return s, nil
 }
 
-// For returns the cell that was chosen for a dataset. It is one of another
-// dataset if this one took no part, and nil if there is no choice for it.
-func (s *Selection) For(run *Run, dataset string) (*results.Cell, error) {
+// For returns the cell that was chosen for a dataset. If that took no part, it is
+// the choice for its language, or else the overall one, or else nil.
+func (s *Selection) For(run *Run, dataset, language string) (*results.Cell, error) {
 	choice := s.Overall
 	if i := slices.IndexFunc(s.Each, func(c Choice) bool { return slices.Contains(c.Datasets, dataset) }); i >= 0 {
+		choice = &s.Each[i]
+	} else if i := slices.IndexFunc(s.Each, func(c Choice) bool { return c.Language == language }); i >= 0 && language != "" {
 		choice = &s.Each[i]
 	}
 	if choice == nil || len(choice.Candidates) == 0 {

@@ -85,7 +85,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 		d := x.Difference
 		difference := style.difference(d)
 		if x.Caution != "" {
-			difference.Detail += "?"
+			difference.Detail += " ?"
 			cautions = appendNew(cautions, x.Caution)
 		}
 		last := &t.Groups[len(t.Groups)-1]
@@ -109,7 +109,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 	t.Title = cmp.Or(joinSome(", ", constant...), "Paired comparisons")
 	t.Notes = []string{
 		fmt.Sprintf("p is by the %s, and Holm p is corrected within each dataset, split and metric.", c.Procedure),
-		fmt.Sprintf("A verdict needs a Holm p below %g. Unclear does not mean equal: the interval says how large the difference may be.", c.Alpha),
+		fmt.Sprintf("A verdict needs a Holm p of at most %g. Unclear does not mean equal: the interval says how large the difference may be.", c.Alpha),
 	}
 	if cautions != nil {
 		t.Notes = append(t.Notes, "? marks an interval that may be too narrow: "+strings.Join(cautions, ", or ")+".")

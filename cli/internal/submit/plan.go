@@ -59,7 +59,7 @@ func (s *submitter) plan() ([]*entry, error) {
 	for _, e := range entries {
 		chosen := used
 		if chosen == nil {
-			if chosen, err = s.selected(experiment, selection, e.place.Dataset); err != nil {
+			if chosen, err = s.selected(experiment, selection, e.place); err != nil {
 				return nil, err
 			}
 		}
@@ -93,45 +93,69 @@ func (s *submitter) system(flag string, words []string) (*results.Cell, error) {
 	return found[0], nil
 }
 
-func (s *submitter) selected(experiment *experiments.Experiment, selection *decisions.Selection, dataset string) (*results.Cell, error) {
-	cell, err := selection.For(s.Run, dataset)
+func (s *submitter) selected(experiment *experiments.Experiment, selection *decisions.Selection, place results.Cell) (*results.Cell, error) {
+	cell, err := selection.For(s.Run, place.Dataset, place.Language)
 	if err != nil {
 		return nil, err
 	} else if cell == nil {
-		return nil, fault.Inputf("nothing was chosen for dataset %q: name its system with --use, or leave it out with --only", dataset)
+		return nil, fault.Inputf("nothing was chosen for dataset %q: name its system with --use, or leave it out with --only", place.Dataset)
 	}
 	// The test file may be new since the choice was made.
 	return cell, s.vet(experiment, *cell)
 }
 
-// entries returns the datasets that Only names. Without it they are those that
-// took part in the choice, and those that have no split to choose on.
-func (s *submitter) entries(experiment *experiments.Experiment, selection *decisions.Selection) ([]*entry, error) {
-	ran, splits := map[string]bool{}, map[string]bool{}
-	for _, cell := range s.Summary.Cells {
-		if splits[cell.Split] = cell.Split != s.Split; !slices.Contains(selection.Excluded, cell.Dataset) {
-			ran[cell.Dataset] = true
+// places returns the datasets that have the split to predict, each as a cell with nothing else.
+func (s *submitter) places(experiment *experiments.Experiment) (places []*results.Cell) {
+	add := func(dataset, language string) {
+		_, _, ok := experiment.File(dataset, s.Split)
+		if ok && !slices.ContainsFunc(places, func(p *results.Cell) bool { return p.Dataset == dataset }) {
+			place := &results.Cell{Dataset: dataset, Language: language, Split: s.Split}
+			if family, ok := strings.CutSuffix(dataset, "/"+language); ok {
+				place.Family = family
+			}
+			places = append(places, place)
 		}
 	}
-	filter := terms.Parse(s.Only)
+	// The experiment does not list a dataset that is prepared from another, but the run's cells do.
+	listed := experiment.Datasets()
+	for _, cell := range s.Summary.Cells {
+		add(cell.Dataset, cell.Language)
+	}
+	for _, d := range listed {
+		add(d.Name, d.Language)
+		for _, place := range places {
+			add(place.Family+"/"+d.Language, d.Language)
+		}
+	}
+	return places
+}
+
+// entries returns the datasets that Only names. Without it they are those that took
+// part in the choice, and the languages beside them that have no split to choose on.
+func (s *submitter) entries(experiment *experiments.Experiment, selection *decisions.Selection) ([]*entry, error) {
+	ran, families := map[string]bool{}, map[string]bool{"": true}
+	var splits []string
+	for _, cell := range s.Summary.Cells {
+		if !slices.Contains(selection.Excluded, cell.Dataset) {
+			ran[cell.Dataset], families[cell.Family] = true, true
+		}
+		if cell.Split != s.Split && !slices.Contains(splits, cell.Split) {
+			splits = append(splits, cell.Split)
+		}
+	}
+	filter, places := terms.Parse(s.Only), s.places(experiment)
 	var entries []*entry
-	var places []*results.Cell
 	var skipped []string
-	for _, d := range experiment.Datasets() {
-		if !slices.Contains(d.Splits, s.Split) {
-			continue
-		}
-		e := &entry{place: results.Cell{Dataset: d.Name, Language: d.Language, Split: s.Split}}
-		if family, ok := strings.CutSuffix(d.Name, "/"+d.Language); ok {
-			e.place.Family = family
-		}
-		places = append(places, &e.place)
-		testOnly := !slices.ContainsFunc(d.Splits, func(split string) bool { return splits[split] })
+	for _, place := range places {
+		couldRun := slices.ContainsFunc(splits, func(split string) bool {
+			_, _, ok := experiment.File(place.Dataset, split)
+			return ok
+		})
 		switch {
-		case len(filter) > 0 && filter.Matches(&e.place), len(filter) == 0 && (ran[d.Name] || testOnly):
-			entries = append(entries, e)
+		case len(filter) > 0 && filter.Matches(place), len(filter) == 0 && (ran[place.Dataset] || !couldRun && families[place.Family]):
+			entries = append(entries, &entry{place: *place})
 		case len(filter) == 0:
-			skipped = append(skipped, d.Name)
+			skipped = append(skipped, place.Dataset)
 		}
 	}
 	if places == nil {
