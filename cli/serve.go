@@ -1,5 +1,89 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"time"
 
-func (a *app) serveCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/claimgrid/claimgrid/cli/internal/server"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+func (a *app) serveCommands() []*cobra.Command {
+	command := &cobra.Command{
+		Use:   "serve CONFIG",
+		Short: "Offer a config's systems as a REST API and a web page",
+		Long: `Offer the systems of a justify or verify config as a REST API and a web page.
+
+Each system is first tried on one item of its dataset, which builds its indexes
+and trains its models. /openapi.json describes the routes.
+
+An address other than loopback needs a token in ` + server.TokenVariable + `, which
+clients send as "Authorization: Bearer TOKEN".`,
+		Example: `  claimgrid serve safe.toml
+  claimgrid serve safe.toml --only system=extractive --addr 127.0.0.1:9000
+  CLAIMGRID_TOKEN=$(cat token) claimgrid serve safe.toml --addr 0.0.0.0:8080 --allow-host lab.example.org`,
+		Args: cobra.ExactArgs(1),
+	}
+	var options server.Options
+	var run experiments.RunOptions
+	grid, cache := gridFlags(command), cacheFlag(command)
+	flags := command.Flags()
+	flags.StringVar(&options.Address, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 takes a free one")
+	flags.StringSliceVar(&options.Hosts, "allow-host", nil, "host `names` by which clients may reach the server, beside localhost; needs a token")
+	flags.IntVar(&options.MaxRequests, "max-requests", 64, "work on at most `N` requests at once, and answer 429 to others")
+	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "give up on a request after this `duration`")
+	flags.BoolVar(&run.Models.Offline, "offline", false, "answer from the cache alone")
+	budget := flags.Float64("budget", 0, "spend at most this `amount`, in the currency of the config's prices")
+
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		options.Token, options.Say = os.Getenv(server.TokenVariable), a.say
+		if err := options.Check(); err != nil {
+			return fault.Input(err)
+		}
+		if run.Models.Cache = *cache; flags.Changed("budget") {
+			if !(*budget >= 0) {
+				return fault.Inputf("--budget must be 0 or more")
+			}
+			run.Models.Budget = budget
+		}
+		grid.Set = slices.Insert(grid.Set, 0, "baselines=false") // a guess must not pass for a verdict
+		experiment, err := a.load(command, args[0], grid)
+		if err != nil {
+			return err
+		}
+		if task := experiment.Task(); task != datasets.Justify && task != datasets.Verify {
+			return fault.Inputf("%s: the task is %s, and only justify and verify can be served", args[0], task)
+		}
+
+		// A port that is taken should not come to light after an hour of training.
+		listener, err := new(net.ListenConfig).Listen(command.Context(), "tcp", options.Address)
+		if err != nil {
+			return fmt.Errorf("%w; --addr chooses another address", err)
+		}
+		defer listener.Close()
+		a.say("Trying each system on one item.")
+		run.Training = func(message string) { a.say("%s", message) }
+		run.Models.Notify = run.Training
+		service, err := experiment.Open(command.Context(), run)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, service.Close()) }()
+		for _, warning := range service.Warnings {
+			a.say("warning: %s", warning)
+		}
+		s := server.New(experiment.Name(), service.Systems, options)
+		fmt.Fprintln(a.stdout, server.URL(listener))
+		a.say("Serving %s. Ctrl-C stops it.", experiment.Name())
+		return s.Serve(command.Context(), listener)
+	}
+	return []*cobra.Command{command}
+}
