@@ -29,14 +29,14 @@ An address other than loopback needs a token in ` + server.TokenVariable + `, wh
 clients send as "Authorization: Bearer TOKEN".`,
 		Example: `  claimgrid serve safe.toml
   claimgrid serve safe.toml --only system=extractive --addr 127.0.0.1:9000
-  CLAIMGRID_TOKEN=$(cat token) claimgrid serve safe.toml --addr 0.0.0.0:8080 --allow-host lab.example.org`,
+  CLAIMGRID_TOKEN=$(cat token) claimgrid serve safe.toml --addr 0.0.0.0:8421 --allow-host lab.example.org`,
 		Args: cobra.ExactArgs(1),
 	}
 	var options server.Options
 	var run experiments.RunOptions
 	grid, cache := gridFlags(command), cacheFlag(command)
 	flags := command.Flags()
-	flags.StringVar(&options.Address, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 takes a free one")
+	flags.StringVar(&options.Address, "addr", "127.0.0.1:8421", "listen on `HOST:PORT`; port 0 takes a free one")
 	flags.StringSliceVar(&options.Hosts, "allow-host", nil, "host `names` by which clients may reach the server, beside localhost; needs a token")
 	flags.IntVar(&options.MaxRequests, "max-requests", 64, "work on at most `N` requests at once, and answer 429 to others")
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "give up on a request after this `duration`")
@@ -54,7 +54,7 @@ clients send as "Authorization: Bearer TOKEN".`,
 			}
 			run.Models.Budget = budget
 		}
-		grid.Set = slices.Insert(grid.Set, 0, "baselines=false") // a guess must not pass for a verdict
+		grid.Set = slices.Insert(grid.Set, 0, "baselines=false")
 		experiment, err := a.load(command, args[0], grid)
 		if err != nil {
 			return err
@@ -80,7 +80,11 @@ clients send as "Authorization: Bearer TOKEN".`,
 		for _, warning := range service.Warnings {
 			a.say("warning: %s", warning)
 		}
-		s := server.New(experiment.Name(), service.Systems, options)
+		systems := slices.DeleteFunc(service.Systems, func(s experiments.System) bool { return !s.Summarizes && !s.Verifies })
+		if len(systems) == 0 {
+			return fault.Inputf("%s: no system writes a summary or gives a verdict that is more than a guess", args[0])
+		}
+		s := server.New(experiment.Name(), systems, options)
 		fmt.Fprintln(a.stdout, server.URL(listener))
 		a.say("Serving %s. Ctrl-C stops it.", experiment.Name())
 		return s.Serve(command.Context(), listener)

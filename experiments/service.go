@@ -35,7 +35,7 @@ type System struct {
 	Labels            []string
 
 	Summarizes bool // it writes a justification of its own
-	Verifies   bool // it gives a label
+	Verifies   bool // it gives a label, and not by guessing
 	Retrieves  bool // it chooses among documents, and does not read them all
 	Searches   bool // it has a corpus, so a claim needs no documents
 	Reads      bool // it can work from documents that come with a claim
@@ -121,8 +121,7 @@ func (e *Experiment) system(p *pass, cell results.Cell) System {
 		Name: cell.Label(), Dataset: cell.Dataset, Language: cell.Language, Labels: p.labels, Reads: true,
 		// The method "human" hands back the text that it was given.
 		Summarizes: slices.Contains(kinds, metrics.Text) && p.spec.Type != "human",
-		Verifies:   slices.Contains(kinds, metrics.Label),
-		Retrieves:  p.method.Predicts != nil && slices.Contains(kinds, metrics.Ranking),
+		Verifies:   slices.Contains(kinds, metrics.Label) && !slices.Contains([]string{"lead", "majority", "random"}, p.spec.Type),
 	}
 	for key := range p.spec.Walk() {
 		s.Retrieves = s.Retrieves || key.Name == "evidence"

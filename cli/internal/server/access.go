@@ -39,7 +39,7 @@ func (o Options) Check() error {
 	}
 	switch {
 	case err != nil:
-		return fmt.Errorf("--addr %q is not of the form HOST:PORT, as 127.0.0.1:8080 is", o.Address)
+		return fmt.Errorf("--addr %q is not of the form HOST:PORT, as 127.0.0.1:8421 is", o.Address)
 	case slices.ContainsFunc(o.Hosts, func(name string) bool { return name == "" || strings.ContainsAny(name, "/:* ") }):
 		return errors.New("--allow-host takes host names, without a scheme, a port or a wildcard")
 	case o.MaxRequests < 1 || o.MaxRequests > 100_000:

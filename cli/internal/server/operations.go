@@ -145,6 +145,9 @@ func (s *Server) work(w http.ResponseWriter, r *http.Request, op operation) (*an
 
 func answerOf(system experiments.System, claim string, item results.Item) *answer {
 	prediction := item.Prediction
+	if !system.Verifies { // a baseline's guess must not pass for a verdict
+		prediction.Label = ""
+	}
 	a := &answer{
 		System: system.Name, Verdict: prediction.Label, Summary: prediction.Text, Calls: item.Steps,
 		Premises: orEmpty(prediction.Premises), Evidence: orEmpty(item.Evidence), Warnings: orEmpty(item.Warnings),

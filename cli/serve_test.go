@@ -1,0 +1,90 @@
+package cli_test
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/cli"
+	"github.com/claimgrid/claimgrid/internal/scripted"
+)
+
+// serving writes a config of one system, and returns the arguments that serve it on a free port.
+func serving(t *testing.T, task, system string, flags ...string) []string {
+	t.Helper()
+	t.Setenv("CLAIMGRID_TOKEN", "")
+	dir := t.TempDir()
+	const config = `task = %q
+[[dataset]]
+name = "town"
+format = "table"
+dev = "dev.jsonl"
+[models.m]
+provider = "openai"
+model = "m"
+base_url = %q
+[[system]]
+%s`
+	model := scripted.New(t, scripted.Always(scripted.Reply{Text: `{"label": "False"}`}))
+	for name, text := range map[string]string{
+		"town.toml": fmt.Sprintf(config, task, model.URL, system),
+		"dev.jsonl": `{"claim": "a", "label": "True", "evidence": ["b"]}` + "\n" + `{"claim": "c", "label": "False", "evidence": ["d"]}`,
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return append([]string{"serve", filepath.Join(dir, "town.toml"), "--data", dir, "--cache", filepath.Join(dir, "cache"), "--addr", "127.0.0.1:0"}, flags...)
+}
+
+const askingSystem = "method = \"direct\"\nmodel = \"m\""
+
+func TestServeAnswersUntilInterrupted(t *testing.T) {
+	args := serving(t, "verify", askingSystem)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	printed, stdout := io.Pipe()
+	var stderr bytes.Buffer
+	status := make(chan int, 1)
+	go func() {
+		defer stdout.Close()
+		status <- cli.Main(ctx, args, nil, stdout, &stderr)
+	}()
+	url, err := bufio.NewReader(printed).ReadString('\n')
+	if err != nil {
+		t.Fatalf("status %d: %s", <-status, &stderr)
+	}
+	response, err := http.Post(strings.TrimSpace(url)+"/v1/verify", "application/json", strings.NewReader(`{"claim": "x", "summary": "y"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if body, _ := io.ReadAll(response.Body); !bytes.Contains(body, []byte(`"verdict":"False"`)) {
+		t.Errorf("the answer is %s", body)
+	}
+	interrupt()
+	if got := <-status; got != 0 {
+		t.Errorf("status %d: %s", got, &stderr)
+	}
+}
+
+func TestServeRefuses(t *testing.T) {
+	for want, args := range map[string][]string{
+		"needs a token: set CLAIMGRID_TOKEN":    serving(t, "verify", askingSystem, "--allow-host", "lab.test"),
+		"--max-requests must be":                serving(t, "verify", askingSystem, "--max-requests", "0"),
+		"only justify and verify can be served": serving(t, "classify", askingSystem),
+		"more than a guess":                     serving(t, "verify", `method = "random"`),
+	} {
+		var stderr bytes.Buffer
+		if status := cli.Main(t.Context(), args, nil, io.Discard, &stderr); status != 2 || !strings.Contains(stderr.String(), want) {
+			t.Errorf("status %d and %q, want 2 and %q", status, &stderr, want)
+		}
+	}
+}
