@@ -144,6 +144,7 @@ func (e *Experiment) system(p *pass, cell results.Cell) System {
 		if a.outputs, a.failure = method.Predict(ctx, a.item.Input); fault.EndsRun(a.failure) {
 			return results.Item{}, a.failure
 		}
+		a.steps = a.trace.Calls
 		return a.record(cell.Output, labels), nil
 	}
 	return s

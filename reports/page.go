@@ -8,12 +8,17 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
-// page returns report.html.
+// page returns report.html. It shows all the cells, whichever the tables show.
 func (v *view) page(dir string, summary *results.Summary, plots []plot) []file {
 	return []file{{results.PageFile, func(w io.Writer) error {
-		report := page.Report{Dir: dir, Summary: summary}
+		unfiltered := *summary
+		unfiltered.Report = nil
+		all, report := newView(&unfiltered), page.Report{Dir: dir, Summary: summary}
 		for _, cell := range summary.Cells {
-			report.Labels = append(report.Labels, v.label(cell))
+			report.Labels = append(report.Labels, all.label(cell))
+		}
+		for _, c := range all.claims() {
+			report.Figures = append(report.Figures, page.Figure{Figure: c.Figure, Measured: c.estimate(), Standing: string(c.standing)})
 		}
 		for _, p := range plots {
 			var svg bytes.Buffer

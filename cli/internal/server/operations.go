@@ -45,6 +45,8 @@ func (op operation) lack(s experiments.System, source string) string {
 		return "reads only its own corpus"
 	case source == summaryField && s.Summarizes:
 		return `writes its own summary; one with method = "human" and a verifier judges yours`
+	case source == summaryField && s.Retrieves:
+		return "chooses its evidence with a retriever, which could pass over your summary"
 	}
 	return ""
 }
@@ -170,10 +172,12 @@ func (s *Server) listSystems(w http.ResponseWriter, _ *http.Request) {
 		Verifies   bool     `json:"verifies"`
 		Searches   bool     `json:"searches"`
 		Reads      bool     `json:"reads"`
+		Judges     bool     `json:"judges"`
 	}
 	entries := make([]entry, len(s.systems))
 	for i, s := range s.systems {
-		entries[i] = entry{s.Name, s.Dataset, s.Language, orEmpty(s.Labels), s.Summarizes, s.Verifies, s.Searches, s.Reads}
+		judges := operation{verdict: true}.lack(s, summaryField) == ""
+		entries[i] = entry{s.Name, s.Dataset, s.Language, orEmpty(s.Labels), s.Summarizes, s.Verifies, s.Searches, s.Reads, judges}
 	}
 	send(w, http.StatusOK, map[string]any{"name": s.name, "systems": entries})
 }

@@ -59,7 +59,6 @@ func TestAnswers(t *testing.T) {
 		{justify, "verify", with(`"article": "It did."`), "reader|True|Supports: It did.|[article]|[article]"},
 		{verify, "verify", alone, "direct|False||[]|[d2]"},
 		{verify, "verify", with(`"evidence": ["The toll did double."]`), "direct|True||[]|[1]"},
-		{verify, "verify", with(`"summary": "Never so, never."`), "direct|False||[]|[summary]"},
 	} {
 		r := c.post(c.route, c.body)
 		var sources, ids []string
@@ -77,10 +76,11 @@ func TestAnswers(t *testing.T) {
 	if r := justify.post("verify", with(`"article": "It did.", "trace": true`)); len(r.Calls) != 2 || r.Calls[1].Reply != `{"label": "True"}` {
 		t.Errorf("the calls are %+v", r.Calls)
 	}
-	const judge = `{"name":"judge","dataset":"town","language":"","labels":["True","False"],"summarizes":false,"verifies":true,"searches":false,"reads":true}`
+	const judge = `{"name":"judge","dataset":"town","language":"","labels":["True","False"],"summarizes":false,"verifies":true,"searches":false,"reads":true,"judges":true}`
 	if r := justify.call(http.MethodGet, "/v1/systems", ""); !strings.Contains(r.body, judge) {
 		t.Errorf("the systems are %s", r.body)
 	}
+	verify.post("verify", with(`"summary": "Not so."`)).is(t, 422, "could pass over your summary")
 	verify.post("summarize", with(`"article": "a"`)).is(t, 422, `no-system: no system can answer this: the first, "direct", writes no summary`)
 }
 

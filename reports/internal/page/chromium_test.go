@@ -86,10 +86,9 @@ func TestReading(t *testing.T) {
 	report.add(t, results.Cell{Dataset: "posts", Language: "ara", System: "cheap", Usage: trace.Usage{InputTokens: 10, Cost: 0.1}, Params: map[string]any{"k": 3}}, prompted...)
 	report.add(t, results.Cell{Dataset: "posts", Language: "ara", System: "copy", Baseline: true}, scored(0.1, 0.1, 0.1, 0.1)...)
 	report.add(t, results.Cell{Dataset: "tidy", Prepared: "cleaned", System: "cheap", Warnings: []string{"mind this"}}, scored(0.2)...)
-	report.Summary.Published = []results.Figure{
-		{Dataset: "posts", Label: "dear", Metric: "METEOR", Value: 0.33, Digits: 2, Cells: []string{"cell-0"}},
-		{Dataset: "posts", Label: "cheap", Metric: "METEOR", Value: 0.7, Digits: 2, Cells: []string{"cell-1"}},
-		{Dataset: "posts", Label: "outsider", Metric: "METEOR", Value: 0.1, Digits: 2},
+	report.Figures = []Figure{
+		{results.Figure{Dataset: "posts", Metric: "METEOR", Value: 0.33, Digits: 2, Cells: []string{"cell-0"}}, report.Summary.Cells[0].Metrics["METEOR"], "yes"},
+		{Figure: results.Figure{Dataset: "posts", Label: "outsider", Metric: "METEOR", Value: 0.1, Digits: 2}, Standing: "not run"},
 	}
 	report.Summary.Provenance = &results.Provenance{Files: []results.File{{Name: "dev.csv", SHA256: "c0ffee"}}}
 	report.Plots = []Plot{{Name: "p", Title: "a plot", SVG: []byte(`<svg xmlns="http://www.w3.org/2000/svg" width="40" height="9"/>`)}}
@@ -98,8 +97,8 @@ func TestReading(t *testing.T) {
 	r.sees(column("Scores", 3), "dear", "cheap", "copy baseline", "cheap")
 	r.sees(column("Scores", 4)+" strong", "0.5000")
 	r.reads(`[data-table="Scores"]`, "tidy cleaned", "[0.450, 0.550]", "mind this")
-	r.sees(column("Published figures", 7), "−0.0300", "−0.2000", "–")
-	r.sees(column("Published figures", 8), "yes", "no", "–")
+	r.sees(column("Published figures", 7), "−0.0300", "–")
+	r.sees(column("Published figures", 8), "yes", "not run")
 	r.Type(`th:nth-child(4) button`, "\r")
 	r.sees(column("Scores", 3), "cheap", "dear", "cheap", "copy baseline")
 	r.sees(`th[aria-sort="descending"]`, "METEOR")

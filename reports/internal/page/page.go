@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/claimgrid/claimgrid/internal/webpage"
+	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -31,7 +32,15 @@ type Report struct {
 	Dir     string           `json:"-"` // the results folder
 	Summary *results.Summary `json:"summary"`
 	Labels  []string         `json:"labels"` // of the summary's cells
+	Figures []Figure         `json:"figures"`
 	Plots   []Plot           `json:"plots"`
+}
+
+// A Figure is a published score with what the run measured for it.
+type Figure struct {
+	results.Figure
+	Measured metrics.Estimate `json:"measured"` // of no items, if nothing measures it
+	Standing string           `json:"standing"` // whether it is inside the interval, or why that cannot be said
 }
 
 // A Plot is a picture that the results folder also has as files.

@@ -20,6 +20,5 @@ function ask(system, claim, source, signal) {
 
 /** Returns a system that can give the verdict which another's summaries lack. */
 function judgeOf(system, systems) {
-  return system.verifies ? undefined
-    : systems.find((other) => other.verifies && !other.summarizes && other.reads && other.dataset === system.dataset);
+  return system.verifies ? undefined : systems.find((other) => other.judges && other.dataset === system.dataset);
 }

@@ -98,37 +98,21 @@ function scoreColumns() {
   ].filter(Boolean);
 }
 
-/** The published figures, each with what measures it: one cell, or the mean of several. */
-function figures() {
-  return (summary.published ?? []).map((figure) => {
-    const own = (figure.cells ?? []).map((id) => cellsByID.get(id));
-    const estimates = own.map((cell) => cell && estimate(cell, figure.metric));
-    if (!own.length || !estimates.every(Boolean)) return { ...figure, own: [] };
-    const measured = estimates.reduce((sum, e) => sum + e.value, 0) / own.length;
-    return { ...figure, own, measured, single: own.length === 1 ? estimates[0] : undefined };
-  });
-}
-
-/** A source rounds its figures, so any value that rounds to the figure will do. */
-function inside({ value, digits, single }) {
-  const slack = 0.5 * 10 ** -digits;
-  return single && (value + slack >= single.ci95[0] && value - slack <= single.ci95[1] ? "yes" : "no");
-}
-
 function figureColumns() {
-  const difference = (figure) => (figure.own.length ? figure.measured - figure.value : undefined);
+  const measured = (figure) => (figure.measured.n ? figure.measured.value : undefined);
+  const difference = (figure) => (figure.measured.n ? figure.measured.value - figure.value : undefined);
+  const own = (figure) => (figure.cells ?? []).map((id) => cellsByID.get(id));
   return [
     { head: "Dataset", value: (figure) => figure.dataset,
-      show: (figure) => [named(figure.dataset), " ", figure.own[0]?.prepared && badge(figure.own[0].prepared, "caution")] },
+      show: (figure) => [named(figure.dataset), " ", own(figure).length > 1 && badge(`mean of ${own(figure).length}`),
+        own(figure)[0]?.prepared && badge(own(figure)[0].prepared, "caution")] },
     { head: "Split", value: (figure) => figure.split },
-    { head: "System", value: (figure) => figure.label, show: (figure) => (figure.single ? cellLink(figure.own[0]) : named(figure.label)) },
+    { head: "System", value: (figure) => figure.label, show: (figure) => (own(figure).length === 1 ? cellLink(own(figure)[0]) : named(figure.label)) },
     { head: "Metric", value: (figure) => figure.metric },
     { head: "Published", number: true, value: (figure) => figure.value, show: (figure) => figure.value.toFixed(figure.digits) },
-    { head: "Measured", number: true, value: (figure) => figure.measured,
-      show: (figure) => showEstimate(figure.single) ??
-        (figure.own.length ? [score(figure.measured), h("span", { class: "faint small" }, ` mean of ${figure.own.length}`)] : undefined) },
-    { head: "Difference", number: true, value: difference, show: (figure) => (figure.own.length ? signed(difference(figure)) : undefined) },
-    { head: "In the interval", value: inside },
+    { head: "Measured", number: true, value: measured, show: (figure) => showEstimate(figure.measured) },
+    { head: "Difference", number: true, value: difference, show: (figure) => (figure.measured.n ? signed(difference(figure)) : undefined) },
+    { head: "In the interval", value: (figure) => figure.standing },
     { head: "Source", value: (figure) => figure.source, show: (figure) => named(figure.source) },
   ];
 }
@@ -145,7 +129,7 @@ function sliceColumns(slices) {
 
 function scoresView() {
   const state = stateOf("scores");
-  const published = figures();
+  const published = report.figures ?? [];
   const slices = cells.flatMap((cell) => Object.entries(cell.slices ?? {}).map(([name, metrics]) => ({ cell, name, metrics })));
   const passes = (row) => matcher(state.search)(row.dataset, row.split, row.label, row.prepared) &&
     (!state.dataset || row.dataset === state.dataset) && (!state.split || row.split === state.split) &&

@@ -1,0 +1,22 @@
+package reports
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/results"
+)
+
+func TestPageJudgesFiguresThatTheTablesHide(t *testing.T) {
+	dir, summary := run{datasets: 1, items: 30, metrics: []string{"METEOR"}, systems: prompted()[:2]}.store(t)
+	hidden := &summary.Cells[1]
+	hidden.Limit, summary.Report = hidden.Items, map[string]any{"only": []any{"system=copy"}}
+	summary.Published = []results.Figure{{Dataset: hidden.Dataset, Split: hidden.Split, Metric: "METEOR", Value: 0.4, Digits: 2, Cells: []string{hidden.ID}}}
+	write(t, dir, summary)
+	if strings.Contains(readFile(t, dir, results.TablesFolder, "scores.md"), hidden.System) {
+		t.Fatal("the table shows the cell that should be hidden")
+	}
+	if !strings.Contains(readFile(t, dir, results.PageFile), `"standing":"`+string(cutShort)) {
+		t.Error("the page lacks the figure, or judges it on a run that was cut short")
+	}
+}
