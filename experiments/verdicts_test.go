@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/realdata"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 )
 
@@ -143,6 +144,42 @@ evidence = "bm25-lucene"
 		got := fmt.Sprintf("%.3f %.3f %.3f %.3f", m["R@5"].Value, m["MAP"].Value, m["macro-F1"].Value, m["strict-macro-F1"].Value)
 		if got != "0.500 0.500 0.333 0.222" || shownAnswers(items[0]) != example || len(items[0].Evidence) != 1 {
 			t.Errorf("%s: scores %s, example %s, evidence %v", method, got, shownAnswers(items[0]), items[0].Evidence)
+		}
+	}
+}
+
+func TestVerdictsOnThePublicLabelSets(t *testing.T) {
+	data := realdata.Path(t, ".")
+	for labels, dataset := range map[string]string{
+		"pants-fire, false, barely-true, half-true, mostly-true, true": `format = "liar-plus"
+			train = "liar-plus/test2.jsonl"
+			dev = "liar-plus/val2.jsonl"
+			corpus = "liar-plus/test2.jsonl"
+			corpus_columns = { id = "json_file_id", text = "justification" }`,
+		"agree, disagree, discuss, unrelated": `format = "fnc-1"
+			train = { path = "fnc-1/competition_test_stances.csv", bodies = "fnc-1/competition_test_bodies.csv", rows = [11, 500] }
+			dev = { path = "fnc-1/competition_test_stances.csv", bodies = "fnc-1/competition_test_bodies.csv", rows = [1, 10] }`,
+		"SUPPORT, REFUTE, NOTENOUGHINFO": `format = "check-covid"
+			train = "check-covid/train/covidCheck_train_composed+extracted.json"
+			dev = "check-covid/dev/covidCheck_dev_composed+extracted.json"
+			corpus = "check-covid/corpus.json"`,
+	} {
+		first, _, _ := strings.Cut(labels, ",")
+		server := scripted.New(t, scripted.Always(scripted.Reply{Text: fmt.Sprintf(`{"label": %q, "sentences": [{"text": "x", "label": %[1]q}]}`, first)}))
+		systems := "[[system]]\nname = 's'\nmodel = 'm'\nprompting = 'chosen'\ngrid.method = ['direct', 'two-step']\n"
+		if first == "pants-fire" { // its claims come without evidence
+			systems += "evidence = 'bm25'"
+		}
+		l := newLab(t, "task = 'verify'\nbaselines = false\n[[dataset]]\nname = 'd'\nlanguage = 'eng'\n"+dataset+chatModel+systems, nil)
+		for _, cell := range l.run(experiments.Options{Data: data, Limit: 2, Set: []string{"models.m.base_url=" + server.URL}}).Cells {
+			item := l.items(cell)[1]
+			var shown []string
+			for _, example := range item.Examples {
+				shown = append(shown, example.Answer)
+			}
+			if item.Prediction.Label != first || strings.Join(shown, ", ") != labels || !strings.Contains(item.Steps[0].Messages[0].Content, "\n"+first+": the ") {
+				t.Errorf("%s: %s with examples of %v, under %s", cell.ID, item.Prediction.Label, shown, item.Steps[0].Messages[0].Content)
+			}
 		}
 	}
 }

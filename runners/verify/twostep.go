@@ -70,7 +70,9 @@ func newTwoStep(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 		v.Sentences = m.form.most
 		return v
 	}
-	m.extractor, err = prompting.New(env, spec, prompting.Question{Step: "extract", Schema: m.form.schema(), View: view, Answer: answer, Complete: r.complete})
+	m.extractor, err = prompting.New(env, spec, prompting.Question{
+		Step: "extract", Schema: m.form.schema(), View: view, Answer: answer, OfLabel: true, Complete: r.complete,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"hash/crc32"
 
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/retrievers"
@@ -95,9 +96,18 @@ func (f *Finder) StandIns(in datasets.Input, k int) []Neighbour {
 
 // Record adds the neighbours that a method used to the item's trace.
 func Record(ctx context.Context, in datasets.Input, used []Neighbour) {
+	record(ctx, in, used, func(gold answers.Gold) string { return cmp.Or(gold.Text, gold.Label) })
+}
+
+// RecordLabels is Record for a method that used only their labels, though they may have a gold text too.
+func RecordLabels(ctx context.Context, in datasets.Input, used []Neighbour) {
+	record(ctx, in, used, func(gold answers.Gold) string { return gold.Label })
+}
+
+func record(ctx context.Context, in datasets.Input, used []Neighbour, answer func(answers.Gold) string) {
 	examples := make([]trace.Example, len(used))
 	for i, n := range used {
-		examples[i] = trace.Example{ID: n.Input.ID, Score: n.Score, Text: n.Input.Text, Answer: cmp.Or(n.Gold.Text, n.Gold.Label)}
+		examples[i] = trace.Example{ID: n.Input.ID, Score: n.Score, Text: n.Input.Text, Answer: answer(n.Gold)}
 		if n.Input.Text == in.Text {
 			trace.Warn(ctx, "an example from the train split has the item's own text")
 		}

@@ -22,7 +22,7 @@ func (q Question) Label(item datasets.Item) string {
 // NewLabeller returns the method that puts a question whose answer is one of the
 // dataset's labels.
 func NewLabeller(env runners.Env, spec *settings.Spec, question Question) (runners.Method, error) {
-	question.Answer = question.Label
+	question.Answer, question.OfLabel = question.Label, true
 	prompter, err := New(env, spec, question)
 	return runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 		reply, err := prompter.Ask(ctx, in)

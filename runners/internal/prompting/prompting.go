@@ -30,6 +30,9 @@ type Question struct {
 	// fine-tuned model is taught. It is empty for an item without gold.
 	Answer func(item datasets.Item) string
 
+	// OfLabel marks a question whose answer comes of an item's label, and not of its gold text.
+	OfLabel bool
+
 	// Complete, if set, gives a training item what it lacks to be shown or
 	// taught, such as its evidence. Of its trace, only the calls are kept.
 	Complete func(ctx context.Context, item datasets.Item) (datasets.Item, error)
@@ -129,13 +132,21 @@ func (p *Prompter) Pose(ctx context.Context, in datasets.Input) (Posed, error) {
 		return Posed{}, err
 	}
 	if p.choose != nil && awaited == nil {
-		neighbours.Record(ctx, in, examples[:kept])
-		if kept < len(examples) {
-			trace.Count(ctx, "dropped-examples", len(examples)-kept)
-			trace.Warn(ctx, "the least similar or last listed examples were dropped to fit the context window or budget")
-		}
+		p.record(ctx, in, examples[:kept], len(examples)-kept)
 	}
 	return Posed{models.Request{Step: p.question.Step, Messages: messages, Schema: p.question.Schema}, p.speaker, awaited}, nil
+}
+
+func (p *Prompter) record(ctx context.Context, in datasets.Input, shown []neighbours.Neighbour, dropped int) {
+	if p.question.OfLabel {
+		neighbours.RecordLabels(ctx, in, shown)
+	} else {
+		neighbours.Record(ctx, in, shown)
+	}
+	if dropped > 0 {
+		trace.Count(ctx, "dropped-examples", dropped)
+		trace.Warn(ctx, "the least similar or last listed examples were dropped to fit the context window or budget")
+	}
 }
 
 // examples returns the input's examples, complete, in the order of a chooser.
