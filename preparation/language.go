@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -93,10 +94,10 @@ type identifier struct {
 }
 
 // compare names the languages or the scripts of two texts, if they differ. In
-// doubt they do not, and neither does a text that is partly in the script of
-// its reference, as a post with a foreign caption is.
+// doubt they do not, and neither does a text that is partly in the language of
+// its reference, as a post with a foreign caption or a translation is.
 func (id identifier) compare(text, reference string) (ofText, ofReference string, differ bool) {
-	const leastShare = 0.2
+	const leastShare, wordsInPiece = 0.2, 15
 
 	script, own := whatlanggo.DetectScript(reference), whatlanggo.DetectScript(text)
 	if script == nil || own == nil {
@@ -108,12 +109,23 @@ func (id identifier) compare(text, reference string) (ofText, ofReference string
 	}
 	reference, _ = inScript(reference, script)
 
-	// A short text is often taken for a close relative of its language, so
-	// the two guesses are put to each text against each other.
 	a, b := id.guess(part), id.guess(reference)
-	pair := whatlanggo.Options{Whitelist: map[whatlanggo.Lang]bool{a: true, b: true}}
-	sure := func(text string) bool { return whatlanggo.DetectWithOptions(text, pair).Confidence >= id.confidence }
-	return a.String(), b.String(), a != b && a >= 0 && b >= 0 && sure(part) && sure(reference)
+	if a == b || a < 0 || b < 0 || !id.prefers(part, a, b) || !id.prefers(reference, b, a) {
+		return "", "", false
+	}
+	pieces, alike := 0, 0
+	for words := range slices.Chunk(strings.Fields(part), wordsInPiece) {
+		if pieces++; len(words) == wordsInPiece && id.prefers(strings.Join(words, " "), b, a) {
+			alike++
+		}
+	}
+	return a.String(), b.String(), float64(alike) < leastShare*float64(pieces)
+}
+
+// prefers reports whether a text is surely in one language, if it is in either of two.
+func (id identifier) prefers(text string, one, other whatlanggo.Lang) bool {
+	info := whatlanggo.DetectWithOptions(text, whatlanggo.Options{Whitelist: map[whatlanggo.Lang]bool{one: true, other: true}})
+	return info.Lang == one && info.Confidence >= id.confidence
 }
 
 // guess returns a text's language, or -1. The library breaks a tie by the

@@ -50,6 +50,7 @@ func TestSameLanguage(t *testing.T) {
 		{"mr", hindi, marathi, "the text is in Hindi and the reference in Marathi"},
 		{"hi", hindi + " " + english, hindi, ""},
 		{"hi", "पुल बंद है https://example.org/" + strings.Repeat("bridge", 20) + " #TheOldBridgeIsClosed None", "पुल बंद है", ""},
+		{"deu", german + " " + english + " " + english + " Translated", german, ""},
 		{"deu", "😂😂 123", english, ""},
 	} {
 		spec, _ := settings.Decode("", languageStep().Keys, nil, nil)
