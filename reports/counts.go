@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +25,7 @@ func (v *view) countTable() *table.Table {
 	if slices.Sort(names); len(names) == 0 || slices.Equal(names, []string{"examples"}) {
 		return nil
 	}
-	t := v.byCell("counts", append(columnsOf(table.Number, "Items"), columnsOf(table.Score, names...)...), func(cell *results.Cell) []table.Row {
+	t := v.byPass().byCell("counts", append(columnsOf(table.Number, "Items"), columnsOf(table.Score, names...)...), func(cell *results.Cell) []table.Row {
 		row, counted := table.Row{{Text: strconv.Itoa(cell.Items)}}, false
 		for _, name := range names {
 			entry := table.Entry{Text: absent}
@@ -40,4 +41,31 @@ func (v *view) countTable() *table.Table {
 	})
 	t.Notes = append([]string{"Totals over the items, with the mean for an item in parentheses."}, t.Notes...)
 	return t
+}
+
+// byPass returns a view in which one cell stands for the outputs of a pass, if they share its counts.
+func (v *view) byPass() *view {
+	merged := *v
+	merged.groups = slices.Clone(v.groups)
+	for i, g := range v.groups {
+		var cells []*results.Cell
+		outputs := map[string][]*results.Cell{}
+		pass := func(cell results.Cell) *results.Cell {
+			cell.Output = ""
+			return &cell
+		}
+		for _, cell := range g.cells {
+			outputs[pass(*cell).Label()] = append(outputs[pass(*cell).Label()], cell)
+		}
+		for _, cell := range g.cells {
+			own := outputs[pass(*cell).Label()]
+			if slices.ContainsFunc(own, func(c *results.Cell) bool { return !maps.Equal(c.Counts, cell.Counts) }) {
+				cells = append(cells, cell)
+			} else if cell == own[0] {
+				cells = append(cells, pass(*cell))
+			}
+		}
+		merged.groups[i].cells = cells
+	}
+	return &merged
 }

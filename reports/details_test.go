@@ -25,6 +25,14 @@ func TestFoldsSlicesCountsAndCautions(t *testing.T) {
 	checkLines(t, tables["counts"], "| System | Items | changed | rounds |", "| s | 40 | 10 (0.25) | 100 (2.50) |\n\n")
 }
 
+func TestTheOutputsOfAPassShareARowOfCounts(t *testing.T) {
+	summary := spanning()
+	for i, rounds := range []int{80, 80, 0, 40} {
+		summary.Cells[i].Counts = map[string]int{"rounds": rounds}
+	}
+	checkLines(t, markdown(t, summary, nil)["counts"], "| reflect model=a | 40 | 80 (2.00) |\n| claims/deu (cleaned) | dev | reflect model=b ini | 40 | 0 (0.00) |")
+}
+
 func TestThePreparedTableAddsUp(t *testing.T) {
 	summary := spanning()
 	summary.Prepared = []results.PreparedSplit{

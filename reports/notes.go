@@ -45,13 +45,13 @@ func (v *view) notesFor(st style) []string {
 	note(len(v.averaged) > 0, meansNote)
 	note(scored && v.hasSeeds(), seedsNote)
 	note(baselines != nil, "Trivial baselines: "+strings.Join(baselines, ", ")+".")
-	failures := causes(statuses)
+	note(len(v.summary.Published) > 0, modelsNote(v.cells)...)
 	if st.listing {
 		note(v.hasEstimate(hasFolds), "A score pools the items of all folds. By fold: the folds' mean ± their standard deviation.")
 		note(v.hasEstimate(hasWideTies), "Ties: the scores that other orders of equally ranked documents would give.")
 		note(v.hasEstimate(func(e metrics.Estimate) bool { return e.N == 0 }), "A dash stands where there is no gold to score against.")
 		note(v.has(hasUnscored), "Of the items that were run, n have gold and are scored.")
-		note(v.has(hasFailures), joinSome(": ", "Failed items score zero and stay in n", failures)+".")
+		note(v.has(hasFailures), joinSome(": ", "Failed items score zero and stay in n", causes(statuses))+".")
 		note(v.has(incomplete), "Incomplete: "+incompleteNote)
 	} else {
 		note(v.hasEstimate(hasFolds), "A score pools the items of all folds.")

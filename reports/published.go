@@ -195,8 +195,9 @@ func (v *view) publishedNotes(shown, all []claim) []string {
 		notes = append(notes, "Not compared: "+strings.Join(withheld, ", ")+".")
 	}
 	estimates := make([]metrics.Estimate, len(shown))
+	var cells []*results.Cell
 	for i, c := range shown {
-		estimates[i] = c.estimate()
+		estimates[i], cells = c.estimate(), append(cells, c.cells...)
 	}
 	some := func(test func(claim) bool) bool {
 		return slices.ContainsFunc(shown, func(c claim) bool { return c.measured != nil && test(c) })
@@ -212,20 +213,17 @@ func (v *view) publishedNotes(shown, all []claim) []string {
 	note(some(func(c claim) bool { return hasFolds(c.estimate()) }), "A measured score pools the items of all folds.")
 	note(some(func(c claim) bool { return c.measured.Prepared != "" }), "A prepared split is as this run made it, and need not have the source's items.")
 	note(some(func(c claim) bool { return troubles(result{Cell: c.measured}) != "" }), v.troubleNotes()...)
-	return slices.Concat(notes, modelsNote(shown), v.commonNotes())
+	return slices.Concat(notes, modelsNote(cells), v.commonNotes())
 }
 
 // modelsNote names the models that were measured, since --set may have put
 // another in the place of the source's.
-func modelsNote(claims []claim) []string {
+func modelsNote(cells []*results.Cell) []string {
 	var used []string
-	for _, c := range claims {
-		if c.measured == nil {
-			continue
-		}
-		for _, key := range slices.Sorted(maps.Keys(c.measured.Params)) {
+	for _, cell := range cells {
+		for _, key := range slices.Sorted(maps.Keys(cell.Params)) {
 			if strings.HasPrefix(key, "models.") && lastKey(key) == "model" && strings.Count(key, ".") == 2 {
-				used = appendNew(used, fmt.Sprint(c.measured.Params[key]))
+				used = appendNew(used, fmt.Sprint(cell.Params[key]))
 			}
 		}
 	}

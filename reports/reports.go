@@ -13,6 +13,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/results"
@@ -36,8 +37,22 @@ func Draw(w io.Writer, dir string, summary *results.Summary, options Options) (w
 		return nil, err
 	}
 	// The files come first, since a closed pipe ends the process.
-	_, err = v.write(dir, cmp.Or(options.Out, dir))
-	return v.warnings, errors.Join(err, v.print(w))
+	paths, err := v.write(dir, cmp.Or(options.Out, dir))
+	return v.warnings, errors.Join(err, v.print(w), printOthers(w, paths))
+}
+
+// printOthers names the tables that a terminal does not show.
+func printOthers(w io.Writer, paths []string) (err error) {
+	var names []string
+	for _, path := range paths {
+		if name := filepath.Base(path); filepath.Ext(name) == ".md" && name != "scores.md" && name != "published.md" {
+			names = append(names, name)
+		}
+	}
+	if names != nil {
+		_, err = fmt.Fprintf(w, "More in %s/: %s.\n", results.TablesFolder, strings.Join(names, ", "))
+	}
+	return err
 }
 
 // Write is the half of Draw that writes files. It returns their paths relative to dir.
@@ -68,11 +83,14 @@ func (v *view) write(dir, out string) ([]string, error) {
 	}
 	warnings, err := store(out, files)
 	v.warnings = append(v.warnings, warnings...)
+	if err != nil {
+		return nil, err
+	}
 	paths := make([]string, len(files))
 	for i, f := range files {
 		paths[i] = filepath.FromSlash(f.path)
 	}
-	return paths, err
+	return paths, nil
 }
 
 // files returns all that the results in dir call for.

@@ -59,11 +59,12 @@ func (v *view) test(dir string) {
 		if len(references) > 1 {
 			against = fmt.Sprintf("the most similar system with %v", v.against)
 		}
-		v.tests.notes = []string{fmt.Sprintf("%s or %s marks a score above or below that of %s at p ≤ %g (paired randomisation test, Holm-corrected within each dataset, split and metric).",
-			markAbove, markBelow, against, level)}
+		finding := markAbove + " or " + markBelow + " marks a score above or below"
 		if len(v.tests.marks) == 0 {
-			v.tests.notes = []string{fmt.Sprintf("No score differs from that of %s at p ≤ %g (paired randomisation test, Holm-corrected within each dataset, split and metric).", against, level)}
+			finding = "No score differs significantly from"
 		}
+		v.tests.notes = []string{fmt.Sprintf("%s that of %s at p ≤ %g (paired randomization test, Holm-corrected within each dataset, split and metric).",
+			finding, against, level)}
 	}
 	if failed != nil {
 		v.tests.notes = append(v.tests.notes, fmt.Sprintf("Not tested, since their items cannot be paired: %d of %d cells.", len(failed), len(trials)))
@@ -109,29 +110,15 @@ func (v *view) trials() []*trial {
 			if len(references) == 0 || slices.Contains(references, cell) || !isScored(cell) || incomplete(cell) {
 				continue
 			}
-			reference := slices.MaxFunc(references, func(a, b *results.Cell) int { return cmp.Compare(likeness(cell, a), likeness(cell, b)) })
+			reference := slices.MaxFunc(references, func(a, b *results.Cell) int {
+				return cmp.Compare(paired.Likeness(cell, a), paired.Likeness(cell, b))
+			})
 			if !incomplete(reference) {
 				trials = append(trials, &trial{cell: cell, reference: reference, group: i})
 			}
 		}
 	}
 	return trials
-}
-
-// likeness counts what two cells share of their system, output and axes.
-func likeness(a, b *results.Cell) int {
-	shared := 0
-	for _, same := range []bool{a.System == b.System, a.Output == b.Output} {
-		if same {
-			shared++
-		}
-	}
-	for _, axis := range a.Axes {
-		if slices.ContainsFunc(b.Axes, func(other results.Axis) bool { return other.Key == axis.Key && other.Text() == axis.Text() }) {
-			shared++
-		}
-	}
-	return shared
 }
 
 // A sampler reads a cell's samples when it is first called.

@@ -40,7 +40,7 @@ func TestMarksAreCorrectedAndExplained(t *testing.T) {
 	add("six", 6, 0.4)
 	check(nil, "| first | 0.50 |", "| six | **0.56**↑ |", "below that of first at p ≤ 0.05")
 	add("one", 1, 0.4)
-	check(nil, "| six | **0.56** |", "No score differs from that of first")
+	check(nil, "| six | **0.56** |", "No score differs significantly from that of first")
 	add("worse", 20, -0.4)
 	add("cut", 30, -0.4)
 	summary.Cells[4].Incomplete = "stopped"
