@@ -33,7 +33,11 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		reply = Reply{} // the text may be the server's and not the model's
 	}
 	reply.Reasoning = cmp.Or(result.Reasoning, reply.Reasoning)
-	if !closed && (result.Finish == endpoint.Complete || result.Finish == endpoint.Shortened) {
+	switch {
+	case !closed && result.Finish == endpoint.Complete:
+		result.Finish = endpoint.CutOff
+	case !closed && result.Finish == endpoint.Shortened, result.Finish == endpoint.ShortenedCutOff:
+		m.noteCut(ctx)
 		result.Finish = endpoint.CutOff
 	}
 	err = m.outcome(ctx, result)

@@ -78,7 +78,11 @@ func (l *lexical) Search(ctx context.Context, query Query) ([]answers.Hit, error
 	if err != nil {
 		return nil, err
 	}
-	result := ranker.Search(query.Text, query.Limit, query.Among)
+	find := ranker.Search
+	if query.ID == "" {
+		find = ranker.SearchOnce
+	}
+	result := find(query.Text, query.Limit, query.Among)
 	for _, warning := range ranker.warnings {
 		trace.Warn(ctx, warning)
 	}

@@ -68,6 +68,18 @@ func analyzerOptions(spec *settings.Spec) (analyzer.Options, error) {
 	return options, nil
 }
 
+// CheckLanguage returns the error that a search in a language would end the run
+// with, by any retriever that a spec is or refers to.
+func CheckLanguage(spec *settings.Spec, language string) error {
+	for key, value := range spec.Walk() {
+		if key.Name == "stemmer" && key.Kind == settings.Text && value == analyzer.Snowball {
+			_, err := analyzer.New(analyzer.Options{Name: analyzer.Whitespace, Stemmer: analyzer.Snowball, StopList: analyzer.None, Language: language})
+			return fault.Input(err)
+		}
+	}
+	return nil
+}
+
 // An analysis is an analyser for one language.
 type analysis struct {
 	*analyzer.Analyzer

@@ -361,3 +361,19 @@ func TestLexicalStoredIndex(t *testing.T) {
 		run("mended", 0)
 	}
 }
+
+func TestAStemmerIsCheckedAgainstALanguageWithoutASearch(t *testing.T) {
+	def := Builtins()[0]
+	for _, c := range []struct {
+		stemmer, language string
+		fits              bool
+	}{{"snowball", "deu", true}, {"snowball", "tha", false}, {"snowball", "", false}, {"language", "tha", true}} {
+		spec, err := settings.Decode(def.Name, def.AllKeys(), map[string]any{"stemmer": c.stemmer}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := CheckLanguage(spec, c.language); (err == nil) != c.fits {
+			t.Errorf("%v: got %v", c, err)
+		}
+	}
+}

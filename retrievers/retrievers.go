@@ -16,7 +16,7 @@ import (
 
 // A Query is one search.
 type Query struct {
-	ID       string
+	ID       string // empty for a query that belongs to no dataset, of which nothing is remembered
 	Text     string
 	Language string // of the query and the corpus; may be empty
 	Corpus   *datasets.Corpus

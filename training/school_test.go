@@ -35,7 +35,8 @@ type school struct {
 }
 
 const datasets = `
-task = "normalize"
+task      = "normalize"
+baselines = false
 [[dataset]]
 name      = "posts"
 format    = "ct25-claimnorm"

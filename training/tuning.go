@@ -1,6 +1,7 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -78,8 +79,11 @@ func (t *tuning) emptyJob() models.TrainJob {
 
 func (t *tuning) makeExamples(ctx context.Context) (job models.TrainJob, err error) {
 	job = t.emptyJob()
-	if job.Train, err = t.lesson.Examples(ctx, t.rows.Train); err == nil && len(t.rows.Dev) > 0 {
-		job.Dev, err = t.lesson.Examples(ctx, t.rows.Dev)
+	job.Train, err = t.lesson.Examples(ctx, t.rows.Train)
+	if len(t.rows.Dev) > 0 && (err == nil || models.StatusOf(err) == models.NotCached) { // a plan counts the calls of both
+		var devErr error
+		job.Dev, devErr = t.lesson.Examples(ctx, t.rows.Dev)
+		err = cmp.Or(devErr, err)
 	}
 	return job, err
 }

@@ -125,7 +125,7 @@ type Answer struct {
 // A Finish says why an answer is not complete.
 type Finish string
 
-// The ways in which an answer ends. All but Complete are spelt as the statuses they become.
+// The ways in which an answer ends. The first four after Complete are spelt as the statuses they become.
 const (
 	Complete Finish = ""
 	Refused  Finish = "refused"
@@ -136,6 +136,9 @@ const (
 	// Shortened is a complete answer to an input that was cut to fit, as the
 	// config asked. It becomes a warning.
 	Shortened Finish = "shortened"
+
+	// ShortenedCutOff is a chat that is both Shortened and CutOff.
+	ShortenedCutOff Finish = "shortened-cut-off"
 )
 
 // An Error is a request that got no answer. A Caller's error of any other type

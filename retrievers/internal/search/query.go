@@ -22,19 +22,24 @@ type queryTerm struct {
 }
 
 // maxQueryBytes bounds the text of the queries that a collection remembers.
-const maxQueryBytes = 256 << 10
+const maxQueryBytes = 8 << 20
 
 // query analyses a text once for all the cells of a grid.
 func (c *Collection) query(text string) *query {
 	if q, known := c.queries.Load(text); known {
 		return q.(*query)
 	}
-	words := c.countWords(text)
-	q := &query{empty: len(words) == 0}
-	q.terms[weighting.Relative], q.terms[weighting.Counted] = c.known(relative(words)), c.known(counted(words))
+	q := c.analyse(text)
 	if c.queryBytes.Add(int64(len(text))) <= maxQueryBytes {
 		c.queries.Store(text, q)
 	}
+	return q
+}
+
+func (c *Collection) analyse(text string) *query {
+	words := c.countWords(text)
+	q := &query{empty: len(words) == 0}
+	q.terms[weighting.Relative], q.terms[weighting.Counted] = c.known(relative(words)), c.known(counted(words))
 	return q
 }
 

@@ -39,10 +39,18 @@ type Result struct {
 // Search returns the best documents that share a term with the text, at most
 // limit of them. If among is not nil, it holds the only ids to consider.
 func (r *Ranker) Search(text string, limit int, among []string) Result {
+	return r.search(r.whole.query(text), limit, among)
+}
+
+// SearchOnce is Search for a text that is not expected again, and so is not remembered.
+func (r *Ranker) SearchOnce(text string, limit int, among []string) Result {
+	return r.search(r.whole.analyse(text), limit, among)
+}
+
+func (r *Ranker) search(q *query, limit int, among []string) Result {
 	s := r.pool.scans.Get().(*scan)
 	defer r.pool.scans.Put(s)
 	s.start(limit, r.norms)
-	q := r.whole.query(text)
 	negativeIDF := r.plan(s, q.terms[r.model.Query])
 	if among != nil {
 		s.searchAmong(r.documents(among))

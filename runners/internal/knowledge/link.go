@@ -71,7 +71,7 @@ var stopWords = sync.OnceValue(func() analysis.TokenMap {
 // isFiller reports a word that can't make a mention alone. Wikidata has an
 // entity for nearly every word, but "WHO" is one and "who" is not.
 func isFiller(word string) bool {
-	return len(word) == 1 || stopWords()[strings.ToLower(word)] && word != strings.ToUpper(word)
+	return len(word) == 1 || (len(word) == 2 || stopWords()[strings.ToLower(word)]) && word != strings.ToUpper(word)
 }
 
 // link returns the entities that a text mentions, at most limit of them, the

@@ -103,7 +103,7 @@ func (g *Graph) name(ctx context.Context, source settings.Source, kind string, i
 	case count == 0:
 		return fault.Inputf("%s names no %s of the triples: want lines of an id such as %.40q and then its aliases, parted by tabs", source.Name, kind, names[0])
 	case unused > 0:
-		g.Warnings = append(g.Warnings, fmt.Sprintf("%s: %d lines are not used, since no triple has their %s; the first begins %.40q", source.Name, unused, kind, stray))
+		g.Warnings = append(g.Warnings, fmt.Sprintf("%s: %d of its lines go unused, since no triple has their %s; the first begins %.40q", source.Name, unused, kind, stray))
 	}
 	if count < len(names) {
 		g.Warnings = append(g.Warnings, fmt.Sprintf("%s has no alias for %d of the %d %s ids in the triples, such as %.40q",

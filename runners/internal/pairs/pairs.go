@@ -130,7 +130,7 @@ func (v *Verifier) examples(ctx context.Context, items []datasets.Item) ([]model
 		return &models.Example{Text: item.Input.Text, Second: summary, Label: item.Gold.Label, Graph: around}, err
 	})
 	if first := failure.Load(); err == nil && len(examples) == 0 && first != nil {
-		return nil, fault.Inputf("model %q has nothing to learn from, since the summaries of all %d rows failed, the first with: %v", v.spec.Name, len(items), *first)
+		return nil, fault.Inputf("model %q can't be trained, since the summaries of all %d of its train or dev rows failed, the first with: %v", v.spec.Name, len(items), *first)
 	}
 	return examples, err
 }
