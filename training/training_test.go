@@ -265,7 +265,7 @@ func TestAVerdictIsTaughtAsItsLabel(t *testing.T) {
 	s.write("c.json", `[{"claim": "Tolls doubled", "doc": "Tolls fell", "label": "False"}]`)
 	s.do(0, s.on("train export", "--out", s.path("chains"))...)
 	data, _ := os.ReadFile(s.path("chains", "tuned-d.train.jsonl"))
-	s.contains(string(data), `\"evidence\": [\"Tolls fell\"]}`, `Reply with the label alone."},{"role":"assistant","content":"False"}]}`)
+	s.contains(string(data), `\"evidence\": [\"Tolls fell\"]}`, `{"role":"assistant","content":"{\"label\": \"False\"}"}]}`)
 }
 
 func TestDevIsComparedWithEveryTestAndWithTrain(t *testing.T) {
