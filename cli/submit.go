@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -112,7 +113,7 @@ func besideFolder(dir, suffix string) string {
 	return dir + suffix
 }
 
-// runQuietly is run without the table, which for a split without gold is empty.
+// runQuietly is run without the table and the warning of a split without gold, which a test split is meant to be.
 func (a *app) runQuietly(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) (*results.Summary, error) {
 	progress := a.newProgress(experiment.Name())
 	options.Progress, options.Models.Notify, options.Training = progress.update, progress.note, progress.note
@@ -120,7 +121,9 @@ func (a *app) runQuietly(ctx context.Context, experiment *experiments.Experiment
 	progress.close()
 	if err == nil {
 		_, err = reports.Write(options.Out, summary)
-		a.notices(options.Out, summary)
+		told := *summary
+		told.Warnings = slices.DeleteFunc(slices.Clone(told.Warnings), func(w string) bool { return strings.Contains(w, "has no gold for split") })
+		a.notices(options.Out, &told)
 	}
 	return summary, err
 }

@@ -19,6 +19,11 @@ type Setting struct {
 // differingSettings lists first those that both cells have, the shallow before the deep.
 func differingSettings(p pair) []Setting {
 	first, second := p.system.settings(p.against.run), p.against.settings(p.system.run)
+	if first["pred"] != "" || second["pred"] != "" { // nothing is known of the system behind a scored file
+		for _, all := range []map[string]string{first, second} {
+			maps.DeleteFunc(all, func(key, _ string) bool { return key != "pred" && key != "column" })
+		}
+	}
 	differing := []Setting{}
 	for _, key := range appendNew(slices.Sorted(maps.Keys(first)), slices.Sorted(maps.Keys(second))...) {
 		if first[key] != second[key] {

@@ -85,7 +85,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 		d := x.Difference
 		difference := style.difference(d)
 		if x.Caution != "" {
-			difference.Detail += " ?"
+			difference.Detail += "?"
 			cautions = appendNew(cautions, x.Caution)
 		}
 		last := &t.Groups[len(t.Groups)-1]
@@ -94,7 +94,9 @@ func (c *Comparison) Table(style Style) *table.Table {
 			table.Row{difference},
 			row(probability(d.P), probability(x.HolmP), fmt.Sprintf("%d/%d/%d", d.Wins, d.Ties, d.Losses), x.verdict()),
 		))
-		settings = appendNew(settings, x.settingsNote())
+		if len(x.Settings) != 1 || x.Settings[0].Key != "pred" { // a scored file's name says as much
+			settings = appendNew(settings, x.settingsNote())
+		}
 		for _, side := range []Side{x.System, x.Against} {
 			if side.Failed > 0 && !x.Mean {
 				failures = appendNew(failures, fmt.Sprintf("%d of %s on %s", side.Failed, side.Name, joinSome(" ", x.Dataset, x.Split)))
@@ -112,7 +114,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 		fmt.Sprintf("A verdict needs a Holm p of at most %g. Unclear does not mean equal: the interval says how large the difference may be.", c.Alpha),
 	}
 	if cautions != nil {
-		t.Notes = append(t.Notes, "? marks an interval that may be too narrow: "+strings.Join(cautions, ", or ")+".")
+		t.Notes = append(t.Notes, "An interval with a question mark may be too narrow: "+strings.Join(cautions, ", or ")+".")
 	}
 	if failures != nil {
 		t.Notes = append(t.Notes, "Failed items score zero: "+abridge(failures, 6, "; ")+".")
@@ -131,16 +133,16 @@ func (x Contrast) verdict() string {
 	return "unclear"
 }
 
-// settingsNote words what sets the system apart, with the other's value in brackets.
+// settingsNote words what sets the system apart from its baseline.
 func (x Contrast) settingsNote() string {
 	var parts []string
 	for _, s := range x.Settings {
-		parts = append(parts, fmt.Sprintf("%s=%s (%s)", s.Key, shorten(cmp.Or(s.System, "none")), shorten(cmp.Or(s.Against, "none"))))
+		parts = append(parts, fmt.Sprintf("%s %s → %s", s.Key, shorten(cmp.Or(s.Against, "unset")), shorten(cmp.Or(s.System, "unset"))))
 	}
 	if parts == nil {
 		return fmt.Sprintf("%s has the same settings as %s.", x.System.Name, x.Against.Name)
 	}
-	return fmt.Sprintf("%s (against %s): %s.", x.System.Name, x.Against.Name, abridge(parts, 4, ", "))
+	return fmt.Sprintf("Settings from %s to %s: %s.", x.Against.Name, x.System.Name, abridge(parts, 4, "; "))
 }
 
 func abridge(parts []string, most int, separator string) string {
@@ -173,7 +175,7 @@ func (c *Comparison) Flat() *table.Table {
 	for _, x := range c.Contrasts {
 		var settings []string
 		for _, s := range x.Settings {
-			settings = append(settings, fmt.Sprintf("%s=%s (%s)", s.Key, s.System, s.Against))
+			settings = append(settings, fmt.Sprintf("%s: %s -> %s", s.Key, s.Against, s.System))
 		}
 		d := x.Difference
 		t.Groups[0] = append(t.Groups[0], row(x.Dataset, x.Split, x.Metric, x.System.Name, x.Against.Name, exact(x.System.Value), exact(x.Against.Value),

@@ -1,7 +1,8 @@
 """Print paired.json: made-up samples, with what SciPy and statsmodels say of them."""
 
 import json
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
 import numpy as np
 import scipy
@@ -9,12 +10,13 @@ import statsmodels
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+Array = np.ndarray
 LABELS = 3
 MOST_FOR_EXACT = 13
 random = np.random.default_rng(1)
 
 
-def randomization(a: Any, b: Any, statistic: Any) -> dict[str, Any]:
+def randomization(a: Array, b: Array, statistic: Callable[..., Array]) -> dict[str, Any]:
     exact = len(a) <= MOST_FOR_EXACT
     result = stats.permutation_test(
         (a, b),
@@ -28,11 +30,17 @@ def randomization(a: Any, b: Any, statistic: Any) -> dict[str, Any]:
     return {"value": result.statistic, "randomization": result.pvalue, "exact": exact}
 
 
-def student(result: Any, scale: float = 1) -> dict[str, Any]:
+class TTest(Protocol):
+    pvalue: float
+
+    def confidence_interval(self) -> tuple[float, float]: ...
+
+
+def student(result: TTest, scale: float = 1) -> dict[str, Any]:
     return {"t": result.pvalue, "ci95": [end * scale for end in result.confidence_interval()]}
 
 
-def scores(n: int, gain: float, digits: int) -> tuple[Any, Any]:
+def scores(n: int, gain: float, digits: int) -> tuple[Array, Array]:
     b = random.beta(2, 3, n)
     a = np.clip(b + gain + random.normal(0, 0.2, n), 0, 1)
     return a.round(digits), b.round(digits)
@@ -48,7 +56,7 @@ def two_languages(first: int, second: int) -> dict[str, Any]:
     """The mean of two means, whose t-test is Welch's on one difference and minus the other."""
     (a1, b1), (a2, b2) = scores(first, 0.1, 3), scores(second, 0.05, 3)
 
-    def statistic(x: Any, y: Any, axis: int) -> Any:
+    def statistic(x: Array, y: Array, axis: int) -> Array:
         return ((x - y)[..., :first].mean(axis) + (x - y)[..., first:].mean(axis)) / 2
 
     case = randomization(np.r_[a1, a2], np.r_[b1, b2], statistic)
@@ -56,8 +64,8 @@ def two_languages(first: int, second: int) -> dict[str, Any]:
     return case | {"a": [a1.tolist(), a2.tolist()], "b": [b1.tolist(), b2.tolist()]}
 
 
-def macro_f1(gold: Any, said: Any) -> Any:
-    total = 0
+def macro_f1(gold: Array, said: Array) -> Array:
+    total = np.zeros(said.shape[:-1])
     for label in range(LABELS):
         right = ((said == label) & (gold == label)).sum(-1)
         total += 2 * right / np.maximum((said == label).sum(-1) + (gold == label).sum(), 1)
