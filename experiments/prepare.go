@@ -214,6 +214,11 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("system %q: %w", j.system, err)
 	}
+	if p.draft { // it was built to be checked
+		p.runner = runners.MethodFunc(func(context.Context, datasets.Input) (runners.Outputs, error) {
+			return nil, fault.Fatal(errors.New("a method was run before its data was prepared"))
+		})
+	}
 	if len(p.models) > 0 && languages.IsUnknownCode(j.dataset.language) {
 		e.warn("dataset %q: %q is no language code that claimgrid knows, and a prompt would show it as it is: give a code such as deu, or the language's name",
 			j.dataset.name, j.dataset.language)
