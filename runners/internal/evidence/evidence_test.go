@@ -3,6 +3,7 @@ package evidence
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -202,5 +203,12 @@ func TestGrounding(t *testing.T) {
 		if source, share := Closest(statement, passages); share != want || (source == "a") != (want > 0) {
 			t.Errorf("%q is %v of %q, want %v", statement, share, source, want)
 		}
+	}
+}
+
+func TestLikenessWeighsRareWordsMore(t *testing.T) {
+	got := Likeness("the toll", []string{"The toll!", "A toll rose", "The cat rose", "The dog", "Rain", ""})
+	if math.Abs(got[0]-1) > 1e-12 || got[1] <= got[2] || got[2] <= 0 || got[4] != 0 || got[5] != 0 {
+		t.Errorf("got %v", got)
 	}
 }
