@@ -174,6 +174,9 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 	if err := e.checkDatasetKeys(j); err != nil {
 		return nil, fmt.Errorf("system %q: %w", j.system, err)
 	}
+	if err := retrievers.CheckLanguage(j.spec, j.dataset.language); err != nil {
+		return nil, fmt.Errorf("system %q on dataset %q: %w", j.system, j.dataset.name, err)
+	}
 	limit := e.options.Limit
 	if j.split.folds() > 0 { // any row may be learnt from
 		limit = 0
