@@ -86,6 +86,9 @@ func meanEstimate(parts []*results.Cell, metric string) metrics.Estimate {
 		mean.Value, mean.N = mean.Value+e.Value, mean.N+e.N
 		below, above = math.Hypot(below, e.Value-e.CI95[0]), math.Hypot(above, e.CI95[1]-e.Value)
 	}
+	if !slices.ContainsFunc(parts, func(c *results.Cell) bool { return c.Metrics[metric].Caution == "" }) {
+		mean.Caution = parts[0].Metrics[metric].Caution
+	}
 	k := float64(len(parts))
 	mean.CI95 = [2]float64{(mean.Value - below) / k, (mean.Value + above) / k}
 	mean.Value /= k

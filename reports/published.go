@@ -74,7 +74,7 @@ func (c *claim) judge(all []results.Figure) {
 	switch {
 	case e.N == 0:
 		c.measured, c.standing = nil, noGold
-	case slices.ContainsFunc(c.cells, func(cell *results.Cell) bool { return cell.Limit > 0 && cell.Items >= cell.Limit }):
+	case slices.ContainsFunc(c.cells, mayBeCut):
 		c.standing = cutShort
 	case incomplete(c.measured):
 		c.standing = unfinished
@@ -85,6 +85,11 @@ func (c *claim) judge(all []results.Figure) {
 	default:
 		c.standing = outside
 	}
+}
+
+// mayBeCut is false for a limit that the split is known to be shorter than.
+func mayBeCut(cell *results.Cell) bool {
+	return cell.Limit > 0 && (cell.Items >= cell.Limit || cell.Prepared != "")
 }
 
 // lacks reports whether the claim is a mean, and the other figure is for a
@@ -164,17 +169,22 @@ func (v *view) comparison(c claim) table.Row {
 	digits := max(0, c.Digits-int(math.Floor(math.Log10(v.scale))))
 	measured, difference := v.estimateEntry(c.estimate()), absent
 	if c.measured != nil {
-		measured.Mark = troubles(result{Cell: c.measured})
-		gap := c.estimate().Value - c.Value
-		switch difference = v.number(math.Abs(gap)); {
-		case difference == v.number(0):
-		case gap < 0:
-			difference = "−" + difference
-		default:
-			difference = "+" + difference
-		}
+		measured.Mark, difference = troubles(result{Cell: c.measured}), v.difference(c)
 	}
 	return table.Row{{Text: fmt.Sprintf("%.*f", digits, c.Value*v.scale)}, measured, {Text: difference}, {Text: string(c.standing)}}
+}
+
+// difference has a sign unless it rounds to zero.
+func (v *view) difference(c claim) string {
+	gap := c.estimate().Value - c.Value
+	switch size := v.number(math.Abs(gap)); {
+	case size == v.number(0):
+		return size
+	case gap < 0:
+		return "−" + size
+	default:
+		return "+" + size
+	}
 }
 
 func (v *view) publishedNotes(shown, all []claim) []string {

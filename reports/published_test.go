@@ -32,6 +32,7 @@ func TestPublishedFiguresStandBesideTheMeasured(t *testing.T) {
 			"| claims/deu (cleaned) | outsider | 0.90 | – | – | not run |",
 			"inside the measured interval: 2 of 3.", "Measured with weights-a.")
 	}
+	checkLines(t, tables["differences"], "| deu | −0.4510! | – |", "| fra | +0.2000 | – |", "| Mean | 0.0000 | – |")
 	checkLines(t, tables["published.csv"], "A paper,claims/deu,dev,outsider,MAP,0.9,,,,,not run,0,\n")
 	checkLines(t, markdown(t, summary, map[string]any{"scale": 100})["published"], "| 55.1 | 10.00 [5.0, 55.0] | −45.10 | no |")
 
@@ -48,7 +49,7 @@ func TestNoVerdictOnLessThanThePaperMeasured(t *testing.T) {
 		unfinished: func(s *results.Summary) { s.Cells[0].Incomplete = "stopped" },
 		noGold:     func(s *results.Summary) { s.Cells[0].Metrics = nil },
 		partial:    func(s *results.Summary) { s.Published[3].Dataset = "claims/tha" },
-		inside:     func(s *results.Summary) { s.Cells[0].Limit = 41 }, // more than the split has
+		inside:     func(s *results.Summary) { s.Cells[0].Limit, s.Cells[0].Prepared = 41, "" }, // more than the split has
 	} {
 		summary := withFigures()
 		spoil(summary)

@@ -128,6 +128,7 @@ func (v *view) tables() []file {
 		scores = append(scores, published)
 		files = append(files, tableFile("published.tex", published.LaTeX), tableFile("published.md", published.Markdown),
 			tableFile("published.csv", v.publishedValues(claims).CSV))
+		files = append(files, readable("differences", v.differenceTable(claims))...)
 	}
 	files = append(files, tableFile("scores.md", inTurn((*table.Table).Markdown, scores...)))
 	if !v.complete(main, v.results()).listing() {

@@ -108,7 +108,7 @@ func (m *measure) spans(out *strings.Builder, columns []int, level int) {
 			for _, column := range columns[first:end] {
 				room += m.widths[column] + 0.6
 			}
-			text = stacked(wrap(over[len(over)-1], room), "c")
+			text = stacked(wrap(over[len(over)-1], max(room, shortHeading)), "c")
 			rules += fmt.Sprintf(`\cmidrule(lr){%d-%d}`, first+1, end)
 		}
 		if over != nil {

@@ -12,10 +12,11 @@ import (
 // The size of one float. Widths are estimated for Computer Modern in a document
 // of 11 pt, which is as wide as the usual styles get.
 const (
-	lineWidth  = 455 // points, or 16 cm
-	floatLines = 36
-	widestText = 18 // ems; a longer text is wrapped
-	stubsWidth = 26 // ems, for all the stubs together
+	lineWidth    = 455 // points, or 16 cm
+	floatLines   = 36
+	widestText   = 18 // ems; a longer text is wrapped
+	shortHeading = 4  // ems; such a heading is never wrapped
+	stubsWidth   = 26 // ems, for all the stubs together
 )
 
 // A typeSize is a size of type, with its em and the padding of a column in points.
@@ -41,7 +42,7 @@ func (t *Table) measure() *measure {
 		}
 	}
 	for i, column := range t.Columns {
-		m.headings[i] = wrap(column.Heading, max(m.widths[i], 4))
+		m.headings[i] = wrap(column.Heading, max(m.widths[i], shortHeading))
 		for _, line := range m.headings[i] {
 			m.widths[i] = max(m.widths[i], ems(line))
 		}
@@ -65,7 +66,7 @@ func (t *Table) measure() *measure {
 	}
 }
 
-// shareOfSpan is the width that each column needs, for the longest word over them to fit.
+// shareOfSpan is the width that each column needs, for the heading over them to fit.
 func (t *Table) shareOfSpan(column, level int) float64 {
 	over, columns, longest := t.spanned(column, level), 0, 0.0
 	if over == nil {
@@ -76,8 +77,8 @@ func (t *Table) shareOfSpan(column, level int) float64 {
 			columns++
 		}
 	}
-	for word := range strings.FieldsSeq(over[len(over)-1]) {
-		longest = max(longest, ems(word))
+	for _, line := range wrap(over[len(over)-1], shortHeading) {
+		longest = max(longest, ems(line))
 	}
 	return longest / float64(columns)
 }

@@ -7,6 +7,7 @@ package table
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Table is rows of entries under a title, with notes below.
@@ -92,7 +93,9 @@ func (c Column) fullHeading() string { return join(append(slices.Clone(c.Over), 
 // indents returns, for each entry of each Score column, how many digits its
 // whole part has fewer than the longest there.
 func (t *Table) indents() func(column int, e Entry) int {
-	whole := func(e Entry) int { return len(e.Text) - len(strings.TrimLeft(e.Text, "0123456789")) }
+	whole := func(e Entry) int {
+		return utf8.RuneCountInString(strings.TrimSuffix(e.Text, strings.TrimLeft(e.Text, "+−0123456789")))
+	}
 	longest := make([]int, len(t.Columns))
 	for _, row := range t.rows() {
 		for i, entry := range row {
