@@ -15,16 +15,18 @@ import (
 // changed claims. It is nil if they counted nothing that other tables lack.
 func (v *view) countTable() *table.Table {
 	var names []string
+	telling := false
 	for _, cell := range v.cells {
-		for name := range cell.Counts {
+		for name, total := range cell.Counts {
 			if !strings.HasPrefix(name, entityPrefix) {
-				names = appendNew(names, name)
+				names, telling = appendNew(names, name), telling || total > 0 && name != "examples"
 			}
 		}
 	}
-	if slices.Sort(names); len(names) == 0 || slices.Equal(names, []string{"examples"}) {
+	if !telling {
 		return nil
 	}
+	slices.Sort(names)
 	t := v.byPass().byCell("counts", append(columnsOf(table.Number, "Items"), columnsOf(table.Score, names...)...), func(cell *results.Cell) []table.Row {
 		row, counted := table.Row{{Text: strconv.Itoa(cell.Items)}}, false
 		for _, name := range names {
