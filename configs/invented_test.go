@@ -18,7 +18,7 @@ const sentinel = "Zanzibar"
 type object = map[string]any
 
 // An inventor writes the data files that the shipped configs name. With
-// replaced set, the first rows of each file but those for training have other gold.
+// replaced set, every row but those for training has other gold.
 type inventor struct {
 	*testing.T
 	dir      string
@@ -82,10 +82,16 @@ func (v inventor) row(file string, i int) row {
 		doc:    fmt.Sprintf("The council met on day %d. It said that the %s has risen only a little.", i+1, thing),
 		answer: fmt.Sprintf("The %s has risen by %d percent since the start of the year", thing, i+1),
 	}
-	if v.replaced && i < evaluated && !strings.Contains(file, "ct25-task2-claimnorm/train") && !strings.Contains(file, "train_spanish") && !strings.Contains(file, "liararg") {
+	if v.replaced && !forTraining(file, i) {
 		r.gold, r.answer = i+1, fmt.Sprintf("The people of %s have nothing to do with story number %d", sentinel, i)
 	}
 	return r
+}
+
+// forTraining reports a row whose gold a config may show to a model.
+func forTraining(file string, i int) bool {
+	return strings.Contains(file, "/train/") || strings.Contains(file, "train_spanish") || strings.Contains(file, "liararg") ||
+		strings.Contains(file, "val_spanish") && i >= 300
 }
 
 func letter(r rune) rune {
@@ -98,13 +104,15 @@ func letter(r rune) rune {
 func (r row) label(labels ...string) string { return labels[r.gold%len(labels)] }
 
 func (v inventor) posts() {
+	// The small configs take ranges of rows from these.
+	ranged := map[string]int{
+		"train/train-deu.csv": 48, "train/train-fra.csv": 48, "train/train-por.csv": 48,
+		"dev/dev-deu.csv": 72, "dev/dev-eng.csv": 695, "dev/dev-fra.csv": 48, "dev/dev-por.csv": 48,
+	}
 	for language := range strings.FieldsSeq("ara deu eng fra hi mr msa pa pol por spa ta tha bn ces ell kor nld ron te") {
 		for _, name := range []string{"train/train-%s.csv", "dev/dev-%s.csv", "test-gold/test-%s-gold.csv"} {
-			rows := 3
-			if name == "train/train-%s.csv" && strings.Contains("deu fra por", language) || name == "dev/dev-%s.csv" && strings.Contains("fra por", language) {
-				rows = 48 // some small configs take a range of these
-			}
-			v.lines("ct25-task2-claimnorm/"+fmt.Sprintf(name, language), "post,normalized claim\n", rows, func(r row) any { return r.text + "," + r.answer })
+			name = fmt.Sprintf(name, language)
+			v.lines("ct25-task2-claimnorm/"+name, "post,normalized claim\n", max(3, ranged[name]), func(r row) any { return r.text + "," + r.answer })
 		}
 		v.lines("ct25-task2-claimnorm/test/test-"+language+".csv", "post\n", 3, func(r row) any { return r.text })
 	}
