@@ -25,7 +25,7 @@ func (a *app) cacheCommand() *cobra.Command {
   claimgrid cache export replies.jsonl
   claimgrid cache prune --stages --older-than 30`,
 	}
-	command.AddCommand(a.cacheStatsCommand(), a.cacheExportCommand(), a.cacheImportCommand(), a.cachePruneCommand())
+	command.AddCommand(a.cacheStatsCommand(), a.cacheExportCommand(), a.cacheImportCommand(), a.cachePruneCommand(), a.cacheShareCommand())
 	return command
 }
 

@@ -77,6 +77,9 @@ func checkIdentity(dir, identity string) error {
 }
 
 func (a *app) prune(dir string, p pruning) error {
+	if err := models.CheckCache(dir); err != nil {
+		return err
+	}
 	stages, leftovers, err := storedStages(dir)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
@@ -32,6 +33,12 @@ type progress struct {
 func (a *app) newProgress(name string) *progress {
 	file, ok := a.stderr.(*os.File)
 	return &progress{app: a, name: printable.Line(name), terminal: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
+}
+
+// watch returns options whose run is shown.
+func (p *progress) watch(options experiments.RunOptions) experiments.RunOptions {
+	options.Progress, options.Models.Notify, options.Training = p.update, p.note, p.note
+	return options
 }
 
 func (p *progress) update(done, total int) {

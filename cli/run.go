@@ -2,23 +2,32 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/reports"
 	"github.com/claimgrid/claimgrid/results"
 )
 
 // resultsRoot holds the results folders that --out does not name.
 const resultsRoot = "claimgrid-results"
+
+// The values of --executor.
+const (
+	localExecutor = "local"
+	slurmExecutor = "slurm"
+)
 
 func (a *app) runCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -31,7 +40,9 @@ it makes only the calls that have had no reply.`,
 		Example: `  claimgrid run normalization.toml --limit 20
   claimgrid run normalization.toml --only system=FICL --only k=1,3
   claimgrid run normalization.toml --split test --budget 5
-  claimgrid run normalization.toml --set models.llama.temperature=0.7`,
+  claimgrid run normalization.toml --set models.llama.temperature=0.7
+  claimgrid run normalization.toml --executor slurm
+  claimgrid run normalization.toml --shard 1/4`,
 		Args: cobra.ExactArgs(1),
 	}
 	var options experiments.RunOptions
@@ -40,8 +51,21 @@ it makes only the calls that have had no reply.`,
 	flags.StringVar(&options.Out, "out", "", "`folder` for the results (default "+resultsRoot+"/NAME)")
 	flags.BoolVar(&options.Models.Offline, "offline", false, "make no model call and need no key; name what the cache lacks")
 	budget := flags.Float64("budget", 0, "spend at most this `amount`, in the currency of the config's prices")
+	shard := flags.String("shard", "", "run only share `I/N` of the cells, with I from 1; merge joins the shares")
+	executor := flags.String("executor", localExecutor, "`where` the cells run: local, or slurm to submit them as the config's [slurm] table says")
 
-	command.RunE = func(command *cobra.Command, args []string) error {
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		switch {
+		case *executor != localExecutor && *executor != slurmExecutor:
+			err = fault.Input(suggest.Unknown("executor", *executor, []string{localExecutor, slurmExecutor}))
+		case flags.Changed("shard") && *executor == slurmExecutor:
+			err = fault.Inputf("--executor slurm cuts the grid into shards itself: leave out --shard")
+		case flags.Changed("shard"):
+			options.Shard, err = parseShard(*shard)
+		}
+		if err != nil {
+			return err
+		}
 		if options.Models.Cache = *cache; flags.Changed("budget") {
 			if *budget < 0 || math.IsNaN(*budget) {
 				return fault.Inputf("--budget must be 0 or more")
@@ -57,23 +81,47 @@ it makes only the calls that have had no reply.`,
 			if grid.Limit > 0 { // a trial does not displace the full run
 				options.Out += fmt.Sprint("-first", grid.Limit)
 			}
+			if shard := options.Shard; shard.Count > 0 {
+				options.Out += fmt.Sprintf("-shard-%d-of-%d", shard.Index, shard.Count)
+			}
+		}
+		if *executor == slurmExecutor {
+			return a.submit(command.Context(), experiment, options)
 		}
 		return a.run(command.Context(), experiment, options)
 	}
 	return command
 }
 
+func parseShard(text string) (shard experiments.Shard, err error) {
+	index, count, _ := strings.Cut(text, "/")
+	if shard.Index, err = strconv.Atoi(index); err == nil {
+		shard.Count, err = strconv.Atoi(count)
+	}
+	if err != nil || shard.Index < 1 || shard.Index > shard.Count {
+		return shard, fault.Inputf("--shard %q: want I/N with I from 1 to N, as in 1/4", text)
+	}
+	return shard, nil
+}
+
 // run runs an experiment with a display of its progress, and reports on it.
 func (a *app) run(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) error {
 	progress := a.newProgress(experiment.Name())
-	options.Progress, options.Models.Notify = progress.update, progress.note
-	options.Training = progress.note
-	summary, err := experiment.Run(ctx, options)
+	summary, err := experiment.Run(ctx, progress.watch(options))
 	progress.close()
 	if err != nil {
 		return err
 	}
-	if err := a.report(options.Out, summary); err != nil {
+	return a.conclude(options.Out, summary)
+}
+
+// conclude reports on a run or a shard, and gives the error for its exit status.
+func (a *app) conclude(dir string, summary *results.Summary) error {
+	if shard := summary.Shard; shard != nil {
+		a.notices(dir, summary)
+		a.say("Shard %d of %d is in %s, with %s. claimgrid merge joins the shards and writes the tables.",
+			shard.Index, shard.Count, dir, english.Plural(len(summary.Cells), "cell", ""))
+	} else if err := a.report(dir, summary); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(summary.Cells, func(cell results.Cell) bool { return cell.Failed > 0 || cell.Incomplete != "" }) {
@@ -84,9 +132,7 @@ func (a *app) run(ctx context.Context, experiment *experiments.Experiment, optio
 
 // report writes a finished run's tables and plots, and prints its table and notices.
 func (a *app) report(dir string, summary *results.Summary) error {
-	// The files come first, since a closed pipe ends the process.
-	_, writeErr := reports.Write(dir, summary)
-	if err := errors.Join(writeErr, reports.Print(a.stdout, summary)); err != nil {
+	if err := a.draw(dir, summary, reports.Options{}); err != nil {
 		return err
 	}
 	a.notices(dir, summary)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
@@ -19,6 +20,10 @@ import (
 // RunOptions says where and how an experiment runs.
 type RunOptions struct {
 	Out string // the results folder
+
+	// Shard, if set, runs one share of the cells, for Merge to join. It has
+	// its part of the budget and of each model's rate limits.
+	Shard Shard
 
 	// Models says where the cache is, and what calls may be made.
 	Models models.Options
@@ -43,6 +48,7 @@ type run struct {
 	*Experiment
 	options RunOptions
 	folder  *results.Folder
+	shard   *results.Shard // nil for the whole grid
 
 	mu          sync.Mutex
 	done, total int
@@ -54,41 +60,81 @@ type run struct {
 // in the summary and are no error. If ctx is cancelled, the replies received and
 // the cells finished are kept, and a second Run goes on from them.
 func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summary, error) {
-	started := time.Now()
-	r := &run{Experiment: e, options: options, cells: map[string]results.Cell{}, uses: map[string]*results.ModelUse{}}
-	w := e.newWorkspace(ctx, options)
-	passes, err := e.prepare(w)
-	if err == nil {
-		err = checkDeployments(ctx, passes)
+	shard := options.Shard
+	if shard == (Shard{}) {
+		return e.newRun(options).run(ctx)
+	} else if shard.Index < 1 || shard.Index > shard.Count {
+		return nil, fault.Inputf("there is no shard %d of %d: they are numbered from 1", shard.Index, shard.Count)
 	}
+	d := e.deal(shard.Count)
+	options.Models.Budget, options.Models.Sharers = portion(options.Models.Budget, d.weights(), shard.Index), d.sharers(shard.Count)
+	return d.runShard(ctx, shard.Index, options)
+}
+
+func (e *Experiment) newRun(options RunOptions) *run {
+	return &run{Experiment: e, options: options, cells: map[string]results.Cell{}, uses: map[string]*results.ModelUse{}}
+}
+
+func (r *run) run(ctx context.Context) (*results.Summary, error) {
+	started := time.Now()
+	w := r.newWorkspace(ctx, r.options)
+	passes, err := r.check(ctx, w)
 	if err == nil {
-		r.folder, err = results.Claim(options.Out)
+		r.folder, err = results.Claim(r.options.Out)
 	}
 	if err != nil {
 		return nil, errors.Join(err, w.close())
 	}
 	defer r.folder.Close()
 
-	earlier, _ := results.ReadSummary(options.Out) // a first run has none
+	earlier, _ := results.ReadSummary(r.options.Out) // a first run has none
 	var derived []results.DerivedModel
-	if err = r.execute(ctx, passes); err == nil {
+	if passes, err = r.complete(w, passes); err == nil {
+		err = r.execute(ctx, passes)
+	}
+	if err == nil {
 		derived, err = derivedModels(ctx, passes, (*training.Derived).Records)
 	}
 	if err := errors.Join(err, w.close()); err != nil {
 		return nil, err
 	}
-	r.count(w.shared.Calls)
-	for name, use := range r.uses {
-		use.Spent, use.Lost = w.env.Models.Spent(name)
-		slices.Sort(use.Identities)
-	}
 	summary, recipe := r.summarize(passes)
-	summary.Derived = derived
+	summary.Models, summary.Derived = r.account(w), derived
 	r.withEarlier(summary, earlier)
+	if summary.Prepared, err = r.storePrepared(w, r.folder, earlier); err != nil {
+		return nil, err
+	}
 	summary.Warnings = slices.Concat(summary.Warnings, slices.Sorted(slices.Values(w.shared.Warnings)))
+	if summary.Shard = r.shard; r.shard != nil {
+		completeManifest(r.shard, passes, summary.Warnings)
+	}
 	summary.Provenance.Finished = time.Now().UTC().Format(time.RFC3339)
 	summary.Provenance.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	return summary, r.folder.Finish(summary, recipe)
+}
+
+// check returns the passes if nothing stands in their way. It spends and writes nothing.
+func (r *run) check(ctx context.Context, w *workspace) ([]*pass, error) {
+	if err := models.CheckCache(r.options.Models.Cache); err != nil {
+		return nil, err
+	}
+	passes, err := r.prepare(w)
+	if err != nil {
+		return nil, err
+	}
+	return passes, checkDeployments(ctx, passes)
+}
+
+// account returns what was asked of each model, once the workspace is closed.
+func (r *run) account(w *workspace) (uses []results.ModelUse) {
+	r.count(w.shared.Calls)
+	for _, name := range slices.Sorted(maps.Keys(r.uses)) {
+		use := *r.uses[name]
+		use.Spent, use.Lost = w.env.Models.Spent(name)
+		slices.Sort(use.Identities)
+		uses = append(uses, use)
+	}
+	return uses
 }
 
 func (r *run) execute(ctx context.Context, passes []*pass) error {
@@ -161,7 +207,7 @@ func (r *run) summarize(passes []*pass) (*results.Summary, results.Recipe) {
 		for _, cell := range j.cells {
 			if j.chosen {
 				summary.Cells = append(summary.Cells, r.cells[cell.ID])
-			} else if stored, ok := r.folder.Stored(cell.ID); ok && stored.Inputs == cell.Inputs {
+			} else if stored, ok := r.folder.Stored(cell.ID); ok && stored.Inputs == cell.Inputs && r.shard == nil {
 				summary.Cells = append(summary.Cells, stored)
 			}
 		}
@@ -181,9 +227,6 @@ func (r *run) summarize(passes []*pass) (*results.Summary, results.Recipe) {
 		for _, name := range slices.Sorted(maps.Keys(cell.Metrics)) {
 			summary.Metrics = appendNew(summary.Metrics, name)
 		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.uses)) {
-		summary.Models = append(summary.Models, *r.uses[name])
 	}
 	var recipe results.Recipe
 	summary.Provenance, recipe = r.provenance(listed, r.options.Models.Cache)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/netfs"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
@@ -91,6 +92,10 @@ func NewHub(providers []Provider, opts Options) *Hub {
 		life: relay.NewLifetime(), cache: relay.NewCache(opts.Cache, opts.Offline),
 		models: map[string]*Model{}, limits: map[string]*limits{}, engines: map[string]endpoint.Engine{},
 		claims: map[string][]claim{},
+	}
+	if !opts.Offline && netfs.Of(opts.Cache).LocalLocks {
+		h.warnings = append(h.warnings, "the cache's file system is mounted without locks between hosts: no reply can be lost, "+
+			"but hosts that run at once may pay for the same one, and must not train the same model")
 	}
 	h.merger, h.stops.Notify = relay.NewMerger(h.life), h.notify
 	if opts.Lasting {
@@ -226,6 +231,7 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 	return relay.Chain(line.Send,
 		veto.Watch,
 		h.cache.Lookup,
+		relay.Withhold,
 		h.merger.Wrap,
 		h.cache.Claim(h.options.Sharers != nil),
 		h.cache.Lookup, // an identical call may have ended since the first look

@@ -130,12 +130,20 @@ func (w *CellWriter) Commit(cell Cell) error {
 	}
 	w.folder.mu.Lock()
 	defer w.folder.mu.Unlock()
+	err := w.folder.install(w.scratch, cell)
+	if err == nil {
+		delete(w.folder.writers, w)
+	}
+	return err
+}
+
+// install makes the folder scratch a cell's.
+func (f *Folder) install(scratch string, cell Cell) error {
 	name := filepath.Join(cellsFolder, cell.ID)
-	if err := w.folder.makeWay(name, cell); err != nil {
+	if err := f.makeWay(name, cell); err != nil {
 		return err
 	}
-	delete(w.folder.writers, w)
-	return os.Rename(w.scratch, filepath.Join(w.folder.dir, name))
+	return os.Rename(scratch, filepath.Join(f.dir, name))
 }
 
 // makeWay clears the folder that cell will have. An earlier result is deleted

@@ -32,23 +32,31 @@ type Folder struct {
 // Claim opens dir for writing. It must be new, empty, or written by claimgrid,
 // and no other run may be writing it.
 func Claim(dir string) (*Folder, error) {
-	if err := checkOurs(dir); err != nil {
+	if err := Mark(dir); err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	// The lock file is also the mark of a folder that claimgrid wrote.
 	lock := flock.New(filepath.Join(dir, markFile), flock.SetPermissions(0o666))
 	f := &Folder{dir: dir, lock: lock, writers: map[*CellWriter]bool{}}
 	// Some network file systems have no locks, which is no reason to refuse them.
 	if locked, err := f.lock.TryLock(); err == nil && !locked {
 		return nil, fault.Inputf("another run is writing to %s: wait for it, or choose another folder with --out", dir)
 	}
-	if _, err := os.Stat(f.lock.Path()); err != nil {
-		return nil, errors.Join(errors.New("cannot write in "+dir), f.Close())
-	}
 	return f, nil
+}
+
+// Mark makes dir a results folder for a later Claim, under the same conditions.
+func Mark(dir string) error {
+	if err := checkOurs(dir); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	mark, err := os.OpenFile(filepath.Join(dir, markFile), os.O_RDONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return fmt.Errorf("cannot write in %s: %w", dir, errors.Unwrap(err))
+	}
+	return mark.Close()
 }
 
 func checkOurs(dir string) error {

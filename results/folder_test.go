@@ -1,6 +1,8 @@
 package results_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -46,7 +48,7 @@ func TestSummaryNeverOutlivesItsCells(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		store(t, dir, c.first, true)
-		for name, text := range map[string]string{results.ReportList: "tables/scores.md\n", "tables/scores.md": "old"} {
+		for name, text := range map[string]string{results.ReportList: fmt.Sprintf("%x  tables/scores.md\n", sha256.Sum256([]byte("old"))), "tables/scores.md": "old"} {
 			if err := atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error { _, err := io.WriteString(w, text); return err }); err != nil {
 				t.Fatal(err)
 			}

@@ -12,6 +12,9 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
+// ErrUnfinished is the cause of ReadSummary's error for a folder that has no summary.
+var ErrUnfinished = errors.New("no finished run")
+
 var errNewer = errors.New("upgrade claimgrid to open it")
 
 // ReadSummary reads the summary of the results in dir.
@@ -23,7 +26,7 @@ func ReadSummary(dir string) (*Summary, error) {
 func ReadSummaryFS(name string, folder fs.FS) (*Summary, error) {
 	data, err := fs.ReadFile(folder, summaryFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Inputf("%s holds no finished run: it has no %s", name, summaryFile)
+		return nil, fault.Inputf("%s holds %w: it has no %s", name, ErrUnfinished, summaryFile)
 	} else if err != nil {
 		return nil, fault.Inputf("%s: %w", name, err)
 	}

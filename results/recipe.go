@@ -1,6 +1,7 @@
 package results
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
 // A Recipe is what a results folder keeps so that its run can be repeated.
@@ -25,6 +27,9 @@ type Places struct {
 }
 
 func (r Recipe) write(dir string) error {
+	if r.Config == "" { // the results are of files that were only scored
+		return nil
+	}
 	texts := map[string]string{ConfigFile: r.Config}
 	for checksum, text := range r.Prompts {
 		texts[promptFile(checksum)] = text
@@ -53,8 +58,31 @@ func ReadPlaces(dir string) Places {
 	return places
 }
 
+// ReadRecipe returns the recipe of the run in dir, which has the given summary.
+func ReadRecipe(dir string, summary *Summary) (Recipe, error) {
+	folder, r := os.DirFS(dir), Recipe{Prompts: map[string]string{}, Places: ReadPlaces(dir)}
+	if r.Places.Data == nil {
+		r.Places.Data = map[string]string{}
+	}
+	text, err := fs.ReadFile(folder, ConfigFile)
+	r.Config = string(text)
+	for _, file := range summary.Provenance.Files {
+		if file.Kind == PromptFile && err == nil {
+			if _, err = hex.DecodeString(file.SHA256); err == nil { // it becomes a file's name
+				text, err = fs.ReadFile(folder, file.Prompt())
+				r.Prompts[file.SHA256] = string(text)
+			}
+		}
+	}
+	if err != nil {
+		return r, fault.Inputf("%s is not whole: %w", dir, err)
+	}
+	return r, nil
+}
+
 // Contents lists the files of a results folder that make up its run: the
-// summary, the recipe and the cells' records. Paths have slashes.
+// summary, the recipe and the records of cells and prepared splits.
+// Paths have slashes.
 func Contents(folder fs.FS, summary *Summary) ([]string, error) {
 	names := []string{summaryFile, ConfigFile}
 	if summary.Provenance != nil {
@@ -62,6 +90,11 @@ func Contents(folder fs.FS, summary *Summary) ([]string, error) {
 			if file.Kind == PromptFile {
 				names = append(names, file.Prompt())
 			}
+		}
+	}
+	for _, split := range summary.Prepared {
+		if path.Dir(split.File) == preparedFolder {
+			names = append(names, split.File)
 		}
 	}
 	for _, cell := range summary.Cells {

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/claimgrid/claimgrid/internal/claims"
+	"github.com/claimgrid/claimgrid/internal/rehearsal"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/trace"
@@ -128,6 +130,16 @@ func (c *Cache) Miss(_ context.Context, job Job) ([]Result, error) {
 		}
 	}
 	return results, nil
+}
+
+// Withhold fails the calls of an item that is only rehearsed, as an offline run would.
+func Withhold(next Sender) Sender {
+	return func(ctx context.Context, job Job) ([]Result, error) {
+		if rehearsal.In(ctx) {
+			return slices.Repeat([]Result{{Err: ErrNotCached, Origin: trace.Missing}}, len(job.Inputs)), nil
+		}
+		return next(ctx, job)
+	}
 }
 
 // CountMisses makes Miss remember the inputs that it has seen. It precedes any call.

@@ -1,0 +1,177 @@
+//go:build slurm
+
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/claimgrid/claimgrid/internal/scripted"
+)
+
+// newSlurmProject lives in a folder whose name is syntax to a shell and to sbatch.
+func newSlurmProject(t *testing.T, items int, table string, chat func(scripted.Request) scripted.Reply) *project {
+	if os.Getenv("CLAIMGRID_TEST_SLURM") == "" { // so that no real cluster gets these jobs
+		t.Skip("run this under .ci/with-slurm")
+	}
+	p := newClusterProject(t, items, chat)
+	odd := filepath.Join(t.TempDir(), `5%j $(false) 'x";`)
+	if err := os.Rename(p.dir, odd); err != nil {
+		t.Fatal(err)
+	}
+	p.dir = odd
+	p.write("grid.toml", p.read("grid.toml")+"[slurm]\n"+table)
+	t.Cleanup(func() {
+		if !t.Failed() {
+			return
+		}
+		for name, text := range p.files("out/slurm/logs") {
+			t.Logf("%s:\n%s", name, text)
+		}
+	})
+	return p
+}
+
+func (p *project) slurm(program string, args ...string) string {
+	p.Helper()
+	out, err := exec.Command(program, args...).CombinedOutput()
+	if err != nil {
+		p.Fatalf("%s: %v: %s", program, err, out)
+	}
+	return string(out)
+}
+
+// submit runs the real program, whose path the tasks are given.
+func (p *project) submit(want int, more ...string) string {
+	p.Helper()
+	command, stderr := p.start(p.runArgs("out", append([]string{"--executor", "slurm"}, more...)...)...)
+	if _ = command.Wait(); command.ProcessState.ExitCode() != want {
+		p.Fatalf("exit status %d, want %d: %s", command.ProcessState.ExitCode(), want, stderr)
+	}
+	return stderr.String()
+}
+
+// queue returns the project's tasks in the given states, one a line.
+func (p *project) queue(states, format string) []string {
+	p.Helper()
+	orders, _ := os.ReadDir(p.path("out/slurm/jobs"))
+	var names []string
+	for _, order := range orders {
+		names = append(names, strings.TrimSuffix(order.Name(), ".json"))
+	}
+	return strings.Fields(p.slurm("squeue", "--noheader", "--array", "--states="+states, "--format="+format, "--name="+strings.Join(names, ",")))
+}
+
+func (p *project) await(what string, holds func() bool) {
+	p.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(200 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			p.Fatalf("waited in vain for %s:\n%s", what, p.slurm("squeue", "--array"))
+		}
+	}
+}
+
+func (p *project) drain() {
+	p.Helper()
+	p.await("an empty queue", func() bool { return len(p.queue("pending,running,completing", "%i")) == 0 })
+}
+
+func TestSlurmRunWithAKilledTaskEqualsALocalRun(t *testing.T) {
+	const key, items, concurrency = "sk-test-0123456789abcdefghij", 20, 4
+	t.Setenv("CHAT_KEY", key)
+	var asked, stuck atomic.Int64
+	var killed atomic.Bool
+	p := newSlurmProject(t, items, "partition = 'main'\ntime = '10'\nmemory = '300M'\ngpus = 1\ntasks = 5", func(request scripted.Request) scripted.Reply {
+		reply := shorten(request)
+		if request.Header.Get("Authorization") != "Bearer "+key {
+			reply.Status = 401
+		} else if request.Model == "slow" && asked.Add(1) > items/2 && !killed.Load() {
+			stuck.Add(1)
+			reply.Delay = time.Hour
+		}
+		return reply
+	})
+	p.write("grid.toml", strings.Replace(p.read("grid.toml"), "[models.chat]", "[models.chat]\napi_key_env = 'CHAT_KEY'", 1)+`
+[models.slow]
+from     = "chat"
+model    = "slow"
+identity = "slow-weights"
+
+[[system]]
+name   = "slow"
+method = "zero-shot"
+model  = "slow"
+`)
+	p.write("grid.toml", strings.Replace(p.read("grid.toml"), `name    = "clean"`, "name    = \"clean\"\nlanguage = \"fra\"", 1))
+	contains(t, p.submit(0), "prepare: 1 task submitted", "cells: 5 tasks submitted as jobs ", "merge: 1 task submitted")
+	asks := strings.Join(p.queue("all", "%j,%P,%l,%m,%b"), "\n")
+	for _, want := range []string{`-cells-\w+,main,10:00,300M,gres.gpu:1`, `-merge-\w+,main,10:00,300M,N/A`} {
+		if !regexp.MustCompile(want).MatchString(asks) {
+			t.Errorf("no job is like %s:\n%s", want, asks)
+		}
+	}
+
+	p.await("the slow tasks to be alone", func() bool {
+		waiting := int(stuck.Load())
+		return waiting > 0 && len(p.queue("pending", "%i")) == 1 && len(p.queue("running,completing", "%i"))*concurrency == waiting
+	})
+	victims := p.queue("running", "%i")
+	if again := p.submit(0); strings.Contains(again, "submitted as") || !strings.Contains(again, "still queued or running") {
+		t.Errorf("while tasks ran, the command said: %s", again)
+	}
+	contains(t, p.submit(2, "--limit", "1"), "has jobs in the queue from another config")
+	script := p.slurm("scontrol", "write", "batch_script", victims[0], "-")
+	p.slurm("scancel", append([]string{"--full", "--signal=KILL"}, victims...)...)
+	p.drain()
+	killed.Store(true)
+
+	logs := ""
+	for name, text := range p.files("out/slurm") {
+		if logs += text; strings.Contains(text+script, key) {
+			t.Errorf("the key is in %s, or in the script", name)
+		}
+	}
+	contains(t, logs, "missing: shard", `"deu dev: slow"`)
+	again := p.submit(0)
+	contains(t, again, "cells: 3 of 5 tasks finished; 2 tasks submitted", "merge: 1 task submitted")
+	if strings.Contains(again, "prepare") {
+		t.Errorf("the preparation was submitted again: %s", again)
+	}
+	p.drain()
+	if repeats, inFlight := p.repeats(), int(stuck.Load()); repeats != inFlight {
+		t.Errorf("%d calls were repeated, and the kill found %d in flight", repeats, inFlight)
+	}
+	contains(t, p.submit(0), "nothing was submitted")
+	p.equalsALocalRun()
+}
+
+func TestSlurmPreparesFirstAndKeepsToTheBudget(t *testing.T) {
+	p := newSlurmProject(t, 20, "tasks = 2\nparallel = 1", shorten)
+	flags := []string{"--only", "dataset=deu", "--set", "models.embedder.input_price=5000"}
+	p.submit(0, append(flags, "--budget", "4")...)
+	p.drain()
+	if spent := p.spent(); spent < 2 || spent > 4 {
+		t.Errorf("spent %v of a budget of 4", spent)
+	}
+	if first := p.server.Requests()[0]; len(first.Texts) != 12 || p.repeats() > 0 {
+		t.Errorf("the first request was %s, and %d calls were repeated", first.Raw, p.repeats())
+	}
+
+	contains(t, p.submit(0, flags...), "cells: 2 tasks submitted")
+	p.drain()
+	contains(t, p.submit(0, flags...), "nothing was submitted")
+	if p.repeats() > 0 {
+		t.Errorf("%d calls were repeated", p.repeats())
+	}
+}
+
+func TestSlurmRefusalIsPassedOn(t *testing.T) {
+	p := newSlurmProject(t, 2, "partition = 'nowhere'", shorten)
+	contains(t, p.submit(1), "sbatch failed", "nowhere")
+}
