@@ -23,7 +23,7 @@ const extras = `
 [[dataset]]
 name    = "clean"
 from    = "deu"
-prepare = [{ method = "dedupe" }]
+prepare = [{ method = "tidy" }]
 
 [report]
 digits = 2
