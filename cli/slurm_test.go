@@ -31,6 +31,7 @@ func newSlurmProject(t *testing.T, items int, table string, chat func(scripted.R
 		if !t.Failed() {
 			return
 		}
+		_ = exec.Command("scancel", p.queue("pending,running", "%i")...).Run() // there may be none
 		for name, text := range p.files("out/slurm/logs") {
 			t.Logf("%s:\n%s", name, text)
 		}
@@ -70,7 +71,7 @@ func (p *project) queue(states, format string) []string {
 
 func (p *project) await(what string, holds func() bool) {
 	p.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(200 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.Fatalf("waited in vain for %s:\n%s", what, p.slurm("squeue", "--array"))
 		}
@@ -108,7 +109,6 @@ name   = "slow"
 method = "zero-shot"
 model  = "slow"
 `)
-	p.write("grid.toml", strings.Replace(p.read("grid.toml"), `name    = "clean"`, "name    = \"clean\"\nlanguage = \"fra\"", 1))
 	contains(t, p.submit(0), "prepare: 1 task submitted", "cells: 5 tasks submitted as jobs ", "merge: 1 task submitted")
 	asks := strings.Join(p.queue("all", "%j,%P,%l,%m,%b"), "\n")
 	for _, want := range []string{`-cells-\w+,main,10:00,300M,gres.gpu:1`, `-merge-\w+,main,10:00,300M,N/A`} {
@@ -118,8 +118,7 @@ model  = "slow"
 	}
 
 	p.await("the slow tasks to be alone", func() bool {
-		waiting := int(stuck.Load())
-		return waiting > 0 && len(p.queue("pending", "%i")) == 1 && len(p.queue("running,completing", "%i"))*concurrency == waiting
+		return stuck.Load() > 0 && len(p.queue("pending", "%i")) == 1 && len(p.queue("running,completing", "%i")) == 2
 	})
 	victims := p.queue("running", "%i")
 	if again := p.submit(0); strings.Contains(again, "submitted as") || !strings.Contains(again, "still queued or running") {

@@ -139,7 +139,7 @@ func (m *merger) summarize() {
 		f.Cells = nil
 		figures = append(figures, figure{f, cells})
 	}
-	s.Published = (&Experiment{figures: figures}).published(s.Cells)
+	s.Published = tieFigures(figures, s.Cells)
 
 	provenance := *m.first.Provenance
 	provenance.Finished, provenance.Seconds, provenance.Files = time.Now().UTC().Format(time.RFC3339), 0, nil
@@ -211,11 +211,7 @@ func (m *merger) gatherPrepared(folder *results.Folder, earlier *part) error {
 	for _, from := range m.sources {
 		lists = append(lists, from.Prepared)
 	}
-	place := func(r results.PreparedSplit) int {
-		return slices.Index(m.first.Shard.Prepared, [2]string{r.Dataset, r.Split})
-	}
-	records := slices.DeleteFunc(results.MergePrepared(lists...), func(r results.PreparedSplit) bool { return place(r) < 0 })
-	slices.SortFunc(records, func(a, b results.PreparedSplit) int { return place(a) - place(b) })
+	records := results.MergePrepared(lists...)
 	for _, record := range records {
 		from := m.sources[slices.IndexFunc(lists, func(list []results.PreparedSplit) bool {
 			return slices.ContainsFunc(list, func(r results.PreparedSplit) bool { return r.File == record.File })

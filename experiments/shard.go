@@ -76,25 +76,15 @@ func (d *deal) manifest(index int) *results.Shard {
 		}
 		cells = append(cells, j.cells...)
 	}
-	for _, dataset := range d.datasets {
-		for _, s := range dataset.splits {
-			if s.steps != nil {
-				shard.Prepared = append(shard.Prepared, [2]string{dataset.name, s.name})
-			}
-		}
-	}
 	shard.Published = d.published(cells)
 	return shard
 }
 
 // callable returns every model that a job may call, or set off calls to.
 func (e *Experiment) callable(j *job) []*settings.Spec {
-	list := modelsOf(j.spec)
+	list := append(modelsOf(j.spec), e.preparationModels(j)...)
 	for _, check := range e.checks {
 		list = append(list, modelsOf(check)...)
-	}
-	for _, s := range e.readBy(j) {
-		list = append(list, modelsOfSteps(s.steps)...)
 	}
 	return list
 }

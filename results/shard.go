@@ -6,9 +6,8 @@ type Shard struct {
 	Index int `json:"index"` // from 1
 	Count int `json:"count"`
 
-	Grid      []GridCell  `json:"grid"`                // every cell of the config, in its order
-	Published []Figure    `json:"published,omitempty"` // tied to the cells of all the shards
-	Prepared  [][2]string `json:"prepared,omitempty"`  // each dataset and split that has steps, in the config's order
+	Grid      []GridCell `json:"grid"`                // every cell of the config, in its order
+	Published []Figure   `json:"published,omitempty"` // tied to the cells of all the shards
 
 	// Warnings are those of the summary that hold for the merged run too.
 	Warnings []string `json:"warnings,omitempty"`

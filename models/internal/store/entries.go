@@ -129,7 +129,7 @@ const maxTokens = 1 << 30
 // Nothing enters the cache without passing it.
 func Check(kind endpoint.Kind, a endpoint.Answer) error {
 	switch a.Finish {
-	case endpoint.Complete, endpoint.Refused, endpoint.Filtered, endpoint.CutOff, endpoint.TooLong, endpoint.Shortened:
+	case endpoint.Complete, endpoint.Refused, endpoint.Filtered, endpoint.CutOff, endpoint.TooLong, endpoint.Shortened, endpoint.ShortenedCutOff:
 	default:
 		return errors.New("its finish is not a known one")
 	}
