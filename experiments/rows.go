@@ -133,13 +133,10 @@ func (s *split) changesFile(n int) string {
 // Those of an earlier run stay while they still hold.
 func (e *Experiment) storePrepared(w *workspace, folder *results.Folder, earlier *results.Summary) ([]results.PreparedSplit, error) {
 	var records []results.PreparedSplit
-	made := map[*split]bool{}
+	made, changes := map[*split]bool{}, map[string][]results.PreparedRow{}
 	for _, rows := range w.rows {
 		if rows.record != nil {
-			if err := folder.StorePrepared(rows.record.File, rows.changes); err != nil {
-				return nil, fault.Fatal(err)
-			}
-			records, made[rows.split] = append(records, *rows.record), true
+			records, made[rows.split], changes[rows.record.File] = append(records, *rows.record), true, rows.changes
 		}
 	}
 	for _, record := range cmp.Or(earlier, new(results.Summary)).Prepared {
@@ -149,5 +146,6 @@ func (e *Experiment) storePrepared(w *workspace, folder *results.Folder, earlier
 			}
 		}
 	}
-	return results.MergePrepared(records), nil // a split may be evaluated in part, and learnt from whole
+	records = results.MergePrepared(records) // a split may be evaluated in part, and learnt from whole
+	return records, fault.Fatal(folder.StorePrepared(records, changes))
 }

@@ -25,11 +25,11 @@ func (d *dataset) taughtSplit(scored *split) *split {
 // hasFreeTraining reports whether a dataset has training items that are at hand
 // and cost no model call.
 func (e *Experiment) hasFreeTraining(d *dataset) bool {
-	train := d.split(trainSplit)
-	if train == nil || train.folds() > 0 { // the folds of a split cost no more than the split
-		return d.teaches()
+	if !slices.ContainsFunc(d.splits, func(s *split) bool { return s.folds() == 0 }) {
+		return true // the folds of a split cost no more than the split
 	}
-	return e.files.check(train.spec) == nil && modelsOfSteps(train.steps) == nil
+	train := d.split(trainSplit)
+	return train != nil && e.files.check(train.spec) == nil && modelsOfSteps(train.steps) == nil
 }
 
 // knownRows returns the training items to compare a pass's gold with, or nil.

@@ -129,6 +129,9 @@ func TestCleanRowsFeedExamplesAndEvaluation(t *testing.T) {
 		strict.Prepared[0].Dropped["unreadable"] != 1 || strict.Cells[0].Inputs == cell.Inputs {
 		t.Errorf("with other steps: %+v", strict.Prepared)
 	}
+	if _, err := os.Stat(filepath.Join(l.out(), "superseded", dev.File)); err != nil {
+		t.Errorf("the earlier steps' rows were not set aside: %v", err)
+	}
 }
 
 func TestNoCellRunsOnHalfPreparedRows(t *testing.T) {
@@ -155,6 +158,18 @@ func TestNoCellRunsOnHalfPreparedRows(t *testing.T) {
 	down.Store(false)
 	if summary := l.run(set()); summary.Cells[0].Failed != 0 || len(summary.Prepared) != 2 || len(server.Requests()) != 6+1+2 {
 		t.Errorf("resumed, %d requests gave %+v", len(server.Requests()), summary)
+	}
+}
+
+func TestPreparationStopsAtTheBudget(t *testing.T) {
+	l, server := newCleanLab(t, cleanConfig+"input_price = 1e6\noutput_price = 1e6\n", cleaner)
+	e, err := l.load(set())
+	if err != nil {
+		t.Fatal(err)
+	}
+	summary, err := e.Run(t.Context(), experiments.RunOptions{Out: l.out(), Models: models.Options{Cache: filepath.Join(l.dir, "cache"), Budget: new(1.0)}})
+	if err != nil || summary.Cells[0].Statuses["stopped"] != 3 || summary.Prepared != nil || len(server.Requests()) > 0 {
+		t.Errorf("%d requests gave %+v, %v", len(server.Requests()), summary, err)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 )
 
-const preparedFolder = "prepared"
+const preparedFolder, preparedSuffix = "prepared", ".jsonl"
 
 // A PreparedSplit says what the steps of a dataset made of one split.
 type PreparedSplit struct {
@@ -62,14 +62,35 @@ func CountPrepared(before int, rows []PreparedRow) PreparedSplit {
 }
 
 // PreparedFile returns the File of a PreparedSplit with the given id.
-func PreparedFile(id string) string { return path.Join(preparedFolder, id+".jsonl") }
+func PreparedFile(id string) string { return path.Join(preparedFolder, id+preparedSuffix) }
 
-// StorePrepared writes the File of a PreparedSplit.
-func (f *Folder) StorePrepared(file string, rows []PreparedRow) error {
-	if err := os.MkdirAll(filepath.Join(f.dir, preparedFolder), 0o777); err != nil {
+// StorePrepared writes the rows of those splits whose File is a key of rows,
+// and sets aside the files of an earlier run that no split names.
+func (f *Folder) StorePrepared(splits []PreparedSplit, rows map[string][]PreparedRow) error {
+	entries, _ := os.ReadDir(filepath.Join(f.dir, preparedFolder)) // most runs have none
+	for _, entry := range entries {
+		file := path.Join(preparedFolder, entry.Name())
+		if path.Ext(file) == preparedSuffix && !slices.ContainsFunc(splits, func(s PreparedSplit) bool { return s.File == file }) {
+			if err := f.supersede(filepath.FromSlash(file)); err != nil {
+				return err
+			}
+		}
+	}
+	for _, split := range splits {
+		if list, made := rows[split.File]; made {
+			if err := writeRows(filepath.Join(f.dir, filepath.FromSlash(split.File)), list); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func writeRows(file string, rows []PreparedRow) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(f.dir, filepath.FromSlash(file)), func(w io.Writer) error {
+	return atomicfile.Write(file, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
 		for _, row := range rows {
