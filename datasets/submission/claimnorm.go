@@ -2,6 +2,7 @@ package submission
 
 import (
 	"bytes"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,7 +79,7 @@ func checkClaims(r *Report, t *Test, content []byte) {
 		}
 	}
 	// The file has no ids, and nine of the test sets have 100 posts, so nothing else would catch a mix-up.
-	if len(rows) >= 30 && own <= 2*other {
+	if len(rows) >= 30 && float64(own-other) <= 2*math.Sqrt(float64(own+other)) { // a sign test
 		r.warning("its claims have little more in common with their own posts than with others: are they for this test file, and in its order?")
 	}
 }
