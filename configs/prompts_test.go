@@ -63,6 +63,13 @@ func scriptable(t *testing.T, path, url string) object {
 	}
 	delete(config, "published")
 	delete(config, "report")
+	for _, dataset := range config["dataset"].([]any) {
+		dataset := dataset.(object)
+		delete(dataset, "folds") // they are dealt by label, so other gold would put other items first
+		if columns, _ := dataset["columns"].(object); columns["evidence"] == "justification" {
+			columns["evidence"] = "article" // read as evidence, the justification is no gold
+		}
+	}
 	tables, _ := config["models"].(object)
 	for name := range tables {
 		tables[name] = object{"provider": "openai", "base_url": url, "model": name}
@@ -163,7 +170,9 @@ func promptFault(cell results.Cell, item results.Item, received map[string]bool)
 	if _, prompted := cell.Params["prompting"]; prompted {
 		wanted = append(wanted, languages.Name(cell.Language), item.Prediction.Label)
 		for _, passage := range item.Evidence {
-			wanted = append(wanted, passage.Text)
+			if cell.Params["method"] != "cdae" { // which shows only some sentences
+				wanted = append(wanted, passage.Text)
+			}
 		}
 	}
 	for _, example := range item.Examples {
