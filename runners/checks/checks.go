@@ -9,10 +9,3 @@ import "github.com/claimgrid/claimgrid/runners"
 func Builtins() []runners.CheckDefinition {
 	return []runners.CheckDefinition{inferenceCheck(), judgeCheck()}
 }
-
-func point(supported bool) float64 {
-	if supported {
-		return 1
-	}
-	return 0
-}

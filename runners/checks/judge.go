@@ -54,8 +54,10 @@ func newJudge(env runners.Env, spec *settings.Spec) (runners.Check, error) {
 			return 0, err
 		} else if answer.Supported == nil {
 			return 0, models.Failf(models.Unreadable, `the reply's JSON has no "supported"`)
+		} else if !*answer.Supported {
+			return 0, nil
 		}
-		return point(*answer.Supported), nil
+		return 1, nil
 	}, err
 }
 

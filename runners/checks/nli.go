@@ -2,6 +2,9 @@ package checks
 
 import (
 	"context"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
@@ -15,16 +18,60 @@ func inferenceCheck() runners.CheckDefinition {
 		Keys: []settings.Key{
 			{Name: "model", Kind: settings.Model, Required: true, Help: "the NLI model"},
 			{Name: "threshold", Kind: settings.Float, Default: 0.5, Range: settings.Between(0, 1), Help: "the least probability of entailment that counts"},
+			{
+				Name: "window", Kind: settings.Int, Default: 1000, Range: settings.AtLeast(40),
+				Help: "the most characters of a source that the model reads at once; a longer one is read in overlapping windows",
+			},
 		},
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Check, error) {
 			model, err := env.Models.Model(spec.Spec("model"))
-			return func(ctx context.Context, source, text string) (float64, error) {
-				found, err := model.Entail(ctx, "check", []models.Pair{{First: source, Second: text}})
-				if err != nil {
-					return 0, err
-				}
-				return point(found[0].Entails >= spec.Float("threshold")), nil
-			}, err
+			return inference{model.Entail, spec.Float("threshold"), spec.Int("window")}.check, err
 		},
 	}
+}
+
+type inference struct {
+	entail    func(ctx context.Context, step string, pairs []models.Pair) ([]models.Entailment, error)
+	threshold float64
+	window    int
+}
+
+// check finds a text supported if some window of the source entails each of its
+// pieces. Windows overlap by the length of a piece, so a quoted piece is whole in one.
+func (m inference) check(ctx context.Context, source, text string) (float64, error) {
+	half := m.window / 2
+	parts, pieces := cut(source, half), cut(text, half)
+	var pairs []models.Pair
+	for _, piece := range pieces {
+		for i := range max(1, len(parts)-1) {
+			pairs = append(pairs, models.Pair{First: strings.Join(parts[i:min(i+2, len(parts))], ""), Second: piece})
+		}
+	}
+	found, err := m.entail(ctx, "check", pairs)
+	if err != nil {
+		return 0, err
+	}
+	for ofPiece := range slices.Chunk(found, len(found)/len(pieces)) {
+		if !slices.ContainsFunc(ofPiece, func(e models.Entailment) bool { return e.Entails >= m.threshold }) {
+			return 0, nil
+		}
+	}
+	return 1, nil
+}
+
+// cut divides a text into parts of at most the given characters, after a space
+// where there is one in a part's second half.
+func cut(text string, most int) (parts []string) {
+	runes := []rune(text)
+	for len(runes) > most {
+		end := most
+		for i := most; i > most/2; i-- {
+			if unicode.IsSpace(runes[i-1]) {
+				end = i
+				break
+			}
+		}
+		parts, runes = append(parts, string(runes[:end])), runes[end:]
+	}
+	return append(parts, string(runes))
 }

@@ -41,7 +41,7 @@ func (m nearest) Predict(ctx context.Context, in datasets.Input) (runners.Output
 	if err != nil {
 		return nil, err
 	}
-	neighbours.Record(ctx, in, found)
+	neighbours.RecordLabels(ctx, in, found)
 	if len(found) == 0 {
 		trace.Warn(ctx, "no training item was found, so the answer is the majority class")
 		return runners.One(answers.Prediction{Label: m.fallback}), nil
