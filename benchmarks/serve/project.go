@@ -59,8 +59,12 @@ func writeProject(dir, modelURL string) (string, error) {
 	for i := range documents {
 		corpus = fmt.Appendf(corpus, "d%d\t%s\n", i, prose(random, 6))
 	}
-	item, _ := json.Marshal(object{"claim": prose(random, 1), "label": "True", "target": prose(random, 1), "evidence": prose(random, 6)})
-	for name, content := range map[string][]byte{"corpus.tsv": corpus, "dev.jsonl": item, "load.toml": fmt.Appendf(nil, config, modelURL)} {
+	var items []byte
+	for _, label := range []string{"True", "False"} {
+		item, _ := json.Marshal(object{"claim": prose(random, 1), "label": label, "target": prose(random, 1), "evidence": prose(random, 6)})
+		items = append(append(items, item...), '\n')
+	}
+	for name, content := range map[string][]byte{"corpus.tsv": corpus, "dev.jsonl": items, "load.toml": fmt.Appendf(nil, config, modelURL)} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o666); err != nil {
 			return "", err
 		}

@@ -123,16 +123,26 @@ func TestDamagedRecordIsNamed(t *testing.T) {
 	}
 }
 
+type counter int
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
+}
+
 func BenchmarkWrite(b *testing.B) {
 	for _, items := range []int{1000, 10000} {
 		b.Run(fmt.Sprint("100x", items), func(b *testing.B) {
 			r := grid(b, 100, items)
+			var written counter
+			b.ReportAllocs()
 			for b.Loop() {
-				if err := r.Write(io.Discard); err != nil {
+				written = 0
+				if err := r.Write(&written); err != nil {
 					b.Fatal(err)
 				}
 			}
-			b.ReportMetric(float64(len(r.bytes(b, wholeBudget)))/1e6, "MB")
+			b.ReportMetric(float64(written)/1e6, "MB")
 		})
 	}
 }

@@ -2,7 +2,7 @@
 
 function claimForm(systems) {
   const claim = h("textarea", { id: "claim", rows: 2, dir: "auto", required: true, maxlength: 4000 });
-  const source = h("textarea", { id: "source", rows: 5, dir: "auto" });
+  const source = h("textarea", { id: "source", rows: 3, dir: "auto" });
   const sourceField = field("", source);
   const stop = h("button", { type: "button", id: "stop", hidden: true, click: () => pending.abort() }, "Stop");
   const status = h("span", { class: "faint", role: "status" });
