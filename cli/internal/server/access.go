@@ -67,12 +67,8 @@ func (o Options) admit(r *http.Request, public bool) *problem {
 	if !o.knows(hostname(r.Host)) {
 		return problemf(http.StatusForbidden, "wrong-host", "this server does not go by the name in the Host header; --allow-host adds one")
 	}
-	if origin := r.Header.Get("Origin"); origin != "" {
-		// Behind a proxy, Host may be the server's own address while the page has the proxy's name.
-		u, err := url.Parse(origin)
-		if err != nil || !strings.EqualFold(u.Host, r.Host) && !(isLoopback(hostname(r.Host)) && o.allows(u.Hostname())) {
-			return problemf(http.StatusForbidden, "wrong-origin", "pages of other sites may not call this server")
-		}
+	if origin := r.Header.Get("Origin"); origin != "" && !o.owns(origin, r.Host) {
+		return problemf(http.StatusForbidden, "wrong-origin", "pages of other sites may not call this server")
 	}
 	if o.Token != "" && !public && !o.accepts(r.Header.Get("Authorization")) {
 		return problemf(http.StatusUnauthorized, "wrong-token", `send the server's token as "Authorization: Bearer TOKEN"`)
@@ -86,6 +82,13 @@ func (o Options) knows(host string) bool {
 	own := hostname(o.Address)
 	_, notNumeric := netip.ParseAddr(host)
 	return isLoopback(host) || o.allows(host) || !isLoopback(own) && (notNumeric == nil || own != "" && strings.EqualFold(host, own))
+}
+
+// owns reports whether an origin is that of the server's own page. Behind a
+// proxy, Host may be the server's address while the page has the proxy's name.
+func (o Options) owns(origin, host string) bool {
+	u, err := url.Parse(origin)
+	return err == nil && (strings.EqualFold(u.Host, host) || isLoopback(hostname(host)) && o.allows(u.Hostname()))
 }
 
 func (o Options) allows(host string) bool {

@@ -100,7 +100,7 @@ func TestBadRequests(t *testing.T) {
 		{"verify", `{"claim": " "}`, 400, `"claim" must be a string that is not blank`},
 		{"verify", `{"claim": 7}`, 400, `"claim" must be a string`},
 		{"verify", `{"claim": "` + strings.Repeat("é", maxClaim+1) + `"}`, 400, "4001 characters"},
-		{"verify", with(`"sumary": "a"`), 400, `did you mean "summary"`},
+		{"verify", with(`"summarx": "a"`), 400, `did you mean "summary"`},
 		{"verify", with(`"trace": "yes"`), 400, "true or false"},
 		{"verify", with(`"summary": "a", "article": "b"`), 400, "not both"},
 		{"verify", with(`"evidence": []`), 400, "a list of 1 to 1000"},

@@ -1,11 +1,11 @@
 package page
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"iter"
 )
 
@@ -34,13 +34,13 @@ func (b budget) minus(c budget) budget { return budget{b.written - c.written, b.
 // A packer writes series of entries as blocks: script elements that hold lines
 // of JSON, gzipped and in base64.
 type packer struct {
-	out         *bufio.Writer
+	out         io.Writer
 	zipper      *gzip.Writer
 	zipped      bytes.Buffer
 	text, block []byte
 }
 
-func newPacker(out *bufio.Writer) *packer {
+func newPacker(out io.Writer) *packer {
 	zipper, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
 	return &packer{out: out, zipper: zipper}
 }
@@ -50,16 +50,16 @@ func newPacker(out *bufio.Writer) *packer {
 func (p *packer) pack(series string, entries iter.Seq2[[]byte, error], allowed budget) (spent budget, err error) {
 	p.text = p.text[:0]
 	first, next := 0, 0
-	flush := func() bool {
+	flush := func() (fits bool, err error) {
 		p.encode(series, first, next)
 		cost := budget{int64(len(p.block)), int64(len(p.text))}
 		if left := allowed.minus(spent).minus(cost); left.written < 0 || left.packed < 0 {
-			return false
+			return false, nil
 		}
-		p.out.Write(p.block)
+		_, err = p.out.Write(p.block)
 		spent = budget{spent.written + cost.written, spent.packed + cost.packed}
 		p.text, first = p.text[:0], next
-		return true
+		return true, err
 	}
 	for entry, err := range entries {
 		if err != nil {
@@ -67,15 +67,17 @@ func (p *packer) pack(series string, entries iter.Seq2[[]byte, error], allowed b
 		}
 		// Blocks shrink towards the end of the budget, so that the one that does not fit is small.
 		left := allowed.minus(spent)
-		if next > first && int64(len(p.text)+len(entry)) > min(blockSize, left.written, left.packed) && !flush() {
-			return spent, nil
+		if next > first && int64(len(p.text)+len(entry)) > min(blockSize, left.written, left.packed) {
+			if fits, err := flush(); !fits || err != nil {
+				return spent, err
+			}
 		}
 		p.text, next = append(p.text, entry...), next+1
 	}
 	if next > first {
-		flush()
+		_, err = flush()
 	}
-	return spent, nil
+	return spent, err
 }
 
 // encode makes the block of the entries from first up to end.

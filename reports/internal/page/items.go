@@ -1,9 +1,9 @@
 package page
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"iter"
 
@@ -44,7 +44,7 @@ func batchesOf(cells []results.Cell) []batch {
 
 // writeItems gives each batch a share of the budget by its number of records.
 // Lists come first, and whole records take what they leave.
-func writeItems(out *bufio.Writer, dir string, cells []results.Cell, batches []batch, left budget) error {
+func writeItems(out io.Writer, dir string, cells []results.Cell, batches []batch, left budget) error {
 	records := 0
 	for _, cell := range cells {
 		records += cell.Items

@@ -7,10 +7,10 @@
 package page
 
 import (
-	"bufio"
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -70,16 +70,15 @@ func (r Report) write(w io.Writer, whole budget) error {
 		return err
 	}
 
-	out := bufio.NewWriter(w) // keeps its first error for Flush
-	out.WriteString(document().Head(r.Summary.Name + " · claimgrid"))
-	out.WriteString(`<script type="application/json" id="report">`)
-	out.Write(data)
-	out.WriteString("</script>\n" + document().Script())
-	if err := writeItems(out, r.Dir, r.Summary.Cells, batches, whole); err != nil {
-		return err
+	_, err = fmt.Fprintf(w, `%s<script type="application/json" id="report">%s</script>`+"\n%s",
+		document().Head(r.Summary.Name+" · claimgrid"), data, document().Script())
+	if err == nil {
+		err = writeItems(w, r.Dir, r.Summary.Cells, batches, whole)
 	}
-	out.WriteString(webpage.Foot)
-	return out.Flush()
+	if err == nil {
+		_, err = io.WriteString(w, webpage.Foot)
+	}
+	return err
 }
 
 // repeatable leaves out what differs between a run and its rerun: the date,
