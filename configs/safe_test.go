@@ -13,7 +13,7 @@ func TestSAFEConfigsPlanTheirCells(t *testing.T) {
 	}
 	for config, cells := range map[string]int{
 		"safe-verification": 3 * 4, "safe-rouge": 3, "safe-exclaim-recall": 3, "safe-exclaim": 4, "safe-general": 3 * 3,
-		"safe-verification-small": 2 * 4, "safe-general-small": 2 * 2, "safe-retrieval-small": 2 * 4,
+		"safe-verification-small": 2 * 4, "safe-general-small": 2 * 2, "safe-retrieval-small": 2 * 3, "safe-prompted-small": 2 * 2,
 	} {
 		e, err := experiments.Load(config+".toml", experiments.Builtins(), experiments.Options{Data: data, Limit: 2})
 		if err != nil {
@@ -23,7 +23,7 @@ func TestSAFEConfigsPlanTheirCells(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if len(plan.Absent) > 0 || len(plan.Cells) != cells || (len(plan.Trainings) == 0) != (config == "safe-retrieval-small") {
+		if len(plan.Absent) > 0 || len(plan.Cells) != cells || (len(plan.Trainings) == 0) != (config == "safe-retrieval-small" || config == "safe-prompted-small") {
 			t.Errorf("%s has %d cells, want %d; %d trainings; and lacks %v", config, len(plan.Cells), cells, len(plan.Trainings), plan.Absent)
 		}
 	}

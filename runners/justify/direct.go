@@ -35,7 +35,7 @@ func directMethod() runners.Definition {
 	forJSON, forText := keys[i], keys[i]
 	forJSON.When = settings.When{Key: "reply", Is: []string{"json"}}
 	forText.When, forText.Default = settings.When{Key: "reply", Is: []string{"text"}}, directTextPrompt
-	keys = slices.Replace(keys, i, i+1, prompting.ReplyKey(), forJSON, forText, premisesKey(5))
+	keys = slices.Replace(keys, i, i+1, prompting.ReplyKey(), forJSON, forText)
 	return define("direct", "asks a model for the premises that support or attack the claim", append(keys, groundingKeys()...), newDirect)
 }
 
@@ -43,18 +43,17 @@ type direct struct {
 	prompter *prompting.Prompter
 	finder   *evidence.Finder
 	grounder grounder
-	most     int
 	inJSON   bool
 }
 
 func newDirect(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (_ summariser, err error) {
-	m := &direct{finder: finder, most: spec.Int("premises"), inJSON: spec.Text("reply") == "json"}
+	m := &direct{finder: finder, inJSON: spec.Text("reply") == "json"}
 	if m.grounder, err = newGrounder(env, spec); err != nil {
 		return nil, err
 	}
 	question := prompting.Question{Step: "summary", View: m.view, Answer: m.answer, Complete: m.complete}
 	if m.inJSON {
-		question.Schema = premisesSchema(m.most)
+		question.Schema = premisesSchema(m.grounder.most)
 	}
 	if m.prompter, err = prompting.New(env, spec, question); err != nil {
 		return nil, err
@@ -65,7 +64,7 @@ func newDirect(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (_
 func (m *direct) summarise(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
 	reply, err := m.prompter.Ask(ctx, in)
 	if err != nil {
-		return answers.Prediction{}, err
+		return m.grounder.unwritten(ctx, in.Evidence, err)
 	}
 	var written []answers.Premise
 	if m.inJSON {
@@ -76,7 +75,7 @@ func (m *direct) summarise(ctx context.Context, in datasets.Input) (answers.Pred
 	if err != nil {
 		return answers.Prediction{}, err
 	}
-	return m.grounder.summary(ctx, written, in.Evidence, m.most)
+	return m.grounder.summary(ctx, written, in.Evidence)
 }
 
 // premisesSchema puts the relation last, so that a model judges what it has just written.
@@ -129,7 +128,7 @@ func (m *direct) complete(ctx context.Context, item datasets.Item) (_ datasets.I
 func (m *direct) answer(item datasets.Item) string {
 	premises, _ := argument.Parse(item.Gold.Text)
 	passages, written := item.Input.Evidence, []string{}
-	for _, p := range premises[:min(m.most, len(premises))] {
+	for _, p := range premises[:min(m.grounder.most, len(premises))] {
 		source, quoted := evidence.Quoted(p.Text, passages)
 		if !quoted {
 			source, _ = evidence.Closest(p.Text, passages)
@@ -182,7 +181,7 @@ func viewCase(in datasets.Input, answer string) caseView {
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
-	v := directView{caseView: viewCase(in, ""), Language: languages.Name(in.Language), Most: m.most}
+	v := directView{caseView: viewCase(in, ""), Language: languages.Name(in.Language), Most: m.grounder.most}
 	for _, example := range examples {
 		v.Examples = append(v.Examples, viewCase(example.Input, m.answer(example)))
 	}

@@ -45,11 +45,11 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	return newPipeline(env, spec, finder, func(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
 		text, err := system.Summarise(ctx, in.Text, texts(in.Evidence))
 		if err != nil {
-			return answers.Prediction{}, err
+			return grounder.unwritten(ctx, in.Evidence, err)
 		}
 		// The summariser writes as its targets were written: in premises, or in prose.
 		if premises, prose := argument.Parse(text); prose == nil {
-			return grounder.summary(ctx, premises, in.Evidence, len(premises))
+			return grounder.summary(ctx, premises, in.Evidence)
 		}
 		return answers.Prediction{Text: text}, nil
 	})

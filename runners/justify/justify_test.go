@@ -203,10 +203,10 @@ func TestJointReadsPremisesOrProse(t *testing.T) {
 
 func TestPlansCountEveryCall(t *testing.T) {
 	for _, system := range []string{
-		direct, direct + prompted, nli + prompted + "embedder = 'm'\nsentences = 2",
+		direct, direct + prompted, direct + "premises = 1\ngrounding = 'nli'\ngrounder = 'm'", nli + prompted + "embedder = 'm'\nsentences = 2",
 		direct + prompted + "evidence = { method = 'dense', model = 'm' }", direct + "verify = 'encoder'\nverifier = 'tuned'",
 	} {
-		s := newStudy(t, system, attack)
+		s := newStudy(t, system, strings.Replace(attack, "never", "has not", 1))
 		e, err := s.load()
 		if err != nil {
 			t.Fatal(err)

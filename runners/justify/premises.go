@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/internal/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -38,6 +39,7 @@ func structured(ctx context.Context, premises []answers.Premise, showUngrounded 
 
 func groundingKeys() []settings.Key {
 	return []settings.Key{
+		premisesKey(5),
 		{
 			Name: "grounding", Kind: settings.Text, Default: "words", Choices: []string{"quote", "words", "nli"},
 			Help: "what grounds a premise that is no quotation: nothing, its words, or entailment",
@@ -57,13 +59,14 @@ func groundingKeys() []settings.Key {
 
 // A grounder checks the premises that a model wrote against the evidence.
 type grounder struct {
+	most int           // premises
 	from float64       // 0 accepts only quotations
 	nli  *models.Model // nil goes by words
 	show bool          // ungrounded premises in the text
 }
 
 func newGrounder(env runners.Env, spec *settings.Spec) (g grounder, err error) {
-	g.from, g.show = spec.Float("grounded_from"), spec.Text("ungrounded") == "mark"
+	g.most, g.from, g.show = spec.Int("premises"), spec.Float("grounded_from"), spec.Text("ungrounded") == "mark"
 	if spec.Has("grounder") {
 		g.nli, err = env.Models.Model(spec.Spec("grounder"))
 	}
@@ -71,25 +74,41 @@ func newGrounder(env runners.Env, spec *settings.Spec) (g grounder, err error) {
 }
 
 // summary takes premises whose Source is a passage's number, or is empty. It
-// drops repeats, keeps the first most, and points each to the passage that holds it.
-func (g grounder) summary(ctx context.Context, written []answers.Premise, passages []datasets.Document, most int) (answers.Prediction, error) {
+// drops repeats, keeps no more than the most, and points each to the passage that holds it.
+func (g grounder) summary(ctx context.Context, written []answers.Premise, passages []datasets.Document) (answers.Prediction, error) {
 	var premises []answers.Premise
+	var awaited error
 	for _, p := range written {
 		repeats := func(q answers.Premise) bool { return q.Relation == p.Relation && strings.EqualFold(q.Text, p.Text) }
 		switch {
 		case slices.ContainsFunc(premises, repeats):
 			trace.Count(ctx, "repeated premises", 1)
-		case len(premises) == most:
+		case len(premises) == g.most:
 			trace.Count(ctx, "surplus premises", 1)
 		default:
 			grounded, err := g.ground(ctx, p, passages)
-			if err != nil {
+			if prompting.Awaited(err) {
+				awaited = err // a plan counts the calls of the other premises too
+			} else if err != nil {
 				return answers.Prediction{}, err
 			}
 			premises = append(premises, grounded)
 		}
 	}
-	return structured(ctx, premises, g.show), nil
+	return structured(ctx, premises, g.show), awaited
+}
+
+// unwritten returns the error of a summary that did not come. If a plan awaits
+// it, the calls that would ground its premises are counted.
+func (g grounder) unwritten(ctx context.Context, passages []datasets.Document, err error) (answers.Prediction, error) {
+	if g.nli != nil && prompting.Awaited(err) {
+		trace.Guess(ctx)
+		for i := range g.most {
+			standIn := "Premise " + strconv.Itoa(i)
+			_, _ = g.nli.Entail(ctx, "ground", []models.Pair{{First: lead(passages, 1), Second: standIn}, {First: lead(passages, 3), Second: standIn + "."}})
+		}
+	}
+	return answers.Prediction{}, err
 }
 
 // ground looks in the cited passage first. An ungrounded premise keeps pointing to it.

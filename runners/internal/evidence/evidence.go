@@ -26,7 +26,7 @@ func Keys() []settings.Key {
 		{Name: "evidence", Kind: settings.Retriever, Help: "retrieves the evidence; without it, the evidence is what came with the item"},
 		{Name: "evidence_k", Kind: settings.Int, Range: settings.AtLeast(1), Help: "how many passages are read; without it, 5 retrieved ones or all of the item's own"},
 		{Name: "evidence_corpus", Kind: settings.File, Help: "the documents to search, in place of the dataset's corpus"},
-		{Name: "evidence_columns", Kind: settings.Table, Help: "that file's column for id, and its column or list of columns for text"},
+		{Name: "corpus_columns", Kind: settings.Table, Help: "that file's column for id, and its column or list of columns for text"},
 		{Name: "passage_words", Kind: settings.Int, Range: settings.AtLeast(1), Help: "cut documents, between sentences, into passages of at most this many words"},
 	}
 }
@@ -85,13 +85,13 @@ func NewWith(env runners.Env, spec *settings.Spec, retriever retrievers.Retrieve
 func newFinder(env runners.Env, spec *settings.Spec) (*Finder, error) {
 	f := &Finder{env: env.Env, k: spec.Int("evidence_k"), words: spec.Int("passage_words")}
 	if !spec.Has("evidence_corpus") {
-		if spec.Has("evidence_columns") {
-			return nil, errors.New(`key "evidence_columns" describes the file of "evidence_corpus", which is not set`)
+		if spec.Has("corpus_columns") {
+			return nil, errors.New(`key "corpus_columns" describes the file of "evidence_corpus", which is not set`)
 		}
 		return f, nil
 	}
 	var err error
-	f.corpus, f.warnings, err = datasets.OpenCorpus(spec.Source("evidence_corpus"), spec.Table("evidence_columns"))
+	f.corpus, f.warnings, err = datasets.OpenCorpus(spec.Source("evidence_corpus"), spec.Table("corpus_columns"))
 	return f, err
 }
 

@@ -113,7 +113,7 @@ func TestContradictoryKeysAreRefused(t *testing.T) {
 	file := write(t, "c.tsv", "id\ttext\nm1\tthe toll\n")
 	for want, table := range map[string]map[string]any{
 		"needs a retriever": {"evidence_corpus": file},
-		"which is not set":  {"evidence_columns": map[string]any{"id": "id"}},
+		"which is not set":  {"corpus_columns": map[string]any{"id": "id"}},
 		"raise the depth":   {"evidence": map[string]any{"method": "bm25", "depth": 3}, "evidence_k": 4},
 		"whole documents":   {"evidence": map[string]any{"method": "run-file", "path": file}, "passage_words": 9},
 	} {
