@@ -55,7 +55,7 @@ def ours(args: argparse.Namespace, folder: Path) -> tuple[float, float, list[flo
 
 
 def scipy_test(args: argparse.Namespace, data: tuple[Array, ...], statistic: Callable[..., Array], batch: int) -> Array:
-    return stats.permutation_test(
+    result = stats.permutation_test(
         data,
         statistic,
         permutation_type="samples",
@@ -64,7 +64,8 @@ def scipy_test(args: argparse.Namespace, data: tuple[Array, ...], statistic: Cal
         batch=batch,
         axis=-1,
         rng=1,
-    ).pvalue
+    )
+    return np.asarray(result.pvalue)
 
 
 def timed(test: Callable[[], Array | list[Array]]) -> tuple[float, Array]:
@@ -101,10 +102,12 @@ def pooled_metric(args: argparse.Namespace, folder: Path) -> tuple[float, Array]
 
     def macro_f1(x: Array) -> Array:
         hits = [(x == label, gold == label) for label in range(3)]
-        return np.mean([2 * (own & true).sum(-1) / (own.sum(-1) + true.sum()) for own, true in hits], axis=0)
+        return np.asarray(
+            np.mean([2 * (own & true).sum(-1) / (own.sum(-1) + true.sum()) for own, true in hits], axis=0)
+        )
 
     def statistic(x: Array, y: Array, axis: int) -> Array:
-        return macro_f1(x) - macro_f1(y)
+        return np.asarray(macro_f1(x) - macro_f1(y))
 
     return timed(lambda: [scipy_test(args, (row, said[0]), statistic, 500) for row in said[1:]])
 

@@ -174,8 +174,8 @@ func newEvidence(r *Report, t *Test) *evidence {
 	e := &evidence{report: r, timelines: map[string]map[string]bool{}, given: map[string]map[string]bool{}}
 	for _, item := range t.Split.Items {
 		timeline := map[string]bool{}
-		for tweet := range item.Input.Corpus.Documents { // a timeline is in memory, so it gives no error
-			timeline[tweet.ID] = true
+		for tweet, err := range item.Input.Corpus.Documents {
+			timeline[tweet.ID] = err == nil
 		}
 		e.timelines[item.Input.ID], e.given[item.Input.ID] = timeline, map[string]bool{}
 	}

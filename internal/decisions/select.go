@@ -22,7 +22,7 @@ import (
 // SelectionFile is where a results folder keeps the choice.
 const SelectionFile = "selection.json"
 
-// optimismResamples puts the estimate's own error near a thirtieth of a score's standard error.
+// optimismResamples keeps the estimate's own error to a few percent of a score's standard error.
 const optimismResamples = 2000
 
 // SelectOptions say what to choose among, and by what.

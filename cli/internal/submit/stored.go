@@ -105,9 +105,7 @@ func (s Stored) whyTest(experiment *experiments.Experiment, cell results.Cell) s
 				continue
 			}
 			if inputs == nil {
-				for item := range results.Items[struct{ Input string }](s.Dir, cell.ID) {
-					inputs = append(inputs, item.Input)
-				}
+				inputs = s.inputs(cell)
 			}
 			if reason := decisions.TestItems(inputs, test); reason != "" {
 				return reason
@@ -115,6 +113,16 @@ func (s Stored) whyTest(experiment *experiments.Experiment, cell results.Cell) s
 		}
 	}
 	return ""
+}
+
+// inputs returns as many of a cell's texts as can be read. Selecting reports a damaged file.
+func (s Stored) inputs(cell results.Cell) (texts []string) {
+	for item, err := range results.Items[struct{ Input string }](s.Dir, cell.ID) {
+		if err == nil {
+			texts = append(texts, item.Input)
+		}
+	}
+	return texts
 }
 
 // checksum is the one that the run recorded, which is known even if the file has gone.
