@@ -13,9 +13,7 @@ from .protocol import Answer, Options, Source, Unusable
 HEAD = "SequenceClassification"
 
 
-def classify(
-    source: Source, options: Options, texts: Sequence[Text], graphs: Sequence[Graph] = ()
-) -> list[Answer]:
+def classify(source: Source, options: Options, texts: Sequence[Text], graphs: Sequence[Graph] = ()) -> list[Answer]:
     if len(graphs) != (len(texts) if has_branch(source.path) else 0):
         trained, cure = ("with", "set") if has_branch(source.path) else ("without", "remove")
         raise Unusable(f'{source.path} was trained {trained} a knowledge graph: {cure} the key "graph"')
