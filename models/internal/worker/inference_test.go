@@ -114,8 +114,8 @@ func TestALongInputIsNeverCutInSilence(t *testing.T) {
 		ctx, record := trace.Start(t.Context())
 		if err := call(ctx, model(t, name, table{"truncate": true, "context_window": 20})); models.StatusOf(err) != models.CutOff {
 			must(t, err)
-			same(t, name+": texts cut", record.Counts["truncated"], 1)
 		}
+		same(t, name+": texts cut", record.Counts["truncated"], 1)
 		if tokens := record.Calls[len(record.Calls)-1].Usage.InputTokens; tokens > 20 {
 			t.Errorf("%s read %d tokens", name, tokens)
 		}

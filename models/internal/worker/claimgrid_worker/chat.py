@@ -35,7 +35,7 @@ def chat(source: Source, options: Options, chats: list[Json]) -> list[Answer]:
             replies = generate(net, [prompts[i] for i in batch], [chats[i] for i in batch], cap)
             answers.update(zip(batch, replies, strict=True))
     for i in shortened:
-        answers[i]["finish"] = answers[i]["finish"] or "shortened"
+        answers[i]["finish"] = "shortened-cut-off" if answers[i]["finish"] else "shortened"
     return [answers[i] for i in range(len(chats))]
 
 
