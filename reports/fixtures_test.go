@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
@@ -78,7 +79,7 @@ func (r run) store(t testing.TB) (dir string, summary *results.Summary) {
 			}
 			items, skew := make([]results.Item, r.items), 0.6+2*random.Float64()
 			for i := range items {
-				items[i] = results.Item{ID: fmt.Sprint(i), Status: "ok", Input: strings.Repeat("word ", r.padding/5), Scores: map[string]float64{}}
+				items[i] = results.Item{ID: fmt.Sprint(i), Status: "ok", Gold: answers.Gold{Text: "gold"}, Input: strings.Repeat("word ", r.padding/5), Scores: map[string]float64{}}
 			}
 			for _, metric := range r.metrics {
 				mean := 0.0
