@@ -10,6 +10,8 @@ import (
 
 func tokens(cell *results.Cell) int { return cell.Usage.InputTokens + cell.Usage.OutputTokens }
 
+func sharesCost(cell *results.Cell) bool { return cell.Output != "" && tokens(cell) > 0 }
+
 // costPlot shows scores against what they cost, or against tokens unless every
 // model has a price. A dataset that spans languages is shown by its means. The
 // plot is nil unless there are two costs to compare.
@@ -40,6 +42,9 @@ func (v *view) costPlot(metric string) *drawing.Drawing {
 	}
 	l.Title, l.X, l.Y = v.subtitle(metric+" against cost"), x, v.scaled(metric)
 	l.Notes = append(l.Notes, "Bars: 95% intervals.", "Diamonds: nothing as cheap scores higher.", "Training and indexing are not counted.")
+	if l.has(sharesCost) {
+		l.Notes = append(l.Notes, sharedCostNote)
+	}
 	if l.has(incomplete) {
 		l.Notes = append(l.Notes, hollowNote)
 	}

@@ -23,7 +23,7 @@ func foldSpread(e metrics.Estimate) (mean, deviation float64, ok bool) {
 
 // foldTable has the shape of the main table, and the means over folds that papers report.
 func (v *view) foldTable() *table.Table {
-	p := v.pivot(v.mainShape(), true)
+	p := v.pivot(v.mainShape(), false)
 	t := p.table(p.scoreColumns(func(at point) table.Entry {
 		if at.seeds != nil {
 			return table.Entry{Text: absent}

@@ -12,6 +12,7 @@ import (
 
 const (
 	intervalNote   = "Brackets hold 95% bootstrap intervals."
+	sharedCostNote = "Each output of a pass shows what the whole pass took."
 	incompleteNote = "some items were not tried and score zero, so the scores are lower bounds."
 )
 
@@ -50,6 +51,7 @@ func (v *view) notesFor(st style) []string {
 		note(v.hasEstimate(hasFolds), "A score pools the items of all folds. By fold: the folds' mean ± their standard deviation.")
 		note(v.hasEstimate(hasWideTies), "Ties: the scores that other orders of equally ranked documents would give.")
 		note(v.hasEstimate(func(e metrics.Estimate) bool { return e.N == 0 }), "A dash stands where there is no gold to score against.")
+		note(v.has(sharesCost), sharedCostNote)
 		note(v.has(hasUnscored), "Of the items that were run, n have gold and are scored.")
 		note(v.has(hasFailures), joinSome(": ", "Failed items score zero and stay in n", causes(statuses))+".")
 		note(v.has(incomplete), "Incomplete: "+incompleteNote)
@@ -118,6 +120,8 @@ func (v *view) commonNotes() []string {
 func (v *view) limitNote() []string {
 	if v.limit == 0 {
 		return nil
+	} else if v.limit == 1 {
+		return []string{"Cut by --limit 1: only the first item of each split was run."}
 	}
 	return []string{fmt.Sprintf("Cut by --limit %d: only the first %[1]d items of each split were run.", v.limit)}
 }

@@ -180,6 +180,10 @@ func (p *pivot) table(columns []column) *table.Table {
 		t.Columns = append(t.Columns, c.Column)
 	}
 	outer := max(0, len(stubs)-1)
+	inBlocks := false // single rows need no rules between them
+	for i := 1; i < len(texts); i++ {
+		inBlocks = inBlocks || slices.Equal(texts[i][:outer], texts[i-1][:outer])
+	}
 	for i, line := range p.down {
 		var row table.Row
 		for k, text := range texts[i] {
@@ -192,7 +196,7 @@ func (p *pivot) table(columns []column) *table.Table {
 			row = append(row, c.entry(line))
 		}
 		startsMeans := i > 0 && line.first.languages > 0 && p.down[i-1].first.languages == 0
-		if i == 0 || startsMeans || !slices.Equal(texts[i][:outer], texts[i-1][:outer]) {
+		if i == 0 || startsMeans || inBlocks && !slices.Equal(texts[i][:outer], texts[i-1][:outer]) {
 			t.Groups = append(t.Groups, nil)
 		}
 		t.Groups[len(t.Groups)-1] = append(t.Groups[len(t.Groups)-1], row)

@@ -240,6 +240,8 @@ func (v *view) byCell(subject string, columns []table.Column, entries func(*resu
 	}
 	if t.Groups == nil {
 		return nil
+	} else if rows := slices.Concat(t.Groups...); len(rows) == len(t.Groups) {
+		t.Groups = []table.Group{rows}
 	}
 	return t
 }

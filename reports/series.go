@@ -81,25 +81,31 @@ func each[T any](l layout, of func([]*results.Cell) T) [][]T {
 }
 
 // shortLabels names series as "FICL: bm25, k=3". A word says what it is without
-// its key, and a system that all series but the trivial baselines share is left out.
+// its key, and a system that all series but the trivial baselines share is left out
+// where such a word names the series.
 func shortLabels(cells []results.Cell) []string {
 	own := slices.DeleteFunc(slices.Clone(cells), func(c results.Cell) bool { return c.Baseline })
 	shared := len(own) > 1 && !slices.ContainsFunc(own, func(c results.Cell) bool { return c.System != own[0].System })
 	labels := make([]string, len(cells))
 	for i, cell := range cells {
-		if labels[i] = variant(cell); !shared || cell.Baseline || labels[i] == "" {
+		if labels[i] = variant(cell); !shared || !slices.ContainsFunc(cell.Axes, isWord) {
 			labels[i] = joinSome(": ", cell.System, labels[i])
 		}
 	}
 	return labels
 }
 
+func isWord(axis results.Axis) bool {
+	_, ok := axis.Value.(string)
+	return ok
+}
+
 // variant words what tells a cell from the others of its system.
 func variant(cell results.Cell) string {
 	var parts []string
 	for _, axis := range cell.Axes {
-		if word, ok := axis.Value.(string); ok {
-			parts = append(parts, word)
+		if isWord(axis) {
+			parts = append(parts, axis.Text())
 		} else {
 			parts = append(parts, symbol(axis.Key)+"="+axis.Text())
 		}
