@@ -16,11 +16,8 @@ const (
 	incompleteNote = "some items were not tried and score zero, so the scores are lower bounds."
 )
 
-// notes explains a table that lists every cell.
-func (v *view) notes() []string { return v.notesFor(style{intervals: true, listing: true}) }
-
-// notesFor explains what a table of scores shows, and nothing that it does not.
-func (v *view) notesFor(st style) []string {
+// notes explains what a table of scores shows, and nothing that it does not.
+func (v *view) notes(st style) []string {
 	statuses := map[string]int{}
 	var baselines []string
 	for _, cell := range v.cells {
@@ -118,9 +115,10 @@ func (v *view) commonNotes() []string {
 
 // limitNote is what every table and plot of a run cut by --limit says.
 func (v *view) limitNote() []string {
-	if v.limit == 0 {
+	switch v.limit {
+	case 0:
 		return nil
-	} else if v.limit == 1 {
+	case 1:
 		return []string{"Cut by --limit 1: only the first item of each split was run."}
 	}
 	return []string{fmt.Sprintf("Cut by --limit %d: only the first %[1]d items of each split were run.", v.limit)}

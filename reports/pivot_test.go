@@ -114,12 +114,12 @@ func TestEveryScoreHasOnePlace(t *testing.T) {
 
 func TestAFlagThatDoesNotFitIsAnErrorAndAKeyAWarning(t *testing.T) {
 	for want, choices := range map[string]map[string]any{
-		`unknown dimension "langauge" (did you mean "language"?)`: {"rows": "langauge"},
-		`unknown system "reflct" (did you mean "reflect"?)`:       {"against": "reflct"},
-		`unknown key "outptu"`:                                    {"only": "outptu=ini"},
-		"no cell has all of system=copy and output=ini":           {"only": []string{"copy", "output=ini"}},
-		`unknown metric "F1"`:                                     {"metrics": "F1"},
-		"11 is out of range":                                      {"digits": 11},
+		`unknown dimension "langage" (did you mean "language"?)`: {"rows": "langage"},
+		`unknown system "reflct" (did you mean "reflect"?)`:      {"against": "reflct"},
+		`unknown key "outptu"`:                                   {"only": "outptu=ini"},
+		"no cell has all of system=copy and output=ini":          {"only": []string{"copy", "output=ini"}},
+		`unknown metric "F1"`:                                    {"metrics": "F1"},
+		"11 is out of range":                                     {"digits": 11},
 	} {
 		if _, err := chosenView(spanning(), choices); !fault.IsInput(err) || !strings.HasPrefix(err.Error(), "--") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v gives %v", choices, err)

@@ -46,7 +46,7 @@ func (v *view) scoreTable(s shape, short bool) *table.Table {
 		columns = slices.Concat(v.withSpreads(columns), v.countColumns(), v.usageColumns())
 	}
 	t := p.table(columns)
-	t.Title, t.Notes, t.Remarks = v.title(p), v.notesFor(st), v.remarks()
+	t.Title, t.Notes, t.Remarks = v.title(p), v.notes(st), v.remarks()
 	return t
 }
 

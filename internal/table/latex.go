@@ -95,8 +95,7 @@ func (t *Table) repeats(above, row Row, column int) bool {
 
 // spans writes one row of the headings that stand over several columns, and the rules below them.
 func (m *measure) spans(out *strings.Builder, columns []int, level int) {
-	var texts []string
-	var rules string
+	var texts, rules []string
 	for first := 0; first < len(columns); {
 		over, end := m.spanned(columns[first], level), first+1
 		for over != nil && end < len(columns) && slices.Equal(over, m.spanned(columns[end], level)) {
@@ -109,15 +108,15 @@ func (m *measure) spans(out *strings.Builder, columns []int, level int) {
 				room += m.widths[column] + 0.6
 			}
 			text = stacked(wrap(over[len(over)-1], max(room, shortHeading)), "c")
-			rules += fmt.Sprintf(`\cmidrule(lr){%d-%d}`, first+1, end)
+			rules = append(rules, fmt.Sprintf(`\cmidrule(lr){%d-%d}`, first+1, end))
 		}
 		if over != nil {
 			text = fmt.Sprintf(`\multicolumn{%d}{c}{%s}`, end-first, text)
 		}
 		texts, first = append(texts, text), end
 	}
-	if rules != "" {
-		out.WriteString(strings.Join(texts, " & ") + " \\\\\n" + rules + "\n")
+	if rules != nil {
+		out.WriteString(strings.Join(texts, " & ") + " \\\\\n" + strings.Join(rules, "") + "\n")
 	}
 }
 
