@@ -86,6 +86,14 @@ func TestASentenceThatIsNotInTheEvidenceIsFlagged(t *testing.T) {
 	}
 }
 
+func TestAPlaceholderIsNoSentence(t *testing.T) {
+	reply := `{"sentences": [{"text": "...", "label": "True"}]}`
+	_, items := prompted(t, claimsConfig+"[[system]]\nmethod = 'two-step'\nmodel = 'm'\n", claims(), reply, experiments.Options{})
+	if got := items[0].Prediction; got.Label != "False" || got.Premises != nil {
+		t.Errorf("got %+v, want the verdict for no evidence", got)
+	}
+}
+
 func TestThePlanOfAVerdictIsExactUnlessAModelAggregates(t *testing.T) {
 	for settings, want := range map[string]string{
 		"grid.aggregation = ['precedence', 'conflict', 'majority']": "3 false 3",

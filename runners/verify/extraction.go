@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
@@ -30,7 +31,7 @@ func (e extraction) schema() json.RawMessage {
 }
 
 // read returns a reply's findings, of which there may be more than were asked
-// for. One that stands twice counts once, and a blank one not at all.
+// for. One that stands twice counts once, and one without words, such as "...", not at all.
 func (e extraction) read(reply models.Reply) ([]finding, error) {
 	var object struct {
 		Sentences *[]struct {
@@ -49,11 +50,15 @@ func (e extraction) read(reply models.Reply) ([]finding, error) {
 		if !ok || s.Text == nil {
 			return nil, models.Failf(models.Unreadable, `a sentence lacks its "text", or one of the labels %s`, strings.Join(e.labels, ", "))
 		}
-		if f := (finding{strings.TrimSpace(*s.Text), label}); f.Text != "" && !slices.Contains(findings, f) {
+		if f := (finding{strings.TrimSpace(*s.Text), label}); hasWords(f.Text) && !slices.Contains(findings, f) {
 			findings = append(findings, f)
 		}
 	}
 	return findings, nil
+}
+
+func hasWords(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
 // demonstrate returns the reply that a training item calls for. Datasets label
