@@ -212,11 +212,14 @@ func each(ctx context.Context, n int, do func(i int) error) error {
 	return cmp.Or(workers.Wait(), cmp.Or(errs...))
 }
 
-// limitWarnings names the runs that were cut by --limit.
+// limitWarnings names the runs that were cut by --limit, or hold a part of their grid.
 func limitWarnings(runs ...*Run) (warnings []string) {
 	for _, run := range runs {
 		if limit := run.Summary.Limit; limit > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s was cut by --limit %d: only the first %[2]d items of each split were run", run.Dir, limit))
+		}
+		if shard := run.Summary.Shard; shard != nil {
+			warnings = append(warnings, fmt.Sprintf("%s is shard %d of %d, so it lacks some cells: merge the shards first", run.Dir, shard.Index, shard.Count))
 		}
 	}
 	return warnings
