@@ -64,7 +64,7 @@ func runLane[T any](ctx context.Context, l *lane, sinkOf func(*pass) sink[T]) er
 	group.Go(func() error {
 		defer close(tasks)
 		for _, p := range l.passes {
-			q := &queue[T]{sink: sinkOf(p), early: map[int]T{}, window: window}
+			q := &queue[T]{pass: p, sink: sinkOf(p), early: map[int]T{}, window: window}
 			for i := range p.items {
 				if !send(ctx, window, struct{}{}) || !send(ctx, tasks, task{q, i}) {
 					return context.Cause(ctx)
@@ -102,8 +102,13 @@ func send[T any](ctx context.Context, to chan<- T, value T) bool {
 	}
 }
 
+// release drops what a finished pass has gathered, such as a ranker's tables, so
+// that memory does not grow with the grid.
+func (p *pass) release() { p.runner, p.checks, p.seen = nil, nil, nil }
+
 // A queue puts the results of one pass back in order.
 type queue[T any] struct {
+	pass   *pass
 	sink   sink[T]
 	window <-chan struct{} // has a token for each result not yet kept
 
@@ -137,6 +142,8 @@ func (q *queue[T]) put(i int, result T) error {
 		if err != nil {
 			return err
 		}
-		q.next++
+		if q.next++; q.next == len(q.pass.items) {
+			q.pass.release()
+		}
 	}
 }
