@@ -9,7 +9,6 @@ import (
 
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/printable"
-	"github.com/claimgrid/claimgrid/results"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -89,7 +88,7 @@ func (a *app) printPlan(plan *experiments.Plan, limit int) error {
 	if total.AtMost {
 		line += ".\n≤ marks a count whose prompts depend on replies that are not cached yet"
 	}
-	_, err := fmt.Fprintln(a.stdout, line+"."+trainings(plan.Trainings)+absent(plan))
+	_, err := fmt.Fprintln(a.stdout, line+"."+trainings(plan)+absent(plan))
 	return err
 }
 
@@ -117,16 +116,16 @@ func atMost(n int, bound bool) string {
 }
 
 // trainings lists the fine-tunings and soups that a run would make.
-func trainings(pending []results.DerivedModel) string {
+func trainings(plan *experiments.Plan) string {
 	var text strings.Builder
-	for _, model := range pending {
+	for _, model := range plan.Trainings {
 		if model.Members != nil {
 			fmt.Fprintf(&text, "\nTo average: %s", printable.Line(model.Label()))
 			continue
 		}
-		fmt.Fprintf(&text, "\nTo train: %s, %d rows", printable.Line(model.Label()), model.TrainRows)
+		fmt.Fprintf(&text, "\nTo train: %s, %s rows", printable.Line(model.Label()), atMost(model.TrainRows, plan.RowsAtMost))
 		if model.DevRows > 0 {
-			fmt.Fprintf(&text, " and %d to choose the checkpoint", model.DevRows)
+			fmt.Fprintf(&text, " and %s to choose the checkpoint", atMost(model.DevRows, plan.RowsAtMost))
 		}
 		if model.Hosted {
 			text.WriteString("; a hosted job, whose cost is not counted above")

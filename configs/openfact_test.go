@@ -40,5 +40,8 @@ func TestOpenFactConfigsPlanTheirCellsAndOneTraining(t *testing.T) {
 		if got := [2]int{len(plan.Cells), len(plan.Trainings)}; got != want {
 			t.Errorf("%s has %v cells and trainings, want %v", config, got, want)
 		}
+		if cleaned := want[1] > 0 && !strings.HasSuffix(config, "small"); plan.RowsAtMost != cleaned {
+			t.Errorf("%s: the training rows are marked as a bound: %t", config, plan.RowsAtMost)
+		}
 	}
 }

@@ -158,6 +158,25 @@ func TestCheckCovid(t *testing.T) {
 	equal(t, item.Input.Evidence, nil)
 	equal(t, item.Gold.Relevance, map[string]int{"p:0": 1, "p:1": 2})
 	equal(t, documents(t, item.Input.Corpus), []doc{{"p:0", "One."}, {"p:1", "Two."}, {"q:0", "Three."}})
+
+	table["unit"], table["evidence"] = "abstract", "chosen"
+	table["path"] = write(t, "c.json", `{"id":"c_1","claim":"A","cord_id":"p","label":"SUPPORT","evidence_set":[{"sent_index":1}]}`)
+	item = load(t, "check-covid", datasets.Verify, table).Items[0]
+	equal(t, item.Input.Evidence, []doc{{"p:1", "Two."}})
+	equal(t, item.Gold.Relevance, map[string]int{"p": 1})
+	equal(t, item.Group, "p")
+}
+
+func TestGroupColumnMayAlsoBeEvidence(t *testing.T) {
+	path := write(t, "g.csv", "text,evidence,label\na,11,x\nb, 11.0,y\nc,１１,x\nd,,y\n")
+	split := load(t, "table", datasets.Verify, keys{"path": path, "columns": keys{"group": "evidence"}})
+	var groups []string
+	for _, item := range split.Items {
+		groups = append(groups, item.Group)
+	}
+	equal(t, groups, []string{"11", "11", "11", ""})
+	equal(t, split.Items[0].Input.Evidence, []doc{{"0:0", "11"}})
+	warned(t, split.Warnings, "rows with an empty group")
 }
 
 func TestExClaim(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/claimgrid/claimgrid/datasets/internal/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/settings"
@@ -38,6 +40,8 @@ type itemReader struct {
 	named   int            // items with an id of their own
 	found   map[string]int // part → the most of its chosen columns that a row has had
 	noText  bool
+
+	ungrouped tally
 }
 
 // read loads the file of the key "path".
@@ -63,6 +67,9 @@ func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
 		if chosen := columns.parts[part]; r.found[part] < len(chosen) {
 			file.Warnf("columns.%s is %v, but no row has that: unless this file withholds it, mend the name", part, chosen)
 		}
+	}
+	if r.found["group"] > 0 {
+		r.ungrouped.warn(file, "rows with an empty group, which cross-validation may part from the rest of their document")
 	}
 	split := &Split{Items: r.items}
 	if chosen := columns.parts["id"]; len(chosen) == 1 && !columns.byNumber() {
@@ -110,7 +117,9 @@ func (r *itemReader) add(row *records.Row, language string) {
 		addEvidence(row, &item, v)
 	}
 	if r.columns.has("group") {
-		item.Group = records.Whole(strings.TrimSpace(joinValues(row, r.values(row, "group", records.Named()), "the group")))
+		group := joinValues(row, r.values(row, "group", records.Named()), "the group")
+		item.Group = records.Whole(strings.TrimSpace(norm.NFKC.String(group)))
+		r.ungrouped.addIf(item.Group == "", row.Line)
 	}
 	if r.more != nil {
 		r.more(row, &item)

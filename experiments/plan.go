@@ -27,6 +27,9 @@ type Plan struct {
 	// Trainings are the fine-tunings and soups that the calls to make need, and
 	// that the cache lacks.
 	Trainings []results.DerivedModel `json:"trainings,omitempty"`
+
+	// RowsAtMost marks their rows as upper bounds: a dataset's steps await replies.
+	RowsAtMost bool `json:"rows_at_most,omitempty"`
 }
 
 // An AbsentFile is a data file that a config names and that is not at hand.
@@ -133,6 +136,7 @@ func (e *Experiment) plan(ctx context.Context, w *workspace, plan *Plan) error {
 		}
 		if p.unready != nil && len(p.models) > 0 { // its stages are built on stand-ins too
 			plan.Shared.AtMost, plan.Total.AtMost = true, true
+			plan.RowsAtMost = plan.RowsAtMost || len(p.derived) > 0
 		}
 		for _, cell := range p.cells {
 			cell.Items, cell.Warnings = len(p.items), p.caveats
