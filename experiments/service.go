@@ -59,10 +59,7 @@ func (e *Experiment) Open(ctx context.Context, options RunOptions) (*Service, er
 		return w.close()
 	}}
 
-	passes, err := e.prepare(w)
-	if err == nil {
-		err = checkDeployments(life, passes)
-	}
+	passes, err := e.newRun(options).check(life, w)
 	if err == nil {
 		passes, err = e.complete(w, passes)
 	}
