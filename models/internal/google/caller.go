@@ -32,7 +32,7 @@ type caller struct {
 func newCaller(spec *settings.Spec, config genai.ClientConfig, sign signer) (endpoint.Caller, error) {
 	model := spec.Text("model")
 	c := &caller{
-		Transport: web.NewTransport(spec.Int("concurrency")), sign: sign, model: model,
+		Transport: new(web.Transport), sign: sign, model: model,
 		predicts: config.Backend == genai.BackendVertexAI && !strings.Contains(model, "gemini") && !strings.Contains(model, "maas"),
 	}
 	// Given no key, the SDK would take one from the environment, whatever the

@@ -40,7 +40,7 @@ func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
 		Chat:  func(request endpoint.ChatRequest) (any, error) { return web.Merge(chatBody(spec, request), extra), nil },
 		Embed: func(string) (any, error) { return web.Merge(embedBody(spec), extra), nil },
 		Connect: func(key string) (endpoint.Caller, error) {
-			return &caller{web.NewTransport(spec.Int("concurrency")), base.String(), spec.Text("model"), key}, nil
+			return &caller{new(web.Transport), base.String(), spec.Text("model"), key}, nil
 		},
 	}, err
 }

@@ -24,8 +24,8 @@ type caller struct {
 	model  string
 }
 
-func newCaller(config goopenai.ClientConfig, model string, concurrency int) *caller {
-	c := &caller{Transport: web.NewTransport(concurrency), model: model}
+func newCaller(config goopenai.ClientConfig, model string) *caller {
+	c := &caller{Transport: new(web.Transport), model: model}
 	config.HTTPClient = c
 	c.client = goopenai.NewClientWithConfig(config)
 	return c

@@ -34,7 +34,7 @@ type service struct {
 
 func newService(config goopenai.ClientConfig, key string, spec *settings.Spec) *service {
 	return &service{
-		caller: newCaller(config, spec.Text("model"), spec.Int("concurrency")),
+		caller: newCaller(config, spec.Text("model")),
 		config: config, azure: config.APIType == goopenai.APITypeAzure, key: key,
 		timeout: time.Duration(spec.Float("timeout") * float64(time.Second)), retries: spec.Int("retries"),
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -25,25 +26,22 @@ const (
 // A Transport returns either a whole, successful response or an
 // *endpoint.Error, so that no client library above it has a failure to read.
 // It follows no redirect, which could carry a key to another host.
-type Transport struct {
-	pool *http.Transport
-}
+type Transport struct{}
 
-// NewTransport returns a Transport that keeps a connection for each concurrent request.
-func NewTransport(concurrency int) *Transport {
-	return &Transport{&http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-		TLSHandshakeTimeout: connectTimeout,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: concurrency,
-		IdleConnTimeout:     90 * time.Second,
-	}}
+// pool serves every model. With one for each, a grid over a model's settings
+// would hold a set of idle connections for each cell.
+var pool = &http.Transport{
+	Proxy:               http.ProxyFromEnvironment,
+	DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+	TLSHandshakeTimeout: connectTimeout,
+	ForceAttemptHTTP2:   true,
+	MaxIdleConnsPerHost: math.MaxInt, // as many as were ever in flight at once
+	IdleConnTimeout:     90 * time.Second,
 }
 
 // Close closes the idle connections.
 func (t *Transport) Close() error {
-	t.pool.CloseIdleConnections()
+	pool.CloseIdleConnections()
 	return nil
 }
 
@@ -51,7 +49,7 @@ func (t *Transport) Close() error {
 func (t *Transport) Exchange(request *http.Request) ([]byte, error) {
 	var connected atomic.Bool
 	watch := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
-	response, err := t.pool.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), watch)))
+	response, err := pool.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), watch)))
 	if err != nil {
 		return nil, connectionError(request.URL.Host, connected.Load(), err)
 	}
