@@ -28,32 +28,90 @@ linters:
     depguard:
       # Imports point down the table in docs/architecture.md.
       rules:
-        below-cli:
-          files: ["!${base-path}/cli/**", "!${base-path}/cmd/**", "!$test"]
+        commands:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/cli
-        below-reports:
-          files: ["!${base-path}/cli/**", "!${base-path}/reports/**", "!$test"]
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/reports
-        below-experiments:
-          files: ["!${base-path}/cli/**", "!${base-path}/bundles/**", "!${base-path}/experiments/**", "!$test"]
+        entry-points:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/experiments
-        below-runners:
-          files: ["!${base-path}/cli/**", "!${base-path}/experiments/**", "!${base-path}/runners/**", "!$test"]
+            - pkg: github.com/claimgrid/claimgrid/internal/bundles
+        reports:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired}/**"
+          deny:
+            - pkg: github.com/claimgrid/claimgrid/reports
+            - pkg: github.com/claimgrid/claimgrid/internal/decisions
+            - pkg: github.com/claimgrid/claimgrid/internal/paired
+        engine:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine}/**"
+          deny:
+            - pkg: github.com/claimgrid/claimgrid/internal/engine
+        components:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components}/**"
+          deny:
+            - pkg: github.com/claimgrid/claimgrid/components
+        methods:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/runners
-        below-retrievers:
-          files: ["!${base-path}/cli/**", "!${base-path}/experiments/**", "!${base-path}/runners/**", "!${base-path}/retrievers/**", "!${base-path}/benchmarks/**", "!$test"]
+            - pkg: github.com/claimgrid/claimgrid/preparation
+        training:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training}/**"
+          deny:
+            - pkg: github.com/claimgrid/claimgrid/internal/training
+        retrievers:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/retrievers
-        below-training:
-          files: ["${base-path}/retrievers/**", "${base-path}/models/**", "${base-path}/results/**", "!$test"]
+        models:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers,models,internal/modelcache}/**"
           deny:
-            - pkg: github.com/claimgrid/claimgrid/training
-        without-models:
-          files: ["${base-path}/datasets/**", "${base-path}/metrics/**", "${base-path}/results/**", "${base-path}/reports/**", "!$test"]
+            - pkg: github.com/claimgrid/claimgrid/models
+            - pkg: github.com/claimgrid/claimgrid/internal/modelcache
+        results:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms}/**"
+          deny:
+            - pkg: github.com/claimgrid/claimgrid/results
+            - pkg: github.com/claimgrid/claimgrid/internal/folders
+            - pkg: github.com/claimgrid/claimgrid/internal/terms
+        data:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission}/**"
+          deny:
+            - pkg: github.com/claimgrid/claimgrid/datasets
+            - pkg: github.com/claimgrid/claimgrid/internal/audit
+            - pkg: github.com/claimgrid/claimgrid/internal/catalog
+            - pkg: github.com/claimgrid/claimgrid/internal/submission
+        metrics:
+          files:
+            - "!$test"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission,metrics}/**"
+          deny:
+            - pkg: github.com/claimgrid/claimgrid/metrics
+        stored-results-only:
+          files: ["${base-path}/{reports,internal/decisions,internal/paired}/**", "!$test"]
           deny:
             - pkg: github.com/claimgrid/claimgrid/models
   exclusions:

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/bundles"
+	"github.com/claimgrid/claimgrid/internal/bundles"
 	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/internal/slug"
 )

@@ -14,7 +14,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/internal/modelcache"
 )
 
 func (a *app) cacheCommand() *cobra.Command {
@@ -39,7 +39,7 @@ func (a *app) cacheStatsCommand() *cobra.Command {
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		replies, err := storedReplies(*dir, models.Selection{})
+		replies, err := storedReplies(*dir, modelcache.Selection{})
 		if err != nil {
 			return err
 		}
@@ -57,11 +57,11 @@ func (a *app) cacheStatsCommand() *cobra.Command {
 }
 
 // storedReplies sums the selected replies, without creating a cache where there is none.
-func storedReplies(dir string, selection models.Selection) ([]models.Stats, error) {
-	if !models.HasCache(dir) {
+func storedReplies(dir string, selection modelcache.Selection) ([]modelcache.Stats, error) {
+	if !modelcache.HasCache(dir) {
 		return nil, nil
 	}
-	cache, err := models.OpenCache(dir)
+	cache, err := modelcache.OpenCache(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func storedReplies(dir string, selection models.Selection) ([]models.Stats, erro
 	return cache.Stats(selection)
 }
 
-func countStored(replies []models.Stats, stages []storedStage) string {
+func countStored(replies []modelcache.Stats, stages []storedStage) string {
 	n := 0
 	for _, group := range replies {
 		n += group.Replies
@@ -79,7 +79,7 @@ func countStored(replies []models.Stats, stages []storedStage) string {
 
 func countReplies(n int) string { return english.Plural(n, "reply", "replies") }
 
-func (a *app) printStored(replies []models.Stats, stages []storedStage) error {
+func (a *app) printStored(replies []modelcache.Stats, stages []storedStage) error {
 	var rows [][]string
 	for _, group := range replies {
 		rows = append(rows, []string{
@@ -104,10 +104,10 @@ func (a *app) cacheExportCommand() *cobra.Command {
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		if !models.HasCache(*dir) {
+		if !modelcache.HasCache(*dir) {
 			return fault.Inputf("%s holds no replies: name the cache's folder with --cache", *dir)
 		}
-		cache, err := models.OpenCache(*dir)
+		cache, err := modelcache.OpenCache(*dir)
 		if err != nil {
 			return err
 		}
@@ -156,7 +156,7 @@ To check someone else's figures, use replay, which leaves your cache alone.`,
 			defer context.AfterFunc(command.Context(), func() { _ = file.Close() })() // Ctrl-C ends the reading
 			name, source = args[0], file
 		}
-		cache, err := models.OpenCache(*dir)
+		cache, err := modelcache.OpenCache(*dir)
 		if err != nil {
 			return err
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/suggest"
-	"github.com/claimgrid/claimgrid/models"
 )
 
 const day = 24 * time.Hour
@@ -17,7 +17,7 @@ const day = 24 * time.Hour
 // A pruning is what the flags of cache prune select.
 type pruning struct {
 	replies, stages bool
-	selection       models.Selection
+	selection       modelcache.Selection
 	days            uint16
 	dryRun          bool
 }
@@ -46,7 +46,7 @@ to be paid for again, and its model may be gone: export first.`,
 	flags.BoolVar(&p.dryRun, "dry-run", false, "show what would be deleted, and delete nothing")
 
 	command.RunE = func(*cobra.Command, []string) error {
-		p.replies = p.replies || p.selection != models.Selection{}
+		p.replies = p.replies || p.selection != modelcache.Selection{}
 		if flags.Changed("older-than") && !p.replies && !p.stages {
 			return fault.Inputf("--older-than does not say what to delete: add --stages, --replies, --model or --failed")
 		}
@@ -65,7 +65,7 @@ to be paid for again, and its model may be gone: export first.`,
 // checkIdentity refuses a model that the cache does not know, and so an empty
 // --model, which would select them all.
 func checkIdentity(dir, identity string) error {
-	groups, err := storedReplies(dir, models.Selection{})
+	groups, err := storedReplies(dir, modelcache.Selection{})
 	var known []string
 	for _, group := range groups {
 		known = append(known, group.Model)
@@ -77,7 +77,7 @@ func checkIdentity(dir, identity string) error {
 }
 
 func (a *app) prune(dir string, p pruning) error {
-	if err := models.CheckCache(dir); err != nil {
+	if err := modelcache.CheckCache(dir); err != nil {
 		return err
 	}
 	stages, leftovers, err := storedStages(dir)
@@ -86,7 +86,7 @@ func (a *app) prune(dir string, p pruning) error {
 	}
 	stages = slices.DeleteFunc(stages, func(s storedStage) bool { return !p.stages || s.written.After(p.selection.Before) })
 	leftovers = slices.DeleteFunc(leftovers, func(s storedStage) bool { return time.Since(s.written) < day })
-	var replies []models.Stats
+	var replies []modelcache.Stats
 	if p.replies {
 		if replies, err = storedReplies(dir, p.selection); err != nil {
 			return err
@@ -114,7 +114,7 @@ func (a *app) prune(dir string, p pruning) error {
 	return err
 }
 
-func deleteStored(dir string, replies bool, selection models.Selection, stages []storedStage) error {
+func deleteStored(dir string, replies bool, selection modelcache.Selection, stages []storedStage) error {
 	for _, stage := range stages {
 		if err := stage.remove(); err != nil {
 			return err
@@ -123,7 +123,7 @@ func deleteStored(dir string, replies bool, selection models.Selection, stages [
 	if !replies {
 		return nil
 	}
-	cache, err := models.OpenCache(dir)
+	cache, err := modelcache.OpenCache(dir)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/internal/modelcache"
 )
 
 func (a *app) cacheShareCommand() *cobra.Command {
@@ -20,7 +20,7 @@ a folder on one host's own disk that the others mount.`,
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		if err := models.ShareCache(*dir); err != nil {
+		if err := modelcache.ShareCache(*dir); err != nil {
 			return err
 		}
 		a.say("Several hosts can now use %s at once.", *dir)

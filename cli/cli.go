@@ -10,7 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 )
@@ -28,16 +29,16 @@ var errItemsFailed = errors.New("some items failed")
 
 // An app is what every command shares.
 type app struct {
-	registry       *experiments.Registry
+	registry       *components.Registry
 	stdout, stderr io.Writer
 }
 
 // Main runs the command that args name, which exclude the program's own name,
 // and returns the exit status: 0 done, 1 failed, 2 bad usage, config or input,
-// 3 done but some items failed. A nil registry stands for experiments.Builtins.
-func Main(ctx context.Context, args []string, registry *experiments.Registry, stdout, stderr io.Writer) int {
+// 3 done but some items failed. A nil registry stands for components.Builtins.
+func Main(ctx context.Context, args []string, registry *components.Registry, stdout, stderr io.Writer) int {
 	if registry == nil {
-		registry = experiments.Builtins()
+		registry = components.Builtins()
 	}
 	a := &app{registry: registry, stdout: stdout, stderr: stderr}
 	root := &cobra.Command{
@@ -45,7 +46,7 @@ func Main(ctx context.Context, args []string, registry *experiments.Registry, st
 		Short: "Run a grid of fact-checking experiments and write a paper's tables and plots",
 		Example: `  claimgrid demo
   claimgrid init mine && claimgrid run mine/retrieval.toml`,
-		Version:       experiments.Version(),
+		Version:       engine.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

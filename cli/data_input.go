@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/datasets/audit"
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/audit"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/settings"
@@ -20,7 +20,7 @@ import (
 // dataInput is the flags that say what stats and audit look at: the datasets of
 // a config, or files that are taken for the splits of one dataset.
 type dataInput struct {
-	config       *experiments.Options
+	config       *engine.Options
 	format, task string
 	json         bool
 }
@@ -80,13 +80,13 @@ func (a *app) eachSplit(in *dataInput, args []string, visit func(name splitName,
 	return fault.Input(errors.Join(unread...))
 }
 
-func (a *app) inspected(in *dataInput, args []string) ([]experiments.Dataset, error) {
+func (a *app) inspected(in *dataInput, args []string) ([]engine.Dataset, error) {
 	switch {
 	case in.format != "" && in.config.Data != "":
 		return nil, fault.Inputf("--data is for a config's paths: with --format, name the files themselves")
 	case in.format != "":
 		dataset, err := a.filesAsDataset(in, args)
-		return []experiments.Dataset{dataset}, fault.Input(err)
+		return []engine.Dataset{dataset}, fault.Input(err)
 	case len(args) > 1 || in.task != "":
 		return nil, fault.Inputf("name one config, or else data files and their --format")
 	}
@@ -100,35 +100,35 @@ func (a *app) inspected(in *dataInput, args []string) ([]experiments.Dataset, er
 	return experiment.Datasets(), nil
 }
 
-func (a *app) filesAsDataset(in *dataInput, paths []string) (experiments.Dataset, error) {
+func (a *app) filesAsDataset(in *dataInput, paths []string) (engine.Dataset, error) {
 	format, err := a.registry.Format(in.format)
 	if err != nil {
-		return experiments.Dataset{}, fmt.Errorf("--format: %w", err)
+		return engine.Dataset{}, fmt.Errorf("--format: %w", err)
 	}
 	task := format.Tasks[0]
 	if in.task != "" {
 		if task = datasets.Task(in.task); !slices.Contains(format.Tasks, task) {
 			names := strings.Fields(strings.Trim(fmt.Sprint(format.Tasks), "[]"))
-			return experiments.Dataset{}, fmt.Errorf("--task: for the format %s: %w", format.Name, suggest.Unknown("task", in.task, names))
+			return engine.Dataset{}, fmt.Errorf("--task: for the format %s: %w", format.Name, suggest.Unknown("task", in.task, names))
 		}
 	}
 	table, err := formatKeys(in.config.Set)
 	if err != nil {
-		return experiments.Dataset{}, fmt.Errorf("--set: %w", err)
+		return engine.Dataset{}, fmt.Errorf("--set: %w", err)
 	}
 	specs := map[string]*settings.Spec{}
 	for _, path := range paths {
 		if table["path"], err = settings.FileSource(path); errors.Is(err, fs.ErrNotExist) {
-			return experiments.Dataset{}, fmt.Errorf("there is no file %s", path)
+			return engine.Dataset{}, fmt.Errorf("there is no file %s", path)
 		} else if err != nil {
-			return experiments.Dataset{}, err
+			return engine.Dataset{}, err
 		}
 		if specs[path], err = settings.Decode(format.Name, format.AllKeys(), table, nil); err != nil {
-			return experiments.Dataset{}, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
+			return engine.Dataset{}, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
 		}
 	}
 	load := func(path string) (*datasets.Split, error) { return format.Read(task, specs[path]) }
-	return experiments.Dataset{Name: format.Name, Splits: paths, Load: load}, nil
+	return engine.Dataset{Name: format.Name, Splits: paths, Load: load}, nil
 }
 
 // formatKeys makes a table of assignments such as columns.label=rating.

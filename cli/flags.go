@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
@@ -26,8 +26,8 @@ func defaultCache() string {
 
 // configFlags adds the flags of every command that reads a config, and returns
 // the options that they will fill.
-func configFlags(command *cobra.Command) *experiments.Options {
-	options := new(experiments.Options)
+func configFlags(command *cobra.Command) *engine.Options {
+	options := new(engine.Options)
 	flags := command.Flags()
 	flags.StringVar(&options.Data, "data", "", "`folder` that data paths start from (default $CLAIMGRID_DATA, else the config's folder)")
 	flags.StringArrayVar(&options.Set, "set", nil, "change a config value, as `PATH=VALUE`; may be repeated")
@@ -35,7 +35,7 @@ func configFlags(command *cobra.Command) *experiments.Options {
 }
 
 // gridFlags adds configFlags and the flags that choose which part of a grid to run.
-func gridFlags(command *cobra.Command) *experiments.Options {
+func gridFlags(command *cobra.Command) *engine.Options {
 	options := configFlags(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&options.Splits, "split", nil, "`splits` to evaluate, such as dev,test (default the config's, else dev)")
@@ -46,7 +46,7 @@ func gridFlags(command *cobra.Command) *experiments.Options {
 }
 
 // load reads the config of a command that has gridFlags.
-func (a *app) load(command *cobra.Command, path string, options *experiments.Options) (*experiments.Experiment, error) {
+func (a *app) load(command *cobra.Command, path string, options *engine.Options) (*engine.Experiment, error) {
 	if command.Flags().Changed("limit") && options.Limit < 1 {
 		return nil, fault.Inputf("--limit must be at least 1")
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
@@ -47,7 +47,7 @@ own, and the cells that do not need it are planned.`,
 	return command
 }
 
-func (a *app) printPlan(plan *experiments.Plan, limit int) error {
+func (a *app) printPlan(plan *engine.Plan, limit int) error {
 	header := []string{"dataset", "split", "system", "items", "cached", "to make", "tokens in", "tokens out", "cost"}
 	var rows [][]string
 	for _, cell := range plan.Cells {
@@ -57,12 +57,12 @@ func (a *app) printPlan(plan *experiments.Plan, limit int) error {
 		}
 		rows = append(rows, append([]string{cell.Dataset, split, cell.Label(), atMost(cell.Items, cell.ItemsAtMost)}, callColumns(cell.Calls)...))
 	}
-	if plan.Shared != (experiments.Calls{}) {
+	if plan.Shared != (engine.Calls{}) {
 		rows = append(rows, append([]string{"", "", "(shared by the cells)", ""}, callColumns(plan.Shared)...))
 	}
 	total := plan.Total
 	columns := len(header)
-	if total == (experiments.Calls{}) {
+	if total == (engine.Calls{}) {
 		columns = 4
 	} else if total.Usage.Cost == 0 {
 		columns--
@@ -93,7 +93,7 @@ func (a *app) printPlan(plan *experiments.Plan, limit int) error {
 }
 
 // absent lists the data files that are not at hand.
-func absent(plan *experiments.Plan) string {
+func absent(plan *engine.Plan) string {
 	if len(plan.Absent) == 0 {
 		return ""
 	}
@@ -116,7 +116,7 @@ func atMost(n int, bound bool) string {
 }
 
 // trainings lists the fine-tunings and soups that a run would make.
-func trainings(plan *experiments.Plan) string {
+func trainings(plan *engine.Plan) string {
 	var text strings.Builder
 	for _, model := range plan.Trainings {
 		if model.Members != nil {
@@ -134,7 +134,7 @@ func trainings(plan *experiments.Plan) string {
 	return text.String()
 }
 
-func callColumns(calls experiments.Calls) []string {
+func callColumns(calls engine.Calls) []string {
 	usage := calls.Usage
 	return []string{strconv.Itoa(calls.Cached), atMost(calls.ToMake, calls.AtMost), strconv.Itoa(usage.InputTokens), strconv.Itoa(usage.OutputTokens), money(usage.Cost)}
 }

@@ -10,13 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slurm"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/training"
 )
 
 func (a *app) referenceCommand() *cobra.Command {
@@ -50,7 +52,7 @@ type entry struct {
 	keys       []settings.Key
 }
 
-func chapters(registry *experiments.Registry) []chapter {
+func chapters(registry *components.Registry) []chapter {
 	var formats, retrievers, providers, metrics, checks, steps []entry
 	for _, s := range registry.Steps {
 		steps = append(steps, entry{s.Name, s.Help, s.Keys})
@@ -89,10 +91,10 @@ func chapters(registry *experiments.Registry) []chapter {
 
 	list := []chapter{
 		{"The tables of a config", []entry{
-			{"config", "keys before the first table", experiments.Keys()},
-			{"dataset", "a [[dataset]] table, which also has `name`, `format`, `prepare`, its splits and its format's keys", experiments.DatasetKeys()},
-			{"published", "a [[published]] table, which also has `columns`, `rows` and terms", experiments.PublishedKeys()},
-			{"report", "the [report] table", results.ReportKeys()},
+			{"config", "keys before the first table", engine.Keys()},
+			{"dataset", "a [[dataset]] table, which also has `name`, `format`, `prepare`, its splits and its format's keys", engine.DatasetKeys()},
+			{"published", "a [[published]] table, which also has `columns`, `rows` and terms", engine.PublishedKeys()},
+			{"report", "the [report] table", folders.ReportKeys()},
 			{"slurm", "the [slurm] table", slurm.Keys()},
 		}},
 		{"Formats", formats},

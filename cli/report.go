@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/reports"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
@@ -26,7 +27,7 @@ folder or changed are kept.`,
 		Args: cobra.ExactArgs(1),
 	}
 	out := command.Flags().String("out", "", "write to this `folder`, and leave the results' own tables as they are")
-	choices := choiceFlags(command, results.ReportKeys())
+	choices := choiceFlags(command, folders.ReportKeys())
 
 	command.RunE = func(_ *cobra.Command, args []string) (err error) {
 		dir := args[0]
@@ -35,7 +36,7 @@ folder or changed are kept.`,
 			return err
 		}
 		if *out == "" {
-			folder, claimErr := results.Claim(dir)
+			folder, claimErr := folders.Claim(dir)
 			if claimErr != nil {
 				return claimErr
 			}

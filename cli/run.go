@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/internal/suggest"
@@ -45,7 +45,7 @@ it makes only the calls that have had no reply.`,
   claimgrid run normalization.toml --shard 1/4`,
 		Args: cobra.ExactArgs(1),
 	}
-	var options experiments.RunOptions
+	var options engine.RunOptions
 	grid, cache := gridFlags(command), cacheFlag(command)
 	flags := command.Flags()
 	flags.StringVar(&options.Out, "out", "", "`folder` for the results (default "+resultsRoot+"/NAME)")
@@ -93,7 +93,7 @@ it makes only the calls that have had no reply.`,
 	return command
 }
 
-func parseShard(text string) (shard experiments.Shard, err error) {
+func parseShard(text string) (shard engine.Shard, err error) {
 	index, count, _ := strings.Cut(text, "/")
 	if shard.Index, err = strconv.Atoi(index); err == nil {
 		shard.Count, err = strconv.Atoi(count)
@@ -105,7 +105,7 @@ func parseShard(text string) (shard experiments.Shard, err error) {
 }
 
 // run runs an experiment with a display of its progress, and reports on it.
-func (a *app) run(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) error {
+func (a *app) run(ctx context.Context, experiment *engine.Experiment, options engine.RunOptions) error {
 	progress := a.newProgress(experiment.Name())
 	summary, err := experiment.Run(ctx, progress.watch(options))
 	progress.close()

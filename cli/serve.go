@@ -12,7 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/cli/internal/server"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
@@ -33,7 +33,7 @@ clients send as "Authorization: Bearer TOKEN".`,
 		Args: cobra.ExactArgs(1),
 	}
 	var options server.Options
-	var run experiments.RunOptions
+	var run engine.RunOptions
 	grid, cache := gridFlags(command), cacheFlag(command)
 	flags := command.Flags()
 	flags.StringVar(&options.Address, "addr", "127.0.0.1:8421", "listen on `HOST:PORT`; port 0 takes a free one")
@@ -80,7 +80,7 @@ clients send as "Authorization: Bearer TOKEN".`,
 		for _, warning := range service.Warnings {
 			a.say("warning: %s", warning)
 		}
-		systems := slices.DeleteFunc(service.Systems, func(s experiments.System) bool { return !s.Summarizes && !s.Verifies })
+		systems := slices.DeleteFunc(service.Systems, func(s engine.System) bool { return !s.Summarizes && !s.Verifies })
 		if len(systems) == 0 {
 			return fault.Inputf("%s: no system writes a summary or gives a verdict that is more than a guess", args[0])
 		}

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/engine"
 )
 
 // taskName is the command that Slurm starts.
 const taskName = "slurm-task"
 
 // submit queues what is left of a run, or reports on it if nothing is.
-func (a *app) submit(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) error {
+func (a *app) submit(ctx context.Context, experiment *engine.Experiment, options engine.RunOptions) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (a *app) taskCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			progress := a.newProgress("task")
-			summary, out, err := experiments.RunTask(command.Context(), a.registry, args[0], progress.watch(experiments.RunOptions{}))
+			summary, out, err := engine.RunTask(command.Context(), a.registry, args[0], progress.watch(engine.RunOptions{}))
 			progress.close()
 			if err != nil || summary == nil {
 				return err

@@ -16,11 +16,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/cli/internal/submit"
-	"github.com/claimgrid/claimgrid/datasets/submission"
-	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/decisions"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/submission"
 	"github.com/claimgrid/claimgrid/reports"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -41,7 +42,7 @@ With --check, check files made anywhere against the task's test file.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	var options submit.Options
-	var run experiments.RunOptions
+	var run engine.RunOptions
 	config, cache, flags := configFlags(command), cacheFlag(command), command.Flags()
 	flags.Lookup("data").Usage = "`folder` that data paths start from (default where the run found them)"
 	flags.StringVar(&options.Out, "out", "", "`folder` for the test run, with the files in its folder "+submit.Folder+" (default DIR-test)")
@@ -87,13 +88,13 @@ With --check, check files made anywhere against the task's test file.`,
 		}
 		// Models that were trained for dev are in that run's cache.
 		run.Out, run.Models.Cache = options.Out, *cache
-		if earlier := results.ReadPlaces(stored.Dir).Cache; !flags.Changed("cache") && os.Getenv("CLAIMGRID_CACHE") == "" {
+		if earlier := folders.ReadPlaces(stored.Dir).Cache; !flags.Changed("cache") && os.Getenv("CLAIMGRID_CACHE") == "" {
 			if _, err := os.Stat(earlier); err == nil {
 				run.Models.Cache = earlier
 			}
 		}
 		options.Say = func(message string) { a.say("%s", message) }
-		options.Execute = func(e *experiments.Experiment) (*results.Summary, error) {
+		options.Execute = func(e *engine.Experiment) (*results.Summary, error) {
 			return a.runQuietly(command.Context(), e, run)
 		}
 		outcomes, err := submit.Submit(submit.Stored{Run: stored, Registry: a.registry, Data: config.Data, Set: config.Set}, options)
@@ -114,7 +115,7 @@ func besideFolder(dir, suffix string) string {
 }
 
 // runQuietly is run without the table and the warning of a split without gold, which a test split is meant to be.
-func (a *app) runQuietly(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) (*results.Summary, error) {
+func (a *app) runQuietly(ctx context.Context, experiment *engine.Experiment, options engine.RunOptions) (*results.Summary, error) {
 	progress := a.newProgress(experiment.Name())
 	options.Progress, options.Models.Notify, options.Training = progress.update, progress.note, progress.note
 	summary, err := experiment.Run(ctx, options)

@@ -1,6 +1,6 @@
 package datasets
 
-import "github.com/claimgrid/claimgrid/datasets/internal/records"
+import "github.com/claimgrid/claimgrid/internal/records"
 
 func checkWorthyFormat() Format {
 	return Format{

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/claimgrid/claimgrid/datasets/internal/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // pairByID returns each gold item's answer, or nil for one that has none.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // predictionFields finds the columns of a prediction file.

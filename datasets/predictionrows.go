@@ -3,7 +3,7 @@ package datasets
 import (
 	"slices"
 
-	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // gatherAnswers reads the rows of a prediction file. JSON records need not all

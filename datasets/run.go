@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // ReadRun reads a TREC run, a table of query, document and score, or a JSON

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/datasets/internal/records"
+	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // A TopK is the documents that a first stage found for one claim.

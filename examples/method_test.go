@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -15,7 +15,7 @@ import (
 // A method maps an input to a prediction. The run scores and stores it, and
 // adds the task's trivial baseline.
 func Example_ownMethod() {
-	registry := experiments.Builtins()
+	registry := components.Builtins()
 	registry.Methods = append(registry.Methods, runners.Definition{
 		Task: datasets.Normalize,
 		Name: "first-words",

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/experiments"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -42,7 +42,7 @@ func (r longWords) Search(_ context.Context, query retrievers.Query) ([]answers.
 // A retriever in the registry works wherever a built-in one does: as a system,
 // in a fusion, and to choose examples or evidence. Its keys can be axes.
 func Example_ownRetriever() {
-	registry := experiments.Builtins()
+	registry := components.Builtins()
 	registry.Retrievers = append(registry.Retrievers, retrievers.Definition{
 		Name: "long-words",
 		Help: "counts the query's long words in a document",
@@ -62,7 +62,7 @@ func Example_ownRetriever() {
 
 // run runs a config and prints its first metric. To offer all of claimgrid's
 // commands with a registry, hand it to cli.Main.
-func run(config string, registry *experiments.Registry) error {
+func run(config string, registry *components.Registry) error {
 	dir, err := os.MkdirTemp("", "example")
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func run(config string, registry *experiments.Registry) error {
 		return err
 	}
 	summary, err := experiment.Run(context.Background(), experiments.RunOptions{
-		Out: filepath.Join(dir, "results"), Models: models.Options{Cache: filepath.Join(dir, "cache")},
+		Out: filepath.Join(dir, "results"), Cache: filepath.Join(dir, "cache"),
 	})
 	if err != nil {
 		return err

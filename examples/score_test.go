@@ -6,14 +6,14 @@ import (
 	"log"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/experiments/scoring"
 	"github.com/claimgrid/claimgrid/metrics"
 )
 
 // A TREC run is scored against its qrels, as "claimgrid score" does it.
 func Example_scoreFiles() {
-	summary, err := scoring.Score(context.Background(), experiments.Builtins(), scoring.Options{
+	summary, err := scoring.Score(context.Background(), components.Builtins(), scoring.Options{
 		Format: "trec", Gold: "testdata/qrels.txt", Predictions: []string{"testdata/run.txt"},
 		Metrics: []string{"MAP", "R@1"}, Seed: 1, Resamples: 1000,
 	})

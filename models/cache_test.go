@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/trace"
@@ -95,14 +96,14 @@ func fill(t *testing.T, dir, reply string) []string {
 	return []string{ask(m, "stop").call.Key, ask(m, "length").call.Key}
 }
 
-func open(t *testing.T, dir string) *models.Cache {
-	cache, err := models.OpenCache(dir)
+func open(t *testing.T, dir string) *modelcache.Cache {
+	cache, err := modelcache.OpenCache(dir)
 	must(t, err)
 	t.Cleanup(func() { must(t, cache.Close()) })
 	return cache
 }
 
-func export(t *testing.T, cache *models.Cache, keys []string) string {
+func export(t *testing.T, cache *modelcache.Cache, keys []string) string {
 	var out strings.Builder
 	n, err := cache.Export(&out, keys)
 	must(t, err)
@@ -167,26 +168,26 @@ func TestStatsAndPrune(t *testing.T) {
 	dir := t.TempDir()
 	fill(t, dir, "two words")
 	cache := open(t, dir)
-	stats, err := cache.Stats(models.Selection{})
+	stats, err := cache.Stats(modelcache.Selection{})
 	must(t, err)
 	for i := range stats {
 		stats[i].Newest = time.Time{}
 	}
-	same(t, "stats", stats, []models.Stats{
+	same(t, "stats", stats, []modelcache.Stats{
 		{Model: "w", Kind: "chat", Replies: 2, Failed: 1, InputTokens: 2, OutputTokens: 4, Bytes: 18},
 		{Model: "w", Kind: "embed", Replies: 1, InputTokens: 1, Bytes: 256},
 	})
-	if _, err := cache.Prune(models.Selection{}); !fault.IsInput(err) {
+	if _, err := cache.Prune(modelcache.Selection{}); !fault.IsInput(err) {
 		t.Errorf("no selection: %v", err)
 	}
 	for _, c := range []struct {
-		selection models.Selection
+		selection modelcache.Selection
 		want      int
 	}{
-		{models.Selection{Model: "other"}, 0},
-		{models.Selection{Model: "w", Before: time.Now().Add(-time.Hour)}, 0},
-		{models.Selection{Failed: true}, 1},
-		{models.Selection{Before: time.Now().Add(time.Hour)}, 2},
+		{modelcache.Selection{Model: "other"}, 0},
+		{modelcache.Selection{Model: "w", Before: time.Now().Add(-time.Hour)}, 0},
+		{modelcache.Selection{Failed: true}, 1},
+		{modelcache.Selection{Before: time.Now().Add(time.Hour)}, 2},
 	} {
 		deleted, err := cache.Prune(c.selection)
 		same(t, "deleted", []any{deleted, err}, []any{c.want, nil})
@@ -208,7 +209,7 @@ func TestAnUnreadableCacheIsLeftAlone(t *testing.T) {
 	server := scripted.New(t, nil)
 	for dir, want := range map[string]string{newer: "upgrade claimgrid", damaged: "move it aside"} {
 		before, _ := os.ReadFile(filepath.Join(dir, "replies.db"))
-		_, openErr := models.OpenCache(dir)
+		_, openErr := modelcache.OpenCache(dir)
 		for _, err := range []error{
 			openErr,
 			ask(start(t, models.Options{Cache: dir}).model(server.URL, nil), "hi").err,

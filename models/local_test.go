@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
@@ -248,7 +249,7 @@ func TestTasks(t *testing.T) {
 		same(t, "origins", origins(record.Calls), []trace.Origin{want, want})
 		same(t, "texts cut, and warnings", []int{record.Counts["truncated"], len(record.Warnings)}, []int{1, 1})
 	}
-	failed, err := open(t, cache).Stats(models.Selection{Failed: true})
+	failed, err := open(t, cache).Stats(modelcache.Selection{Failed: true})
 	must(t, err)
 	same(t, "failures", len(failed), 0)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/internal/terms"
 	"github.com/claimgrid/claimgrid/results"
@@ -18,7 +19,7 @@ import (
 // noTests is the value of "against" that turns the significance marks off.
 const noTests = "none"
 
-// choices are the values of results.ReportKeys.
+// choices are the values of folders.ReportKeys.
 type choices struct {
 	rows, columns []string
 	only          terms.Filter
@@ -35,7 +36,7 @@ type choices struct {
 // A flag that does not fit the results is an error. A key that does not is only
 // a warning, since a run may hold just a part of its config's grid.
 func (v *view) choose(flags map[string]any) error {
-	keys := results.ReportKeys()
+	keys := folders.ReportKeys()
 	if _, err := settings.Decode("report", keys, flags, nil); err != nil {
 		return fault.Inputf("%s", strings.Replace(strings.Replace(err.Error(), `key "`, "--", 1), `":`, ":", 1))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
@@ -56,7 +57,7 @@ func (v *view) confusions(dir string) (map[*results.Cell]*confusion, error) {
 
 // readConfusion returns nil for a cell that answers with something other than labels.
 func readConfusion(dir string, cell *results.Cell) (*confusion, error) {
-	items, err := results.ReadAnswers(dir, cell.ID, true)
+	items, err := folders.ReadAnswers(dir, cell.ID, true)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/reports/internal/kde"
@@ -18,7 +19,7 @@ const fewItems = 20
 // are none, or when each is 0 or 1, since then their mean says it all.
 func (v *view) densities(dir, metric string) (map[*results.Cell][]float64, error) {
 	densities := map[*results.Cell][]float64{}
-	reader := results.NewScoreReader(dir, metric)
+	reader := folders.NewScoreReader(dir, metric)
 	graded := false
 	for _, cell := range v.cells {
 		if !scores(cell, metric) || cell.Baseline {

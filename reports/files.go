@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
-	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/internal/folders"
 )
 
 // A file is one table or plot in one format.
@@ -31,7 +31,7 @@ type file struct {
 // made or changed is never lost: if it is in the way it gets another name, and a
 // warning says so.
 func store(dir string, files []file) (warnings []string, err error) {
-	ours, err := results.Reports(dir)
+	ours, err := folders.Reports(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func store(dir string, files []file) (warnings []string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(list)) {
 		lines.WriteString(list[name] + "  " + name + "\n")
 	}
-	return warnings, errors.Join(err, atomicfile.WriteFile(filepath.Join(dir, results.ReportList), []byte(lines.String())))
+	return warnings, errors.Join(err, atomicfile.WriteFile(filepath.Join(dir, folders.ReportList), []byte(lines.String())))
 }
 
 // store returns the checksum of what it wrote, and the new name of what stood there, if it kept that.
@@ -86,7 +86,7 @@ func (f file) store(dir string, replace bool) (sum, moved string, err error) {
 		return "", "", out.Explain(err)
 	}
 	sum = fmt.Sprintf("%x", hash.Sum(nil))
-	if _, err := os.Lstat(place); err == nil && !replace && results.Checksum(place) != sum {
+	if _, err := os.Lstat(place); err == nil && !replace && folders.Checksum(place) != sum {
 		ext := path.Ext(f.path)
 		for n := 1; err == nil; n++ {
 			moved = fmt.Sprintf("%s.kept-%d%s", strings.TrimSuffix(f.path, ext), n, ext)

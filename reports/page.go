@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/reports/internal/page"
 	"github.com/claimgrid/claimgrid/results"
 )
 
 // page returns report.html. It shows all the cells, whichever the tables show.
 func (v *view) page(dir string, summary *results.Summary, plots []plot) []file {
-	return []file{{results.PageFile, func(w io.Writer) error {
+	return []file{{folders.PageFile, func(w io.Writer) error {
 		unfiltered := *summary
 		unfiltered.Report = nil
 		all, report := newView(&unfiltered), page.Report{Dir: dir, Summary: summary}

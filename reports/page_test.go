@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -13,10 +14,10 @@ func TestPageJudgesFiguresThatTheTablesHide(t *testing.T) {
 	hidden.Limit, summary.Report = hidden.Items, map[string]any{"only": []any{"system=copy"}}
 	summary.Published = []results.Figure{{Dataset: hidden.Dataset, Split: hidden.Split, Metric: "METEOR", Value: 0.4, Digits: 2, Cells: []string{hidden.ID}}}
 	write(t, dir, summary)
-	if strings.Contains(readFile(t, dir, results.TablesFolder, "scores.md"), hidden.System) {
+	if strings.Contains(readFile(t, dir, folders.TablesFolder, "scores.md"), hidden.System) {
 		t.Fatal("the table shows the cell that should be hidden")
 	}
-	if !strings.Contains(readFile(t, dir, results.PageFile), `"standing":"`+string(cutShort)) {
+	if !strings.Contains(readFile(t, dir, folders.PageFile), `"standing":"`+string(cutShort)) {
 		t.Error("the page lacks the figure, or judges it on a run that was cut short")
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -169,7 +170,7 @@ func TestStalePlotsGoAndTheUsersStay(t *testing.T) {
 	write(t, dir, summary)
 	writeFile(t, filepath.Join(dir, "plots", "k-mine.svg"), "mine")
 	writeFile(t, filepath.Join(dir, "summary.json"), "{}")
-	writeFile(t, filepath.Join(dir, results.ReportList), readFile(t, dir, results.ReportList)+fmt.Sprintf("%[1]s  summary.json\n%[1]s  plots/../summary.json\n%[1]s  plots/..\n", results.Checksum(filepath.Join(dir, "summary.json"))))
+	writeFile(t, filepath.Join(dir, folders.ReportList), readFile(t, dir, folders.ReportList)+fmt.Sprintf("%[1]s  summary.json\n%[1]s  plots/../summary.json\n%[1]s  plots/..\n", folders.Checksum(filepath.Join(dir, "summary.json"))))
 	summary.Cells = summary.Cells[:1]
 	write(t, dir, summary)
 	for path, want := range map[string]bool{"plots/k-map.svg": false, "plots/k-mine.svg": true, "plots/scores-map.pdf": true, "summary.json": true} {

@@ -15,13 +15,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 
 // Options adjust what Draw does. The zero value draws as the config says.
 type Options struct {
-	// Choices holds values for results.ReportKeys, which replace the config's.
+	// Choices holds values for folders.ReportKeys, which replace the config's.
 	Choices map[string]any
 
 	// Out is the folder to write to, in place of the results' own.
@@ -50,7 +51,7 @@ func printOthers(w io.Writer, paths []string) (err error) {
 		}
 	}
 	if names != nil {
-		_, err = fmt.Fprintf(w, "More in %s/: %s.\n", results.TablesFolder, strings.Join(names, ", "))
+		_, err = fmt.Fprintf(w, "More in %s/: %s.\n", folders.TablesFolder, strings.Join(names, ", "))
 	}
 	return err
 }
@@ -69,7 +70,7 @@ func (v *view) print(w io.Writer) error {
 		shown := briefly(all)
 		t := v.publishedTable(shown, all)
 		if len(shown) < len(all) {
-			t.Notes = append(t.Notes, fmt.Sprintf("These are %d of the %d figures in %s/published.md.", len(shown), len(all), results.TablesFolder))
+			t.Notes = append(t.Notes, fmt.Sprintf("These are %d of the %d figures in %s/published.md.", len(shown), len(all), folders.TablesFolder))
 		}
 		tables = append(tables, t)
 	}
@@ -112,7 +113,7 @@ func (v *view) files(dir string) ([]file, error) {
 	plots = append(plots, plot{"confusion", v.confusionPlot(confusions)}, plot{"entity-shares", v.entityPlot(entities)})
 	plots = slices.DeleteFunc(plots, func(p plot) bool { return p.drawing == nil })
 	for _, p := range plots {
-		stem := results.PlotsFolder + "/" + p.name
+		stem := folders.PlotsFolder + "/" + p.name
 		files = append(files, file{stem + ".svg", p.drawing.SVG}, file{stem + ".png", p.drawing.PNG}, file{stem + ".pdf", p.drawing.PDF})
 	}
 	return append(files, v.page(dir, v.summary, plots)...), nil
@@ -150,7 +151,7 @@ func (v *view) tables() []file {
 }
 
 func tableFile(name string, write func(io.Writer) error) file {
-	return file{results.TablesFolder + "/" + name, write}
+	return file{folders.TablesFolder + "/" + name, write}
 }
 
 // readable returns the files of some tables for people, or none if there is no table.

@@ -15,7 +15,7 @@ import (
 // ErrUnfinished is the cause of ReadSummary's error for a folder that has no summary.
 var ErrUnfinished = errors.New("no finished run")
 
-var errNewer = errors.New("upgrade claimgrid to open it")
+const summaryFile = "summary.json"
 
 // ReadSummary reads the summary of the results in dir.
 func ReadSummary(dir string) (*Summary, error) {
@@ -38,7 +38,7 @@ func ReadSummaryFS(name string, folder fs.FS) (*Summary, error) {
 	case err != nil:
 		return nil, fault.Inputf("%s: %s: %w", name, summaryFile, err)
 	case version.Format > Format:
-		return nil, fault.Inputf("%s has results of format %d, and this claimgrid reads up to %d: %w", name, version.Format, Format, errNewer)
+		return nil, fault.Inputf("%s has results of format %d, and this claimgrid reads up to %d: %w", name, version.Format, Format, fault.ErrNewer)
 	case version.Format < 1:
 		return nil, fault.Inputf("%s: %s is not claimgrid's: it has no format number", name, summaryFile)
 	}
@@ -58,7 +58,7 @@ func Items[T any](dir, cellID string) iter.Seq2[T, error] {
 func ItemsFS[T any](name string, folder fs.FS, cellID string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		file := path.Join(cellsFolder, cellID, itemsFile)
+		file := path.Join("cells", cellID, "items.jsonl")
 		f, err := folder.Open(file) // refuses a path that leaves the folder
 		if err != nil {
 			yield(none, fault.Inputf("%s: %w", name, err))

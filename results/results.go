@@ -1,5 +1,5 @@
 // Package results is the stored form of a run: what is in a results folder,
-// and how to read and write it. Reports know a run through these types alone.
+// and how to read it. Reports know a run through these types alone.
 package results
 
 import (

@@ -10,10 +10,10 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/training"
 )
 
 // A Method makes predictions, for many inputs at once.
@@ -89,5 +89,14 @@ type Env struct {
 	// Model returns the model of a spec, which the config may derive by
 	// teaching it the lesson. It checks the settings and leaves what is slow to
 	// the handle. Models.Model, in contrast, refuses a derived model.
-	Model func(spec *settings.Spec, lesson training.Lesson) (training.Handle, error)
+	Model func(spec *settings.Spec, lesson Lesson) (Handle, error)
 }
+
+// A Lesson says what a method teaches a model that the config has fine-tuned.
+// Its field Examples turns training items into []models.Example. The zero value
+// is for a method with nothing to teach.
+type Lesson = training.Lesson
+
+// A Handle returns a method's model, which it trains first if need be:
+// func(context.Context) (*models.Model, error).
+type Handle = training.Handle

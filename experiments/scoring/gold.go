@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/experiments"
-	"github.com/claimgrid/claimgrid/experiments/internal/config"
+	"github.com/claimgrid/claimgrid/internal/config"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/metrics"
-	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -26,7 +26,7 @@ type gold struct {
 	metrics []metrics.Metric
 }
 
-func readGold(registry *experiments.Registry, options Options) (*gold, error) {
+func readGold(registry *components.Registry, options Options) (*gold, error) {
 	format, err := registry.Format(options.Format)
 	if err != nil {
 		return nil, fault.Inputf("--format: %w", err)
@@ -51,7 +51,7 @@ func readGold(registry *experiments.Registry, options Options) (*gold, error) {
 	}
 	names := options.Metrics
 	if len(names) == 0 {
-		names = runners.DefaultMetrics(g.task, g.split.Labels...)
+		names = tasks.DefaultMetrics(g.task, g.split.Labels...)
 	}
 	if g.metrics, err = metrics.Parse(registry.Metrics, names, metrics.Options{Labels: g.split.Labels, Language: options.Language}); err != nil {
 		return nil, fault.Inputf("--metrics: %w", err)
@@ -69,7 +69,7 @@ func chooseTask(format datasets.Format, named string, asked []metrics.Metric) (d
 		if names = append(names, string(task)); named != "" && named != string(task) {
 			continue
 		}
-		kinds := runners.MetricKinds(task)
+		kinds := tasks.MetricKinds(task)
 		if kinds == nil || len(asked) == 0 {
 			return task, nil
 		}

@@ -11,8 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
@@ -63,7 +64,7 @@ type Item struct {
 const unusable = "missing-or-unreadable"
 
 // Score returns a summary with a cell for each prediction file, in order.
-func Score(ctx context.Context, registry *experiments.Registry, options Options) (*results.Summary, error) {
+func Score(ctx context.Context, registry *components.Registry, options Options) (*results.Summary, error) {
 	g, err := readGold(registry, options)
 	if err != nil {
 		return nil, err
@@ -75,7 +76,7 @@ func Score(ctx context.Context, registry *experiments.Registry, options Options)
 	for _, m := range g.metrics {
 		summary.Metrics = append(summary.Metrics, m.Name)
 	}
-	var folder *results.Folder
+	var folder *folders.Folder
 	if options.Out != "" {
 		if folder, err = claim(options.Out); err != nil {
 			return nil, err
@@ -85,7 +86,7 @@ func Score(ctx context.Context, registry *experiments.Registry, options Options)
 	for i, system := range systemNames(options.Predictions) {
 		cell, items, err := g.score(ctx, system, options.Predictions[i], options)
 		for k := 0; k < len(items) && options.Each != nil && err == nil; k++ {
-			err = options.Each(Item{system, items[k].Abridged()})
+			err = options.Each(Item{system, folders.Abridged(items[k])})
 		}
 		if err == nil && folder != nil {
 			err = g.store(folder, cell, items)
@@ -96,7 +97,7 @@ func Score(ctx context.Context, registry *experiments.Registry, options Options)
 		summary.Cells = append(summary.Cells, cell)
 	}
 	if folder != nil {
-		return summary, folder.Finish(summary, results.Recipe{})
+		return summary, folder.Finish(summary, folders.Recipe{})
 	}
 	return summary, nil
 }

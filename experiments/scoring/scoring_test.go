@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/experiments/scoring"
 	"github.com/claimgrid/claimgrid/internal/realdata"
 	"github.com/claimgrid/claimgrid/metrics"
@@ -41,7 +41,7 @@ func TestExpectedFigures(t *testing.T) {
 				options.Metrics = append(options.Metrics, name)
 			}
 		}
-		summary, err := scoring.Score(t.Context(), experiments.Builtins(), options)
+		summary, err := scoring.Score(t.Context(), components.Builtins(), options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -70,7 +70,7 @@ func claims(t *testing.T) scoring.Options {
 }
 
 func TestOwnMetricAndItems(t *testing.T) {
-	registry := experiments.Builtins()
+	registry := components.Builtins()
 	registry.Metrics = append(registry.Metrics, metrics.Mean("length", "", metrics.Text, func(c metrics.Case) float64 {
 		return float64(len(c.Prediction.Text)) / float64(len(c.Gold.Text))
 	}))
@@ -93,7 +93,7 @@ func TestOwnMetricAndItems(t *testing.T) {
 func TestInterruptGivesNoPartialScore(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := scoring.Score(ctx, experiments.Builtins(), claims(t)); !errors.Is(err, context.Canceled) {
+	if _, err := scoring.Score(ctx, components.Builtins(), claims(t)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -112,7 +112,7 @@ func TestAMetricWhosePartTheFileLacksWarns(t *testing.T) {
 		); err != nil {
 			t.Fatal(err)
 		}
-		summary, err := scoring.Score(t.Context(), experiments.Builtins(), options)
+		summary, err := scoring.Score(t.Context(), components.Builtins(), options)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/datasets/catalog"
+	"github.com/claimgrid/claimgrid/internal/catalog"
 )
 
 // NotOnTest ends every refusal to select on a test set.

@@ -47,3 +47,6 @@ func Fatal(err error) error {
 func EndsRun(err error) bool {
 	return IsInput(err) || errors.As(err, new(fatalError))
 }
+
+// ErrNewer is the cause of an error about stored data of a later format.
+var ErrNewer = errors.New("upgrade claimgrid to open it")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -58,12 +59,12 @@ func Read(dir string, cell results.Cell, names []string, definitions []metrics.D
 	if len(means)+len(pooled) == 0 {
 		return samples, nil
 	}
-	outcomes, err := results.ReadAnswers(dir, cell.ID, len(pooled) > 0)
+	outcomes, err := folders.ReadAnswers(dir, cell.ID, len(pooled) > 0)
 	if err != nil {
 		return nil, err
 	}
 	// In order of id, two files that list the items differently still pair.
-	slices.SortStableFunc(outcomes, func(a, b results.Answer) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortStableFunc(outcomes, func(a, b folders.Answer) int { return cmp.Compare(a.ID, b.ID) })
 	items := make([]item, len(outcomes))
 	sheet := metrics.NewSheet(pooled, len(outcomes))
 	for i, o := range outcomes {
@@ -99,7 +100,7 @@ func Read(dir string, cell results.Cell, names []string, definitions []metrics.D
 	return samples, nil
 }
 
-func scoresOf(outcomes []results.Answer, metric string) (scores []float64, covered []int) {
+func scoresOf(outcomes []folders.Answer, metric string) (scores []float64, covered []int) {
 	for i, o := range outcomes {
 		if score, ok := o.Scores[metric]; ok {
 			scores, covered = append(scores, score), append(covered, i)

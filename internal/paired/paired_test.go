@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
@@ -27,7 +28,7 @@ func store(t *testing.T, rank int) (dir string, cell results.Cell) {
 		}
 	}
 	dir = t.TempDir()
-	folder, err := results.Claim(dir)
+	folder, err := folders.Claim(dir)
 	must(err)
 	defer folder.Close()
 	writer, err := folder.NewCell("c", false)
@@ -45,7 +46,7 @@ func store(t *testing.T, rank int) (dir string, cell results.Cell) {
 			item.Prediction.Ranking[rank-1].ID = "the proof"
 		}
 		item.Scores = sheet.Score(i, metrics.Case{Gold: item.Gold, Prediction: item.Prediction})
-		record, err := results.Encode(item, "tag")
+		record, err := folders.Encode(item, "tag")
 		must(err)
 		must(writer.Append(record))
 	}

@@ -6,12 +6,12 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/classify/internal/entities"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
-	"github.com/claimgrid/claimgrid/training"
 )
 
 // encoderMethod covers the BERT systems of Frick, Vogel and Choi (2023). Whether

@@ -9,9 +9,9 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
-	"github.com/claimgrid/claimgrid/training"
 )
 
 // A labelMap reads a classifier's labels as a dataset's. It goes by name, in any

@@ -10,7 +10,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/results"
@@ -110,8 +111,8 @@ func (s *study) Train(_ context.Context, job models.TrainJob) (models.TrainRepor
 	return models.TrainReport{DevLoss: 1}, nil
 }
 
-func (s *study) load(options experiments.Options) (*experiments.Experiment, error) {
-	registry := experiments.Builtins()
+func (s *study) load(options engine.Options) (*engine.Experiment, error) {
+	registry := components.Builtins()
 	registry.Providers = append(registry.Providers, models.Provider{
 		Name: "toy", TrainKeys: []settings.Key{{Name: "seed", Kind: settings.Int}},
 		Open: func(*settings.Spec) (endpoint.Endpoint, error) {
@@ -122,18 +123,18 @@ func (s *study) load(options experiments.Options) (*experiments.Experiment, erro
 		},
 	})
 	options.Data = s.dir
-	return experiments.Load(filepath.Join(s.dir, "grid.toml"), registry, options)
+	return engine.Load(filepath.Join(s.dir, "grid.toml"), registry, options)
 }
 
 func (s *study) out() string   { return filepath.Join(s.dir, "out") }
 func (s *study) cache() string { return filepath.Join(s.dir, "cache") }
 
 func (s *study) try(set ...string) (*results.Summary, error) {
-	e, err := s.load(experiments.Options{Set: set})
+	e, err := s.load(engine.Options{Set: set})
 	if err != nil {
 		return nil, err
 	}
-	return e.Run(s.Context(), experiments.RunOptions{Out: s.out(), Models: models.Options{Cache: s.cache()}})
+	return e.Run(s.Context(), engine.RunOptions{Out: s.out(), Models: models.Options{Cache: s.cache()}})
 }
 
 // run returns the summary, and the items of its first cell.

@@ -11,19 +11,19 @@ import (
 )
 
 // components are the registry rows of one kind.
-type components struct {
+type rows struct {
 	names []Schema
 	keys  []settings.Key
 }
 
-func (c *components) add(name, help string, keys []settings.Key) {
+func (c *rows) add(name, help string, keys []settings.Key) {
 	c.names, c.keys = append(slices.Clip(c.names), Schema{"const": name, "description": help}), slices.Concat(c.keys, keys)
 }
 
-func (c components) choice() Schema { return anyOf(c.names...) }
+func (c rows) choice() Schema { return anyOf(c.names...) }
 
 // table describes a table that names one of the components under a key.
-func (c components) table(key string) Schema { return table(c.keys, Schema{key: c.choice()}) }
+func (c rows) table(key string) Schema { return table(c.keys, Schema{key: c.choice()}) }
 
 // table describes a table with some keys, which may repeat, and further properties.
 // A key such as "train.epochs" belongs to an inner table.

@@ -7,20 +7,21 @@ package schema
 import (
 	"slices"
 
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slurm"
-	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/training"
 )
 
 // A Schema is one JSON Schema, or a part of one.
 type Schema = map[string]any
 
 // Of returns the schema of the configs that a registry can run.
-func Of(registry *experiments.Registry) Schema {
-	var retrievers, checks, steps components
+func Of(registry *components.Registry) Schema {
+	var retrievers, checks, steps rows
 	for _, r := range registry.Retrievers {
 		retrievers.add(r.Name, r.Help, r.AllKeys())
 	}
@@ -32,9 +33,9 @@ func Of(registry *experiments.Registry) Schema {
 	}
 	tasks, systems := systemsByTask(registry, retrievers)
 
-	root := table(experiments.Keys(), Schema{
+	root := table(engine.Keys(), Schema{
 		"task":       Schema{"enum": tasks, "description": "the kind of experiment"},
-		"report":     table(results.ReportKeys(), nil),
+		"report":     table(folders.ReportKeys(), nil),
 		"slurm":      table(slurm.Keys(), nil),
 		"dataset":    listOf(dataset(registry, steps)),
 		"models":     named(model(registry)),
@@ -50,9 +51,9 @@ func Of(registry *experiments.Registry) Schema {
 }
 
 // systemsByTask returns the tasks, and for each a rule for its [[system]] tables.
-func systemsByTask(registry *experiments.Registry, retrievers components) (tasks []datasets.Task, rules []Schema) {
+func systemsByTask(registry *components.Registry, retrievers rows) (tasks []datasets.Task, rules []Schema) {
 	tasks = []datasets.Task{datasets.Retrieve}
-	methods := map[datasets.Task]components{datasets.Retrieve: retrievers}
+	methods := map[datasets.Task]rows{datasets.Retrieve: retrievers}
 	for _, m := range registry.Methods {
 		if !slices.Contains(tasks, m.Task) {
 			tasks = append(tasks, m.Task)
@@ -84,8 +85,8 @@ func systemsByTask(registry *experiments.Registry, retrievers components) (tasks
 	return tasks, rules
 }
 
-func dataset(registry *experiments.Registry, steps components) Schema {
-	var formats components
+func dataset(registry *components.Registry, steps rows) Schema {
+	var formats rows
 	ofSplits := Schema{}
 	for _, f := range registry.Formats {
 		formats.add(f.Name, f.Help, f.Keys)
@@ -95,7 +96,7 @@ func dataset(registry *experiments.Registry, steps components) Schema {
 	}
 	split := anyOf(text("a data file"), Schema{"type": "object", "description": `a split's own keys, such as "path" and "rows"`})
 	step := anyOf(steps.table("method"), steps.choice())
-	s := table(slices.Concat(experiments.DatasetKeys(), formats.keys), Schema{
+	s := table(slices.Concat(engine.DatasetKeys(), formats.keys), Schema{
 		"name": text("names the dataset in tables"), "format": formats.choice(), "prepare": anyOf(listOf(step), step),
 		"train": split, "dev": split, "test": split,
 		"splits": anyOf(named(split), value(settings.Key{Kind: settings.Texts, Help: `with "from", the splits to inherit`})),
@@ -104,8 +105,8 @@ func dataset(registry *experiments.Registry, steps components) Schema {
 	return s
 }
 
-func model(registry *experiments.Registry) Schema {
-	var providers components
+func model(registry *components.Registry) Schema {
+	var providers rows
 	for _, p := range registry.Providers {
 		providers.add(p.Name, p.Help, p.AllKeys())
 		if p.TrainKeys != nil {
@@ -118,7 +119,7 @@ func model(registry *experiments.Registry) Schema {
 }
 
 func published() Schema {
-	s := table(experiments.PublishedKeys(), Schema{
+	s := table(engine.PublishedKeys(), Schema{
 		"columns": listOf(Schema{"type": "object", "description": "the terms of a column"}),
 		"rows":    listOf(Schema{"type": "object", "description": "the terms of a row, and its values", "required": []string{"values"}}),
 	})

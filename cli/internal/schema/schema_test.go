@@ -12,8 +12,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/claimgrid/claimgrid/cli/internal/schema"
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/configs"
-	"github.com/claimgrid/claimgrid/experiments"
 )
 
 func asJSON(t *testing.T, value any) any {
@@ -33,7 +33,7 @@ func asJSON(t *testing.T, value any) any {
 func validator(t *testing.T) func(config string) error {
 	t.Helper()
 	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource("schema.json", asJSON(t, schema.Of(experiments.Builtins()))); err != nil {
+	if err := compiler.AddResource("schema.json", asJSON(t, schema.Of(components.Builtins()))); err != nil {
 		t.Fatal(err)
 	}
 	compiled, err := compiler.Compile("schema.json")

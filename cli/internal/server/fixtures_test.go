@@ -19,8 +19,9 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
@@ -90,7 +91,7 @@ func script(request scripted.Request) scripted.Reply {
 }
 
 // openSystems opens a config whose model follows the script.
-func openSystems(t *testing.T, config string) []experiments.System {
+func openSystems(t *testing.T, config string) []engine.System {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range map[string]string{
@@ -102,11 +103,11 @@ func openSystems(t *testing.T, config string) []experiments.System {
 			t.Fatal(err)
 		}
 	}
-	e, err := experiments.Load(filepath.Join(dir, "town.toml"), experiments.Builtins(), experiments.Options{Data: dir})
+	e, err := engine.Load(filepath.Join(dir, "town.toml"), components.Builtins(), engine.Options{Data: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
-	service, err := e.Open(t.Context(), experiments.RunOptions{Models: models.Options{Cache: filepath.Join(dir, "cache")}})
+	service, err := e.Open(t.Context(), engine.RunOptions{Models: models.Options{Cache: filepath.Join(dir, "cache")}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -128,8 +129,8 @@ func newWaiter() waiter {
 	return waiter{make(chan struct{}, 10), make(chan struct{}), make(chan error, 10)}
 }
 
-func (w waiter) systems() []experiments.System {
-	return []experiments.System{{Name: "waiter", Verifies: true, Searches: true, Predict: func(ctx context.Context, _ string, _ []datasets.Document) (results.Item, error) {
+func (w waiter) systems() []engine.System {
+	return []engine.System{{Name: "waiter", Verifies: true, Searches: true, Predict: func(ctx context.Context, _ string, _ []datasets.Document) (results.Item, error) {
 		w.started <- struct{}{}
 		select {
 		case <-w.release:
@@ -147,7 +148,7 @@ type site struct {
 	stop func() error
 }
 
-func start(t *testing.T, systems []experiments.System, adjust ...func(*Server)) site {
+func start(t *testing.T, systems []engine.System, adjust ...func(*Server)) site {
 	t.Helper()
 	s := New("town", systems, Options{Address: "127.0.0.1:0", MaxRequests: 2, Timeout: time.Minute, Say: t.Logf})
 	for _, change := range adjust {

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/datasets/submission"
-	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/decisions"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/internal/submission"
 	"github.com/claimgrid/claimgrid/internal/terms"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -93,7 +93,7 @@ func (s *submitter) system(flag string, words []string) (*results.Cell, error) {
 	return found[0], nil
 }
 
-func (s *submitter) selected(experiment *experiments.Experiment, selection *decisions.Selection, place results.Cell) (*results.Cell, error) {
+func (s *submitter) selected(experiment *engine.Experiment, selection *decisions.Selection, place results.Cell) (*results.Cell, error) {
 	cell, err := selection.For(s.Run, place.Dataset, place.Language)
 	if err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func (s *submitter) selected(experiment *experiments.Experiment, selection *deci
 }
 
 // places returns the datasets that have the split to predict, each as a cell with nothing else.
-func (s *submitter) places(experiment *experiments.Experiment) (places []*results.Cell) {
+func (s *submitter) places(experiment *engine.Experiment) (places []*results.Cell) {
 	add := func(dataset, language string) {
 		_, _, ok := experiment.File(dataset, s.Split)
 		if ok && !slices.ContainsFunc(places, func(p *results.Cell) bool { return p.Dataset == dataset }) {
@@ -132,7 +132,7 @@ func (s *submitter) places(experiment *experiments.Experiment) (places []*result
 
 // entries returns the datasets that Only names. Without it they are those that took
 // part in the choice, and the languages beside them that have no split to choose on.
-func (s *submitter) entries(experiment *experiments.Experiment, selection *decisions.Selection) ([]*entry, error) {
+func (s *submitter) entries(experiment *engine.Experiment, selection *decisions.Selection) ([]*entry, error) {
 	ran, families := map[string]bool{}, map[string]bool{"": true}
 	var splits []string
 	for _, cell := range s.Summary.Cells {
@@ -172,7 +172,7 @@ func (s *submitter) entries(experiment *experiments.Experiment, selection *decis
 	return entries, nil
 }
 
-func (s *submitter) openTest(experiment *experiments.Experiment, e *entry, owners map[string]string) (err error) {
+func (s *submitter) openTest(experiment *engine.Experiment, e *entry, owners map[string]string) (err error) {
 	format, file, _ := experiment.File(e.place.Dataset, e.place.Split)
 	if file.Path == "" {
 		return fmt.Errorf("there is no test file %s: name the folder that data paths start from with --data", file.Name)

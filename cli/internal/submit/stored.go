@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/internal/decisions"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -19,25 +21,25 @@ import (
 // it had, and a data file that it read must not have changed.
 type Stored struct {
 	*decisions.Run
-	Registry *experiments.Registry
+	Registry *components.Registry
 	Data     string   // the folder of the data files; if empty, where the run found them
 	Set      []string // changes to the config
 }
 
 // load returns the experiment that has just these cells, of which only the names count.
-func (s Stored) load(cells []results.Cell) (*experiments.Experiment, error) {
+func (s Stored) load(cells []results.Cell) (*engine.Experiment, error) {
 	if s.Summary.Provenance == nil {
 		return nil, fault.Inputf("%s holds scored files, and no system that could be run: check a finished file with --check", s.Dir)
 	}
 	summary := *s.Summary
 	summary.Cells, summary.Limit = cells, 0
-	places := results.ReadPlaces(s.Dir)
+	places := folders.ReadPlaces(s.Dir)
 	data := cmp.Or(s.Data, dataFolder(places))
 	locate := func(file results.File) (string, error) {
 		name := filepath.FromSlash(file.Name)
 		switch place := places.Data[file.Name]; {
 		case file.Kind == results.PromptFile:
-			return filepath.Join(s.Dir, filepath.FromSlash(file.Prompt())), nil
+			return filepath.Join(s.Dir, filepath.FromSlash(folders.PromptPath(file))), nil
 		case s.Data == "" && exists(place):
 			return place, nil
 		case filepath.IsAbs(name):
@@ -48,13 +50,13 @@ func (s Stored) load(cells []results.Cell) (*experiments.Experiment, error) {
 		}
 		return "", fault.Inputf("the data file %s is not at hand: name its folder with --data", file.Name)
 	}
-	return experiments.Load(filepath.Join(s.Dir, results.ConfigFile), s.Registry, experiments.Options{
-		Data: data, Set: s.Set, Repeat: &experiments.Repeat{Name: s.Dir, Summary: &summary, Further: true, Locate: locate},
+	return engine.Load(filepath.Join(s.Dir, folders.ConfigFile), s.Registry, engine.Options{
+		Data: data, Set: s.Set, Repeat: &engine.Repeat{Name: s.Dir, Summary: &summary, Further: true, Locate: locate},
 	})
 }
 
 // dataFolder returns the folder that the run's data paths started from, if it is still there.
-func dataFolder(places results.Places) string {
+func dataFolder(places folders.Places) string {
 	for _, name := range slices.Sorted(maps.Keys(places.Data)) {
 		path := places.Data[name]
 		if folder, ok := strings.CutSuffix(path, string(filepath.Separator)+filepath.Clean(name)); ok && exists(path) {
@@ -76,14 +78,14 @@ func (s Stored) Vetter() func(results.Cell) error {
 	return func(cell results.Cell) error { return s.vet(experiment, cell) }
 }
 
-func (s Stored) vet(experiment *experiments.Experiment, cell results.Cell) error {
+func (s Stored) vet(experiment *engine.Experiment, cell results.Cell) error {
 	if reason := s.whyTest(experiment, cell); reason != "" {
 		return fault.Inputf("%s: %q is taken for a test set, since %s. Nothing is selected: %s", s.Dir, strings.TrimSpace(cell.Dataset+" "+cell.Split), reason, decisions.NotOnTest)
 	}
 	return nil
 }
 
-func (s Stored) whyTest(experiment *experiments.Experiment, cell results.Cell) string {
+func (s Stored) whyTest(experiment *engine.Experiment, cell results.Cell) string {
 	if gold, scored := cell.Params["gold"].(string); scored && s.Summary.Provenance == nil {
 		checksum, _ := cell.Params["gold_sha256"].(string)
 		return decisions.TestFile(gold, checksum)

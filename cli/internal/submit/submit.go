@@ -15,11 +15,12 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/datasets/submission"
-	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/internal/submission"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -40,7 +41,7 @@ type Options struct {
 	Answer   string
 
 	// Execute runs an experiment into Out.
-	Execute func(*experiments.Experiment) (*results.Summary, error)
+	Execute func(*engine.Experiment) (*results.Summary, error)
 	Say     func(message string)
 }
 
@@ -149,7 +150,7 @@ func (s *submitter) predictions(summary *results.Summary, e *entry) (predictions
 	if err != nil {
 		return nil, nil, err
 	}
-	var unanswered []results.Answer
+	var unanswered []folders.Answer
 	for _, item := range e.test.Split.Items {
 		a, ok := chosen[item.Input.ID]
 		if !ok {
@@ -178,19 +179,19 @@ func (s *submitter) predictions(summary *results.Summary, e *entry) (predictions
 	return predictions, fellBack, nil
 }
 
-func cause(a results.Answer) string {
+func cause(a folders.Answer) string {
 	if a.Failed() {
 		return a.Error
 	}
 	return "the prediction is empty"
 }
 
-func (s *submitter) answers(cell *results.Cell) (map[string]results.Answer, error) {
+func (s *submitter) answers(cell *results.Cell) (map[string]folders.Answer, error) {
 	if cell == nil {
 		return nil, nil
 	}
-	all, err := results.ReadAnswers(s.Out, cell.ID, true)
-	byID := make(map[string]results.Answer, len(all))
+	all, err := folders.ReadAnswers(s.Out, cell.ID, true)
+	byID := make(map[string]folders.Answer, len(all))
 	for _, a := range all {
 		byID[a.ID] = a
 	}
@@ -198,7 +199,7 @@ func (s *submitter) answers(cell *results.Cell) (map[string]results.Answer, erro
 }
 
 // usable allows an empty ranking, which is an answer: nothing is relevant.
-func (s *submitter) usable(a results.Answer) bool {
+func (s *submitter) usable(a folders.Answer) bool {
 	switch {
 	case a.Failed():
 		return false

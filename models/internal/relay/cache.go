@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 
 	"github.com/claimgrid/claimgrid/internal/claims"
+	"github.com/claimgrid/claimgrid/internal/modelcache/store"
 	"github.com/claimgrid/claimgrid/internal/rehearsal"
 	"github.com/claimgrid/claimgrid/models/endpoint"
-	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/trace"
 )
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"iter"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -82,7 +83,7 @@ func writeItems(out io.Writer, dir string, cells []results.Cell, batches []batch
 // lines yields a cell's records. A summary that came without them has none.
 func lines(dir, cellID string) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		for line, err := range results.Lines(dir, cellID) {
+		for line, err := range folders.Lines(dir, cellID) {
 			if errors.Is(err, fs.ErrNotExist) || !yield(line, err) {
 				return
 			}

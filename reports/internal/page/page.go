@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/webpage"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
@@ -54,7 +55,7 @@ type Plot struct {
 func (r Report) Write(w io.Writer) error { return r.write(w, wholeBudget) }
 
 func (r Report) write(w io.Writer, whole budget) error {
-	config, err := os.ReadFile(filepath.Join(r.Dir, results.ConfigFile))
+	config, err := os.ReadFile(filepath.Join(r.Dir, folders.ConfigFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

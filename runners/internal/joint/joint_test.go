@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/cli"
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/results"
@@ -110,7 +110,7 @@ func (t toy) Train(_ context.Context, job models.TrainJob) (models.TrainReport, 
 // do runs a command that must end with a status, and returns all that it wrote.
 func (s *study) do(want int, args ...string) string {
 	s.Helper()
-	registry := experiments.Builtins()
+	registry := components.Builtins()
 	registry.Providers = append(registry.Providers, models.Provider{
 		Name: "toy", TrainKeys: []settings.Key{{Name: "seed", Kind: settings.Int, Default: 1}},
 		Open: func(spec *settings.Spec) (endpoint.Endpoint, error) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/cli"
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -15,11 +15,11 @@ import (
 type study struct {
 	*testing.T
 	dir      string
-	registry *experiments.Registry
+	registry *components.Registry
 }
 
 func newStudy(t *testing.T, files map[string]string) *study {
-	s := &study{t, t.TempDir(), experiments.Builtins()}
+	s := &study{t, t.TempDir(), components.Builtins()}
 	for name, text := range files {
 		s.write(name, text)
 	}

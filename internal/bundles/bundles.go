@@ -1,0 +1,123 @@
+// Package bundles packs a run with its model replies, and replays such a pack.
+//
+// A bundle is a zip file:
+//
+//	bundle.json       the manifest, with the format's version
+//	results/…         summary.json, config.toml, prompts and cells, as in a results folder
+//	replies.jsonl     the cache entries that the run used
+//	data/SHA256       each data file, if they were asked for
+//
+// A bundle comes from a stranger. No name in it becomes a path to write, its
+// config runs offline against a private cache, and it reads no file but its own
+// and those under the data folder that have the checksums it states.
+package bundles
+
+import (
+	"context"
+	"encoding/hex"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// format is the version of the layout that this package writes.
+const format = 1
+
+const (
+	manifestEntry = "bundle.json"
+	resultsEntry  = "results"
+	repliesEntry  = "replies.jsonl"
+	dataEntry     = "data"
+)
+
+// A Manifest says what a bundle holds.
+type Manifest struct {
+	Format  int    `json:"format"`
+	Version string `json:"version"` // of the claimgrid that packed it
+	Cells   int    `json:"cells"`
+	Replies int    `json:"replies"`
+}
+
+// A storedRun is a results folder, on disk or in a bundle.
+type storedRun struct {
+	name    string // for messages
+	folder  fs.FS
+	summary *results.Summary
+}
+
+func openRun(name string, folder fs.FS) (*storedRun, error) {
+	summary, err := results.ReadSummaryFS(name, folder)
+	if err != nil {
+		return nil, err
+	}
+	if summary.Provenance == nil || len(summary.Cells) == 0 {
+		return nil, fault.Inputf("%s is not the result of a run: it has no cells or no provenance", name)
+	}
+	for _, file := range summary.Provenance.Files {
+		if sum, err := hex.DecodeString(file.SHA256); err != nil || len(sum) != 32 {
+			return nil, fault.Inputf("%s: the checksum of %q is not a SHA-256", name, file.Name)
+		}
+	}
+	return &storedRun{name, folder, summary}, nil
+}
+
+// repeat runs the stored run again with no endpoint, and returns the new summary
+// and the figures that differ. It unpacks the config and the prompts to scratch.
+func (s *storedRun) repeat(ctx context.Context, registry *components.Registry, scratch string,
+	locateData func(results.File) (string, error), options engine.RunOptions,
+) (*results.Summary, []string, error) {
+	config := filepath.Join(scratch, folders.ConfigFile)
+	if err := unpack(s.folder, folders.ConfigFile, config); err != nil {
+		return nil, nil, err
+	}
+	locate := func(file results.File) (string, error) {
+		if file.Kind != results.PromptFile {
+			return locateData(file)
+		}
+		path := filepath.Join(scratch, file.SHA256+".tmpl")
+		return path, unpack(s.folder, folders.PromptPath(file), path)
+	}
+	experiment, err := engine.Load(config, registry, engine.Options{
+		Repeat: &engine.Repeat{Name: s.name, Summary: s.summary, Locate: locate},
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Models.Offline = true
+	summary, err := experiment.Run(ctx, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	repeated, err := openRun(options.Out, os.DirFS(options.Out))
+	if err != nil {
+		return nil, nil, err
+	}
+	differences, err := s.compare(repeated)
+	return summary, differences, err
+}
+
+// findData returns the path of a data file under one of dirs. A name that would
+// leave the folder, as an absolute path does, is sought by its last element.
+func findData(file results.File, dirs ...string) (string, error) {
+	name := filepath.FromSlash(file.Name)
+	if !filepath.IsLocal(name) {
+		name = filepath.Base(name)
+	}
+	for _, dir := range dirs {
+		if path := filepath.Join(dir, name); dir != "" && filepath.IsLocal(name) && isFile(path) {
+			return path, nil
+		}
+	}
+	return "", fault.Inputf("the data file %s is not at hand: name its folder with --data", name)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}

@@ -1,0 +1,28 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/claimgrid/claimgrid/internal/config"
+	"github.com/claimgrid/claimgrid/internal/tasks"
+)
+
+// isTrivial reports whether a variant is one of the task's trivial baselines.
+func (e *Experiment) isTrivial(v *variant) bool {
+	return slices.Contains([]string{tasks.Baseline(e.task, true), tasks.Baseline(e.task, false)}, v.method.Name)
+}
+
+// withBaseline returns the variants that run on a dataset: those of the config,
+// and a trivial baseline if they have none.
+func (e *Experiment) withBaseline(variants []*variant, d *dataset) ([]*variant, error) {
+	method := tasks.Baseline(e.task, e.hasFreeTraining(d))
+	if _, unknown := e.definition(method); !e.baselines || unknown != nil || slices.ContainsFunc(variants, e.isTrivial) {
+		return variants, nil
+	}
+	name := method
+	for slices.ContainsFunc(variants, func(v *variant) bool { return v.system == name }) {
+		name += " (baseline)"
+	}
+	baseline, err := e.expand(&config.System{Fixed: config.Table{"name": name, "method": method}}, nil)
+	return slices.Concat(variants, baseline), err
+}

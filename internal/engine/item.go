@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// An attempt is what came of one item.
+type attempt struct {
+	item    datasets.Item
+	outputs runners.Outputs
+	trace   *trace.Trace
+	failure error // of the outputs that are missing
+
+	steps   []trace.Call // the method's own; the trace has the checks' calls too
+	reviews []review     // by cell
+}
+
+// attempt runs the method on item i. Its error is one that ends the run.
+func (p *pass) attempt(ctx context.Context, i int) (attempt, error) {
+	a := attempt{item: p.items[i]}
+	ctx, a.trace = trace.Start(ctx)
+	a.outputs, a.failure = p.runner.Predict(ctx, a.item.Input)
+	if fault.EndsRun(a.failure) {
+		return a, fmt.Errorf("%s: %w", p.cells[0].Name(), a.failure)
+	}
+	if gold := a.item.Gold.Text; gold != "" && slices.ContainsFunc(a.trace.Examples, func(e trace.Example) bool { return e.Answer == gold }) {
+		trace.Warn(ctx, "an example from the train split has the item's gold as its answer")
+	}
+	p.warnOfLeak(ctx, a.item, a.trace.Evidence)
+	a.steps = slices.Clip(a.trace.Calls)
+	for _, cell := range p.cells {
+		r, err := p.review(ctx, a, cell.Output)
+		if err != nil {
+			return a, err
+		}
+		a.reviews = append(a.reviews, r)
+		trace.AddCalls(ctx, r.calls...)
+	}
+	return a, nil
+}
+
+// record returns the stored form of one output, as yet without scores.
+func (a attempt) record(output string, labels []string) results.Item {
+	prediction, ok := a.outputs[output]
+	err := a.failure
+	if ok {
+		prediction, err = checked(prediction, labels)
+	} else if err == nil {
+		err = fmt.Errorf("the method gave no output named %q", output)
+	}
+	record := results.Item{
+		ID: a.item.Input.ID, Input: a.item.Input.Text, Gold: a.item.Gold,
+		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.steps,
+		Counts: a.trace.Counts, Warnings: a.trace.Warnings,
+		Status: string(models.StatusOf(err)),
+	}
+	if calls := a.steps; len(calls) > 0 {
+		record.Reply = calls[len(calls)-1].Reply
+	}
+	if err != nil {
+		record.Error = err.Error()
+	} else {
+		record.Prediction = prediction
+	}
+	return record
+}
+
+// checked returns a prediction in the form that metrics and files rely on,
+// whoever wrote the method.
+func checked(p answers.Prediction, labels []string) (answers.Prediction, error) {
+	if p.Label != "" && len(labels) > 0 && !slices.Contains(labels, p.Label) {
+		return p, models.Failf(models.Unreadable, "%q is not one of the labels %s", p.Label, strings.Join(labels, ", "))
+	}
+	p.Text = strings.ToValidUTF8(p.Text, "\uFFFD")
+	if len(p.Ranking) == 0 {
+		return p, nil
+	}
+
+	seen := idSets.Get().(map[string]struct{})
+	defer idSets.Put(seen)
+	clear(seen)
+	for i, hit := range p.Ranking {
+		if seen[hit.ID] = struct{}{}; len(seen) <= i {
+			return p, fmt.Errorf("the ranking has document %q twice", hit.ID)
+		}
+		if hit.ID == "" || math.IsNaN(hit.Score) || math.IsInf(hit.Score, 0) {
+			return p, errors.New("the ranking has a document without an id or a finite score")
+		}
+	}
+	if !slices.IsSortedFunc(p.Ranking, answers.Compare) {
+		p.Ranking = slices.SortedFunc(slices.Values(p.Ranking), answers.Compare)
+	}
+	return p, nil
+}
+
+var idSets = sync.Pool{New: func() any { return map[string]struct{}{} }}

@@ -1,0 +1,129 @@
+package folders
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"math"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// An Answer is what came of an item, without the record of how.
+type Answer struct {
+	ID         string             `json:"id"`
+	Prediction answers.Prediction `json:"prediction"`
+	Gold       answers.Gold       `json:"gold"`
+	Status     string             `json:"status"`
+	Error      string             `json:"error"`
+	Scores     map[string]float64 `json:"scores"`
+}
+
+// Failed reports whether the item has no usable prediction.
+func (o Answer) Failed() bool { return o.Status != "ok" }
+
+// ReadAnswers reads a cell's items in the dataset's order, several times as
+// fast as Items. Predictions take longer, so they are read only on request,
+// and then with their whole rankings.
+func ReadAnswers(dir, cellID string, predictions bool) ([]Answer, error) {
+	all, ok := skimAnswers(os.DirFS(dir), cellID, predictions)
+	if !ok {
+		all = nil
+		for answer, err := range results.Items[Answer](dir, cellID) {
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, answer)
+		}
+	}
+	if predictions && slices.ContainsFunc(all, func(o Answer) bool { return len(o.Prediction.Ranking) == storedHits }) {
+		if err := extendRankings(os.DirFS(dir), cellID, all); err != nil {
+			return nil, fault.Inputf("%s: %w", dir, err)
+		}
+	}
+	return all, nil
+}
+
+// skimAnswers decodes only the two ends of each line, for the reason given at
+// ScoreReader. It gives up on a file that is not laid out as a run writes it.
+func skimAnswers(folder fs.FS, cellID string, predictions bool) (all []Answer, ok bool) {
+	f, err := folder.Open(path.Join(cellsFolder, cellID, itemsFile))
+	if err != nil {
+		return nil, false
+	}
+	defer f.Close()
+	start := []byte(`,"gold":{`)
+	if predictions {
+		start = []byte(`,"prediction":{`)
+	}
+	lines := bufio.NewScanner(f)
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
+	var ends []byte
+	for lines.Scan() {
+		line := lines.Bytes()
+		head, tail := bytes.Index(line, []byte(`,"input":`)), bytes.LastIndex(line, start)
+		if head < 0 || tail < head {
+			return nil, false
+		}
+		ends = append(append(ends[:0], line[:head]...), line[tail:]...)
+		var answer Answer
+		if json.Unmarshal(ends, &answer) != nil || answer.ID == "" || answer.Status == "" {
+			return nil, false
+		}
+		all = append(all, answer)
+	}
+	return all, lines.Err() == nil
+}
+
+// extendRankings adds the hits that only the cell's TREC run has.
+func extendRankings(folder fs.FS, cellID string, all []Answer) error {
+	f, err := folder.Open(RunFile(cellID))
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	byField := make(map[string]*Answer, len(all))
+	for i := range all {
+		byField[runField(all[i].ID)] = &all[i]
+	}
+	lines := bufio.NewScanner(f)
+	lines.Buffer(nil, math.MaxInt)
+	for number := 1; lines.Scan(); number++ {
+		damaged := func() error { return fault.Inputf("%s: line %d is not as the run wrote it", RunFile(cellID), number) }
+		fields := strings.Fields(lines.Text())
+		if len(fields) != 6 || byField[fields[0]] == nil {
+			return damaged()
+		}
+		rank, rankErr := strconv.Atoi(fields[3])
+		score, scoreErr := strconv.ParseFloat(fields[4], 64)
+		if errors.Join(rankErr, scoreErr) != nil {
+			return damaged()
+		}
+		if o := byField[fields[0]]; rank > storedHits {
+			o.Prediction.Ranking = append(o.Prediction.Ranking, answers.Hit{ID: judgedID(fields[2], o.Gold), Score: score})
+		}
+	}
+	return lines.Err()
+}
+
+// judgedID undoes runField for a judged document. Any other stays as written,
+// since a percent sign may be part of its id.
+func judgedID(field string, gold answers.Gold) string {
+	if _, judged := gold.Relevance[field]; !judged && strings.Contains(field, "%") {
+		for id := range gold.Relevance {
+			if runField(id) == field {
+				return id
+			}
+		}
+	}
+	return field
+}

@@ -1,0 +1,59 @@
+package folders
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/results"
+)
+
+func storeLines(t *testing.T, dir, cell, lines string) {
+	t.Helper()
+	folder := filepath.Join(dir, cellsFolder, cell)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(folder, itemsFile), []byte(lines), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func storeItems(t *testing.T, dir, cell string, items []results.Item) {
+	t.Helper()
+	var lines []byte
+	for _, item := range items {
+		record, err := Encode(item, "tag")
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, record.item...)
+	}
+	storeLines(t, dir, cell, string(lines))
+}
+
+func TestScoresAreSkimmedAsTheDecoderReadsThem(t *testing.T) {
+	dir, decoy := t.TempDir(), `x","scores":{"MAP":0.99}`
+	storeItems(t, dir, "run", []results.Item{
+		{Input: decoy, Scores: map[string]float64{"AMAP": 0.9, "MAP": 1e-7, "MAP@5": 0.8}, Counts: map[string]int{"MAP": 1}, Warnings: []string{decoy}},
+		{Input: strings.Repeat("long ", 1<<17)},
+		{Scores: map[string]float64{"MAP": 1}},
+	})
+	storeItems(t, dir, "odd names", []results.Item{{Scores: map[string]float64{`A"MAP`: 0.9, "MAP": 1e-7}}, {Scores: map[string]float64{"A}": 0, "MAP": 1}}})
+	storeLines(t, dir, "edited", "{\"id\": \"1\",\n \"scores\": {\"MAP\": 1e-7}}\n{\"scores\":{\"MAP\":1}}")
+	storeLines(t, dir, "cut", `{"id":"1","scores":{"MAP":0.2`)
+	reader := NewScoreReader(dir, "MAP")
+	for _, cell := range []string{"run", "odd names", "edited"} {
+		_, skimmed := reader.skim(cell)
+		if got, err := reader.Read(cell); !slices.Equal(got, []float64{1e-7, 1}) || skimmed != (cell == "run") {
+			t.Errorf("%s: got %v, %v; skimmed: %v", cell, got, err, skimmed)
+		}
+	}
+	for _, cell := range []string{"cut", "absent"} {
+		if _, err := reader.Read(cell); err == nil {
+			t.Errorf("%s was read", cell)
+		}
+	}
+}
