@@ -1,6 +1,6 @@
 //go:build slurm
 
-package experiments_test
+package engine_test
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/settings"
@@ -44,8 +44,8 @@ func (d diarist) Train(context.Context, models.TrainJob) (models.TrainReport, er
 	return models.TrainReport{Steps: 1}, d.note("training")
 }
 
-func withDiarist() *experiments.Registry {
-	registry := experiments.Builtins()
+func withDiarist() *engine.Registry {
+	registry := engine.Builtins()
 	registry.Providers = append(registry.Providers, models.Provider{
 		Name: "diarist", TrainKeys: []settings.Key{{Name: "seed", Kind: settings.Int, Default: 1}},
 		Open: func(*settings.Spec) (endpoint.Endpoint, error) {
@@ -63,7 +63,7 @@ func TestAsTask(t *testing.T) {
 	if flag.NArg() == 0 {
 		t.Skip("this is a part of TestSlurmTrainsOnceBeforeTheCells")
 	}
-	if _, _, err := experiments.RunTask(t.Context(), withDiarist(), flag.Arg(0), experiments.RunOptions{}); err != nil {
+	if _, _, err := engine.RunTask(t.Context(), withDiarist(), flag.Arg(0), engine.RunOptions{}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -105,13 +105,13 @@ grid."models.tuned.train.seed" = [1, 2]
 	}
 
 	for _, want := range []string{"train: 2 tasks submitted", "train: 1 task submitted", "nothing was submitted"} {
-		e, err := l.load(experiments.Options{})
+		e, err := l.load(engine.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		said := ""
 		options := models.Options{Cache: filepath.Join(l.dir, "cache"), Notify: func(message string) { said += message + "\n" }}
-		summary, err := e.Submit(t.Context(), experiments.RunOptions{Out: l.out(), Models: options}, []string{program, "-test.run=TestAsTask"})
+		summary, err := e.Submit(t.Context(), engine.RunOptions{Out: l.out(), Models: options}, []string{program, "-test.run=TestAsTask"})
 		if err != nil || !strings.Contains(said, want) {
 			t.Fatalf("want %q, got %v: %s", want, err, said)
 		}
