@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
@@ -44,8 +45,8 @@ func (d diarist) Train(context.Context, models.TrainJob) (models.TrainReport, er
 	return models.TrainReport{Steps: 1}, d.note("training")
 }
 
-func withDiarist() *engine.Registry {
-	registry := engine.Builtins()
+func withDiarist() *components.Registry {
+	registry := components.Builtins()
 	registry.Providers = append(registry.Providers, models.Provider{
 		Name: "diarist", TrainKeys: []settings.Key{{Name: "seed", Kind: settings.Int, Default: 1}},
 		Open: func(*settings.Spec) (endpoint.Endpoint, error) {
