@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -56,7 +57,10 @@ type node struct {
 	done  chan struct{}
 	value any
 	err   error
-	place *list.Element // in the graph's passing, if it is there
+
+	// Under the graph's lock:
+	failed bool
+	place  *list.Element // in the graph's passing, if it is there
 }
 
 // NewGraph returns an empty graph that keeps Stored stages under dir.
@@ -69,13 +73,15 @@ func NewGraph(ctx context.Context, dir string) *Graph {
 
 // Settle readies the graph for a process that goes on for good. The stages
 // started so far stay. Of later ones it keeps the spare that were last asked
-// for, beside those that are Stored or an io.Closer, and it forgets a failure.
+// for, beside those that are Stored or an io.Closer. It forgets every failure,
+// earlier or later.
 func (g *Graph) Settle(spare int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.spare = spare; g.passing == nil {
 		g.passing = list.New()
 	}
+	maps.DeleteFunc(g.nodes, func(_ Key, n *node) bool { return n.failed })
 }
 
 // Get returns the stage's value, which the first call for a key builds.
@@ -115,10 +121,11 @@ func get[T any](ctx context.Context, g *Graph, key Key, stored bool, build func(
 func (g *Graph) finish(key Key, n *node, late, stored bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	n.failed = n.err != nil
 	switch closer, closes := n.value.(io.Closer); {
-	case n.err != nil && late:
+	case n.failed && g.passing != nil:
 		delete(g.nodes, key)
-	case n.err == nil && closes:
+	case !n.failed && closes:
 		g.closers = append(g.closers, closer)
 	case late && !stored:
 		n.place = g.passing.PushBack(key)

@@ -103,10 +103,10 @@ func TestSettledGraphKeepsOnlyRecentStages(t *testing.T) {
 			})
 		}
 	}
-	ask("w")
+	ask("w!!")
 	g.Settle(2)
 	ask("abacab" + "w" + "!!")
-	if want := "w" + "abcb" + "!!"; built != want {
+	if want := "w!" + "abcb" + "!!"; built != want {
 		t.Errorf("built %s, want %s", built, want)
 	}
 }
