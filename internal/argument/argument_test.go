@@ -83,3 +83,11 @@ func TestTheGraphHoldsEveryTextAsText(t *testing.T) {
 		t.Errorf("without premises the graph is\n%s", bare)
 	}
 }
+
+func TestALineOfMarksIsNotCopiedForEachOne(t *testing.T) {
+	text := "a" + strings.Repeat("\u0301", 10_000)
+	var lines []string
+	if n := testing.AllocsPerRun(1, func() { lines = wrap(text, 30) }); n > 100 || !slices.Equal(lines, []string{text}) {
+		t.Errorf("%v allocations gave %d lines", n, len(lines))
+	}
+}

@@ -12,22 +12,23 @@ import (
 // wrap breaks a text into lines of at most room ems, at spaces where it can.
 func wrap(text string, room float64) []string {
 	var lines []string
-	line, used := "", 0.0
+	var line []rune
+	used := 0.0
 	for word := range strings.FieldsSeq(printable.Line(text)) {
-		if line != "" && used+ems(' ')+length(word) <= room {
-			line, used = line+" ", used+ems(' ')
-		} else if line != "" {
-			lines, line, used = append(lines, line), "", 0
+		if len(line) > 0 && used+ems(' ')+length(word) <= room {
+			line, used = append(line, ' '), used+ems(' ')
+		} else if len(line) > 0 {
+			lines, line, used = append(lines, string(line)), line[:0], 0
 		}
 		for _, r := range word {
 			if ems(r) > 0 && used+ems(r) > room {
-				lines, line, used = append(lines, line), "", 0
+				lines, line, used = append(lines, string(line)), line[:0], 0
 			}
-			line, used = line+string(r), used+ems(r)
+			line, used = append(line, r), used+ems(r)
 		}
 	}
-	if line != "" {
-		lines = append(lines, line)
+	if len(line) > 0 {
+		lines = append(lines, string(line))
 	}
 	return lines
 }
