@@ -13,6 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -35,31 +36,54 @@ A graph is written to OUT/CELL/N-ID.svg, where N is the item's place in its cell
 		if err != nil {
 			return err
 		}
-		folder, drawn := cmp.Or(*out, filepath.Join(args[0], "graphs")), 0
+		if err := checkSystemNames(summary, *systems); err != nil {
+			return err
+		}
+		folder := cmp.Or(*out, filepath.Join(args[0], "graphs"))
+		var drawn []string
 		for _, cell := range summary.Cells {
 			if *systems != nil && !slices.Contains(*systems, cell.System) {
 				continue
 			}
-			n, err := drawGraphs(args[0], cell.ID, *ids, folder)
+			more, err := drawGraphs(args[0], cell.ID, *ids, folder)
 			if err = cmp.Or(err, command.Context().Err()); err != nil {
 				return err
 			}
-			drawn += n
+			drawn = append(drawn, more...)
 		}
-		switch {
-		case drawn > 0:
-			_, err = fmt.Fprintf(a.stdout, "Graphs written to %s: %d\n", folder, drawn)
+		if len(drawn) > 0 {
+			_, err = fmt.Fprintf(a.stdout, "Graphs written to %s: %d\n", folder, len(drawn))
+		}
+		switch undrawn := slices.DeleteFunc(*ids, func(id string) bool { return slices.Contains(drawn, id) }); {
+		case len(undrawn) > 0:
+			return fault.Inputf("%s has no item with premises among those with the ids %q", args[0], undrawn)
+		case len(drawn) > 0:
 			return err
-		case *systems != nil || *ids != nil:
-			return fault.Inputf("%s has no item with premises among those that --system and --item name", args[0])
+		case *systems != nil:
+			return fault.Inputf("%s has no item with premises among those of the systems %q", args[0], *systems)
 		}
 		return fault.Inputf(`%s has no item with premises: they come from methods such as "direct" and "extractive" of the task justify`, args[0])
 	}
 	return command
 }
 
-// drawGraphs draws a cell's items with the given ids, or all, and returns their number.
-func drawGraphs(dir, cellID string, ids []string, folder string) (drawn int, err error) {
+func checkSystemNames(summary *results.Summary, names []string) error {
+	var known []string
+	for _, cell := range summary.Cells {
+		if !slices.Contains(known, cell.System) {
+			known = append(known, cell.System)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fault.Inputf("--system: %w", suggest.Unknown("system", name, known))
+		}
+	}
+	return nil
+}
+
+// drawGraphs draws a cell's items with the given ids, or all, and returns the ids drawn.
+func drawGraphs(dir, cellID string, ids []string, folder string) (drawn []string, err error) {
 	place := 0
 	for item, err := range results.Items[results.Item](dir, cellID) {
 		if err != nil {
@@ -75,7 +99,7 @@ func drawGraphs(dir, cellID string, ids []string, folder string) (drawn int, err
 		}); err != nil {
 			return drawn, err
 		}
-		drawn++
+		drawn = append(drawn, item.ID)
 	}
 	return drawn, nil
 }
