@@ -47,7 +47,7 @@ base_url = %q
 const askingSystem = "method = \"direct\"\nmodel = \"m\""
 
 func TestServeAnswersUntilInterrupted(t *testing.T) {
-	args := serving(t, "verify", askingSystem)
+	args := serving(t, "verify", askingSystem, "--set", `dataset.town.labels=["True", "False", "Unused"]`)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	printed, stdout := io.Pipe()
@@ -70,7 +70,7 @@ func TestServeAnswersUntilInterrupted(t *testing.T) {
 		t.Errorf("the answer is %s", body)
 	}
 	interrupt()
-	if got := <-status; got != 0 {
+	if got := <-status; got != 0 || strings.Contains(stderr.String(), "warning") {
 		t.Errorf("status %d: %s", got, &stderr)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -23,7 +24,7 @@ const spareStages = 64
 // Its memory does not grow with the number of inputs.
 type Service struct {
 	Systems  []System
-	Warnings []string
+	Warnings []string // about the models and the systems; nothing is scored, so none is about the data
 
 	close func() error
 }
@@ -36,7 +37,7 @@ type System struct {
 
 	Summarizes bool // it writes a justification of its own
 	Verifies   bool // it gives a label, and not by guessing
-	Retrieves  bool // it chooses among documents, and does not read them all
+	Selects    bool // it may pass over some of a document, or all of it
 	Searches   bool // it has a corpus, so a claim needs no documents
 	Reads      bool // it can work from documents that come with a claim
 
@@ -64,34 +65,41 @@ func (e *Experiment) Open(ctx context.Context, options RunOptions) (*Service, er
 		passes, err = e.complete(w, passes)
 	}
 	if err == nil {
-		s.Systems, err = e.systems(life, passes)
+		s.Warnings = slices.Clone(w.env.Models.Warnings())
+		err = e.openSystems(life, s, passes)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	w.env.Stages.Settle(spareStages)
-	s.Warnings = e.warnings
 	return s, nil
 }
 
 // Close stops the work in flight and releases the models.
 func (s *Service) Close() error { return s.close() }
 
-// systems opens each cell once, on the first of its dataset's splits.
-func (e *Experiment) systems(ctx context.Context, passes []*pass) ([]System, error) {
+func (s *Service) warn(format string, args ...any) {
+	s.Warnings = appendNew(s.Warnings, fmt.Sprintf(format, args...))
+}
+
+// openSystems adds each cell once, on the first of its dataset's splits.
+func (e *Experiment) openSystems(ctx context.Context, s *Service, passes []*pass) error {
 	several := slices.ContainsFunc(passes, func(p *pass) bool { return p.dataset != passes[0].dataset })
-	var systems []System
 	for _, p := range passes {
 		for _, cell := range p.cells {
 			system := e.system(p, cell)
 			if several {
 				system.Name = cell.Dataset + ": " + system.Name
 			}
-			if slices.ContainsFunc(systems, func(s System) bool { return s.Name == system.Name }) {
+			if slices.ContainsFunc(s.Systems, func(other System) bool { return other.Name == system.Name }) {
+				continue
+			}
+			if readsRunFile(p.spec) {
+				s.warn("system %q is left out: it reads its rankings from a file, which has none for a new claim", system.Name)
 				continue
 			}
 			if p.folds != nil {
-				e.warn("dataset %q is cross-validated: what is served has learnt from all but its first fold", cell.Dataset)
+				s.warn("dataset %q is cross-validated: what is served has learnt from all but its first fold", cell.Dataset)
 			}
 			first := p.items[0].Input
 			if system.Searches {
@@ -99,14 +107,23 @@ func (e *Experiment) systems(ctx context.Context, passes []*pass) ([]System, err
 			}
 			trial, err := system.Predict(ctx, first.Text, first.Evidence)
 			if err = cmp.Or(context.Cause(ctx), err); err != nil {
-				return nil, fmt.Errorf("system %q: %w", system.Name, err)
+				return fmt.Errorf("system %q: %w", system.Name, err)
 			} else if trial.Error != "" {
-				e.warn("system %q failed on item %s of its dataset: %s", system.Name, first.ID, trial.Error)
+				s.warn("system %q failed on item %s of its dataset: %s", system.Name, first.ID, trial.Error)
 			}
-			systems = append(systems, system)
+			s.Systems = append(s.Systems, system)
 		}
 	}
-	return systems, nil
+	return nil
+}
+
+func readsRunFile(spec *settings.Spec) bool {
+	for key, value := range spec.Walk() {
+		if key.Kind == settings.Retriever && value.(*settings.Spec).Type == "run-file" {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *Experiment) system(p *pass, cell results.Cell) System {
@@ -115,20 +132,21 @@ func (e *Experiment) system(p *pass, cell results.Cell) System {
 		kinds = p.method.Predicts(p.spec)
 	}
 	s := System{
-		Name: cell.Label(), Dataset: cell.Dataset, Language: cell.Language, Labels: p.labels, Reads: true,
+		Name: cell.Label(), Dataset: cell.Dataset, Language: cell.Language, Labels: p.labels,
 		// The method "human" hands back the text that it was given.
 		Summarizes: slices.Contains(kinds, metrics.Text) && p.spec.Type != "human",
-		Verifies:   slices.Contains(kinds, metrics.Label) && !slices.Contains([]string{"lead", "majority", "random"}, p.spec.Type),
+		Verifies:   slices.Contains(kinds, metrics.Label) && !e.isTrivial(p.variant),
 	}
+	has := map[string]bool{}
 	for key := range p.spec.Walk() {
-		s.Retrieves = s.Retrieves || key.Name == "evidence"
-		s.Reads = s.Reads && key.Name != "evidence_corpus"
+		has[key.Name] = true
 	}
+	s.Selects, s.Reads = has["evidence"] || has["passage_words"] && has["evidence_k"], !has["evidence_corpus"]
 	corpus := p.items[0].Input.Corpus
 	if corpus != nil && corpus.Whole != nil { // a new claim has no pool of its own
 		corpus = corpus.Whole
 	}
-	s.Searches = s.Retrieves && (corpus != nil || !s.Reads)
+	s.Searches = has["evidence"] && (corpus != nil || !s.Reads)
 
 	method, labels := p.runner, p.labels
 	s.Predict = func(ctx context.Context, text string, documents []datasets.Document) (results.Item, error) {

@@ -45,8 +45,8 @@ func (op operation) lack(s engine.System, source string) string {
 		return "reads only its own corpus"
 	case source == summaryField && s.Summarizes:
 		return `writes its own summary; one with method = "human" and a verifier judges yours`
-	case source == summaryField && s.Retrieves:
-		return "chooses its evidence with a retriever, which could pass over your summary"
+	case source == summaryField && s.Selects:
+		return "reads only the passages that it chooses, so it could pass over your summary"
 	}
 	return ""
 }
@@ -75,7 +75,7 @@ func (s *Server) choose(op operation, q request) (engine.System, *problem) {
 	if len(fit) == 0 {
 		return engine.System{}, unfit
 	}
-	return fit[max(0, slices.IndexFunc(fit, func(s engine.System) bool { return !s.Retrieves }))], nil
+	return fit[max(0, slices.IndexFunc(fit, func(s engine.System) bool { return !s.Selects }))], nil
 }
 
 // An answer is the body of a success.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -82,6 +84,19 @@ func TestAnswers(t *testing.T) {
 	}
 	verify.post("verify", with(`"summary": "Not so."`)).is(t, 422, "could pass over your summary")
 	verify.post("summarize", with(`"article": "a"`)).is(t, 422, `no-system: no system can answer this: the first, "direct", writes no summary`)
+}
+
+func TestNoVerdictRestsOnLessThanTheClientGave(t *testing.T) {
+	run := filepath.Join(t.TempDir(), "run.txt")
+	if err := os.WriteFile(run, []byte("1 Q0 d2 1 1.0 x\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	const judge = "[[system]]\nmethod = 'human'\nverify = 'prompted'\nverifier = 'm'\n"
+	s := start(t, openSystems(t, `task = "justify"`+town+
+		judge+"name = 'filed'\nevidence = { method = 'run-file', path = '"+run+"' }\n"+
+		judge+"name = 'hasty'\npassage_words = 2\nevidence_k = 1\n"))
+	s.post("verify", with(`"article": "It never did.", "system": "filed"`)).is(t, 422, `unknown system "filed"`)
+	s.post("verify", with(`"summary": "Some say it never did."`)).is(t, 422, "could pass over your summary")
 }
 
 func TestBadRequests(t *testing.T) {

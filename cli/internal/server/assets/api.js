@@ -6,8 +6,8 @@ let token = "";
 async function call(path, body, signal) {
   const headers = { ...(body && { "Content-Type": "application/json" }), ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(path, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), signal });
+  if (response.ok) return response.json();
   const answer = await response.json().catch(() => ({}));
-  if (response.ok) return answer;
   throw Object.assign(new Error(answer.error?.message ?? `the server answered ${response.status}`), { calls: answer.error?.calls, status: response.status });
 }
 
