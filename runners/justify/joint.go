@@ -34,6 +34,7 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	var finder *evidence.Finder // each needs the other, but only once the work begins
 	system, err := joint.New(env, spec, joint.Sources{
 		Corpus:  func(_ context.Context, in datasets.Input) (*datasets.Corpus, error) { return finder.Corpus(in), nil },
+		Uncut:   func(in datasets.Input) *datasets.Corpus { return finder.Uncut(in) },
 		Article: func(in datasets.Input) []datasets.Document { return finder.Own(in) },
 	})
 	if err != nil {

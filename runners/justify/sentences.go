@@ -3,7 +3,6 @@ package justify
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
@@ -84,20 +83,7 @@ func (e extractor) extract(ctx context.Context, in datasets.Input) ([]datasets.D
 	}
 	scores := make([]float64, len(all))
 	for i := range scores {
-		scores[i] = cosine(vectors[i], vectors[len(all)])
+		scores[i] = evidence.Cosine(vectors[i], vectors[len(all)])
 	}
 	return best(e.k, all, scores), nil
-}
-
-// cosine is exact in its products, so no processor rounds it differently.
-func cosine(a, b []float32) float64 {
-	var ab, aa, bb float64
-	for i := range a {
-		x, y := float64(a[i]), float64(b[i])
-		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
-	}
-	if ab == 0 {
-		return 0
-	}
-	return ab / math.Sqrt(aa*bb)
 }

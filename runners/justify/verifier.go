@@ -4,16 +4,15 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/languages"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/pairs"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/runners/internal/teaching"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -80,8 +79,7 @@ func newPromptedVerifier(env runners.Env, spec *settings.Spec, summary pairs.Sum
 		Complete: func(ctx context.Context, item datasets.Item) (datasets.Item, error) {
 			text, err := summary(ctx, item.Input)
 			item.Input.Evidence = []datasets.Document{{Text: text}}
-			// These failures are cached, so every run leaves the same rows untaught.
-			if slices.Contains([]models.Status{models.Refused, models.Filtered, models.CutOff, models.Unreadable, models.TooLong}, models.StatusOf(err)) {
+			if teaching.SkipsRow(err) {
 				item.Gold.Label, err = "", nil
 			}
 			return item, err

@@ -182,14 +182,20 @@ func (f *Finder) Own(in datasets.Input) []datasets.Document {
 	return all
 }
 
-// Corpus returns the passages that are searched for an item: those of the
-// user's own corpus, or else of the item's, or else of the documents that came
-// with it. It is nil if there is none of these.
-func (f *Finder) Corpus(in datasets.Input) *datasets.Corpus {
+// Uncut returns the documents that are searched for an item: those of the
+// user's own corpus, or else of the item's, or else those that came with it. It
+// is nil if there is none of these.
+func (f *Finder) Uncut(in datasets.Input) *datasets.Corpus {
 	corpus := cmp.Or(f.corpus, in.Corpus)
 	if corpus == nil && len(in.Evidence) > 0 {
-		corpus = datasets.NewCorpus("the item's own documents", in.Evidence)
+		return datasets.NewCorpus("the item's own documents", in.Evidence)
 	}
+	return corpus
+}
+
+// Corpus returns those documents, cut into passages.
+func (f *Finder) Corpus(in datasets.Input) *datasets.Corpus {
+	corpus := f.Uncut(in)
 	if corpus == nil || f.words == 0 {
 		return corpus
 	}

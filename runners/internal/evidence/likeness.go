@@ -38,3 +38,17 @@ func Likeness(text string, sentences []string) []float64 {
 	}
 	return cosines
 }
+
+// Cosine has the same bits on any processor, as the key of a trained model
+// must: the product of two float32 is exact in float64, fused or not.
+func Cosine(a, b []float32) float64 {
+	var ab, aa, bb float64
+	for i := range a {
+		x, y := float64(a[i]), float64(b[i])
+		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
+	}
+	if ab == 0 {
+		return 0
+	}
+	return ab / math.Sqrt(aa*bb)
+}

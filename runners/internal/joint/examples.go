@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/retrievers"
+	"github.com/claimgrid/claimgrid/runners/internal/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/teaching"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -37,8 +37,8 @@ func (s *System) example(ctx context.Context, item datasets.Item) (*models.Examp
 	if err != nil || summary == "" {
 		return nil, err
 	}
-	evidence := s.spec.Spec("evidence")
-	hits, missing := retrievers.DenseWith(s.env.Env, evidence, s.partner.Base).Search(ctx, query)
+	dense := s.spec.Spec("evidence")
+	hits, missing := retrievers.DenseWith(s.env.Env, dense, s.partner.Base).Search(ctx, query)
 	if models.StatusOf(missing) == models.NotCached {
 		trace.Guess(ctx) // the hits are stand-ins, with which a plan counts the calls that follow
 	} else if missing != nil {
@@ -49,7 +49,7 @@ func (s *System) example(ctx context.Context, item datasets.Item) (*models.Examp
 		return nil, cmp.Or(err, missing)
 	}
 
-	search := &endpoint.Retrieval{Query: evidence.Text("query_prefix") + query.Text}
+	search := &endpoint.Retrieval{Query: dense.Text("query_prefix") + query.Text}
 	for _, passage := range passages {
 		search.Candidates = append(search.Candidates, endpoint.Candidate{Text: passage})
 	}
@@ -88,7 +88,10 @@ func (s *System) target(ctx context.Context, item datasets.Item, query retriever
 		}
 	}
 	slices.SortStableFunc(judged, func(a, b answers.Hit) int { return cmp.Compare(b.Score, a.Score) })
-	query.Corpus = cmp.Or(item.Input.Corpus, query.Corpus) // judgments are of whole documents
+	if s.sources.Uncut != nil { // judgments are of whole documents
+		query.Corpus = s.sources.Uncut(item.Input)
+	}
+	query.Corpus = cmp.Or(item.Input.Corpus, query.Corpus)
 	texts, err := s.texts(ctx, query, judged)
 	return strings.Join(texts, " "), err
 }
@@ -135,25 +138,11 @@ func (s *System) rateSimilarity(ctx context.Context, search *endpoint.Retrieval,
 	for i := range passages {
 		nearest := -1.0
 		for _, vector := range vectors[len(passages):] {
-			nearest = max(nearest, cosine(vectors[i], vector))
+			nearest = max(nearest, evidence.Cosine(vectors[i], vector))
 		}
 		search.Candidates[i].Similarity = nearest
 	}
 	return nil
-}
-
-// cosine has the same bits on any processor, as the key of a trained model
-// must: the product of two float32 is exact in float64, fused or not.
-func cosine(a, b []float32) float64 {
-	var ab, aa, bb float64
-	for i := range a {
-		x, y := float64(a[i]), float64(b[i])
-		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
-	}
-	if ab == 0 {
-		return 0
-	}
-	return ab / math.Sqrt(aa*bb)
 }
 
 // rateAttackability gives the summary and each candidate the probability that it contradicts the claim.

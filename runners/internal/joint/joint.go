@@ -27,6 +27,7 @@ const step = "summary"
 // Sources say what a training row's passages are.
 type Sources struct {
 	Corpus  func(ctx context.Context, in datasets.Input) (*datasets.Corpus, error) // nil stands for in.Corpus
+	Uncut   func(in datasets.Input) *datasets.Corpus                               // the documents that Corpus was cut from, if it was
 	Article func(in datasets.Input) []datasets.Document                            // nil stands for in.Evidence
 }
 

@@ -115,15 +115,13 @@ func (v *Verifier) examples(ctx context.Context, items []datasets.Item) ([]model
 			return nil, nil
 		}
 		summary, err := v.summary(ctx, item.Input)
-		switch models.StatusOf(err) {
-		case models.OK:
-		case models.Refused, models.Filtered, models.CutOff, models.Unreadable, models.TooLong: // these are cached, so every run skips the same rows
+		if teaching.SkipsRow(err) {
 			v.skipped.Add(1)
 			if item.Input.ID == items[0].Input.ID {
 				failure.Store(&err)
 			}
 			return nil, nil
-		default:
+		} else if err != nil {
 			return nil, err
 		}
 		around, err := v.graph.around(ctx, item.Input.Text, summary)
