@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/metrics"
@@ -37,8 +40,8 @@ func (e *Experiment) keepScorable(p *pass) error {
 		return nil
 	}
 	for _, item := range p.items {
-		gold := oneLine(item.Gold.Text)
-		if gold != "" && slices.ContainsFunc(item.Input.Evidence, func(d datasets.Document) bool { return oneLine(d.Text) == gold }) {
+		gold, texts := bare(item.Gold.Text), textsOf(item.Input.Evidence)
+		if gold != "" && slices.ContainsFunc(append(texts, strings.Join(texts, "")), func(text string) bool { return bare(text) == gold }) {
 			return fmt.Errorf("dataset %q: the evidence of item %q is its reference text, and a system may not be given what it is scored against: "+
 				"read the evidence from another column, or keep only the metrics of verdicts and rankings", p.dataset.name, item.Input.ID)
 		}
@@ -46,19 +49,72 @@ func (e *Experiment) keepScorable(p *pass) error {
 	return nil
 }
 
-// warnOfLeak notes a passage that holds the item's reference text, or that is a
-// sizeable piece of it, if the pass scores texts.
+// warnOfLeak notes evidence that gives away the item's reference text, if the
+// pass scores texts.
 func (p *pass) warnOfLeak(ctx context.Context, item datasets.Item, passages []trace.Passage) {
-	const leastBytes = 60 // a shorter text may recur by chance
-	gold := oneLine(item.Gold.Text)
-	if len(gold) < leastBytes || !slices.ContainsFunc(p.metrics, func(m metrics.Metric) bool { return m.Kind == metrics.Text }) {
+	if !slices.ContainsFunc(p.metrics, func(m metrics.Metric) bool { return m.Kind == metrics.Text }) {
 		return
 	}
+	var read []string
 	for _, passage := range passages {
-		if text := oneLine(passage.Text); strings.Contains(text, gold) || len(text) >= leastBytes && strings.Contains(gold, text) {
-			trace.Warn(ctx, "the evidence holds the item's reference text or a piece of it, which lifts the scores of the text")
-		}
+		read = append(read, passage.Text)
+	}
+	if len(read) == 0 && !p.spec.Has("evidence") { // a method need not record the documents that it was handed
+		read = textsOf(item.Input.Evidence)
+	}
+	if len(read) > 0 && givesAway(read, item.Gold.Text) {
+		trace.Warn(ctx, "the evidence holds the item's reference text or a piece of it, which lifts the scores of the text")
 	}
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+// givesAway reports whether a passage is a sizeable piece of a reference, or the
+// passages hold half of it between them, wherever they were cut. A reference may
+// well quote a sentence of its sources.
+func givesAway(passages []string, reference string) bool {
+	const stretch = 50 // bytes of letters and digits; fewer may recur by chance
+	gold := bare(reference)
+	if len(gold) < stretch {
+		return false
+	}
+	var all strings.Builder
+	for _, passage := range passages {
+		text := bare(passage)
+		if all.WriteString(text); len(text) >= stretch && strings.Contains(gold, text) {
+			return true
+		}
+	}
+	text, found := all.String(), map[string]bool{}
+	for i := range len(gold) - stretch + 1 {
+		found[gold[i:i+stretch]] = false
+	}
+	for i := 0; i+stretch <= len(text); i++ {
+		if _, wanted := found[text[i:i+stretch]]; wanted {
+			found[text[i:i+stretch]] = true
+		}
+	}
+	held, end := 0, 0
+	for i := range len(gold) - stretch + 1 {
+		if found[gold[i:i+stretch]] {
+			held, end = held+i+stretch-max(i, end), i+stretch
+		}
+	}
+	return 2*held >= len(gold)
+}
+
+// bare returns a text's letters and digits, in small letters.
+func bare(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(text))
+}
+
+func textsOf(documents []datasets.Document) []string {
+	texts := make([]string, len(documents))
+	for i, document := range documents {
+		texts[i] = document.Text
+	}
+	return texts
+}

@@ -104,6 +104,8 @@ func TestTheReferenceIsNeverBothReadAndScored(t *testing.T) {
 	s = newStudy(t, "method = 'lead'", "")
 	s.write("dev.jsonl", `{"id": "c", "claim": "The toll doubled.", "label": "False", "target": "It fell.", "evidence": "It  fell. "}`)
 	s.wantError(`the evidence of item "c" is its reference text`)
+	s.write("dev.jsonl", `{"id": "c", "claim": "The toll doubled.", "label": "False", "target": "It fell. By half.", "evidence": ["it fell .", "By half"]}`)
+	s.wantError(`the evidence of item "c" is its reference text`)
 
 	const long = "The council raised the toll by a tenth in May, and so it has not doubled at all."
 	s = newStudy(t, "method = 'human'\nevidence = 'bm25-lucene'", "")
@@ -111,6 +113,28 @@ func TestTheReferenceIsNeverBothReadAndScored(t *testing.T) {
 	s.write("corpus.tsv", "id\ttext\nd1\tOur ruling. "+long+"\n")
 	if _, item := s.run(); !strings.Contains(strings.Join(item.Warnings, " "), "holds the item's reference text") {
 		t.Errorf("a retrieved reference gave the warnings %q", item.Warnings)
+	}
+}
+
+func TestAReferenceInsideTheArticleIsFoundHoweverItIsRead(t *testing.T) {
+	const first, second = "The council raised the toll by a tenth in May of that same year.", "No vote to double it was ever held by any of the members of the council."
+	const third = "Drivers who say otherwise have mistaken the fee for lorries for that for cars."
+	for _, c := range []struct {
+		system, article string
+		leaks           bool
+	}{
+		{"method = 'lead'", first + " " + second + " " + third, true},
+		{"method = 'human'\npassage_words = 6", first + " " + second + " " + third, true},
+		{"method = 'human'\npassage_words = 22", strings.ToUpper(first + " " + second), true},
+		{"method = 'human'", second, false}, // a quotation
+		{"method = 'human'\nevidence = { method = 'bm25-lucene' }", first + " " + second + " " + third, false},
+	} {
+		s := newStudy(t, c.system, "")
+		s.write("dev.jsonl", fmt.Sprintf(`{"id": "c", "claim": "Zebras.", "label": "False", "target": %q, "article": %q}`,
+			first+" "+second+" "+third, "Here is our ruling. "+c.article+" So we rule."))
+		if _, item := s.run(); strings.Contains(strings.Join(item.Warnings, " "), "holds the item's reference text") != c.leaks {
+			t.Errorf("%q on %q gave the warnings %q", c.system, c.article, item.Warnings)
+		}
 	}
 }
 
@@ -198,6 +222,17 @@ func TestJointReadsPremisesOrProse(t *testing.T) {
 		if sources(item) != want || item.Prediction.Text == "" || cell.Metrics["R@5"].Value != 1 {
 			t.Errorf("%q gave %v (%s) and %v", reply, item.Prediction, item.Error, cell.Metrics)
 		}
+	}
+}
+
+func TestJointIsTaughtWholeJudgedDocumentsOfACorpusThatItCuts(t *testing.T) {
+	s := newStudy(t, "", "It never doubled.")
+	s.write("grid.toml", strings.Replace(head, `corpus = "corpus.tsv"`, `train_qrels = "train.qrels"`, 1)+
+		"method = 'joint'\nmodel = 'tuned'\nevidence = { method = 'dense', model = 'm' }\nattack_loss = 0\nevidence_corpus = 'corpus.tsv'\npassage_words = 4")
+	s.write("train.jsonl", `{"id": "t1", "claim": "Cats nap.", "label": "True"}`+"\n"+`{"id": "t2", "claim": "Tolls rose.", "label": "False"}`)
+	s.write("train.qrels", "t1 0 d1 1\nt2 0 d1 1\n")
+	if s.run(); len(s.taught) != 2 || last(s.taught[0].Messages) != "Cats sleep all day. The toll never doubled." {
+		t.Errorf("it was taught %+v", s.taught)
 	}
 }
 
