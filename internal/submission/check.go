@@ -88,11 +88,16 @@ func (t *Test) check(r *Report, name string, content []byte) error {
 	case member != "" && name != official:
 		r.warning("the zip is usually named %s", official)
 	}
-	switch {
+	first, _, _ := bytes.Cut(content, []byte("\n"))
+	switch nul := bytes.IndexByte(content, 0); {
 	case len(bytes.TrimSpace(content)) == 0:
 		r.problem("it is empty")
-	case !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0:
+	case !utf8.Valid(content) || nul == 0 || nul == 1: // UTF-16 has a NUL in its first letter
 		r.problem("it is not UTF-8 text: save it as that")
+	case nul > 0:
+		r.problem("line %d holds a NUL character, at which scorers cut the text or stop", 1+bytes.Count(content[:nul], []byte("\n")))
+	case bytes.ContainsRune(bytes.TrimRight(first, "\r"), '\r'): // the first line is a header, or has no free text
+		r.problem("its lines end in a carriage return alone: save it with LF or CRLF line ends")
 	default:
 		if marked {
 			r.warning("it starts with a byte-order mark, which some scorers read as part of the first field")
@@ -217,7 +222,9 @@ func (r *Report) table(t *Test, content []byte, delimiter rune, header []string,
 		r.problem("it has %d rows, and %s has %d", len(rows), filepath.Base(t.path), len(t.Split.Items))
 	}
 	for _, row := range rows {
-		if len(row.fields) != width {
+		if len(rows) > len(t.Split.Items) && strings.TrimSpace(strings.Join(row.fields, "")) == "" {
+			r.problem("line %d holds no text, and still counts as a row", row.line)
+		} else if len(row.fields) != width {
 			r.problem("line %d has %d fields, and must have %d, with %q between fields", row.line, len(row.fields), width, delimiter)
 			paired = false
 		}

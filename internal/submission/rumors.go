@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -74,9 +75,11 @@ type rumorVerdict struct {
 func rumorVerdictsLayout() layout {
 	return layout{
 		format: rumorsFormat, tasks: []datasets.Task{datasets.Verify}, extension: ".jsonl",
-		claims: func(_ string, content []byte) bool { return bytes.IndexAny(bytes.TrimSpace(content), "{[") == 0 },
-		write:  writeRumorVerdicts,
-		check:  checkRumorVerdicts,
+		claims: func(name string, content []byte) bool {
+			return strings.HasPrefix(strings.ToLower(filepath.Ext(name)), ".json") || bytes.IndexAny(bytes.TrimSpace(content), "{[") == 0
+		},
+		write: writeRumorVerdicts,
+		check: checkRumorVerdicts,
 	}
 }
 
