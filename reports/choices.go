@@ -16,9 +16,6 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// noTests is the value of "against" that turns the significance marks off.
-const noTests = "none"
-
 // choices are the values of folders.ReportKeys.
 type choices struct {
 	rows, columns []string
@@ -70,9 +67,9 @@ func (v *view) choose(flags map[string]any) error {
 func (v *view) apply(key string, spec *settings.Spec) (err error) {
 	switch key {
 	case "rows":
-		v.rows, err = v.dimensions(spec.Texts(key))
+		v.rows, err = terms.Dimensions(spec.Texts(key), v.cells)
 	case "columns":
-		v.columns, err = v.dimensions(spec.Texts(key))
+		v.columns, err = terms.Dimensions(spec.Texts(key), v.cells)
 	case "only":
 		return v.keepOnly(terms.Parse(spec.Texts(key)))
 	case "metrics":
@@ -86,7 +83,7 @@ func (v *view) apply(key string, spec *settings.Spec) (err error) {
 	case "intervals":
 		v.intervals = new(spec.Bool(key))
 	case "against":
-		if v.untested = slices.Equal(spec.Texts(key), []string{noTests}); !v.untested {
+		if v.untested = slices.Equal(spec.Texts(key), []string{terms.None}); !v.untested {
 			v.against = terms.Parse(spec.Texts(key))
 			err = v.against.Check(v.cells)
 			v.untested = err != nil
@@ -95,26 +92,6 @@ func (v *view) apply(key string, spec *settings.Spec) (err error) {
 		v.caption = spec.Text(key)
 	}
 	return err
-}
-
-func (v *view) dimensions(names []string) ([]string, error) {
-	valid := []string{byDataset, byLanguage, bySplit, bySystem, byOutput, byMetric}
-	for _, cell := range v.cells {
-		valid = slices.AppendSeq(valid, maps.Keys(cell.Params))
-		for _, axis := range cell.Axes {
-			valid = append(valid, axis.Key, lastKey(axis.Key))
-		}
-	}
-	var dimensions []string
-	var err error
-	for _, name := range names {
-		if slices.Contains(valid, name) {
-			dimensions = appendNew(dimensions, name)
-		} else if name != "" && err == nil {
-			err = suggest.Unknown("dimension", name, valid)
-		}
-	}
-	return dimensions, err
 }
 
 // separateSides settles a dimension that is named for both rows and columns. A flag wins over a key.

@@ -12,6 +12,9 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
+// None is the value of a report's "against" that names no cell, and so turns the significance marks off.
+const None = "none"
+
 // A Filter is terms that must all hold for a cell.
 type Filter []term
 
