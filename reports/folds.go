@@ -6,6 +6,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/results"
 )
 
 func hasFolds(e metrics.Estimate) bool { return len(e.Folds) > 0 && e.SD != nil }
@@ -19,6 +20,21 @@ func foldSpread(e metrics.Estimate) (mean, deviation float64, ok bool) {
 		mean += value
 	}
 	return mean / float64(len(e.Folds)), *e.SD, true
+}
+
+// overFolds returns the cell as papers report it under cross-validation: with the
+// mean of the folds' scores, from which a pooled macro-F1 can be far. The interval
+// moves with the score.
+func overFolds(cell *results.Cell, metric string) *results.Cell {
+	e := cell.Metrics[metric]
+	mean, _, ok := foldSpread(e)
+	if !ok {
+		return cell
+	}
+	shift, moved := mean-e.Value, *cell
+	e.Value, e.CI95 = mean, [2]float64{max(0, e.CI95[0]+shift), min(1, e.CI95[1]+shift)}
+	moved.Metrics = map[string]metrics.Estimate{metric: e}
+	return &moved
 }
 
 // foldTable has the shape of the main table, and the means over folds that papers report.

@@ -18,9 +18,11 @@ func (v *view) page(dir string, summary *results.Summary, plots []plot) []file {
 		for _, cell := range summary.Cells {
 			report.Labels = append(report.Labels, all.label(cell))
 		}
-		for _, c := range all.claims() {
-			report.Figures = append(report.Figures, page.Figure{Figure: c.Figure, Measured: c.estimate(), Standing: string(c.standing)})
+		claims := all.claims()
+		for _, c := range claims {
+			report.Figures = append(report.Figures, page.Figure{Figure: c.Figure, Measured: c.estimate(), Mark: c.mark(), Standing: string(c.standing)})
 		}
+		report.FigureNotes = all.publishedNotes(claims, claims)
 		for _, p := range plots {
 			var svg bytes.Buffer
 			if err := p.drawing.SVG(&svg); err != nil {

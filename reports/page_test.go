@@ -20,4 +20,5 @@ func TestPageJudgesFiguresThatTheTablesHide(t *testing.T) {
 	if !strings.Contains(readFile(t, dir, folders.PageFile), `"standing":"`+string(cutShort)) {
 		t.Error("the page lacks the figure, or judges it on a run that was cut short")
 	}
+	checkLines(t, readFile(t, dir, folders.PageFile), `"figure_notes":["Not compared: 1 cut by --limit."`)
 }

@@ -67,8 +67,12 @@ func (v *view) claims() []claim {
 // judge gives no verdict unless every item of the split was tried. A figure
 // stands for all the values that round to it.
 func (c *claim) judge(all []results.Figure) {
-	if c.measured = c.cells[0]; len(c.cells) > 1 {
-		c.measured = meanOf(c.cells)
+	parts := make([]*results.Cell, len(c.cells))
+	for i, cell := range c.cells {
+		parts[i] = overFolds(cell, c.Metric)
+	}
+	if c.measured = parts[0]; len(parts) > 1 {
+		c.measured = meanOf(parts)
 	}
 	e, rounding := c.estimate(), math.Pow10(-c.Digits)/2
 	switch {
@@ -104,6 +108,14 @@ func (c *claim) estimate() metrics.Estimate {
 		return metrics.Estimate{}
 	}
 	return c.measured.Metrics[c.Metric]
+}
+
+// mark tells of failed or untried items behind the measured score.
+func (c *claim) mark() string {
+	if c.measured == nil {
+		return ""
+	}
+	return troubles(result{Cell: c.measured})
 }
 
 // stubs are the texts under Source, Dataset, Split, System and Metric.
@@ -169,7 +181,7 @@ func (v *view) comparison(c claim) table.Row {
 	digits := max(0, c.Digits-int(math.Floor(math.Log10(v.scale))))
 	measured, difference := v.estimateEntry(c.estimate()), absent
 	if c.measured != nil {
-		measured.Mark, difference = troubles(result{Cell: c.measured}), v.difference(c)
+		measured.Mark, difference = c.mark(), v.difference(c)
 	}
 	return table.Row{{Text: fmt.Sprintf("%.*f", digits, c.Value*v.scale)}, measured, {Text: difference}, {Text: string(c.standing)}}
 }
@@ -220,9 +232,9 @@ func (v *view) publishedNotes(shown, all []claim) []string {
 	note(some(func(claim) bool { return true }), append(v.estimateNotes(estimates), "Difference: measured less published.")...)
 	note(some(func(c claim) bool { return c.standing == inside || c.standing == outside }), "Inside: the interval holds a value that rounds to the published figure. The wider the interval, the less that says.")
 	note(some(func(c claim) bool { return len(c.cells) > 1 }), "A mean over languages is unweighted.")
-	note(some(func(c claim) bool { return hasFolds(c.estimate()) }), "A measured score pools the items of all folds.")
+	note(some(func(c claim) bool { return hasFolds(c.cells[0].Metrics[c.Metric]) }), "Under cross-validation the measured score is the folds' mean, with the pooled score's interval moved to it.")
 	note(some(func(c claim) bool { return c.measured.Prepared != "" }), "A prepared split is as this run made it, and need not have the source's items.")
-	note(some(func(c claim) bool { return troubles(result{Cell: c.measured}) != "" }), v.troubleNotes()...)
+	note(some(func(c claim) bool { return c.mark() != "" }), v.troubleNotes()...)
 	return slices.Concat(notes, modelsNote(cells), v.commonNotes())
 }
 

@@ -58,3 +58,16 @@ func TestNoVerdictOnLessThanThePaperMeasured(t *testing.T) {
 		}
 	}
 }
+
+func TestFiguresAreComparedWithTheMeanOfTheFolds(t *testing.T) {
+	summary := withFigures()
+	e := summary.Cells[0].Metrics["MAP"] // pooled, 0.1 [0.05, 0.55]
+	e.Folds, e.SD = []float64{0.1, 0.5}, new(0.2828)
+	summary.Cells[0].Metrics["MAP"] = e
+	checkLines(t, markdown(t, summary, nil)["published"],
+		"| 0.551 | 0.3000 [0.250, 0.750] | −0.2510 | yes |",
+		"| 0.20 | 0.3000 [0.221, 0.585] | +0.1000 | no |", "the folds' mean")
+	if pooled := summary.Cells[0].Metrics["MAP"].Value; pooled != 0.1 {
+		t.Errorf("the cell's own score became %g", pooled)
+	}
+}

@@ -35,12 +35,15 @@ type Report struct {
 	Labels  []string         `json:"labels"` // of the summary's cells
 	Figures []Figure         `json:"figures"`
 	Plots   []Plot           `json:"plots"`
+
+	FigureNotes []string `json:"figure_notes"` // those under the table of published figures
 }
 
 // A Figure is a published score with what the run measured for it.
 type Figure struct {
 	results.Figure
 	Measured metrics.Estimate `json:"measured"` // of no items, if nothing measures it
+	Mark     string           `json:"mark"`     // on the measured score; a note explains it
 	Standing string           `json:"standing"` // whether it is inside the interval, or why that cannot be said
 }
 

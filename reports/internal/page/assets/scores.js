@@ -39,12 +39,12 @@ function leaders(metric) {
   }));
 }
 
-function showEstimate(e, { best = false, n = e?.n } = {}) {
+function showEstimate(e, { best = false, n = e?.n, mark } = {}) {
   if (!e?.n) return undefined;
   const detail = (words) => h("div", { class: "faint small" }, words);
   return [
-    h(best ? "strong" : "span", null, score(e.value)), " ", h("span", { class: "faint small" }, interval(e.ci95)),
-    e.caution && h("abbr", { class: "caution", title: `The interval is likely too narrow: ${e.caution}.` }, "†"),
+    h(best ? "strong" : "span", null, score(e.value), mark), " ", h("span", { class: "faint small" }, interval(e.ci95)),
+    e.caution && h("abbr", { class: "caution", title: `The interval is likely too narrow: ${e.caution}.` }, "?"),
     e.n !== n && detail(`n = ${count(e.n)}`),
     e.sd != null && detail(`SD ${e.sd.toFixed(3)} over ${e.folds?.length} folds`),
     e.ties && e.ties[1] - e.ties[0] >= 0.01 && detail(`ties ${e.ties[0].toFixed(3)}–${e.ties[1].toFixed(3)}`),
@@ -110,7 +110,7 @@ function figureColumns() {
     { head: "System", value: (figure) => figure.label, show: (figure) => (own(figure).length === 1 ? cellLink(own(figure)[0]) : named(figure.label)) },
     { head: "Metric", value: (figure) => figure.metric },
     { head: "Published", number: true, value: (figure) => figure.value, show: (figure) => figure.value.toFixed(figure.digits) },
-    { head: "Measured", number: true, value: measured, show: (figure) => showEstimate(figure.measured) },
+    { head: "Measured", number: true, value: measured, show: (figure) => showEstimate(figure.measured, { mark: figure.mark }) },
     { head: "Difference", number: true, value: difference, show: (figure) => (figure.measured.n ? signed(difference(figure)) : undefined) },
     { head: "In the interval", value: (figure) => figure.standing },
     { head: "Source", value: (figure) => figure.source, show: (figure) => named(figure.source) },
@@ -159,10 +159,11 @@ function scoresView() {
     controls, scoreTable,
     h("p", { class: "faint small" },
       "Brackets and bars hold 95% bootstrap intervals. Bold marks the best of a dataset and split. Failed items score zero and stay in n. ",
-      cautions.size > 0 && `† The interval is likely too narrow, because ${[...cautions].join(", or ")}. `,
+      cautions.size > 0 && `An interval with a question mark is likely too narrow, because ${[...cautions].join(", or ")}. `,
       cells.some((cell) => cell.prepared) && "A tag beside a dataset says how its split was changed: scores on it are not those of the published split. ",
       "Choose a system to see its items."),
-    published.length > 0 && [h("h2", null, "Published figures"), figureTable],
+    published.length > 0 && [h("h2", null, "Published figures"), figureTable,
+      h("p", { class: "faint small" }, report.figure_notes?.map((note) => [named(note), " "]))],
     slices.length > 0 && [h("h2", null, "Parts of the items"),
       h("p", { class: "faint small" }, "An item is gold-seen if a training item has the same gold, which a system could copy."), sliceTable],
   ];
