@@ -140,6 +140,7 @@ func (d *decisionOutput) print(result decision, warnings []string) error {
 	case "markdown":
 		return result.Table(d.style).Markdown(d.stdout)
 	case "latex":
+		d.style.Brief = true
 		return result.Table(d.style).LaTeX(d.stdout)
 	case "terminal":
 		if !d.json {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/reports"
 	"github.com/claimgrid/claimgrid/results"
@@ -35,7 +36,9 @@ folder or changed are kept.`,
 		if err != nil {
 			return err
 		}
-		if *out == "" {
+		if _, err := results.ReadSummary(*out); *out != "" && err == nil && !isAmong(*out, args) {
+			return fault.Inputf("--out %s holds another run, whose tables would then show these scores: name a folder of its own", *out)
+		} else if *out == "" || isAmong(*out, args) {
 			folder, claimErr := folders.Claim(dir)
 			if claimErr != nil {
 				return claimErr

@@ -74,6 +74,8 @@ With --check, check files made anywhere against the task's test file.`,
 			return fault.Inputf("--budget must be 0 or more")
 		case strings.ContainsFunc(options.Tag, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '"' }):
 			return fault.Inputf("--tag must be one word, without quotes")
+		case flags.Changed("fallback-answer") && strings.TrimSpace(options.Answer) == "":
+			return fault.Inputf("--fallback-answer is empty, and no task takes an empty answer")
 		case flags.Changed("budget"):
 			run.Models.Budget = budget
 		}
@@ -85,6 +87,9 @@ With --check, check files made anywhere against the task's test file.`,
 			options.Out = besideFolder(stored.Dir, "-"+options.Split)
 		} else if isAmong(options.Out, args) {
 			return fault.Inputf("--out would replace the results that the choice rests on: name another folder")
+		}
+		if split, held := otherSplit(options.Out, options.Split); held {
+			return fault.Inputf("%s holds a run on %s, which this one would displace: name another folder with --out", options.Out, cmp.Or(split, "a gold file"))
 		}
 		// Models that were trained for dev are in that run's cache.
 		run.Out, run.Models.Cache = options.Out, *cache
@@ -104,6 +109,16 @@ With --check, check files made anywhere against the task's test file.`,
 		return a.printOutcomes(outcomes, *asJSON)
 	}
 	return command
+}
+
+// otherSplit reports whether dir holds results that are not those of an earlier submit.
+func otherSplit(dir, split string) (other string, held bool) {
+	if summary, err := results.ReadSummary(dir); err == nil {
+		if i := slices.IndexFunc(summary.Cells, func(c results.Cell) bool { return c.Split != split }); i >= 0 {
+			return summary.Cells[i].Split, true
+		}
+	}
+	return "", false
 }
 
 // besideFolder returns the folder's path with a suffix, even if that path is "." or "..".

@@ -9,6 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/results"
 )
 
 // CompareOptions say which cells to compare. By default each is compared with
@@ -100,7 +101,7 @@ func Compare(ctx context.Context, runs []*Run, options CompareOptions) (*Compari
 	if err != nil {
 		return nil, err
 	}
-	c.Warnings = slices.Concat(c.Warnings, left, limitWarnings(runs...), changes(runs))
+	c.Warnings = slices.Concat(c.Warnings, left, preparations(all), limitWarnings(runs...), changes(runs))
 	var bouts []bout
 	for _, g := range groups {
 		if pairs := c.pairsOf(g, runs[0], baselines, options); pairs != nil {
@@ -287,10 +288,8 @@ func (c *Comparison) test(ctx context.Context, b bout, metric string, test metri
 		contrasts[i], ps[i] = Contrast{
 			Dataset: b.dataset, Split: b.split, Mean: b.mean, Metric: metric,
 			System: p.system.side(metric), Against: p.against.side(metric), Difference: difference, Settings: differingSettings(p),
+			Caution: cmp.Or(p.system.caution(metric), p.against.caution(metric)),
 		}, difference.P
-		if !b.mean {
-			contrasts[i].Caution = cmp.Or(p.system.caution(metric), p.against.caution(metric))
-		}
 		return err
 	})
 	for i, p := range metrics.Holm(ps) {
@@ -309,9 +308,10 @@ func (e *entrant) side(metric string) Side {
 	return side
 }
 
-// caution is the cell's own. A trivial baseline never predicts most labels, which is no matter of chance.
+// caution is the cell's own, and a mean has one if all its cells do. A trivial
+// baseline never predicts most labels, which is no matter of chance.
 func (e *entrant) caution(metric string) string {
-	if e.cell().Baseline {
+	if e.cell().Baseline || slices.ContainsFunc(e.cells, func(c *results.Cell) bool { return c.Metrics[metric].Caution == "" }) {
 		return ""
 	}
 	return e.cell().Metrics[metric].Caution

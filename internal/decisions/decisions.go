@@ -212,6 +212,16 @@ func each(ctx context.Context, n int, do func(i int) error) error {
 	return cmp.Or(workers.Wait(), cmp.Or(errs...))
 }
 
+// preparations names the splits that are not as they were released.
+func preparations(all []*entrant) (warnings []string) {
+	for _, e := range all {
+		if cell := e.cell(); cell.Prepared != "" {
+			warnings = appendNew(warnings, fmt.Sprintf("%s %s in %s is %s data, not the split as released", cmp.Or(cell.Family, cell.Dataset), cell.Split, e.run.Dir, cell.Prepared))
+		}
+	}
+	return warnings
+}
+
 // limitWarnings names the runs that were cut by --limit, or hold a part of their grid.
 func limitWarnings(runs ...*Run) (warnings []string) {
 	for _, run := range runs {

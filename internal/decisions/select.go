@@ -73,9 +73,10 @@ type Candidate struct {
 	Share    float64 `json:"share"` // of the resamples in which it is the best
 
 	// Behind is its difference from the best. Close says that the test cannot tell the two apart.
-	Behind metrics.Difference `json:"behind,omitzero"`
-	HolmP  float64            `json:"p_holm"`
-	Close  bool               `json:"close"`
+	Behind  metrics.Difference `json:"behind,omitzero"`
+	HolmP   float64            `json:"p_holm"`
+	Close   bool               `json:"close"`
+	Caution string             `json:"caution,omitempty"` // why the interval of Behind may be too narrow
 
 	// Inputs holds each cell's, so that a choice is known to be stale once the run has changed.
 	Inputs []string `json:"inputs"`
@@ -110,7 +111,7 @@ func Select(ctx context.Context, run *Run, options SelectOptions) (*Selection, e
 	if err != nil {
 		return nil, err
 	}
-	s.Metric, s.Warnings = names[0], append(s.Warnings, limitWarnings(run)...)
+	s.Metric, s.Warnings = names[0], slices.Concat(s.Warnings, preparations(all), limitWarnings(run))
 	all = slices.DeleteFunc(all, func(e *entrant) bool { return e.cell().Metrics[s.Metric].N == 0 })
 	if err := read(ctx, all, names[:1], options.Definitions); err != nil {
 		return nil, err
@@ -219,6 +220,7 @@ func (s *Selection) choose(field []*entrant, test metrics.Test) (Choice, error) 
 		if candidate.Behind, err = test.Compare(samples[i], samples[made.Best]); err != nil {
 			return Choice{}, err
 		}
+		candidate.Caution = cmp.Or(e.caution(s.Metric), field[made.Best].caution(s.Metric))
 		others, ps = append(others, candidate), append(ps, candidate.Behind.P)
 	}
 	for i, p := range metrics.Holm(ps) {

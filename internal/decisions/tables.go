@@ -11,10 +11,11 @@ import (
 	"github.com/claimgrid/claimgrid/metrics"
 )
 
-// A Style says how scores are written.
+// A Style says how a table is written.
 type Style struct {
 	Scale  float64
 	Digits int
+	Brief  bool // leaves out the note for each pair of systems, for which a page has no room
 }
 
 func (s Style) score(x float64) string { return strconv.FormatFloat(x*s.Scale, 'f', s.Digits, 64) }
@@ -27,8 +28,31 @@ func (s Style) signed(x float64) string {
 	return text
 }
 
-func (s Style) difference(d metrics.Difference) table.Entry {
-	return table.Entry{Text: s.signed(d.Value), Detail: "[" + s.signed(d.CI95[0]) + ", " + s.signed(d.CI95[1]) + "]"}
+func (s Style) difference(d metrics.Difference, caution string) table.Entry {
+	entry := table.Entry{Text: s.signed(d.Value), Detail: "[" + s.signed(d.CI95[0]) + ", " + s.signed(d.CI95[1]) + "]"}
+	if caution != "" {
+		entry.Detail += "?"
+	}
+	return entry
+}
+
+// doubts gathers what the reader of a table's rows must be told.
+type doubts struct{ cautions, failures []string }
+
+func (d *doubts) addFailures(side Side, place string) {
+	if side.Failed > 0 {
+		d.failures = appendNew(d.failures, fmt.Sprintf("%d of %s on %s", side.Failed, side.Name, place))
+	}
+}
+
+func (d *doubts) notes() (notes []string) {
+	if reasons := joinSome(", or ", slices.Clone(d.cautions)...); reasons != "" {
+		notes = append(notes, "An interval with a question mark may be too narrow: "+reasons+".")
+	}
+	if d.failures != nil {
+		notes = append(notes, "Failed items score zero: "+abridge(d.failures, 6, "; ")+".")
+	}
+	return notes
 }
 
 func probability(p float64) string {
@@ -77,30 +101,26 @@ func (c *Comparison) Table(style Style) *table.Table {
 		columns(table.Stub, "Dataset", "Split", "Metric", "Against", "System"), columns(table.Number, "Score", "Baseline"),
 		columns(table.Score, "Difference [95% CI]"), columns(table.Number, "p", "Holm p", "Wins/ties/losses"), columns(table.Text, "Verdict"),
 	)}
-	var settings, cautions, failures []string
+	var settings []string
+	var told doubts
 	for i, x := range c.Contrasts {
 		if last := c.Contrasts[max(0, i-1)]; i == 0 || last.Dataset != x.Dataset || last.Split != x.Split || last.Metric != x.Metric {
 			t.Groups = append(t.Groups, nil)
 		}
 		d := x.Difference
-		difference := style.difference(d)
-		if x.Caution != "" {
-			difference.Detail += "?"
-			cautions = appendNew(cautions, x.Caution)
-		}
+		told.cautions = appendNew(told.cautions, x.Caution)
 		last := &t.Groups[len(t.Groups)-1]
 		*last = append(*last, slices.Concat(
 			row(x.Dataset, x.Split, x.Metric, x.Against.Name, x.System.Name, style.score(x.System.Value), style.score(x.Against.Value)),
-			table.Row{difference},
+			table.Row{style.difference(d, x.Caution)},
 			row(probability(d.P), probability(x.HolmP), fmt.Sprintf("%d/%d/%d", d.Wins, d.Ties, d.Losses), x.verdict()),
 		))
-		if len(x.Settings) != 1 || x.Settings[0].Key != "pred" { // a scored file's name says as much
+		if !style.Brief && (len(x.Settings) != 1 || x.Settings[0].Key != "pred") { // a scored file's name says as much
 			settings = appendNew(settings, x.settingsNote())
 		}
-		for _, side := range []Side{x.System, x.Against} {
-			if side.Failed > 0 && !x.Mean {
-				failures = appendNew(failures, fmt.Sprintf("%d of %s on %s", side.Failed, side.Name, joinSome(" ", x.Dataset, x.Split)))
-			}
+		if place := joinSome(" ", x.Dataset, x.Split); !x.Mean {
+			told.addFailures(x.System, place)
+			told.addFailures(x.Against, place)
 		}
 	}
 	oneBaseline := !slices.ContainsFunc(c.Contrasts, func(x Contrast) bool { return x.Against.Name != c.Contrasts[0].Against.Name })
@@ -113,13 +133,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 		fmt.Sprintf("p is by the %s, and Holm p is corrected within each dataset, split and metric.", c.Procedure),
 		fmt.Sprintf("A verdict needs a Holm p of at most %g. Unclear does not mean equal: the interval says how large the difference may be.", c.Alpha),
 	}
-	if cautions != nil {
-		t.Notes = append(t.Notes, "An interval with a question mark may be too narrow: "+strings.Join(cautions, ", or ")+".")
-	}
-	if failures != nil {
-		t.Notes = append(t.Notes, "Failed items score zero: "+abridge(failures, 6, "; ")+".")
-	}
-	t.Notes = slices.Concat(t.Notes, settings, sentences(c.Warnings))
+	t.Notes = slices.Concat(t.Notes, told.notes(), settings, sentences(c.Warnings))
 	return t
 }
 
@@ -199,6 +213,7 @@ func (s *Selection) Table(style Style) *table.Table {
 		columns(table.Number, "Holm p", "Best in", "Flattered by", "Expect"),
 	)}
 	hidden := 0
+	var told doubts
 	for _, c := range s.choices() {
 		var g table.Group
 		for i, x := range c.Candidates {
@@ -207,10 +222,12 @@ func (s *Selection) Table(style Style) *table.Table {
 			case i == 0:
 				g = append(g, slices.Concat(start, row("chosen", "", share, style.score(c.Optimism), style.score(c.Expected))))
 			case x.Close:
-				g = append(g, slices.Concat(start, table.Row{style.difference(x.Behind)}, row(probability(x.HolmP), share, "", "")))
+				g = append(g, slices.Concat(start, table.Row{style.difference(x.Behind, x.Caution)}, row(probability(x.HolmP), share, "", "")))
+				told.cautions = appendNew(told.cautions, x.Caution)
 			default:
 				hidden++
 			}
+			told.addFailures(x.Side, c.name())
 		}
 		t.Groups = append(t.Groups, g)
 	}
@@ -230,7 +247,7 @@ func (s *Selection) Table(style Style) *table.Table {
 		t.Notes = append(t.Notes, fmt.Sprintf("On new items expect a mean of %s from these choices, and %s from using %s everywhere. It is used where there is no %s split.",
 			style.score(apart), style.score(s.Overall.Expected), s.Overall.Candidates[0].Name, s.Split))
 	}
-	t.Notes = append(t.Notes, sentences(s.Warnings)...)
+	t.Notes = slices.Concat(t.Notes, told.notes(), sentences(s.Warnings))
 	return t
 }
 

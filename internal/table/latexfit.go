@@ -13,7 +13,9 @@ import (
 // of 11 pt, which is as wide as the usual styles get.
 const (
 	lineWidth    = 455 // points, or 16 cm
-	floatLines   = 36
+	floatLines   = 36  // of rows, beside a few of notes
+	noteLines    = 4
+	noteWidth    = 49 // ems of a note in one line
 	widestText   = 18 // ems; a longer text is wrapped
 	shortHeading = 4  // ems; such a heading is never wrapped
 	stubsWidth   = 26 // ems, for all the stubs together
@@ -176,6 +178,8 @@ func (m *measure) bands(size typeSize) [][]int {
 // pages divides the rows into sets that fit a page. It cuts a group only when
 // that is itself too long.
 func (m *measure) pages() [][]Group {
+	notes := int(math.Ceil(ems(strings.Join(m.notes("Bold"), " ")) / noteWidth))
+	room := max(floatLines/3, floatLines-max(0, notes-noteLines))
 	pages, used := [][]Group{nil}, 0
 	for _, group := range m.Groups {
 		height := 1
@@ -186,8 +190,8 @@ func (m *measure) pages() [][]Group {
 				}
 			}
 		}
-		for piece := range slices.Chunk(group, max(1, floatLines/height)) {
-			if used > 0 && used+len(piece)*height > floatLines {
+		for piece := range slices.Chunk(group, max(1, room/height)) {
+			if used > 0 && used+len(piece)*height > room {
 				pages, used = append(pages, nil), 0
 			}
 			pages[len(pages)-1] = append(pages[len(pages)-1], piece)
