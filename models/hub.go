@@ -235,7 +235,7 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 		h.merger.Wrap,
 		h.cache.Claim(h.options.Sharers != nil),
 		h.cache.Lookup, // an identical call may have ended since the first look
-		relay.Gather(h.life, batchLimits(m)),
+		relay.Gather(h.life, batchLimits(m, h.sharers(m.spec))),
 		relay.Bisect,
 		shared.halt.Wrap,
 		shared.retrier.Wrap,
@@ -254,26 +254,30 @@ func (h *Hub) limitsOf(m *Model) *limits {
 	spec := m.spec
 	id := fmt.Sprintf("%q %q %q %s", spec.Type, m.endpoint.Address, spec.Text("model"), operation(spec, "base_url", "input_price", "output_price"))
 	if h.limits[id] == nil {
-		sharers := 1.0
-		if h.options.Sharers != nil {
-			sharers = float64(max(1, h.options.Sharers(spec)))
-		}
 		h.limits[id] = &limits{
 			halt:    relay.NewHalt(m.Concurrency(), spec.Int("retries"), h.stops),
 			retrier: relay.NewRetrier(spec.Int("retries")),
 			gate:    relay.NewGate(m.Concurrency()),
-			pacer:   relay.NewPacer(spec.Float("requests_per_minute")/sharers, spec.Float("tokens_per_minute")/sharers),
+			pacer:   relay.NewPacer(spec.Float("requests_per_minute"), spec.Float("tokens_per_minute"), h.sharers(spec)),
 			pause:   relay.NewPause(h.notify),
 		}
 	}
 	return h.limits[id]
 }
 
-func batchLimits(m *Model) relay.BatchLimits {
+// sharers returns how many processes divide a model's rate limits.
+func (h *Hub) sharers(spec *settings.Spec) int {
+	if h.options.Sharers == nil {
+		return 1
+	}
+	return max(1, h.options.Sharers(spec))
+}
+
+func batchLimits(m *Model, sharers int) relay.BatchLimits {
 	bound := func(limit int) int { return cmp.Or(limit, math.MaxInt) }
 	return relay.BatchLimits{
 		Texts:  min(bound(m.spec.Int("batch_size")), bound(m.endpoint.MaxTexts)),
-		Tokens: min(bound(int(m.spec.Float("tokens_per_minute"))), bound(m.endpoint.MaxTokens)),
+		Tokens: min(bound(int(math.Ceil(m.spec.Float("tokens_per_minute")/float64(sharers)))), bound(m.endpoint.MaxTokens)),
 		AtOnce: m.Concurrency(),
 	}
 }

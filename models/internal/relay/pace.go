@@ -2,6 +2,9 @@ package relay
 
 import (
 	"context"
+	"math/rand/v2"
+	"sync"
+	"time"
 
 	"golang.org/x/time/rate"
 )
@@ -10,11 +13,16 @@ import (
 // enforce a limit per minute over shorter spans.
 type Pacer struct {
 	requests, tokens *rate.Limiter // nil for no limit
+
+	shared   bool
+	starting sync.Once
 }
 
-// NewPacer takes limits per minute, where zero sets none.
-func NewPacer(requests, tokens float64) *Pacer {
-	p := new(Pacer)
+// NewPacer takes limits per minute, where zero sets none, and keeps to this
+// process's part of them if it is one of several sharers.
+func NewPacer(requests, tokens float64, sharers int) *Pacer {
+	p := &Pacer{shared: sharers > 1}
+	requests, tokens = requests/float64(sharers), tokens/float64(sharers)
 	if requests > 0 {
 		p.requests = rate.NewLimiter(rate.Limit(requests/60), 1)
 	}
@@ -28,10 +36,20 @@ func NewPacer(requests, tokens float64) *Pacer {
 // the reply's cap as well as the prompt.
 func (p *Pacer) Wrap(next Sender) Sender {
 	return func(ctx context.Context, job Job) ([]Result, error) {
+		p.starting.Do(p.stagger)
 		if !draw(ctx, p.tokens, job.inputTokens()+job.ExpectedOutput()) || !draw(ctx, p.requests, 1) {
 			return nil, context.Cause(ctx)
 		}
 		return next(ctx, job)
+	}
+}
+
+// stagger puts a sharer's first request at a random place in its interval.
+// Otherwise a hundred tasks that start together would send a hundred at once.
+func (p *Pacer) stagger() {
+	if p.shared && p.requests != nil {
+		interval := float64(time.Second) / float64(p.requests.Limit())
+		p.requests.AllowN(time.Now().Add(-time.Duration(rand.Float64()*interval)), 1)
 	}
 }
 

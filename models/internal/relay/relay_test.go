@@ -86,9 +86,9 @@ func TestPacer(t *testing.T) {
 		pacer *Pacer
 		want  time.Duration
 	}{
-		"requests":                   {NewPacer(120, 0), 4500 * time.Millisecond},
-		"tokens, with the reply cap": {NewPacer(0, 6000), 29 * time.Second},
-		"no limit":                   {NewPacer(0, 0), 0},
+		"requests":                   {NewPacer(120, 0, 1), 4500 * time.Millisecond},
+		"tokens, with the reply cap": {NewPacer(0, 6000, 1), 29 * time.Second},
+		"no limit":                   {NewPacer(0, 0, 1), 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
@@ -98,6 +98,26 @@ func TestPacer(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSharersThatStartTogetherSendNoBurst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const sharers, perMinute = 1000, 100
+		var sent atomic.Int64
+		var tasks sync.WaitGroup
+		for range sharers {
+			send := NewPacer(perMinute, 0, sharers).Wrap(func(ctx context.Context, job Job) ([]Result, error) {
+				sent.Add(1)
+				return answer(ctx, job)
+			})
+			tasks.Go(func() { many(t, 1, send, chatJob(1, 1)) })
+		}
+		// The count is binomial with a deviation of 9.5, so chance never takes it this far.
+		if time.Sleep(time.Minute); sent.Load() < perMinute/4 || sent.Load() > 2*perMinute {
+			t.Errorf("%d requests in the first minute, with a limit of %d", sent.Load(), perMinute)
+		}
+		tasks.Wait()
+	})
 }
 
 func TestAWaitingCallerTakesOver(t *testing.T) {
