@@ -67,8 +67,8 @@ it makes only the calls that have had no reply.`,
 			return err
 		}
 		if options.Models.Cache = *cache; flags.Changed("budget") {
-			if *budget < 0 || math.IsNaN(*budget) {
-				return fault.Inputf("--budget must be 0 or more")
+			if *budget < 0 || math.IsNaN(*budget) || math.IsInf(*budget, 1) {
+				return fault.Inputf("--budget must be 0 or more, and finite")
 			}
 			options.Models.Budget = budget
 		}

@@ -171,6 +171,31 @@ func TestSlurmPreparesFirstAndKeepsToTheBudget(t *testing.T) {
 	}
 }
 
+func TestSlurmGrantsNoBudgetWhileJobsLast(t *testing.T) {
+	var released atomic.Bool
+	p := newSlurmProject(t, 20, "tasks = 2\nmemory = '300M'", func(request scripted.Request) scripted.Reply {
+		for request.Model == "slow" && !released.Load() {
+			time.Sleep(50 * time.Millisecond)
+		}
+		return shorten(request)
+	})
+	defer released.Store(true)
+	p.write("grid.toml", p.read("grid.toml")+"\n[models.slow]\nfrom = 'chat'\nmodel = 'slow'\nidentity = 'slow-weights'\n"+
+		"[[system]]\nname = 'slow'\nmethod = 'zero-shot'\nmodel = 'slow'\n")
+	flags := []string{"--only", "dataset=deu", "--only", "system=slow,zero-shot", "--budget", "2"}
+	p.submit(0, flags...)
+	p.await("one task to have spent its part", func() bool { return len(p.queue("pending,running,completing", "%i")) == 2 })
+	again := p.submit(0, flags...)
+	if contains(t, again, "cells: 1 task still queued or running", "nothing is submitted until"); strings.Contains(again, "submitted as") {
+		t.Errorf("while a task ran, the command said: %s", again)
+	}
+	released.Store(true)
+	p.drain()
+	if spent := p.spent(); spent == 0 || spent > 2 {
+		t.Errorf("spent %v of a budget of 2", spent)
+	}
+}
+
 func TestSlurmRefusalIsPassedOn(t *testing.T) {
 	p := newSlurmProject(t, 2, "partition = 'nowhere'", shorten)
 	contains(t, p.submit(1), "sbatch failed", "nowhere")

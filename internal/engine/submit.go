@@ -59,10 +59,22 @@ func (e *Experiment) Submit(ctx context.Context, options RunOptions, command []s
 		return standing.whole.Summary, nil
 	}
 	s.shards = s.unfinished(standing)
+	budgeted := options.Models.Budget != nil
+	if budgeted && len(s.queued) > 0 { // a task that has spent its part would get the whole again
+		for _, p := range []phase{preparing, teaching, scoring, merging} {
+			s.announce(p, 0, nil, nil)
+		}
+		s.tell("With --budget, nothing is submitted until these jobs have ended. They keep the budget that they were submitted with, if any.")
+		return nil, nil
+	}
 	if err := s.submit(ctx); err != nil {
 		return nil, fmt.Errorf("%w\nthe same command submits what is still lacking", err)
 	}
-	s.tell("The logs are in %s. The same command tells how far the run is, and submits what has failed.", s.path(logsFolder))
+	again := "tells how far the run is, and submits what has failed"
+	if budgeted {
+		again = "tells how far the run is while these jobs last. After that it submits what is unfinished, and grants the budget again"
+	}
+	s.tell("The logs are in %s. The same command %s.", s.path(logsFolder), again)
 	return nil, nil
 }
 
