@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -117,6 +118,24 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 	}
 }
 
+// A fixture's folder has one number, so a format raised alone would get none.
+func TestFormatsAreRaisedTogether(t *testing.T) {
+	t.Parallel()
+	p := copyFixture(t, currentFixture())
+	p.claimgrid(0, "cache", "share", "--cache", p.path("new"))
+	p.claimgrid(0, "bundle", p.path("results"), "--cache", p.path("cache"), "--data", p.dir, "--out", p.path("new.zip"))
+	archive, err := zip.OpenReader(p.path("new.zip"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer archive.Close()
+	manifest, _ := fs.ReadFile(archive, "bundle.json")
+	contains(t, string(manifest), fmt.Sprintf(`"format":%d,`, results.Format))
+	if got := p.read("new/shared/format"); got != fmt.Sprintln(results.Format) {
+		t.Errorf("the cache has format %q, and results have %d", got, results.Format)
+	}
+}
+
 func TestNewerFormatsAreRefusedUntouched(t *testing.T) {
 	t.Parallel()
 	p := copyFixture(t, currentFixture())
@@ -128,6 +147,9 @@ func TestNewerFormatsAreRefusedUntouched(t *testing.T) {
 		return strings.Replace(text, fmt.Sprint(field, results.Format), fmt.Sprint(field, 99), 1)
 	}
 	p.write("results/summary.json", raise(p.read("results/summary.json"), `"format": `))
+	score := []string{"score", "--format", "ct25-claimnorm", "--gold", p.path("dev.csv"), "--pred", p.path("dev.csv"), "--out", p.path("scored")}
+	p.claimgrid(0, score...)
+	p.write("scored/summary.json", raise(p.read("scored/summary.json"), `"format": `))
 	p.write("replies.jsonl", raise(p.read("replies.jsonl"), `"version":`))
 	p.write("shared-cache/shared/format", "99\n")
 	database := []byte(p.read("cache/replies.db"))
@@ -148,7 +170,8 @@ func TestNewerFormatsAreRefusedUntouched(t *testing.T) {
 	dir, good := p.path("results"), p.path("good")
 	commands := [][]string{
 		{"report", dir}, {"compare", dir}, {"compare", good, dir}, {"select", dir}, {"submit", dir}, {"graphs", dir},
-		{"bundle", dir, "--out", elsewhere("b.zip")},
+		{"bundle", dir, "--out", elsewhere("b.zip")}, {"bundle", good, "--data", p.dir, "--out", p.path("bundle.zip")},
+		score, // not into dir, since it refuses a run's folder of any format
 		{"merge", dir, "--out", elsewhere("out")}, {"merge", p.path("shard1"), "--out", dir},
 		config("run", "--offline", "--out", dir), config("run", "--offline", "--shard", "1/2", "--out", dir),
 		{"replay", filepath.Join(currentFixture(), "bundle.zip"), "--out", dir},
@@ -166,9 +189,6 @@ func TestNewerFormatsAreRefusedUntouched(t *testing.T) {
 		}
 	}
 	before := p.files(".")
-	// These two would replace the newer file, and refuse it as one that is not theirs.
-	p.claimgrid(2, "score", "--format", "ct25-claimnorm", "--gold", p.path("dev.csv"), "--pred", p.path("dev.csv"), "--out", dir)
-	p.claimgrid(2, "bundle", good, "--data", p.dir, "--out", p.path("bundle.zip"))
 	for _, command := range commands {
 		if _, stderr := p.claimgrid(2, command...); !strings.Contains(stderr, "format 99") || !strings.Contains(stderr, "upgrade claimgrid") {
 			t.Errorf("%v: %s", command, stderr)

@@ -63,7 +63,7 @@ func check(archive *zip.Reader, size uint64) error {
 	}
 	switch {
 	case manifest.Format > format:
-		return fmt.Errorf("the bundle has format %d, and this claimgrid reads up to %d: upgrade claimgrid to open it", manifest.Format, format)
+		return fmt.Errorf("the bundle has format %d, and this claimgrid reads up to %d: %w", manifest.Format, format, fault.ErrNewer)
 	case err != nil || manifest.Format < 1:
 		return fmt.Errorf("it is not a bundle: it has no readable %s", manifestEntry)
 	}

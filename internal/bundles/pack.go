@@ -89,7 +89,9 @@ func checkTarget(out string) error {
 		return nil
 	}
 	archive, err := open(out)
-	if err != nil {
+	if errors.Is(err, fault.ErrNewer) {
+		return fault.Inputf("%w, or choose another name with --out", err)
+	} else if err != nil {
 		return fault.Inputf("%s exists and is not a bundle that this claimgrid reads: choose another name with --out", out)
 	}
 	return archive.Close()

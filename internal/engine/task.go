@@ -46,7 +46,7 @@ func readOrder(file string) (*order, error) {
 	}
 	o := new(order)
 	if err := json.Unmarshal(text, o); o.Format > results.Format {
-		return nil, fault.Inputf("%s has format %d, and this claimgrid reads up to %d: upgrade claimgrid to open it", file, o.Format, results.Format)
+		return nil, fault.Inputf("%s has format %d, and this claimgrid reads up to %d: %w", file, o.Format, results.Format, fault.ErrNewer)
 	} else if err != nil || len(o.Tasks) == 0 {
 		return nil, fault.Inputf("%s is not a file that run --executor slurm wrote", file)
 	}
