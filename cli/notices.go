@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -42,6 +43,7 @@ func (a *app) notices(dir string, summary *results.Summary) {
 		}
 		a.say("%s", line)
 	}
+	engine.LocateWeights(dir, summary.Derived)
 	for _, model := range summary.Derived {
 		a.say("model %s: %s", model.Label(), whereabouts(model))
 	}

@@ -129,7 +129,7 @@ func (c *campaign) over(s standing) bool {
 		}
 	}
 	return slices.EqualFunc(ids, s.whole.Cells, func(id string, cell results.Cell) bool { return id == cell.ID }) &&
-		hash(c.name, c.published(s.whole.Cells), c.report) == hash(s.whole.Name, s.whole.Published, s.whole.Report)
+		hash(c.name, c.published(s.whole.Cells)) == hash(s.whole.Name, s.whole.Published) && sameReport(c.report, s.whole.Report)
 }
 
 // groundworkFor returns the tasks of an early phase that some shards need and that are not finished.

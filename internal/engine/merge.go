@@ -210,7 +210,11 @@ func (m *merger) recipe() (folders.Recipe, error) {
 func (m *merger) gatherPrepared(folder *folders.Folder, earlier *part) error {
 	var lists [][]results.PreparedSplit
 	for _, from := range m.sources {
-		lists = append(lists, from.Prepared)
+		if from == earlier { // which comes last
+			lists = append(lists, m.stillPrepared(earlier, slices.Concat(lists...)))
+		} else {
+			lists = append(lists, from.Prepared)
+		}
 	}
 	records := folders.MergePrepared(lists...)
 	for _, record := range records {
@@ -224,7 +228,27 @@ func (m *merger) gatherPrepared(folder *folders.Folder, earlier *part) error {
 		}
 	}
 	m.summary.Prepared = records
-	return nil
+	return fault.Fatal(folder.StorePrepared(records, nil))
+}
+
+// stillPrepared returns the records of an earlier run that may still hold. The
+// data is not at hand, so a dataset has changed if none of its cells stands.
+func (m *merger) stillPrepared(earlier *part, fresh []results.PreparedSplit) []results.PreparedSplit {
+	stands := map[string]bool{}
+	for _, cell := range earlier.Cells {
+		stands[cell.Dataset] = false
+	}
+	for _, place := range m.first.Shard.Grid {
+		if earlier.has(place) {
+			stands[earlier.cells[place.ID].Dataset] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(earlier.Prepared), func(record results.PreparedSplit) bool {
+		standing, evaluated := stands[record.Dataset]
+		return evaluated && !standing || slices.ContainsFunc(fresh, func(r results.PreparedSplit) bool {
+			return r.Dataset == record.Dataset && r.Split == record.Split
+		})
+	})
 }
 
 // joinCaches returns the cache that holds the replies of all the shards.

@@ -33,6 +33,7 @@ func readPart(dir string) (*part, error) {
 	if summary.Provenance == nil {
 		return nil, fault.Inputf("%s is not the result of a run: it has no provenance", dir)
 	}
+	LocateWeights(dir, summary.Derived)
 	p := &part{dir: dir, Summary: summary, cells: map[string]results.Cell{}, order: map[string][]string{}}
 	for _, cell := range summary.Cells {
 		p.cells[cell.ID] = cell
@@ -127,11 +128,14 @@ func difference(a, b *part) string {
 	if how := gridDifference(a, b); how != "" {
 		return how
 	}
-	if !slices.Equal(asSet(a.Shard.Published), asSet(b.Shard.Published)) || hash(a.Report) != hash(b.Report) {
+	if !slices.Equal(asSet(a.Shard.Published), asSet(b.Shard.Published)) || !sameReport(a.Report, b.Report) {
 		return "their configs differ in [[published]] or [report]"
 	}
 	return ""
 }
+
+// sameReport compares [report] tables as they are stored, where an empty one is left out.
+func sameReport(a, b map[string]any) bool { return len(a)+len(b) == 0 || hash(a) == hash(b) }
 
 func gridDifference(a, b *part) string {
 	others := map[string]results.GridCell{}
