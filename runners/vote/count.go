@@ -12,9 +12,11 @@ import (
 // the rankings of all fused.
 func count(ballots []answers.Prediction) answers.Prediction {
 	ranking := fuse(ballots)
-	votes := make([]string, len(ballots))
-	for i, ballot := range ballots {
-		votes[i] = ballot.Label
+	var votes []string
+	for _, ballot := range ballots {
+		if ballot.Label != "" { // a justification may come without a verdict
+			votes = append(votes, ballot.Label)
+		}
 	}
 	label := labels.Majority(votes)
 	winner := mostTypical(slices.DeleteFunc(ballots, func(ballot answers.Prediction) bool { return ballot.Label != label }))

@@ -25,6 +25,9 @@ func TestCount(t *testing.T) {
 		"the text goes with the winning label": {
 			[]answers.Prediction{{Label: "a", Text: "open"}, {Label: "b", Text: "shut"}, {Label: "b", Text: "open"}}, answers.Prediction{Label: "b", Text: "shut"},
 		},
+		"a ballot without a label does not outvote one with": {
+			[]answers.Prediction{{Text: "open"}, {Text: "open"}, {Label: "b", Text: "shut"}}, answers.Prediction{Label: "b", Text: "shut"},
+		},
 		"rankings are fused": {
 			[]answers.Prediction{{Ranking: ranking("x", "y")}, {Ranking: ranking("z", "y")}},
 			answers.Prediction{Ranking: []answers.Hit{{ID: "y", Score: 2.0 / 62}, {ID: "z", Score: 1.0 / 61}}},
