@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -55,23 +56,29 @@ func (a *app) initFolder(dir string) error {
 	return nil
 }
 
-// builtinPrompts returns the text of each built-in prompt, by a path for it.
+// builtinPrompts returns the text of each built-in prompt, by a path named for the first component that has it.
 func (a *app) builtinPrompts() map[string][]byte {
-	files := map[string][]byte{}
+	files, written := map[string][]byte{}, map[string]bool{}
 	add := func(name string, keys []settings.Key) {
 		for _, key := range keys {
-			if key.Kind != settings.Prompt || key.Default == nil {
+			text := fmt.Sprint(key.Default)
+			if key.Kind != settings.Prompt || key.Default == nil || written[text] {
 				continue
 			}
+			written[text] = true
 			path := "prompts/" + name
 			if key.Name != "prompt" {
-				path += "-" + key.Name
+				path += "-" + strings.TrimSuffix(key.Name, "_prompt")
 			}
-			// A prompt that only another value of some key brings in is named for that value.
-			if standard, _ := settings.Find(settings.Applicable(keys, nil), key.Name); standard.Default != key.Default {
+			// A prompt that replaces the standard one under some value of a key is named for that value.
+			if standard, ok := settings.Find(settings.Applicable(keys, nil), key.Name); ok && standard.Default != key.Default {
 				path += "-" + key.When.Is[0]
 			}
-			files[path+".tmpl"] = fmt.Append(nil, key.Default)
+			if strings.Contains(text, "{{") {
+				files[path+".tmpl"] = []byte(text)
+			} else {
+				files[path+".txt"] = []byte(text)
+			}
 		}
 	}
 	for _, method := range a.registry.Methods {
@@ -83,6 +90,9 @@ func (a *app) builtinPrompts() map[string][]byte {
 	}
 	for _, retriever := range a.registry.Retrievers {
 		add(retriever.Name, retriever.Keys)
+	}
+	for _, step := range a.registry.Steps {
+		add("prepare-"+step.Name, step.Keys)
 	}
 	for _, check := range a.registry.Checks {
 		add("check-"+check.Name, check.Keys)
