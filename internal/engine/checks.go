@@ -93,6 +93,9 @@ func (p *pass) review(ctx context.Context, a attempt, output string) (review, er
 	if len(p.checks) == 0 || !ok && models.StatusOf(a.failure) != models.NotCached {
 		return review{}, nil
 	}
+	if ok && strings.TrimSpace(prediction.Text) == "" { // a model may well find that anything supports it
+		return review{warnings: []string{"an empty text counts as 0 in every check"}}, nil
+	}
 	ctx, record := trace.Start(ctx)
 	if !ok { // a plan counts the calls that the missing reply will lead to
 		trace.Guess(ctx)

@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/owncalls"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/runners"
@@ -25,14 +26,16 @@ type attempt struct {
 	trace   *trace.Trace
 	failure error // of the outputs that are missing
 
-	steps   []trace.Call // the method's own; the trace has the checks' calls too
-	reviews []review     // by cell
+	steps   []trace.Call     // the method's own; the trace has the checks' calls too
+	own     *owncalls.Record // which of them each output rests on
+	reviews []review         // by cell
 }
 
 // attempt runs the method on item i. Its error is one that ends the run.
 func (p *pass) attempt(ctx context.Context, i int) (attempt, error) {
 	a := attempt{item: p.items[i]}
 	ctx, a.trace = trace.Start(ctx)
+	ctx, a.own = owncalls.Start(ctx)
 	a.outputs, a.failure = p.runner.Predict(ctx, a.item.Input)
 	if fault.EndsRun(a.failure) {
 		return a, fmt.Errorf("%s: %w", p.cells[0].Name(), a.failure)
@@ -64,11 +67,11 @@ func (a attempt) record(output string, labels []string) results.Item {
 	}
 	record := results.Item{
 		ID: a.item.Input.ID, Input: a.item.Input.Text, Gold: a.item.Gold,
-		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.steps,
+		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.own.Of(output, a.steps),
 		Counts: a.trace.Counts, Warnings: a.trace.Warnings,
 		Status: string(models.StatusOf(err)),
 	}
-	if calls := a.steps; len(calls) > 0 {
+	if calls := record.Steps; len(calls) > 0 {
 		record.Reply = calls[len(calls)-1].Reply
 	}
 	if err != nil {

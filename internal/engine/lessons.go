@@ -69,6 +69,9 @@ func (t *tutor) trainOn(names []string) (*runners.Training, error) {
 			return nil, err
 		}
 		if t.held == nil && p.split.sharesItems(rows.split) {
+			if id, ok := reworded(p.items, items); ok && t.w.live {
+				return nil, fmt.Errorf(`row %s is scored, and %v has it with another text, so it could be its own example: give both the same steps, or use "folds"`, id, rows.split)
+			}
 			t.warn("dataset %q: split %s shares rows with the train split: if system %q is fitted to them or draws examples from them, its scores are optimistic",
 				p.dataset.name, p.split.name, p.system)
 		}
@@ -85,6 +88,21 @@ func (t *tutor) trainOn(names []string) (*runners.Training, error) {
 		t.w.trainings[key] = runners.NewTraining(p.dataset.taughtSplit(p.split).spec.Source("path").Name, parts[0])
 	}
 	return t.w.trainings[key], nil
+}
+
+// reworded returns the id of a row that two preparations of one file give
+// different texts. A method knows an item among its examples by id and text.
+func reworded(scored, taught []datasets.Item) (id string, ok bool) {
+	texts := make(map[string]string, len(scored))
+	for _, item := range scored {
+		texts[item.Input.ID] = item.Input.Text
+	}
+	for _, item := range taught {
+		if text, shared := texts[item.Input.ID]; shared && text != item.Input.Text {
+			return item.Input.ID, true
+		}
+	}
+	return "", false
 }
 
 // model is the method's Env.Model. The pass keeps the derived models that it asks for.

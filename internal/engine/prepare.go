@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/internal/rehearsal"
 	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/metrics"
@@ -166,7 +167,7 @@ func (p *pass) await(planning bool) {
 			return nil, p.unready
 		}
 		trace.Guess(ctx)
-		return method.Predict(ctx, in)
+		return method.Predict(rehearsal.WithStandIns(ctx), in)
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/config"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/internal/terms"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
@@ -79,10 +80,10 @@ func (e *Experiment) readFigures(table config.Table) error {
 }
 
 // tie fills in what a figure is a score of.
-func (e *Experiment) tie(f *figure, terms map[string]string) error {
+func (e *Experiment) tie(f *figure, given map[string]string) error {
 	take := func(key string) string {
-		defer delete(terms, key)
-		return terms[key]
+		defer delete(given, key)
+		return given[key]
 	}
 	var err error
 	if f.Metric, err = e.metricName(take("metric")); err != nil {
@@ -95,17 +96,20 @@ func (e *Experiment) tie(f *figure, terms map[string]string) error {
 	if err != nil {
 		return err
 	}
+	if err := e.checkSplitOfFigure(f.Split); err != nil {
+		return err
+	}
 	if f.Label = take("outside"); f.Label != "" {
-		if len(terms) > 0 {
-			return fmt.Errorf(`a figure has "outside" or the terms of a cell, not both: remove %s`, slices.Min(slices.Collect(maps.Keys(terms))))
+		if len(given) > 0 {
+			return fmt.Errorf(`a figure has "outside" or the terms of a cell, not both: remove %s`, slices.Min(slices.Collect(maps.Keys(given))))
 		}
 		return nil
 	}
-	v, output, err := e.variantOfFigure(terms)
+	v, output, err := e.variantOfFigure(given)
 	if err != nil {
 		return err
 	} else if v == nil {
-		f.Label = strings.Join(slices.Insert(spell(terms, "system"), 0, terms["system"]), " ")
+		f.Label = strings.Join(slices.Insert(spell(given, "system"), 0, given["system"]), " ")
 		return nil
 	}
 	f.Label = results.Cell{System: v.system, Axes: v.axes, Output: output}.Label()
@@ -120,15 +124,30 @@ func (e *Experiment) tie(f *figure, terms map[string]string) error {
 	return nil
 }
 
+// checkSplitOfFigure refuses a misspelt split. A standard one may be absent, as a
+// paper's test set often is.
+func (e *Experiment) checkSplitOfFigure(name string) error {
+	known := standardSplits()
+	for _, d := range e.datasets {
+		for _, s := range d.splits {
+			known = appendNew(known, s.name)
+		}
+	}
+	if slices.Contains(known, name) || e.reshaped() {
+		return nil
+	}
+	return suggest.Unknown("split", name, known)
+}
+
 // reshaped reports whether --set may have taken cells out of the config. Their
 // figures are then kept with nothing measured, where otherwise they are slips.
 func (e *Experiment) reshaped() bool { return len(e.options.Set) > 0 || e.options.Repeat != nil }
 
 // spell writes the terms but one as KEY=VALUE, in order.
-func spell(terms map[string]string, but string) (words []string) {
-	for _, key := range slices.Sorted(maps.Keys(terms)) {
+func spell(given map[string]string, but string) (words []string) {
+	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if key != but {
-			words = append(words, key+"="+terms[key])
+			words = append(words, key+"="+given[key])
 		}
 	}
 	return words
@@ -184,21 +203,15 @@ func (e *Experiment) datasetsOfFigure(f *figure, name, language string) ([]*data
 
 // variantOfFigure returns the one variant and output that has all the terms. It
 // returns nil if a reshaped config has none.
-func (e *Experiment) variantOfFigure(terms map[string]string) (found *variant, output string, err error) {
-	wanted, offered := map[string][]string{}, map[string][]string{}
-	for key, value := range terms {
-		wanted[key] = []string{value}
-	}
+func (e *Experiment) variantOfFigure(given map[string]string) (found *variant, output string, err error) {
+	filter := terms.Parse(spell(given, ""))
+	var cells []*results.Cell
 	var labels []string
 	for _, v := range e.variants {
-		traits := v.traits()
 		for _, name := range outputsOf(v.method, v.spec) {
-			if traits["output"] = []string{name}; hasAll(traits, wanted) {
-				found, output = v, name
-				labels = append(labels, results.Cell{System: v.system, Axes: v.axes, Output: name}.Label())
-			}
-			for key, values := range traits {
-				offered[key] = append(offered[key], values...)
+			cell := results.Cell{System: v.system, Axes: v.axes, Params: v.params(), Output: name}
+			if cells = append(cells, v.forFilter(cell)); filter.Matches(cells[len(cells)-1]) {
+				found, output, labels = v, name, append(labels, cell.Label())
 			}
 		}
 	}
@@ -210,7 +223,7 @@ func (e *Experiment) variantOfFigure(terms map[string]string) (found *variant, o
 	case len(labels) > 1:
 		return nil, "", fmt.Errorf("the figure fits both %q and %q: add a term that tells them apart", labels[0], labels[1])
 	}
-	return nil, "", cmp.Or(checkTerms(wanted, offered), fmt.Errorf("no cell has all of %s", strings.Join(spell(terms, ""), " and ")))
+	return nil, "", filter.Check(cells)
 }
 
 func (e *Experiment) published(cells []results.Cell) []results.Figure {

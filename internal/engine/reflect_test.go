@@ -76,7 +76,7 @@ func TestReflection(t *testing.T) {
 			}
 		}
 		n := cells[0].Counts
-		counts := fmt.Sprint(n["rounds"], n["changed-by-ref"], n["changed-by-sel"], n["unstable"], n["failed-candidates"], len(l.items(cells[0])[0].Steps))
+		counts := fmt.Sprint(n["rounds"], n["changed-by-ref"], n["changed-by-sel"], n["unstable"], n["failed-candidates"], len(l.items(cells[len(cells)-1])[0].Steps))
 		if got := strings.Join(outputs, "|"); got != c.outputs || counts != c.counts {
 			t.Errorf("%s: %s with counts %s, want %s with %s", c.name, got, counts, c.outputs, c.counts)
 		}

@@ -61,7 +61,7 @@ type direct struct {
 func newDirect(env runners.Env, spec *settings.Spec) (*direct, error) {
 	m := &direct{form: formOf(spec), guidelines: strings.TrimSpace(spec.Source("guidelines").Text)}
 	var err error
-	if m.prompter, err = prompting.New(env, spec, prompting.Question{Step: "normalize", Schema: m.schema, View: m.view, Answer: m.answer}); err != nil {
+	if m.prompter, err = prompting.New(env, spec, prompting.Question{Step: draftStep, Schema: m.schema, View: m.view, Answer: m.answer}); err != nil {
 		return nil, err
 	}
 	if m.guidelines == "" || m.guidelines == strings.TrimSpace(builtinGuidelines) {

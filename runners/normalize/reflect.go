@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/internal/owncalls"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
@@ -28,6 +29,8 @@ const (
 	revised  = "ref" // the same, after self-reflection
 	selected = "sel" // the judge's choice among all revised candidates
 )
+
+const draftStep, reviseStep = "normalize", "revise"
 
 // reflectMethod follows Sawiński, Węcel and Księżniak (2025): draft several
 // candidates, revise each until it is stable, and choose.
@@ -88,7 +91,7 @@ func newReflection(env runners.Env, spec *settings.Spec) (runners.Method, error)
 	if err := prompting.CheckShows(source, sample, reviseView{JSON: sample.JSON, Claim: "a draft"}, "the draft", "{{.Claim}}"); err != nil {
 		return nil, err
 	}
-	if m.reviser, err = first.prompter.Then("revise", source, m.schema, sample); err != nil {
+	if m.reviser, err = first.prompter.Then(reviseStep, source, m.schema, sample); err != nil {
 		return nil, err
 	}
 	m.reviser.Temperature = new(0.0)
@@ -118,6 +121,11 @@ func (m *reflection) Predict(ctx context.Context, in datasets.Input) (runners.Ou
 		return m.develop(ctx, in, m.varied(posed, i), &candidates[i])
 	})
 
+	owncalls.Confine(ctx, initial, throughDraft)
+	if m.judge != nil {
+		owncalls.Confine(ctx, revised, throughRevisions)
+	}
+
 	first, outputs := candidates[0], runners.Outputs{}
 	if first.draft != "" {
 		outputs[initial] = answers.Prediction{Text: first.draft}
@@ -138,6 +146,23 @@ func (m *reflection) Predict(ctx context.Context, in datasets.Input) (runners.Ou
 	}
 	countIf(ctx, "changed-by-sel", err == nil && first.final != "" && !sameClaim(first.final, best))
 	return outputs, gravest(errs[0], err)
+}
+
+// throughDraft returns an item's calls up to the first candidate's draft.
+func throughDraft(calls []trace.Call) []trace.Call {
+	if i := slices.IndexFunc(calls, func(call trace.Call) bool { return call.Step == draftStep }); i >= 0 {
+		return calls[:i+1]
+	}
+	return calls
+}
+
+// throughRevisions adds that candidate's revisions, which the trace has next.
+func throughRevisions(calls []trace.Call) []trace.Call {
+	n := len(throughDraft(calls))
+	for n < len(calls) && calls[n].Step == reviseStep {
+		n++
+	}
+	return calls[:n]
 }
 
 // varied returns the question for candidate i. The first is asked as "direct"

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/rehearsal"
 	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
@@ -67,7 +69,11 @@ func (s speaker) chat(ctx context.Context, request models.Request) (models.Reply
 	if err != nil {
 		return models.Reply{}, teaching.Awaited(ctx, err, request.Step, s.name)
 	}
-	return model.Chat(ctx, request)
+	reply, err := model.Chat(ctx, request)
+	if rehearsal.HasStandIns(ctx) && !fault.EndsRun(err) {
+		return models.Reply{}, models.Failf(models.NotCached, "the prompt may change once the data is prepared")
+	}
+	return reply, err
 }
 
 // Awaited reports the failure of a call that a plan counts and does not make.
