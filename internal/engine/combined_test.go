@@ -78,3 +78,18 @@ func TestFigureOfAMisspeltSplitIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFoldsOfASplitWithoutGoldNameTheCure(t *testing.T) {
+	files := posts()
+	files["test.csv"] = "post\nthe bridge\nthe ferry\n"
+	l := newLab(t, postsConfig+"test = 'test.csv'\n[[system]]\nmethod = 'nearest'\n", files)
+	options := set("dataset.posts.folds=2")
+	options.Splits = []string{"dev", "test"}
+	if _, err := l.tryRun(options); err == nil || !strings.Contains(err.Error(), "folds = 10 }") {
+		t.Errorf("got %v", err)
+	}
+	options.Set = []string{`dataset.posts.dev={path="dev.csv", folds=2}`}
+	if cells := l.run(options).Cells; len(cells[0].Metrics["METEOR"].Folds) != 2 || cells[2].Split != "test" || cells[2].Failed > 0 {
+		t.Errorf("%+v", cells)
+	}
+}

@@ -37,6 +37,8 @@ func (t *tutor) taught(d *dataset) (*splitRows, []datasets.Item, error) {
 	rows, err := t.rowsOf(t.w, t.pass, s, 0)
 	if err != nil {
 		return nil, nil, err
+	} else if !rows.HasGold && s.name != trainSplit {
+		return nil, nil, fmt.Errorf(`%v has folds, but no gold for them to learn from: give "folds" to a split with gold alone, as in dev = { path = "FILE", folds = 10 }`, s)
 	} else if !rows.HasGold {
 		return nil, nil, fmt.Errorf("the %s split of dataset %q has no gold answers", s.name, d.name)
 	} else if t.held == nil {
