@@ -10,6 +10,7 @@ import (
 
 func tokens(cell *results.Cell) int { return cell.Usage.InputTokens + cell.Usage.OutputTokens }
 
+// sharesCost reports an output of a pass, whose other outputs may rest on some of the same calls.
 func sharesCost(cell *results.Cell) bool { return cell.Output != "" && tokens(cell) > 0 }
 
 // costPlot shows scores against what they cost, or against tokens unless every

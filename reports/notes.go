@@ -12,7 +12,7 @@ import (
 
 const (
 	intervalNote   = "Brackets hold 95% bootstrap intervals."
-	sharedCostNote = "Each output of a pass shows what the whole pass took."
+	sharedCostNote = "An output's cost includes the calls that it shares with others."
 	incompleteNote = "some items were not tried and score zero, so the scores are lower bounds."
 )
 
