@@ -128,7 +128,7 @@ func Load(path string, registry *components.Registry, options Options) (*Experim
 			return nil, fault.Inputf("--set: %w", err)
 		}
 	}
-	for _, step := range []func() error{e.readTop, e.readDatasets, e.checkNamedTables, e.readChecks, e.layOutJobs, e.readPublished, e.chooseJobs} {
+	for _, step := range []func() error{e.readTop, e.readDatasets, e.checkNamedTables, e.readChecks, e.layOutJobs, e.readPublished, e.checkReport, e.chooseJobs} {
 		if err := step(); err != nil {
 			return nil, e.inputError(err)
 		}
