@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/engine"
@@ -74,9 +75,9 @@ func (a *app) printPlan(plan *engine.Plan, limit int) error {
 		}
 	}
 
-	line := fmt.Sprintf("%d cells", len(plan.Cells))
+	line := english.Plural(len(plan.Cells), "cell", "")
 	if limit > 0 {
-		line += fmt.Sprintf(", on the first %d items of each split", limit)
+		line += ", on the first " + english.Plural(limit, "item", "") + " of each split"
 	}
 	line += fmt.Sprintf("; %d calls cached, %s to make", total.Cached, callColumns(total)[1])
 	if total.ToMake > 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/internal/terms"
 	"github.com/claimgrid/claimgrid/results"
@@ -122,7 +123,7 @@ func (v *view) keepMetrics(names []string) (err error) {
 	var kept []string
 	for _, name := range names {
 		if at := slices.IndexFunc(v.metrics, func(metric string) bool { return strings.EqualFold(metric, name) }); at >= 0 {
-			kept = appendNew(kept, v.metrics[at])
+			kept = lists.AppendNew(kept, v.metrics[at])
 		} else if name != "" {
 			err = errors.Join(err, suggest.Unknown("metric", name, v.metrics))
 		}

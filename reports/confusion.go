@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
@@ -67,9 +68,9 @@ func readConfusion(dir string, cell *results.Cell) (*confusion, error) {
 			continue
 		}
 		said := item.Prediction.Label
-		if c.labels = appendNew(c.labels, item.Gold.Label); item.Failed() {
+		if c.labels = lists.AppendNew(c.labels, item.Gold.Label); item.Failed() {
 			said = ""
-		} else if c.labels = appendNew(c.labels, said); said == "" || len(c.labels) > mostLabels {
+		} else if c.labels = lists.AppendNew(c.labels, said); said == "" || len(c.labels) > mostLabels {
 			return nil, nil
 		}
 		c.counts[[2]string{item.Gold.Label, said}]++
@@ -154,7 +155,7 @@ func (v *view) confusionPlot(confusions map[*results.Cell]*confusion) *drawing.D
 				title = l.Panels[panel] + ": " + title
 			}
 			if incomplete(own[0]) {
-				title, notes = title+" "+markIncomplete, appendNew(notes, markIncomplete+" Incomplete: untried items count as failed.")
+				title, notes = title+" "+markIncomplete, lists.AppendNew(notes, markIncomplete+" Incomplete: untried items count as failed.")
 			}
 			m := chart.Matrix{Rows: c.labels, Columns: append(slices.Clip(c.labels), failedHeading)}
 			for _, gold := range c.labels {

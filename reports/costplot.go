@@ -3,6 +3,7 @@ package reports
 import (
 	"slices"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/results"
@@ -34,7 +35,7 @@ func (v *view) costPlot(metric string) *drawing.Drawing {
 	var paid []float64
 	points := each(l, func(cells []*results.Cell) *chart.Step {
 		if cost(cells[0]) > 0 {
-			paid = appendNew(paid, cost(cells[0]))
+			paid = lists.AppendNew(paid, cost(cells[0]))
 		}
 		return &chart.Step{X: cost(cells[0]), Score: v.plotted(cells[0], metric)}
 	})

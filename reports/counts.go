@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -19,7 +20,7 @@ func (v *view) countTable() *table.Table {
 	for _, cell := range v.cells {
 		for name, total := range cell.Counts {
 			if !strings.HasPrefix(name, entityPrefix) {
-				names, telling = appendNew(names, name), telling || total > 0 && name != "examples"
+				names, telling = lists.AppendNew(names, name), telling || total > 0 && name != "examples"
 			}
 		}
 	}

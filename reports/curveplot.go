@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/results"
@@ -85,7 +86,7 @@ func varies(cells []*results.Cell, key string) bool {
 	var values []float64
 	for _, cell := range cells {
 		x, _ := number(cell, key)
-		values = appendNew(values, x)
+		values = lists.AppendNew(values, x)
 	}
 	return len(values) > 1
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/reports/internal/kde"
@@ -41,7 +42,7 @@ func (v *view) densities(dir, metric string) (map[*results.Cell][]float64, error
 // densityPlot draws the densities of one output, and of the systems that have only one.
 func (v *view) densityPlot(densities map[*results.Cell][]float64, metric, output string) *drawing.Drawing {
 	l := v.layout("", func(c *results.Cell) bool { return densities[c] != nil && (c.Output == output || c.Output == "") })
-	l.Title, l.X, l.Y = v.subtitle(joinSome(" at ", "density of "+metric, output)), metric+" of an item", "Density"
+	l.Title, l.X, l.Y = v.subtitle(lists.JoinSome(" at ", "density of "+metric, output)), metric+" of an item", "Density"
 	if l.has(func(c *results.Cell) bool { return c.Metrics[metric].N < fewItems }) {
 		l.Notes = append(l.Notes, fmt.Sprintf("A density of fewer than %d items, as here, is only a sketch.", fewItems))
 	}
@@ -51,7 +52,7 @@ func (v *view) densityPlot(densities map[*results.Cell][]float64, metric, output
 	for series := range l.Series {
 		if slices.ContainsFunc(l.cells, func(panel [][]*results.Cell) bool { return slices.ContainsFunc(panel[series], incomplete) }) {
 			l.Series[series] += " †"
-			l.Notes = appendNew(l.Notes, "† Incomplete on some split: untried items score zero.")
+			l.Notes = lists.AppendNew(l.Notes, "† Incomplete on some split: untried items score zero.")
 		}
 	}
 	l.Notes = append(l.Notes, v.commonNotes()...)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
@@ -55,7 +56,7 @@ func (v *view) census(dir string) (*census, error) {
 			}
 			c.panels, c.tallies = append(c.panels, name), append(c.tallies, tallies)
 			for class := range tallies {
-				c.classes = appendNew(c.classes, class)
+				c.classes = lists.AppendNew(c.classes, class)
 			}
 			for group, n := range entityCounts(cell.Counts) {
 				totals[group] += n

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
@@ -58,7 +59,7 @@ func (v *view) axisColumns() []column {
 	var keys []string
 	for _, cell := range v.cells {
 		for _, axis := range cell.Axes {
-			keys = appendNew(keys, axis.Key)
+			keys = lists.AppendNew(keys, axis.Key)
 		}
 	}
 	columns := make([]column, len(keys))

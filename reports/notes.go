@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -25,7 +26,7 @@ func (v *view) notes(st style) []string {
 			statuses[status] += n
 		}
 		if cell.Baseline {
-			baselines = appendNew(baselines, cell.System)
+			baselines = lists.AppendNew(baselines, cell.System)
 		}
 	}
 	var notes []string
@@ -47,10 +48,10 @@ func (v *view) notes(st style) []string {
 	if st.listing {
 		note(v.hasEstimate(hasFolds), "A score pools the items of all folds. By fold: the folds' mean ± their standard deviation.")
 		note(v.hasEstimate(hasWideTies), "Ties: the scores that other orders of equally ranked documents would give.")
-		note(v.hasEstimate(func(e metrics.Estimate) bool { return e.N == 0 }), "A dash stands where there is no gold to score against.")
+		note(v.hasEstimate(func(e metrics.Estimate) bool { return e.N == 0 }), "A dash stands where there is no gold to score against, or the system gives no such answer.")
 		note(v.has(sharesCost), sharedCostNote)
 		note(v.has(hasUnscored), "Of the items that were run, n have gold and are scored.")
-		note(v.has(hasFailures), joinSome(": ", "Failed items score zero and stay in n", causes(statuses))+".")
+		note(v.has(hasFailures), lists.JoinSome(": ", "Failed items score zero and stay in n", causes(statuses))+".")
 		note(v.has(incomplete), "Incomplete: "+incompleteNote)
 	} else {
 		note(v.hasEstimate(hasFolds), "A score pools the items of all folds.")
@@ -97,8 +98,8 @@ func (v *view) commonNotes() []string {
 	sets := map[string][]string{}
 	for _, cell := range v.cells {
 		if cell.Prepared != "" {
-			kinds = appendNew(kinds, cell.Prepared)
-			sets[cell.Prepared] = appendNew(sets[cell.Prepared], cmp.Or(cell.Family, cell.Dataset)+" "+cell.Split)
+			kinds = lists.AppendNew(kinds, cell.Prepared)
+			sets[cell.Prepared] = lists.AppendNew(sets[cell.Prepared], cmp.Or(cell.Family, cell.Dataset)+" "+cell.Split)
 		}
 	}
 	for _, kind := range kinds {
@@ -144,10 +145,10 @@ func cautionNotes(estimates []metrics.Estimate) []string {
 func cautions(estimates []metrics.Estimate) string {
 	var reasons []string
 	for _, e := range estimates {
-		reasons = appendNew(reasons, e.Caution)
+		reasons = lists.AppendNew(reasons, e.Caution)
 	}
 	slices.Sort(reasons)
-	return joinSome(", or ", reasons...)
+	return lists.JoinSome(", or ", reasons...)
 }
 
 // estimates returns those of some cells on the metrics shown.
@@ -187,7 +188,7 @@ func (v *view) remarks() []string {
 	for _, metric := range v.metrics {
 		for _, cell := range v.cells {
 			if signature := cell.Metrics[metric].Signature; signature != "" {
-				remarks = appendNew(remarks, "Signature of "+metric+": "+signature)
+				remarks = lists.AppendNew(remarks, "Signature of "+metric+": "+signature)
 			}
 		}
 	}
@@ -197,16 +198,16 @@ func (v *view) remarks() []string {
 		for _, cell := range g.cells {
 			for _, message := range append([]string{cell.Incomplete}, cell.Warnings...) {
 				if message != "" {
-					messages, raisedBy[message] = appendNew(messages, message), append(raisedBy[message], v.label(*cell))
+					messages, raisedBy[message] = lists.AppendNew(messages, message), append(raisedBy[message], v.label(*cell))
 				}
 			}
 		}
 		for _, message := range messages {
 			place := g.name()
 			if len(raisedBy[message]) < len(g.cells) {
-				place = joinSome(", ", place, strings.Join(raisedBy[message], "; "))
+				place = lists.JoinSome(", ", place, strings.Join(raisedBy[message], "; "))
 			}
-			remarks = append(remarks, joinSome(" for ", "Warning", place)+": "+message)
+			remarks = append(remarks, lists.JoinSome(" for ", "Warning", place)+": "+message)
 		}
 	}
 	return remarks

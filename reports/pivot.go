@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -208,7 +209,7 @@ func (p *pivot) table(columns []column) *table.Table {
 func (p *pivot) constant(d string) string {
 	var texts []string
 	for _, at := range p.scores {
-		texts = appendNew(texts, p.value(at.result, at.metric, d).text)
+		texts = lists.AppendNew(texts, p.value(at.result, at.metric, d).text)
 	}
 	if p.names(d) || len(texts) != 1 {
 		return ""

@@ -3,6 +3,7 @@ package reports
 import (
 	"slices"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/results"
@@ -29,7 +30,7 @@ func (v *view) plots(dir string) ([]plot, error) {
 		if d == nil {
 			return
 		}
-		name := slug.Make(joinSome("-", words...), "plot")
+		name := slug.Make(lists.JoinSome("-", words...), "plot")
 		for slices.ContainsFunc(plots, func(p plot) bool { return p.name == name }) {
 			name += "-"
 		}
@@ -63,7 +64,7 @@ func (v *view) outputs() []string {
 	var outputs []string
 	for _, cell := range v.cells {
 		if cell.Output != "" {
-			outputs = appendNew(outputs, cell.Output)
+			outputs = lists.AppendNew(outputs, cell.Output)
 		}
 	}
 	return padded(outputs, 1)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -24,7 +25,7 @@ func plotsOf(t *testing.T, dir string, summary *results.Summary) (plots []plot, 
 		t.Fatal(err)
 	}
 	for _, p := range plots {
-		names = joinSome(" ", names, p.name)
+		names = lists.JoinSome(" ", names, p.name)
 	}
 	return plots, names
 }

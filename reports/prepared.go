@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -19,10 +20,10 @@ func (v *view) preparedTable() *table.Table {
 	blocks := map[[2]string][]results.PreparedSplit{}
 	for _, split := range v.summary.Prepared {
 		for _, reason := range slices.Sorted(maps.Keys(split.Dropped)) {
-			reasons = appendNew(reasons, reason)
+			reasons = lists.AppendNew(reasons, reason)
 		}
 		block := [2]string{strings.TrimSuffix(split.Dataset, "/"+split.Language), split.Split}
-		order, blocks[block] = appendNew(order, block), append(blocks[block], split)
+		order, blocks[block] = lists.AppendNew(order, block), append(blocks[block], split)
 	}
 	if order == nil {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
@@ -156,7 +157,7 @@ func (v *view) publishedTable(shown, all []claim) *table.Table {
 			shared = append(shared, stubs[0][i])
 		}
 	}
-	t.Title = v.withLimit(joinSome(": ", "Published and measured", joinSome("; ", shared...)))
+	t.Title = v.withLimit(lists.JoinSome(": ", "Published and measured", lists.JoinSome("; ", shared...)))
 	t.Columns = slices.Concat(t.Columns, columnsOf(table.Score, "Published", "Measured"), columnsOf(table.Number, "Difference"), columnsOf(table.Text, "Inside"))
 
 	var order []string
@@ -167,7 +168,7 @@ func (v *view) publishedTable(shown, all []claim) *table.Table {
 			row = append(row, table.Entry{Text: stubs[i][stub]})
 		}
 		key := fmt.Sprintf("%q", stubs[i][:dataset+2])
-		order, groups[key] = appendNew(order, key), append(groups[key], append(row, v.comparison(c)...))
+		order, groups[key] = lists.AppendNew(order, key), append(groups[key], append(row, v.comparison(c)...))
 	}
 	for _, key := range order {
 		t.Groups = append(t.Groups, groups[key])
@@ -245,7 +246,7 @@ func modelsNote(cells []*results.Cell) []string {
 	for _, cell := range cells {
 		for _, key := range slices.Sorted(maps.Keys(cell.Params)) {
 			if strings.HasPrefix(key, "models.") && lastKey(key) == "model" && strings.Count(key, ".") == 2 {
-				used = appendNew(used, fmt.Sprint(cell.Params[key]))
+				used = lists.AppendNew(used, fmt.Sprint(cell.Params[key]))
 			}
 		}
 	}

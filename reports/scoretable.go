@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -58,14 +59,14 @@ func (v *view) title(p *pivot) string {
 		if metric != "" {
 			metric = v.scaled(metric)
 		}
-		title = joinSome(": ", v.name, joinSome(", ", metric, p.constant(byDataset), p.constant(bySplit)))
+		title = lists.JoinSome(": ", v.name, lists.JoinSome(", ", metric, p.constant(byDataset), p.constant(bySplit)))
 	}
 	return v.withLimit(title)
 }
 
 func (v *view) withLimit(title string) string {
 	if v.limit > 0 {
-		return joinSome(" ", title, fmt.Sprintf("(--limit %d)", v.limit))
+		return lists.JoinSome(" ", title, fmt.Sprintf("(--limit %d)", v.limit))
 	}
 	return title
 }
@@ -94,7 +95,7 @@ func (v *view) entry(at point, st style) table.Entry {
 			entry.Detail = v.interval(e)
 		}
 		if e.N != at.N && (st.listing || st.intervals) {
-			entry.Detail = joinSome(" ", entry.Detail, fmt.Sprintf("n=%d", e.N))
+			entry.Detail = lists.JoinSome(" ", entry.Detail, fmt.Sprintf("n=%d", e.N))
 		}
 	}
 	if !st.listing {
@@ -146,7 +147,7 @@ func (v *view) withSpreads(scores []column) []column {
 		if v.has(func(c *results.Cell) bool { return hasFolds(c.Metrics[metric]) }) {
 			columns = append(columns, ofCell(metric+" by fold", table.Text, func(c *results.Cell) string {
 				entry := v.spreadEntry(foldSpread(c.Metrics[metric]))
-				return joinSome(" ", entry.Text, entry.Detail)
+				return lists.JoinSome(" ", entry.Text, entry.Detail)
 			}))
 		}
 	}
@@ -247,7 +248,9 @@ func (v *view) byCell(subject string, columns []table.Column, entries func(*resu
 }
 
 // subtitle is the title of a table or plot other than the main one.
-func (v *view) subtitle(subject string) string { return v.withLimit(joinSome(": ", v.name, subject)) }
+func (v *view) subtitle(subject string) string {
+	return v.withLimit(lists.JoinSome(": ", v.name, subject))
+}
 
 func columnsOf(kind table.Kind, headings ...string) []table.Column {
 	columns := make([]table.Column, len(headings))

@@ -3,6 +3,7 @@ package reports
 import (
 	"slices"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -89,7 +90,7 @@ func shortLabels(cells []results.Cell) []string {
 	labels := make([]string, len(cells))
 	for i, cell := range cells {
 		if labels[i] = variant(cell); !shared || !slices.ContainsFunc(cell.Axes, isWord) {
-			labels[i] = joinSome(": ", cell.System, labels[i])
+			labels[i] = lists.JoinSome(": ", cell.System, labels[i])
 		}
 	}
 	return labels
@@ -110,7 +111,7 @@ func variant(cell results.Cell) string {
 			parts = append(parts, symbol(axis.Key)+"="+axis.Text())
 		}
 	}
-	return joinSome(", ", append(parts, cell.Output)...)
+	return lists.JoinSome(", ", append(parts, cell.Output)...)
 }
 
 // symbol returns an axis's key as a paper would print it.

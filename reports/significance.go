@@ -10,6 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
@@ -46,7 +49,7 @@ func (v *view) test(dir string) {
 		if t.err != nil {
 			failed = append(failed, t)
 		} else if len(t.differences) > 0 {
-			references, families[t.group] = appendNew(references, v.label(*t.reference)), append(families[t.group], t)
+			references, families[t.group] = lists.AppendNew(references, v.label(*t.reference)), append(families[t.group], t)
 		}
 	}
 	for _, family := range families {
@@ -68,7 +71,7 @@ func (v *view) test(dir string) {
 	}
 	if failed != nil {
 		v.tests.notes = append(v.tests.notes, fmt.Sprintf("Not tested, since their items cannot be paired: %d of %d cells.", len(failed), len(trials)))
-		v.warnings = append(v.warnings, fmt.Sprintf("%d cells have no significance marks: %v", len(failed), failed[0].err))
+		v.warnings = append(v.warnings, fmt.Sprintf("%s no significance marks: %v", english.Plural(len(failed), "cell has", "cells have"), failed[0].err))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -66,10 +67,10 @@ func chosenView(summary *results.Summary, flags map[string]any) (*view, error) {
 		cell := &summary.Cells[i]
 		v.cells, v.limit = append(v.cells, cell), max(v.limit, cell.Limit)
 		for _, name := range slices.Sorted(maps.Keys(cell.Metrics)) {
-			v.metrics = appendNew(v.metrics, name)
+			v.metrics = lists.AppendNew(v.metrics, name)
 		}
 		for _, axis := range cell.Axes {
-			v.axes[cell.System] = appendNew(v.axes[cell.System], axis.Key)
+			v.axes[cell.System] = lists.AppendNew(v.axes[cell.System], axis.Key)
 		}
 	}
 	if err := v.choose(flags); err != nil {
@@ -134,14 +135,14 @@ func (g group) name() string {
 	if g.languages > 0 {
 		name += fmt.Sprintf(", mean of %d languages", g.languages)
 	}
-	return joinSome(", ", name, g.split)
+	return lists.JoinSome(", ", name, g.split)
 }
 
 // shortNames names groups by their languages if they differ in nothing else,
 // and then also returns what they share.
 func shortNames(groups []group) (names []string, shared string) {
 	rest := func(g group) string {
-		return joinSome(", ", withPreparation(g.cells[0].Family, g.cells[0]), g.split)
+		return lists.JoinSome(", ", withPreparation(g.cells[0].Family, g.cells[0]), g.split)
 	}
 	alike := len(groups) > 1 && !slices.ContainsFunc(groups, func(g group) bool { return g.cells[0].Family == "" || rest(g) != rest(groups[0]) })
 	for _, g := range groups {
@@ -201,14 +202,6 @@ func causes(statuses map[string]int) string {
 	return strings.Join(parts, ", ")
 }
 
-// appendNew appends the value unless the list has it.
-func appendNew[T comparable](list []T, value T) []T {
-	if slices.Contains(list, value) {
-		return list
-	}
-	return append(list, value)
-}
-
 func distinct(texts []string) bool {
 	return len(slices.Compact(slices.Sorted(slices.Values(texts)))) == len(texts)
 }
@@ -216,9 +209,4 @@ func distinct(texts []string) bool {
 func isNumber(text string) bool {
 	_, err := strconv.ParseFloat(text, 64)
 	return err == nil
-}
-
-// joinSome joins the parts that are not empty.
-func joinSome(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
@@ -83,7 +84,7 @@ func Compare(ctx context.Context, runs []*Run, options CompareOptions) (*Compari
 	c := &Comparison{Procedure: options.procedure()}
 	all, c.Warnings = complete(all)
 	if len(all) < 2 {
-		return nil, fault.Inputf("%s", joinSome("\n", append(c.Warnings, "there are no two complete cells to compare: name a second folder, or choose more cells")...))
+		return nil, fault.Inputf("%s", lists.JoinSome("\n", append(c.Warnings, "there are no two complete cells to compare: name a second folder, or choose more cells")...))
 	}
 	names, err := metricsOf(all, options.Metrics)
 	if err != nil {
@@ -116,7 +117,7 @@ func Compare(ctx context.Context, runs []*Run, options CompareOptions) (*Compari
 		}
 	}
 	if c.Contrasts == nil {
-		return nil, fault.Inputf("%s", joinSome("\n", append(c.Warnings, "no two of the cells share a dataset, a split and a metric, so there is nothing to compare")...))
+		return nil, fault.Inputf("%s", lists.JoinSome("\n", append(c.Warnings, "no two of the cells share a dataset, a split and a metric, so there is nothing to compare")...))
 	}
 	return c, nil
 }
@@ -213,7 +214,7 @@ func (c *Comparison) pairsOf(g *group, first *Run, baselines []*entrant, options
 			if namesake := g.named(first.Dir + ": " + e.cell().Label()); namesake != nil {
 				pairs = append(pairs, pair{e, namesake})
 			} else {
-				c.Warnings = appendNew(c.Warnings, fmt.Sprintf("%s is left out: %s has no cell of that name", e.name, first.Dir))
+				c.Warnings = lists.AppendNew(c.Warnings, fmt.Sprintf("%s is left out: %s has no cell of that name", e.name, first.Dir))
 			}
 		case !options.ByName && !slices.Contains(own, e):
 			likeness := func(other *entrant) int { return paired.Likeness(e.cell(), other.cell()) }
@@ -249,7 +250,7 @@ func means(groups []*group, bouts []bout) (all []bout) {
 	for _, g := range groups {
 		k := key{g.entrants[0].cell().Family, g.split}
 		if i := slices.IndexFunc(bouts, func(b bout) bool { return b.dataset == g.dataset && b.split == g.split }); i >= 0 && k.family != "" {
-			order, members[k] = appendNew(order, k), append(members[k], bouts[i].pairs)
+			order, members[k] = lists.AppendNew(order, k), append(members[k], bouts[i].pairs)
 		}
 	}
 	for _, k := range order {
@@ -278,7 +279,7 @@ func (c *Comparison) test(ctx context.Context, b bout, metric string, test metri
 		if _, second := p.against.samples[metric]; first && second {
 			pairs = append(pairs, p)
 		} else if first != second {
-			c.Warnings = appendNew(c.Warnings, fmt.Sprintf("%s is compared only where both cells have it", metric))
+			c.Warnings = lists.AppendNew(c.Warnings, fmt.Sprintf("%s is compared only where both cells have it", metric))
 		}
 	}
 	contrasts, ps := make([]Contrast, len(pairs)), make([]float64, len(pairs))
@@ -295,7 +296,7 @@ func (c *Comparison) test(ctx context.Context, b bout, metric string, test metri
 	for i, p := range metrics.Holm(ps) {
 		contrasts[i].HolmP, contrasts[i].Significant = p, p <= c.Alpha
 	}
-	c.Contrasts, c.Warnings = append(c.Contrasts, contrasts...), appendNew(c.Warnings, c.coarse(len(pairs))...)
+	c.Contrasts, c.Warnings = append(c.Contrasts, contrasts...), lists.AppendNew(c.Warnings, c.coarse(len(pairs))...)
 	return err
 }
 

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/metrics"
@@ -109,7 +110,7 @@ type group struct {
 	entrants       []*entrant
 }
 
-func (g *group) name() string { return joinSome(" ", g.dataset, g.split) }
+func (g *group) name() string { return lists.JoinSome(" ", g.dataset, g.split) }
 
 func (g *group) named(name string) *entrant {
 	if i := slices.IndexFunc(g.entrants, func(e *entrant) bool { return e.name == name }); i >= 0 {
@@ -160,7 +161,7 @@ func metricsOf(all []*entrant, asked []string) ([]string, error) {
 	for _, e := range all {
 		for _, name := range e.run.Summary.Metrics {
 			if _, ok := e.cell().Metrics[name]; ok {
-				stored = appendNew(stored, name)
+				stored = lists.AppendNew(stored, name)
 			}
 		}
 	}
@@ -169,7 +170,7 @@ func metricsOf(all []*entrant, asked []string) ([]string, error) {
 		if i < 0 {
 			return nil, fault.Inputf("the results hold no scores of that metric: %w", suggest.Unknown("metric", name, stored))
 		}
-		chosen = appendNew(chosen, stored[i])
+		chosen = lists.AppendNew(chosen, stored[i])
 	}
 	if len(stored) == 0 {
 		return nil, fault.Inputf("the results list no metric")
@@ -216,7 +217,7 @@ func each(ctx context.Context, n int, do func(i int) error) error {
 func preparations(all []*entrant) (warnings []string) {
 	for _, e := range all {
 		if cell := e.cell(); cell.Prepared != "" {
-			warnings = appendNew(warnings, fmt.Sprintf("%s %s in %s is %s data, not the split as released", cmp.Or(cell.Family, cell.Dataset), cell.Split, e.run.Dir, cell.Prepared))
+			warnings = lists.AppendNew(warnings, fmt.Sprintf("%s %s in %s is %s data, not the split as released", cmp.Or(cell.Family, cell.Dataset), cell.Split, e.run.Dir, cell.Prepared))
 		}
 	}
 	return warnings
@@ -233,17 +234,4 @@ func limitWarnings(runs ...*Run) (warnings []string) {
 		}
 	}
 	return warnings
-}
-
-func appendNew[T comparable](list []T, values ...T) []T {
-	for _, value := range values {
-		if !slices.Contains(list, value) {
-			list = append(list, value)
-		}
-	}
-	return list
-}
-
-func joinSome(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

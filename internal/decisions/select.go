@@ -13,6 +13,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/metrics"
@@ -122,7 +123,7 @@ func Select(ctx context.Context, run *Run, options SelectOptions) (*Selection, e
 func chooseSplit(run *Run, scored []*entrant, named string) (string, error) {
 	var splits []string
 	for _, e := range scored {
-		splits = appendNew(splits, e.cell().Split)
+		splits = lists.AppendNew(splits, e.cell().Split)
 	}
 	allowed := slices.DeleteFunc(slices.Clone(splits), IsTestName)
 	switch {
@@ -137,9 +138,9 @@ func chooseSplit(run *Run, scored []*entrant, named string) (string, error) {
 	case len(allowed) == 1:
 		return allowed[0], nil
 	case len(allowed) > 1:
-		return "", fault.Inputf("%s has no split named dev: choose one of %s with --split", run.Dir, joinSome(", ", allowed...))
+		return "", fault.Inputf("%s has no split named dev: choose one of %s with --split", run.Dir, lists.JoinSome(", ", allowed...))
 	case len(splits) > 0:
-		return "", fault.Inputf("%s has scores only on %s: %s", run.Dir, joinSome(", ", splits...), NotOnTest)
+		return "", fault.Inputf("%s has scores only on %s: %s", run.Dir, lists.JoinSome(", ", splits...), NotOnTest)
 	}
 	return "", fault.Inputf("%s has no scores to select by: run the grid on a dev split with gold", run.Dir)
 }
@@ -162,7 +163,7 @@ func (s *Selection) chooseAll(ctx context.Context, groups []*group, options Sele
 			if !slices.Contains(members, nil) && g == groups[0] {
 				everywhere = append(everywhere, meanOf(members))
 			} else if slices.Contains(members, nil) && !e.cell().Baseline {
-				s.Warnings = appendNew(s.Warnings, fmt.Sprintf("%s has no part in the overall choice, because some dataset lacks it", e.name))
+				s.Warnings = lists.AppendNew(s.Warnings, fmt.Sprintf("%s has no part in the overall choice, because some dataset lacks it", e.name))
 			}
 		}
 	}
@@ -181,7 +182,7 @@ func (s *Selection) chooseAll(ctx context.Context, groups []*group, options Sele
 		return err
 	}
 	for _, c := range choices {
-		s.Warnings = appendNew(s.Warnings, s.coarse(len(c.Candidates)-1)...)
+		s.Warnings = lists.AppendNew(s.Warnings, s.coarse(len(c.Candidates)-1)...)
 		if best := c.Candidates[0]; best.Baseline {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("on %s no system beats the trivial baseline %s", c.name(), best.Name))
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -25,7 +26,7 @@ func differingSettings(p pair) []Setting {
 		}
 	}
 	differing := []Setting{}
-	for _, key := range appendNew(slices.Sorted(maps.Keys(first)), slices.Sorted(maps.Keys(second))...) {
+	for _, key := range lists.AppendNew(slices.Sorted(maps.Keys(first)), slices.Sorted(maps.Keys(second))...) {
 		if first[key] != second[key] {
 			differing = append(differing, Setting{key, first[key], second[key]})
 		}

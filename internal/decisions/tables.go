@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/metrics"
 )
@@ -41,12 +42,12 @@ type doubts struct{ cautions, failures []string }
 
 func (d *doubts) addFailures(side Side, place string) {
 	if side.Failed > 0 {
-		d.failures = appendNew(d.failures, fmt.Sprintf("%d of %s on %s", side.Failed, side.Name, place))
+		d.failures = lists.AppendNew(d.failures, fmt.Sprintf("%d of %s on %s", side.Failed, side.Name, place))
 	}
 }
 
 func (d *doubts) notes() (notes []string) {
-	if reasons := joinSome(", or ", slices.Clone(d.cautions)...); reasons != "" {
+	if reasons := lists.JoinSome(", or ", slices.Clone(d.cautions)...); reasons != "" {
 		notes = append(notes, "An interval with a question mark may be too narrow: "+reasons+".")
 	}
 	if d.failures != nil {
@@ -108,7 +109,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 			t.Groups = append(t.Groups, nil)
 		}
 		d := x.Difference
-		told.cautions = appendNew(told.cautions, x.Caution)
+		told.cautions = lists.AppendNew(told.cautions, x.Caution)
 		last := &t.Groups[len(t.Groups)-1]
 		*last = append(*last, slices.Concat(
 			row(x.Dataset, x.Split, x.Metric, x.Against.Name, x.System.Name, style.score(x.System.Value), style.score(x.Against.Value)),
@@ -116,9 +117,9 @@ func (c *Comparison) Table(style Style) *table.Table {
 			row(probability(d.P), probability(x.HolmP), fmt.Sprintf("%d/%d/%d", d.Wins, d.Ties, d.Losses), x.verdict()),
 		))
 		if !style.Brief && (len(x.Settings) != 1 || x.Settings[0].Key != "pred") { // a scored file's name says as much
-			settings = appendNew(settings, x.settingsNote())
+			settings = lists.AppendNew(settings, x.settingsNote())
 		}
-		if place := joinSome(" ", x.Dataset, x.Split); !x.Mean {
+		if place := lists.JoinSome(" ", x.Dataset, x.Split); !x.Mean {
 			told.addFailures(x.System, place)
 			told.addFailures(x.Against, place)
 		}
@@ -128,7 +129,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 	if oneBaseline {
 		constant[len(constant)-1] = "against " + constant[len(constant)-1]
 	}
-	t.Title = cmp.Or(joinSome(", ", constant...), "Paired comparisons")
+	t.Title = cmp.Or(lists.JoinSome(", ", constant...), "Paired comparisons")
 	t.Notes = []string{
 		fmt.Sprintf("p is by the %s, and Holm p is corrected within each dataset, split and metric.", c.Procedure),
 		fmt.Sprintf("A verdict needs a Holm p of at most %g. Unclear does not mean equal: the interval says how large the difference may be.", c.Alpha),
@@ -223,7 +224,7 @@ func (s *Selection) Table(style Style) *table.Table {
 				g = append(g, slices.Concat(start, row("chosen", "", share, style.score(c.Optimism), style.score(c.Expected))))
 			case x.Close:
 				g = append(g, slices.Concat(start, table.Row{style.difference(x.Behind, x.Caution)}, row(probability(x.HolmP), share, "", "")))
-				told.cautions = appendNew(told.cautions, x.Caution)
+				told.cautions = lists.AppendNew(told.cautions, x.Caution)
 			default:
 				hidden++
 			}
@@ -231,7 +232,7 @@ func (s *Selection) Table(style Style) *table.Table {
 		}
 		t.Groups = append(t.Groups, g)
 	}
-	t.Title = joinSome(", ", append(foldConstant(t, 1), "selected on "+cmp.Or(s.Split, "the gold file"))...)
+	t.Title = lists.JoinSome(", ", append(foldConstant(t, 1), "selected on "+cmp.Or(s.Split, "the gold file"))...)
 	t.Notes = []string{
 		fmt.Sprintf("Under each choice stand the systems that a %s cannot tell from it, at %g after Holm's correction.", s.Procedure, s.Alpha),
 		"Best in: the share of resamples in which the system comes first. Flattered by: the luck in the best score, which new items will not repeat.",

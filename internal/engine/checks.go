@@ -10,6 +10,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/config"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/metrics"
@@ -99,7 +100,7 @@ func (p *pass) review(ctx context.Context, a attempt, output string) (review, er
 	ctx, record := trace.Start(ctx)
 	if !ok { // a plan counts the calls that the missing reply will lead to
 		trace.Guess(ctx)
-		prediction.Text = a.item.Input.Text + " (" + output + ")"
+		prediction.Text = a.source(p.method.Task) + " (" + output + ")"
 	}
 	r := review{scores: map[string]float64{}}
 	for _, c := range p.checks {
@@ -128,7 +129,7 @@ func (a attempt) source(task datasets.Task) string {
 	}
 	var texts []string
 	for _, passage := range a.trace.Evidence {
-		texts = appendNew(texts, passage.Text)
+		texts = lists.AppendNew(texts, passage.Text)
 	}
 	return strings.Join(texts, "\n")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/config"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -52,7 +53,7 @@ func (e *Experiment) named(name string) ([]*dataset, error) {
 	var known []string
 	var found []*dataset
 	for _, d := range e.datasets {
-		known = appendNew(appendNew(known, d.family), d.name)
+		known = lists.AppendNew(lists.AppendNew(known, d.family), d.name)
 		if d.name == name || d.family == name {
 			found = append(found, d)
 		}

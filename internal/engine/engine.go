@@ -19,6 +19,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/config"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/slurm"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/internal/textfile"
@@ -181,7 +182,7 @@ func (e *Experiment) readTop() error {
 		}
 	}
 	for _, split := range splits {
-		e.splits = appendNew(e.splits, strings.TrimSpace(split))
+		e.splits = lists.AppendNew(e.splits, strings.TrimSpace(split))
 	}
 	if len(e.splits) == 0 {
 		return errors.New(`key "splits": name one split or more`)
@@ -203,12 +204,4 @@ func (e *Experiment) readTop() error {
 	}
 	_, err = e.parseMetrics(nil, "")
 	return err
-}
-
-// appendNew appends value unless list has it.
-func appendNew(list []string, value string) []string {
-	if slices.Contains(list, value) {
-		return list
-	}
-	return append(list, value)
 }

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/claimgrid/claimgrid/internal/catalog"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/textfile"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
@@ -116,7 +117,7 @@ func (f *files) locate(id fileName) (string, error) {
 		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 			return path, nil
 		}
-		tried = appendNew(tried, path)
+		tried = lists.AppendNew(tried, path)
 	}
 	err := fmt.Errorf("there is no file %s (%s)", strings.Join(tried, " or "), cure)
 	if id.kind == settings.Prompt {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/engine/internal/folds"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -112,7 +113,7 @@ func (e *Experiment) buildFolds(w *workspace, p *pass, rows *splitRows) error {
 			if slices.ContainsFunc(parts, func(other *pass) bool { return !slices.Contains(other.caveats, caveat) }) {
 				caveat = fmt.Sprintf("fold %d: %s", i+1, caveat)
 			}
-			p.caveats = appendNew(p.caveats, caveat)
+			p.caveats = lists.AppendNew(p.caveats, caveat)
 		}
 	}
 	p.runner = runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {

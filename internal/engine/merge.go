@@ -11,6 +11,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/results"
@@ -124,7 +125,7 @@ func (m *merger) summarize() {
 		from := m.origin[cell.ID]
 		for _, name := range slices.Concat(from.order[cell.ID], from.Metrics) {
 			if _, scored := cell.Metrics[name]; scored || slices.Contains(from.order[cell.ID], name) {
-				s.Metrics = appendNew(s.Metrics, name)
+				s.Metrics = lists.AppendNew(s.Metrics, name)
 			}
 		}
 		for _, record := range from.Derived {
@@ -158,7 +159,7 @@ func (m *merger) summarize() {
 			warnings = append(warnings, fmt.Sprintf("some cells were made by claimgrid %s, and others by %s", provenance.Version, version))
 		}
 		for _, warning := range warnings {
-			s.Warnings = appendNew(s.Warnings, warning)
+			s.Warnings = lists.AppendNew(s.Warnings, warning)
 		}
 	}
 	s.Models = sumUses(uses)
@@ -256,7 +257,7 @@ func (m *merger) joinCaches() (string, error) {
 	var caches []string
 	for _, from := range m.sources {
 		if cache := folders.ReadPlaces(from.dir).Cache; len(from.Models) > 0 && cache != "" {
-			caches = appendNew(caches, cache)
+			caches = lists.AppendNew(caches, cache)
 		}
 	}
 	if len(caches) < 2 {

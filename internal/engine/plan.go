@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
@@ -98,7 +99,7 @@ func (e *Experiment) listAbsent(plan *Plan, skipped []*job) {
 		}
 		for _, spec := range specs {
 			for _, name := range e.files.absent(spec) {
-				names = appendNew(names, name)
+				names = lists.AppendNew(names, name)
 			}
 		}
 	}

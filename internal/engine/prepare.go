@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/rehearsal"
 	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/internal/training"
@@ -110,7 +111,7 @@ func (e *Experiment) prepare(w *workspace) ([]*pass, error) {
 		case fault.EndsRun(err) && !fault.IsInput(err):
 			return nil, err
 		default:
-			faults = appendNew(faults, e.inputError(err).Error())
+			faults = lists.AppendNew(faults, e.inputError(err).Error())
 		}
 	}
 	if len(faults) > 0 {
@@ -232,7 +233,7 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 }
 
 func (e *Experiment) warn(format string, args ...any) {
-	e.warnings = appendNew(e.warnings, fmt.Sprintf(format, args...))
+	e.warnings = lists.AppendNew(e.warnings, fmt.Sprintf(format, args...))
 }
 
 // parseMetrics returns the experiment's metrics for a dataset. With no labels

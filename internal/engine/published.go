@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/config"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/internal/terms"
 	"github.com/claimgrid/claimgrid/metrics"
@@ -130,7 +131,7 @@ func (e *Experiment) checkSplitOfFigure(name string) error {
 	known := standardSplits()
 	for _, d := range e.datasets {
 		for _, s := range d.splits {
-			known = appendNew(known, s.name)
+			known = lists.AppendNew(known, s.name)
 		}
 	}
 	if slices.Contains(known, name) || e.reshaped() {
@@ -172,7 +173,7 @@ func (e *Experiment) datasetsOfFigure(f *figure, name, language string) ([]*data
 	var found []*dataset
 	for _, d := range e.datasets {
 		if names = append(names, d.name, d.family); d.evaluate {
-			families = appendNew(families, d.family)
+			families = lists.AppendNew(families, d.family)
 		}
 	}
 	if name == "" && len(families) > 1 {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/models"
@@ -184,7 +185,7 @@ func (r *run) count(calls []trace.Call) {
 			use = &results.ModelUse{Name: call.Model}
 			r.uses[call.Model] = use
 		}
-		use.Identities = appendNew(use.Identities, call.Identity)
+		use.Identities = lists.AppendNew(use.Identities, call.Identity)
 		switch call.Origin {
 		case trace.Endpoint:
 			use.Calls++
@@ -222,12 +223,12 @@ func (r *run) summarize(passes []*pass) (*results.Summary, folders.Recipe) {
 	summary.Metrics = []string{}
 	for _, p := range passes {
 		for _, metric := range p.metrics {
-			summary.Metrics = appendNew(summary.Metrics, metric.Name)
+			summary.Metrics = lists.AppendNew(summary.Metrics, metric.Name)
 		}
 	}
 	for _, cell := range summary.Cells {
 		for _, name := range slices.Sorted(maps.Keys(cell.Metrics)) {
-			summary.Metrics = appendNew(summary.Metrics, name)
+			summary.Metrics = lists.AppendNew(summary.Metrics, name)
 		}
 	}
 	var recipe folders.Recipe

@@ -9,6 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
@@ -79,7 +80,7 @@ func (e *Experiment) Open(ctx context.Context, options RunOptions) (*Service, er
 func (s *Service) Close() error { return s.close() }
 
 func (s *Service) warn(format string, args ...any) {
-	s.Warnings = appendNew(s.Warnings, fmt.Sprintf(format, args...))
+	s.Warnings = lists.AppendNew(s.Warnings, fmt.Sprintf(format, args...))
 }
 
 // openSystems adds each cell once, on the first of its dataset's splits.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/config"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/preparation"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -66,7 +67,7 @@ func stepsFor(split string, steps []*dataStep) (applied []*dataStep, prepared st
 	var words []string
 	for _, step := range steps {
 		if step.splits == nil || slices.Contains(step.splits, split) {
-			applied, words = append(applied, step), appendNew(words, step.method.Result)
+			applied, words = append(applied, step), lists.AppendNew(words, step.method.Result)
 		}
 	}
 	return applied, strings.Join(words, ", ")

@@ -16,6 +16,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/claims"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/internal/slurm"
@@ -149,7 +150,7 @@ func (s *submission) readQueue(ctx context.Context) error {
 			orders[task.JobName] = o
 		}
 		if o.Digest != s.digest || task.Index >= len(o.Tasks) {
-			foreign = appendNew(foreign, task.JobID)
+			foreign = lists.AppendNew(foreign, task.JobID)
 			continue
 		}
 		if s.queued[o.Phase] == nil {
@@ -227,7 +228,7 @@ func (s *submission) unqueued(p phase, tasks []int) []int {
 // jobIDs returns those of the jobs that a phase had in the queue.
 func (s *submission) jobIDs(p phase) (ids []string) {
 	for _, task := range s.queued[p] {
-		ids = appendNew(ids, task.JobID)
+		ids = lists.AppendNew(ids, task.JobID)
 	}
 	slices.Sort(ids)
 	return ids

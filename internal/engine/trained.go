@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
@@ -58,7 +59,7 @@ func mergeDerived(list []results.DerivedModel, record results.DerivedModel) []re
 	}
 	list[i].Outcome = cmp.Or(list[i].Outcome, record.Outcome)
 	for _, id := range record.Cells {
-		list[i].Cells = appendNew(list[i].Cells, id)
+		list[i].Cells = lists.AppendNew(list[i].Cells, id)
 	}
 	return list
 }

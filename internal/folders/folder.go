@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/gofrs/flock"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
@@ -118,7 +119,7 @@ func (f *Folder) Finish(summary *results.Summary, recipe Recipe) error {
 	}
 	if f.displaced > 0 {
 		summary.Warnings = append(summary.Warnings, fmt.Sprintf(
-			"%d cells of an earlier run are no longer in the tables, and were moved to %s/", f.displaced, supersededFolder))
+			"%s no longer in the tables, and moved to %s/", english.Plural(f.displaced, "cell of an earlier run is", "cells of an earlier run are"), supersededFolder))
 	}
 	if err := recipe.write(f.dir); err != nil {
 		return err

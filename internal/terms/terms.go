@@ -102,12 +102,12 @@ func (f Filter) Shows(cell *results.Cell) bool {
 
 // Check refuses a key or a value that no cell has, and terms that leave no cell.
 func (f Filter) Check(cells []*results.Cell) error {
-	offered := map[string][]string{}
+	offered, seen := map[string][]string{}, map[[2]string]bool{}
 	for _, cell := range cells {
 		for key, values := range traits(cell) {
 			for _, value := range values {
-				if !slices.Contains(offered[key], value) {
-					offered[key] = append(offered[key], value)
+				if pair := [2]string{key, value}; !seen[pair] {
+					offered[key], seen[pair] = append(offered[key], value), true
 				}
 			}
 		}

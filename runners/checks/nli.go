@@ -41,6 +41,9 @@ type inference struct {
 func (m inference) check(ctx context.Context, source, text string) (float64, error) {
 	half := m.window / 2
 	parts, pieces := cut(source, half), cut(text, half)
+	if last := len(parts) - 1; len(pieces) > len(parts) { // so that a plan can bound the calls by the source
+		pieces = append(pieces[:last], strings.Join(pieces[last:], ""))
+	}
 	var pairs []models.Pair
 	for _, piece := range pieces {
 		for i := range max(1, len(parts)-1) {

@@ -1,0 +1,22 @@
+// Package lists builds short lists, such as those of warnings and headings.
+package lists
+
+import (
+	"slices"
+	"strings"
+)
+
+// AppendNew appends the values that the list lacks.
+func AppendNew[T comparable](list []T, values ...T) []T {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
+		}
+	}
+	return list
+}
+
+// JoinSome joins the parts that are not empty.
+func JoinSome(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
