@@ -64,33 +64,34 @@ linters:
         methods:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/runners
             - pkg: github.com/claimgrid/claimgrid/preparation
+            - pkg: github.com/claimgrid/claimgrid/internal/tasks
         training:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/internal/training
         retrievers:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/retrievers
         models:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers,models,internal/modelcache}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/models
             - pkg: github.com/claimgrid/claimgrid/internal/modelcache
         results:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/results
             - pkg: github.com/claimgrid/claimgrid/internal/folders
@@ -98,7 +99,7 @@ linters:
         data:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/datasets
             - pkg: github.com/claimgrid/claimgrid/internal/audit
@@ -107,7 +108,7 @@ linters:
         metrics:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission,metrics}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission,metrics}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/metrics
         stored-results-only:
