@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -50,23 +49,10 @@ func Main(ctx context.Context, args []string, registry *components.Registry, std
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(
-		a.demoCommand(),
-		a.initCommand(),
-		a.configsCommand(),
-		a.planCommand(),
-		a.runCommand(),
-		a.scoreCommand(),
-		a.bundleCommand(),
-		a.replayCommand(),
-		a.cacheCommand(),
-		a.dataCommand(),
-		a.trainCommand(),
-		a.graphsCommand(),
-		a.referenceCommand(),
-		a.schemaCommand(),
-	)
-	root.AddCommand(slices.Concat(a.decisionCommands(), a.reportCommands(), a.serveCommands(), a.clusterCommands())...)
+	addGroup(root, "Start", a.demoCommand(), a.initCommand(), a.configsCommand(), a.referenceCommand(), a.schemaCommand())
+	addGroup(root, "Run", a.planCommand(), a.runCommand(), a.mergeCommand(), a.taskCommand(), a.scoreCommand(), a.serveCommand())
+	addGroup(root, "Result", a.reportCommand(), a.graphsCommand(), a.compareCommand(), a.selectCommand(), a.submitCommand(), a.bundleCommand(), a.replayCommand())
+	root.AddCommand(a.dataCommand(), a.cacheCommand(), a.trainCommand())
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -91,6 +77,15 @@ func Main(ctx context.Context, args []string, registry *components.Registry, std
 	default:
 		a.say("claimgrid: %v", err)
 		return exitFailed
+	}
+}
+
+// addGroup adds commands that the help lists under one heading.
+func addGroup(root *cobra.Command, name string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: name, Title: name + " Commands:"})
+	for _, command := range commands {
+		command.GroupID = name
+		root.AddCommand(command)
 	}
 }
 

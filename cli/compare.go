@@ -14,10 +14,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/table"
 )
 
-func (a *app) decisionCommands() []*cobra.Command {
-	return []*cobra.Command{a.compareCommand(), a.selectCommand(), a.submitCommand()}
-}
-
 func (a *app) compareCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "compare DIR...",

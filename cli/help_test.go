@@ -20,7 +20,7 @@ func TestEveryCommandsHelpHasAnExample(t *testing.T) {
 		if !strings.Contains(help.String(), "Examples:\n") {
 			t.Errorf("claimgrid %s has no example", strings.Join(queue[0], " "))
 		}
-		_, listed, _ := strings.Cut(help.String(), "Available Commands:")
+		_, listed, _ := strings.Cut(help.String(), " Commands:")
 		for _, match := range subcommand.FindAllStringSubmatch(listed, -1) {
 			if name := match[1]; name != "help" && name != "completion" {
 				queue = append(queue, slices.Concat(queue[0], []string{name}))

@@ -7,10 +7,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-func (a *app) clusterCommands() []*cobra.Command {
-	return []*cobra.Command{a.mergeCommand(), a.taskCommand()}
-}
-
 func (a *app) mergeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "merge DIR... --out DIR",

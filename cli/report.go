@@ -12,7 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-func (a *app) reportCommands() []*cobra.Command {
+func (a *app) reportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Draw a run's tables, plots and page again, from its stored results",
@@ -56,7 +56,7 @@ folder or changed are kept.`,
 		a.say("Tables and plots are in %s", *out)
 		return nil
 	}
-	return []*cobra.Command{command}
+	return command
 }
 
 // draw writes the reports of the results in dir, and prints their main tables.

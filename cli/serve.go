@@ -16,7 +16,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-func (a *app) serveCommands() []*cobra.Command {
+func (a *app) serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve CONFIG",
 		Short: "Offer a config's systems as a REST API and a web page",
@@ -89,5 +89,5 @@ clients send as "Authorization: Bearer TOKEN".`,
 		a.say("Serving %s. Ctrl-C stops it.", experiment.Name())
 		return s.Serve(command.Context(), listener)
 	}
-	return []*cobra.Command{command}
+	return command
 }
