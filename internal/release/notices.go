@@ -23,21 +23,25 @@ type module struct {
 // notices returns the licences and notices of all that the target's program is
 // built from: those of each package's folder, and of the folders above it.
 func (t target) notices() ([]byte, error) {
-	listing, err := t.tool("list", "-deps", "-json=Dir,Root,Module", program)
+	listing, err := t.tool("list", "-deps", "-json=Dir,Module", program)
+	if err != nil {
+		return nil, err
+	}
+	toolchain, err := t.tool("env", "GOROOT")
 	if err != nil {
 		return nil, err
 	}
 	paths := map[string]string{} // by heading
 	for decoder := json.NewDecoder(bytes.NewReader(listing)); decoder.More(); {
 		var pkg struct {
-			Dir, Root string
-			Module    *module
+			Dir    string
+			Module *module
 		}
 		if err := decoder.Decode(&pkg); err != nil {
 			return nil, err
 		}
 		if pkg.Module == nil {
-			pkg.Module = &module{Path: "Go", Dir: pkg.Root}
+			pkg.Module = &module{Path: "Go", Dir: strings.TrimSpace(string(toolchain))}
 		}
 		if err := pkg.Module.findNotices(pkg.Dir, paths); err != nil {
 			return nil, err
