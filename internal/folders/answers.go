@@ -71,6 +71,9 @@ func skimAnswers(folder fs.FS, cellID string, predictions bool) (all []Answer, o
 	for lines.Scan() {
 		line := lines.Bytes()
 		head, tail := bytes.Index(line, []byte(`,"input":`)), bytes.LastIndex(line, start)
+		if tail < 0 && !predictions { // an item without gold
+			tail = bytes.LastIndex(line, []byte(`,"status":`))
+		}
 		if head < 0 || tail < head {
 			return nil, false
 		}
