@@ -116,7 +116,7 @@ func (t target) build() (file, error) {
 		binary.name += ".exe"
 	}
 	place := filepath.Join(scratch, binary.name)
-	if _, err := t.tool("build", "-trimpath", "-ldflags=-s -w", "-o", place, program); err != nil {
+	if _, err := t.tool("build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", place, program); err != nil {
 		return file{}, err
 	}
 	binary.content, err = os.ReadFile(place)
