@@ -132,8 +132,7 @@ func besideFolder(dir, suffix string) string {
 // runQuietly is run without the table and the warning of a split without gold, which a test split is meant to be.
 func (a *app) runQuietly(ctx context.Context, experiment *engine.Experiment, options engine.RunOptions) (*results.Summary, error) {
 	progress := a.newProgress(experiment.Name())
-	options.Progress, options.Models.Notify, options.Training = progress.update, progress.note, progress.note
-	summary, err := experiment.Run(ctx, options)
+	summary, err := experiment.Run(ctx, progress.watch(options))
 	progress.close()
 	if err == nil {
 		_, err = reports.Write(options.Out, summary)

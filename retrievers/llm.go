@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
@@ -55,9 +55,9 @@ func (r *llmRanker) Search(ctx context.Context, query Query) ([]answers.Hit, err
 	if err != nil || len(candidates) == 0 {
 		return nil, err
 	}
-	query.Text = oneLine(query.Text)
+	query.Text = wording.OneLine(query.Text)
 	for i, candidate := range candidates {
-		text := oneLine(candidate.Text)
+		text := wording.OneLine(candidate.Text)
 		if runes := []rune(text); len(runes) > r.passageLength {
 			text = string(runes[:r.passageLength])
 			trace.Warn(ctx, fmt.Sprintf("%s: documents were cut to passage_length, %d characters", r.method, r.passageLength))
@@ -99,10 +99,6 @@ func (r *llmRanker) candidates(ctx context.Context, query Query) ([]datasets.Doc
 	}
 	return all, nil
 }
-
-// oneLine keeps a text from beginning a line of the prompt, where it could
-// pass for another passage.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // A judge is a chat model with the prompt that it is asked by.
 type judge struct {

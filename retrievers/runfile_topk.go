@@ -8,6 +8,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 	"github.com/claimgrid/claimgrid/trace"
@@ -43,7 +44,7 @@ func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error
 		all, warnings, err := datasets.ReadTopK(f.source.Path)
 		records := topKRecords{map[string]datasets.TopK{}, map[string]datasets.TopK{}, warnings}
 		for _, record := range slices.Backward(all) {
-			records.byID[record.QueryID], records.byClaim[oneLine(record.Claim)] = record, record
+			records.byID[record.QueryID], records.byClaim[wording.OneLine(record.Claim)] = record, record
 		}
 		return records, err
 	})
@@ -53,13 +54,13 @@ func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error
 	for _, warning := range records.warnings {
 		trace.Warn(ctx, warning)
 	}
-	claim := oneLine(query.Text)
+	claim := wording.OneLine(query.Text)
 	record, ok := records.byID[query.ID]
 	if !ok {
 		record, ok = records.byID[otherSpelling(query.ID)]
 	}
 	switch {
-	case ok && oneLine(record.Claim) == claim: // even if the claim is repeated, this is its record
+	case ok && wording.OneLine(record.Claim) == claim: // even if the claim is repeated, this is its record
 	case f.match == "claim":
 		record, ok = records.byClaim[claim]
 	case ok:

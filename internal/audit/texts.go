@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/claimgrid/claimgrid/internal/wording"
 )
 
 type digest [12]byte
@@ -20,7 +20,7 @@ func digestOf(text []byte) digest {
 type fingerprint struct{ exact, loose digest }
 
 func fingerprintOf(text string) fingerprint {
-	return fingerprint{digestOf([]byte(text)), digestOf([]byte(loosen(text)))}
+	return fingerprint{digestOf([]byte(text)), digestOf([]byte(wording.Loosen(text)))}
 }
 
 // then returns the fingerprint of one text followed by another.
@@ -41,10 +41,6 @@ func (s textSet) add(f fingerprint) (exact, loose bool) {
 	return exact, loose
 }
 
-func loosen(text string) string {
-	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(text))), " ")
-}
-
 // saysNothing reports whether a text has no letter or digit, or is what a
 // scraper, translator or spreadsheet writes in place of one.
 func saysNothing(text string) bool {
@@ -55,7 +51,7 @@ func saysNothing(text string) bool {
 	if text = strings.TrimSpace(text); len(text) > longestPlaceholder {
 		return false
 	}
-	switch loosen(text) {
+	switch wording.Loosen(text) {
 	case "none", "null", "nan", "n/a", "#n/a", "#name?", "#value!", "#ref!", "#error!", "undefined",
 		"[deleted]", "[removed]", "issue: couldn't translate":
 		return true

@@ -84,7 +84,7 @@ type Experiment struct {
 	slurm     *settings.Spec
 	report    map[string]any
 	checks    []*settings.Spec
-	figures   []figure
+	figures   []results.Figure
 
 	referred map[string]bool // the paths of the named tables that systems use
 	datasets []*dataset

@@ -59,8 +59,7 @@ func (l *lab) run(options engine.Options) *results.Summary {
 	return summary
 }
 
-// cells returns the grid's cells without running them.
-func (l *lab) cells(options engine.Options) []engine.PlannedCell {
+func (l *lab) fullPlan(options engine.Options) *engine.Plan {
 	l.Helper()
 	e, err := l.load(options)
 	if err != nil {
@@ -70,7 +69,13 @@ func (l *lab) cells(options engine.Options) []engine.PlannedCell {
 	if err != nil {
 		l.Fatal(err)
 	}
-	return plan.Cells
+	return plan
+}
+
+// cells returns the grid's cells without running them.
+func (l *lab) cells(options engine.Options) []engine.PlannedCell {
+	l.Helper()
+	return l.fullPlan(options).Cells
 }
 
 func (l *lab) out() string { return filepath.Join(l.dir, "out") }

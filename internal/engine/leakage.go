@@ -1,11 +1,8 @@
 package engine
 
 import (
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/runners"
 )
@@ -23,18 +20,14 @@ func (e *Experiment) goldSeen(env runners.Env, p *pass) map[string]bool {
 	}
 	taught := make(map[string]bool, len(known))
 	for _, item := range known {
-		taught[plainText(item.Gold.Text)] = true
+		taught[wording.Loosen(item.Gold.Text)] = true
 	}
 	seen := make(map[string]bool, len(p.items))
 	for _, item := range p.items {
-		gold := plainText(item.Gold.Text)
+		gold := wording.Loosen(item.Gold.Text)
 		seen[item.Input.ID] = gold != "" && taught[gold]
 	}
 	return seen
-}
-
-func plainText(text string) string {
-	return strings.ToLower(strings.Join(strings.Fields(norm.NFC.String(text)), " "))
 }
 
 // slice names the part of its cells that item i belongs to, if they have parts.

@@ -135,13 +135,7 @@ func (m *merger) summarize() {
 			}
 		}
 	}
-	var figures []figure
-	for _, f := range m.first.Shard.Published {
-		cells := f.Cells
-		f.Cells = nil
-		figures = append(figures, figure{f, cells})
-	}
-	s.Published = tieFigures(figures, s.Cells)
+	s.Published = tieFigures(m.first.Shard.Published, s.Cells)
 
 	provenance := *m.first.Provenance
 	provenance.Finished, provenance.Seconds, provenance.Files = time.Now().UTC().Format(time.RFC3339), 0, nil

@@ -19,12 +19,6 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// A figure is a published score, with the cells that would measure it.
-type figure struct {
-	results.Figure
-	cells []string
-}
-
 // readPublished ties the figures of the [[published]] tables to cells.
 func (e *Experiment) readPublished() error {
 	for i, table := range e.config.Published {
@@ -67,7 +61,7 @@ func (e *Experiment) readFigures(table config.Table) error {
 	digits += max(0, int(math.Ceil(math.Log10(scale))))
 
 	for _, entry := range entries {
-		f := figure{Figure: results.Figure{Source: spec.Text("source"), Digits: digits}}
+		f := results.Figure{Source: spec.Text("source"), Digits: digits}
 		f.Value, _ = strconv.ParseFloat(strconv.FormatFloat(entry.Value/scale, 'g', 12, 64), 64)
 		if f.Value < 0 || f.Value > 1 {
 			return fmt.Errorf("%s: %g is not between 0 and %g: for percentages, set scale = 100", entry.Place, entry.Value, scale)
@@ -81,7 +75,7 @@ func (e *Experiment) readFigures(table config.Table) error {
 }
 
 // tie fills in what a figure is a score of.
-func (e *Experiment) tie(f *figure, given map[string]string) error {
+func (e *Experiment) tie(f *results.Figure, given map[string]string) error {
 	take := func(key string) string {
 		defer delete(given, key)
 		return given[key]
@@ -116,11 +110,11 @@ func (e *Experiment) tie(f *figure, given map[string]string) error {
 	f.Label = results.Cell{System: v.system, Axes: v.axes, Output: output}.Label()
 	for _, j := range e.jobs {
 		if j.variant == v && j.split.name == f.Split && slices.Contains(measured, j.dataset) {
-			f.cells = append(f.cells, j.cells[slices.Index(outputsOf(v.method, v.spec), output)].ID)
+			f.Cells = append(f.Cells, j.cells[slices.Index(outputsOf(v.method, v.spec), output)].ID)
 		}
 	}
-	if len(f.cells) < len(measured) {
-		f.cells = nil
+	if len(f.Cells) < len(measured) {
+		f.Cells = nil
 	}
 	return nil
 }
@@ -168,7 +162,7 @@ func (e *Experiment) metricName(name string) (string, error) {
 }
 
 // datasetsOfFigure returns the dataset of a figure, or those whose mean it is.
-func (e *Experiment) datasetsOfFigure(f *figure, name, language string) ([]*dataset, error) {
+func (e *Experiment) datasetsOfFigure(f *results.Figure, name, language string) ([]*dataset, error) {
 	var names, families []string
 	var found []*dataset
 	for _, d := range e.datasets {
@@ -232,22 +226,23 @@ func (e *Experiment) published(cells []results.Cell) []results.Figure {
 }
 
 // tieFigures returns a config's figures for a run that has the given cells.
-func tieFigures(figures []figure, cells []results.Cell) []results.Figure {
+func tieFigures(figures []results.Figure, cells []results.Cell) []results.Figure {
 	byID := map[string]*results.Cell{}
 	for i := range cells {
 		byID[cells[i].ID] = &cells[i]
 	}
 	var list []results.Figure
 	for _, f := range figures {
-		if len(f.cells) > 0 && !slices.ContainsFunc(f.cells, func(id string) bool { return byID[id] == nil }) {
-			f.Cells = f.cells
-			for name := range byID[f.cells[0]].Metrics { // a label is spelled as its dataset does
+		if len(f.Cells) > 0 && !slices.ContainsFunc(f.Cells, func(id string) bool { return byID[id] == nil }) {
+			for name := range byID[f.Cells[0]].Metrics { // a label is spelled as its dataset does
 				if strings.EqualFold(name, f.Metric) {
 					f.Metric = name
 				}
 			}
+		} else {
+			f.Cells = nil
 		}
-		list = append(list, f.Figure)
+		list = append(list, f)
 	}
 	return list
 }

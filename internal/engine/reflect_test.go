@@ -113,15 +113,7 @@ func TestEveryStepOfReflectionHasTheUsersGuidelinesAndItsOwnTemperature(t *testi
 // planned returns a plan's total.
 func (l *lab) planned(options engine.Options) engine.Calls {
 	l.Helper()
-	e, err := l.load(options)
-	if err != nil {
-		l.Fatal(err)
-	}
-	plan, err := e.Plan(l.Context(), filepath.Join(l.dir, "cache"))
-	if err != nil {
-		l.Fatal(err)
-	}
-	return plan.Total
+	return l.fullPlan(options).Total
 }
 
 // The model here is the worst case: no claim is ever stable and no two are alike.

@@ -66,19 +66,6 @@ func newCleanLab(t *testing.T, config string, script func(scripted.Request) scri
 	}), server
 }
 
-func (l *lab) fullPlan(options engine.Options) *engine.Plan {
-	l.Helper()
-	e, err := l.load(options)
-	if err != nil {
-		l.Fatal(err)
-	}
-	plan, err := e.Plan(l.Context(), filepath.Join(l.dir, "cache"))
-	if err != nil {
-		l.Fatal(err)
-	}
-	return plan
-}
-
 func TestCleanRowsFeedExamplesAndEvaluation(t *testing.T) {
 	l, server := newCleanLab(t, cleanConfig, cleaner)
 	if plan := l.fullPlan(set()); plan.Shared.ToMake != 6 || plan.Total.ToMake != 9 || !plan.Total.AtMost || !plan.Cells[0].ItemsAtMost || len(server.Requests()) > 0 {

@@ -46,7 +46,7 @@ func leadMethod() runners.Definition {
 
 func lead(passages []datasets.Document, n int) string {
 	all := sentencesOf(passages)
-	return strings.Join(texts(all[:min(n, len(all))]), " ")
+	return strings.Join(evidence.Texts(all[:min(n, len(all))]), " ")
 }
 
 // humanMethod is the paper's baseline of verdicts from the human-written article.
@@ -54,7 +54,7 @@ func humanMethod() runners.Definition {
 	const help = "passes the evidence on as people wrote it, so that the verdict comes from the whole text"
 	return define("human", help, nil, func(runners.Env, *settings.Spec, *evidence.Finder) (summariser, error) {
 		return func(_ context.Context, in datasets.Input) (answers.Prediction, error) {
-			return answers.Prediction{Text: strings.TrimSpace(strings.Join(texts(in.Evidence), "\n"))}, nil
+			return answers.Prediction{Text: strings.TrimSpace(strings.Join(evidence.Texts(in.Evidence), "\n"))}, nil
 		}, nil
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/argument"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/evidence"
@@ -171,14 +172,12 @@ type passageView struct {
 
 // viewCase puts each text on one line, so that none can pass for another passage.
 func viewCase(in datasets.Input, answer string) caseView {
-	v := caseView{Claim: oneLine(in.Text), Answer: answer}
+	v := caseView{Claim: wording.OneLine(in.Text), Answer: answer}
 	for i, passage := range in.Evidence {
-		v.Passages = append(v.Passages, passageView{i + 1, oneLine(passage.Text)})
+		v.Passages = append(v.Passages, passageView{i + 1, wording.OneLine(passage.Text)})
 	}
 	return v
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
 	v := directView{caseView: viewCase(in, ""), Language: languages.Name(in.Language), Most: m.grounder.most}

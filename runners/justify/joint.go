@@ -44,7 +44,7 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 		return nil, err
 	}
 	return newPipeline(env, spec, finder, func(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
-		text, err := system.Summarise(ctx, in.Text, texts(in.Evidence))
+		text, err := system.Summarise(ctx, in.Text, evidence.Texts(in.Evidence))
 		if err != nil {
 			return grounder.unwritten(ctx, in.Evidence, err)
 		}

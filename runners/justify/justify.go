@@ -118,11 +118,3 @@ func withEvidence(ctx context.Context, finder *evidence.Finder, in datasets.Inpu
 	in.Evidence = found.Documents
 	return in, cmp.Or(err, found.Missing)
 }
-
-func texts(documents []datasets.Document) []string {
-	list := make([]string, len(documents))
-	for i, document := range documents {
-		list[i] = document.Text
-	}
-	return list
-}

@@ -142,9 +142,9 @@ func (g grounder) ground(ctx context.Context, p answers.Premise, passages []data
 // not fit an NLI model.
 func (g grounder) entailment(ctx context.Context, statement string, passages []datasets.Document) (source string, p float64, err error) {
 	all := sentencesOf(passages)
-	nearest := best(1, all, evidence.Likeness(statement, texts(all)))[0]
+	nearest := best(1, all, evidence.Likeness(statement, evidence.Texts(all)))[0]
 	all = slices.DeleteFunc(all, func(sentence datasets.Document) bool { return sentence.ID != nearest.ID })
-	around := strings.Join(best(3, texts(all), evidence.Likeness(statement, texts(all))), " ")
+	around := strings.Join(best(3, evidence.Texts(all), evidence.Likeness(statement, evidence.Texts(all))), " ")
 	entailments, err := g.nli.Entail(ctx, "ground", []models.Pair{{First: nearest.Text, Second: statement}, {First: around, Second: statement}})
 	if err != nil {
 		return "", 0, err

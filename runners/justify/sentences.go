@@ -72,9 +72,9 @@ func (e extractor) extract(ctx context.Context, in datasets.Input) ([]datasets.D
 		return all, nil
 	}
 	if e.embedder == nil {
-		return best(e.k, all, evidence.Likeness(in.Text, texts(all))), nil
+		return best(e.k, all, evidence.Likeness(in.Text, evidence.Texts(all))), nil
 	}
-	vectors, err := e.embedder.Embed(ctx, models.EmbedRequest{Step: "extract", Texts: append(texts(all), in.Text)})
+	vectors, err := e.embedder.Embed(ctx, models.EmbedRequest{Step: "extract", Texts: append(evidence.Texts(all), in.Text)})
 	if prompting.Awaited(err) {
 		trace.Guess(ctx)
 	}

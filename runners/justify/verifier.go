@@ -9,6 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/pairs"
 	"github.com/claimgrid/claimgrid/runners/internal/prompting"
@@ -72,7 +73,7 @@ func newPromptedVerifier(env runners.Env, spec *settings.Spec, summary pairs.Sum
 		return nil, err
 	}
 	view := func(in datasets.Input, _ []datasets.Item) any {
-		return verdictView{in.Text, strings.Join(texts(in.Evidence), "\n"), languages.Name(in.Language), env.Labels}
+		return verdictView{in.Text, strings.Join(evidence.Texts(in.Evidence), "\n"), languages.Name(in.Language), env.Labels}
 	}
 	labeller, err := prompting.NewLabeller(env, asking, prompting.Question{
 		Step: "verdict", Schema: labels.Schema(env.Labels), View: view,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
 	"github.com/claimgrid/claimgrid/settings"
@@ -57,7 +58,7 @@ func mostTypical(found []neighbours.Neighbour) string {
 		overlap := 0.0
 		for j := range found {
 			if j != i {
-				overlap += dice(words[i], words[j])
+				overlap += wording.Dice(words[i], words[j])
 			}
 		}
 		if overlap > highest {
@@ -65,14 +66,4 @@ func mostTypical(found []neighbours.Neighbour) string {
 		}
 	}
 	return claim
-}
-
-func dice(a, b map[string]bool) float64 {
-	shared := 0
-	for word := range a {
-		if b[word] {
-			shared++
-		}
-	}
-	return float64(2*shared) / float64(max(1, len(a)+len(b)))
 }

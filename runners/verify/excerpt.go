@@ -56,7 +56,7 @@ func keySentences(item datasets.Item) []sentence {
 // excerpt returns a training item's evidence, cut to as many of its key
 // sentences as fit in the given number of characters.
 func excerpt(item datasets.Item, length int) []datasets.Document {
-	if utf8.RuneCountInString(strings.Join(texts(item.Input.Evidence), "")) <= length {
+	if utf8.RuneCountInString(strings.Join(evidence.Texts(item.Input.Evidence), "")) <= length {
 		return item.Input.Evidence
 	}
 	var kept []sentence

@@ -65,18 +65,10 @@ type exampleView struct {
 
 // view returns the fields that all prompts have. Examples are answered from as much of their evidence as is shown.
 func (r reader) view(in datasets.Input, examples []datasets.Item, answer func(datasets.Item) string) promptView {
-	v := promptView{Claim: in.Text, Language: languages.Name(in.Language), Evidence: texts(in.Evidence), Labels: r.labels, Meanings: glosses(r.labels)}
+	v := promptView{Claim: in.Text, Language: languages.Name(in.Language), Evidence: evidence.Texts(in.Evidence), Labels: r.labels, Meanings: glosses(r.labels)}
 	for _, example := range examples {
 		example.Input.Evidence = excerpt(example, r.exampleLength)
-		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, answer(example), texts(example.Input.Evidence)})
+		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, answer(example), evidence.Texts(example.Input.Evidence)})
 	}
 	return v
-}
-
-func texts(documents []datasets.Document) []string {
-	list := make([]string, len(documents))
-	for i, document := range documents {
-		list[i] = document.Text
-	}
-	return list
 }

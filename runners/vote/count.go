@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
 )
 
@@ -54,7 +55,7 @@ func mostTypical(ballots []answers.Prediction) answers.Prediction {
 	for i := range ballots {
 		agreement := 0.0
 		for j := range ballots {
-			agreement += dice(grams[i], grams[j])
+			agreement += wording.Dice(grams[i], grams[j])
 		}
 		if agreement > most+rounding {
 			best, most = i, agreement
@@ -69,14 +70,4 @@ func trigrams(text string) map[string]bool {
 		grams[string(runes[i:i+3])] = true
 	}
 	return grams
-}
-
-func dice(a, b map[string]bool) float64 {
-	shared := 0
-	for gram := range a {
-		if b[gram] {
-			shared++
-		}
-	}
-	return float64(2*shared) / float64(max(1, len(a)+len(b)))
 }

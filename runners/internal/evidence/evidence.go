@@ -250,3 +250,12 @@ func first[T any](k int, list []T) []T {
 	}
 	return list[:min(k, len(list))]
 }
+
+// Texts returns the documents' texts, in order.
+func Texts(documents []datasets.Document) []string {
+	texts := make([]string, len(documents))
+	for i, document := range documents {
+		texts[i] = document.Text
+	}
+	return texts
+}

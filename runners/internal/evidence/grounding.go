@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/scripts"
 )
 
 // Quoted returns the id of the first passage that holds a sentence word for
@@ -91,7 +92,7 @@ func words(text string) []string {
 	}
 	for i, r := range runes {
 		switch {
-		case unspaced(r) || r == '%' || unicode.Is(unicode.Sc, r):
+		case scripts.Unspaced(r) || r == '%' || unicode.Is(unicode.Sc, r):
 			flush()
 			all = append(all, string(r))
 		case unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r):

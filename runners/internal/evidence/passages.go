@@ -7,6 +7,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/scripts"
 	"github.com/claimgrid/claimgrid/stages"
 )
 
@@ -73,7 +74,7 @@ func pieces(sentence string, limit int) []piece {
 	var all []piece
 	start, words, letters, afterSpace := 0, 0, 0, true
 	for i, r := range sentence {
-		begins := afterSpace || unspaced(r) && letters >= lettersPerWord
+		begins := afterSpace || scripts.Unspaced(r) && letters >= lettersPerWord
 		if afterSpace = r == ' '; afterSpace {
 			continue
 		}
@@ -83,7 +84,7 @@ func pieces(sentence string, limit int) []piece {
 			}
 			words, letters = words+1, 0
 		}
-		if unspaced(r) {
+		if scripts.Unspaced(r) {
 			letters++
 		}
 	}

@@ -62,9 +62,3 @@ func runsOn(segment, next string) bool {
 	opener, _ := utf8.DecodeRuneInString(strings.TrimPrefix(next, "("))
 	return slices.Contains(beforeName, word) || initials.MatchString(word) || unicode.IsDigit(opener) && slices.Contains(beforeNumber, word)
 }
-
-// unspaced reports whether r is a letter of a script that puts no spaces between words.
-func unspaced(r rune) bool {
-	return r >= 0x0E00 && unicode.IsLetter(r) &&
-		unicode.In(r, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Han, unicode.Hiragana, unicode.Katakana)
-}

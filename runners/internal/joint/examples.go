@@ -101,15 +101,7 @@ func naturally(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), str
 
 func (s *System) texts(ctx context.Context, query retrievers.Query, hits []answers.Hit) ([]string, error) {
 	documents, err := retrievers.Texts(ctx, s.env.Env, s.spec.Spec("evidence"), query, hits)
-	return textsOf(documents), err
-}
-
-func textsOf(documents []datasets.Document) []string {
-	texts := make([]string, len(documents))
-	for i, document := range documents {
-		texts[i] = document.Text
-	}
-	return texts
+	return evidence.Texts(documents), err
 }
 
 // rateSimilarity gives each candidate its cosine with the nearest passage of
@@ -127,7 +119,7 @@ func (s *System) rateSimilarity(ctx context.Context, search *endpoint.Retrieval,
 		s.unmatched.Add(1)
 		return nil
 	}
-	texts := append(slices.Clone(passages), textsOf(article)...)
+	texts := append(slices.Clone(passages), evidence.Texts(article)...)
 	for i := range texts {
 		texts[i] = s.partner.Joint.DocumentPrefix + texts[i]
 	}

@@ -1,0 +1,26 @@
+// Package wording compares texts apart from their case and spacing.
+package wording
+
+import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// OneLine replaces each run of white space with one space, and trims the ends.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Loosen returns one form for texts that differ only in case, spacing or the
+// composition of their accents.
+func Loosen(text string) string { return OneLine(strings.ToLower(norm.NFC.String(text))) }
+
+// Dice returns the Dice coefficient of two sets, such as of words or trigrams.
+func Dice(a, b map[string]bool) float64 {
+	shared := 0
+	for member := range a {
+		if b[member] {
+			shared++
+		}
+	}
+	return float64(2*shared) / float64(max(1, len(a)+len(b)))
+}
