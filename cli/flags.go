@@ -2,18 +2,34 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"math"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
 )
 
 // cacheFlag adds --cache to a command, and returns where its value will be.
 func cacheFlag(command *cobra.Command) *string {
 	return command.Flags().String("cache", defaultCache(), "`folder` of the cache of model replies and indexes; also set by CLAIMGRID_CACHE")
+}
+
+// budgetFlag adds --budget to a command. The options get a budget only if the flag is given.
+func budgetFlag(command *cobra.Command, options *models.Options) {
+	command.Flags().Func("budget", "spend at most this `amount`, in the currency of the config's prices", func(text string) error {
+		amount, err := strconv.ParseFloat(text, 64)
+		if err != nil || amount < 0 || math.IsNaN(amount) || math.IsInf(amount, 1) {
+			return errors.New("--budget must be 0 or more, and finite")
+		}
+		options.Budget = &amount
+		return nil
+	})
 }
 
 func defaultCache() string {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -50,7 +49,7 @@ it makes only the calls that have had no reply.`,
 	flags := command.Flags()
 	flags.StringVar(&options.Out, "out", "", "`folder` for the results (default "+resultsRoot+"/NAME)")
 	flags.BoolVar(&options.Models.Offline, "offline", false, "make no model call and need no key; name what the cache lacks")
-	budget := flags.Float64("budget", 0, "spend at most this `amount`, in the currency of the config's prices")
+	budgetFlag(command, &options.Models)
 	shard := flags.String("shard", "", "run only share `I/N` of the cells, with I from 1; merge joins the shares")
 	executor := flags.String("executor", localExecutor, "`where` the cells run: local, or slurm to submit them as the config's [slurm] table says")
 
@@ -66,12 +65,7 @@ it makes only the calls that have had no reply.`,
 		if err != nil {
 			return err
 		}
-		if options.Models.Cache = *cache; flags.Changed("budget") {
-			if *budget < 0 || math.IsNaN(*budget) || math.IsInf(*budget, 1) {
-				return fault.Inputf("--budget must be 0 or more, and finite")
-			}
-			options.Models.Budget = budget
-		}
+		options.Models.Cache = *cache
 		experiment, err := a.load(command, args[0], grid)
 		if err != nil {
 			return err

@@ -41,19 +41,14 @@ clients send as "Authorization: Bearer TOKEN".`,
 	flags.IntVar(&options.MaxRequests, "max-requests", 64, "work on at most `N` requests at once, and answer 429 to others")
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "give up on a request after this `duration`")
 	flags.BoolVar(&run.Models.Offline, "offline", false, "answer from the cache alone")
-	budget := flags.Float64("budget", 0, "spend at most this `amount`, in the currency of the config's prices")
+	budgetFlag(command, &run.Models)
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		options.Token, options.Say = os.Getenv(server.TokenVariable), a.say
 		if err := options.Check(); err != nil {
 			return fault.Input(err)
 		}
-		if run.Models.Cache = *cache; flags.Changed("budget") {
-			if !(*budget >= 0) {
-				return fault.Inputf("--budget must be 0 or more")
-			}
-			run.Models.Budget = budget
-		}
+		run.Models.Cache = *cache
 		grid.Set = slices.Insert(grid.Set, 0, "baselines=false")
 		experiment, err := a.load(command, args[0], grid)
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,7 +52,7 @@ With --check, check files made anywhere against the task's test file.`,
 	flags.StringVar(&options.Answer, "fallback-answer", "", "the label or `text` for failed items that no --fallback answers; none for a ranking")
 	flags.StringVar(&options.Tag, "tag", "", "`name` of the run in files that carry one (default the system's)")
 	flags.BoolVar(&run.Models.Offline, "offline", false, "make no model call and need no key")
-	budget := flags.Float64("budget", 0, "spend at most this `amount` on the chosen cells, and as much again on a fallback")
+	budgetFlag(command, &run.Models)
 	check := flags.Bool("check", false, "check the named files, and run nothing")
 	format := flags.String("format", "", "with --check, the `layout` of the test file: "+strings.Join(submission.Formats(), ", "))
 	test := flags.String("test", "", "with --check, the task's test `file`")
@@ -70,14 +69,10 @@ With --check, check files made anywhere against the task's test file.`,
 			return a.checkSubmissions(*format, *test, *language, args, *asJSON)
 		case len(args) > 1 || *language != "":
 			return fault.Inputf("submit takes one results folder; to check files, add --check, --format and --test")
-		case *budget < 0 || math.IsNaN(*budget):
-			return fault.Inputf("--budget must be 0 or more")
 		case strings.ContainsFunc(options.Tag, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '"' }):
 			return fault.Inputf("--tag must be one word, without quotes")
 		case flags.Changed("fallback-answer") && strings.TrimSpace(options.Answer) == "":
 			return fault.Inputf("--fallback-answer is empty, and no task takes an empty answer")
-		case flags.Changed("budget"):
-			run.Models.Budget = budget
 		}
 		stored, err := decisions.Open(args[0])
 		if err != nil {
