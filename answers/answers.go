@@ -48,6 +48,9 @@ type Gold struct {
 	Text  string `json:"text,omitempty"`
 	Label string `json:"label,omitempty"`
 
+	// OtherTexts are further references beside Text. A text scores against the one that suits it best.
+	OtherTexts []string `json:"other_texts,omitempty"`
+
 	// Relevance maps a document id to its grade. An item without judgments
 	// has an empty map and takes no part in retrieval means.
 	Relevance map[string]int `json:"relevance,omitempty"`

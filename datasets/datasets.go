@@ -113,6 +113,14 @@ type Format struct {
 	Keys      []settings.Key
 	SplitKeys []settings.Key
 
+	// Depth is the most documents that the task's official file may rank for
+	// an item, or zero if it sets no limit.
+	Depth int
+
+	// Question is what the format's labels answer, for a prompt to ask. It is
+	// empty if only the user can know.
+	Question string
+
 	// Read loads one split for a task. The spec has the keys of AllKeys.
 	Read func(task Task, spec *settings.Spec) (*Split, error)
 }

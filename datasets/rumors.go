@@ -11,6 +11,7 @@ func rumorsFormat() Format {
 		Help:  "CheckThat! 2024 task 5: rumors, each searched in its own timeline of tweets",
 		Tasks: []Task{Retrieve, Verify},
 		Keys:  labelKeys(),
+		Depth: 5,
 		Read:  readRumors,
 	}
 }

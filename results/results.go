@@ -13,7 +13,7 @@ import (
 )
 
 // Format is the version of the layout that this package writes.
-const Format = 1
+const Format = 2
 
 // A Summary is the content of summary.json.
 type Summary struct {

@@ -7,6 +7,7 @@ package trace
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"sync"
 )
@@ -44,14 +45,15 @@ const (
 
 // A Call is one chat request, or the embedding of one text.
 type Call struct {
-	Step      string    `json:"step"`  // what the call was for
-	Model     string    `json:"model"` // its name in the config
-	Key       string    `json:"key"`   // its key in the cache
-	Messages  []Message `json:"messages,omitempty"`
-	Reply     string    `json:"reply,omitempty"` // as received
-	Reasoning string    `json:"reasoning,omitempty"`
-	Status    string    `json:"status"`
-	Usage     Usage     `json:"usage"` // an estimate when the reply is missing
+	Step      string          `json:"step"`  // what the call was for
+	Model     string          `json:"model"` // its name in the config
+	Key       string          `json:"key"`   // its key in the cache
+	Messages  []Message       `json:"messages,omitempty"`
+	Schema    json.RawMessage `json:"schema,omitempty"` // that the reply was asked to follow
+	Reply     string          `json:"reply,omitempty"`  // as received
+	Reasoning string          `json:"reasoning,omitempty"`
+	Status    string          `json:"status"`
+	Usage     Usage           `json:"usage"` // an estimate when the reply is missing
 
 	// Origin differs between a run and its rerun, so it is not stored with the item.
 	Origin Origin `json:"-"`

@@ -27,7 +27,7 @@ import (
 )
 
 // format is the version of the layout that this package writes.
-const format = 1
+const format = 2
 
 const (
 	manifestEntry = "bundle.json"
