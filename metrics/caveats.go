@@ -1,15 +1,26 @@
 package metrics
 
 import (
+	"slices"
+
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/metrics/internal/words"
 )
 
 // The metrics that equal a Python original keep its blind spots, and warn of them.
 
+// InUnspacedScript reports whether a reference is written in a script without
+// spaces between words, such as Thai, whose words the official METEOR cannot see.
+func InUnspacedScript(gold answers.Gold) bool {
+	return isUnspaced(gold.Text) || slices.ContainsFunc(gold.OtherTexts, isUnspaced)
+}
+
+func isUnspaced(text string) bool { return words.UnspacedShare(text) >= 1.0/3 }
+
 func unspacedScript(c Case) string {
-	if max(words.UnspacedShare(c.Gold.Text), words.UnspacedShare(c.Prediction.Text)) < 1.0/3 {
+	if !InUnspacedScript(c.Gold) && !isUnspaced(c.Prediction.Text) {
 		return ""
 	}
 	return "the script has no spaces between words, so whole phrases are compared as one token; use METEOR:unicode or chrF"

@@ -29,6 +29,10 @@ type Options struct {
 	// name, so that names can be checked before the data is read.
 	Labels   []string
 	Language string
+
+	// Depth is the most documents that the task's official file may rank for an
+	// item, or zero if it sets no limit. Evidence below it does not count for a verdict.
+	Depth int
 }
 
 // A Request is a metric's name taken apart.
@@ -68,7 +72,7 @@ func Builtins() []Definition {
 		graded("nDCG@k", "normalized discounted cumulative gain of the first k", ndcg),
 
 		Mean("accuracy", "share of items with the right label", Label, accuracy),
-		macro("macro-F1", "unweighted mean of F1 over the fixed label set", "none", anyEvidence),
+		macroF1(),
 		strictMacroF1(),
 		perLabel("F1:LABEL", "F1 of one label", confusion.f1),
 		perLabel("P:LABEL", "precision of one label", confusion.precision),

@@ -64,22 +64,23 @@ func perLabel(name, help string, measure func(confusion) float64) Definition {
 	}}
 }
 
-// macro defines the unweighted mean of F1 over the fixed label set, which is
-// scikit-learn's f1_score with labels= and average="macro". A failed item is a
-// miss for its gold label and adds no label.
-func macro(name, help, evidence string, accept func(Case) bool) Definition {
-	return Definition{Name: name, Help: help, Kind: Label, Build: func(r Request) (Metric, error) {
-		// Sorted, so that the order in which a file shows its labels cannot move the last digit.
-		set := labelSet{slices.Sorted(slices.Values(r.Labels)), accept}
-		return Metric{
-			Signature: fmt.Sprintf("labels:%s|evidence:%s|undefined:0", strings.Join(set.labels, ","), evidence),
-			Pool:      &Pool{Width: len(set.labels) * confusionWidth, Count: set.count, Value: set.meanF1, Caveat: set.unseen, caution: rareOutcome},
-			Caveat:    set.outside,
-		}, nil
+func macroF1() Definition {
+	return Definition{Name: "macro-F1", Help: "unweighted mean of F1 over the fixed label set", Kind: Label, Build: func(r Request) (Metric, error) {
+		return macro(r.Labels, "none", func(Case) bool { return true }), nil
 	}}
 }
 
-func anyEvidence(Case) bool { return true }
+// macro is the unweighted mean of F1 over the fixed label set, which is
+// scikit-learn's f1_score with labels= and average="macro".
+func macro(labels []string, evidence string, accept func(Case) bool) Metric {
+	// Sorted, so that the order in which a file shows its labels cannot move the last digit.
+	set := labelSet{slices.Sorted(slices.Values(labels)), accept}
+	return Metric{
+		Signature: fmt.Sprintf("labels:%s|evidence:%s|undefined:0", strings.Join(set.labels, ","), evidence),
+		Pool:      &Pool{Width: len(set.labels) * confusionWidth, Count: set.count, Value: set.meanF1, Caveat: set.unseen, caution: rareOutcome},
+		Caveat:    set.outside,
+	}
+}
 
 // A labelSet keeps a confusion for each label, side by side.
 type labelSet struct {

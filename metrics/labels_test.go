@@ -12,7 +12,7 @@ func labelled(gold, predicted string) metrics.Case {
 }
 
 func TestLabelMeasures(t *testing.T) {
-	failed := labelled("b", "b")
+	failed := labelled("b", "")
 	failed.Failed = true
 	cases := []metrics.Case{labelled("a", "a"), labelled("a", "a"), labelled("a", "b"), labelled("b", "b"), labelled("c", "other"), labelled("c", "b"), failed}
 	for name, want := range map[string]float64{

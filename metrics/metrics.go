@@ -1,7 +1,8 @@
 // Package metrics turns predictions and gold into numbers with intervals.
 // It reads and writes no files.
 //
-// The denominator is the gold set: a failed item scores zero and stays in it.
+// The denominator is the gold set: a failed item stays in it, and scores zero
+// on the part of its answer that failed.
 //
 // [Parse] turns names into metrics, a [Sheet] scores the items, and its
 // Summarize method gives the values. [Mean] defines a metric of your own.
@@ -15,10 +16,28 @@ import "github.com/claimgrid/claimgrid/answers"
 type Case struct {
 	Gold       answers.Gold
 	Prediction answers.Prediction
-	Failed     bool // the system gave no usable prediction
+
+	// Failed says that the answer failed, in whole or in part. Prediction then
+	// holds the parts that are usable, and only the others score zero.
+	Failed bool
 
 	// Checks holds, by name, the scores that models gave the prediction.
 	Checks map[string]float64
+}
+
+// lost reports whether a failure took the part of the prediction that a metric reads.
+func (c Case) lost(part Kind) bool {
+	switch {
+	case !c.Failed:
+		return false
+	case part == Ranking:
+		return len(c.Prediction.Ranking) == 0
+	case part == Text:
+		return c.Prediction.Text == ""
+	case part == Label:
+		return c.Prediction.Label == ""
+	}
+	return true
 }
 
 // A Kind is the part of a prediction that a metric reads.
@@ -39,7 +58,7 @@ type Metric struct {
 	Signature string // all that decides the value, as in "METEOR|tok:nltk-3.9.1|…"
 
 	// Score gives an item's score, for a metric that is a mean over items.
-	// It is not called for a failed item, which scores zero.
+	// It is not called if the part that it reads failed, which scores zero.
 	Score func(Case) float64
 
 	// Pool defines a metric that is not a mean over items.
@@ -64,8 +83,8 @@ type Metric struct {
 type Pool struct {
 	Width int // the number of counts
 
-	// Count fills in an item's counts, which start at zero. A failed item
-	// comes with an empty prediction.
+	// Count fills in an item's counts, which start at zero. A part of the
+	// prediction that failed is empty.
 	Count func(c Case, counts []float64)
 
 	// Value gives the metric from the sums of the items' counts.

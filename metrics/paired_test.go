@@ -58,7 +58,9 @@ func TestAgreesWithSciPyAndStatsmodels(t *testing.T) {
 			cases := make([]metrics.Case, len(c.Gold))
 			for k, said := range parts[0] {
 				cases[k] = labelled(threeLabels.Labels[c.Gold[k]], threeLabels.Labels[max(0, int(said))])
-				cases[k].Failed = said < 0
+				if said < 0 {
+					cases[k].Failed, cases[k].Prediction.Label = true, ""
+				}
 			}
 			return sampleOf(macroF1, cases)
 		}

@@ -56,15 +56,12 @@ func NewSheet(metrics []Metric, items int) *Sheet {
 // Score enters item i, and returns its scores on those metrics that are means
 // over items and that cover it. Calls for distinct items may be concurrent.
 func (s *Sheet) Score(i int, c Case) map[string]float64 {
-	if c.Failed {
-		c.Prediction = answers.Prediction{}
-	}
 	var actual, worst, best judgedRanking
 	var tied bool
 	if s.ranks && len(c.Gold.Relevance) > 0 {
 		actual = judge(c.Prediction.Ranking, c.Gold.Relevance)
 		worst, best, tied = actual.extremes(c.Prediction.Ranking)
-		if !c.Failed { // a failure says nothing about ids
+		if !c.lost(Ranking) { // a failure says nothing about ids
 			s.contacts[i] = contactOf(c.Prediction.Ranking, actual)
 		}
 	}
@@ -85,7 +82,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 			if tied {
 				col.ties[i] = [2]float64{col.ranked(worst), col.ranked(best)}
 			}
-		case !c.Failed:
+		case !c.lost(col.Kind):
 			stats[0] = col.Score(c)
 		}
 		col.check(i, c)

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -11,21 +12,33 @@ import (
 // strictMacroF1 is the measure of CheckThat! 2024 task 5. It is macro-F1,
 // except that a right verdict whose evidence shares no id with the gold
 // evidence is a false positive (and not a false negative). NOT ENOUGH INFO
-// needs no evidence.
+// needs no evidence. Only the evidence that the task's official file has room for counts.
 func strictMacroF1() Definition {
-	d := macro("strict-macro-F1", "macro-F1 in which a right verdict also needs a piece of the gold evidence", "any-gold-id", hasEvidence)
-	build := d.Build
-	d.Build = func(r Request) (Metric, error) {
-		m, err := build(r)
+	const help = "macro-F1 in which a right verdict also needs a piece of the gold evidence"
+	return Definition{Name: "strict-macro-F1", Help: help, Kind: Label, Build: func(r Request) (Metric, error) {
+		m := macro(r.Labels, "any-gold-id", func(c Case) bool { return hasEvidence(c, r.Depth) })
+		if r.Depth > 0 {
+			m.Signature += depthField + strconv.Itoa(r.Depth)
+		}
 		m.Caveat = lacksEvidence
-		return m, err
-	}
-	return d
+		return m, nil
+	}}
 }
 
-func hasEvidence(c Case) bool {
-	return !needsEvidence(c.Gold.Label) ||
-		slices.ContainsFunc(c.Prediction.Ranking, func(h answers.Hit) bool { return c.Gold.Relevance[h.ID] > 0 })
+// depthField precedes the official limit in a signature.
+const depthField = "|depth:"
+
+func hasEvidence(c Case, depth int) bool {
+	isGold := func(h answers.Hit) bool { return c.Gold.Relevance[h.ID] > 0 }
+	return !needsEvidence(c.Gold.Label) || slices.ContainsFunc(Submitted(c.Prediction.Ranking, depth), isGold)
+}
+
+// Submitted returns the part of a ranking that an official file holds. A depth of zero sets no limit.
+func Submitted(ranking []answers.Hit, depth int) []answers.Hit {
+	if depth > 0 && len(ranking) > depth {
+		return ranking[:depth]
+	}
+	return ranking
 }
 
 func lacksEvidence(c Case) string {

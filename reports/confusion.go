@@ -26,8 +26,8 @@ const (
 	mostLabels = 50
 )
 
-// A confusion counts a cell's items by gold label and prediction. A failed item
-// has the prediction "", and so stays apart from every label.
+// A confusion counts a cell's items by gold label and prediction. A failed label
+// is "", and so stays apart from every label.
 type confusion struct {
 	labels []string // the dataset's, then any others that items have
 	counts map[[2]string]int
@@ -68,9 +68,11 @@ func readConfusion(dir string, cell *results.Cell) (*confusion, error) {
 			continue
 		}
 		said := item.Prediction.Label
-		if c.labels = lists.AppendNew(c.labels, item.Gold.Label); item.Failed() {
-			said = ""
-		} else if c.labels = lists.AppendNew(c.labels, said); said == "" || len(c.labels) > mostLabels {
+		c.labels = lists.AppendNew(c.labels, item.Gold.Label)
+		if said != "" {
+			c.labels = lists.AppendNew(c.labels, said)
+		}
+		if said == "" && !item.Failed() || len(c.labels) > mostLabels {
 			return nil, nil
 		}
 		c.counts[[2]string{item.Gold.Label, said}]++
@@ -110,7 +112,7 @@ func (v *view) confusionTables(confusions map[*results.Cell]*confusion) []*table
 			}
 			return nil
 		})
-		t.Notes = append([]string{"Failed items have no usable prediction, and count as misses of their gold label."}, t.Notes...)
+		t.Notes = append([]string{"Failed items have no usable label, and count as misses of their gold label."}, t.Notes...)
 		tables = append(tables, t)
 	}
 	return tables

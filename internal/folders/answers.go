@@ -28,7 +28,7 @@ type Answer struct {
 	Scores     map[string]float64 `json:"scores"`
 }
 
-// Failed reports whether the item has no usable prediction.
+// Failed reports whether the answer failed, in whole or in part. Its prediction has the usable parts.
 func (o Answer) Failed() bool { return o.Status != "ok" }
 
 // ReadAnswers reads a cell's items in the dataset's order, several times as

@@ -2,6 +2,8 @@
 package tasks
 
 import (
+	"slices"
+
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/metrics"
 )
@@ -23,9 +25,27 @@ func MetricKinds(task datasets.Task) []metrics.Kind {
 	return nil
 }
 
+// mostLabelsListed is the largest label set whose labels each get a column of F1 by default.
+const mostLabelsListed = 100
+
+// MetricsFor returns the metrics of a split when none are named: the task's
+// defaults, each label's F1, and one that sees the script of the references if
+// a default cannot.
+func MetricsFor(task datasets.Task, labels []string, items []datasets.Item) []string {
+	names := DefaultMetrics(task, labels...)
+	unspaced := func(item datasets.Item) bool { return metrics.InUnspacedScript(item.Gold) }
+	if slices.Contains(names, "METEOR") && slices.ContainsFunc(items, unspaced) {
+		names = append(names, "METEOR:unicode")
+	}
+	return names
+}
+
 // DefaultMetrics returns the metrics of a task when none are named. Given a
 // label set, a task that predicts labels also gets each label's F1.
 func DefaultMetrics(task datasets.Task, labels ...string) []string {
+	if len(labels) > mostLabelsListed {
+		labels = nil
+	}
 	switch task {
 	case datasets.Retrieve:
 		return []string{"R@5", "MAP", "MRR", "nDCG@10"}
