@@ -44,6 +44,7 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 
 	call := m.record(request.Step, job, job.Inputs[0], result, err)
 	call.Messages, call.Reply, call.Reasoning = slices.Clone(request.Messages), received, reply.Reasoning
+	call.Schema = job.Schema
 	trace.AddCalls(ctx, call)
 	if m.endpoint.Caveat != "" {
 		trace.Warn(ctx, m.endpoint.Caveat)
@@ -99,7 +100,10 @@ func (m *Model) chatJob(request Request) (relay.Job, error) {
 	}
 	body, err := m.endpoint.Chat(chat)
 	job, err := m.job(endpoint.Chat, body, err)
-	job.MaxOutput, job.Schema, job.LeastTokens = chat.MaxTokens, string(request.Schema), m.leastTokens(request.Messages)
+	job.MaxOutput, job.Schema, job.LeastTokens = chat.MaxTokens, request.Schema, m.leastTokens(request.Messages)
+	if m.endpoint.SchemaIn != nil {
+		job.Schema = m.endpoint.SchemaIn(body)
+	}
 	job.Inputs = []relay.Input{{Key: m.keyer(job, request.Repeat)(""), Tokens: promptTokens(request.Messages) + EstimateTokens(string(request.Schema))}}
 	return job, err
 }

@@ -42,7 +42,7 @@ func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
 		identity: cmp.Or(spec.Text("identity"), spec.Text("model")+"@"+cmp.Or(e.Address, spec.Type)),
 		spec:     spec,
 		endpoint: e,
-		prices:   relay.Prices{Input: spec.Float("input_price"), Output: spec.Float("output_price")},
+		prices:   pricesOf(spec),
 	}
 	switch window := spec.Int("context_window"); {
 	case spec.Text("model") == "":
@@ -53,6 +53,13 @@ func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
 		return nil, errors.New("truncate needs context_window, the length to cut to")
 	}
 	return m, store.CheckIdentity(m.identity)
+}
+
+func pricesOf(spec *settings.Spec) relay.Prices {
+	return relay.Prices{
+		Input: spec.Float("input_price"), Output: spec.Float("output_price"),
+		NoInput: !spec.Has("input_price"), NoOutput: !spec.Has("output_price"),
+	}
 }
 
 // Concurrency returns the most requests that the model has in flight.
@@ -132,6 +139,6 @@ func (m *Model) record(step string, job relay.Job, input relay.Input, result rel
 	if result.Origin == trace.Missing || result.Origin == trace.Pending {
 		usage = trace.Usage{InputTokens: input.Tokens, OutputTokens: job.ExpectedOutput()}
 	}
-	usage.Cost = m.prices.Cost(usage.InputTokens, usage.OutputTokens)
+	usage = m.prices.Of(usage)
 	return trace.Call{Step: step, Model: m.name, Key: input.Key.String(), Status: string(StatusOf(err)), Usage: usage, Origin: result.Origin, Identity: m.identity}
 }

@@ -23,11 +23,25 @@ type Usage struct {
 	InputTokens  int     `json:"input_tokens"`
 	OutputTokens int     `json:"output_tokens"`
 	Cost         float64 `json:"cost"`
+
+	// Of the input tokens, these were read from and written to the server's prompt cache.
+	CacheReadTokens  int `json:"cache_read_tokens,omitempty"`
+	CacheWriteTokens int `json:"cache_write_tokens,omitempty"`
+
+	// Unpriced says that the cost is unknown, because the config has no price
+	// for some of the tokens. Cost is then that of the others. A price of 0 is a price.
+	Unpriced bool `json:"unpriced,omitempty"`
 }
 
 // Plus returns the sum of two usages.
 func (u Usage) Plus(v Usage) Usage {
-	return Usage{u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.Cost + v.Cost}
+	u.InputTokens += v.InputTokens
+	u.OutputTokens += v.OutputTokens
+	u.Cost += v.Cost
+	u.CacheReadTokens += v.CacheReadTokens
+	u.CacheWriteTokens += v.CacheWriteTokens
+	u.Unpriced = u.Unpriced || v.Unpriced
+	return u
 }
 
 // An Origin says where a call's reply came from.
@@ -45,11 +59,12 @@ const (
 
 // A Call is one chat request, or the embedding of one text.
 type Call struct {
-	Step      string          `json:"step"`  // what the call was for
-	Model     string          `json:"model"` // its name in the config
-	Key       string          `json:"key"`   // its key in the cache
+	Step      string          `json:"step"`             // what the call was for
+	Model     string          `json:"model"`            // its name in the config
+	Key       string          `json:"key"`              // its key in the cache
+	Served    string          `json:"served,omitempty"` // the model's name as the reply gave it
 	Messages  []Message       `json:"messages,omitempty"`
-	Schema    json.RawMessage `json:"schema,omitempty"` // that the reply was asked to follow
+	Schema    json.RawMessage `json:"schema,omitempty"` // that was sent with the messages
 	Reply     string          `json:"reply,omitempty"`  // as received
 	Reasoning string          `json:"reasoning,omitempty"`
 	Status    string          `json:"status"`

@@ -35,6 +35,10 @@ type Endpoint struct {
 	// the same way. It is nil if the provider has none.
 	Task func(Kind) (body any, err error)
 
+	// SchemaIn returns the JSON Schema that a worded chat holds, or nil for none.
+	// If it is not set, a chat is taken to hold the schema of its request.
+	SchemaIn func(body any) json.RawMessage
+
 	// SendsWindow says that a worded chat holds context_window.
 	SendsWindow bool
 

@@ -5,6 +5,7 @@ package local
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -66,8 +67,9 @@ func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
 			request.Schema, request.MaxTokens = nil, cmp.Or(request.MaxTokens, 512)
 			return body{optionsOf(spec), &request}, nil
 		},
-		Embed: func(string) (any, error) { return body{options: optionsOf(spec)}, nil },
-		Task:  func(endpoint.Kind) (any, error) { return body{options: optionsOf(spec)}, nil },
+		SchemaIn: func(any) json.RawMessage { return nil },
+		Embed:    func(string) (any, error) { return body{options: optionsOf(spec)}, nil },
+		Task:     func(endpoint.Kind) (any, error) { return body{options: optionsOf(spec)}, nil },
 		Local: &endpoint.Local{
 			NewEngine: newEngine,
 			Locate: func(ctx context.Context, search endpoint.Search) (endpoint.Weights, error) {

@@ -36,7 +36,7 @@ func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
 	extra, err := web.Extra(spec, "model", "messages", "input", "stream", "truncate", "shift", "think", "dimensions",
 		"options.num_ctx", "options.num_predict", "options.temperature", "options.top_p", "options.seed", "options.stop")
 	return endpoint.Endpoint{
-		Address: base.String(), SendsWindow: true,
+		Address: base.String(), SendsWindow: true, SchemaIn: web.SchemaAt("format"),
 		Chat:  func(request endpoint.ChatRequest) (any, error) { return web.Merge(chatBody(spec, request), extra), nil },
 		Embed: func(string) (any, error) { return web.Merge(embedBody(spec), extra), nil },
 		Connect: func(key string) (endpoint.Caller, error) {

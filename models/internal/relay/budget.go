@@ -12,15 +12,6 @@ import (
 // longReply is the length in tokens set aside for a reply that has no cap.
 const longReply = 4096
 
-// Prices are the cost of a million tokens.
-type Prices struct{ Input, Output float64 }
-
-// Cost returns the price of a call.
-func (p Prices) Cost(input, output int) float64 {
-	// The conversions forbid a fused multiply-add, which rounds differently.
-	return (float64(float64(input)*p.Input) + float64(float64(output)*p.Output)) / 1e6
-}
-
 // A Budget limits what a run spends on all its models. Each attempt sets aside
 // the most that it can cost before it is sent, and settles when it ends.
 type Budget struct {

@@ -36,7 +36,7 @@ func (l *Ledger) enter(model string, usage trace.Usage, lost bool) {
 }
 
 func (a *account) usage(input, output int) trace.Usage {
-	return trace.Usage{InputTokens: input, OutputTokens: output, Cost: a.prices.Cost(input, output)}
+	return a.prices.Of(trace.Usage{InputTokens: input, OutputTokens: output})
 }
 
 // bill enters an attempt in the ledger and returns its cost: the server's

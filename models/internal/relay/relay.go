@@ -38,7 +38,7 @@ type Job struct {
 	Body      []byte
 	Inputs    []Input // with distinct keys; a chat has one, without text
 	MaxOutput int     // a chat's cap on tokens, or zero
-	Schema    string  // that a chat asks for, if any
+	Schema    []byte  // that a chat holds, if any
 
 	// LeastTokens, if not zero, is the fewest that a server counts if it reads the whole prompt.
 	LeastTokens int

@@ -42,7 +42,7 @@ func NewVeto(concurrency int, stopping Stopping) *Veto {
 }
 
 func (v *Veto) with(job Job, use func(*standing)) {
-	form := job.Schema
+	form := string(job.Schema)
 	if job.Kind != endpoint.Chat {
 		form = string(job.Kind) + string(job.Body)
 	}
