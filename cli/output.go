@@ -20,7 +20,7 @@ func (a *app) say(format string, args ...any) {
 }
 
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
+	encoder := json.NewEncoder(printable.JSON(a.stdout))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

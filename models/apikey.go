@@ -2,10 +2,14 @@ package models
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/secret"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -51,8 +55,70 @@ func (h *Hub) CheckKey(spec *settings.Spec) error {
 	if err != nil {
 		return err
 	}
-	if _, err := apiKey(spec.Text("api_key_env"), m.endpoint.KeyVariable); err != nil {
+	if _, err := m.credentials(); err != nil {
 		return fmt.Errorf("model %q: %w", spec.Name, err)
 	}
 	return nil
+}
+
+// credentials are what a model takes from the environment.
+type credentials struct {
+	key     string
+	address string   // base_url, with the values of its variables
+	secrets []string // the key and those values
+}
+
+func (m *Model) credentials() (credentials, error) {
+	key, err := apiKey(m.spec.Text("api_key_env"), m.endpoint.KeyVariable)
+	if err != nil {
+		return credentials{}, err
+	}
+	c := credentials{key: key, address: m.spec.Text("base_url"), secrets: []string{key}}
+	for _, variable := range addressVariables(c.address) {
+		value, err := apiKey(variable, "")
+		if err != nil {
+			return credentials{}, err
+		}
+		c.address = strings.ReplaceAll(c.address, "${"+variable+"}", url.PathEscape(value))
+		c.secrets = append(c.secrets, value)
+	}
+	return c, nil
+}
+
+// dial returns what sends a model's requests, and the secrets that it sends with
+// them. Only that caller learns the values of the variables in base_url: to the
+// cache and the results, the model's address is as the config spells it.
+func (h *Hub) dial(m *Model) (caller endpoint.Caller, secrets []string, err error) {
+	c, err := m.credentials()
+	if err != nil {
+		return nil, nil, err
+	}
+	reached := m.endpoint
+	if c.address != m.spec.Text("base_url") {
+		provider, err := h.provider(m.spec.Type)
+		if err != nil {
+			return nil, nil, err
+		}
+		reached, err = provider.openAt(m.spec, c.address)
+		if err != nil {
+			return nil, nil, errors.New(secret.FromError(err.Error(), c.secrets...))
+		}
+	}
+	caller, err = reached.Connect(c.key)
+	return caller, c.secrets, err
+}
+
+// openAt opens a spec as if it had another base_url.
+func (p Provider) openAt(spec *settings.Spec, address string) (endpoint.Endpoint, error) {
+	table := map[string]any{}
+	for key, value := range spec.All() {
+		table[key.Name] = value
+	}
+	table["base_url"] = address
+	moved, err := settings.Decode(spec.Type, p.AllKeys(), table, nil)
+	if err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	moved.Name = spec.Name
+	return p.Open(moved)
 }

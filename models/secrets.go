@@ -21,6 +21,9 @@ func CheckSecrets(spec *settings.Spec) error {
 	if addressHidesKey(spec.Text("base_url")) {
 		return errors.New(`key "base_url": the address may not hold a user, a password or a query: ` + keyCure)
 	}
+	if err := checkAddressVariables(spec.Text("base_url")); err != nil {
+		return err
+	}
 	for key, value := range spec.All() {
 		if key.Kind != settings.Table {
 			continue

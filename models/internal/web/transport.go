@@ -18,10 +18,7 @@ import (
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
 
-const (
-	connectTimeout = 10 * time.Second
-	maxBody        = 256 << 20
-)
+const connectTimeout = 10 * time.Second
 
 // A Transport returns either a whole, successful response or an
 // *endpoint.Error, so that no client library above it has a failure to read.
@@ -54,17 +51,7 @@ func (t *Transport) Exchange(request *http.Request) ([]byte, error) {
 		return nil, connectionError(request.URL.Host, connected.Load(), err)
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxBody+1))
-	if failure := classify(response.StatusCode, response.Header, body); failure != nil {
-		return nil, failure
-	}
-	if err != nil {
-		return nil, Malformed(err)
-	}
-	if len(body) > maxBody {
-		return nil, &endpoint.Error{Cause: endpoint.Rejected, Message: fmt.Sprintf("the reply is larger than %d MiB", maxBody>>20), MaybePaid: true}
-	}
-	return body, nil
+	return readBody(request.Context(), response)
 }
 
 // Post sends a JSON body with a bearer key, if there is one.

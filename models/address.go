@@ -1,0 +1,99 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+var variableMark = regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`)
+
+// addressVariables returns the variables that an address names as ${NAME}.
+func addressVariables(address string) (names []string) {
+	for _, match := range variableMark.FindAllStringSubmatch(address, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+// checkAddressVariables keeps variables to the path, so that a config always shows its hosts.
+func checkAddressVariables(address string) error {
+	names := addressVariables(address)
+	if len(names) != strings.Count(address, "${") {
+		return errors.New(`key "base_url": write a variable as ${NAME}, with a name of letters, digits and _`)
+	}
+	parsed, err := url.Parse(address)
+	if names != nil && (err != nil || parsed.Host == "") {
+		return errors.New(`key "base_url": a variable may stand only in the path, as in "https://example.org/${MY_TOKEN}/v1"`)
+	}
+	return nil
+}
+
+// CheckAddress refuses a base_url with a part of its path that looks like a key,
+// because the address is stored with the results and in the cache. It never
+// repeats that part.
+func CheckAddress(spec *settings.Spec) error {
+	address, err := url.Parse(spec.Text("base_url"))
+	if err != nil {
+		return nil // its provider says what is wrong
+	}
+	segments := strings.Split(strings.Trim(address.Path, "/"), "/")
+	for i := range segments {
+		if holdsKey(address.Hostname(), segments, i) {
+			return fmt.Errorf(`key "base_url": part %d of the path looks like a key, and would be stored with the results: `+
+				`put that part in an environment variable, such as MY_TOKEN, and write ${MY_TOKEN} in its place`, i+1)
+		}
+	}
+	return nil
+}
+
+var (
+	// vendorKey matches the keys that begin with their issuer's mark, and JSON web tokens.
+	vendorKey = regexp.MustCompile(`^(sk[-_]|pk[-_]|hf_|gsk_|xai-|nvapi-|pplx-|r8_|rpa_|ghp_|tok_|AIza|AKIA|eyJ).{12,}`)
+
+	uuid         = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	accountID    = regexp.MustCompile(`^[0-9a-f]{32}$`)
+	alphanumeric = regexp.MustCompile(`[A-Za-z0-9]+`)
+	wordOrNumber = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
+)
+
+// holdsKey judges one segment of a path. An id looks just like a key, so it is
+// told apart by where it stands.
+func holdsKey(host string, segments []string, i int) bool {
+	segment, before := variableMark.ReplaceAllString(segments[i], ""), ""
+	if i > 0 {
+		before = segments[i-1]
+	}
+	collections := strings.Fields("accounts deployments endpoints functions models organizations projects serving-endpoints subscriptions workspaces")
+	switch {
+	case vendorKey.MatchString(segment), namesCredential(before) && len(segment) >= 12:
+		return true
+	case slices.Contains(collections, before):
+		return false
+	case i == 1 && before == "v1" && len(segments) >= 3 && accountID.MatchString(segment): // Cloudflare's /v1/ACCOUNT/GATEWAY
+		return false
+	case i == 1 && host == "api.runpod.ai", i == 0 && host == "api.scaleway.ai": // an endpoint's id, and a project's
+		return false
+	}
+	return looksRandom(segment)
+}
+
+// looksRandom reports whether a text seems drawn by chance, as a model's name does not.
+func looksRandom(text string) bool {
+	runs := alphanumeric.FindAllString(text, -1)
+	for _, run := range runs {
+		pieces := len(wordOrNumber.FindAllString(run, -1))
+		hasDigit, hasLetter := strings.ContainsAny(run, "0123456789"), strings.Trim(run, "0123456789") != ""
+		if hasLetter && (len(run) >= 28 || len(run) >= 20 && hasDigit || len(run) >= 16 && len(run) < 3*pieces) {
+			return true
+		}
+	}
+	// Base64 may be broken up by - and _, but its words are short all the same.
+	length := len(strings.Join(runs, ""))
+	return uuid.MatchString(text) || length >= 20 && length > 5*len(runs) && 2*length < 5*len(wordOrNumber.FindAllString(text, -1))
+}

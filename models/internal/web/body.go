@@ -1,0 +1,61 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+)
+
+// The limits on a response's body, after any compression is undone.
+const (
+	maxReply   = 16 << 20  // some four million tokens of text
+	maxPerText = 160 << 10 // in a large batch; 4,096 dimensions take up to 100 KiB
+	maxError   = 64 << 10  // the rest of an error's body is left unread
+)
+
+type textsKey struct{}
+
+// WithTexts notes that the request made under the context embeds n texts, so
+// that its reply may be as large as they need.
+func WithTexts(ctx context.Context, n int) context.Context {
+	return context.WithValue(ctx, textsKey{}, n)
+}
+
+// readBody returns the body of a response that is a success, or else an *endpoint.Error.
+func readBody(ctx context.Context, response *http.Response) ([]byte, error) {
+	if response.StatusCode/100 != 2 {
+		start, _ := io.ReadAll(io.LimitReader(response.Body, maxError)) // the status says enough without it
+		return nil, classify(response.StatusCode, response.Header, start)
+	}
+	texts, _ := ctx.Value(textsKey{}).(int)
+	limit := max(maxReply, texts*maxPerText)
+
+	// The parts are joined only if they fit, so a reply that is refused is never held twice.
+	var parts [][]byte
+	for size := 0; size <= limit; {
+		part, err := io.ReadAll(io.LimitReader(response.Body, partSize))
+		if err != nil {
+			return nil, Malformed(err)
+		}
+		parts, size = append(parts, part), size+len(part)
+		if len(part) == partSize || size > limit {
+			continue
+		}
+		body := bytes.Join(parts, nil)
+		if failure := classify(response.StatusCode, response.Header, body); failure != nil {
+			return nil, failure
+		}
+		return body, nil
+	}
+	return nil, &endpoint.Error{
+		Cause: endpoint.Rejected, MaybePaid: true,
+		Message: fmt.Sprintf("the reply is larger than the limit of %d MiB: check that base_url is a model's server, and set max_tokens", limit>>20),
+	}
+}
+
+// partSize is how much of a body is read at a time.
+const partSize = 256 << 10
