@@ -20,6 +20,7 @@ import (
 type Method interface {
 	// Predict returns the input's outputs. An error fails the outputs that it
 	// does not return, so a last step that fails spares the earlier ones.
+	// An output that fails only in part keeps its other parts through [Keep].
 	// What it did on the way goes in the context's trace.
 	Predict(ctx context.Context, input datasets.Input) (Outputs, error)
 }

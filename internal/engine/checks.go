@@ -90,15 +90,16 @@ func (e *Experiment) buildChecks(env runners.Env, p *pass) error {
 
 // review has the checks score one output of an attempt. Its error is one that ends the run.
 func (p *pass) review(ctx context.Context, a attempt, output string) (review, error) {
-	prediction, ok := a.outputs[output]
-	if len(p.checks) == 0 || !ok && models.StatusOf(a.failure) != models.NotCached {
+	prediction, failure := a.output(output)
+	hasText := failure == nil || prediction.Text != ""
+	if len(p.checks) == 0 || !hasText && models.StatusOf(failure) != models.NotCached {
 		return review{}, nil
 	}
-	if ok && strings.TrimSpace(prediction.Text) == "" { // a model may well find that anything supports it
+	if hasText && strings.TrimSpace(prediction.Text) == "" { // a model may well find that anything supports it
 		return review{warnings: []string{"an empty text counts as 0 in every check"}}, nil
 	}
 	ctx, record := trace.Start(ctx)
-	if !ok { // a plan counts the calls that the missing reply will lead to
+	if !hasText { // a plan counts the calls that the missing reply will lead to
 		trace.Guess(ctx)
 		prediction.Text = a.source(p.method.Task) + " (" + output + ")"
 	}
@@ -110,7 +111,7 @@ func (p *pass) review(ctx context.Context, a attempt, output string) (review, er
 			r.scores[c.name] = score
 		case fault.EndsRun(err):
 			return r, fmt.Errorf("%s.%s: %w", config.Checks, c.name, err)
-		case !ok:
+		case !hasText:
 		case status == models.NotCached, status == models.Stopped, status == models.Errored:
 			r.pending = fmt.Errorf("%s: %w", c.name, err)
 		default:

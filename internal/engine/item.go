@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,17 +57,25 @@ func (p *pass) attempt(ctx context.Context, i int) (attempt, error) {
 	return a, nil
 }
 
+// output returns one output. If it failed, the prediction has the parts that the method kept.
+func (a attempt) output(name string) (answers.Prediction, error) {
+	prediction, ok := a.outputs[name]
+	switch {
+	case ok:
+		return prediction, nil
+	case a.failure == nil:
+		return answers.Prediction{}, fmt.Errorf("the method gave no output named %q", name)
+	}
+	return runners.Kept(a.failure)[name], a.failure
+}
+
 // record returns the stored form of one output, as yet without scores.
 func (a attempt) record(output string, labels []string) results.Item {
-	prediction, ok := a.outputs[output]
-	err := a.failure
-	if ok {
-		prediction, err = checked(prediction, labels)
-	} else if err == nil {
-		err = fmt.Errorf("the method gave no output named %q", output)
-	}
+	prediction, failure := a.output(output)
+	prediction, flaw := checked(prediction, labels)
+	err := cmp.Or(failure, flaw)
 	record := results.Item{
-		ID: a.item.Input.ID, Input: a.item.Input.Text, Gold: a.item.Gold,
+		ID: a.item.Input.ID, Input: a.item.Input.Text, Gold: a.item.Gold, Prediction: prediction,
 		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.own.Of(output, a.steps),
 		Counts: a.trace.Counts, Warnings: a.trace.Warnings,
 		Status: string(models.StatusOf(err)),
@@ -76,38 +85,44 @@ func (a attempt) record(output string, labels []string) results.Item {
 	}
 	if err != nil {
 		record.Error = err.Error()
-	} else {
-		record.Prediction = prediction
 	}
 	return record
 }
 
 // checked returns a prediction in the form that metrics and files rely on,
-// whoever wrote the method.
+// whoever wrote the method. A part that can't be given that form is left out,
+// and the error says why.
 func checked(p answers.Prediction, labels []string) (answers.Prediction, error) {
+	var labelErr, rankingErr error
 	if p.Label != "" && len(labels) > 0 && !slices.Contains(labels, p.Label) {
-		return p, models.Failf(models.Unreadable, "%q is not one of the labels %s", p.Label, strings.Join(labels, ", "))
+		labelErr = models.Failf(models.Unreadable, "%q is not one of the labels %s", p.Label, strings.Join(labels, ", "))
+		p.Label = ""
 	}
 	p.Text = strings.ToValidUTF8(p.Text, "\uFFFD")
-	if len(p.Ranking) == 0 {
-		return p, nil
-	}
+	p.Ranking, rankingErr = checkedRanking(p.Ranking)
+	return p, cmp.Or(labelErr, rankingErr)
+}
 
+func checkedRanking(ranking []answers.Hit) ([]answers.Hit, error) {
+	if len(ranking) == 0 {
+		return ranking, nil
+	}
 	seen := idSets.Get().(map[string]struct{})
 	defer idSets.Put(seen)
 	clear(seen)
-	for i, hit := range p.Ranking {
-		if seen[hit.ID] = struct{}{}; len(seen) <= i {
-			return p, fmt.Errorf("the ranking has document %q twice", hit.ID)
+	for i, hit := range ranking {
+		seen[hit.ID] = struct{}{}
+		if len(seen) <= i {
+			return nil, fmt.Errorf("the ranking has document %q twice", hit.ID)
 		}
 		if hit.ID == "" || math.IsNaN(hit.Score) || math.IsInf(hit.Score, 0) {
-			return p, errors.New("the ranking has a document without an id or a finite score")
+			return nil, errors.New("the ranking has a document without an id or a finite score")
 		}
 	}
-	if !slices.IsSortedFunc(p.Ranking, answers.Compare) {
-		p.Ranking = slices.SortedFunc(slices.Values(p.Ranking), answers.Compare)
+	if !slices.IsSortedFunc(ranking, answers.Compare) {
+		ranking = slices.SortedFunc(slices.Values(ranking), answers.Compare)
 	}
-	return p, nil
+	return ranking, nil
 }
 
 var idSets = sync.Pool{New: func() any { return map[string]struct{}{} }}

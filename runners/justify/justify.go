@@ -75,20 +75,23 @@ func newPipeline(env runners.Env, spec *settings.Spec, finder *evidence.Finder, 
 
 // Predict takes an input whose evidence has been found.
 func (p *pipeline) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-	prediction, awaited := p.summary(ctx, in)
-	if prompting.Awaited(awaited) {
+	prediction, err := p.summary(ctx, in)
+	if prompting.Awaited(err) && p.verify != nil {
 		trace.Guess(ctx)
-		prediction.Text = lead(in.Evidence, leadSentences)
-	} else if awaited != nil {
-		return nil, awaited
+		_, verdictErr := p.verify(ctx, in, lead(in.Evidence, leadSentences)) // only counted
+		return nil, cmp.Or(verdictErr, err)
 	}
-	var err error
-	if p.verify != nil {
-		prediction.Label, err = p.verify(ctx, in, prediction.Text)
-	}
-	if err = cmp.Or(err, awaited); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	if p.verify == nil {
+		return runners.One(prediction), nil
+	}
+	label, err := p.verify(ctx, in, prediction.Text)
+	if err != nil {
+		return nil, runners.Keep(err, runners.One(prediction))
+	}
+	prediction.Label = label
 	return runners.One(prediction), nil
 }
 

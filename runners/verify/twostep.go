@@ -104,13 +104,16 @@ func (m *twoStep) Predict(ctx context.Context, in datasets.Input) (runners.Outpu
 		trace.Guess(ctx)
 		_, _ = m.aggregate(ctx, in, slices.Repeat([]finding{{in.Text, m.noEvidence}}, m.form.most)) // only counted
 	}
-	if err != nil {
+	if found.Missing != nil {
 		return nil, err
+	}
+	if err != nil {
+		return nil, runners.Keep(err, runners.One(answers.Prediction{Ranking: found.Ranking}))
 	}
 	premises, counted := m.ground(ctx, findings, in.Evidence)
 	label, err := m.aggregate(ctx, in, counted)
 	if err != nil {
-		return nil, err
+		return nil, runners.Keep(err, runners.One(answers.Prediction{Ranking: found.Ranking, Premises: premises}))
 	}
 	return runners.One(answers.Prediction{Label: label, Ranking: found.Ranking, Premises: premises}), nil
 }

@@ -64,8 +64,9 @@ func build(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	return p, nil
 }
 
-// Predict lets a voter whose reply was of no use abstain. A voter whose reply
-// has yet to come fails the item, since the outcome could still change.
+// Predict lets a voter whose reply was of no use abstain, though what it kept
+// of its answer, such as a ranking, takes part. A voter whose reply has yet to
+// come fails the item, since the outcome could still change.
 func (p poll) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 	outputs := make([]runners.Outputs, len(p))
 	errs := trace.Parallel(ctx, len(p), func(ctx context.Context, i int) (err error) {
@@ -74,23 +75,37 @@ func (p poll) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, 
 	})
 	var ballots []answers.Prediction
 	var pending error
+	anyWhole, rankingsIn := false, true
 	for i, v := range p {
-		switch status := models.StatusOf(errs[i]); {
-		case fault.EndsRun(errs[i]):
+		if fault.EndsRun(errs[i]) {
 			return nil, errs[i]
-		case status == models.NotCached, status == models.Stopped, status == models.Errored:
+		}
+		waits := errs[i] != nil && !models.Answered(errs[i])
+		if waits {
 			pending = cmp.Or(pending, errs[i])
 		}
 		for _, name := range v.outputs {
-			if ballot, ok := outputs[i][name]; ok {
-				ballots = append(ballots, ballot)
-			} else {
-				trace.Count(ctx, "abstentions", 1)
+			ballot, whole := outputs[i][name]
+			if whole {
+				ballots, anyWhole = append(ballots, ballot), true
+				continue
+			}
+			trace.Count(ctx, "abstentions", 1)
+			part, kept := runners.Kept(errs[i])[name]
+			if kept {
+				ballots = append(ballots, part)
+			} else if waits {
+				rankingsIn = false
 			}
 		}
 	}
-	if pending != nil || len(ballots) == 0 {
-		return nil, cmp.Or(pending, cmp.Or(errs...))
+	switch {
+	case !rankingsIn, len(ballots) == 0:
+		return nil, runners.Keep(cmp.Or(pending, cmp.Or(errs...)), nil) // and not one voter's own parts
+	case pending != nil:
+		return nil, runners.Keep(pending, runners.One(answers.Prediction{Ranking: fuse(ballots)}))
+	case !anyWhole:
+		return nil, runners.Keep(cmp.Or(errs...), runners.One(count(ballots)))
 	}
 	return runners.One(count(ballots)), nil
 }
