@@ -31,6 +31,15 @@ type Usage struct {
 	// Unpriced says that the cost is unknown, because the config has no price
 	// for some of the tokens. Cost is then that of the others. A price of 0 is a price.
 	Unpriced bool `json:"unpriced,omitempty"`
+
+	// Free says that the config prices all the tokens at 0.
+	Free bool `json:"free,omitempty"`
+}
+
+// CostKnown reports whether Cost is the whole cost. Format 1 stored a bare 0 both
+// for a free model and for one without a price, so that counts as unknown.
+func (u Usage) CostKnown() bool {
+	return !u.Unpriced && (u.Cost > 0 || u.Free || u.InputTokens+u.OutputTokens == 0)
 }
 
 // Plus returns the sum of two usages.
@@ -41,6 +50,7 @@ func (u Usage) Plus(v Usage) Usage {
 	u.CacheReadTokens += v.CacheReadTokens
 	u.CacheWriteTokens += v.CacheWriteTokens
 	u.Unpriced = u.Unpriced || v.Unpriced
+	u.Free = (u.Free || v.Free) && u.Cost == 0 && !u.Unpriced
 	return u
 }
 

@@ -2,16 +2,12 @@
 package main
 
 import (
-	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/claimgrid/claimgrid/cli"
+	"github.com/claimgrid/claimgrid/internal/interrupt"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(cli.Main(ctx, os.Args[1:], nil, os.Stdout, os.Stderr))
+	os.Exit(cli.Main(interrupt.Context(), os.Args[1:], nil, os.Stdout, os.Stderr))
 }

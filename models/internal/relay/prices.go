@@ -18,5 +18,6 @@ func (p Prices) Of(usage trace.Usage) trace.Usage {
 	input := cost(plain, p.Input) + cost(usage.CacheReadTokens, p.CacheRead) + cost(usage.CacheWriteTokens, p.CacheWrite)
 	usage.Cost = (input + cost(usage.OutputTokens, p.Output)) / 1e6
 	usage.Unpriced = p.NoInput && usage.InputTokens > 0 || p.NoOutput && usage.OutputTokens > 0
+	usage.Free = usage.Cost == 0 && !usage.Unpriced && usage.InputTokens+usage.OutputTokens > 0
 	return usage
 }
