@@ -6,20 +6,34 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"os"
 	"path"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/history"
 )
 
 // ErrUnfinished is the cause of ReadSummary's error for a folder that has no summary.
 var ErrUnfinished = errors.New("no finished run")
 
-const summaryFile = "summary.json"
+const summaryFile = history.SummaryFile
 
-// ReadSummary reads the summary of the results in dir.
-func ReadSummary(dir string) (*Summary, error) {
-	return ReadSummaryFS(dir, os.DirFS(dir))
+// Open returns the files of a run, laid out as at the top of a results folder. The
+// name is a results folder's, for its newest run, or DIR@N for run N of the folder DIR.
+func Open(name string) (fs.FS, error) { return history.Open(name) }
+
+// A Run is one of the runs that a results folder holds.
+type Run = history.Run
+
+// Runs returns the runs of the results folder dir, oldest first.
+func Runs(dir string) ([]Run, error) { return history.List(dir) }
+
+// ReadSummary reads the summary of a run, which is named as for Open.
+func ReadSummary(name string) (*Summary, error) {
+	folder, err := Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return ReadSummaryFS(name, folder)
 }
 
 // ReadSummaryFS is ReadSummary for a results folder that errors call name.
@@ -50,15 +64,20 @@ func ReadSummaryFS(name string, folder fs.FS) (*Summary, error) {
 
 // Items yields the stored items of a cell in the dataset's order. T is Item,
 // or a struct with only the fields wanted, which is quicker to read.
-func Items[T any](dir, cellID string) iter.Seq2[T, error] {
-	return ItemsFS[T](dir, os.DirFS(dir), cellID)
+// The run is named as for Open.
+func Items[T any](name, cellID string) iter.Seq2[T, error] {
+	folder, err := Open(name)
+	if err != nil {
+		return func(yield func(T, error) bool) { yield(*new(T), err) }
+	}
+	return ItemsFS[T](name, folder, cellID)
 }
 
 // ItemsFS is Items for a results folder that errors call name.
 func ItemsFS[T any](name string, folder fs.FS, cellID string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		file := path.Join("cells", cellID, "items.jsonl")
+		file := path.Join(history.CellsFolder, cellID, history.ItemsFile)
 		f, err := folder.Open(file) // refuses a path that leaves the folder
 		if err != nil {
 			yield(none, fault.Inputf("%s: %w", name, err))

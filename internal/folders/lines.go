@@ -5,10 +5,10 @@ import (
 	"bytes"
 	"iter"
 	"math"
-	"os"
 	"path"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/results"
 )
 
 // Lines yields the lines of a cell's items.jsonl that are not blank, for a
@@ -16,7 +16,12 @@ import (
 func Lines(dir, cellID string) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		file := path.Join(cellsFolder, cellID, itemsFile)
-		f, err := os.DirFS(dir).Open(file) // refuses a path that leaves the folder
+		folder, err := results.Open(dir)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		f, err := folder.Open(file) // refuses a path that leaves the folder
 		if err != nil {
 			yield(nil, fault.Inputf("%s: %w", dir, err))
 			return

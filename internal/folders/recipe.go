@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 
@@ -50,10 +49,19 @@ func promptFile(checksum string) string {
 // PromptPath returns the path of a prompt in a results folder.
 func PromptPath(f results.File) string { return promptFile(f.SHA256) }
 
+// ReadFile returns a file of the run that name stands for, such as its ConfigFile.
+func ReadFile(name, file string) ([]byte, error) {
+	folder, err := results.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return fs.ReadFile(folder, file)
+}
+
 // ReadPlaces returns where the run in dir found its inputs, as far as is known.
 func ReadPlaces(dir string) Places {
 	var places Places
-	if data, err := os.ReadFile(filepath.Join(dir, placesFile)); err == nil {
+	if data, err := ReadFile(dir, placesFile); err == nil {
 		_ = json.Unmarshal(data, &places) // a copied folder may lack them, and flags can stand in
 	}
 	return places
@@ -61,16 +69,16 @@ func ReadPlaces(dir string) Places {
 
 // ReadRecipe returns the recipe of the run in dir, which has the given summary.
 func ReadRecipe(dir string, summary *results.Summary) (Recipe, error) {
-	folder, r := os.DirFS(dir), Recipe{Prompts: map[string]string{}, Places: ReadPlaces(dir)}
+	r := Recipe{Prompts: map[string]string{}, Places: ReadPlaces(dir)}
 	if r.Places.Data == nil {
 		r.Places.Data = map[string]string{}
 	}
-	text, err := fs.ReadFile(folder, ConfigFile)
+	text, err := ReadFile(dir, ConfigFile)
 	r.Config = string(text)
 	for _, file := range summary.Provenance.Files {
 		if file.Kind == results.PromptFile && err == nil {
 			if _, err = hex.DecodeString(file.SHA256); err == nil { // it becomes a file's name
-				text, err = fs.ReadFile(folder, PromptPath(file))
+				text, err = ReadFile(dir, PromptPath(file))
 				r.Prompts[file.SHA256] = string(text)
 			}
 		}
