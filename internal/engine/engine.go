@@ -60,6 +60,9 @@ type Repeat struct {
 	// those of another split. They are sought as without Repeat.
 	Further bool
 
+	// Earlier, with Further, is the stored run with the cells that it really has. Their run files are not carried to other splits.
+	Earlier *results.Summary
+
 	// Locate returns the path of one of the run's files.
 	Locate func(file results.File) (string, error)
 }
