@@ -24,7 +24,7 @@ const minStoredBytes = 512 << 10
 
 const (
 	negativeIDFWarning = "a query term is in over half of the documents, so its idf is negative and it counts " +
-		`against those that hold it; the idf of "bm25-lucene" never is`
+		`against those that hold it; the default idf of "bm25" never is`
 	emptyDocumentsWarning = "some documents have no terms once analysed, so no query can find them"
 	emptyQueryWarning     = "the query has no terms once analysed"
 )

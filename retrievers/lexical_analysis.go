@@ -31,11 +31,11 @@ func analyzerKeys() []settings.Key {
 		},
 		{
 			Name: "stopwords", Kind: settings.Text, Default: analyzer.Default,
-			Choices: []string{analyzer.Default, analyzer.None, analyzer.Language, analyzer.English},
-			Help:    "the stop list, if not the analyser's own",
+			Choices: []string{analyzer.Default, analyzer.None, analyzer.Language, analyzer.English, analyzer.Terrier},
+			Help:    "the stop list, if not the analyser's own; english is Snowball's 174 words, and terrier Terrier's 733",
 		},
 		{
-			Name: "stopwords_file", Kind: settings.File,
+			Name: "stopwords_file", Kind: settings.File, Own: true,
 			Help: "a file of stop words, which replaces the analyser's own list and adds to one that stopwords names",
 		},
 		{

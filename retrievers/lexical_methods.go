@@ -28,12 +28,19 @@ func lexicalMethods() []Definition {
 		Help: "rank_bm25's current source, or its release, which multiplies a term's score by its count",
 	}
 
+	idf := settings.Key{
+		Name: "idf", Kind: settings.Text, Default: "positive", Choices: []string{"positive", "terrier"},
+		Help: "whether a term in half of the documents or more counts a little for those that hold it, or, as in Terrier, against them",
+	}
+
 	type spec = *settings.Spec
 	cosine := lexicalMethod("tfidf-cosine", "cosine of TF-IDF vectors, weighted as in scikit-learn", fixed(weighting.Cosine))
 	cosine.Cosine = true
 	return []Definition{
-		lexicalMethod("bm25", "Terrier's BM25, whose idf can be negative",
-			func(s spec) weighting.Model { return weighting.BM25(s.Float("k1"), s.Float("b"), s.Float("k3")) }, k1(1.2), b, k3),
+		lexicalMethod("bm25", "Terrier's BM25, with an idf that stays positive",
+			func(s spec) weighting.Model {
+				return weighting.BM25(idfOf(s), s.Float("k1"), s.Float("b"), s.Float("k3"))
+			}, k1(1.2), b, k3, idf),
 		lexicalMethod("tf-idf", "Terrier's TF_IDF: Robertson's tf times idf",
 			func(s spec) weighting.Model { return weighting.TFIDF(s.Float("k1"), s.Float("b")) }, k1(1.2), b),
 		lexicalMethod("lemur", "Terrier's LemurTF_IDF: Robertson's tf times idf squared",
@@ -47,8 +54,8 @@ func lexicalMethods() []Definition {
 		lexicalMethod("dlh13", "Terrier's DLH13: a simpler DLH", fixed(weighting.DLH13)),
 		lexicalMethod("dfiz", "Terrier's DFIZ: divergence from independence, standardised", fixed(weighting.DFIZ)),
 		lexicalMethod("dfic", "Terrier's DFIC: divergence from independence, by chi-squared", fixed(weighting.DFIC)),
-		lexicalMethod("dfr-bm25", "Terrier's DFR_BM25, whose idf can be negative",
-			func(s spec) weighting.Model { return weighting.DFRBM25(s.Float("c")) }, c),
+		lexicalMethod("dfr-bm25", "Terrier's DFR_BM25, with an idf that stays positive",
+			func(s spec) weighting.Model { return weighting.DFRBM25(idfOf(s), s.Float("c")) }, c, idf),
 		lexicalMethod("inl2", "Terrier's InL2: idf with Laplace's after-effect",
 			func(s spec) weighting.Model { return weighting.InL2(s.Float("c")) }, c),
 		lexicalMethod("dirichlet", "Terrier's DirichletLM: a language model with a Dirichlet prior",
@@ -70,6 +77,13 @@ func lexicalMethods() []Definition {
 // fixed is for a model without parameters.
 func fixed(model func() weighting.Model) func(*settings.Spec) weighting.Model {
 	return func(*settings.Spec) weighting.Model { return model() }
+}
+
+func idfOf(s *settings.Spec) weighting.IDF {
+	if s.Text("idf") == "terrier" {
+		return weighting.SignedIDF
+	}
+	return weighting.PositiveIDF
 }
 
 func bm25L(s *settings.Spec) weighting.Model {

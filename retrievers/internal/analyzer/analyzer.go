@@ -10,6 +10,8 @@ import (
 	"cmp"
 	"strings"
 	"unicode"
+
+	"github.com/claimgrid/claimgrid/retrievers/internal/terrier"
 )
 
 // Version changes whenever a text's terms do, which retires stored indexes.
@@ -22,7 +24,7 @@ const (
 	Terrier    = "terrier"
 )
 
-// Choices of stemmer and of stop list. Language is one too.
+// Choices of stemmer and of stop list. Language is one too, and English and Terrier are stop lists.
 const (
 	Default  = "default" // whichever the analyser has
 	None     = "none"
@@ -56,7 +58,7 @@ func (o Options) Resolve() Options {
 	case Whitespace:
 		stemmer, stopList = None, None
 	case Terrier:
-		stemmer, stopList = Porter, English
+		stemmer, stopList = Porter, Terrier
 	}
 	if o.Stemmer == Default {
 		o.Stemmer = stemmer
@@ -175,6 +177,8 @@ func stopSet(options Options, lang language, spell func(string) string) map[stri
 		listed = ParseStopList(string(lang.stopList))
 	case English:
 		listed = ParseStopList(string(findLanguage(English).stopList))
+	case Terrier:
+		listed = ParseStopList(terrier.StopList)
 	}
 	stop := map[string]bool{}
 	for _, word := range append(listed, options.StopWords...) {

@@ -1,11 +1,11 @@
 package weighting
 
-// BM25 is Terrier's BM25 (Robertson and others, 1994), whose idf has no floor:
+// BM25 is Terrier's BM25 (Robertson and others, 1994), given its idf:
 //
-//	lg((N − n + ½)/(n + ½)) · (k₁+1)·x/(x + k₁·B) · (k₃+1)·w/(k₃ + w)
-func BM25(k1, b, k3 float64) Model {
-	return Model{IDF: LogOdds, Scorer: func(term Term, corpus Corpus) Scorer {
-		scale := lg(odds(term, corpus)) * (k1 + 1) * dampedWeight(k3, term)
+//	idf · (k₁+1)·x/(x + k₁·B) · (k₃+1)·w/(k₃ + w)
+func BM25(idf IDF, k1, b, k3 float64) Model {
+	return Model{IDF: idf, Scorer: func(term Term, corpus Corpus) Scorer {
+		scale := idf(term, corpus) * (k1 + 1) * dampedWeight(k3, term)
 		lengths := pivot{b, corpus.meanLength()}
 		return func(count, length float64) float64 {
 			return scale * lengths.saturation(k1, count, length)

@@ -44,8 +44,8 @@ type Model struct {
 	// each known query term that it lacks. That score must not depend on ℓ.
 	PaysAbsent bool
 
-	// IDF is set for a model whose idf factor can be negative.
-	IDF func(Term, Corpus) float64
+	// IDF is set for a model whose idf factor may be negative.
+	IDF IDF
 
 	// Cosine says that Scorer at w = 1 is a coordinate of a text's vector,
 	// and that a score is the cosine of the query's and the document's.

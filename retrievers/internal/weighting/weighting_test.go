@@ -31,9 +31,9 @@ func TestTerrierScores(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, model := range map[string]Model{
-		"BM25": BM25(1.2, 0.75, 8), "TF_IDF": TFIDF(1.2, 0.75), "LemurTF_IDF": Lemur(1.2, 0.75),
+		"BM25": BM25(SignedIDF, 1.2, 0.75, 8), "TF_IDF": TFIDF(1.2, 0.75), "LemurTF_IDF": Lemur(1.2, 0.75),
 		"PL2": PL2(1), "DPH": DPH(), "DLH": DLH(), "DLH13": DLH13(), "Hiemstra_LM": Hiemstra(0.15),
-		"DFIZ": DFIZ(), "DFIC": DFIC(), "DFR_BM25": DFRBM25(1), "InL2": InL2(1), "DirichletLM": Dirichlet(2500),
+		"DFIZ": DFIZ(), "DFIC": DFIC(), "DFR_BM25": DFRBM25(SignedIDF, 1), "InL2": InL2(1), "DirichletLM": Dirichlet(2500),
 	} {
 		if len(reference.Models[name]) == 0 {
 			t.Errorf("no cases for %s", name)
@@ -59,12 +59,12 @@ func TestFormulas(t *testing.T) {
 		model Model
 		want  float64
 	}{
-		"BM25":          {BM25(2, 0.5, 3), log2(odds) * 3 * saturation * 2 / 3.5},
+		"BM25":          {BM25(SignedIDF, 2, 0.5, 3), log2(odds) * 3 * saturation * 2 / 3.5},
 		"TFIDF":         {TFIDF(2, 0.5), saturation * log2(26)},
 		"Lemur":         {Lemur(2, 0.5), saturation * log2(25) * log2(25)},
 		"PL2":           {PL2(1.5), 0.5 / 7 * (6*log2(24) - 5.75*math.Log2E + log2(12*math.Pi)/2)},
 		"InL2":          {InL2(1.5), 0.5 * 6 / 7 * log2(101/4.5)},
-		"DFRBM25":       {DFRBM25(1.5), log2(odds) * 6 / 7.2 * 500.5 / 1000.5},
+		"DFRBM25":       {DFRBM25(SignedIDF, 1.5), log2(odds) * 6 / 7.2 * 500.5 / 1000.5},
 		"DPH":           {DPH(), 0.5 * 0.49 / 4 * gain},
 		"DLH":           {DLH(), 0.5 * (gain + 7*log2(0.7)) / 3.5},
 		"DLH13":         {DLH13(), 0.5 * gain / 3.5},
