@@ -2,6 +2,7 @@ package retrievers
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/retrievers/internal/vector"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // embedAtOnce bounds the documents in memory while a corpus is embedded.
@@ -41,7 +43,7 @@ func denseDefinition() Definition {
 // DenseWith returns the retriever of a "dense" spec with another model in
 // place of the spec's own, such as that model fine-tuned.
 func DenseWith(env Env, spec *settings.Spec, model *models.Model) Retriever {
-	return capped{newDense(env, spec, model), spec.Int("depth")}
+	return capped{newDense(env, spec, model), env, spec.Int("depth")}
 }
 
 func newDense(env Env, spec *settings.Spec, model *models.Model) *dense {
@@ -76,6 +78,7 @@ type embedding struct {
 type embedded struct {
 	matrix  vector.Matrix
 	missing error
+	cut     int // documents that were too long for the model
 }
 
 func (d *dense) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
@@ -102,15 +105,44 @@ func (d *dense) searched(ctx context.Context, query Query) (*embedded, error) {
 	}
 	if query.Among == nil {
 		key := stages.NewKey("matrix", d.key, query.Corpus.Key)
-		return stages.Get(ctx, d.env.Stages, key, func(ctx context.Context) (*embedded, error) {
-			return d.embedAll(ctx, query.Corpus.Documents)
+		all, err := stages.Get(ctx, d.env.Stages, key, func(ctx context.Context) (*embedded, error) {
+			return d.embedCorpus(ctx, query.Corpus)
 		})
+		if err == nil && all.cut > 0 {
+			trace.Count(ctx, "truncated-documents", all.cut)
+			trace.Warn(ctx, d.cutNote(query.Corpus, all.cut))
+		}
+		return all, err
 	}
 	candidates, err := documentsAmong(ctx, d.env, query)
 	if err != nil {
 		return nil, err
 	}
 	return d.embedAll(ctx, datasets.NewCorpus("candidates", candidates).Documents)
+}
+
+// embedCorpus is embedAll for a stage, whose counts would reach no cell. It keeps the count of cut documents.
+func (d *dense) embedCorpus(ctx context.Context, corpus *datasets.Corpus) (*embedded, error) {
+	aside, record := trace.Start(ctx)
+	all, err := d.embedAll(aside, corpus.Documents)
+	trace.AddCalls(ctx, record.Calls...)
+	for _, warning := range record.Warnings {
+		trace.Warn(ctx, warning)
+	}
+	if err != nil {
+		return nil, err
+	}
+	all.cut = record.Counts["truncated"]
+	return all, nil
+}
+
+// cutNote gives no figure for an item's own pool, so that a cell lists the warning once.
+func (d *dense) cutNote(corpus *datasets.Corpus, cut int) string {
+	note := fmt.Sprintf("some documents were cut to fit the context window of model %q", d.modelName)
+	if corpus.Whole != nil {
+		return note
+	}
+	return fmt.Sprintf("%s (%d in %s)", note, cut, corpus.Name)
 }
 
 func (d *dense) embedAll(ctx context.Context, documents iter.Seq2[datasets.Document, error]) (*embedded, error) {

@@ -2,6 +2,7 @@ package retrievers
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -29,22 +30,26 @@ func NewEnv(defs []Definition, graph *stages.Graph, hub *models.Hub) Env {
 		if err != nil {
 			return nil, err
 		}
-		return capped{retriever, spec.Int("depth")}, nil
+		return capped{retriever, env, spec.Int("depth")}, nil
 	}
 	return env
 }
 
 // capped holds a retriever's searches to its depth, which is also the limit
-// of a query that sets none.
+// of a query that sets none. It keeps a query from finding itself.
 type capped struct {
 	Retriever
+	env   Env
 	depth int
 }
 
 func (c capped) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
-	if query.Limit < 1 || query.Limit > c.depth {
-		query.Limit = c.depth
+	wanted := query.Limit
+	if wanted < 1 || wanted > c.depth {
+		wanted = c.depth
 	}
-	hits, err := c.Retriever.Search(ctx, query)
-	return hits[:min(len(hits), query.Limit)], err
+	query.Limit = min(wanted, math.MaxInt32) + 1 // one of the hits may be the query
+	hits, missing := c.Retriever.Search(ctx, query)
+	hits, err := withoutQuery(ctx, c.env, query, hits)
+	return hits[:min(len(hits), wanted)], gravest(err, missing)
 }

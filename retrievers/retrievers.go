@@ -26,7 +26,20 @@ type Query struct {
 	// score. Statistics are still those of the whole corpus, and an id that
 	// the corpus lacks is passed over.
 	Among []string
+
+	// Origin says which split the ID is from. A run sets it, for rankings that are stored by id.
+	Origin Origin
 }
+
+// An Origin is the split that a query comes from, as its cell sees it.
+type Origin int
+
+// The origins of a query.
+const (
+	EvaluatedRow Origin = iota // of the file that is evaluated
+	TrainingRow                // of the train split of the same dataset
+	OtherRow                   // of any other split or dataset
+)
 
 // A Retriever answers queries, many at once. It is cheap to build: what it
 // needs of a corpus, such as an index, is a stage that its first search asks for.
@@ -48,11 +61,14 @@ type Definition struct {
 	Build func(env Env, spec *settings.Spec) (Retriever, error)
 }
 
+// DefaultDepth is the depth of a retriever that is given none.
+const DefaultDepth = 1000
+
 // AllKeys returns the keys of the method's config table.
 func (d Definition) AllKeys() []settings.Key {
 	depth := settings.Key{
-		Name: "depth", Kind: settings.Int, Default: 1000, Range: settings.AtLeast(1),
-		Help: "the most documents returned for a query",
+		Name: "depth", Kind: settings.Int, Default: DefaultDepth, Range: settings.AtLeast(1), FromFormat: settings.FormatDepth,
+		Help: "the most documents returned for a query; for a final ranking, the default is the official limit if the format has one",
 	}
 	return append([]settings.Key{depth}, d.Keys...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 	"github.com/claimgrid/claimgrid/trace"
@@ -24,8 +25,7 @@ func runFileDefinition() Definition {
 	return Definition{
 		Name: runFileMethod,
 		Help: "rankings made elsewhere, read from a file",
-		Keys: []settings.Key{
-			{Name: "path", Kind: settings.File, Required: true, Help: "the file of rankings"},
+		Keys: slices.Concat(runFileKeys(trecFormat), runFileKeys(topKFormat), []settings.Key{
 			{
 				Name: "format", Kind: settings.Text, Default: trecFormat, Choices: []string{trecFormat, topKFormat},
 				Help: "a TREC run, or JSON like the BM25 top 100 of CheckThat! 2025 task 3, which holds the texts too",
@@ -35,20 +35,54 @@ func runFileDefinition() Definition {
 				When: settings.When{Key: "format", Is: []string{topKFormat}},
 				Help: "whether an item finds its record by its text or by its id",
 			},
-		},
+		}),
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
 			if spec.Text("format") == topKFormat {
-				return newTopKFile(env, spec), nil
+				return topKFile{env.Stages, spec}, nil
 			}
-			return trecFile{env, spec.Source("path")}, nil
+			return trecFile{env, spec}, nil
 		},
 	}
 }
 
+// runFileKeys returns the keys that name files of one format. A top-k file holds the dataset's texts.
+func runFileKeys(format string) []settings.Key {
+	when, own := settings.When{Key: "format", Is: []string{format}}, format == trecFormat
+	return []settings.Key{
+		{
+			Name: "path", Kind: settings.File, Required: true, OfSplit: settings.EvaluatedSplit, When: when, Own: own,
+			Help: "the rankings of one split of one dataset; {split}, {language} and {dataset} are replaced",
+		},
+		{
+			Name: "train_path", Kind: settings.File, OfSplit: settings.TrainingSplit, When: when, Own: own,
+			Help: "the rankings of the train split, for a method that needs the evidence of training rows",
+		},
+	}
+}
+
+// fileFor returns the file of a run-file retriever that holds a query's ranking. Splits
+// may number their rows alike, so an id is never sought in the file of another.
+func fileFor(spec *settings.Spec, query Query) (settings.Source, error) {
+	evaluated := spec.Source("path")
+	switch {
+	case query.Origin != EvaluatedRow && spec.Has("train_path") && (query.Origin == TrainingRow || matchesClaims(spec)):
+		return spec.Source("train_path"), nil
+	case query.Origin == EvaluatedRow, matchesClaims(spec):
+		return evaluated, nil
+	case query.Origin == TrainingRow:
+		return evaluated, fault.Inputf(`training row %q needs a ranking, and %s has those of the evaluated split: `+
+			`give the run-file retriever the train split's file, as in train_path = "train.trec"`, query.ID, evaluated.Name)
+	}
+	return evaluated, fault.Inputf("row %q needs a ranking, but it is pooled or of another split, so its id can't be sought in %s: "+
+		"learn from the dataset's own train split alone, or use a retriever that searches", query.ID, evaluated.Name)
+}
+
+func matchesClaims(spec *settings.Spec) bool { return spec.Text("match") == "claim" }
+
 // trecFile answers with the rankings of a TREC run, by query id.
 type trecFile struct {
-	env    Env
-	source settings.Source
+	env  Env
+	spec *settings.Spec
 }
 
 type trecRun struct {
@@ -57,8 +91,12 @@ type trecRun struct {
 }
 
 func (f trecFile) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
-	run, err := stages.Get(ctx, f.env.Stages, stages.NewKey("run", f.source.SHA256), func(context.Context) (trecRun, error) {
-		return readTRECRun(f.source.Path)
+	source, err := fileFor(f.spec, query)
+	if err != nil {
+		return nil, err
+	}
+	run, err := stages.Get(ctx, f.env.Stages, stages.NewKey("run", source.SHA256), func(context.Context) (trecRun, error) {
+		return readTRECRun(source.Path)
 	})
 	if err != nil {
 		return nil, err
@@ -71,7 +109,7 @@ func (f trecFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 		ranking, ok = run.rankings[otherSpelling(query.ID)]
 	}
 	if !ok {
-		trace.Warn(ctx, fmt.Sprintf("%s has no ranking for the query's id, so nothing was retrieved", f.source.Name))
+		trace.Warn(ctx, fmt.Sprintf("%s has no ranking for the query's id, so nothing was retrieved", source.Name))
 	}
 	if ranking, err = f.unescaped(ctx, query, ranking); err != nil {
 		return nil, err

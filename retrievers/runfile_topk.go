@@ -17,13 +17,8 @@ import (
 // topKFile answers with the records of a file that holds each claim's best
 // passages and their texts.
 type topKFile struct {
-	graph  *stages.Graph
-	source settings.Source
-	match  string // "claim" or "id"
-}
-
-func newTopKFile(env Env, spec *settings.Spec) topKFile {
-	return topKFile{env.Stages, spec.Source("path"), spec.Text("match")}
+	graph *stages.Graph
+	spec  *settings.Spec
 }
 
 // topKRecords finds records by id, and by claim with its spacing ignored.
@@ -40,8 +35,12 @@ func (f topKFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 
 // record returns the query's record, or an empty one with a warning.
 func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error) {
-	records, err := stages.Get(ctx, f.graph, stages.NewKey("top-k", f.source.SHA256), func(context.Context) (topKRecords, error) {
-		all, warnings, err := datasets.ReadTopK(f.source.Path)
+	source, err := fileFor(f.spec, query)
+	if err != nil {
+		return datasets.TopK{}, err
+	}
+	records, err := stages.Get(ctx, f.graph, stages.NewKey("top-k", source.SHA256), func(context.Context) (topKRecords, error) {
+		all, warnings, err := datasets.ReadTopK(source.Path)
 		records := topKRecords{map[string]datasets.TopK{}, map[string]datasets.TopK{}, warnings}
 		for _, record := range slices.Backward(all) {
 			records.byID[record.QueryID], records.byClaim[wording.OneLine(record.Claim)] = record, record
@@ -61,13 +60,13 @@ func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error
 	}
 	switch {
 	case ok && wording.OneLine(record.Claim) == claim: // even if the claim is repeated, this is its record
-	case f.match == "claim":
+	case matchesClaims(f.spec):
 		record, ok = records.byClaim[claim]
 	case ok:
-		trace.Warn(ctx, fmt.Sprintf("%s has another claim under the item's id: is it the file for this split?", f.source.Name))
+		trace.Warn(ctx, fmt.Sprintf("%s has another claim under the item's id: is it the file for this split?", source.Name))
 	}
 	if !ok {
-		trace.Warn(ctx, fmt.Sprintf("%s has no record with the item's %s, so nothing was retrieved", f.source.Name, f.match))
+		trace.Warn(ctx, fmt.Sprintf("%s has no record with the item's %s, so nothing was retrieved", source.Name, f.spec.Text("match")))
 	}
 	return record, nil
 }
@@ -77,7 +76,7 @@ func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error
 func passagesUnder(ctx context.Context, env Env, spec *settings.Spec, query Query) (textMap, error) {
 	all := textMap{}
 	if spec.Type == runFileMethod && spec.Text("format") == topKFormat {
-		record, err := newTopKFile(env, spec).record(ctx, query)
+		record, err := topKFile{env.Stages, spec}.record(ctx, query)
 		all.add(record.Documents)
 		return all, err
 	}

@@ -3,10 +3,14 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 )
+
+// leadingPlaceholder tells a path such as {split}.trec from a mistyped table.
+var leadingPlaceholder = regexp.MustCompile(`^\{(language|split|dataset)\}`)
 
 // ParseAssignment splits PATH=VALUE as given on a command line. The value is
 // read as TOML, and one that is not TOML is text, so words need no quotes.
@@ -23,7 +27,7 @@ func ParseAssignment(assignment string) (path string, value any, err error) {
 			return path, parsed["value"], nil
 		}
 	}
-	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "{language}") {
+	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") && !leadingPlaceholder.MatchString(text) {
 		return "", nil, fmt.Errorf(`%s: the value is not valid TOML: text inside a list or table needs quotes, as in '%s=["a", "b"]'`, path, path)
 	}
 	return path, text, nil

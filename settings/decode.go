@@ -38,7 +38,9 @@ func Decode(typ string, keys []Key, table map[string]any, link Linker) (*Spec, e
 		case key.Default == nil:
 			continue
 		case key.Kind == Prompt:
-			value = PromptSource("built-in", fmt.Sprint(key.Default))
+			prompt := PromptSource("built-in", fmt.Sprint(key.Default))
+			prompt.BuiltIn = true
+			value = prompt
 		default:
 			value = key.Default
 		}

@@ -47,7 +47,41 @@ type Key struct {
 	// of it, such as an address, a price or a limit on concurrency. It is
 	// left out of ids and of stored parameters.
 	Operational bool
+
+	// Asks, if set, returns what the key's value makes the component do that
+	// needs the user's consent, such as running a program. It is called if the
+	// key is set. Relative paths in the spec start from folder.
+	Asks func(spec *Spec, folder string) []Grant
+
+	// FromFormat names what the format of a cell's dataset may give in place
+	// of Default. On a Retriever key it is the default of that retriever's depth.
+	FromFormat FormatValue
+
+	// OfSplit marks a File key whose file belongs to one split of one dataset.
+	// A config's path may hold {split}, {language} and {dataset}.
+	OfSplit SplitRole
+
+	// Own marks a File key whose file is the user's own work and quotes no dataset, so that a bundle packs it.
+	Own bool
 }
+
+// A FormatValue is something that a data format may state about its task.
+type FormatValue string
+
+// The values that a format may state.
+const (
+	FormatDepth    FormatValue = "depth"    // the most documents that the official file may rank
+	FormatQuestion FormatValue = "question" // what the labels answer
+)
+
+// A SplitRole is the part that a split plays in a cell.
+type SplitRole string
+
+// The roles of a split.
+const (
+	EvaluatedSplit SplitRole = "evaluated"
+	TrainingSplit  SplitRole = "training"
+)
 
 // When confines a key to tables in which another key has one of some values.
 // The zero value always holds.

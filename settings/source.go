@@ -15,6 +15,8 @@ type Source struct {
 	Path   string // where it lies; empty for a built-in prompt
 	SHA256 string
 	Text   string // a prompt's content
+
+	BuiltIn bool // a prompt that comes with claimgrid, and not from the user
 }
 
 // FileSource checksums the file at path.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"maps"
 	"strconv"
 )
 
@@ -67,6 +68,14 @@ func (s *Spec) Spec(name string) *Spec { return get[*Spec](s, name) }
 
 // Specs returns the value of a Retrievers or Systems key.
 func (s *Spec) Specs(name string) []*Spec { return get[[]*Spec](s, name) }
+
+// With returns a copy of the spec in which a key has another value, of the type that its getter returns.
+func (s *Spec) With(name string, value any) *Spec {
+	changed := *s
+	changed.values = maps.Clone(s.values)
+	changed.values[name] = value
+	return &changed
+}
 
 // All yields each key that is set, in the order declared, with its value.
 // A list of retrievers or systems comes as one key for each: "of.1", "of.2".

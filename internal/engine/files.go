@@ -71,10 +71,12 @@ func (f *files) builtin(method string, key settings.Key) settings.Source {
 	if key.When.Key != "" { // the key has a default for each case
 		id.name += "/" + strings.Join(key.When.Is, "-")
 	}
+	prompt := settings.PromptSource(id.name, fmt.Sprint(key.Default))
 	if _, stored := f.stored(id); stored {
-		return f.source(id.kind, id.name)
+		prompt = f.source(id.kind, id.name)
 	}
-	return settings.PromptSource(id.name, fmt.Sprint(key.Default))
+	prompt.BuiltIn = true
+	return prompt
 }
 
 func (f *files) read(id fileName) (settings.Source, error) {

@@ -8,8 +8,16 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
-// chooseJobs marks the jobs that will run.
+// chooseJobs marks the jobs that will run, and those among them that may not.
 func (e *Experiment) chooseJobs() error {
+	if err := e.filterJobs(); err != nil {
+		return err
+	}
+	e.markCarried()
+	return nil
+}
+
+func (e *Experiment) filterJobs() error {
 	if repeat := e.options.Repeat; repeat != nil {
 		// Ids are not compared, since a later version may have more settings to hash.
 		stored := map[string]bool{}

@@ -16,14 +16,25 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// A variant is a system with one value on each of its axes.
+// A variant is a system with one value on each of its axes, as it runs on one split.
 type variant struct {
 	system string
 	axes   []results.Axis // those that apply
 	method runners.Definition
 	alias  string // the method as the config names it, which may be a shorthand
 	spec   *settings.Spec
+
+	runFiles []string // the paths of the files that belong to the evaluated split, as the config writes them
 }
+
+// A scope is where a system's settings are resolved.
+type scope struct {
+	split  *split   // that the system runs on; nil if its settings are only checked
+	voting []string // the systems whose expansion led here, the outermost first
+}
+
+// label names the variant among those of its split.
+func (v *variant) label() string { return results.Cell{System: v.system, Axes: v.axes}.Label() }
 
 // A point is one combination of axis values, before its settings are decoded.
 type point struct {
@@ -35,10 +46,9 @@ type point struct {
 }
 
 // expand returns a system's variants. A key is dropped where it does not
-// apply, and variants that then have the same settings are one. The systems
-// named in voting are those whose expansion led here.
-func (e *Experiment) expand(system *config.System, voting []string) ([]*variant, error) {
-	points, err := e.points(system, voting)
+// apply, and variants that then have the same settings are one.
+func (e *Experiment) expand(system *config.System, in scope) ([]*variant, error) {
+	points, err := e.points(system, in)
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +58,10 @@ func (e *Experiment) expand(system *config.System, voting []string) ([]*variant,
 	var variants []*variant
 	taken, seen := map[string]bool{"name": true, "method": true}, map[string]bool{}
 	for _, p := range points {
-		if p.spec, err = p.linker.decode(p.method.Name, p.method.Keys, p.table); err != nil {
+		if p.spec, err = p.linker.decodeTable(p.method.Name, p.method.Keys, p.table, true); err != nil {
 			return nil, err
 		}
+		p.runFiles = p.linker.runFiles
 		for _, key := range p.given {
 			taken[key] = true
 		}
@@ -70,7 +81,7 @@ func (e *Experiment) expand(system *config.System, voting []string) ([]*variant,
 }
 
 // points returns every combination of the system's axes, the last varying fastest.
-func (e *Experiment) points(system *config.System, voting []string) ([]*point, error) {
+func (e *Experiment) points(system *config.System, in scope) ([]*point, error) {
 	combinations := [][]results.Axis{nil}
 	for _, axis := range system.Axes {
 		if _, both := system.Fixed[axis.Key]; both || axis.Key == "name" {
@@ -87,15 +98,17 @@ func (e *Experiment) points(system *config.System, voting []string) ([]*point, e
 	points := make([]*point, len(combinations))
 	for i, axes := range combinations {
 		var err error
-		if points[i], err = e.point(system, axes, voting); err != nil {
+		if points[i], err = e.point(system, axes, in); err != nil {
 			return nil, err
 		}
 	}
 	return points, nil
 }
 
-func (e *Experiment) point(system *config.System, axes []results.Axis, voting []string) (*point, error) {
-	p := &point{variant: variant{system: system.Name(), axes: axes}, linker: &linker{Experiment: e, voting: voting}, overrides: map[string]*override{}}
+func (e *Experiment) point(system *config.System, axes []results.Axis, in scope) (*point, error) {
+	p := &point{
+		variant: variant{system: system.Name(), axes: axes}, linker: &linker{Experiment: e, scope: in}, overrides: map[string]*override{},
+	}
 	table := system.Fixed
 	for _, axis := range axes {
 		o, err := e.override(axis)

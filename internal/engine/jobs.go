@@ -28,6 +28,7 @@ type job struct {
 	split   *split
 	cells   []results.Cell // without results
 	chosen  bool           // by the filter
+	carried error          // why it may not run: it would read the run file of another split
 }
 
 // layOutJobs crosses the datasets' splits with the systems' variants.
@@ -55,13 +56,16 @@ func (e *Experiment) layOutJobs() error {
 		}
 	}
 
-	variants, err := e.expandAll(len(jobs))
+	variants, err := e.expandAll(nil, len(jobs))
 	if err := cmp.Or(err, e.checkAdded()); err != nil {
 		return err
 	}
 	e.variants = variants
 	for _, j := range jobs {
-		variants, err := e.withBaseline(variants, j.dataset)
+		variants, err := e.expandAll(j.split, len(jobs))
+		if err == nil {
+			variants, err = e.withBaseline(variants, j.split)
+		}
 		if err != nil {
 			return err
 		}
@@ -73,7 +77,8 @@ func (e *Experiment) layOutJobs() error {
 	return nil
 }
 
-func (e *Experiment) expandAll(splits int) ([]*variant, error) {
+// expandAll returns the variants of every system on one of some splits, or on none in particular.
+func (e *Experiment) expandAll(on *split, splits int) ([]*variant, error) {
 	if len(e.config.Systems) == 0 {
 		return nil, errors.New("there is no [[system]] table")
 	}
@@ -91,7 +96,7 @@ func (e *Experiment) expandAll(splits int) ([]*variant, error) {
 		if err := checkSize(system, splits, len(all)*splits); err != nil {
 			return nil, fmt.Errorf("system %q: %w", name, err)
 		}
-		variants, err := e.expand(system, []string{name})
+		variants, err := e.expand(system, scope{on, []string{name}})
 		if err != nil {
 			return nil, fmt.Errorf("system %q: %w", name, err)
 		}
@@ -129,6 +134,9 @@ func (e *Experiment) cellsOf(j *job) []results.Cell {
 	outputs := outputsOf(j.method, j.spec)
 	params := j.params()
 	data := e.dataOf(j)
+	for _, model := range modelsOf(j.spec) { // a model without a price is not a free one
+		data = append(data, model.Has("input_price"), model.Has("output_price"))
+	}
 	for _, check := range e.checks {
 		data = append(data, hash(check.Name, check.Digest(), endpoints(check)))
 	}
@@ -144,7 +152,7 @@ func (e *Experiment) cellsOf(j *job) []results.Cell {
 			cell.Family = j.dataset.family
 		}
 		cell.ID = cellID(cell, j.spec)
-		cell.Inputs = hash(cell.ID, data, endpoints(j.spec), e.metrics, e.seed, e.resamples)
+		cell.Inputs = hash(results.Format, cell.ID, data, endpoints(j.spec), e.metrics, e.seed, e.resamples)
 		cells[i] = cell
 	}
 	return cells
@@ -210,6 +218,9 @@ func addParams(params map[string]any, prefix string, spec *settings.Spec) {
 			params[path] = value.Name
 		case *settings.Spec:
 			params[path] = cmp.Or(value.Name, value.Type)
+			if key.FromFormat == settings.FormatDepth { // a named table may have another depth elsewhere in the cell
+				params[path+".depth"] = value.Int("depth")
+			}
 			if key.Kind == settings.System { // its own cells show its settings
 				continue
 			} else if key.Kind == settings.Model {

@@ -1,33 +1,57 @@
 package engine
 
 import (
+	"slices"
+
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/runners"
 )
 
-// goldSeen says of each item of a pass, by id, whether its gold text is also that of a
-// training item, for which copying passes for skill. It returns nil where that
-// can't be told.
+// goldSeen says of each item of a pass, by id, whether a reference of it is also
+// that of a training item, for which copying passes for skill. The training items
+// are the dataset's own and all others that the method was given, so it must have
+// been built. It returns nil where that can't be told.
 func (e *Experiment) goldSeen(env runners.Env, p *pass) map[string]bool {
 	if e.task != datasets.Normalize || len(p.metrics) == 0 || p.split.name == trainSplit && p.folds == nil {
 		return nil
 	}
-	known := e.knownRows(env, p)
-	if known == nil {
-		return nil
+	taught := map[string]bool{}
+	learn := func(items []datasets.Item) {
+		for _, item := range items {
+			for _, text := range looseReferences(item.Gold) {
+				taught[text] = true
+			}
+		}
 	}
-	taught := make(map[string]bool, len(known))
-	for _, item := range known {
-		taught[wording.Loosen(item.Gold.Text)] = true
+	for _, rows := range p.lent {
+		if rows.learned {
+			learn(rows.items)
+		}
+	}
+	learn(e.knownRows(env, p))
+	if len(taught) == 0 {
+		return nil
 	}
 	seen := make(map[string]bool, len(p.items))
 	for _, item := range p.items {
-		gold := wording.Loosen(item.Gold.Text)
-		seen[item.Input.ID] = gold != "" && taught[gold]
+		seen[item.Input.ID] = slices.ContainsFunc(looseReferences(item.Gold), func(text string) bool { return taught[text] })
 	}
 	return seen
+}
+
+// looseReferences returns the reference texts that are not empty, in the form in which they are compared.
+func looseReferences(gold answers.Gold) []string {
+	var texts []string
+	for _, text := range append([]string{gold.Text}, gold.OtherTexts...) {
+		loose := wording.Loosen(text)
+		if loose != "" {
+			texts = append(texts, loose)
+		}
+	}
+	return texts
 }
 
 // slice names the part of its cells that item i belongs to, if they have parts.

@@ -20,16 +20,38 @@ type tutor struct {
 	held *heldOut // nil without cross-validation
 }
 
+// lentRows are rows that a method was given.
+type lentRows struct {
+	split   *split
+	items   []datasets.Item
+	learned bool // false for rows that only choose a checkpoint
+}
+
 // build gives the pass its method.
 func (t *tutor) build() error {
 	env := t.w.env
 	env.Labels, env.TrainOn, env.Model = t.pass.labels, t.trainOn, t.model
 	env.Train = func() (*runners.Training, error) { return t.trainOn(nil) }
-	return t.Experiment.build(env, t.pass)
+	if len(t.pass.runFiles) == 0 {
+		return t.Experiment.build(env, t.pass)
+	}
+	origins := rowOrigins{}
+	env.Retriever = origins.marking(env.Retriever)
+	err := t.Experiment.build(env, t.pass)
+	origins.add(t.pass)
+	return err
 }
 
-// taught returns the rows of a dataset that the method may learn from.
+// taught returns the rows of a dataset that the method may learn from, and notes them in the pass.
 func (t *tutor) taught(d *dataset) (*splitRows, []datasets.Item, error) {
+	rows, items, err := t.trainingRows(d)
+	if err == nil {
+		t.pass.lent = append(t.pass.lent, lentRows{rows.split, items, true})
+	}
+	return rows, items, err
+}
+
+func (t *tutor) trainingRows(d *dataset) (*splitRows, []datasets.Item, error) {
 	s := d.taughtSplit(t.pass.split)
 	if s == nil {
 		return nil, nil, fmt.Errorf(`the method learns from a train split, which dataset %q lacks: give it one with train = "FILE"`, d.name)
@@ -186,5 +208,6 @@ func (t *tutor) devItems(d *dataset, taught []*dataset) ([]datasets.Item, error)
 	} else if !rows.HasGold {
 		return nil, fmt.Errorf("the dev split of dataset %q has no gold to choose a checkpoint by: %s", d.name, cure)
 	}
+	t.pass.lent = append(t.pass.lent, lentRows{split: dev, items: rows.Items})
 	return rows.Items, nil
 }

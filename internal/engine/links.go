@@ -9,7 +9,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/config"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
-	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -25,11 +24,12 @@ const maxNesting = 3
 // retrievers.
 type linker struct {
 	*Experiment
+	scope
 	overrides []*override
 	open      []string // the named retrievers being decoded, to catch a cycle
 	deriving  []string // likewise, the models
-	voting    []string // likewise, the systems
 	links     int
+	runFiles  []string // as in variant
 }
 
 // An override is a cell's value for a setting of a [models] or [retrievers] table.
@@ -47,7 +47,7 @@ func (e *Experiment) checkNamedTables() error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.config.Retrievers)) {
-		if _, err := (&linker{Experiment: e}).retriever(name); err != nil {
+		if _, err := (&linker{Experiment: e}).retriever(name, false); err != nil {
 			return err
 		}
 	}
@@ -60,28 +60,66 @@ func (l *linker) link(kind settings.Kind, value any) (any, error) {
 		return nil, fmt.Errorf("one cell refers to more than %d retrievers, models and files", maxLinks)
 	}
 	name, _ := value.(string)
-	switch table, inline := value.(config.Table); {
-	case kind == settings.Model:
+	switch kind {
+	case settings.Model:
 		return l.model(name)
-	case kind == settings.System:
+	case settings.System:
 		return l.system(name)
-	case kind == settings.Retriever && inline:
-		return l.retrieverTable(table)
-	case kind == settings.Retriever:
-		return l.retriever(name)
+	case settings.Retriever:
+		return l.retriever(value, false)
 	}
 	return l.files.source(kind, name), nil
 }
 
-// decode is settings.Decode with this linker, and with built-in prompts under
-// names that a stored run can keep them by.
+// decode is decodeTable for a table that takes no defaults from the dataset's format.
 func (l *linker) decode(typ string, keys []settings.Key, table config.Table) (*settings.Spec, error) {
+	return l.decodeTable(typ, keys, table, false)
+}
+
+// decodeTable is settings.Decode with this linker. It gives built-in prompts names
+// that a stored run can keep them by, and fills in the paths of a split's files.
+//
+// The defaults of the dataset's format apply only if final is set: to a system's
+// own table, and to the retriever whose ranking the system answers with.
+func (l *linker) decodeTable(typ string, keys []settings.Key, table config.Table, final bool) (*settings.Spec, error) {
 	for _, key := range settings.Applicable(keys, table) {
-		if _, given := table[key.Name]; !given && key.Kind == settings.Prompt && key.Default != nil {
+		value, given := table[key.Name]
+		text, isText := value.(string)
+		_, isTable := value.(config.Table)
+		standard := l.formatValue(key.FromFormat)
+		switch {
+		case key.Kind == settings.Prompt && !given && key.Default != nil:
 			table = config.With(table, key.Name, l.files.builtin(typ, key))
+		case key.OfSplit != "" && isText:
+			table = config.With(table, key.Name, l.splitFile(key.OfSplit, text))
+		case !final || standard == nil:
+		case key.Kind != settings.Retriever && !given:
+			table = config.With(table, key.Name, standard)
+		case key.Kind == settings.Retriever && (isText || isTable):
+			retriever, err := l.retriever(value, true)
+			if err != nil {
+				return nil, fmt.Errorf("key %q: %w", key.Name, err)
+			}
+			table = config.With(table, key.Name, retriever)
 		}
 	}
 	return settings.Decode(typ, keys, table, l.link)
+}
+
+// formatValue returns what the format of the split states, or nil. The official
+// depth is for the final ranking alone, so a voter does not get it.
+func (l *linker) formatValue(name settings.FormatValue) any {
+	if l.split == nil {
+		return nil
+	}
+	format, isVoter := l.split.format, len(l.voting) > 1
+	switch {
+	case name == settings.FormatDepth && format.Depth > 0 && !isVoter:
+		return format.Depth
+	case name == settings.FormatQuestion && format.Question != "":
+		return format.Question
+	}
+	return nil
 }
 
 // table returns a named table as this cell sees it.
@@ -135,19 +173,25 @@ func (l *linker) system(name string) ([]*settings.Spec, error) {
 	} else if err := checkSize(system, 1, 0); err != nil {
 		return nil, err
 	}
-	variants, err := l.expand(system, append(slices.Clip(l.voting), name))
+	variants, err := l.expand(system, scope{l.split, append(slices.Clip(l.voting), name)})
 	if err != nil {
 		return nil, fmt.Errorf("system %q: %w", name, err)
 	}
 	specs := make([]*settings.Spec, len(variants))
 	for i, v := range variants {
-		specs[i], v.spec.Name = v.spec, results.Cell{System: name, Axes: v.axes}.Label()
+		specs[i], v.spec.Name = v.spec, v.label()
+		l.runFiles = append(l.runFiles, v.runFiles...)
 	}
 	return specs, nil
 }
 
-// retriever returns a [retrievers] table, or else a method with its defaults.
-func (l *linker) retriever(name string) (*settings.Spec, error) {
+// retriever returns the retriever of an inline table, of a [retrievers] table, or
+// of a method's name. It is final if its ranking is the system's answer.
+func (l *linker) retriever(value any, final bool) (*settings.Spec, error) {
+	if inline, ok := value.(config.Table); ok {
+		return l.retrieverTable(inline, final)
+	}
+	name, _ := value.(string)
 	table, ok := l.table(config.Retrievers, name)
 	if !ok {
 		names := slices.Collect(maps.Keys(l.config.Retrievers))
@@ -157,14 +201,14 @@ func (l *linker) retriever(name string) (*settings.Spec, error) {
 		if !slices.Contains(names, name) {
 			return nil, suggest.Unknown("retriever", name, names)
 		}
-		return l.retrieverTable(config.Table{"method": name})
+		return l.retrieverTable(config.Table{"method": name}, final)
 	}
 
 	if slices.Contains(l.open, name) {
 		return nil, fmt.Errorf("the retriever refers to itself: %s → %s", strings.Join(l.open, " → "), name)
 	}
 	l.open = append(l.open, name)
-	spec, err := l.retrieverTable(table)
+	spec, err := l.retrieverTable(table, final)
 	l.open = l.open[:len(l.open)-1]
 	if err != nil {
 		return nil, fmt.Errorf("retrievers.%s: %w", name, err)
@@ -173,12 +217,12 @@ func (l *linker) retriever(name string) (*settings.Spec, error) {
 	return spec, nil
 }
 
-func (l *linker) retrieverTable(table config.Table) (*settings.Spec, error) {
+func (l *linker) retrieverTable(table config.Table, final bool) (*settings.Spec, error) {
 	def, table, err := choose("method", table, l.registry.Retrievers, func(d retrievers.Definition) string { return d.Name })
 	if err != nil {
 		return nil, err
 	}
-	return l.decode(def.Name, def.AllKeys(), table)
+	return l.decodeTable(def.Name, def.AllKeys(), table, final)
 }
 
 // choose returns the registry row that a table names under key, and the table

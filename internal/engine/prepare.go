@@ -18,6 +18,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
@@ -33,6 +34,10 @@ type workspace struct {
 
 	ctx  context.Context
 	note func(message string) // tells the user how slow work goes
+
+	// earlier is the stored run that this one follows: the one that is submitted,
+	// or else the last in the results folder. It may be nil.
+	earlier *results.Summary
 
 	planning bool   // no model is called, and data may be absent
 	skipped  []*job // in a plan, for want of a file
@@ -53,6 +58,7 @@ func (e *Experiment) newWorkspace(ctx context.Context, options RunOptions) *work
 		env: runners.Env{Env: retrievers.NewEnv(e.registry.Retrievers, graph, hub)}, shared: shared, ctx: ctx, note: options.Training,
 		rows: map[rowsKey]*splitRows{}, trainings: map[string]*runners.Training{},
 	}
+	w.earlier = e.earlierRun(options.Out)
 	if w.note == nil {
 		w.note = func(string) {}
 	}
@@ -82,6 +88,7 @@ type pass struct {
 	metrics []metrics.Metric // none if the split has no gold
 	runner  runners.Method
 	checks  []check
+	lent    []lentRows       // all that its method was given to learn from
 	seen    map[string]bool  // by item id, whether its gold is a training item's too; nil if unknown
 	models  []*settings.Spec // all that it may call
 	derived []*training.Derived
@@ -174,6 +181,9 @@ func (p *pass) await(planning bool) {
 
 func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 	p := &pass{job: j}
+	if err := cmp.Or(j.carried, e.carriedFrom(w.earlier, j)); err != nil {
+		return nil, fmt.Errorf("system %q: %w", j.system, err)
+	}
 	if err := e.checkDatasetKeys(j); err != nil {
 		return nil, fmt.Errorf("system %q: %w", j.system, err)
 	}
@@ -197,7 +207,7 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 		}
 	}
 	if split.HasGold {
-		if p.metrics, err = e.parseMetrics(p.labels, j.dataset.language); err != nil {
+		if p.metrics, err = e.metricsOf(j.split, p.labels); err != nil {
 			return nil, fmt.Errorf("dataset %q: %w", j.dataset.name, err)
 		}
 		if predicts := j.method.Predicts; predicts != nil {
@@ -236,14 +246,28 @@ func (e *Experiment) warn(format string, args ...any) {
 	e.warnings = lists.AppendNew(e.warnings, fmt.Sprintf(format, args...))
 }
 
-// parseMetrics returns the experiment's metrics for a dataset. With no labels
-// it checks just their names.
+// metricsOf returns the experiment's metrics for a split. The defaults follow all of its file, whatever part is run.
+func (e *Experiment) metricsOf(s *split, labels []string) ([]metrics.Metric, error) {
+	loaded, err := s.load()
+	if err != nil {
+		return nil, err
+	}
+	defaults := tasks.MetricsFor(e.task, labels, loaded.Items)
+	return e.parseOr(defaults, metrics.Options{Labels: labels, Language: s.dataset.language, Depth: s.format.Depth})
+}
+
+// parseMetrics checks the names of the experiment's metrics.
 func (e *Experiment) parseMetrics(labels []string, language string) ([]metrics.Metric, error) {
+	return e.parseOr(tasks.DefaultMetrics(e.task), metrics.Options{Labels: labels, Language: language})
+}
+
+// parseOr returns the metrics that the config names, or else the defaults.
+func (e *Experiment) parseOr(defaults []string, options metrics.Options) ([]metrics.Metric, error) {
 	names := slices.DeleteFunc(slices.Clone(e.metrics), e.isCheck)
 	if len(e.metrics) == 0 {
-		names = tasks.DefaultMetrics(e.task, labels...)
+		names = defaults
 	}
-	parsed, err := metrics.Parse(e.registry.Metrics, names, metrics.Options{Labels: labels, Language: language})
+	parsed, err := metrics.Parse(e.registry.Metrics, names, options)
 	if err != nil {
 		return nil, fmt.Errorf(`key "metrics": %w`, err)
 	}

@@ -109,7 +109,7 @@ func (e *Experiment) tie(f *results.Figure, given map[string]string) error {
 	}
 	f.Label = results.Cell{System: v.system, Axes: v.axes, Output: output}.Label()
 	for _, j := range e.jobs {
-		if j.variant == v && j.split.name == f.Split && slices.Contains(measured, j.dataset) {
+		if j.split.name == f.Split && slices.Contains(measured, j.dataset) && j.label() == v.label() {
 			f.Cells = append(f.Cells, j.cells[slices.Index(outputsOf(v.method, v.spec), output)].ID)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
-	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -95,7 +94,7 @@ func (e *Experiment) openSystems(ctx context.Context, s *Service, passes []*pass
 			if slices.ContainsFunc(s.Systems, func(other System) bool { return other.Name == system.Name }) {
 				continue
 			}
-			if readsRunFile(p.spec) {
+			if len(p.runFiles) > 0 {
 				s.warn("system %q is left out: it reads its rankings from a file, which has none for a new claim", system.Name)
 				continue
 			}
@@ -116,15 +115,6 @@ func (e *Experiment) openSystems(ctx context.Context, s *Service, passes []*pass
 		}
 	}
 	return nil
-}
-
-func readsRunFile(spec *settings.Spec) bool {
-	for key, value := range spec.Walk() {
-		if key.Kind == settings.Retriever && value.(*settings.Spec).Type == "run-file" {
-			return true
-		}
-	}
-	return false
 }
 
 func (e *Experiment) system(p *pass, cell results.Cell) System {

@@ -28,6 +28,7 @@ func standardSplits() []string { return []string{trainSplit, devSplit, testSplit
 type split struct {
 	name    string
 	dataset *dataset
+	format  datasets.Format
 	spec    *settings.Spec
 	load    func() (*datasets.Split, error) // reads the file once, and prepares nothing
 
@@ -163,7 +164,7 @@ func (e *Experiment) readSplit(d *dataset, name string, format datasets.Format, 
 		}
 		return loaded, nil
 	}
-	return &split{name: name, dataset: d, spec: spec, load: sync.OnceValues(func() (*datasets.Split, error) {
+	return &split{name: name, dataset: d, format: format, spec: spec, load: sync.OnceValues(func() (*datasets.Split, error) {
 		loaded, err := read()
 		if err != nil {
 			return nil, splitError{fault.Inputf("dataset %q: split %s: %w", d.name, name, err)}
@@ -179,6 +180,21 @@ func (e splitError) Unwrap() error { return e.error }
 
 func (s *split) sameFile(other *split) bool {
 	return s.spec.Source("path").SHA256 == other.spec.Source("path").SHA256
+}
+
+// sameIDs reports whether an id means the same query, and the same document, in
+// two splits. It does when they are read from the same files, whichever rows
+// and judgments each takes and however it prepares them.
+func (s *split) sameIDs(other *split) bool {
+	if !s.sameFile(other) {
+		return false
+	}
+	for _, key := range s.format.Keys {
+		if key.Kind == settings.File && s.spec.Source(key.Name).SHA256 != other.spec.Source(key.Name).SHA256 {
+			return false
+		}
+	}
+	return true
 }
 
 // overlaps reports whether two splits share rows of one file.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"hash/crc32"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -23,7 +22,10 @@ const defaultK = 5
 // Keys returns the keys of a method that reads evidence.
 func Keys() []settings.Key {
 	return []settings.Key{
-		{Name: "evidence", Kind: settings.Retriever, Help: "retrieves the evidence; without it, the evidence is what came with the item"},
+		{
+			Name: "evidence", Kind: settings.Retriever, FromFormat: settings.FormatDepth,
+			Help: "retrieves the evidence; without it, the evidence is what came with the item",
+		},
 		{Name: "evidence_k", Kind: settings.Int, Range: settings.AtLeast(1), Help: "how many passages are read; without it, 5 retrieved ones or all of the item's own"},
 		{Name: "evidence_corpus", Kind: settings.File, Help: "the documents to search, in place of the dataset's corpus"},
 		{Name: "corpus_columns", Kind: settings.Table, Help: "that file's column for id, and its column or list of columns for text"},
@@ -36,7 +38,9 @@ type Finder struct {
 	env       retrievers.Env
 	spec      *settings.Spec       // of the retriever
 	retriever retrievers.Retriever // nil: the item's own documents
-	k, depth  int                  // a k of 0 is no limit
+	k         int                  // the passages read; 0 is no limit
+	depth     int                  // the documents ranked
+	limit     int                  // the hits searched for, which are enough for both
 	words     int                  // of a passage; 0 leaves documents whole
 
 	corpus   *datasets.Corpus // the user's own
@@ -55,30 +59,27 @@ func New(env runners.Env, spec *settings.Spec) (*Finder, error) {
 	if spec.Has("passage_words") && readsRunFile(named) {
 		return nil, errors.New(`key "passage_words" can't be used with rankings from a file, which are of whole documents`)
 	}
-	retriever, err := env.Retriever(named)
+	f, err := NewWith(env, spec, nil, named.Int("depth"))
 	if err != nil {
 		return nil, err
 	}
-	f, err := newFinder(env, spec)
-	if err != nil {
-		return nil, err
-	}
-	f.spec, f.retriever, f.depth, f.k = named, retriever, named.Int("depth"), cmp.Or(f.k, defaultK)
-	if spec.Has("evidence_k") && f.k > f.depth {
-		return nil, fmt.Errorf(`key "evidence_k" is %d, but the retriever's depth is %d: raise the depth`, f.k, f.depth)
-	}
-	return f, nil
+	f.spec = named
+	f.retriever, err = env.Retriever(named.With("depth", f.limit))
+	return f, err
 }
 
-// NewWith returns a finder that searches with a method's own retriever, to the
-// given depth. The spec has Keys, of which "evidence" may be left out.
+// NewWith returns a finder that searches with a method's own retriever, and ranks
+// depth documents. The spec has Keys, of which "evidence" may be left out.
 func NewWith(env runners.Env, spec *settings.Spec, retriever retrievers.Retriever, depth int) (*Finder, error) {
 	f, err := newFinder(env, spec)
 	if err != nil {
 		return nil, err
 	}
-	f.k = cmp.Or(f.k, defaultK)
-	f.spec, f.retriever, f.depth = new(settings.Spec), retriever, max(depth, f.k)
+	f.spec, f.retriever, f.depth, f.k = new(settings.Spec), retriever, depth, cmp.Or(f.k, min(defaultK, depth))
+	f.limit = max(f.depth, f.k)
+	if f.words > 0 { // several of the best passages may be of one document
+		f.limit = max(f.limit, retrievers.DefaultDepth)
+	}
 	return f, nil
 }
 
@@ -96,13 +97,12 @@ func newFinder(env runners.Env, spec *settings.Spec) (*Finder, error) {
 }
 
 func readsRunFile(retriever *settings.Spec) bool {
-	const runFile = "run-file"
-	for key, value := range retriever.Walk() {
-		if key.Kind == settings.Retriever && value.(*settings.Spec).Type == runFile {
+	for key := range retriever.Walk() {
+		if key.OfSplit != "" {
 			return true
 		}
 	}
-	return retriever.Type == runFile
+	return false
 }
 
 // Retrieves reports whether the evidence is searched for.
@@ -114,8 +114,8 @@ type Found struct {
 	// document has its id and a number, as in "d7#2".
 	Documents []datasets.Document
 
-	// Ranking is of whole documents, each at its best passage's score, and is
-	// as deep as the retriever's depth allows. It is nil without a retriever.
+	// Ranking is of whole documents, each at its best passage's score, and has
+	// at most the retriever's depth of them. It is nil without a retriever.
 	Ranking []answers.Hit
 
 	// Missing is set when a run that makes no calls lacks one that the search
@@ -151,7 +151,7 @@ func (f *Finder) Search(ctx context.Context, in datasets.Input) (Found, error) {
 	for _, warning := range f.warnings {
 		trace.Warn(ctx, warning)
 	}
-	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.Corpus(in), Limit: f.depth}
+	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.Corpus(in), Limit: f.limit}
 	hits, err := f.retriever.Search(ctx, query)
 	var found Found
 	if models.StatusOf(err) == models.NotCached {
@@ -163,9 +163,14 @@ func (f *Finder) Search(ctx context.Context, in datasets.Input) (Found, error) {
 	} else if err != nil {
 		return found, err
 	}
-	if found.Ranking = hits; f.words > 0 {
-		found.Ranking = documentHits(hits)
+	ranking := hits
+	if f.words > 0 {
+		if hits, err = f.withoutOwnPassages(ctx, in, hits); err != nil {
+			return found, err
+		}
+		ranking = documentHits(hits)
 	}
+	found.Ranking = first(f.depth, ranking)
 	found.Documents, err = retrievers.Texts(ctx, f.env, f.spec, query, first(f.k, hits))
 	return found, err
 }
@@ -203,7 +208,7 @@ func (f *Finder) Corpus(in datasets.Input) *datasets.Corpus {
 }
 
 // Before returns a method that finds the evidence, gives it to next as the
-// input's Evidence, and adds the ranking to each of next's outputs.
+// input's Evidence, and adds the ranking to next's one output, even if that fails.
 func (f *Finder) Before(next runners.Method) runners.Method {
 	return runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 		found, err := f.Find(ctx, in)
@@ -213,13 +218,17 @@ func (f *Finder) Before(next runners.Method) runners.Method {
 		in.Evidence = found.Documents
 		outputs, err := next.Predict(ctx, in)
 		if found.Missing != nil {
-			return nil, cmp.Or(err, found.Missing)
+			return nil, runners.Keep(cmp.Or(err, found.Missing), nil) // whatever next made rests on stand-ins
 		}
-		for name, prediction := range outputs {
-			prediction.Ranking = found.Ranking
-			outputs[name] = prediction
+		prediction := outputs[""]
+		if err != nil {
+			prediction = runners.Kept(err)[""]
 		}
-		return outputs, err
+		prediction.Ranking = found.Ranking
+		if err != nil {
+			return nil, runners.Keep(err, runners.One(prediction))
+		}
+		return runners.One(prediction), nil
 	})
 }
 

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/scripts"
+	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/stages"
 )
 
@@ -91,14 +93,34 @@ func pieces(sentence string, limit int) []piece {
 	return append(all, piece{sentence[start:], words})
 }
 
+// documentOf returns the id of the document that a passage was cut from.
+func documentOf(passage answers.Hit) string {
+	at := strings.LastIndexByte(passage.ID, '#')
+	if at < 0 {
+		return passage.ID
+	}
+	return passage.ID[:at]
+}
+
+// withoutOwnPassages drops the passages of the claim itself, if the corpus holds it. A retriever drops only a whole document.
+func (f *Finder) withoutOwnPassages(ctx context.Context, in datasets.Input, hits []answers.Hit) ([]answers.Hit, error) {
+	hasID := func(hit answers.Hit) bool { return documentOf(hit) == in.ID }
+	if !slices.ContainsFunc(hits, hasID) {
+		return hits, nil
+	}
+	itself, err := retrievers.InCorpus(ctx, f.env, retrievers.Query{ID: in.ID, Text: in.Text, Corpus: f.Uncut(in)})
+	if !itself {
+		return hits, err
+	}
+	return slices.DeleteFunc(hits, hasID), nil
+}
+
 // documentHits ranks documents by their best passages.
 func documentHits(hits []answers.Hit) []answers.Hit {
 	var ranking []answers.Hit
 	seen := make(map[string]bool, len(hits))
 	for _, hit := range hits {
-		if at := strings.LastIndexByte(hit.ID, '#'); at >= 0 {
-			hit.ID = hit.ID[:at]
-		}
+		hit.ID = documentOf(hit)
 		if !seen[hit.ID] {
 			seen[hit.ID], ranking = true, append(ranking, hit)
 		}

@@ -38,7 +38,7 @@ func (s *System) example(ctx context.Context, item datasets.Item) (*models.Examp
 		return nil, err
 	}
 	dense := s.spec.Spec("evidence")
-	hits, missing := retrievers.DenseWith(s.env.Env, dense, s.partner.Base).Search(ctx, query)
+	hits, missing := s.searchWith(ctx, s.partner.Base, query)
 	if models.StatusOf(missing) == models.NotCached {
 		trace.Guess(ctx) // the hits are stand-ins, with which a plan counts the calls that follow
 	} else if missing != nil {

@@ -104,7 +104,12 @@ func (s *System) Search(ctx context.Context, query retrievers.Query) ([]answers.
 	if n := s.unmatched.Load(); n > 0 {
 		trace.Warn(ctx, fmt.Sprintf("%d rows that model %q learnt from have no article, so article_loss passed them over", n, s.spec.Spec("model").Name))
 	}
-	return retrievers.DenseWith(s.env.Env, s.spec.Spec("evidence"), model).Search(ctx, query)
+	return s.searchWith(ctx, model, query)
+}
+
+// searchWith returns as many hits as the query asks for. The retriever's depth bounds only the ranking that is scored.
+func (s *System) searchWith(ctx context.Context, model *models.Model, query retrievers.Query) ([]answers.Hit, error) {
+	return retrievers.DenseWith(s.env.Env, s.spec.Spec("evidence").With("depth", query.Limit), model).Search(ctx, query)
 }
 
 // Summarise returns the summary of passages, which come best first. A summary

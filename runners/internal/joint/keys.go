@@ -17,7 +17,10 @@ func Keys() []settings.Key {
 	weight := settings.AtLeast(0)
 	return []settings.Key{
 		{Name: "model", Kind: settings.Model, Required: true, Help: "the summariser; if it has a train table, the retriever's model is trained with it"},
-		{Name: "evidence", Kind: settings.Retriever, Required: true, Help: "the dense retriever that finds the passages"},
+		{
+			Name: "evidence", Kind: settings.Retriever, Required: true, FromFormat: settings.FormatDepth,
+			Help: "the dense retriever that finds the passages",
+		},
 		{Name: "prompt", Kind: settings.Prompt, Default: summaryPrompt, Help: "the summariser's template, which sees .Claim and .Passages, a text with one passage a line"},
 		{Name: "generator_loss", Kind: settings.Float, Default: 1.0, Range: weight, Help: "the weight of the loss that draws the retriever to passages under which the reference summary is likely; 0 turns it off"},
 		{Name: "article_loss", Kind: settings.Float, Default: 1.0, Range: weight, Help: "the weight of the loss that draws it to passages like the claim's article"},
@@ -41,13 +44,12 @@ func objective(spec *settings.Spec) (endpoint.Joint, error) {
 	if j.Attack > 0 {
 		j.CauchyScale = spec.Float("cauchy_scale")
 	}
-	switch candidates, depth := spec.Int("candidates"), spec.Spec("evidence").Int("depth"); {
+	candidates := spec.Int("candidates")
+	switch {
 	case j.Attack > 0 && !spec.Has("nli"):
 		return j, errors.New(`key "nli" is missing: name an NLI model, or set attack_loss = 0`)
 	case j.K > candidates:
 		return j, fmt.Errorf(`key "train_k" is %d, and there are only %d candidates to read`, j.K, candidates)
-	case candidates > depth:
-		return j, fmt.Errorf(`key "candidates" is %d, and the retriever's depth only %d`, candidates, depth)
 	}
 	return j, nil
 }
