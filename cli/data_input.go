@@ -22,6 +22,7 @@ import (
 type dataInput struct {
 	config       *engine.Options
 	format, task string
+	encoding     string
 	json         bool
 }
 
@@ -31,6 +32,7 @@ func dataInputFlags(command *cobra.Command) *dataInput {
 	flags.Lookup("set").Usage = "change a config value, or with --format give one of the format's keys, as `KEY=VALUE`; may be repeated"
 	flags.StringVar(&in.format, "format", "", "`layout` of the files, such as ct25-claimnorm, when they are named in place of a config")
 	flags.StringVar(&in.task, "task", "", "`task` to read the files for, if the format serves several (default its first)")
+	flags.StringVar(&in.encoding, "encoding", "", "with --format, the `name` of the files' encoding, such as windows-1250 (default UTF-8)")
 	flags.BoolVar(&in.json, "json", false, "print JSON in place of tables")
 	return in
 }
@@ -87,6 +89,8 @@ func (a *app) inspected(in *dataInput, args []string) ([]engine.Dataset, error) 
 	case in.format != "":
 		dataset, err := a.filesAsDataset(in, args)
 		return []engine.Dataset{dataset}, fault.Input(err)
+	case in.encoding != "":
+		return nil, fault.Inputf(`--encoding is for files named with --format: in a config, give the dataset the key "encoding"`)
 	case len(args) > 1 || in.task != "":
 		return nil, fault.Inputf("name one config, or else data files and their --format")
 	}
@@ -115,6 +119,9 @@ func (a *app) filesAsDataset(in *dataInput, paths []string) (engine.Dataset, err
 	table, err := formatKeys(in.config.Set)
 	if err != nil {
 		return engine.Dataset{}, fmt.Errorf("--set: %w", err)
+	}
+	if in.encoding != "" {
+		table["encoding"] = in.encoding
 	}
 	specs := map[string]*settings.Spec{}
 	for _, path := range paths {

@@ -14,6 +14,8 @@ import (
 	"github.com/claimgrid/claimgrid/experiments/scoring"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/records"
 	"github.com/claimgrid/claimgrid/reports"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -51,6 +53,8 @@ one of the labels is a counted failure, and scores zero.`,
 	flags.StringVar(&options.Language, "language", "", "`code` of the texts' language, such as deu")
 	flags.StringArrayVar(&options.Set, "set", nil, "give one of the format's keys, as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&options.Column, "column", "", "`name` of the column that holds the predictions, if it is not a usual one")
+	flags.StringVar(&options.Order, "order", "", "`column` that orders a run, rank or score (default score, unless the ranks oppose it)")
+	flags.StringVar(&options.Encoding, "encoding", "", "`name` of the encoding of the gold and the predictions, such as windows-1250 (default UTF-8)")
 	flags.IntVar(&options.Seed, "seed", 1, "`number` that seeds the bootstrap")
 	flags.IntVar(&options.Resamples, "resamples", 1000, "`number` of bootstrap resamples behind each interval")
 	flags.StringVar(&options.Out, "out", "", "also store the scores in this results `folder`, for compare, select and report")
@@ -93,14 +97,11 @@ func (a *app) score(ctx context.Context, options scoring.Options, items string) 
 	if items == "" {
 		return scoring.Score(ctx, a.registry, options)
 	}
-	out := bufio.NewWriter(a.stdout)
+	out := bufio.NewWriter(printable.JSON(a.stdout))
 	finish := out.Flush
 	if items != toStdout {
-		if isAmong(items, options.Inputs()) {
-			return nil, fault.Inputf("--items would overwrite %s, which is being scored: name another file", items)
-		}
-		if info, err := os.Stat(items); err == nil && !info.Mode().IsRegular() {
-			return nil, fault.Inputf("--items: %s is not a regular file: name one, or - for standard output", items)
+		if err := checkItemsFile(items, options.Inputs()); err != nil {
+			return nil, err
 		}
 		file, err := atomicfile.Create(items)
 		if err != nil {
@@ -116,6 +117,35 @@ func (a *app) score(ctx context.Context, options scoring.Options, items string) 
 		return nil, err
 	}
 	return summary, finish()
+}
+
+// checkItemsFile lets --items replace nothing but an empty file or its own earlier output.
+func checkItemsFile(path string, inputs []string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil // creating the file will tell if it can't be done
+	case isAmong(path, inputs):
+		return fault.Inputf("--items would overwrite %s, which is being scored: name another file", path)
+	case !info.Mode().IsRegular():
+		return fault.Inputf("--items: %s is not a regular file: name one, or - for standard output", path)
+	case info.Size() > 0 && !holdsScoredItems(path):
+		return fault.Inputf("--items would overwrite %s, which score did not write: name another file, or remove this one", path)
+	}
+	return nil
+}
+
+// holdsScoredItems goes by the file's first line.
+func holdsScoredItems(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	decoder := json.NewDecoder(io.LimitReader(file, 4*records.MaxRecord))
+	decoder.DisallowUnknownFields()
+	var item scoring.Item
+	return decoder.Decode(&item) == nil && item.System != "" && item.ID != "" && item.Status != ""
 }
 
 // scoreWarnings shows every warning, since there may be no stored summary to hold them.

@@ -21,6 +21,7 @@ func layoutKeys(more ...settings.Key) []settings.Key {
 			Choices: []string{string(records.Auto), string(records.Standard), string(records.None)},
 			Help:    "whether a quote at the start of a cell is CSV quoting or text",
 		},
+		EncodingKey(),
 	}, more...)
 }
 

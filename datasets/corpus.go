@@ -49,7 +49,7 @@ func attachCorpus(split *Split, spec *settings.Spec) error {
 
 // openCorpus returns a corpus that streams from its file on each pass.
 func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
-	file, err := newTextFile(spec, "corpus", "corpus_columns", records.Named("docid", "docno", "pid", "corpus_id", "passage_id"))
+	file, err := newTextFile(spec, "corpus", "corpus_columns", records.Named("docno", "docid", "pid", "corpus_id", "passage_id"))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,8 +68,12 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	identity := []any{source.SHA256, spec.Table("corpus_columns"), spec.Text("quoting")}
+	if spec.Has("encoding") || file.special {
+		identity = append(identity, spec.Text("encoding"))
+	}
 	corpus := &Corpus{
-		Key:  stages.NewKey("corpus file", source.SHA256, spec.Table("corpus_columns"), spec.Text("quoting")),
+		Key:  stages.NewKey("corpus file", identity...),
 		Name: source.Name,
 		Size: size,
 

@@ -15,11 +15,15 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
+// maxLabels bounds a label set. More than that is a column of ids or texts, taken for the labels.
+const maxLabels = 5000
+
 // labelKeys returns layoutKeys with the keys of a format that has labels.
 func labelKeys(more ...settings.Key) []settings.Key {
 	return layoutKeys(append([]settings.Key{
 		{Name: "labels", Kind: settings.Texts, Help: "the label set, in place of the format's own"},
 		{Name: "label_map", Kind: settings.Table, Help: "a new name for each of the file's labels; labels with the same new name merge"},
+		joinReferencesKey(),
 	}, more...)...)
 }
 
@@ -58,6 +62,31 @@ func foldLabel(label string) string {
 	}, words) + label[len(words):]
 }
 
+// labelOf returns a row's label as it is written.
+func (r *itemReader) labelOf(row *records.Row) string {
+	values := r.values(row, "label", r.label)
+	if slices.ContainsFunc(values, func(v records.Value) bool { return len(v.Items) > 1 && v.Kind == records.List }) {
+		row.Failf("the label is a list of several, and an item can have only one: keep one, or choose another column with columns.label")
+	}
+	return strings.TrimSpace(joinValues(row, values, "the label"))
+}
+
+// clearMissingLabels empties each label that stands for no value, such as NaN,
+// unless the config or the format lists it. It returns what those rows held, by item.
+func (r *itemReader) clearMissingLabels(spec *settings.Spec, renames map[string]string) map[int]string {
+	listed := map[string]bool{}
+	for _, label := range slices.Concat(r.labels, spec.Texts("labels"), slices.Collect(maps.Keys(renames))) {
+		listed[foldLabel(label)] = true
+	}
+	cleared := map[int]string{}
+	for i, item := range r.items {
+		if label := item.Gold.Label; label != "" && records.IsNoValue(label) && !listed[foldLabel(label)] {
+			cleared[i], r.items[i].Gold.Label = label, ""
+		}
+	}
+	return cleared
+}
+
 // settleLabels fixes the split's label set and spells each gold label as the set does.
 func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 	renames, err := r.renames(spec)
@@ -70,8 +99,13 @@ func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 		}
 		return label
 	}
+	cleared := r.clearMissingLabels(spec, renames)
 	if split.Labels, err = r.labelSet(spec, rename); err != nil {
 		return err
+	}
+	if len(split.Labels) > maxLabels {
+		return fault.Inputf("%s has %d distinct labels, such as %s, and the limit is %d: if that is the wrong column, name the right one with columns.label",
+			r.file.Name, len(split.Labels), records.Quote(split.Labels[0]), maxLabels)
 	}
 	split.LabelsInferred = r.labels == nil && !spec.Has("labels")
 	split.LabelAliases = r.aliasesOf(split, spec, rename)
@@ -82,9 +116,13 @@ func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 	for i := range r.items {
 		written := r.items[i].Gold.Label
 		label, known := spellings[foldLabel(rename(written))]
-		if written == "" {
+		switch {
+		case cleared[i] != "":
+			r.file.Failf(r.lines[i], "the label is missing (%q stands for no value), though other rows have one: "+
+				"label the row or remove it, or list %[1]q in the key labels if it is a class", cleared[i])
+		case written == "":
 			r.file.Failf(r.lines[i], "the label is missing, though other rows have one: label the row or remove it")
-		} else if !known {
+		case !known:
 			r.file.Failf(r.lines[i], "%w: mend it, or extend the keys labels or label_map", suggest.Unknown("label", shorten(written), split.Labels))
 		}
 		if err := r.file.Err(); err != nil {

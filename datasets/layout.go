@@ -9,6 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/internal/textfile"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -40,6 +41,7 @@ type itemReader struct {
 	named   int            // items with an id of their own
 	found   map[string]int // part → the most of its chosen columns that a row has had
 	noText  bool
+	joined  bool // an item's references are the parts of one text
 
 	ungrouped tally
 }
@@ -56,6 +58,7 @@ func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
 	}
 	defer file.Close()
 	r := itemReader{layout: l, columns: columns, file: file, seen: map[string]int{}, found: map[string]int{}}
+	r.joined = spec.Bool("join_references")
 	for row := range file.Rows() {
 		checkCount(row, len(r.items))
 		r.add(row, spec.Text("language"))
@@ -78,6 +81,7 @@ func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
 	if err := r.settleLabels(split, spec); err != nil {
 		return nil, err
 	}
+	r.refusePrintedLists()
 	r.settleTexts(split, task)
 	if l.finish != nil {
 		l.finish(file)
@@ -111,8 +115,8 @@ func (r *itemReader) add(row *records.Row, language string) {
 		}
 	}
 	item.Input.Text = joinValues(row, texts, "the text")
-	item.Gold.Text = joinValues(row, r.values(row, "target", r.target), "the reference text")
-	item.Gold.Label = strings.TrimSpace(joinValues(row, r.values(row, "label", r.label), "the label"))
+	item.Gold.Text, item.Gold.OtherTexts = r.references(row)
+	item.Gold.Label = r.labelOf(row)
 	for _, v := range r.values(row, "evidence", r.evidence) {
 		addEvidence(row, &item, v)
 	}
@@ -218,6 +222,9 @@ func (r *itemReader) settleTexts(split *Split, task Task) {
 func openSource(spec *settings.Spec, key string, layout records.Layout) (*records.Reader, error) {
 	source := spec.Source(key)
 	layout.Quoting = records.Quoting(spec.Text("quoting"))
+	if _, nameable := spec.Key("encoding"); nameable {
+		layout.Encoding = textfile.Named(spec.Text("encoding"))
+	}
 	return records.Open(source.Name, source.Path, layout)
 }
 
@@ -238,11 +245,8 @@ func endOfRows(file *records.Reader, rows int) error {
 	if rows == 0 {
 		return fault.Inputf("%s has no rows", file.Name)
 	}
-	var damaged tally
-	for _, line := range file.Swallowed {
-		damaged.addIf(true, line)
-	}
-	damaged.warn(file, "the file looks damaged, so use another copy if there is one: rows with a quoted cell that has swallowed other rows")
+	tallyOf(file.Swallowed).warn(file, "the file looks damaged, so use another copy if there is one: rows with a quoted cell that has swallowed other rows")
+	tallyOf(file.Short).warn(file, "rows that lack their last cells, which are not used")
 	return nil
 }
 

@@ -13,9 +13,10 @@ import (
 
 // predictionFields finds the columns of a prediction file.
 type predictionFields struct {
-	task   Task
-	gold   *Split
-	chosen string // the column that the user named
+	task    Task
+	gold    *Split
+	options predictionOptions
+	chosen  string // the column that the user named
 
 	// The names under which things may stand. Those of a prediction come in
 	// tiers: beside a column "prediction", a column "label" is a copy of the gold.
@@ -63,9 +64,8 @@ func newPredictionFields(task Task, gold *Split, options []PredictionOption) *pr
 	if own := records.Fold(gold.idColumn); own != "" && (!f.known().Has(own) || f.id.Or(f.index).Has(own)) {
 		f.id = records.Named(gold.idColumn).Or(f.id)
 	}
-	for _, option := range options {
-		option(f)
-	}
+	f.options = gatherOptions(options)
+	f.chosen = f.options.column
 	return f
 }
 

@@ -24,22 +24,13 @@ type PredictionRow struct {
 	Failure string // why the item has no usable prediction; empty if it has one
 }
 
-// A PredictionOption settles what a prediction file leaves open.
-type PredictionOption func(*predictionFields)
-
-// PredictionColumn names the column that holds the predictions, or a run's scores.
-// An empty name changes nothing.
-func PredictionColumn(name string) PredictionOption {
-	return func(f *predictionFields) { f.chosen = name }
-}
-
 // ReadPredictions reads a TREC run, an official submission or a plain table,
 // and pairs it with gold: by id, or by position when the file has no ids and
 // the counts agree. An item that the file lacks or leaves empty, or whose label
 // is not in gold's set, is a failure and keeps its place.
 func ReadPredictions(path string, task Task, gold *Split, options ...PredictionOption) (*Predictions, error) {
 	fields := newPredictionFields(task, gold, options)
-	file, err := records.Open(path, path, fields.layout())
+	file, err := fields.options.open(path, fields.layout())
 	if err != nil {
 		return nil, err
 	}
@@ -63,14 +54,7 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *Split) (
 	if first != nil && (fields.evidence.In(first.Folded) || isSubmission(file, first)) {
 		return readAnswers(file, fields, gold)
 	}
-	columns := runFields()
-	if records.Fold(fields.chosen) == "rank" {
-		return nil, fault.Inputf("%s: --column names the scores, of which the highest is best, so ranks would reverse each ranking: give the file a score, such as minus the rank", file.Name)
-	}
-	if fields.chosen != "" {
-		columns.number = records.Named(fields.chosen)
-	}
-	run, err := readRun(file, columns)
+	run, err := readRun(file, fields.options)
 	if err != nil {
 		return nil, err
 	}

@@ -28,10 +28,11 @@ type tripleFields struct {
 	what                    string // the number, for messages
 }
 
+// newTripleFields puts docno first: beside it, as in PyTerrier's frames, docid is an index's own number.
 func newTripleFields(what string, numbers ...string) tripleFields {
 	return tripleFields{
 		query:    records.Named("query-id", "qid", "topic", "topic_id", "rumor_id", "query"),
-		document: records.Named("doc-id", "corpus-id", "docno", "document_id", "pid", "tweet_id", "document", "doc"),
+		document: records.Named("docno", "doc-id", "corpus-id", "document_id", "pid", "tweet_id", "document", "doc"),
 		number:   records.Named(numbers...),
 		what:     what,
 	}
@@ -82,7 +83,7 @@ type qrels struct {
 
 // readQrels follows trec_eval, but accepts blank lines and a repeat that agrees.
 func readQrels(spec *settings.Spec, key string) (*qrels, error) {
-	fields := newTripleFields("the judgment", "relevance", "score", "rel", "label", "grade")
+	fields := newTripleFields("the judgment", "relevance", "rel", "label", "grade", "score") // beside the others, a score is a system's
 	file, err := openSource(spec, key, records.Layout{
 		Header: fields.isHeader,
 		Wanted: `"query-id", "corpus-id" and "score", nor TREC's lines of query, 0, document and relevance`,

@@ -1,24 +1,26 @@
 package datasets
 
 import (
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // ReadRun reads a TREC run, a table of query, document and score, or a JSON
 // object of the same. It returns each query's ranking, sorted by
-// answers.Compare, and warnings. The rank column is ignored, as trec_eval
-// ignores it. Ids are as written: see UnescapeID.
-func ReadRun(path string) (map[string][]answers.Hit, []string, error) {
-	file, err := records.Open(path, path, runLayout())
+// answers.Compare, and warnings. The scores decide the order, as in trec_eval,
+// unless PredictionOrder says otherwise. Ids are as written: see UnescapeID.
+func ReadRun(path string, options ...PredictionOption) (map[string][]answers.Hit, []string, error) {
+	chosen := gatherOptions(options)
+	file, err := chosen.open(path, runLayout())
 	if err != nil {
 		return nil, nil, err
 	}
 	defer file.Close()
-	run, err := readRun(file, runFields())
+	run, err := readRun(file, chosen)
 	return run, file.Warnings(), err
 }
 
@@ -45,15 +47,67 @@ func runColumns(fields []string) []string {
 	return []string{"query", "Q0", "document", "rank", "score", "tag"}
 }
 
-func readRun(file *records.Reader, fields tripleFields) (map[string][]answers.Hit, error) {
-	run, lines := map[string][]answers.Hit{}, map[string][]int{}
+// numberColumn returns the column that orders the run's documents.
+func numberColumn(file *records.Reader, options predictionOptions) (records.Field, error) {
+	scores, ranks := runFields().number, records.Named("rank")
+	if options.column != "" {
+		scores = records.Named(options.column)
+	}
+	first := file.Peek()
+	ranked := first != nil && ranks.In(first.Folded)
+	switch {
+	case first == nil:
+	case options.order == byRank && !ranked:
+		return ranks, fault.Inputf("%s has no column %v to order by", file.Name, ranks)
+	case options.order == byRank:
+		return ranks, nil
+	case scores.Has("rank"):
+		return ranks, fault.Inputf("%s: --column names the scores, of which the highest is best, so ranks would reverse each ranking: give --order rank", file.Name)
+	case ranked && !scores.In(first.Folded):
+		return ranks, fault.Inputf(`%s has no column %v: to order by rank, give --order rank (in a config, order = "rank")`, file.Name, scores)
+	case !ranked && options.order == "" && strings.Contains(records.Fold(options.column), "distance"):
+		return ranks, fault.Inputf("%s: the highest score is best, so distances would reverse each ranking: negate them, or add a column %v and give --order rank", file.Name, ranks)
+	}
+	return scores, nil
+}
+
+func readRun(file *records.Reader, options predictionOptions) (map[string][]answers.Hit, error) {
+	fields, ranks := runFields(), records.Named("rank")
+	var err error
+	if fields.number, err = numberColumn(file, options); err != nil {
+		return nil, err
+	}
+	if options.order == byRank {
+		fields.what = "the rank"
+	}
+	ranked, lines := map[string][]rankedHit{}, map[string][]int{}
 	for row := range file.Rows() {
 		for _, t := range fields.read(file, row) {
-			run[t.query] = append(run[t.query], answers.Hit{ID: t.document, Score: t.number})
-			lines[t.query] = append(lines[t.query], row.Line)
+			hit := rankedHit{answers.Hit{ID: t.document, Score: t.number}, t.number}
+			if options.order != byRank {
+				hit.rank, _ = strconv.ParseFloat(strings.TrimSpace(row.Get(ranks).Text), 64) // without ranks, all tie at 0
+			}
+			ranked[t.query], lines[t.query] = append(ranked[t.query], hit), append(lines[t.query], row.Line)
 		}
 	}
-	// The earliest repeat is reported, whatever the order of the map.
+	refuseRepeatedHits(file, ranked, lines)
+	if err := endOfRows(file, len(ranked)); err != nil {
+		return nil, err
+	}
+	run, order := make(map[string][]answers.Hit, len(ranked)), rankOrder{chosen: options.order}
+	for query, hits := range ranked {
+		order.watch(hits)
+		run[query] = order.sorted(hits)
+		delete(ranked, query) // so that a large run is not held twice
+	}
+	if err := order.check(file.Name); err != nil {
+		return nil, err
+	}
+	return run, nil
+}
+
+// refuseRepeatedHits reports the earliest repeat, whatever the order of the map.
+func refuseRepeatedHits(file *records.Reader, run map[string][]rankedHit, lines map[string][]int) {
 	var repeat struct {
 		line, first int
 		query, id   string
@@ -68,13 +122,8 @@ func readRun(file *records.Reader, fields tripleFields) (map[string][]answers.Hi
 			}
 			seen[hit.ID] = line
 		}
-		slices.SortFunc(hits, answers.Compare)
 	}
 	if repeat.line > 0 {
 		file.Failf(repeat.line, "document %s is ranked for query %s on %s %d too: keep one", records.Quote(repeat.id), records.Quote(repeat.query), file.Unit, repeat.first)
 	}
-	if err := endOfRows(file, len(run)); err != nil {
-		return nil, err
-	}
-	return run, nil
 }

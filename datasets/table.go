@@ -20,7 +20,7 @@ func tableFormat() Format {
 func readTable(task Task, spec *settings.Spec) (*Split, error) {
 	l := layout{id: records.Named("id", "_id"), text: records.Named("text", "claim", "statement", "sentence", "post", "query", "input"), guessed: true}
 	label := records.Named("label", "verdict", "class", "class_label", "stance", "gold_label")
-	target := records.Named("target", "reference", "gold", "ground_truth", "ground_truth_claim")
+	target := records.Named("target", "reference", "references", "gold", "ground_truth", "ground_truth_claim")
 	switch task {
 	case Classify:
 		l.label = label

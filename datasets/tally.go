@@ -14,6 +14,14 @@ type tally struct {
 	lines []string // the first few
 }
 
+func tallyOf(lines []int) *tally {
+	t := new(tally)
+	for _, line := range lines {
+		t.addIf(true, line)
+	}
+	return t
+}
+
 func (t *tally) addIf(odd bool, line int) {
 	if !odd {
 		return

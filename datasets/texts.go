@@ -21,6 +21,11 @@ type textFile struct {
 	// unheard is set when nobody will see the warnings of a pass, so that
 	// signs of damage must be errors.
 	unheard bool
+
+	// special is set when the first pass met mixed quoting or an index's own numbers.
+	// Caches may hold an index that was made from another reading of such a file.
+	special bool
+	opened  bool // the first pass is over
 }
 
 func newTextFile(spec *settings.Spec, key, columnsKey string, ownID records.Field) (*textFile, error) {
@@ -75,8 +80,10 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 		return nil, err
 	}
 	defer file.Close()
+	numbered := false
 	if first := file.Peek(); first != nil {
 		f.warnOfGuesses(file, first)
+		numbered = indexNumber(first) >= 0
 	}
 	// Hashes take a fraction of the memory of millions of ids. A repeated one is looked up in the file.
 	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
@@ -97,6 +104,9 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 		if rows++; file.Err() != nil || !yield(d) {
 			break
 		}
+	}
+	if !f.opened {
+		f.opened, f.special = true, file.MixedQuoting || numbered
 	}
 	empty.warn(file, "rows with an empty text, which are kept")
 	err = endOfRows(file, rows)
@@ -130,7 +140,7 @@ func (f *textFile) warnOfTextColumns(file *records.Reader, row *records.Row, id 
 	prose, titles := 0, 0
 	for i, name := range row.Folded {
 		text := strings.TrimSpace(row.Values[i].Text)
-		if i == id || name == "" && (i == 0 || text == "") {
+		if i == id || i == indexNumber(row) || name == "" && (i == 0 || text == "") {
 			continue
 		}
 		switch joined = append(joined, row.Names[i]); {
@@ -163,6 +173,15 @@ func (f *textFile) idColumn(file *records.Reader, row *records.Row) int {
 		row.Need(f.columns.field("id", f.id))
 	}
 	return 0
+}
+
+// indexNumber returns the place of a column docid that stands beside docno, or -1.
+// In PyTerrier's frames it is the index's own number, and neither the id nor text.
+func indexNumber(row *records.Row) int {
+	if !slices.Contains(row.Folded, "docno") {
+		return -1
+	}
+	return slices.Index(row.Folded, "docid")
 }
 
 // refuseRepeat fails if one of the rows before this one has the id.
@@ -212,9 +231,10 @@ func (f *textFile) text(row *records.Row, id int, isJSON bool) string {
 			return joinValues(row, []records.Value{row.Get(f.title), body}, "the text")
 		}
 	}
-	text := ""
+	row.NeedAll()
+	text, number := "", indexNumber(row)
 	for i, v := range row.Values {
-		if i == id || i == 0 && row.Names[0] == "" { // a data frame's index
+		if i == id || i == number || i == 0 && row.Names[0] == "" { // the last is a data frame's index
 			continue
 		}
 		if part := row.Prose(v, "the text"); text == "" {

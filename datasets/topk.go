@@ -1,7 +1,7 @@
 package datasets
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/records"
@@ -16,29 +16,30 @@ type TopK struct {
 
 // ReadTopK reads a file like the BM25 top 100 of CheckThat! 2025 task 3: JSON
 // records of query_id, claim, and the parallel lists doc_id, scores and docs.
-// It returns warnings too.
-func ReadTopK(path string) ([]TopK, []string, error) {
-	file, err := records.Open(path, path, records.Layout{Header: records.Named("docs").In, Wanted: `a column "docs", and is not JSON`})
+// A place in the lists is a rank. It returns warnings too.
+func ReadTopK(path string, options ...PredictionOption) ([]TopK, []string, error) {
+	chosen := gatherOptions(options)
+	file, err := chosen.open(path, records.Layout{Header: records.Named("docs").In, Wanted: `a column "docs", and is not JSON`})
 	if err != nil {
 		return nil, nil, err
 	}
 	defer file.Close()
 	var all []TopK
-	lines := map[string]int{}
+	lines, order := map[string]int{}, &rankOrder{chosen: chosen.order}
 	for row := range file.Rows() {
-		top := readTopK(row)
+		top := readTopK(row, order)
 		if line, repeated := lines[top.QueryID]; repeated {
 			row.Repeats(top.QueryID, line)
 		}
 		all, lines[top.QueryID] = append(all, top), row.Line
 	}
-	if err := endOfRows(file, len(all)); err != nil {
+	if err := cmp.Or(endOfRows(file, len(all)), order.check(file.Name)); err != nil {
 		return nil, nil, err
 	}
 	return all, file.Warnings(), nil
 }
 
-func readTopK(row *records.Row) TopK {
+func readTopK(row *records.Row, order *rankOrder) TopK {
 	top := TopK{
 		QueryID: row.ID(row.Need(records.Named("query_id")), "the query_id"),
 		Claim:   row.Text(row.Need(records.Named("claim")), "the claim"),
@@ -59,7 +60,7 @@ func readTopK(row *records.Row) TopK {
 		texts[id] = row.Text(docs[i], "an element of docs")
 		top.Hits = append(top.Hits, answers.Hit{ID: id, Score: row.Float(scores[i], "a score")})
 	}
-	slices.SortFunc(top.Hits, answers.Compare)
+	top.Hits = order.listed(top.Hits)
 	for _, hit := range top.Hits {
 		top.Documents = append(top.Documents, Document{ID: hit.ID, Text: texts[hit.ID]})
 	}

@@ -10,6 +10,7 @@ func trecFormat() Format {
 		Name:  "trec",
 		Help:  "qrels alone, as the gold for scoring runs",
 		Tasks: []Task{Retrieve},
+		Keys:  []settings.Key{EncodingKey()},
 		Read:  readTREC,
 	}
 }

@@ -24,6 +24,7 @@ type gold struct {
 	spec    *settings.Spec
 	split   *datasets.Split
 	metrics []metrics.Metric
+	depth   int // the most documents that an official file ranks, or 0
 }
 
 func readGold(registry *components.Registry, options Options) (*gold, error) {
@@ -36,7 +37,7 @@ func readGold(registry *components.Registry, options Options) (*gold, error) {
 	if err != nil {
 		return nil, fault.Inputf("--metrics: %w", err)
 	}
-	g := new(gold)
+	g := &gold{depth: format.Depth}
 	if g.task, err = chooseTask(format, options.Task, asked); err != nil {
 		return nil, fault.Input(err)
 	}
@@ -51,9 +52,10 @@ func readGold(registry *components.Registry, options Options) (*gold, error) {
 	}
 	names := options.Metrics
 	if len(names) == 0 {
-		names = tasks.DefaultMetrics(g.task, g.split.Labels...)
+		names = tasks.MetricsFor(g.task, g.split.Labels, g.split.Items)
 	}
-	if g.metrics, err = metrics.Parse(registry.Metrics, names, metrics.Options{Labels: g.split.Labels, Language: options.Language}); err != nil {
+	known := metrics.Options{Labels: g.split.Labels, Language: options.Language, Depth: g.depth}
+	if g.metrics, err = metrics.Parse(registry.Metrics, names, known); err != nil {
 		return nil, fault.Inputf("--metrics: %w", err)
 	}
 	return g, nil
@@ -101,6 +103,9 @@ func decode(format datasets.Format, options Options) (*settings.Spec, error) {
 	if options.Language != "" {
 		table["language"] = options.Language
 	}
+	if options.Encoding != "" {
+		table["encoding"] = options.Encoding
+	}
 	for _, assignment := range options.Set {
 		key, value, err := settings.ParseAssignment(assignment)
 		if err != nil {
@@ -131,10 +136,13 @@ func (g *gold) nothingToScore() error {
 }
 
 // params returns the effective settings of the cell of one prediction file.
-func (g *gold) params(path, column string) map[string]any {
+func (g *gold) params(path string, options Options) map[string]any {
 	params := map[string]any{"format": g.spec.Type, "pred": path}
-	if column != "" {
-		params["column"] = column
+	if options.Column != "" {
+		params["column"] = options.Column
+	}
+	if options.Order != "" {
+		params["order"] = options.Order
 	}
 	for key, value := range g.spec.All() {
 		if source, ok := value.(settings.Source); ok {

@@ -13,8 +13,10 @@ import (
 
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
@@ -27,10 +29,12 @@ type Options struct {
 	Format, Gold string
 	Task         string   // if empty, chosen by the metrics, or else the format's first
 	Language     string   // of the texts
+	Encoding     string   // of the gold and the predictions, if it is not UTF-8
 	Set          []string // the format's keys, each as KEY=VALUE
 
 	Predictions []string // a file for each cell
 	Column      string   // the files' column of predictions, if its name is not a usual one
+	Order       string   // "rank" or "score", if that is what orders a run whatever the other says
 
 	Metrics         []string // if empty, the task's defaults
 	Seed, Resamples int
@@ -65,6 +69,9 @@ const unusable = "missing-or-unreadable"
 
 // Score returns a summary with a cell for each prediction file, in order.
 func Score(ctx context.Context, registry *components.Registry, options Options) (*results.Summary, error) {
+	if orders := datasets.OrderKey().Choices; options.Order != "" && !slices.Contains(orders, options.Order) {
+		return nil, fault.Inputf("--order: %w", suggest.Unknown("order", options.Order, orders))
+	}
 	g, err := readGold(registry, options)
 	if err != nil {
 		return nil, err
@@ -118,8 +125,12 @@ func systemNames(paths []string) []string {
 }
 
 func (g *gold) score(ctx context.Context, system, path string, options Options) (results.Cell, []results.Item, error) {
-	predictions, err := datasets.ReadPredictions(path, g.task, g.split, datasets.PredictionColumn(options.Column))
+	predictions, err := datasets.ReadPredictions(path, g.task, g.split, datasets.PredictionColumn(options.Column),
+		datasets.PredictionEncoding(g.spec.Text("encoding")), datasets.PredictionOrder(options.Order))
 	if err != nil {
+		return results.Cell{}, nil, err
+	}
+	if err := g.checkParts(path, predictions.Rows); err != nil {
 		return results.Cell{}, nil, err
 	}
 	sheet := metrics.NewSheet(g.metrics, len(g.split.Items))
@@ -132,10 +143,10 @@ func (g *gold) score(ctx context.Context, system, path string, options Options) 
 		return results.Cell{}, nil, g.nothingToScore()
 	}
 	cell := results.Cell{
-		ID:      slug.Make(system, "predictions") + "-" + g.hash(system, options.Column),
-		Dataset: filepath.Base(options.Gold), Language: options.Language, System: system, Params: g.params(path, options.Column),
+		ID:      slug.Make(system, "predictions") + "-" + g.hash(system, options),
+		Dataset: filepath.Base(options.Gold), Language: options.Language, System: system, Params: g.params(path, options),
 		Labels: g.split.Labels, N: summary.N, Items: len(scores), Metrics: summary.Estimates, Statuses: map[string]int{},
-		Warnings: slices.Concat(predictions.Warnings, g.absentParts(predictions.Rows), summary.Warnings),
+		Warnings: slices.Concat(predictions.Warnings, summary.Warnings),
 	}
 	items := make([]results.Item, len(scores))
 	for i, row := range predictions.Rows {
@@ -148,21 +159,22 @@ func (g *gold) score(ctx context.Context, system, path string, options Options) 
 	return cell, items, nil
 }
 
-// absentParts warns of the metrics that read a part which no prediction has,
+// checkParts refuses a metric that reads a part which the file has no column for,
 // as when a file of justifications holds only verdicts.
-func (g *gold) absentParts(rows []datasets.PredictionRow) (warnings []string) {
-	has := map[metrics.Kind]bool{}
+func (g *gold) checkParts(path string, rows []datasets.PredictionRow) error {
 	for _, row := range rows {
-		if row.Failure == "" {
-			has[metrics.Text], has[metrics.Label] = has[metrics.Text] || row.Text != "", has[metrics.Label] || row.Label != ""
+		if row.Failure != "" {
+			continue
 		}
-	}
-	for _, m := range g.metrics {
-		if found, checked := has[m.Kind]; checked && !found {
-			warnings = append(warnings, fmt.Sprintf("%s: no column is read as a predicted %s, so every item scores zero: call it %q", m.Name, m.Kind, columnFor(m.Kind)))
+		lacks := map[metrics.Kind]bool{metrics.Text: row.Text == "", metrics.Label: row.Label == ""}
+		if i := slices.IndexFunc(g.metrics, func(m metrics.Metric) bool { return lacks[m.Kind] }); i >= 0 {
+			m := g.metrics[i]
+			return fault.Inputf("%s: %s scores a %s, and no column is read as one: call it %q, or choose others with --metrics",
+				path, m.Name, m.Kind, columnFor(m.Kind))
 		}
+		break // a row that has not failed has every part that the file has
 	}
-	return warnings
+	return nil
 }
 
 func columnFor(kind metrics.Kind) string {
@@ -190,14 +202,21 @@ func (g *gold) fill(ctx context.Context, sheet *metrics.Sheet, rows []datasets.P
 }
 
 func record(item datasets.Item, row datasets.PredictionRow, scores map[string]float64) results.Item {
-	r := results.Item{ID: item.Input.ID, Input: item.Input.Text, Gold: item.Gold, Status: unusable, Error: row.Failure, Scores: scores}
-	if row.Failure == "" {
-		r.Status, r.Prediction = string(models.OK), row.Prediction
+	r := results.Item{
+		ID: item.Input.ID, Input: item.Input.Text, Prediction: row.Prediction, Gold: item.Gold,
+		Status: string(models.OK), Error: row.Failure, Scores: scores,
+	}
+	if row.Failure != "" {
+		r.Status = unusable
 	}
 	return r
 }
 
-func (g *gold) hash(system, column string) string {
-	key := stages.NewKey("score", g.spec.Digest(), g.task, system, column)
+func (g *gold) hash(system string, options Options) string {
+	parts := []any{g.spec.Digest(), g.task, system, options.Column}
+	if options.Order != "" {
+		parts = append(parts, options.Order)
+	}
+	key := stages.NewKey("score", parts...)
 	return string(key[len(key)-8:])
 }

@@ -43,7 +43,7 @@ type Quoting string
 
 // The kinds of quoting. The zero value acts as Auto.
 const (
-	Auto     Quoting = "auto" // Standard, unless the file fits only None
+	Auto     Quoting = "auto" // Standard, unless the file fits only when most quotes are text
 	Standard Quoting = "csv"  // RFC 4180
 	None     Quoting = "none" // a quote is text, and a line is a row
 )
@@ -64,9 +64,10 @@ type Layout struct {
 	// after #. It returns the names of a line's fields, or nil if it is no record.
 	Spaced func(fields []string) []string
 
-	Lines   string // if set, a file that fits nothing else has one value a line, under this name
-	Pairs   bool   // a lone JSON object whose keys fail Header maps ids to values
-	Quoting Quoting
+	Lines    string // if set, a file that fits nothing else has one value a line, under this name
+	Pairs    bool   // a lone JSON object whose keys fail Header maps ids to values
+	Quoting  Quoting
+	Encoding textfile.Encoding
 }
 
 // A Reader yields the rows of one file. Its first error sticks, as in
@@ -86,6 +87,10 @@ type Reader struct {
 	Blanks int
 	// Swallowed holds the first line of each row with a quoted cell that seems to hold other rows.
 	Swallowed []int
+	// Short holds the line of each row that lacks its last cells. Asking for one of those refuses the file.
+	Short []int
+	// MixedQuoting is set once a cell is read as CSV quoting in a file whose other quotes are text.
+	MixedQuoting bool
 
 	layout   Layout
 	in       *bufio.Reader
@@ -100,7 +105,7 @@ type Reader struct {
 
 // Open opens the file at path, which messages call name, and finds its header.
 func Open(name, path string, layout Layout) (*Reader, error) {
-	file, err := textfile.Open(name, path)
+	file, err := textfile.OpenAs(name, path, layout.Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -173,9 +178,7 @@ func (r *Reader) Err() error { return r.err }
 func (r *Reader) Close() error { return r.file.Close() }
 
 // Warnings returns what was odd in the rows read so far.
-func (r *Reader) Warnings() []string {
-	return slices.Concat(r.file.Warnings(), r.warnings)
-}
+func (r *Reader) Warnings() []string { return slices.Clone(r.warnings) }
 
 // Warnf adds a warning about the file.
 func (r *Reader) Warnf(format string, args ...any) {

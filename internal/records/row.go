@@ -46,6 +46,7 @@ type Row struct {
 	Values []Value
 
 	reader *Reader
+	lacks  int // how many of the last Values have no cell in the file
 }
 
 // Fold reduces a name to what tells it from others: "Body ID", "body_id" and
@@ -112,10 +113,29 @@ func (r *Row) Index(field Field) int {
 			if slices.Contains(r.Folded[i+1:], name) {
 				r.Failf("two fields are named %q: rename or remove one", r.Names[i])
 			}
+			if i >= len(r.Values)-r.lacks {
+				r.NeedAll()
+			}
 			return i
 		}
 	}
 	return -1
+}
+
+// NeedAll refuses the file if this row lacks its last cells.
+func (r *Row) NeedAll() {
+	if r.lacks > 0 {
+		r.failWidth(len(r.Values) - r.lacks)
+	}
+}
+
+func (r *Row) failWidth(cells int) {
+	names := r.Names[:used(r.Names)]
+	cure := "is the row cut short, or is a line break left outside quotes?"
+	if cells > len(names) {
+		cure = "put quotes round a text that holds the delimiter"
+	}
+	r.Failf("the table has %d columns (%s) and this row has %d: %s", len(names), Listed(names), cells, cure)
 }
 
 // Get returns the value of a field, whose Kind is Missing if there is none.
@@ -176,15 +196,31 @@ func (r *Row) List(v Value, what string) []Value {
 // ID returns a value as an id: text without the spaces round it, and never empty.
 func (r *Row) ID(v Value, what string) string {
 	id := strings.TrimSpace(r.Text(v, what))
-	switch {
-	case id == "":
-		r.Failf("%s is empty", what)
-	case isRounded(id):
-		r.Failf("%s is %s, a long number that has been rounded: export the ids as text", what, id)
-	case v.Kind == Number:
+	r.reader.CheckID(r.Line, id, what)
+	if v.Kind == Number {
 		return Whole(id)
 	}
 	return id
+}
+
+// CheckID refuses the file if an id on one of its lines is empty or damaged.
+func (r *Reader) CheckID(line int, id, what string) {
+	switch {
+	case id == "":
+		r.Failf(line, "%s is empty", what)
+	case isRounded(id):
+		r.Failf(line, "%s is %s, a long number that has been rounded: export the ids as text", what, id)
+	}
+}
+
+// IsNoValue reports whether text is blank, or is what data frames, databases and
+// spreadsheets write for a missing value.
+func IsNoValue(text string) bool {
+	switch strings.TrimSpace(text) {
+	case "", "NaN", "nan", "NAN", "NA", "<NA>", "N/A", "n/a", "#N/A", "NULL", "null", "None":
+		return true
+	}
+	return false
 }
 
 // isRounded recognises 1.2346E+18, which is what spreadsheets make of long ids.

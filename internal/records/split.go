@@ -30,9 +30,10 @@ type splitter struct {
 	literal   bool // a quote is text
 	padded    bool // a space follows each delimiter
 
-	line  int // the lines read
-	cells []string
-	long  []byte
+	line    int  // the lines read
+	unended bool // the last of them has no line end
+	cells   []string
+	long    []byte
 }
 
 func splitterOf(text string, delimiter byte) *splitter {
@@ -59,6 +60,7 @@ func (s *splitter) readLine() (string, error) {
 		return "", err
 	}
 	s.line++
+	s.unended = err != nil
 	return strings.TrimPrefix(string(line), "\ufeff"), nil // files joined by cat keep their marks
 }
 
@@ -132,6 +134,21 @@ func (s *splitter) unquote(line string, size *int) (cell, rest string, err error
 			}
 		}
 	}
+}
+
+// unquoteDoubled undoes the quoting of each cell that is in quotes and has quotes
+// within, all of them doubled. It reports whether there was such a cell.
+func unquoteDoubled(cells []string) (found bool) {
+	for i, cell := range cells {
+		if len(cell) < 2 || cell[0] != '"' || cell[len(cell)-1] != '"' || !strings.Contains(cell, `""`) {
+			continue
+		}
+		inner := cell[1 : len(cell)-1]
+		if strings.Count(inner, `"`) == 2*strings.Count(inner, `""`) {
+			cells[i], found = strings.ReplaceAll(inner, `""`, `"`), true
+		}
+	}
+	return found
 }
 
 func (s *splitter) splitSpaced(line string) error {

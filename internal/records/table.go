@@ -17,6 +17,8 @@ type table struct {
 	folded  []string
 	least   int  // cells that a row must have: a delimiter at the header's end adds no column
 	settled bool // it is known what a quote means
+	mixed   bool // quotes are text, except in a cell that only a CSV writer can have made
+	above   int  // the cells of the row above
 }
 
 func newTable(r *Reader, at start) *table {
@@ -84,19 +86,23 @@ func (t *table) next(row *Row) bool {
 		if t.failed(row.Line, t.split(line)) {
 			return false
 		}
+		if t.mixed && unquoteDoubled(t.cells) {
+			t.reader.MixedQuoting = true
+		}
 		// In one column, "" is how a writer says that a value is empty.
 		if used(t.cells) == 0 && (t.delimiter != oneColumn || isBlank(line)) {
 			t.reader.Blanks++
 			continue
 		}
-		t.check(row)
 		row.set(t.start.names, t.folded, t.cells)
+		t.check(row)
+		t.above = len(t.cells)
 		return true
 	}
 }
 
 func (r *Row) set(names, folded, cells []string) {
-	r.Names, r.Folded, r.Values = names, folded, r.Values[:0]
+	r.Names, r.Folded, r.Values, r.lacks = names, folded, r.Values[:0], 0
 	for i := range names {
 		cell := Value{Kind: String}
 		if i < len(cells) {
@@ -125,17 +131,24 @@ func (t *table) fits(cells []string) bool {
 
 func (t *table) check(row *Row) {
 	switch {
+	case t.lacksLastCells():
+		row.lacks = len(row.Values) - len(t.cells)
+		t.reader.Short = append(t.reader.Short, row.Line)
 	case !t.fits(t.cells):
-		cure := "is the row cut short, or is a line break left outside quotes?"
-		if len(t.cells) > t.least {
-			cure = "put quotes round a text that holds the delimiter"
-		}
-		row.Failf("the table has %d columns (%s) and this row has %d: %s", t.least, Listed(t.start.names[:t.least]), len(t.cells), cure)
+		row.failWidth(len(t.cells))
 	case t.start.header && t.least > 1 && slices.Equal(t.cells, t.start.names):
 		row.Failf("the header stands here again: if two files were joined, remove this line")
 	case t.line > row.Line && t.swallows(t.cells):
 		t.reader.Swallowed = append(t.reader.Swallowed, row.Line)
 	}
+}
+
+// lacksLastCells recognises a short row that is nothing worse. A line break left
+// outside quotes gives a row of one cell, or two short rows that share the broken
+// cell. A last row without its line end may have been cut anywhere.
+func (t *table) lacksLastCells() bool {
+	n := len(t.cells)
+	return n < t.least && n > 1 && t.above+n != t.least+1 && !t.unended
 }
 
 // swallows reports whether a cell has a line break and a whole row's tabs,
@@ -158,8 +171,9 @@ func (t *table) settleQuoting(line string) {
 	sample := line + "\n" + ahead
 	misfit := t.firstMisfit(sample, whole, false)
 	if misfit > 0 && t.firstMisfit(sample, whole, true) == 0 {
-		t.literal = true
-		t.reader.Warnf("the quotes on line %d are not CSV quoting, so each line is read as one row and its quotes as text", t.line+misfit-1)
+		t.literal, t.mixed = true, true
+		t.reader.Warnf("the quotes on line %d are not CSV quoting, so each line is read as one row, and quotes as text "+
+			"unless they are doubled within a quoted cell", t.line+misfit-1)
 	}
 }
 
@@ -172,7 +186,10 @@ func (t *table) firstMisfit(sample string, whole, literal bool) int {
 		switch err := s.read(); {
 		case errors.Is(err, io.EOF), errors.Is(err, errUnclosed) && !whole && line > 1:
 			return 0
-		case err != nil, used(s.cells) > 0 && !t.fits(s.cells), t.swallows(s.cells):
+		case err != nil, t.swallows(s.cells):
+			return line
+		case used(s.cells) == 0, t.fits(s.cells):
+		case len(s.cells) == 1, len(s.cells) >= t.least, s.line > line: // else it only lacks its last cells
 			return line
 		}
 	}

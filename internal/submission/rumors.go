@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/internal/textfile"
 )
 
 const (
@@ -85,7 +86,8 @@ func rumorVerdictsLayout() layout {
 
 func writeRumorVerdicts(out *bytes.Buffer, t *Test, predictions []answers.Prediction, _ string) error {
 	// Items keep no accounts, so the timelines are read again.
-	file, err := records.Open(t.path, t.path, records.Layout{Header: records.Named("timeline").In, Wanted: `a column "timeline"`})
+	timelines := records.Layout{Header: records.Named("timeline").In, Wanted: `a column "timeline"`, Encoding: textfile.Named(t.encoding)}
+	file, err := records.Open(t.path, t.path, timelines)
 	if err != nil {
 		return err
 	}

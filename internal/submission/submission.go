@@ -15,6 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/records"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -22,7 +23,7 @@ import (
 type Test struct {
 	Split *datasets.Split
 
-	format, path, language string
+	format, path, language, encoding string
 }
 
 // A layout is one kind of official file.
@@ -56,7 +57,10 @@ func Formats() []string {
 
 // Open reads a test file. If the language is empty, and the official name has
 // one in it, it is taken from the test file's name.
-func Open(format, path, language string) (*Test, error) {
+func Open(format, path, language string) (*Test, error) { return OpenAs(format, path, language, "") }
+
+// OpenAs is Open for a test file in a named encoding. Official files are UTF-8 whatever it is.
+func OpenAs(format, path, language, encoding string) (*Test, error) {
 	all := layouts()
 	i := slices.IndexFunc(all, func(l layout) bool { return l.format == format })
 	if i < 0 {
@@ -68,7 +72,7 @@ func Open(format, path, language string) (*Test, error) {
 	}
 	formats := datasets.Builtins()
 	reader := formats[slices.IndexFunc(formats, func(f datasets.Format) bool { return f.Name == format })]
-	spec, err := settings.Decode(format, reader.AllKeys(), map[string]any{"path": source}, nil)
+	spec, err := settings.Decode(format, reader.AllKeys(), map[string]any{"path": source, "encoding": encoding}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +80,7 @@ func Open(format, path, language string) (*Test, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Test{Split: split, format: format, path: path, language: language}, nil
+	return &Test{Split: split, format: format, path: path, language: language, encoding: encoding}, nil
 }
 
 // A File is one official file, ready to be saved.
@@ -155,7 +159,7 @@ func (t *Test) Verify(path string, task datasets.Task, predictions []answers.Pre
 		want := predictions[i]
 		same := task == datasets.Retrieve || got.Label == want.Label
 		if task == datasets.Normalize {
-			same = lines.Replace(got.Text) == lines.Replace(want.Text)
+			same = lines.Replace(got.Text) == lines.Replace(want.Text) || got.Text == "" && records.IsNoValue(want.Text)
 		}
 		if !same || t.format == rumorsFormat && !slices.Equal(got.Ranking, submitted(want)) {
 			return fmt.Errorf("%s does not read back as it was written, at item %s", path, t.Split.Items[i].Input.ID)

@@ -1,9 +1,8 @@
 // Package textfile opens users' files as UTF-8 with LF line ends, however they
-// were saved: with a byte-order mark, CRLF or CR, in UTF-16, UTF-32 or
-// Windows-1252, gzipped or zipped.
+// were saved: with CRLF or CR, gzipped or zipped.
 //
-// Content decides and a file's name does not. Every error is a fault.Input
-// that names the file.
+// The encoding is never guessed: it is UTF-8, or what a byte-order mark says, or
+// what the user names. Every error is a fault.Input that names the file.
 package textfile
 
 import (
@@ -20,6 +19,9 @@ import (
 // MaxWhole is the most bytes that Read and Decode return.
 const MaxWhole = 16 << 20
 
+// bufferSize is how many bytes are read ahead.
+const bufferSize = 256 << 10
+
 // Read returns the whole of a small text, such as a config or a prompt.
 func Read(path string) (string, error) {
 	f, err := Open(path, path)
@@ -32,7 +34,11 @@ func Read(path string) (string, error) {
 
 // Decode is Read for bytes in memory, which it does not unpack. The name is for messages.
 func Decode(name string, data []byte) (string, error) {
-	return whole(name, newDecoder(name, bufio.NewReader(bytes.NewReader(data))))
+	text, err := decode(name, bufio.NewReader(bytes.NewReader(data)), Encoding{})
+	if err != nil {
+		return "", err
+	}
+	return whole(name, text)
 }
 
 func whole(name string, r io.Reader) (string, error) {
@@ -51,29 +57,36 @@ type File struct {
 	Name string // for messages; a zip's member is "ZIP:MEMBER"
 
 	file *os.File
-	text *decoder
+	text io.Reader
 }
 
 // Open opens the file at path, which messages call name. It may be a pipe,
 // unless it holds a zip.
-func Open(name, path string) (*File, error) {
+func Open(name, path string) (*File, error) { return OpenAs(name, path, Encoding{}) }
+
+// OpenAs is Open for a file whose encoding the user may have named.
+func OpenAs(name, path string, encoding Encoding) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, describe(name, err)
 	}
 	name, content, err := unpack(name, file)
+	var text io.Reader
+	if err == nil {
+		text, err = decode(name, content, encoding)
+	}
 	if err != nil {
 		file.Close()
 		return nil, err
 	}
-	return &File{Name: name, file: file, text: newDecoder(name, content)}, nil
+	return &File{Name: name, file: file, text: text}, nil
 }
 
 // Read implements io.Reader.
 func (f *File) Read(p []byte) (int, error) { return f.text.Read(p) }
 
-// Warnings tells what had to be assumed about the text read so far.
-func (f *File) Warnings() []string { return f.text.warnings }
+// Warnings returns nothing, since nothing is assumed about the text.
+func (f *File) Warnings() []string { return nil }
 
 // Close releases the file.
 func (f *File) Close() error { return f.file.Close() }

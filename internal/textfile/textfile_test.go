@@ -62,20 +62,15 @@ func TestReadGivesOneText(t *testing.T) {
 	const want = "name = “café”\n\nprice = 3 €, déjà « vu »\nà „groß“ für Müller, señor\n"
 	crlf := strings.ReplaceAll(want, "\n", "\r\n")
 	for name, content := range map[string]string{
-		"plain":        want,
-		"mark":         "\ufeff" + want,
-		"two marks":    "\ufeff\ufeff" + want,
-		"CRLF":         crlf,
-		"CR":           strings.ReplaceAll(want, "\n", "\r"),
-		"UTF-16LE":     encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), crlf),
-		"UTF-16BE":     encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), crlf),
-		"unmarked LE":  encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), want),
-		"unmarked BE":  encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), want),
-		"UTF-32LE":     encode(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), want),
-		"UTF-32BE":     encode(utf32.UTF32(utf32.BigEndian, utf32.UseBOM), want),
-		"Windows-1252": encode(charmap.Windows1252, crlf),
-		"gzip":         gzipped("\ufeff" + crlf),
-		"zip":          zipped(crlf, "out/", "out/a.csv", "__MACOSX/out/._a.csv", "out/.DS_Store"),
+		"plain":     want,
+		"mark":      "\ufeff" + want,
+		"two marks": "\ufeff\ufeff" + want,
+		"CRLF":      crlf,
+		"CR":        strings.ReplaceAll(want, "\n", "\r"),
+		"UTF-16LE":  encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), crlf),
+		"UTF-16BE":  encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), crlf),
+		"gzip":      gzipped("\ufeff" + crlf),
+		"zip":       zipped(crlf, "out/", "out/a.csv", "__MACOSX/out/._a.csv", "out/.DS_Store"),
 	} {
 		if got, err := Read(write(t, content)); got != want || err != nil {
 			t.Errorf("%s: got %q, %v", name, got, err)
@@ -83,10 +78,13 @@ func TestReadGivesOneText(t *testing.T) {
 	}
 }
 
+// blockSize is a multiple of every buffer's size on the way.
+const blockSize = bufferSize
+
 func TestBlockEdges(t *testing.T) {
 	for before := blockSize - 8; before <= blockSize; before++ {
 		pad := strings.Repeat("a", before)
-		for content, want := range map[string]string{"\r\n😀\r\r\n": "\n😀\n\n", "😀é": "😀é", "caf\xe9 \x80\r\n": "café €\n"} {
+		for content, want := range map[string]string{"\r\n😀\r\r\n": "\n😀\n\n", "😀é": "😀é"} {
 			if got, err := Decode("f", []byte(pad+content)); got != pad+want || err != nil {
 				t.Errorf("%q after %d bytes: got %q, %v", content, before, strings.TrimLeft(got, "a"), err)
 			}
@@ -94,16 +92,42 @@ func TestBlockEdges(t *testing.T) {
 	}
 }
 
-func TestGuessesAreReported(t *testing.T) {
-	for content, want := range map[string]string{"a\ncaf\xe9": "f: line 2: not UTF-8", "\xff\xfea\x00\x00\xd8b\x00": "f: line 1: a broken"} {
-		f, err := Open("f", write(t, content))
-		if err != nil {
-			t.Fatal(err)
+func readAs(t *testing.T, content, name string) (string, error) {
+	f, err := OpenAs("f", write(t, content), Named(name))
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(f)
+	return string(text), err
+}
+
+func TestNamedEncodings(t *testing.T) {
+	want := strings.Repeat("SPÓŁKA zażółć gęślą\n", 20_000)
+	for _, c := range []struct{ name, content string }{
+		{"windows-1250", encode(charmap.Windows1250, strings.ReplaceAll(want, "\n", "\r\n"))},
+		{"CP1250", gzipped(encode(charmap.Windows1250, want))},
+		{"iso-8859-2", encode(charmap.ISO8859_2, want)},
+		{"utf-16be", encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), want)},
+		{"utf-8", want},
+		{"windows-1250", "\ufeff" + want},
+		{"windows-1250", encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), want)},
+	} {
+		if got, err := readAs(t, c.content, c.name); got != want || err != nil {
+			t.Errorf("%s: got %.40q, %v", c.name, got, err)
 		}
-		if _, err := io.ReadAll(f); err != nil || len(f.Warnings()) != 1 || !strings.HasPrefix(f.Warnings()[0], want) {
-			t.Errorf("%q: got %q, %v", content, f.Warnings(), err)
+	}
+	for _, c := range []struct{ name, content, want string }{
+		{"", "a\ncaf\xe9", `line 2: the text is not UTF-8: save the file as UTF-8, or name its encoding, such as windows-1252, with the key "encoding"`},
+		{"utf-8", "a\ncaf\xe9", "line 2: the text is not utf-8"},
+		{"windows-1250", "a\r\nb\r\n\x81", "line 3: the text is not windows-1250"},
+		{"shift_jis", "a\n\x82", "line 2: the text is not shift_jis"},
+		{"windows-1250", want, "f is valid UTF-8, which reading it as windows-1250 would garble"},
+		{"polish", "a", `unknown encoding "polish"`},
+	} {
+		if _, err := readAs(t, c.content, c.name); !fault.IsInput(err) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want an input error with %q", err, c.want)
 		}
-		f.Close()
 	}
 }
 
@@ -111,11 +135,11 @@ func TestRefusals(t *testing.T) {
 	pad := strings.Repeat("a", blockSize) + "\n"
 	packed := gzipped(pad)
 	for _, c := range []struct{ content, want string }{
-		{"café\ncaf\xe9\n", "line 2: byte 0xE9 is not UTF-8"},
-		{"café\n" + pad + "caf\xe9\n", "line 3: byte 0xE9 is not UTF-8"},
-		{"caf\xe9\n" + pad + "café déjà\n", "line 3: UTF-8 text, though earlier"},
-		{"café \xc3", "line 1: byte 0xC3"},
-		{encode(charmap.Windows1251, "a\nпроверка"), "line 2: the text is neither UTF-8 nor Windows-1252"},
+		{"a\r\ncaf\xe9\r\n", "line 2: the text is not UTF-8: save the file as UTF-8"},
+		{"café\n" + pad + "caf\xe9\n", "line 3: the text is not UTF-8"},
+		{"\ufeffcafé \xc3", "line 1: the text is not UTF-8"},
+		{encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "text"), "line 1: a NUL byte"},
+		{encode(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), "text"), "line 1: a NUL byte"},
 		{"some text\nand\x00", "line 2: a NUL byte"},
 		{packed[:len(packed)-9], "damaged or cut short"},
 		{zipped("a", "a.csv")[:20], "damaged or cut short"},

@@ -30,7 +30,7 @@ func unpack(name string, file *os.File) (string, *bufio.Reader, error) {
 	if info.IsDir() {
 		return "", nil, fault.Inputf("%s is a folder: name a file in it", name)
 	}
-	raw := bufio.NewReader(file)
+	raw := bufio.NewReaderSize(file, bufferSize)
 	magic, err := raw.Peek(4)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return "", nil, describe(name, err)
@@ -51,7 +51,8 @@ func unpack(name string, file *os.File) (string, *bufio.Reader, error) {
 	if err != nil {
 		return "", nil, describe(name, err)
 	}
-	return name, bufio.NewReader(&capped{name: name, from: content, limit: max(FreeUnpacked, MaxRatio*info.Size())}), nil
+	content = &capped{name: name, from: content, limit: max(FreeUnpacked, MaxRatio*info.Size())}
+	return name, bufio.NewReaderSize(content, bufferSize), nil
 }
 
 // onlyMember finds the one file in a zip, apart from what archivers add to it.
