@@ -49,8 +49,6 @@ func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
 		return nil, errors.New(`key "model" is empty: give the model's name at the server`)
 	case window > 0 && spec.Int("max_tokens") >= window:
 		return nil, fmt.Errorf("max_tokens leaves no room for a prompt: set it below context_window, which is %d", window)
-	case window == 0 && spec.Bool("truncate") && e.Local == nil:
-		return nil, errors.New("truncate needs context_window, the length to cut to")
 	}
 	return m, store.CheckIdentity(m.identity)
 }

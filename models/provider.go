@@ -73,7 +73,7 @@ func commonKeys() []settings.Key {
 		{Name: "max_tokens", Kind: settings.Int, Range: settings.Between(1, 1e8), Help: "the cap on a reply's tokens, reasoning included"},
 		{Name: "stop", Kind: settings.Texts, Help: "sequences that end a reply"},
 		{Name: "context_window", Kind: settings.Int, Range: settings.Between(16, 1e9), Help: "the tokens that a prompt and its reply may take together"},
-		{Name: "truncate", Kind: settings.Bool, Help: "whether a text to embed is cut to context_window, with a warning, where it would otherwise fail"},
+		{Name: "truncate", Kind: settings.Bool, Help: "false fails a text that is too long to embed, where it is otherwise cut; true cuts it to context_window without trying it whole"},
 
 		{Name: "input_price", Kind: settings.Float, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million input tokens"},
 		{Name: "output_price", Kind: settings.Float, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million output tokens"},

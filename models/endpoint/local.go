@@ -18,6 +18,9 @@ type Local struct {
 	// NewEngine is called once a run for each provider, and never offline. It
 	// leaves slow work to the first request.
 	NewEngine func(notify func(message string)) Engine
+
+	// Truncating is the body of an Embed or Task request whose texts are to be cut to fit, whatever truncate says.
+	Truncating any
 }
 
 // A Search is what Locate has to go on.

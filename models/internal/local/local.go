@@ -21,10 +21,10 @@ func Keys() []settings.Key {
 		{Name: "revision", Kind: settings.Text, Help: "a branch, tag or commit of a Hugging Face model; if unset, main as it was when the cache first saw the model"},
 		{Name: "device", Kind: settings.Text, Default: "auto", Operational: true, Help: "cpu, cuda, cuda:N, mps or xpu; auto takes a GPU if there is one"},
 		{Name: "precision", Kind: settings.Text, Default: "float32", Choices: []string{"float32", "bfloat16"}, Help: "the type of the arithmetic"},
-		{Name: "trust_remote_code", Kind: settings.Bool, Default: false, Operational: true, Help: "whether Python code that comes with the model may run"},
+		{Name: "trust_remote_code", Kind: settings.Bool, Default: false, Operational: true, Asks: ownCode, Help: "whether Python code that comes with the model may run"},
 		{Name: "max_tokens", Kind: settings.Int, Range: settings.Between(1, 1e8), Help: "the cap on a reply's tokens; 512 if unset"},
 		{Name: "context_window", Kind: settings.Int, Range: settings.Between(16, 1e9), Help: "the most tokens that the model is given, if that is below its own limit"},
-		{Name: "truncate", Kind: settings.Bool, Help: "whether a text or prompt is cut to fit, with a warning, where it would otherwise fail"},
+		{Name: "truncate", Kind: settings.Bool, Help: "whether an input that is too long is cut to fit; if unset, a text to embed or rerank is cut and any other input fails"},
 		{Name: "input_price", Kind: settings.Float, Default: 0.0, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million input tokens"},
 		{Name: "output_price", Kind: settings.Float, Default: 0.0, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million output tokens"},
 		{Name: "concurrency", Kind: settings.Int, Default: 16, Range: settings.Between(1, 1000), Operational: true, Help: "the most requests in flight, and so the most chats in one batch"},
@@ -62,6 +62,8 @@ func TrainKeys() []settings.Key {
 // Open describes a local model.
 func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
 	model, revision := spec.Text("model"), spec.Text("revision")
+	truncating := optionsOf(spec)
+	truncating.Truncate = true
 	e := endpoint.Endpoint{
 		Chat: func(request endpoint.ChatRequest) (any, error) {
 			request.Schema, request.MaxTokens = nil, cmp.Or(request.MaxTokens, 512)
@@ -71,7 +73,8 @@ func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
 		Embed:    func(string) (any, error) { return body{options: optionsOf(spec)}, nil },
 		Task:     func(endpoint.Kind) (any, error) { return body{options: optionsOf(spec)}, nil },
 		Local: &endpoint.Local{
-			NewEngine: newEngine,
+			NewEngine:  newEngine,
+			Truncating: body{options: truncating},
 			Locate: func(ctx context.Context, search endpoint.Search) (endpoint.Weights, error) {
 				if isFolder(model) {
 					return locateFolder(ctx, model, search)
