@@ -66,6 +66,9 @@ func (a *app) open(path string, options engine.Options) (*engine.Experiment, err
 				return nil, fault.Inputf("%s is a built-in config, and there is a file %[1]s.toml here too: name the file in full, or move it", path)
 			}
 			options.Text = text
+			if options.Trust != nil {
+				options.Trust.BuiltIn = true
+			}
 			return engine.Load(path+".toml", a.registry, options)
 		}
 		if name, ok := suggest.Nearest(strings.TrimSuffix(filepath.Base(path), ".toml"), configs.Names()); ok && err != nil {

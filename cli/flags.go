@@ -66,5 +66,7 @@ func (a *app) load(command *cobra.Command, path string, options *engine.Options)
 	if command.Flags().Changed("limit") && options.Limit < 1 {
 		return nil, fault.Inputf("--limit must be at least 1")
 	}
-	return a.open(path, *options)
+	trusted := *options
+	trusted.Trust = a.policy(command, filepath.Dir(path), *options)
+	return a.open(path, trusted)
 }

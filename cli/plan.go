@@ -10,6 +10,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/trust"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -20,7 +21,10 @@ func (a *app) planCommand() *cobra.Command {
 that are cached and those still to make. Tokens and cost are estimates, for the
 calls still to make. The fine-tunings and soups that those need are listed too.
 No model is called or trained. A data file that is not at hand gets a line of its
-own, and the cells that do not need it are planned.`,
+own, and the cells that do not need it are planned.
+
+It also lists each host, variable, outside file and program that the config
+uses, and marks those that need a grant. It needs none itself.`,
 		Example: `  claimgrid plan normalization.toml
   claimgrid plan normalization.toml --split test --json`,
 		Args: cobra.ExactArgs(1),
@@ -33,7 +37,11 @@ own, and the cells that do not need it are planned.`,
 		if err != nil {
 			return err
 		}
-		plan, err := experiment.Plan(command.Context(), *cache)
+		access := experiment.Access()
+		plan := &engine.Plan{Warnings: []string{"the cells are not counted, since that would run a program that has no grant"}}
+		if trust.Lacking(access, true) == nil {
+			plan, err = experiment.Plan(command.Context(), *cache)
+		}
 		if err != nil {
 			return err
 		}
@@ -41,9 +49,16 @@ own, and the cells that do not need it are planned.`,
 			a.say("warning: %s", warning)
 		}
 		if *asJSON {
-			return a.printJSON(plan)
+			return a.printJSON(struct {
+				*engine.Plan
+				Access []trust.Access `json:"access"`
+			}{plan, access})
 		}
-		return a.printPlan(plan, grid.Limit)
+		if err := a.printPlan(plan, grid.Limit); err != nil {
+			return err
+		}
+		_, err = fmt.Fprint(a.stdout, accessText(access))
+		return err
 	}
 	return command
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -25,8 +26,9 @@ func (a *app) serveCommand() *cobra.Command {
 Each system is first tried on one item of its dataset, which builds its indexes
 and trains its models. /openapi.json describes the routes.
 
-An address other than loopback needs a token in ` + server.TokenVariable + `, which
-clients send as "Authorization: Bearer TOKEN".`,
+Clients send a token as "Authorization: Bearer TOKEN". The server makes one and
+prints its address with it, unless ` + server.TokenVariable + ` holds your own. An address
+other than loopback needs your own.`,
 		Example: `  claimgrid serve safe.toml
   claimgrid serve safe.toml --only system=extractive --addr 127.0.0.1:9000
   CLAIMGRID_TOKEN=$(cat token) claimgrid serve safe.toml --addr 0.0.0.0:8421 --allow-host lab.example.org`,
@@ -42,11 +44,17 @@ clients send as "Authorization: Bearer TOKEN".`,
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "give up on a request after this `duration`")
 	flags.BoolVar(&run.Models.Offline, "offline", false, "answer from the cache alone")
 	budgetFlag(command, &run.Models)
+	trustFlag(command)
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		options.Token, options.Say = os.Getenv(server.TokenVariable), a.say
 		if err := options.Check(); err != nil {
 			return fault.Input(err)
+		}
+		query := "" // the user's own token is not printed, since the output may go to a log
+		if options.Token == "" {
+			options.Token = rand.Text()
+			query = "/?token=" + options.Token
 		}
 		run.Models.Cache = *cache
 		grid.Set = slices.Insert(grid.Set, 0, "baselines=false")
@@ -80,7 +88,7 @@ clients send as "Authorization: Bearer TOKEN".`,
 			return fault.Inputf("%s: no system writes a summary or gives a verdict that is more than a guess", args[0])
 		}
 		s := server.New(experiment.Name(), systems, options)
-		fmt.Fprintln(a.stdout, server.URL(listener))
+		fmt.Fprintln(a.stdout, server.URL(listener)+query)
 		a.say("Serving %s. Ctrl-C stops it.", experiment.Name())
 		return s.Serve(command.Context(), listener)
 	}

@@ -61,18 +61,34 @@ func TestServeAnswersUntilInterrupted(t *testing.T) {
 	if err != nil {
 		t.Fatalf("status %d: %s", <-status, &stderr)
 	}
-	response, err := http.Post(strings.TrimSpace(url)+"/v1/verify", "application/json", strings.NewReader(`{"claim": "x", "summary": "y"}`))
-	if err != nil {
-		t.Fatal(err)
+	root, token, _ := strings.Cut(strings.TrimSpace(url), "/?token=")
+	if len(token) < 16 {
+		t.Errorf("the address is %s", url)
 	}
-	defer response.Body.Close()
-	if body, _ := io.ReadAll(response.Body); !bytes.Contains(body, []byte(`"verdict":"False"`)) {
-		t.Errorf("the answer is %s", body)
+	for given, want := range map[string]string{"": `"wrong-token"`, token + "x": `"wrong-token"`, token: `"verdict":"False"`} {
+		contains(t, verify(t, root, given), want)
 	}
 	interrupt()
 	if got := <-status; got != 0 || strings.Contains(stderr.String(), "warning") {
 		t.Errorf("status %d: %s", got, &stderr)
 	}
+}
+
+// verify returns a server's answer to a client with the given token.
+func verify(t *testing.T, root, token string) string {
+	t.Helper()
+	request, err := http.NewRequest(http.MethodPost, root+"/v1/verify", strings.NewReader(`{"claim": "x", "summary": "y"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + token}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	return string(body)
 }
 
 func TestServeRefuses(t *testing.T) {

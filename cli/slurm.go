@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/internal/trust"
 )
 
 // taskName is the command that Slurm starts.
@@ -19,7 +20,7 @@ func (a *app) submit(ctx context.Context, experiment *engine.Experiment, options
 		return err
 	}
 	options.Models.Notify = func(message string) { a.say("%s", message) }
-	summary, err := experiment.Submit(ctx, options, []string{program, taskName})
+	summary, err := experiment.Submit(ctx, options, []string{program, taskName, "--trust"}) // Submit has checked the grants
 	if err != nil || summary == nil {
 		return err
 	}
@@ -27,15 +28,18 @@ func (a *app) submit(ctx context.Context, experiment *engine.Experiment, options
 }
 
 func (a *app) taskCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:     taskName + " FILE",
 		Short:   "Do one task of a job that run --executor slurm submitted",
-		Example: "  SLURM_ARRAY_TASK_ID=0 claimgrid slurm-task results/slurm/jobs/claimgrid-cells-k3jd9a2m.json",
+		Example: "  SLURM_ARRAY_TASK_ID=0 claimgrid slurm-task --trust results/slurm/jobs/claimgrid-cells-k3jd9a2m.json",
 		Hidden:  true,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			progress := a.newProgress("task")
-			summary, out, err := engine.RunTask(command.Context(), a.registry, args[0], progress.watch(engine.RunOptions{}))
+			// The file may be a stranger's, so neither its folders nor its flags count as the user's.
+			policy := &trust.Policy{Cure: "Nothing was done. If you trust the file, add --trust."}
+			policy.All, _ = command.Flags().GetBool("trust") // it is defined below
+			summary, out, err := engine.RunTask(command.Context(), a.registry, args[0], policy, progress.watch(engine.RunOptions{}))
 			progress.close()
 			if err != nil || summary == nil {
 				return err
@@ -43,4 +47,6 @@ func (a *app) taskCommand() *cobra.Command {
 			return a.conclude(out, summary)
 		},
 	}
+	trustFlag(command)
+	return command
 }

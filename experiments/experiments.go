@@ -8,9 +8,11 @@ package experiments
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/internal/trust"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -25,6 +27,11 @@ type Options struct {
 	// Data is the folder of the data files. If it is empty they are sought
 	// under $CLAIMGRID_DATA and then beside the config.
 	Data string
+
+	// Untrusted treats the config as the command does, as one that may be a stranger's:
+	// Run refuses it unless "claimgrid trust" has given it the grants that it needs.
+	// Otherwise the program that names a config vouches for it.
+	Untrusted bool
 }
 
 // An Experiment is a checked config, expanded into cells.
@@ -32,8 +39,12 @@ type Experiment struct{ grid *engine.Experiment }
 
 // Load reads and checks the config at path. It calls no model.
 func Load(path string, registry *components.Registry, options Options) (*Experiment, error) {
+	var policy *trust.Policy
+	if options.Untrusted {
+		policy = trust.NewPolicy(filepath.Dir(path), options.Data, options.Set)
+	}
 	grid, err := engine.Load(path, registry, engine.Options{
-		Set: options.Set, Splits: options.Splits, Limit: options.Limit, Only: options.Only, Data: options.Data,
+		Set: options.Set, Splits: options.Splits, Limit: options.Limit, Only: options.Only, Data: options.Data, Trust: policy,
 	})
 	if err != nil {
 		return nil, err

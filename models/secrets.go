@@ -35,9 +35,13 @@ func CheckSecrets(spec *settings.Spec) error {
 	return nil
 }
 
-// CheckKeyName refuses an api_key_env that may be the key itself: one that
-// neither exists in the environment nor looks like a variable's name.
+// CheckKeyName refuses what may be the key itself where a variable's name belongs:
+// in the path of base_url, or as an api_key_env that neither exists in the
+// environment nor looks like a variable's name.
 func CheckKeyName(spec *settings.Spec) error {
+	if err := CheckAddress(spec); err != nil {
+		return err
+	}
 	name := spec.Text("api_key_env")
 	if _, exists := os.LookupEnv(name); exists || looksLikeVariable(name) {
 		return nil

@@ -59,7 +59,7 @@ func measure(program string, requests, clients int) (err error) {
 	}
 
 	server := exec.Command(program, "serve", config, "--addr", "127.0.0.1:0", "--data", dir, "--cache", dir+"/cache")
-	server.Env, server.Stderr = append(os.Environ(), "CLAIMGRID_TOKEN="), os.Stderr
+	server.Env, server.Stderr = append(os.Environ(), "CLAIMGRID_TOKEN=", "CLAIMGRID_GRANTS="+dir+"/grants"), os.Stderr
 	printed, err := server.StdoutPipe()
 	if err == nil {
 		err = server.Start()
@@ -76,7 +76,8 @@ func measure(program string, requests, clients int) (err error) {
 		return errors.New("the server did not start")
 	}
 
-	l := load{url: strings.TrimSpace(url), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}}
+	url, token, _ := strings.Cut(strings.TrimSpace(url), "/?token=")
+	l := load{url: url, token: token, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}}
 	defer l.client.CloseIdleConnections()
 	var memory []float64
 	fmt.Println("requests  a second  median ms  99th ms  resident MB")
@@ -104,6 +105,7 @@ func measure(program string, requests, clients int) (err error) {
 
 type load struct {
 	url    string
+	token  string
 	client *http.Client
 }
 
@@ -133,7 +135,12 @@ func (l load) send(from, to, clients int) ([]float64, error) {
 func (l load) ask(n int) error {
 	route, body := request(n)
 	data, _ := json.Marshal(body)
-	response, err := l.client.Post(l.url+"/v1/"+route, "application/json", bytes.NewReader(data))
+	post, err := http.NewRequest(http.MethodPost, l.url+"/v1/"+route, bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	post.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + l.token}}
+	response, err := l.client.Do(post)
 	if err != nil {
 		return err
 	}

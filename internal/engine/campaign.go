@@ -128,7 +128,9 @@ func (c *campaign) over(s standing) bool {
 			ids = append(ids, cell.ID)
 		}
 	}
-	return slices.EqualFunc(ids, s.whole.Cells, func(id string, cell results.Cell) bool { return id == cell.ID }) &&
+	// The folder may also hold the cells of other splits.
+	own := slices.DeleteFunc(slices.Clone(s.whole.Cells), func(cell results.Cell) bool { return !slices.Contains(c.splits, cell.Split) })
+	return slices.EqualFunc(ids, own, func(id string, cell results.Cell) bool { return id == cell.ID }) &&
 		hash(c.name, c.published(s.whole.Cells)) == hash(s.whole.Name, s.whole.Published) && sameReport(c.report, s.whole.Report)
 }
 

@@ -23,6 +23,8 @@ import (
 	"github.com/claimgrid/claimgrid/internal/slurm"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/internal/textfile"
+	"github.com/claimgrid/claimgrid/internal/trust"
+	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/retrieve"
@@ -48,6 +50,10 @@ type Options struct {
 
 	// Repeat, if set, loads the config as a stored run used it.
 	Repeat *Repeat
+
+	// Trust, if set, says what the config may do. Without it, the config is taken
+	// for the caller's own, unless it is a stored run's.
+	Trust *trust.Policy `json:"-"`
 }
 
 // Repeat ties a config to a stored run: it has that run's cells and no others,
@@ -205,6 +211,6 @@ func (e *Experiment) readTop() error {
 	if len(e.methods) == 0 {
 		return fmt.Errorf(`key "task": %w`, suggest.Unknown("task", string(e.task), tasks))
 	}
-	_, err = e.parseMetrics(nil, "")
+	_, err = e.parseOr(nil, metrics.Options{})
 	return err
 }

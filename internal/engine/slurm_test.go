@@ -64,7 +64,7 @@ func TestAsTask(t *testing.T) {
 	if flag.NArg() == 0 {
 		t.Skip("this is a part of TestSlurmTrainsOnceBeforeTheCells")
 	}
-	if _, _, err := engine.RunTask(t.Context(), withDiarist(), flag.Arg(0), engine.RunOptions{}); err != nil {
+	if _, _, err := engine.RunTask(t.Context(), withDiarist(), flag.Arg(0), nil, engine.RunOptions{}); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slurm"
+	"github.com/claimgrid/claimgrid/internal/trust"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -63,7 +64,8 @@ func writeJSON(path string, value any) error {
 
 // RunTask does one task of a job that Submit queued. Of options it takes the
 // functions. A task that runs cells or merges returns its summary and its folder.
-func RunTask(ctx context.Context, registry *components.Registry, file string, options RunOptions) (*results.Summary, string, error) {
+func RunTask(ctx context.Context, registry *components.Registry, file string, policy *trust.Policy, options RunOptions,
+) (*results.Summary, string, error) {
 	o, err := readOrder(file)
 	if err != nil {
 		return nil, "", err
@@ -72,6 +74,7 @@ func RunTask(ctx context.Context, registry *components.Registry, file string, op
 	if err != nil {
 		return nil, "", err
 	}
+	o.Options.Trust = policy
 	e, err := Load(o.Config, registry, o.Options)
 	if err != nil {
 		return nil, "", err

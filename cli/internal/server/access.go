@@ -31,7 +31,8 @@ type Options struct {
 	Say func(format string, args ...any) // tells the operator
 }
 
-// Check refuses options that are wrong, or would open the server to others without a token.
+// Check refuses options that are wrong, or that would open the server to other
+// machines without a token that the user chose. On loopback, the caller may make one afterwards.
 func (o Options) Check() error {
 	host, port, err := net.SplitHostPort(o.Address)
 	if err == nil {

@@ -12,6 +12,17 @@ import (
 	"github.com/claimgrid/claimgrid/internal/browser"
 )
 
+func TestPageTakesTheTokenFromItsAddress(t *testing.T) {
+	s := start(t, openSystems(t, justifying), func(s *Server) { s.options.Token = token })
+	tab := browser.Open(t, s.url+"/?token="+token)
+	tab.Wait(`document.querySelector("#claim") && location.search === ""`)
+
+	browser.Eval[bool](tab, `window.stale = true; setTimeout(() => location.reload()); true`)
+	tab.Wait(`!window.stale && document.querySelector("#claim")`)
+	tab.Type("#claim", "The toll doubled.\r")
+	tab.Wait(`document.querySelector("#verdict")?.textContent === "False"`)
+}
+
 func TestPage(t *testing.T) {
 	w := newWaiter()
 	s := start(t, append(openSystems(t, justifying), w.systems()...), func(s *Server) { s.options.Token = token })

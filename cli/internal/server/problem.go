@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -53,7 +54,7 @@ func (p *problem) send(w http.ResponseWriter) {
 func send(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", jsonType)
 	w.WriteHeader(status)
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(printable.JSON(w))
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(body) // the client has left
 }

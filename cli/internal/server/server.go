@@ -89,6 +89,7 @@ func fixed(mediaType, policy, content string) http.HandlerFunc {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Referrer-Policy", "same-origin") // the page's address may hold the token
 	route, known := s.routes[r.URL.Path]
 	p := s.options.admit(r, route.public)
 	switch {

@@ -1,6 +1,19 @@
-// Calls to the server. The token is kept only for as long as the page is open.
+// Calls to the server. The token is kept only for as long as the tab is open.
 
-let token = "";
+let token = sessionStorage.getItem("token") ?? "";
+
+function keepToken(text) {
+  token = text;
+  sessionStorage.setItem("token", token);
+}
+
+/** Takes the token from the address that the server printed, and leaves it out of the address bar. */
+function takeTokenFromAddress() {
+  const given = new URLSearchParams(location.search).get("token");
+  if (!given) return;
+  keepToken(given);
+  history.replaceState(null, "", location.pathname);
+}
 
 /** Returns a route's answer, or throws its error. The path is relative, so a proxy may add a prefix. */
 async function call(path, body, signal) {

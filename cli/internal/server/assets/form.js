@@ -57,11 +57,11 @@ function tokenForm(retry) {
   const input = h("input", { id: "token", type: "password", required: true, pattern: "\\s*[!-~]+\\s*", autocomplete: "off" });
   const submit = (event) => {
     event.preventDefault();
-    token = input.value.trim();
+    keepToken(input.value.trim());
     retry();
   };
   return h("form", { class: "card", submit }, token && failure("That is not the server's token."),
-    h("div", { class: "controls" }, field("This server needs its token", input), h("button", { type: "submit", class: "primary" }, "Continue")));
+    h("div", { class: "controls" }, field("This server needs its token, which is in the address that it printed or in CLAIMGRID_TOKEN", input), h("button", { type: "submit", class: "primary" }, "Continue")));
 }
 
 function main() {
@@ -78,5 +78,6 @@ function main() {
     }
     content.querySelector("textarea, input")?.focus();
   }
+  takeTokenFromAddress();
   start();
 }
