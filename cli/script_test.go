@@ -1,26 +1,24 @@
 package cli_test
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"os"
 	"os/exec"
-	"os/signal"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/claimgrid/claimgrid/cli"
+	"github.com/claimgrid/claimgrid/internal/interrupt"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"claimgrid": func() {
-		ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt)
-		os.Exit(cli.Main(ctx, os.Args[1:], nil, os.Stdout, os.Stderr))
+		os.Exit(cli.Main(interrupt.Context(), os.Args[1:], nil, os.Stdout, os.Stderr))
 	}})
 }
 
