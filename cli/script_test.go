@@ -29,6 +29,7 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CLAIMGRID_CACHE", env.WorkDir+"/cache")
+			env.Setenv("CLAIMGRID_GRANTS", env.WorkDir+"/.grants")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
