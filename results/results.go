@@ -69,8 +69,8 @@ type ModelUse struct {
 	Cached int    `json:"cached"` // answered by the cache
 	Failed int    `json:"failed"` // not answered
 
-	// Spent is by the server's count, plus an estimate for the Lost attempts,
-	// which timed out or broke off and may have been paid for.
+	// Spent is by the server's count, plus the worst case of the Lost attempts,
+	// for which it gave none: most of them timed out or broke off.
 	Spent trace.Usage `json:"spent"`
 	Lost  int         `json:"lost,omitempty"`
 
@@ -100,11 +100,14 @@ type Cell struct {
 	// Labels is the dataset's label set, if it has one.
 	Labels []string `json:"labels,omitempty"`
 
+	// Depth is the most documents that the task's official file may rank for an item, if it sets a limit.
+	Depth int `json:"depth,omitempty"`
+
 	// Baseline marks a trivial baseline.
 	Baseline bool `json:"baseline,omitempty"`
 
 	N      int `json:"n"`      // items that any metric scored
-	Failed int `json:"failed"` // items without a usable prediction
+	Failed int `json:"failed"` // items whose answer failed, in whole or in part
 	Items  int `json:"items"`  // items run, scored or not
 	Limit  int `json:"limit,omitempty"`
 

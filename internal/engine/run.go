@@ -22,7 +22,8 @@ import (
 
 // RunOptions says where and how an experiment runs.
 type RunOptions struct {
-	Out string // the results folder
+	Out  string // the results folder
+	Note string // kept with the run in the folder's history
 
 	// Shard, if set, runs one share of the cells, for Merge to join. It has
 	// its part of the budget and of each model's rate limits.
