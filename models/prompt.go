@@ -1,9 +1,11 @@
 package models
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"strings"
+	"sync"
 	"text/template"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -14,8 +16,11 @@ import (
 // {{user}} and {{assistant}} each begin a message; text before the first is the
 // user's. {{json X}} writes X as JSON. Space around a message is dropped, and
 // so is a message with nothing else in it.
+//
+// A rendering that takes far more text or steps than any prompt needs is bad input.
 type Prompt struct {
 	template *template.Template
+	idle     sync.Pool // of *renderer
 
 	// boundary separates messages in the template's output. It is random so
 	// that no post or reply can begin a message of its own.
@@ -31,9 +36,12 @@ func ParsePrompt(source settings.Source, sample any) (*Prompt, error) {
 		funcs[role] = func() string { return p.boundary + role + ":" }
 	}
 	var err error
-	if p.template, err = template.New(source.Name).Funcs(funcs).Option("missingkey=error").Parse(source.Text); err != nil {
+	p.template, err = template.New(source.Name).Funcs(funcs).Option("missingkey=error").Parse(source.Text)
+	if err != nil {
 		return nil, fault.Input(err)
 	}
+	addCounting(p.template)
+	p.idle.New = func() any { return newRenderer(p.template, source) }
 	if _, err := p.Render(sample); err != nil {
 		return nil, err
 	}
@@ -42,13 +50,19 @@ func ParsePrompt(source settings.Source, sample any) (*Prompt, error) {
 
 // Render returns the messages for data.
 func (p *Prompt) Render(data any) ([]Message, error) {
-	var out strings.Builder
-	out.WriteString("user:")
-	if err := p.template.Execute(&out, data); err != nil {
-		return nil, fault.Input(err)
+	return p.RenderContext(context.Background(), data)
+}
+
+// RenderContext is Render that gives up when ctx ends.
+func (p *Prompt) RenderContext(ctx context.Context, data any) ([]Message, error) {
+	r := p.idle.Get().(*renderer)
+	defer p.idle.Put(r)
+	text, err := r.render(ctx, data)
+	if err != nil {
+		return nil, err
 	}
 	var messages []Message
-	for part := range strings.SplitSeq(out.String(), p.boundary) {
+	for part := range strings.SplitSeq("user:"+text, p.boundary) {
 		role, content, _ := strings.Cut(part, ":")
 		if content = strings.TrimSpace(content); content != "" {
 			messages = append(messages, Message{Role: role, Content: content})

@@ -49,7 +49,7 @@ func buildFlag(env Env, spec *settings.Spec) (Step, error) {
 		switch status := models.StatusOf(err); {
 		case len(flags) > 0:
 			return row, Drop(flags[0], "flagged as "+strings.Join(flags, ", "))
-		case !answered(err):
+		case !models.Answered(err): // a rerun may differ, so this must not decide the row's fate
 			return row, err
 		case status == models.Refused, status == models.Filtered, err != nil && spec.Text("unreadable") == "drop":
 			return row, Drop(string(status), err.Error())

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,17 +64,18 @@ func (t translator) row(ctx context.Context, row datasets.Item) (datasets.Item, 
 	if from == to {
 		return row, nil
 	}
-	row.Input.Evidence = slices.Clone(row.Input.Evidence)
+	row.Input.Evidence, row.Gold.OtherTexts = slices.Clone(row.Input.Evidence), slices.Clone(row.Gold.OtherTexts)
 	texts := t.textsOf(&row)
 	errs := trace.Parallel(ctx, len(texts), func(ctx context.Context, i int) error {
 		source := *texts[i]
 		reply, err := t.ask(ctx, translateView{source, from, to})
-		switch *texts[i] = reply.Text; {
-		case !answered(err):
+		if err == nil {
+			*texts[i], err = readTranslation(reply, source, to)
+		}
+		switch {
+		case !models.Answered(err):
 			*texts[i] = t.to + ": " + source // a stand-in, which no cache may take for the original
-		case err == nil && reply.Text == "":
-			err = models.Failf(models.Unreadable, "the reply is empty")
-		case err == nil && reply.Text == strings.TrimSpace(source):
+		case err == nil && *texts[i] == strings.TrimSpace(source):
 			trace.Warn(ctx, "step translate got a text back unchanged")
 		}
 		return err
@@ -81,12 +83,33 @@ func (t translator) row(ctx context.Context, row datasets.Item) (datasets.Item, 
 	if slices.Contains(t.parts, "text") {
 		row.Input.Language = t.to
 	}
-	if i := slices.IndexFunc(errs, func(err error) bool { return !answered(err) }); i >= 0 {
+	if i := slices.IndexFunc(errs, func(err error) bool { return !models.Answered(err) }); i >= 0 {
 		return row, errs[i]
 	} else if err := cmp.Or(errs...); err != nil {
 		return row, Drop(string(models.StatusOf(err)), err.Error())
 	}
 	return row, nil
+}
+
+var paragraphBreak = regexp.MustCompile(`\n\s*\n`)
+
+// readTranslation goes by the source, which may itself have a lead-in, a fence,
+// tags or a closing note. Only what the reply has beyond those is the model's own.
+func readTranslation(reply models.Reply, source, language string) (string, error) {
+	source = strings.ReplaceAll(source, "：", ":")
+	added := func(mark string) bool { return strings.Count(reply.Text, mark) > strings.Count(source, mark) }
+	text := reply.Text
+	if text == "" || slices.ContainsFunc([]string{":", "```", "<", "{"}, added) {
+		var err error
+		text, err = reply.Prose("translation", "translated", strings.ToLower(language))
+		if err != nil {
+			return "", err
+		}
+	}
+	if len(paragraphBreak.FindAllString(text, -1)) > strings.Count(source, "\n") {
+		return "", models.Failf(models.Unreadable, "the reply has more paragraphs than the text has lines, so some may be remarks")
+	}
+	return text, nil
 }
 
 // textsOf points to the texts of a row that are to be translated.
@@ -99,6 +122,9 @@ func (t translator) textsOf(row *datasets.Item) []*string {
 	}
 	add("text", &row.Input.Text)
 	add("target", &row.Gold.Text)
+	for i := range row.Gold.OtherTexts {
+		add("target", &row.Gold.OtherTexts[i])
+	}
 	for i := range row.Input.Evidence {
 		add("evidence", &row.Input.Evidence[i].Text)
 	}

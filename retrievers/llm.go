@@ -16,9 +16,9 @@ import (
 
 // llmKeys returns the keys of every LLM ranker, followed by one ranker's own.
 func llmKeys(prompt string, own ...settings.Key) []settings.Key {
-	return append([]settings.Key{
-		{Name: "model", Kind: settings.Model, Required: true, Help: "the chat model"},
-		{Name: "prompt", Kind: settings.Prompt, Default: prompt, Help: "the prompt's template"},
+	model := settings.Key{Name: "model", Kind: settings.Model, Required: true, Help: "the chat model"}
+	prompting := models.PromptKeys(settings.Key{Name: "prompt", Kind: settings.Prompt, Default: prompt, Help: "the prompt's template"})
+	return slices.Concat([]settings.Key{model}, prompting, []settings.Key{
 		{
 			Name: "passage_length", Kind: settings.Int, Default: 2000, Range: settings.AtLeast(1),
 			Help: "the most characters of a document that the model is shown",
@@ -27,7 +27,7 @@ func llmKeys(prompt string, own ...settings.Key) []settings.Key {
 			Name: "max_candidates", Kind: settings.Int, Default: 1000, Range: settings.AtLeast(1), Operational: true,
 			Help: "stop the run if a query has more documents to rank than this",
 		},
-	}, own...)
+	}, own)
 }
 
 // An llmRanker has a chat model order a query's candidates. Its strategy is
@@ -100,15 +100,21 @@ func (r *llmRanker) candidates(ctx context.Context, query Query) ([]datasets.Doc
 	return all, nil
 }
 
-// A judge is a chat model with the prompt that it is asked by.
+// A judge is a chat model with the prompt that it is asked by. Its answer is one field of a JSON object.
 type judge struct {
 	model  *models.Model
 	prompt *models.Prompt
+	form   models.Form
+	field  string
 }
 
 // newJudge checks the prompt against sample, a value of the type that it will be given.
-func newJudge(env Env, spec *settings.Spec, sample any) (judge, error) {
+func newJudge(env Env, spec *settings.Spec, field string, sample any) (judge, error) {
 	prompt, err := models.ParsePrompt(spec.Source("prompt"), sample)
+	if err != nil {
+		return judge{}, err
+	}
+	form, err := models.NewForm(spec, "prompt", objectSchema(field, "{}"))
 	if err != nil {
 		return judge{}, err
 	}
@@ -116,20 +122,19 @@ func newJudge(env Env, spec *settings.Spec, sample any) (judge, error) {
 	if err != nil {
 		return judge{}, err
 	}
-	return judge{model, prompt}, model.CheckChat()
+	return judge{model, prompt, form, field}, model.CheckChat()
 }
 
-// ask renders the prompt with data, and decodes into answer a reply that is a
-// JSON object with one key, whose value has the given schema.
-func (j judge) ask(ctx context.Context, step string, data any, key, valueSchema string, answer any) error {
-	messages, err := j.prompt.Render(data)
+// ask renders the prompt with data. The built-in schema holds the judge's field to valueSchema.
+func (j judge) ask(ctx context.Context, step string, data any, valueSchema string) (models.Reply, error) {
+	messages, err := j.prompt.RenderContext(ctx, data)
 	if err != nil {
-		return err
+		return models.Reply{}, err
 	}
-	schema := fmt.Appendf(nil, `{"type":"object","properties":{%q:%s},"required":[%[1]q],"additionalProperties":false}`, key, valueSchema)
-	reply, err := j.model.Chat(ctx, models.Request{Step: step, Messages: messages, Schema: schema})
-	if err != nil {
-		return err
-	}
-	return reply.JSON(answer)
+	request := models.Request{Step: step, Messages: messages, Schema: j.form.Schema(objectSchema(j.field, valueSchema))}
+	return j.form.Answer(j.model.Chat(ctx, request))
+}
+
+func objectSchema(field, valueSchema string) []byte {
+	return fmt.Appendf(nil, `{"type":"object","properties":{%q:%s},"required":[%[1]q],"additionalProperties":false}`, field, valueSchema)
 }

@@ -3,6 +3,8 @@ package retrievers
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
@@ -44,13 +46,15 @@ func (j judge) choose(ctx context.Context, step string, query Query, documents [
 	}
 	schema := fmt.Sprintf(`{"type":"array","items":{"type":"integer","minimum":1,"maximum":%d},"minItems":%d,"maxItems":%[2]d}`,
 		len(documents), data.Count)
-	var answer struct {
-		Ranking []int `json:"ranking"`
-	}
-	if err := j.ask(ctx, step, data, "ranking", schema, &answer); err != nil {
+	reply, err := j.ask(ctx, step, data, schema)
+	if err != nil {
 		return documents[:data.Count], err
 	}
-	places, repairs, ok := repairRanking(answer.Ranking, len(documents), data.Count)
+	numbers, err := readRanking(reply)
+	if err != nil {
+		return nil, err
+	}
+	places, repairs, ok := repairRanking(numbers, len(documents), data.Count)
 	if !ok {
 		return nil, models.Failf(models.Unreadable, `the reply has no "ranking" with a number from 1 to %d`, len(documents))
 	}
@@ -60,6 +64,24 @@ func (j judge) choose(ctx context.Context, step string, query Query, documents [
 		chosen[i] = documents[place]
 	}
 	return chosen, nil
+}
+
+var (
+	bareRanking = regexp.MustCompile(`^\[?\d+(?:\]?\s*[,>]\s*\[?\d+)*\]?\.?$`)
+	digits      = regexp.MustCompile(`\d+`)
+)
+
+// readRanking reads a JSON object's "ranking", or a bare list such as "2, 1" or "[2] > [1]".
+func readRanking(reply models.Reply) ([]int, error) {
+	line, err := reply.Line("ranking")
+	if err == nil && bareRanking.MatchString(line) {
+		reply.Text = `{"ranking": [` + strings.Join(digits.FindAllString(line, -1), ",") + `]}`
+	}
+	var answer struct {
+		Ranking []int `json:"ranking"`
+	}
+	err = reply.JSON(&answer)
+	return answer.Ranking, err
 }
 
 // repairRanking turns a model's numbers into count distinct places below n.

@@ -32,7 +32,7 @@ func listwiseDefinition() Definition {
 				return nil, fault.Inputf(`key "step": %d must be below the window, %d, or no document could rise from one window to the next`, l.step, l.window)
 			}
 			var err error
-			l.judge, err = newJudge(env, spec, sampleListData())
+			l.judge, err = newJudge(env, spec, "ranking", sampleListData())
 			return newLLMRanker(env, spec, l), err
 		},
 	}

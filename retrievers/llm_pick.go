@@ -32,7 +32,7 @@ func pickDefinition() Definition {
 				return nil, fault.Inputf(`key "window": %d must be above k, %d, or a round would drop no document`, p.window, p.k)
 			}
 			var err error
-			p.judge, err = newJudge(env, spec, sampleListData())
+			p.judge, err = newJudge(env, spec, "ranking", sampleListData())
 			return newLLMRanker(env, spec, p), err
 		},
 	}
@@ -52,7 +52,7 @@ func (p pick) rank(ctx context.Context, query Query, candidates []datasets.Docum
 		if missing != nil {
 			trace.Guess(ctx)
 		}
-		groups, err := p.split(query, candidates)
+		groups, err := p.split(ctx, query, candidates)
 		if err != nil {
 			return nil, err
 		}
@@ -86,11 +86,11 @@ func (p pick) playRound(ctx context.Context, round int, query Query, groups [][]
 
 // split cuts the candidates into runs, each as long as one prompt can hold.
 // Unless there is just one, some run is longer than k, so every round drops a document.
-func (p pick) split(query Query, candidates []datasets.Document) ([][]datasets.Document, error) {
+func (p pick) split(ctx context.Context, query Query, candidates []datasets.Document) ([][]datasets.Document, error) {
 	var groups [][]datasets.Document
 	longest := 0
 	for len(candidates) > 0 {
-		n, err := p.fitting(query, candidates)
+		n, err := p.fitting(ctx, query, candidates)
 		if err != nil {
 			return nil, err
 		}
@@ -104,13 +104,13 @@ func (p pick) split(query Query, candidates []datasets.Document) ([][]datasets.D
 }
 
 // fitting returns how many of the first candidates fit one prompt.
-func (p pick) fitting(query Query, candidates []datasets.Document) (n int, err error) {
+func (p pick) fitting(ctx context.Context, query Query, candidates []datasets.Document) (n int, err error) {
 	most := len(candidates)
 	if p.window > 0 {
 		most = min(most, p.window)
 	}
 	n = sort.Search(most, func(i int) bool {
-		messages, renderErr := p.prompt.Render(newListData(query, candidates[:i+1], p.k))
+		messages, renderErr := p.prompt.RenderContext(ctx, newListData(query, candidates[:i+1], p.k))
 		err = gravest(err, renderErr)
 		return !p.model.Fits(messages)
 	})

@@ -24,7 +24,7 @@ func pointwiseDefinition() Definition {
 			settings.Key{Name: "scale", Kind: settings.Int, Default: 10, Range: settings.Between(1, 1000), Help: "the highest grade; the lowest is 0"},
 		),
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
-			judge, err := newJudge(env, spec, pointData{})
+			judge, err := newJudge(env, spec, "grade", pointData{})
 			return newLLMRanker(env, spec, pointwise{judge, spec.Int("scale")}), err
 		},
 	}
@@ -61,16 +61,15 @@ func (p pointwise) rank(ctx context.Context, query Query, candidates []datasets.
 }
 
 func (p pointwise) grade(ctx context.Context, query Query, document datasets.Document) (int, error) {
-	var answer struct {
-		Grade *int `json:"grade"`
-	}
 	data := pointData{query.Text, query.Language, document.Text, p.scale}
 	schema := fmt.Sprintf(`{"type":"integer","minimum":0,"maximum":%d}`, p.scale)
-	if err := p.ask(ctx, "grade "+document.ID, data, "grade", schema, &answer); err != nil {
+	reply, err := p.ask(ctx, "grade "+document.ID, data, schema)
+	if err != nil {
 		return 0, err
 	}
-	if answer.Grade == nil || *answer.Grade < 0 || *answer.Grade > p.scale {
-		return 0, models.Failf(models.Unreadable, `the reply has no "grade" from 0 to %d`, p.scale)
+	grade, err := reply.Number(0, p.scale, p.field, "score")
+	if err != nil {
+		return 0, models.Failf(models.Unreadable, `the reply has no "grade" from 0 to %d: %v`, p.scale, err)
 	}
-	return *answer.Grade, nil
+	return grade, nil
 }

@@ -96,8 +96,8 @@ func TestAModelThatChangesNothingIsReported(t *testing.T) {
 
 func TestAnUnreadableReplyFailsTheItem(t *testing.T) {
 	for _, reply := range []string{
-		"2 > 1", `{}`, `{"ranking": [], "grade": null}`, `{"ranking": [0, 7], "grade": 11}`,
-		`{"ranking": ["2"], "grade": "2"}`, `{"ranking": [1.5], "grade": -1}`,
+		"2 or 1", `{"ranking": [1, 2], "grade": 1} Final: {"ranking": [2, 1], "grade": 2,}`, `{}`, `{"ranking": [], "grade": null}`, `{"ranking": [0, 7], "grade": 11}`,
+		`{"ranking": ["b"], "grade": "high"}`, `{"ranking": [1.5], "grade": -1}`,
 	} {
 		r := newRig(t, scripted.Always(scripted.Reply{Text: reply}))
 		for _, table := range []inline{

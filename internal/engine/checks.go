@@ -112,7 +112,7 @@ func (p *pass) review(ctx context.Context, a attempt, output string) (review, er
 		case fault.EndsRun(err):
 			return r, fmt.Errorf("%s.%s: %w", config.Checks, c.name, err)
 		case !hasText:
-		case status == models.NotCached, status == models.Stopped, status == models.Errored:
+		case !models.Answered(err):
 			r.pending = fmt.Errorf("%s: %w", c.name, err)
 		default:
 			trace.Warn(ctx, fmt.Sprintf("%s counts as 0 where its model gave no usable answer (%s)", c.name, status))

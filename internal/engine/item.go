@@ -41,7 +41,10 @@ func (p *pass) attempt(ctx context.Context, i int) (attempt, error) {
 	if fault.EndsRun(a.failure) {
 		return a, fmt.Errorf("%s: %w", p.cells[0].Name(), a.failure)
 	}
-	if gold := a.item.Gold.Text; gold != "" && slices.ContainsFunc(a.trace.Examples, func(e trace.Example) bool { return e.Answer == gold }) {
+	isGold := func(e trace.Example) bool {
+		return e.Answer != "" && (e.Answer == a.item.Gold.Text || slices.Contains(a.item.Gold.OtherTexts, e.Answer))
+	}
+	if slices.ContainsFunc(a.trace.Examples, isGold) {
 		trace.Warn(ctx, "an example from the train split has the item's gold as its answer")
 	}
 	p.warnOfLeak(ctx, a.item, a.trace.Evidence)

@@ -23,10 +23,12 @@ func judgeCheck() runners.CheckDefinition {
 	return runners.CheckDefinition{
 		Name: "judge",
 		Help: "the share of predictions that their source supports, in a chat model's judgment",
-		Keys: []settings.Key{
-			{Name: "model", Kind: settings.Model, Required: true, Help: "the chat model to ask"},
-			{Name: "prompt", Kind: settings.Prompt, Default: judgePrompt, Help: "a template to use in place of the built-in one"},
-		},
+		Keys: append(
+			[]settings.Key{{Name: "model", Kind: settings.Model, Required: true, Help: "the chat model to ask"}},
+			models.PromptKeys(settings.Key{
+				Name: "prompt", Kind: settings.Prompt, Default: judgePrompt, Help: "a template to use in place of the built-in one",
+			})...,
+		),
 		Build: newJudge,
 	}
 }
@@ -39,25 +41,26 @@ func newJudge(env runners.Env, spec *settings.Spec) (runners.Check, error) {
 	if err := env.Models.CheckChat(spec.Spec("model")); err != nil {
 		return nil, err
 	}
+	form, err := models.NewForm(spec, "prompt", json.RawMessage(judgeSchema))
+	if err != nil {
+		return nil, err
+	}
 	prompt, err := parseJudgePrompt(spec.Source("prompt"))
 	return func(ctx context.Context, source, text string) (float64, error) {
-		messages, err := prompt.Render(judgeView{source, text})
+		messages, err := prompt.RenderContext(ctx, judgeView{source, text})
 		if err != nil {
 			return 0, err
 		}
-		reply, err := model.Chat(ctx, models.Request{Step: "check", Messages: messages, Schema: json.RawMessage(judgeSchema)})
+		request := models.Request{Step: "check", Messages: messages, Schema: form.Schema(json.RawMessage(judgeSchema))}
+		reply, err := form.Answer(model.Chat(ctx, request))
 		if err != nil {
 			return 0, err
 		}
-		var answer struct{ Supported *bool }
-		if err := reply.JSON(&answer); err != nil {
-			return 0, err
-		} else if answer.Supported == nil {
-			return 0, models.Failf(models.Unreadable, `the reply's JSON has no "supported"`)
-		} else if !*answer.Supported {
-			return 0, nil
+		answer, err := reply.Label([]string{"true", "false", "yes", "no"}, "supported")
+		if answer == "true" || answer == "yes" {
+			return 1, nil
 		}
-		return 1, nil
+		return 0, err
 	}, err
 }
 

@@ -179,10 +179,10 @@ func TestBadInputIsRefusedWithItsCure(t *testing.T) {
 	}
 }
 
-func TestPromptsAskTheQuestionThatFitsTheLabels(t *testing.T) {
+func TestPromptsGuessNoQuestionFromTheLabels(t *testing.T) {
 	const topics = "text,label\nrain,weather\ngoal,sport\n"
 	for _, c := range []struct{ keys, dev, reply, question, want string }{
-		{"", devRows, "yes.", "worth a fact-checker's time", "Yes Yes"},
+		{"", devRows, "yes.", "\nWhich label fits the text best?\n", "Yes Yes"},
 		{"question = 'Is it rude?'", devRows, "Yes or no", "\nIs it rude?\n", " "},
 		{"", topics, "Label: sport", "Which label fits the text best?\nThe labels are:\nsport\nweather\n", "sport sport"},
 	} {

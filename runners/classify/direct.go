@@ -2,8 +2,6 @@ package classify
 
 import (
 	_ "embed"
-	"slices"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/languages"
@@ -16,39 +14,27 @@ import (
 //go:embed direct.tmpl
 var directPrompt string
 
-const checkWorthiness = "Is the text worth a fact-checker's time? It is if it states a fact that could be verified " +
-	"and whose truth matters to the public. Opinions, promises, questions, pleasantries and trivial facts are not."
-
 func directMethod() runners.Definition {
 	return runners.Definition{
 		Task: datasets.Classify,
 		Name: "direct",
 		Help: "asks a model for the label, in one call",
 		Keys: append(prompting.Keys(directPrompt), prompting.ReplyKey(), settings.Key{
-			Name: "question", Kind: settings.Text,
-			Help: "what the label answers; if not given and the labels are Yes and No, whether the text is worth checking",
+			Name: "question", Kind: settings.Text, FromFormat: settings.FormatQuestion,
+			Help: "what the label answers; if not given, the question of the dataset's format, if it has one",
 		}),
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 			if len(env.Labels) == 0 {
 				return nil, errNoLabels
 			}
 			m := &direct{labels: env.Labels, question: spec.Text("question")}
-			if !spec.Has("question") && isYesOrNo(env.Labels) {
-				m.question = checkWorthiness
-			}
-			if m.asked = (prompting.Question{Step: step, View: m.view}); spec.Text("reply") == "json" {
+			m.asked = prompting.Question{Step: step, View: m.view}
+			if spec.Text("reply") == "json" {
 				m.asked.Schema = labels.Schema(env.Labels)
 			}
 			return prompting.NewLabeller(env, spec, m.asked)
 		},
 	}
-}
-
-func isYesOrNo(labels []string) bool {
-	has := func(word string) bool {
-		return slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, word) })
-	}
-	return len(labels) == 2 && has("yes") && has("no")
 }
 
 type direct struct {

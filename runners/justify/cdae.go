@@ -53,11 +53,15 @@ func (m *cdae) summarise(ctx context.Context, in datasets.Input) (answers.Predic
 		trace.Count(ctx, "cut summaries", 1)
 		trace.Warn(ctx, "the summary reached max_tokens, and was kept as far as it went")
 		err = nil
-	} else if err == nil && reply.Text == "" {
-		err = models.Failf(models.Unreadable, "the reply is empty")
 	}
-	return answers.Prediction{Text: reply.Text}, cmp.Or(err, awaited)
+	if err != nil {
+		return answers.Prediction{}, err
+	}
+	text, err := readProse(reply)
+	return answers.Prediction{Text: text}, cmp.Or(awaited, err)
 }
+
+func readProse(reply models.Reply) (string, error) { return reply.Prose("summary", "justification") }
 
 func (m *cdae) complete(ctx context.Context, item datasets.Item) (_ datasets.Item, err error) {
 	var awaited error

@@ -67,12 +67,11 @@ func (m *direct) summarise(ctx context.Context, in datasets.Input) (answers.Pred
 	if err != nil {
 		return m.grounder.unwritten(ctx, in.Evidence, err)
 	}
-	var written []answers.Premise
+	read := readPremiseLines
 	if m.inJSON {
-		written, err = readPremises(reply)
-	} else if written, err = argument.Parse(reply.Text); err != nil {
-		err = models.Failf(models.Unreadable, "the reply is no list of premises: %v", err)
+		read = readPremises
 	}
+	written, err := read(reply)
 	if err != nil {
 		return answers.Prediction{}, err
 	}
@@ -85,6 +84,18 @@ func premisesSchema(most int) json.RawMessage {
 		`"properties":{"passage":{"type":"integer"},"text":{"type":"string"},"relation":%s},`+
 		`"required":["passage","text","relation"],"additionalProperties":false}}},"required":["premises"],"additionalProperties":false}`,
 		most, labels.Enum(argument.Relations()))
+}
+
+func readPremiseLines(reply models.Reply) ([]answers.Premise, error) {
+	text, err := reply.Prose("premises", "summary")
+	if err != nil {
+		return nil, err
+	}
+	premises, err := argument.Parse(text)
+	if err != nil {
+		return nil, models.Failf(models.Unreadable, "the reply is no list of premises: %v", err)
+	}
+	return premises, nil
 }
 
 func readPremises(reply models.Reply) ([]answers.Premise, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/argument"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/joint"
@@ -47,6 +48,12 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 		text, err := system.Summarise(ctx, in.Text, evidence.Texts(in.Evidence))
 		if err != nil {
 			return grounder.unwritten(ctx, in.Evidence, err)
+		}
+		if text != "" { // an empty summary says that nothing bears on the claim
+			text, err = readProse(models.Reply{Text: text})
+		}
+		if err != nil {
+			return answers.Prediction{}, err
 		}
 		// The summariser writes as its targets were written: in premises, or in prose.
 		if premises, prose := argument.Parse(text); prose == nil {

@@ -4,10 +4,12 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
@@ -34,8 +36,11 @@ func verifierKeys() []settings.Key {
 	keys := []settings.Key{
 		{Name: "verify", Kind: settings.Text, Choices: []string{prompted, encoder}, Help: "how the claim and the summary give a verdict; without it there is none"},
 		{Name: "verifier", Kind: settings.Model, Required: true, When: when(prompted, encoder), Help: "the chat model or the pair encoder that gives it"},
-		{Name: "verifier_prompt", Kind: settings.Prompt, Default: verifierPrompt, When: when(prompted), Help: "a template to use in place of the built-in one"},
 	}
+	keys = append(keys, models.PromptKeys(settings.Key{
+		Name: "verifier_prompt", Kind: settings.Prompt, Default: verifierPrompt, When: when(prompted),
+		Help: "a template to use in place of the built-in one",
+	})...)
 	for _, key := range pairs.GraphKeys() {
 		key.When = when(encoder)
 		keys = append(keys, key)
@@ -65,10 +70,21 @@ type verdictView struct {
 	Labels                   []string
 }
 
+// askingSpec returns the verifier's settings under the names that a prompter knows.
+func askingSpec(spec *settings.Spec) (*settings.Spec, error) {
+	table := map[string]any{"model": spec.Spec("verifier")}
+	for key, value := range spec.All() {
+		if name, ok := strings.CutPrefix(key.Name, "verifier_"); ok {
+			table[name] = value
+		}
+	}
+	return settings.Decode(prompted, prompting.Keys(verifierPrompt), table, nil)
+}
+
 // newPromptedVerifier asks about an input whose one piece of evidence is the summary.
 func newPromptedVerifier(env runners.Env, spec *settings.Spec, summary pairs.Summary) (verifier, error) {
 	prompt := spec.Source("verifier_prompt")
-	asking, err := settings.Decode(prompted, prompting.Keys(verifierPrompt), map[string]any{"model": spec.Spec("verifier"), "prompt": prompt}, nil)
+	asking, err := askingSpec(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +103,7 @@ func newPromptedVerifier(env runners.Env, spec *settings.Spec, summary pairs.Sum
 		},
 	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the verifier: %w", err)
 	}
 	return func(ctx context.Context, in datasets.Input, summary string) (string, error) {
 		in.Evidence = []datasets.Document{{Text: summary}}

@@ -46,22 +46,9 @@ func writeClaim(claim string) string {
 	return strings.TrimSpace(answer.String())
 }
 
-func readClaim(reply models.Reply) (string, error) {
-	var answer claimReply
-	if err := reply.JSON(&answer); err != nil {
-		return "", err
-	}
-	claim := strings.TrimSpace(answer.Claim)
-	if claim == "" {
-		return "", models.Failf(models.Unreadable, `the reply's JSON has no "normalized_claim", or an empty one`)
-	}
-	return claim, nil
-}
+// claimNames are what a reply may call the claim, the field that is asked for coming first.
+var claimNames = []string{"normalized_claim", "claim"}
 
-func readText(reply models.Reply) (string, error) {
-	claim := strings.TrimSpace(reply.Text)
-	if claim == "" {
-		return "", models.Failf(models.Unreadable, "the reply is empty")
-	}
-	return claim, nil
-}
+func readClaim(reply models.Reply) (string, error) { return reply.Field(claimNames...) }
+
+func readText(reply models.Reply) (string, error) { return reply.Line(claimNames...) }

@@ -44,7 +44,7 @@ func newJudge(env runners.Env, spec *settings.Spec, drafter *direct) (*judge, er
 	if err != nil {
 		return nil, err
 	}
-	if j.step, err = drafter.prompter.Then("select", source, nil, one); err != nil {
+	if j.step, err = drafter.prompter.Then("select", "select_prompt", j.schema(len(one.Candidates)), one); err != nil {
 		return nil, err
 	}
 	j.step.Temperature = new(0.0)
@@ -65,27 +65,22 @@ func (j *judge) view(in datasets.Input, claims []string) selectView {
 
 // choose returns one of claims. A reply that names none is a failure, never a choice.
 func (j *judge) choose(ctx context.Context, in datasets.Input, claims []string) (string, error) {
-	var schema json.RawMessage
-	if j.common.JSON {
-		schema = choiceSchema(len(claims))
-	}
-	reply, err := j.step.AskFor(ctx, j.view(in, claims), schema)
+	reply, err := j.step.AskFor(ctx, j.view(in, claims), j.schema(len(claims)))
 	if err != nil {
 		return "", err
 	}
-	choice := strings.TrimSuffix(reply.Text, ".")
-	var object struct{ Best json.Number }
-	if reply.JSON(&object) == nil {
-		choice = object.Best.String()
-	}
-	number, err := strconv.Atoi(choice)
-	if err != nil || number < 1 || number > len(claims) {
-		return "", models.Failf(models.Unreadable, "the judge's reply is not the number of a candidate")
+	number, err := reply.Number(1, len(claims), "best", "candidate")
+	if err != nil {
+		return "", models.Failf(models.Unreadable, "the judge's reply is not the number of a candidate: %v", err)
 	}
 	return claims[number-1], nil
 }
 
-func choiceSchema(n int) json.RawMessage {
+// schema returns the built-in schema of a choice among n claims.
+func (j *judge) schema(n int) json.RawMessage {
+	if !j.common.JSON {
+		return nil
+	}
 	numbers := make([]string, n)
 	for i := range numbers {
 		numbers[i] = strconv.Itoa(i + 1)

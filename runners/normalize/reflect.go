@@ -35,23 +35,11 @@ const draftStep, reviseStep = "normalize", "revise"
 // reflectMethod follows Sawiński, Węcel and Księżniak (2025): draft several
 // candidates, revise each until it is stable, and choose.
 func reflectMethod() runners.Definition {
-	selecting := settings.When{Key: "select", Is: []string{"true"}}
 	return runners.Definition{
 		Task: datasets.Normalize,
 		Name: "reflect",
 		Help: "drafts a claim (output ini), revises it until it is stable (ref), and has a judge choose among several such (sel)",
-		Keys: append(directKeys(), []settings.Key{
-			{Name: "max_rounds", Kind: settings.Int, Default: 10, Range: settings.Between(0, 100), Help: "the most revisions of one candidate"},
-			{Name: "revise_prompt", Kind: settings.Prompt, Default: revisePrompt, Help: "the template of a revision"},
-			{Name: "select", Kind: settings.Bool, Default: true, Help: "whether to make several candidates and choose; if not, there is no output sel"},
-			{Name: "candidates", Kind: settings.Int, Default: 3, Range: settings.Between(1, 100), When: selecting, Help: "how many to draft, each with its own seed"},
-			{
-				Name: "temperatures", Kind: settings.Floats, Default: []float64{0.7}, Range: settings.Between(0, 2), When: selecting,
-				Help: "those of the candidates after the first, which has the model's own; the last serves for the rest",
-			},
-			{Name: "judge", Kind: settings.Model, When: selecting, Help: "the model that chooses, if not the one that drafts"},
-			{Name: "select_prompt", Kind: settings.Prompt, Default: selectPrompt, When: selecting, Help: "the template of the choice"},
-		}...),
+		Keys: reflectKeys(),
 		Outputs: func(spec *settings.Spec) []string {
 			if spec.Bool("select") {
 				return []string{initial, revised, selected}
@@ -60,6 +48,32 @@ func reflectMethod() runners.Definition {
 		},
 		Build: newReflection,
 	}
+}
+
+func reflectKeys() []settings.Key {
+	selecting := settings.When{Key: "select", Is: []string{"true"}}
+	return slices.Concat(
+		directKeys(),
+		[]settings.Key{
+			{Name: "max_rounds", Kind: settings.Int, Default: 10, Range: settings.Between(0, 100), Help: "the most revisions of one candidate"},
+		},
+		models.PromptKeys(settings.Key{Name: "revise_prompt", Kind: settings.Prompt, Default: revisePrompt, Help: "the template of a revision"}),
+		[]settings.Key{
+			{Name: "select", Kind: settings.Bool, Default: true, Help: "whether to make several candidates and choose; if not, there is no output sel"},
+			{
+				Name: "candidates", Kind: settings.Int, Default: 3, Range: settings.Between(1, 100), When: selecting,
+				Help: "how many to draft, each with its own seed",
+			},
+			{
+				Name: "temperatures", Kind: settings.Floats, Default: []float64{0.7}, Range: settings.Between(0, 2), When: selecting,
+				Help: "those of the candidates after the first, which has the model's own; the last serves for the rest",
+			},
+			{Name: "judge", Kind: settings.Model, When: selecting, Help: "the model that chooses, if not the one that drafts"},
+		},
+		models.PromptKeys(settings.Key{
+			Name: "select_prompt", Kind: settings.Prompt, Default: selectPrompt, When: selecting, Help: "the template of the choice",
+		}),
+	)
 }
 
 type reflection struct {
@@ -91,7 +105,7 @@ func newReflection(env runners.Env, spec *settings.Spec) (runners.Method, error)
 	if err := prompting.CheckShows(source, sample, reviseView{JSON: sample.JSON, Claim: "a draft"}, "the draft", "{{.Claim}}"); err != nil {
 		return nil, err
 	}
-	if m.reviser, err = first.prompter.Then(reviseStep, source, m.schema, sample); err != nil {
+	if m.reviser, err = first.prompter.Then(reviseStep, "revise_prompt", m.schema, sample); err != nil {
 		return nil, err
 	}
 	m.reviser.Temperature = new(0.0)
@@ -209,7 +223,7 @@ func (m *reflection) choose(ctx context.Context, in datasets.Input, candidates [
 		trace.Guess(ctx)
 		_, _ = m.judge.choose(ctx, in, slices.Repeat([]string{standIn(in)}, len(candidates))) // only counted
 	}
-	if failure != nil && !answered(failure) {
+	if !models.Answered(failure) {
 		return "", failure
 	}
 	var claims []string
@@ -228,15 +242,10 @@ func (m *reflection) choose(ctx context.Context, in datasets.Input, candidates [
 	return m.judge.choose(ctx, in, claims)
 }
 
-// answered reports a failure that is the model's own answer, which a rerun would repeat.
-func answered(err error) bool {
-	return slices.Contains([]models.Status{models.Refused, models.Filtered, models.CutOff, models.Unreadable, models.TooLong}, models.StatusOf(err))
-}
-
 // gravest returns the error that an item should report of several: one that ends
 // the run, else one that a rerun may mend, else the first.
 func gravest(errs ...error) error {
-	for _, grave := range []func(error) bool{fault.EndsRun, func(err error) bool { return err != nil && !answered(err) }} {
+	for _, grave := range []func(error) bool{fault.EndsRun, func(err error) bool { return !models.Answered(err) }} {
 		if i := slices.IndexFunc(errs, grave); i >= 0 {
 			return errs[i]
 		}

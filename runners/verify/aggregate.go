@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -20,7 +21,7 @@ const (
 
 func aggregationKeys() []settings.Key {
 	when := func(is ...string) settings.When { return settings.When{Key: "aggregation", Is: is} }
-	return []settings.Key{
+	return append([]settings.Key{
 		{
 			Name: "aggregation", Kind: settings.Text, Default: byPrecedence, Choices: []string{byPrecedence, byConflict, byMajority, byModel},
 			Help: "how the sentences' labels become a verdict: the first in precedence; that, unless they take both sides; the most frequent; or a second call",
@@ -31,8 +32,9 @@ func aggregationKeys() []settings.Key {
 			Help: "every label, the strongest first; by default mixed, against, in favour, neutral",
 		},
 		{Name: "conflict_label", Kind: settings.Text, When: when(byConflict), Help: "the verdict when sentences take both sides; by default a label such as Conflicting, or else a neutral one"},
-		{Name: "verdict_prompt", Kind: settings.Prompt, Default: verdictPrompt, When: when(byModel), Help: "the template of the second call"},
-	}
+	}, models.PromptKeys(settings.Key{
+		Name: "verdict_prompt", Kind: settings.Prompt, Default: verdictPrompt, When: when(byModel), Help: "the template of the second call",
+	})...)
 }
 
 // A rule gives the verdict for the labels of one sentence or more.
@@ -94,7 +96,7 @@ func precedence(spec *settings.Spec, set []string) ([]string, error) {
 	}
 	var order []string
 	for _, text := range spec.Texts("precedence") {
-		label, ok := labels.Find(text, set)
+		label, ok := models.FindLabel(text, set)
 		if !ok {
 			return nil, fmt.Errorf(`key "precedence": %w`, suggest.Unknown("label", text, set))
 		} else if slices.Contains(order, label) {
@@ -143,7 +145,7 @@ func labelOf(spec *settings.Spec, key string, set []string, standard string) (st
 	} else if !spec.Has(key) {
 		return "", fmt.Errorf("key %q is missing, and none of the labels %q is known to suit it: name one", key, set)
 	}
-	label, ok := labels.Find(spec.Text(key), set)
+	label, ok := models.FindLabel(spec.Text(key), set)
 	if !ok {
 		return "", fmt.Errorf("key %q: %w", key, suggest.Unknown("label", spec.Text(key), set))
 	}

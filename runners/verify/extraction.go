@@ -46,7 +46,7 @@ func (e extraction) read(reply models.Reply) ([]finding, error) {
 	}
 	var findings []finding
 	for _, s := range *object.Sentences {
-		label, ok := labels.Find(fmt.Sprint(s.Label), e.labels) // True may come as a JSON boolean
+		label, ok := models.FindLabel(fmt.Sprint(s.Label), e.labels) // True may come as a JSON boolean
 		if !ok || s.Text == nil {
 			return nil, models.Failf(models.Unreadable, `a sentence lacks its "text", or one of the labels %s`, strings.Join(e.labels, ", "))
 		}

@@ -86,7 +86,7 @@ func newTwoStep(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	if err := prompting.CheckShows(source, sample("one"), sample("another"), "the sentences", "{{json .Sentences}}"); err != nil {
 		return nil, err
 	}
-	m.decider, err = m.extractor.Then("verdict", source, labels.Schema(r.labels), sample("one"))
+	m.decider, err = m.extractor.Then("verdict", "verdict_prompt", labels.Schema(r.labels), sample("one"))
 	return m, err
 }
 
@@ -163,7 +163,7 @@ func (m *twoStep) aggregate(ctx context.Context, in datasets.Input, findings []f
 		if err != nil {
 			return "", err
 		}
-		return labels.Read(reply, m.labels)
+		return reply.Label(m.labels)
 	}
 	votes := make([]string, len(findings))
 	for i, f := range findings {

@@ -11,8 +11,8 @@ import (
 
 // count returns the most typical ballot of those with the winning label, with
 // the rankings of all fused.
-func count(ballots []answers.Prediction) answers.Prediction {
-	ranking := fuse(ballots)
+func count(ballots []answers.Prediction, depth int) answers.Prediction {
+	ranking := fuse(ballots, depth)
 	var votes []string
 	for _, ballot := range ballots {
 		if ballot.Label != "" { // a justification may come without a verdict
@@ -26,8 +26,8 @@ func count(ballots []answers.Prediction) answers.Prediction {
 }
 
 // fuse scores a document by the sum of 1/(60+rank) (Cormack, Clarke and
-// Büttcher, 2009), to the depth of the longest ranking.
-func fuse(ballots []answers.Prediction) []answers.Hit {
+// Büttcher, 2009), to the depth of the longest ranking, or to limit if that is less and not 0.
+func fuse(ballots []answers.Prediction, limit int) []answers.Hit {
 	scores, depth := map[string]float64{}, 0
 	for _, ballot := range ballots {
 		depth = max(depth, len(ballot.Ranking))
@@ -40,6 +40,9 @@ func fuse(ballots []answers.Prediction) []answers.Hit {
 		hits = append(hits, answers.Hit{ID: id, Score: score})
 	}
 	slices.SortFunc(hits, answers.Compare)
+	if limit > 0 {
+		depth = min(depth, limit)
+	}
 	return hits[:depth]
 }
 

@@ -33,7 +33,7 @@ func TestCount(t *testing.T) {
 			answers.Prediction{Ranking: []answers.Hit{{ID: "y", Score: 2.0 / 62}, {ID: "z", Score: 1.0 / 61}}},
 		},
 	} {
-		if got := count(c.ballots); !reflect.DeepEqual(got, c.want) {
+		if got := count(c.ballots, 0); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: %+v, want %+v", name, got, c.want)
 		}
 	}

@@ -28,7 +28,7 @@ type Files struct {
 func Read(ctx context.Context, files Files) (*Graph, error) {
 	g := new(Graph)
 	entities, relations := numbering{}, numbering{}
-	err := g.scan(ctx, files.Triples, func(cells []string) error {
+	err := scan(ctx, files.Triples, func(cells []string) error {
 		switch {
 		case len(cells) != 3 || slices.Contains(cells, ""):
 			return fmt.Errorf("want a head, a relation and a tail, parted by tabs, and found %.60q", strings.Join(cells, "\t"))
@@ -79,7 +79,7 @@ func (n numbering) of(id string, names *[]string) int32 {
 // name reads a file of aliases. It puts the first of each id in names, and hands all to add.
 func (g *Graph) name(ctx context.Context, source settings.Source, kind string, ids numbering, names []string, add func(int32, string)) error {
 	named, count, unused, stray := make([]bool, len(names)), 0, 0, ""
-	err := g.scan(ctx, source, func(cells []string) error {
+	err := scan(ctx, source, func(cells []string) error {
 		number, known := ids[cells[0]]
 		if !known {
 			if unused++; unused == 1 {
@@ -113,7 +113,7 @@ func (g *Graph) name(ctx context.Context, source settings.Source, kind string, i
 }
 
 // scan calls row with the cells of each line that has any, less the space and quotes around them.
-func (g *Graph) scan(ctx context.Context, source settings.Source, row func(cells []string) error) error {
+func scan(ctx context.Context, source settings.Source, row func(cells []string) error) error {
 	file, err := textfile.Open(source.Name, source.Path)
 	if err != nil {
 		return err
@@ -146,7 +146,6 @@ func (g *Graph) scan(ctx context.Context, source settings.Source, row func(cells
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return fault.Inputf("%s, line %d: the line is longer than %d MiB, which is the limit", file.Name, line, maxLine>>20)
 	}
-	g.Warnings = append(g.Warnings, file.Warnings()...)
 	return lines.Err()
 }
 

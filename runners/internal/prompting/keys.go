@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
 	"github.com/claimgrid/claimgrid/settings"
@@ -29,7 +30,11 @@ func Keys(prompt string) []settings.Key {
 	return slices.Concat(
 		[]settings.Key{
 			{Name: "model", Kind: settings.Model, Required: true, Help: "the [models] table of the chat model to ask"},
-			{Name: "prompt", Kind: settings.Prompt, Default: prompt, Help: "a template to use in place of the built-in one"},
+		},
+		models.PromptKeys(settings.Key{
+			Name: "prompt", Kind: settings.Prompt, Default: prompt, Help: "a template to use in place of the built-in one",
+		}),
+		[]settings.Key{
 			{
 				Name: "prompting", Kind: settings.Text, Default: zeroShot, Choices: []string{zeroShot, chosen, fixed, adaptive},
 				Help: "how examples are chosen",

@@ -29,7 +29,7 @@ func NewLabeller(env runners.Env, spec *settings.Spec, question Question) (runne
 		if err != nil {
 			return nil, err
 		}
-		label, err := labels.Read(reply, env.Labels)
+		label, err := reply.Label(env.Labels)
 		if err != nil {
 			return nil, err
 		}

@@ -21,7 +21,7 @@ import (
 // A Question is the part of a prompted step that belongs to its task.
 type Question struct {
 	Step   string
-	Schema json.RawMessage
+	Schema json.RawMessage // the built-in one; nil if the answer is bare text
 
 	// View returns what the template sees. Examples come in the order to show.
 	View func(in datasets.Input, examples []datasets.Item) any
@@ -44,6 +44,7 @@ type Prompter struct {
 	question Question
 	spec     *settings.Spec
 	prompt   *models.Prompt
+	form     models.Form
 	choose   chooser // nil for zero-shot
 }
 
@@ -61,6 +62,9 @@ func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, er
 	if p.prompt, err = checkedPrompt(spec.Source("prompt"), question, spec.Text("prompting") != zeroShot); err != nil {
 		return nil, err
 	}
+	if p.form, err = models.NewForm(spec, "prompt", question.Schema); err != nil {
+		return nil, err
+	}
 	p.choose, err = newChooser(env, spec, question)
 	return p, err
 }
@@ -74,7 +78,7 @@ func (p *Prompter) chains(ctx context.Context, items []datasets.Item) ([]models.
 			return nil, err
 		}
 		answer := p.question.Answer(item)
-		messages, err := p.prompt.Render(p.question.View(item.Input, nil))
+		messages, err := p.prompt.RenderContext(ctx, p.question.View(item.Input, nil))
 		if err != nil || answer == "" {
 			return nil, err
 		}
@@ -105,12 +109,13 @@ func (p *Prompter) Ask(ctx context.Context, in datasets.Input) (models.Reply, er
 type Posed struct {
 	models.Request
 	speaker speaker
+	form    models.Form
 	awaited error // set if the examples are stand-ins
 }
 
 // Ask sends the request.
 func (q Posed) Ask(ctx context.Context) (models.Reply, error) {
-	reply, err := q.speaker.chat(ctx, q.Request)
+	reply, err := q.form.Answer(q.speaker.chat(ctx, q.Request))
 	return reply, cmp.Or(q.awaited, err)
 }
 
@@ -127,14 +132,15 @@ func (p *Prompter) Pose(ctx context.Context, in datasets.Input) (Posed, error) {
 		return Posed{}, awaited
 	}
 
-	messages, kept, err := p.fit(model, in, examples)
+	messages, kept, err := p.fit(ctx, model, in, examples)
 	if err != nil {
 		return Posed{}, err
 	}
 	if p.choose != nil && awaited == nil {
 		p.record(ctx, in, examples[:kept], len(examples)-kept)
 	}
-	return Posed{models.Request{Step: p.question.Step, Messages: messages, Schema: p.question.Schema}, p.speaker, awaited}, nil
+	request := models.Request{Step: p.question.Step, Messages: messages, Schema: p.form.Schema(p.question.Schema)}
+	return Posed{request, p.speaker, p.form, awaited}, nil
 }
 
 func (p *Prompter) record(ctx context.Context, in datasets.Input, shown []neighbours.Neighbour, dropped int) {
@@ -171,9 +177,11 @@ func (p *Prompter) examples(ctx context.Context, in datasets.Input) ([]neighbour
 
 // fit renders the prompt with as many of the examples as the budget and the
 // model, if it is known yet, have room for.
-func (p *Prompter) fit(model *models.Model, in datasets.Input, examples []neighbours.Neighbour) (messages []models.Message, kept int, err error) {
+func (p *Prompter) fit(
+	ctx context.Context, model *models.Model, in datasets.Input, examples []neighbours.Neighbour,
+) (messages []models.Message, kept int, err error) {
 	render := func(n int) ([]models.Message, error) {
-		return p.prompt.Render(p.question.View(in, arranged(examples[:n], in, p.spec)))
+		return p.prompt.RenderContext(ctx, p.question.View(in, arranged(examples[:n], in, p.spec)))
 	}
 	fits := func(messages []models.Message) bool {
 		return (model == nil || model.Fits(messages)) && (!p.spec.Has("context_budget") || tokens(messages) <= p.spec.Int("context_budget"))

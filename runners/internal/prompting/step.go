@@ -21,13 +21,19 @@ type Step struct {
 	name    string
 	speaker speaker
 	prompt  *models.Prompt
-	schema  json.RawMessage
+	form    models.Form
+	schema  json.RawMessage // the built-in one
 }
 
-// Then returns a step that asks the prompter's model. Its prompt is tried on sample.
-func (p *Prompter) Then(name string, source settings.Source, schema json.RawMessage, sample any) (*Step, error) {
-	prompt, err := models.ParsePrompt(source, sample)
-	return &Step{name: name, speaker: p.speaker, prompt: prompt, schema: schema}, err
+// Then returns a step that asks the prompter's model, with the prompt of another
+// of its spec's keys. That is tried on sample.
+func (p *Prompter) Then(name, promptKey string, schema json.RawMessage, sample any) (*Step, error) {
+	prompt, err := models.ParsePrompt(p.spec.Source(promptKey), sample)
+	if err != nil {
+		return nil, err
+	}
+	form, err := models.NewForm(p.spec, promptKey, schema)
+	return &Step{name: name, speaker: p.speaker, prompt: prompt, form: form, schema: schema}, err
 }
 
 // Use makes the step ask another model.
@@ -41,13 +47,14 @@ func (s *Step) Ask(ctx context.Context, view any) (models.Reply, error) {
 	return s.AskFor(ctx, view, s.schema)
 }
 
-// AskFor is Ask with a schema that suits this view.
+// AskFor is Ask with a built-in schema that suits this view.
 func (s *Step) AskFor(ctx context.Context, view any, schema json.RawMessage) (models.Reply, error) {
-	messages, err := s.prompt.Render(view)
+	messages, err := s.prompt.RenderContext(ctx, view)
 	if err != nil {
 		return models.Reply{}, err
 	}
-	return s.speaker.chat(ctx, models.Request{Step: s.name, Messages: messages, Schema: schema, Temperature: s.Temperature})
+	request := models.Request{Step: s.name, Messages: messages, Schema: s.form.Schema(schema), Temperature: s.Temperature}
+	return s.form.Answer(s.speaker.chat(ctx, request))
 }
 
 // A speaker is a chat model, which may have to be trained first.

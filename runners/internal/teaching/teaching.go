@@ -4,7 +4,6 @@ package teaching
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -61,7 +60,7 @@ func Examples(ctx context.Context, items []datasets.Item, example func(context.C
 // SkipsRow reports whether a failure leaves its row untaught. These failures are
 // cached, so every run skips the same rows.
 func SkipsRow(err error) bool {
-	return slices.Contains([]models.Status{models.Refused, models.Filtered, models.CutOff, models.Unreadable, models.TooLong}, models.StatusOf(err))
+	return err != nil && models.Answered(err)
 }
 
 // Awaited returns the error of a model's handle. If the model's examples await

@@ -1,0 +1,133 @@
+package models
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// The values of a schema key that are no schema themselves.
+const (
+	builtInSchema = "built-in"
+	noSchema      = "none"
+)
+
+// PromptKeys returns a prompt's key, followed by the keys of its Form. Those of
+// "prompt" are "schema" and "pattern", and those of "revise_prompt" are
+// "revise_schema" and "revise_pattern".
+func PromptKeys(prompt settings.Key) []settings.Key {
+	schema, pattern := FormKeyNames(prompt.Name)
+	return []settings.Key{
+		prompt,
+		{
+			Name: schema, Kind: settings.Text, When: prompt.When,
+			Help: `the JSON Schema that the reply to ` + prompt.Name + ` is held to, or "built-in" or "none"; ` +
+				`if not given, only a built-in prompt has the built-in one`,
+		},
+		{
+			Name: pattern, Kind: settings.Text, When: prompt.When,
+			Help: "a regular expression whose one group is the answer in the reply to " + prompt.Name,
+		},
+	}
+}
+
+// FormKeyNames returns the names of the keys that go with a prompt's key.
+func FormKeyNames(promptKey string) (schema, pattern string) {
+	prefix := strings.TrimSuffix(promptKey, "prompt")
+	return prefix + "schema", prefix + "pattern"
+}
+
+// A Form says which schema the reply to a prompt is held to, and where in the
+// reply the answer is. A built-in schema suits only the built-in prompt: under
+// it, a model can't write the reasoning that a user's prompt may ask for.
+type Form struct {
+	builtIn bool
+	own     json.RawMessage
+	pattern *regexp.Regexp
+}
+
+// NewForm reads the form of a prompt from a spec that has its PromptKeys. A
+// user's schema must have the fields that builtIn requires, since they are read.
+func NewForm(spec *settings.Spec, promptKey string, builtIn json.RawMessage) (Form, error) {
+	schemaKey, patternKey := FormKeyNames(promptKey)
+	var f Form
+	if spec.Has(patternKey) {
+		var err error
+		f.pattern, err = regexp.Compile(spec.Text(patternKey))
+		if err != nil {
+			return Form{}, fmt.Errorf("key %q: %w", patternKey, err)
+		}
+		if f.pattern.NumSubexp() != 1 {
+			return Form{}, fmt.Errorf("key %q: put the answer in one group, as in 'Answer: (.+)', and write any other as (?:…)", patternKey)
+		}
+		builtIn = nil // no field is read
+	}
+	switch text := spec.Text(schemaKey); {
+	case !spec.Has(schemaKey):
+		f.builtIn = spec.Source(promptKey).BuiltIn
+	case text == builtInSchema:
+		f.builtIn = true
+	case text != noSchema:
+		f.own = json.RawMessage(text)
+		if err := checkSchema(f.own, builtIn); err != nil {
+			return Form{}, fmt.Errorf("key %q: %w", schemaKey, err)
+		}
+	}
+	return f, nil
+}
+
+func checkSchema(own, builtIn json.RawMessage) error {
+	var given, wanted struct {
+		Properties map[string]json.RawMessage
+		Required   []string
+	}
+	if !strings.HasPrefix(strings.TrimSpace(string(own)), "{") {
+		return fmt.Errorf(`want %q, %q or the text of a JSON Schema, as in '{"type": "object", …}'`, builtInSchema, noSchema)
+	}
+	if err := json.Unmarshal(own, &given); err != nil {
+		return fmt.Errorf("it is no JSON Schema: %w", err)
+	}
+	_ = json.Unmarshal(builtIn, &wanted) // without one, nothing is required
+	for _, field := range wanted.Required {
+		names := []string{field}
+		if slices.Contains(labelNames, field) {
+			names = labelNames
+		}
+		if given.Properties != nil && !slices.ContainsFunc(names, func(name string) bool { return given.Properties[name] != nil }) {
+			return fmt.Errorf("the answer is read from the property %q, which the schema lacks", field)
+		}
+	}
+	return nil
+}
+
+// Schema returns the schema to send, which may be none, given the built-in one.
+func (f Form) Schema(builtIn json.RawMessage) json.RawMessage {
+	if f.builtIn {
+		return builtIn
+	}
+	return f.own
+}
+
+// Answer takes the outcome of a call. With a pattern, it cuts the reply down to
+// what the group matches, and marks that as the answer for the methods of Reply.
+func (f Form) Answer(reply Reply, err error) (Reply, error) {
+	if f.pattern == nil {
+		return reply, err
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	matches := f.pattern.FindAllStringSubmatch(reply.Text, -1)
+	if matches == nil {
+		return Reply{}, Failf(Unreadable, "the reply does not match the pattern %s", f.pattern)
+	}
+	reply.Text, err = agreed(matches)
+	if !answerTag.MatchString(reply.Text) {
+		reply.Text = "<answer>" + reply.Text + "</answer>"
+	}
+	return reply, err
+}
