@@ -10,10 +10,14 @@ import (
 // costs as much as adding four numbers, and four sums still fit in registers.
 const lanes = 4
 
+// mostInLanes is the width above which one pass that adds whole rows is quicker than a lane for each count.
+const mostInLanes = 24
+
 // A lane is one statistic of one sample.
 type lane struct {
 	sample *sample
 	stat   int
+	sums   []float64 // of all the sample's statistics, resample after resample
 }
 
 // resample fills in the samples' replicates. The draws depend only on the seed
@@ -25,27 +29,65 @@ func resample(samples []*sample, seed, resamples int) {
 	}
 	bySize := map[int][]lane{}
 	for _, s := range samples {
-		s.resamples, s.replicates = resamples, make([]float64, resamples*s.width)
-		for stat := range s.width {
-			bySize[len(s.items)] = append(bySize[len(s.items)], lane{s, stat})
+		s.replicates = make([]float64, resamples)
+		if s.width() > mostInLanes {
+			s.resampleRows(seed)
+			continue
+		}
+		sums := make([]float64, resamples*s.width())
+		for stat := range s.width() {
+			bySize[s.len()] = append(bySize[s.len()], lane{s, stat, sums})
 		}
 	}
 	for n, all := range bySize {
 		rows := make([][lanes]float64, n)
 		for pass := range slices.Chunk(all, lanes) {
 			for k, l := range pass {
-				for row, item := range l.sample.items {
-					rows[row][k] = l.sample.row(item)[l.stat]
+				for i := range rows {
+					rows[i][k] = l.sample.stat(i, l.stat)
 				}
 			}
-			starts := rand.NewPCG(uint64(seed), uint64(n))
+			starts := startsOfDraws(seed, n)
 			for r := range resamples {
 				sums := sumOfDraws(rows, starts.Uint64())
 				for k, l := range pass {
-					l.sample.replicates[r*l.sample.width+l.stat] = sums[k]
+					l.enter(r, sums[k])
 				}
 			}
 		}
+	}
+}
+
+// enter keeps the lane's sum in resample r. A sample's last lane completes the replicate.
+func (l lane) enter(r int, sum float64) {
+	width := l.sample.width()
+	sums := l.sums[r*width:][:width]
+	sums[l.stat] = sum
+	if l.stat == width-1 {
+		l.sample.replicates[r] = l.sample.value(sums, l.sample.len())
+	}
+}
+
+// startsOfDraws gives each resample of n items the state that its draws start from.
+func startsOfDraws(seed, n int) *rand.PCG { return rand.NewPCG(uint64(seed), uint64(n)) }
+
+// resampleRows makes the same draws as sumOfDraws, for a wide pool.
+func (s *sample) resampleRows(seed int) {
+	n, starts := uint64(s.len()), startsOfDraws(seed, s.len())
+	drawn, sums := make([]float64, n), make([]float64, s.width())
+	for r := range s.replicates {
+		clear(drawn)
+		state := starts.Uint64()
+		for i := uint64(0); i < n; i += 2 {
+			var word uint64
+			state, word = wyrand(state)
+			drawn[(word>>32)*n>>32]++
+			if i+1 < n {
+				drawn[uint64(uint32(word))*n>>32]++
+			}
+		}
+		s.weigh(drawn, sums)
+		s.replicates[r] = s.value(sums, s.len())
 	}
 }
 
@@ -70,24 +112,23 @@ func sumOfDraws(rows [][lanes]float64, state uint64) [lanes]float64 {
 	return [lanes]float64{a0 + b0, a1 + b1, a2 + b2, a3 + b3}
 }
 
+// wyrandStep is all that a word adds to the state, so any word can be had without those before it.
+const wyrandStep = 0xa0761d6478bd642f
+
 // wyrand is Wang Yi's generator. At one multiplication a word it is several
 // times as fast here as those of math/rand/v2.
 func wyrand(state uint64) (next, word uint64) {
-	next = state + 0xa0761d6478bd642f
+	next = state + wyrandStep
 	high, low := bits.Mul64(next, next^0xe7037ed1a0b428db)
 	return next, high ^ low
 }
 
 // interval returns the 2.5th and 97.5th percentiles of the replicates' values.
 func (s *sample) interval(value float64) [2]float64 {
-	if s.resamples == 0 {
+	if len(s.replicates) == 0 {
 		return [2]float64{value, value}
 	}
-	values := make([]float64, s.resamples)
-	for r := range values {
-		values[r] = s.value(s.replicates[r*s.width:(r+1)*s.width], len(s.items))
-	}
-	slices.Sort(values)
+	values := slices.Sorted(slices.Values(s.replicates))
 	low, high := quantile(values, 0.025), quantile(values, 0.975)
 	// Equal items give sums that differ by rounding alone, which must not leave the value outside.
 	if value < low && low-value < rounding || value > high && value-high < rounding {

@@ -31,10 +31,10 @@ func (s *sample) caution(sums []float64) string {
 // unusual counts the items that lack the commonest score, if that count is below fewOutcomes.
 func (s *sample) unusual() int {
 	least := len(s.items)
-	for _, candidate := range s.items[:fewOutcomes] { // the commonest score is then among these
+	for _, candidate := range s.scores[:fewOutcomes] { // the commonest score is then among these
 		others := 0
-		for _, i := range s.items {
-			if s.stats[i] != s.stats[candidate] {
+		for _, score := range s.scores {
+			if score != candidate {
 				others++
 			}
 		}

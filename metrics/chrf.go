@@ -40,14 +40,26 @@ func chrfSentence(c Case) float64 {
 	return chrfValue(counts[:])
 }
 
+// chrfCount takes the counts against the first of the best references, as sacreBLEU does.
 func chrfCount(c Case, counts []float64) {
-	prediction, reference := spell(c.Prediction.Text), spell(c.Gold.Text)
+	prediction, best := spell(c.Prediction.Text), -1.0
+	for _, reference := range references(c.Gold) {
+		own := chrfAgainst(prediction, spell(reference))
+		if value := chrfValue(own[:]); value > best {
+			best = value
+			copy(counts, own[:])
+		}
+	}
+}
+
+func chrfAgainst(prediction, reference spelling) (counts [chrfWidth]float64) {
 	for n := range chrfOrders {
 		// A reference too short for a length costs the prediction no precision there.
 		if o := overlapOf(prediction.grams(n+1), reference.grams(n+1)); o.expected > 0 {
 			counts[3*n], counts[3*n+1], counts[3*n+2] = float64(o.predicted), float64(o.expected), float64(o.common)
 		}
 	}
+	return counts
 }
 
 func chrfValue(counts []float64) float64 {

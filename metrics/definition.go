@@ -79,7 +79,7 @@ func Builtins() []Definition {
 		perLabel("R:LABEL", "recall of one label", confusion.recall),
 
 		meteor(),
-		rouge("ROUGE-1", "F measure of the words in common, equal to rouge-score's", overlapOf[string]),
+		rouge("ROUGE-1", "F measure of the words in common, in any script", overlapOf[string]),
 		rouge("ROUGE-2", "F measure of the word pairs in common", bigramOverlap),
 		rouge("ROUGE-L", "F measure of the longest common subsequence of words", subsequenceOverlap),
 		chrF(),

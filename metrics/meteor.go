@@ -19,10 +19,10 @@ func meteor() Definition {
 		Variant
 		signature string
 		split     func(string) []string
-		caveat    func(Case) string
+		blindSpot *blindSpot
 	}{
-		{Variant{Name: "nltk3.10", Help: "the tokens of NLTK 3.10"}, "nltk-3.10.3", words.NLTK310, unspacedScript},
-		{Variant{Name: "whitespace", Help: "tokens split at white space"}, "whitespace", words.Whitespace, unspacedScript},
+		{Variant{Name: "nltk3.10", Help: "the tokens of NLTK 3.10"}, "nltk-3.10.3", words.NLTK310, unspacedTexts},
+		{Variant{Name: "whitespace", Help: "tokens split at white space"}, "whitespace", words.Whitespace, unspacedTexts},
 		{Variant{Name: "unicode", Help: "words of any script, and letter clusters in Thai; no punctuation"}, "unicode", words.Unicode, nil},
 	}
 	d := Definition{Name: "METEOR", Kind: Text, Help: "word overlap by form, stem and synonym, equal to NLTK 3.9.1's"}
@@ -30,24 +30,28 @@ func meteor() Definition {
 		d.Variants = append(d.Variants, t.Variant)
 	}
 	d.Build = func(r Request) (Metric, error) {
-		chosen, signature, split, caveat := "", "nltk-3.9.1", words.NLTK39, unspacedScript
+		chosen, signature, split, blindSpot := "", "nltk-3.9.1", words.NLTK39, unspacedTexts
 		for _, t := range tokenizers {
 			if !r.Has(t.Name) {
 				continue
 			}
 			if chosen != "" {
-				return Metric{}, fmt.Errorf("%s and %s are both tokenizers: choose one", chosen, t.Name)
+				return Metric{}, errTwoTokenizers(chosen, t.Name)
 			}
-			chosen, signature, split, caveat = t.Name, t.signature, t.split, t.caveat
+			chosen, signature, split, blindSpot = t.Name, t.signature, t.split, t.blindSpot
 		}
-		score := func(c Case) float64 { return meteorScore(split(c.Prediction.Text), split(c.Gold.Text)) }
-		return Metric{
-			Signature: "tok:" + signature + "|case:lower|stem:porter-nltk|syn:wordnet-3.0",
-			Score:     score,
-			Caveat:    orMixedForms(caveat, score),
-		}, nil
+		m := Metric{Signature: "tok:" + signature + "|case:lower|stem:porter-nltk|syn:wordnet-3.0", blindSpot: blindSpot}
+		m.Score = bestReference(func(prediction, reference string) float64 { return meteorScore(split(prediction), split(reference)) })
+		if blindSpot != nil {
+			m.Caveat = orMixedForms(unspacedScript, m.Score)
+		}
+		return m, nil
 	}
 	return d
+}
+
+func errTwoTokenizers(first, second string) error {
+	return fmt.Errorf("%s and %s are both tokenizers: choose one", first, second)
 }
 
 func meteorScore(prediction, reference []string) float64 {

@@ -73,6 +73,9 @@ type Metric struct {
 	// Items with the same reason are counted into one warning.
 	Caveat func(Case) string
 
+	// blindSpot, if set, is the references whose words the metric cannot see.
+	blindSpot *blindSpot
+
 	// ranked stands in for Score on a sheet, which looks up a ranking's
 	// judgments once for all metrics.
 	ranked func(judgedRanking) float64
@@ -94,21 +97,15 @@ type Pool struct {
 	Caveat func(sums []float64) string
 
 	// merit ranks two systems on one item, where the Value of its counts cannot.
-	merit func(counts []float64) float64
+	merit func(row) float64
+
+	// row stands in for Count, and contribution gives the value less the value
+	// without one item. Neither takes longer when the pool is wider.
+	row          func(Case) row
+	contribution func(sums []float64, item row) float64
 
 	// caution, if set, says which count is too low for a bootstrap, or returns "".
 	caution func(sums []float64) string
-}
-
-// valueOf gives a metric from the summed statistics of n items. It is their mean if pool is nil.
-func valueOf(pool *Pool, sums []float64, n int) float64 {
-	if pool == nil {
-		return sums[0] / float64(n)
-	}
-	if v := pool.Value(sums); !notFinite(v) {
-		return v
-	}
-	return 0
 }
 
 // ratio is a/b, or zero when there is nothing to divide by.
@@ -129,6 +126,10 @@ type Estimate struct {
 	// Caution, if set, says why the interval is likely to be too narrow, as in
 	// "there are fewer than 50 items".
 	Caution string `json:"caution,omitempty"`
+
+	// Blind, if set, says why the value itself says little of these items, as
+	// when the metric cannot see their script.
+	Blind string `json:"blind,omitempty"`
 
 	// Ties is the lowest and the highest value that another order of equally
 	// scored documents would give. It is nil when the order makes no difference.

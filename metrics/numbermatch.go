@@ -17,18 +17,20 @@ func numberMatch() Definition {
 		Help:     "share of predictions that hold the same numbers as their reference",
 		Variants: []Variant{{Name: "numeric", Help: "count only the items whose reference holds a number"}},
 		Build: func(r Request) (Metric, error) {
-			m := Metric{Signature: "digits:any-script|compare:sets|items:all", Score: sameNumbers}
+			m := Metric{Signature: "digits:any-script|compare:sets|items:all", Score: bestReference(sameNumbers)}
 			if r.Has("numeric") {
 				m.Signature = "digits:any-script|compare:sets|items:numeric"
-				m.Covers = func(gold answers.Gold) bool { return len(numerals.Find(gold.Text)) > 0 }
+				m.Covers = func(gold answers.Gold) bool { return !slices.ContainsFunc(references(gold), lacksNumbers) }
 			}
 			return m, nil
 		},
 	}
 }
 
-func sameNumbers(c Case) float64 {
-	if strings.TrimSpace(c.Prediction.Text) != "" && slices.Equal(numerals.Find(c.Prediction.Text), numerals.Find(c.Gold.Text)) {
+func lacksNumbers(text string) bool { return len(numerals.Find(text)) == 0 }
+
+func sameNumbers(prediction, reference string) float64 {
+	if strings.TrimSpace(prediction) != "" && slices.Equal(numerals.Find(prediction), numerals.Find(reference)) {
 		return 1
 	}
 	return 0

@@ -17,113 +17,115 @@ type Choice struct {
 	Shares []float64
 }
 
-// Choose picks the best sample, and estimates how much that flatters it: each
-// resample picks its own best, which is then scored on the items that the
-// resample left out (Tsamardinos, Greasidou and Borboudakis, 2018). It errs on
-// the high side when one system has a real but modest lead.
+// choiceFolds is into how many folds the items are dealt. With fewer, a real
+// lead is lost too often and the optimism is overstated; with more, the estimate
+// only gets noisier. TestOptimismIsNearlyUnbiased measures what is left.
+const choiceFolds = 10
+
+// Choose picks the best sample, and estimates how much that flatters it by
+// repeated cross-validation of the choice itself.
 func Choose(samples []Sample, seed, resamples int) (Choice, error) {
 	if len(samples) == 0 || slices.ContainsFunc(samples, func(s Sample) bool { return !s.pairs(samples[0]) }) {
 		return Choice{}, errUnpaired
 	}
-	choice := Choice{Shares: make([]float64, len(samples))}
-	values, systems := make([]float64, len(samples)), make([][]weighable, len(samples))
+	values := make([]float64, len(samples))
 	for k, s := range samples {
-		if values[k] = s.Value(); values[k] > values[choice.Best]+rounding {
-			choice.Best = k
-		}
-		for _, part := range s.strata {
-			systems[k] = append(systems[k], newWeighable(part))
-		}
+		values[k] = s.Value()
 	}
-
 	random := rand.New(rand.NewPCG(uint64(seed), uint64(samples[0].Len())))
-	drawn := make([][]float64, len(samples[0].strata)) // how often each item is in the resample
-	for k, part := range samples[0].strata {
-		drawn[k] = make([]float64, part.len())
+	return Choice{
+		Best:     highest(values),
+		Optimism: optimism(samples, values, random, resamples),
+		Shares:   shares(samples, random, resamples),
+	}, nil
+}
+
+// highest returns the place of the first of the highest values.
+func highest(values []float64) int {
+	best := 0
+	for k, value := range values {
+		if value > values[best]+rounding {
+			best = k
+		}
 	}
-	heldOut := make([]float64, len(samples)) // each system's total over the resamples
-	heldOutOfBest, share := 0.0, 1/float64(resamples)
+	return best
+}
+
+// optimism holds out one fold at a time and chooses again on the rest. It returns
+// by how much the overall best beats that choice on the fold, on average.
+//
+// A system's value on a fold is what the fold adds to its value on the rest. For
+// a mean that is the fold's mean, and a pooled metric escapes its bias on few items.
+func optimism(samples []Sample, values []float64, random *rand.Rand, resamples int) float64 {
+	folds, best := min(choiceFolds, samples[0].Len()), highest(values)
+	sums := make([][][]float64, len(samples)) // by system and stratum
+	for k, s := range samples {
+		for _, part := range s.strata {
+			sums[k] = append(sums[k], part.sums())
+		}
+	}
+	rounds, total := max(resamples/folds, 1), 0.0
+	rest := make([]float64, len(samples))
+	for range rounds {
+		for _, held := range dealFolds(samples[0], folds, random) {
+			for k, s := range samples {
+				rest[k] = 0
+				for p, part := range s.strata {
+					rest[k] += part.valueWithout(sums[k][p], held[p]...) / float64(len(s.strata))
+				}
+			}
+			chosen := highest(rest)
+			total += float64(float64(folds)*(values[best]-values[chosen])) + float64(float64(folds-1)*(rest[chosen]-rest[best]))
+		}
+	}
+	if mean := total / float64(rounds*folds); mean > rounding {
+		return mean
+	}
+	return 0
+}
+
+// dealFolds returns for each fold its items of each stratum. A stratum's only item is in no fold.
+func dealFolds(s Sample, folds int, random *rand.Rand) [][][]int {
+	dealt := make([][][]int, folds)
+	for fold := range dealt {
+		dealt[fold] = make([][]int, len(s.strata))
+	}
+	fold := 0
+	for p, part := range s.strata {
+		if part.len() == 1 {
+			continue
+		}
+		for _, item := range random.Perm(part.len()) {
+			dealt[fold][p] = append(dealt[fold][p], item)
+			fold = (fold + 1) % folds
+		}
+	}
+	return dealt
+}
+
+// shares returns how often each system is the best on a bootstrap resample.
+func shares(samples []Sample, random *rand.Rand, resamples int) []float64 {
+	wins, values := make([]float64, len(samples)), make([]float64, len(samples))
+	var drawn, sums []float64
 	for range resamples {
-		for _, counts := range drawn {
-			draw(counts, random)
-		}
-		var best int
-		var bestIn, bestOut float64
-		for k, parts := range systems {
-			in, out := weigh(parts, drawn)
-			if heldOut[k] += out; k == 0 || in > bestIn+rounding {
-				best, bestIn, bestOut = k, in, out
+		clear(values)
+		for p, first := range samples[0].strata {
+			drawn, sums = zeros(drawn, first.len()), zeros(sums, first.width())
+			for range drawn {
+				drawn[random.IntN(len(drawn))]++
+			}
+			for k, s := range samples {
+				s.strata[p].weigh(drawn, sums)
+				values[k] += s.strata[p].value(sums, len(drawn)) / float64(len(s.strata))
 			}
 		}
-		choice.Shares[best]++
-		heldOutOfBest += bestOut
+		wins[highest(values)]++
 	}
-
-	// A pooled metric is biased on the few items left out, chosen or not. That
-	// bias is known for each system from all resamples, and is taken off.
-	expected := float64(heldOutOfBest * share)
-	for k := range samples {
-		choice.Shares[k] /= float64(max(resamples, 1))
-		expected += float64(choice.Shares[k] * (values[k] - float64(heldOut[k]*share)))
+	for k := range wins {
+		wins[k] /= float64(max(resamples, 1))
 	}
-	if optimism := values[choice.Best] - expected; optimism > rounding {
-		choice.Optimism = optimism
-	}
-	return choice, nil
+	return wins
 }
 
-// draw counts a resample with replacement that leaves some item out, if there are two.
-func draw(counts []float64, random *rand.Rand) {
-	for {
-		clear(counts)
-		for range counts {
-			counts[random.IntN(len(counts))]++
-		}
-		if len(counts) == 1 || slices.Contains(counts, 0) {
-			return
-		}
-	}
-}
-
-// A weighable is a stratum ready to be summed under many weights.
-type weighable struct {
-	stratum
-	rows          [][]float64 // the distinct ones
-	kind          []int       // by item, a number in rows
-	weights       [][2]float64
-	inside, apart []float64
-}
-
-func newWeighable(s stratum) weighable {
-	w := weighable{stratum: s, kind: make([]int, s.len()), inside: make([]float64, s.width), apart: make([]float64, s.width)}
-	var distinct kinds
-	for i := range w.kind {
-		w.kind[i] = distinct.number(s.row(i))
-	}
-	w.rows, w.weights = distinct.rows, make([][2]float64, len(distinct.rows))
-	return w
-}
-
-// weigh returns a system's value on a resample, and on the items left out of it.
-func weigh(parts []weighable, drawn [][]float64) (in, out float64) {
-	for p, w := range parts {
-		clear(w.weights)
-		clear(w.inside)
-		clear(w.apart)
-		left := 0.0
-		for i, count := range drawn[p] {
-			absent := 1 - min(count, 1)
-			weight := &w.weights[w.kind[i]]
-			weight[0], weight[1], left = weight[0]+count, weight[1]+absent, left+absent
-		}
-		for kind, row := range w.rows {
-			for k, x := range row {
-				w.inside[k] += float64(x * w.weights[kind][0])
-				w.apart[k] += float64(x * w.weights[kind][1])
-			}
-		}
-		in += w.value(w.inside, len(w.kind))
-		out += w.value(w.apart, max(int(left), 1))
-	}
-	return in / float64(len(parts)), out / float64(len(parts))
-}
+// zeros returns n zeros, in the buffer if they fit.
+func zeros(buffer []float64, n int) []float64 { return append(buffer[:0], make([]float64, n)...) }

@@ -94,17 +94,9 @@ func student(difference float64, a, b Sample) (interval [2]float64, p float64) {
 // item at a time. For a mean it is the variance of the items' differences over n.
 func jackknife(a, b stratum) float64 {
 	n := a.len()
-	rest := make([]float64, a.width)
-	without := func(s stratum, sums []float64, i int) float64 {
-		for k, x := range s.row(i) {
-			rest[k] = sums[k] - x
-		}
-		return s.value(rest, n-1)
-	}
-	sumsA, sumsB := a.sums(), b.sums()
-	values, mean := make([]float64, n), 0.0
-	for i := range values {
-		values[i] = without(a, sumsA, i) - without(b, sumsB, i)
+	values, mean := a.withoutEach(), 0.0
+	for i, other := range b.withoutEach() {
+		values[i] -= other
 		mean += values[i]
 	}
 	mean /= float64(n)

@@ -127,42 +127,6 @@ func TestSamplesWithoutSpread(t *testing.T) {
 	}
 }
 
-// Of 40 systems that are all right half the time, the best on 50 items is flattered by all that it has above 0.5.
-func TestOptimism(t *testing.T) {
-	const trials = 100
-	random := rand.New(rand.NewPCG(4, 4))
-	system := func(rate float64) metrics.Sample {
-		scores := make([]float64, 50)
-		for i := range scores {
-			scores[i] = math.Floor(random.Float64() + rate)
-		}
-		return metrics.Scores(scores)
-	}
-	for _, first := range []float64{0.5, 0.7, 0.95} {
-		var actual, estimated float64
-		for trial := range trials {
-			samples := []metrics.Sample{system(first)}
-			for range 39 {
-				samples = append(samples, system(0.5))
-			}
-			choice, err := metrics.Choose(samples, trial, 200)
-			if err != nil {
-				t.Fatal(err)
-			}
-			truth := 0.5
-			if choice.Best == 0 {
-				truth = first
-			}
-			actual, estimated = actual+(samples[choice.Best].Value()-truth)/trials, estimated+choice.Optimism/trials
-		}
-		t.Logf("one system at %v and 39 at 0.5: the best is flattered by %.3f, estimated at %.3f", first, actual, estimated)
-		// A resample hides a real lead more often than the whole sample does, so the estimate may be high.
-		if estimated < actual-0.015 || estimated > 1.75*max(actual, 0)+0.015 || first == 0.5 && !near(estimated, actual, 0.015) {
-			t.Errorf("with one system at %v the best is flattered by %.3f, estimated at %.3f", first, actual, estimated)
-		}
-	}
-}
-
 func TestNoOptimismWithoutAChoice(t *testing.T) {
 	only := sampleOf(mustParse(t, threeLabels, "macro-F1")[0], randomCases(rand.New(rand.NewPCG(5, 5)), 20, 0))
 	for _, samples := range [][]metrics.Sample{{only}, {only, only}} {

@@ -64,7 +64,9 @@ func TestEveryVariantHasItsOwnSignature(t *testing.T) {
 		name := strings.NewReplacer("@k", "@5", "LABEL", "True").Replace(d.Name)
 		names := []string{name}
 		for _, v := range d.Variants {
-			names = append(names, name+":"+v.Name+map[bool]string{true: "=2"}[v.Default > 0])
+			if !strings.HasPrefix(name, "ROUGE") || v.Name != "unicode" { // which only spells out the default
+				names = append(names, name+":"+v.Name+map[bool]string{true: "=2"}[v.Default > 0])
+			}
 		}
 		for _, m := range mustParse(t, verdicts, names...) {
 			if other, ok := seen[m.Signature]; ok || m.Kind != d.Kind || !strings.HasPrefix(m.Signature, name) {

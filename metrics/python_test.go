@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/metrics/internal/packed"
 	"github.com/claimgrid/claimgrid/metrics/internal/porter"
 	"github.com/claimgrid/claimgrid/metrics/internal/wordnet"
@@ -26,8 +28,8 @@ import (
 
 func TestNLTK39(t *testing.T) {
 	o := startOracle(t, "CLAIMGRID_PYTHON", "3.9.1")
-	o.compareTexts(t, words.NLTK39, "METEOR", "METEOR:whitespace", "ROUGE-1", "ROUGE-2", "ROUGE-L",
-		"ROUGE-1:stem", "ROUGE-2:stem", "ROUGE-L:stem", "chrF", "chrF:corpus")
+	o.compareTexts(t, words.NLTK39, "METEOR", "METEOR:whitespace", "ROUGE-1:ascii", "ROUGE-2:ascii", "ROUGE-L:ascii",
+		"ROUGE-1:ascii:stem", "ROUGE-2:ascii:stem", "ROUGE-L:ascii:stem", "chrF", "chrF:corpus")
 
 	vocabulary := vocabulary(t, 6000*o.scale)
 	t.Run("stems", func(t *testing.T) {
@@ -55,17 +57,20 @@ func (o *oracle) compareTexts(t *testing.T, split func(string) []string, names .
 	t.Run("random", func(t *testing.T) {
 		o.compareTokens(t, split, punctuated(1, 20000*o.scale))
 		texts := punctuated(2, 1000*o.scale)
-		var pairs [][2]string
-		for pair := range slices.Chunk(texts, 2) {
-			pairs = append(pairs, [2]string(pair))
-		}
-		o.compareScores(t, names, pairs)
+		o.compareScores(t, names, slices.Collect(slices.Chunk(texts, 2)))
+	})
+	t.Run("three references", func(t *testing.T) {
+		o.compareScores(t, names, slices.Collect(slices.Chunk(punctuated(3, 1000*o.scale), 4)))
 	})
 	for language := range strings.FieldsSeq("ara deu eng fra hi mr msa pa pol por spa ta tha") {
 		t.Run(language, func(t *testing.T) {
 			pairs := postsAndClaims(t, "dev/dev-"+language+".csv")
 			o.compareTokens(t, split, slices.Concat(column(pairs, 0), column(pairs, 1)))
-			o.compareScores(t, names, pairs)
+			var items [][]string
+			for _, pair := range pairs {
+				items = append(items, pair[:])
+			}
+			o.compareScores(t, names, items)
 		})
 	}
 }
@@ -90,19 +95,24 @@ func (o *oracle) compareTokens(t *testing.T, split func(string) []string, texts 
 	t.Logf("%d of %d texts have other tokens", wrong, len(texts))
 }
 
-func (o *oracle) compareScores(t *testing.T, names []string, pairs [][2]string) {
+// compareScores takes items that are a prediction followed by its references.
+func (o *oracle) compareScores(t *testing.T, names []string, items [][]string) {
+	cases := make([]metrics.Case, len(items))
+	for i, texts := range items {
+		cases[i] = metrics.Case{Prediction: answers.Prediction{Text: texts[0]}, Gold: answers.Gold{Text: texts[1], OtherTexts: texts[2:]}}
+	}
 	for _, name := range names {
-		rows, summary := scoreTexts(t, name, pairs)
+		rows, summary := score(t, name, metrics.Options{}, cases...)
 		if name == "chrF:corpus" {
 			rows = []float64{summary.Estimates[name].Value}
 		}
-		want := ask[[]float64](t, o, name, pairs)
+		want := ask[[]float64](t, o, name, items)
 		if len(want) != len(rows) {
 			t.Fatalf("%s: the original gave %d scores for %d", name, len(want), len(rows))
 		}
 		for i := range want {
 			if !near(rows[i], want[i], 1e-12) {
-				t.Errorf("%s, row %d: got %v, want %v for %.200q", name, i+1, rows[i], want[i], pairs[i])
+				t.Errorf("%s, row %d: got %v, want %v for %.200q", name, i+1, rows[i], want[i], items[i])
 			}
 		}
 	}

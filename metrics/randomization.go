@@ -17,7 +17,7 @@ func randomize(observed float64, a, b Sample, seed, resamples int) float64 {
 	differing, total := make([][]int, len(a.strata)), 0
 	for k, first := range a.strata {
 		for i := range first.len() {
-			if !slices.Equal(first.row(i), b.strata[k].row(i)) {
+			if !first.agrees(b.strata[k], i) {
 				differing[k] = append(differing[k], i)
 			}
 		}
@@ -27,7 +27,7 @@ func randomize(observed float64, a, b Sample, seed, resamples int) float64 {
 	if c.exact {
 		resamples = 1 << total
 	}
-	c.words = make([]uint64, resamples)
+	c.resamples = resamples
 
 	differences := make([]float64, resamples) // summed over the strata
 	for k, first := range a.strata {
@@ -51,26 +51,35 @@ func randomize(observed float64, a, b Sample, seed, resamples int) float64 {
 
 // coins decides which items trade answers in each resample.
 type coins struct {
-	exact bool
-	state uint64
-	used  int
-	words []uint64
+	exact     bool
+	resamples int
+	state     uint64
+	used      int
 }
 
 const coinsInWord = 64
 
-// toss returns a word for each resample, with one bit for each of the next n items.
-func (c *coins) toss(n int) []uint64 {
-	mask, state := uint64(1)<<n-1, c.state
-	for r := range c.words {
-		word := uint64(r) >> c.used
-		if !c.exact {
-			state, word = wyrand(state)
-		}
-		c.words[r] = word & mask
+// A toss is the coins of up to a word's worth of items, in every resample.
+type toss struct {
+	exact       bool
+	used        int
+	state, mask uint64
+}
+
+// toss returns the coins of the next n items.
+func (c *coins) toss(n int) toss {
+	t := toss{c.exact, c.used, c.state, uint64(1)<<n - 1}
+	c.state, c.used = c.state+uint64(c.resamples)*wyrandStep, c.used+n
+	return t
+}
+
+// word has a bit for each item, which is set if it trades in resample r.
+func (t *toss) word(r int) uint64 {
+	if t.exact {
+		return uint64(r) >> t.used & t.mask
 	}
-	c.state, c.used = state, c.used+n
-	return c.words
+	_, word := wyrand(t.state + uint64(r)*wyrandStep)
+	return word & t.mask
 }
 
 // tradeScores adds each resample's difference of means. The 256 ways in which
@@ -80,7 +89,7 @@ func tradeScores(differences []float64, a, b stratum, items []int, c *coins) {
 	for chunk := range slices.Chunk(items, coinsInWord) {
 		var gains [coinsInWord]float64
 		for k, i := range chunk {
-			gains[k] = (a.stats[i] - b.stats[i]) / float64(a.len())
+			gains[k] = (a.scores[i] - b.scores[i]) / float64(a.len())
 		}
 		for t := range tables {
 			table := &tables[t]
@@ -91,7 +100,9 @@ func tradeScores(differences []float64, a, b stratum, items []int, c *coins) {
 				}
 			}
 		}
-		for r, w := range c.toss(len(chunk)) {
+		toss := c.toss(len(chunk))
+		for r := range differences {
+			w := toss.word(r)
 			differences[r] += (tables[0][byte(w)] + tables[1][byte(w>>8)]) + (tables[2][byte(w>>16)] + tables[3][byte(w>>24)]) +
 				((tables[4][byte(w>>32)] + tables[5][byte(w>>40)]) + (tables[6][byte(w>>48)] + tables[7][byte(w>>56)]))
 		}
@@ -102,37 +113,29 @@ func tradeScores(differences []float64, a, b stratum, items []int, c *coins) {
 // from both systems' counts. Items that would move the same counts are traded
 // together, since all that matters is how many of them do.
 func tradeCounts(differences []float64, a, b stratum, items []int, c *coins) {
-	var moves kinds
-	var sizes []int
-	move := make([]float64, a.width)
-	for _, i := range items {
-		for k, x := range a.row(i) {
-			move[k] = x - b.row(i)[k]
-		}
-		kind := moves.number(move)
-		if kind == len(sizes) {
-			sizes = append(sizes, 0)
-		}
-		sizes[kind]++
+	moves := make([]row, len(items)) // from a to b
+	for k, i := range items {
+		moves[k] = a.rows[i].minus(b.rows[i])
 	}
-	moved := make([]float64, len(differences)*a.width) // from a to b, in each resample
+	type trade struct {
+		toss
+		move row
+	}
+	var trades []trade
+	kinds, sizes := distinct(moves)
 	for kind, size := range sizes {
 		for ; size > 0; size -= coinsInWord {
-			words := c.toss(min(size, coinsInWord))
-			for k, x := range moves.rows[kind] {
-				if x == 0 {
-					continue
-				}
-				for r, w := range words {
-					moved[r*a.width+k] += float64(x * float64(bits.OnesCount64(w)))
-				}
-			}
+			trades = append(trades, trade{c.toss(min(size, coinsInWord)), kinds[kind]})
 		}
 	}
 	sumsA, sumsB, n := a.sums(), b.sums(), a.len()
-	first, second := make([]float64, a.width), make([]float64, a.width)
+	moved, first, second := make([]float64, a.width()), make([]float64, a.width()), make([]float64, a.width())
 	for r := range differences {
-		for k, x := range moved[r*a.width : (r+1)*a.width] {
+		clear(moved)
+		for k := range trades {
+			trades[k].move.addTo(moved, float64(bits.OnesCount64(trades[k].word(r))))
+		}
+		for k, x := range moved {
 			first[k], second[k] = sumsA[k]-x, sumsB[k]+x
 		}
 		differences[r] += a.value(first, n) - b.value(second, n)

@@ -41,7 +41,7 @@ func TestRankingMeasures(t *testing.T) {
 }
 
 func TestRankingDenominator(t *testing.T) {
-	failed := ranked("a", map[string]int{"a": 1})
+	failed := ranked("", map[string]int{"a": 1})
 	failed.Failed = true
 	_, summary := score(t, "MAP", metrics.Options{},
 		ranked("a", map[string]int{"a": 1}), failed,

@@ -26,30 +26,41 @@ func overlapOf[T comparable](prediction, reference []T) overlap {
 	return o
 }
 
-// rouge defines a metric of Lin (2004) as rouge-score 0.1.2 computes it: the F
-// measure of an overlap, 2 · common / (predicted + expected).
+const (
+	asciiVariant     = "ascii"
+	rougeScoreTokens = "rouge-score-0.1.2"
+)
+
+// rouge defines a metric of Lin (2004): the F measure of an overlap,
+// 2 · common / (predicted + expected). On ASCII text it equals rouge-score 0.1.2.
 func rouge(name, help string, measure func(prediction, reference []string) overlap) Definition {
 	return Definition{
 		Name: name, Help: help, Kind: Text,
 		Variants: []Variant{
-			{Name: "unicode", Help: "words of any script, and not only of a-z and 0-9"},
+			{Name: asciiVariant, Help: "rouge-score's words, which are of a-z and 0-9 alone"},
+			{Name: "unicode", Help: "words of any script, as without a variant"},
 			{Name: "stem", Help: "Porter stems of the words longer than three characters"},
 		},
 		Build: func(r Request) (Metric, error) {
-			m := Metric{Caveat: lostLetters}
-			tokenizer, stemmer, split := "rouge-score-0.1.2", "none", words.ASCII
-			if r.Has("unicode") {
-				tokenizer, split, m.Caveat = "unicode", words.Unicode, nil
+			var m Metric
+			tokenizer, stemmer, split := "unicode", "none", words.Unicode
+			if r.Has(asciiVariant) && r.Has("unicode") {
+				return m, errTwoTokenizers(asciiVariant, "unicode")
+			}
+			if r.Has(asciiVariant) {
+				tokenizer, split, m.blindSpot = rougeScoreTokens, words.ASCII, nonLatinTexts
 			}
 			if r.Has("stem") {
 				stemmer, split = "porter-nltk", stemmed(split)
 			}
 			m.Signature = "tok:" + tokenizer + "|case:lower|stem:" + stemmer + "|measure:F"
-			m.Score = func(c Case) float64 {
-				o := measure(split(c.Prediction.Text), split(c.Gold.Text))
+			m.Score = bestReference(func(prediction, reference string) float64 {
+				o := measure(split(prediction), split(reference))
 				return ratio(float64(2*o.common), float64(o.predicted+o.expected))
+			})
+			if r.Has(asciiVariant) {
+				m.Caveat = orMixedForms(lostLetters, m.Score)
 			}
-			m.Caveat = orMixedForms(m.Caveat, m.Score)
 			return m, nil
 		},
 	}

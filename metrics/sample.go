@@ -1,10 +1,6 @@
 package metrics
 
-import (
-	endian "encoding/binary"
-	"math"
-	"slices"
-)
+import "slices"
 
 // A Sample is one system's results on one metric, item by item: what a paired
 // test needs. Samples that are compared must have the same items in the same order.
@@ -12,16 +8,9 @@ type Sample struct {
 	strata []stratum // the value is the unweighted mean of theirs
 }
 
-// A stratum is the items of one dataset.
-type stratum struct {
-	pool  *Pool // nil for a mean over items
-	width int
-	stats []float64 // width for each item
-}
-
 // Scores returns the sample of a metric that is the mean of these scores.
 func Scores(scores []float64) Sample {
-	return Sample{[]stratum{{width: 1, stats: scores}}}
+	return Sample{[]stratum{{scores: scores}}}
 }
 
 // Sample returns the named metric's sample, and the numbers of the items in it.
@@ -31,11 +20,7 @@ func (s *Sheet) Sample(metric string) (Sample, []int) {
 		return Sample{}, nil
 	}
 	c := s.columns[k].sample()
-	stats := make([]float64, 0, len(c.items)*c.width)
-	for _, i := range c.items {
-		stats = append(stats, c.row(i)...)
-	}
-	return Sample{[]stratum{{c.Pool, c.width, stats}}}, c.items
+	return Sample{[]stratum{c.stratum}}, c.items
 }
 
 // Average returns the sample whose value is the unweighted mean of the values
@@ -69,53 +54,135 @@ func (s Sample) Len() int {
 // pairs reports whether the samples have items, and have the same shape.
 func (s Sample) pairs(other Sample) bool {
 	return len(s.strata) > 0 && slices.EqualFunc(s.strata, other.strata, func(a, b stratum) bool {
-		return len(a.stats) > 0 && len(a.stats) == len(b.stats) && a.width == b.width && (a.pool == nil) == (b.pool == nil)
+		return a.len() > 0 && a.len() == b.len() && a.width() == b.width() && (a.pool == nil) == (b.pool == nil)
 	})
 }
 
-func (s stratum) len() int            { return len(s.stats) / max(s.width, 1) }
-func (s stratum) row(i int) []float64 { return s.stats[i*s.width : (i+1)*s.width] }
+// A stratum is the items of one dataset: their scores, or their counts for a pool.
+type stratum struct {
+	scores []float64
+	pool   *Pool
+	rows   []row
+}
+
+func (s stratum) len() int { return len(s.scores) + len(s.rows) }
+
+// width is the number of statistics that are summed over items.
+func (s stratum) width() int {
+	if s.pool == nil {
+		return 1
+	}
+	return s.pool.Width
+}
+
+// stat returns one statistic of item i.
+func (s stratum) stat(i, index int) float64 {
+	if s.pool == nil {
+		return s.scores[i]
+	}
+	return s.rows[i].at(index)
+}
+
+// pick returns a copy with only some of the items.
+func (s stratum) pick(items []int) stratum {
+	if s.pool == nil {
+		return stratum{scores: pick(s.scores, items)}
+	}
+	return stratum{pool: s.pool, rows: pick(s.rows, items)}
+}
+
+func pick[T any](all []T, places []int) []T {
+	picked := make([]T, len(places))
+	for k, i := range places {
+		picked[k] = all[i]
+	}
+	return picked
+}
 
 func (s stratum) sums() []float64 {
-	sums := make([]float64, s.width)
-	for i := range s.len() {
-		for k, x := range s.row(i) {
-			sums[k] += x
-		}
+	sums := make([]float64, s.width())
+	for _, score := range s.scores {
+		sums[0] += score
+	}
+	for _, r := range s.rows {
+		r.addTo(sums, 1)
 	}
 	return sums
 }
 
-func (s stratum) value(sums []float64, n int) float64 { return valueOf(s.pool, sums, n) }
+// weigh sets sums to those of a resample that holds each item so many times.
+func (s stratum) weigh(times, sums []float64) {
+	clear(sums)
+	total := 0.0
+	for i, score := range s.scores {
+		total += float64(score * times[i])
+	}
+	for i, r := range s.rows {
+		r.addTo(sums, times[i])
+	}
+	if s.pool == nil {
+		sums[0] = total
+	}
+}
+
+// value gives the metric from the summed statistics of n items.
+func (s stratum) value(sums []float64, n int) float64 {
+	if s.pool == nil {
+		return sums[0] / float64(n)
+	}
+	if v := s.pool.Value(sums); !notFinite(v) {
+		return v
+	}
+	return 0
+}
+
+// valueWithout gives the metric from the sums of all items, with some left out.
+func (s stratum) valueWithout(sums []float64, items ...int) float64 {
+	if s.pool == nil {
+		rest := sums[0]
+		for _, i := range items {
+			rest -= s.scores[i]
+		}
+		return rest / float64(s.len()-len(items))
+	}
+	rest := slices.Clone(sums)
+	for _, i := range items {
+		s.rows[i].addTo(rest, -1)
+	}
+	return s.value(rest, s.len()-len(items))
+}
+
+// withoutEach returns for each item the value of all the others.
+func (s stratum) withoutEach() []float64 {
+	sums, values := s.sums(), make([]float64, s.len())
+	whole := s.value(sums, s.len())
+	for i := range values {
+		if s.pool != nil && s.pool.contribution != nil {
+			values[i] = whole - s.pool.contribution(sums, s.rows[i])
+		} else {
+			values[i] = s.valueWithout(sums, i)
+		}
+	}
+	return values
+}
 
 // merit says how well item i went, so that two systems can be ranked on it.
 func (s stratum) merit(i int) float64 {
-	if s.pool != nil && s.pool.merit != nil {
-		return s.pool.merit(s.row(i))
+	switch {
+	case s.pool == nil:
+		return s.scores[i]
+	case s.pool.merit != nil:
+		return s.pool.merit(s.rows[i])
 	}
-	return s.value(s.row(i), 1)
+	counts := make([]float64, s.width())
+	s.rows[i].addTo(counts, 1)
+	return s.value(counts, 1)
 }
 
-// kinds numbers the distinct rows of counts. A pooled metric has few: one for
-// each cell of the confusion matrix.
-type kinds struct {
-	rows    [][]float64 // in order of first appearance
-	numbers map[string]int
-	key     []byte
-}
-
-func (k *kinds) number(row []float64) int {
-	k.key = k.key[:0]
-	for _, x := range row {
-		k.key = endian.LittleEndian.AppendUint64(k.key, math.Float64bits(x))
+// agrees reports whether two systems have the same statistics on item i.
+func (s stratum) agrees(other stratum, i int) bool {
+	if s.pool == nil {
+		return s.scores[i] == other.scores[i]
 	}
-	number, ok := k.numbers[string(k.key)]
-	if !ok {
-		if k.numbers == nil {
-			k.numbers = map[string]int{}
-		}
-		number = len(k.rows)
-		k.numbers[string(k.key)], k.rows = number, append(k.rows, slices.Clone(row))
-	}
-	return number
+	return slices.Equal(s.rows[i], other.rows[i])
 }

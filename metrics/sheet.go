@@ -28,9 +28,9 @@ const (
 // A column is one metric's part of a sheet. Its slices are indexed by item.
 type column struct {
 	Metric
-	width   int
-	stats   []float64 // width for each item: its score, or a pool's counts
+	all     stratum // of every item, covered or not
 	covered []bool
+	hidden  []bool // in the metric's blind spot
 	caveats []string
 	ties    [][2]float64 // for built-in ranking metrics
 }
@@ -39,14 +39,18 @@ type column struct {
 func NewSheet(metrics []Metric, items int) *Sheet {
 	s := &Sheet{contacts: make([]contact, items)}
 	for _, m := range metrics {
-		c := column{Metric: m, width: 1, covered: make([]bool, items), caveats: make([]string, items)}
+		c := column{Metric: m, covered: make([]bool, items), caveats: make([]string, items)}
 		if m.Pool != nil {
-			c.width = m.Pool.Width
+			c.all = stratum{pool: m.Pool, rows: make([]row, items)}
+		} else {
+			c.all = stratum{scores: make([]float64, items)}
+		}
+		if m.blindSpot != nil {
+			c.hidden = make([]bool, items)
 		}
 		if m.ranked != nil {
 			c.ties = make([][2]float64, items)
 		}
-		c.stats = make([]float64, items*c.width)
 		s.columns = append(s.columns, c)
 		s.ranks = s.ranks || m.Kind == Ranking
 	}
@@ -71,23 +75,23 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 		if col.covered[i] = col.covers(c.Gold); !col.covered[i] {
 			continue
 		}
-		stats := col.row(i)
-		clear(stats)
+		var score float64
+		var counts row
 		switch {
 		case col.Pool != nil:
-			col.Pool.Count(c, stats)
+			counts = col.Pool.rowOf(c)
 		case col.ranked != nil:
-			stats[0] = col.ranked(actual)
-			col.ties[i] = [2]float64{stats[0], stats[0]}
+			score = col.ranked(actual)
+			col.ties[i] = [2]float64{score, score}
 			if tied {
 				col.ties[i] = [2]float64{col.ranked(worst), col.ranked(best)}
 			}
 		case !c.lost(col.Kind):
-			stats[0] = col.Score(c)
+			score = col.Score(c)
 		}
-		col.check(i, c)
+		col.enter(i, c, score, counts)
 		if col.Pool == nil {
-			scores[col.Name] = stats[0]
+			scores[col.Name] = col.all.scores[i]
 		}
 	}
 	return scores
@@ -116,8 +120,6 @@ func contactOf(ranking []answers.Hit, j judgedRanking) contact {
 	return nothingRetrieved
 }
 
-func (c *column) row(i int) []float64 { return c.stats[i*c.width : (i+1)*c.width] }
-
 func (c *column) covers(gold answers.Gold) bool {
 	switch {
 	case c.Kind == Ranking && len(gold.Relevance) == 0, c.Kind == Label && gold.Label == "":
@@ -128,17 +130,22 @@ func (c *column) covers(gold answers.Gold) bool {
 	return true
 }
 
-// check notes the caveat of item i, and keeps what is not a number out of the sums.
-func (c *column) check(i int, item Case) {
+// enter keeps item i's score or counts with its caveat. What is not a number stays out of the sums.
+func (c *column) enter(i int, item Case, score float64, counts row) {
 	if c.Caveat != nil {
 		c.caveats[i] = c.Caveat(item)
 	}
-	if slices.ContainsFunc(c.row(i), notFinite) {
-		clear(c.row(i))
-		c.caveats[i] = "the score is not a finite number, and counts as 0"
+	if c.blindSpot != nil {
+		c.hidden[i] = c.blindSpot.hidesGold(item.Gold)
+	}
+	if notFinite(score) || slices.ContainsFunc(counts, func(n count) bool { return notFinite(n.value) }) {
+		score, counts, c.caveats[i] = 0, nil, "the score is not a finite number, and counts as 0"
+	}
+	if c.Pool != nil {
+		c.all.rows[i] = counts
+	} else {
+		c.all.scores[i] = score
 	}
 }
 
 func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
-
-func (c *column) value(sums []float64, n int) float64 { return valueOf(c.Pool, sums, n) }

@@ -39,7 +39,7 @@ func (s *Sheet) Summarize(seed, resamples int) Summary {
 		value := sample.value(sums, len(sample.items))
 		summary.Estimates[sample.Name] = Estimate{
 			Value: value, N: len(sample.items), CI95: sample.interval(value),
-			Signature: sample.Signature, Ties: sample.tieRange(), Caution: sample.caution(sums),
+			Signature: sample.Signature, Ties: sample.tieRange(), Caution: sample.caution(sums), Blind: sample.blindness(),
 		}
 		sample.noteCaveats(&notes, sums)
 	}
@@ -64,29 +64,36 @@ func (s *Sheet) contactWarnings() []string {
 // A sample is a column cut down to the items that it covers.
 type sample struct {
 	*column
+	stratum
 	items      []int
-	replicates []float64 // width sums for each resample
-	resamples  int
+	replicates []float64 // the value in each resample
 }
 
 func (c *column) sample() *sample {
-	s := &sample{column: c, items: make([]int, 0, len(c.covered))}
+	items := make([]int, 0, len(c.covered))
 	for i, covered := range c.covered {
 		if covered {
-			s.items = append(s.items, i)
+			items = append(items, i)
 		}
 	}
-	return s
+	return &sample{column: c, stratum: c.all.pick(items), items: items}
 }
 
-func (s *sample) sums() []float64 {
-	sums := make([]float64, s.width)
+// blindness says why the metric cannot see enough of the sample's references, or returns "".
+func (s *sample) blindness() string {
+	if s.blindSpot == nil {
+		return ""
+	}
+	hidden := 0
 	for _, i := range s.items {
-		for k, x := range s.row(i) {
-			sums[k] += x
+		if s.hidden[i] {
+			hidden++
 		}
 	}
-	return sums
+	if !spoils(hidden, s.len()) {
+		return ""
+	}
+	return s.blindSpot.reason
 }
 
 func (s *sample) tieRange() *[2]float64 {

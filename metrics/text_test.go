@@ -29,7 +29,8 @@ func TestTextScores(t *testing.T) {
 		{"ROUGE-L", "c a x b", "a b c", 4.0 / 7},
 		{"ROUGE-1", "cats was", "cat wa", 0},
 		{"ROUGE-1:stem", "cats was", "cat wa", 0.5}, // three letters are too few to stem
-		{"ROUGE-1", "पुल गिरा", "पुल गिरा", 0},
+		{"ROUGE-1:ascii", "पुल गिरा", "पुल गिरा", 0},
+		{"ROUGE-1", "पुल गिरा", "पुल गिरा", 1},
 		{"ROUGE-1:unicode", "पुल गिरा", "पुल बना", 0.5},
 		{"chrF", "a b", "ab", 1},
 		{"chrF", "A", "a", 0},
@@ -47,28 +48,43 @@ func TestTextScores(t *testing.T) {
 	}
 }
 
+func TestTheBestReferenceCounts(t *testing.T) {
+	const prediction, alike, unlike = "the 2 bridges fell", "2 bridges fell down", "a tower of 9 floors stands"
+	for _, name := range []string{"METEOR", "METEOR:unicode", "ROUGE-1", "ROUGE-2:ascii", "ROUGE-L", "chrF", "chrF:corpus", "number-match"} {
+		value := func(references ...string) float64 {
+			gold := answers.Gold{Text: references[0], OtherTexts: references[1:]}
+			_, summary := score(t, name, metrics.Options{}, metrics.Case{Prediction: answers.Prediction{Text: prediction}, Gold: gold})
+			return summary.Estimates[name].Value
+		}
+		want := value(alike)
+		if want <= value(unlike) || value(alike, unlike) != want || value(unlike, alike, unlike) != want {
+			t.Errorf("%s: %v and %v with several references, want %v", name, value(alike, unlike), value(unlike, alike, unlike), want)
+		}
+	}
+}
+
 func TestScriptWarnings(t *testing.T) {
 	for _, tc := range []struct{ name, text, want string }{
 		{"METEOR", "สะพานพังแล้ว", "in 1 of 1 items the script has no spaces"},
 		{"METEOR:whitespace", "桥塌了", "no spaces"},
 		{"METEOR:unicode", "สะพานพังแล้ว", ""},
 		{"METEOR", "पुल गिरा", ""},
-		{"ROUGE-L", "انهار الجسر 2", "most of a text is thrown away"},
-		{"ROUGE-L", "Most się zawalił", "words are cut"},
-		{"ROUGE-L", "The bridge “fell” — 😀", ""},
-		{"ROUGE-L:unicode", "انهار الجسر", ""},
+		{"ROUGE-L:ascii", "انهار الجسر 2", "most of a text is thrown away"},
+		{"ROUGE-L:ascii", "Most się zawalił", "words are cut"},
+		{"ROUGE-L:ascii", "The bridge “fell” — 😀", ""},
+		{"ROUGE-L", "انهار الجسر", ""},
 	} {
 		_, summary := scoreTexts(t, tc.name, [][2]string{{tc.text, tc.text}})
 		wantWarning(t, summary, tc.want)
 	}
 	arabic := metrics.Case{Gold: answers.Gold{Text: "جسر"}}
-	summary := fill(mustParse(t, metrics.Options{}, "ROUGE-1", "chrF", "ROUGE-2"), []metrics.Case{arabic}).Summarize(1, 0)
-	wantWarning(t, summary, "ROUGE-1, ROUGE-2: in 1 of 1")
+	summary := fill(mustParse(t, metrics.Options{}, "ROUGE-1:ascii", "chrF", "ROUGE-2:ascii"), []metrics.Case{arabic}).Summarize(1, 0)
+	wantWarning(t, summary, "ROUGE-1:ascii, ROUGE-2:ascii: in 1 of 1")
 }
 
 func TestAccentsEncodedInTwoWays(t *testing.T) {
 	pair := [][2]string{{"a visit to the old cafe\u0301 in town", "a visit to the old café in town"}}
-	for name, want := range map[string]string{"METEOR": "NFC", "ROUGE-1": "NFC", "chrF": "NFC", "chrF:corpus": "NFC", "METEOR:unicode": "", "ROUGE-1:unicode": ""} {
+	for name, want := range map[string]string{"METEOR": "NFC", "ROUGE-1:ascii": "NFC", "chrF": "NFC", "chrF:corpus": "NFC", "METEOR:unicode": "", "ROUGE-1": ""} {
 		_, summary := scoreTexts(t, name, pair)
 		wantWarning(t, summary, want)
 	}

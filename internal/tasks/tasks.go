@@ -4,6 +4,7 @@ package tasks
 import (
 	"slices"
 
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/metrics"
 )
@@ -33,8 +34,14 @@ const mostLabelsListed = 100
 // a default cannot.
 func MetricsFor(task datasets.Task, labels []string, items []datasets.Item) []string {
 	names := DefaultMetrics(task, labels...)
-	unspaced := func(item datasets.Item) bool { return metrics.InUnspacedScript(item.Gold) }
-	if slices.Contains(names, "METEOR") && slices.ContainsFunc(items, unspaced) {
+	if !slices.Contains(names, "METEOR") {
+		return names
+	}
+	golds := make([]answers.Gold, len(items))
+	for i, item := range items {
+		golds[i] = item.Gold
+	}
+	if metrics.InUnspacedScript(golds) {
 		names = append(names, "METEOR:unicode")
 	}
 	return names

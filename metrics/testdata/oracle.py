@@ -1,7 +1,7 @@
 """Answer questions with the Python originals. Each is a line {"name": …, "rows": […]}.
 
 "version" gives that of NLTK. For "tokens", "stems" and "synonyms" the rows are texts.
-For the name of a metric they are pairs of a prediction and a reference.
+For the name of a metric each is a prediction followed by its references.
 """
 
 import json
@@ -20,19 +20,19 @@ def synonyms(word: str) -> list[str]:
     return sorted(name for name in names if "_" not in name and name == name.lower())
 
 
-def scorer(name: str) -> Callable[[str, str], Any]:
+def scorer(name: str) -> Callable[[str, list[str]], Any]:
     family, *variants = name.split(":")
     if family == "METEOR":
         meteor = import_module("nltk.translate.meteor_score").meteor_score
         split = str.split if "whitespace" in variants else nltk.word_tokenize
-        return lambda pred, ref: meteor([split(ref)], split(pred))
+        return lambda pred, refs: meteor(map(split, refs), split(pred))
     if family == "chrF":
         chrf = import_module("sacrebleu").CHRF()
-        return lambda pred, ref: chrf.sentence_score(pred, [ref]).score / 100
+        return lambda pred, refs: chrf.sentence_score(pred, refs).score / 100
     kind = family.replace("ROUGE-", "rouge")
     module = import_module("rouge_score.rouge_scorer")
     rouge = module.RougeScorer([kind], use_stemmer="stem" in variants)
-    return lambda pred, ref: rouge.score(ref, pred)[kind].fmeasure
+    return lambda pred, refs: rouge.score_multi(refs, pred)[kind].fmeasure
 
 
 def answer(name: str, rows: list[Any]) -> object:
@@ -45,11 +45,11 @@ def answer(name: str, rows: list[Any]) -> object:
     if name == "synonyms":
         return list(map(synonyms, rows))
     if name == "chrF:corpus":
-        predictions, references = zip(*rows, strict=True)
+        predictions, *references = zip(*rows, strict=True)
         chrf = import_module("sacrebleu").CHRF()
-        return [chrf.corpus_score(predictions, [references]).score / 100]
+        return [chrf.corpus_score(predictions, references).score / 100]
     score = scorer(name)
-    return [score(*row) for row in rows]
+    return [score(row[0], row[1:]) for row in rows]
 
 
 def main() -> None:
