@@ -8,8 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/claimgrid/claimgrid/cli/internal/submit"
 	"github.com/claimgrid/claimgrid/internal/decisions"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/internal/table"
 )
@@ -22,10 +24,11 @@ func (a *app) compareCommand() *cobra.Command {
 
 Each cell is compared with a baseline on the same items, by a paired test with
 Holm's correction. Cells on other items or other gold are refused. To compare
-files made elsewhere, store their scores first with score --out.`,
+files made elsewhere, store their scores first with score --out. DIR@N
+is run N of a folder.`,
 		Example: `  claimgrid compare results --against zero-shot --metrics METEOR
   claimgrid compare results --against system=FICL --against k=3 --only language=deu
-  claimgrid compare before after --by-name
+  claimgrid compare results@1 results --by-name
   claimgrid compare results --all-pairs --test t --format latex > tests.tex`,
 		Args: cobra.MinimumNArgs(1),
 	}
@@ -38,18 +41,9 @@ files made elsewhere, store their scores first with score --out.`,
 	command.MarkFlagsMutuallyExclusive("against", "all-pairs", "by-name")
 
 	command.RunE = func(command *cobra.Command, dirs []string) error {
-		var runs []*decisions.Run
-		for i, dir := range dirs {
-			if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-				return fault.Inputf("%s is a file, and compare takes results folders: store its scores with `claimgrid score --out DIR`", dir)
-			} else if isAmong(dir, dirs[:i]) {
-				return fault.Inputf("%s is named twice", dir)
-			}
-			run, err := decisions.Open(dir)
-			if err != nil {
-				return err
-			}
-			runs = append(runs, run)
+		runs, err := a.openRuns(command, dirs)
+		if err != nil {
+			return err
 		}
 		if options.ByName && len(runs) < 2 {
 			return fault.Inputf("--by-name compares runs: name two folders or more")
@@ -63,6 +57,31 @@ files made elsewhere, store their scores first with score --out.`,
 		return shared.print(comparison, comparison.Warnings)
 	}
 	return command
+}
+
+// openRuns opens the runs that a command names, each as DIR or DIR@N.
+func (a *app) openRuns(command *cobra.Command, names []string) ([]*decisions.Run, error) {
+	var runs []*decisions.Run
+	var homes []string
+	for _, name := range names {
+		if info, err := os.Stat(name); err == nil && !info.IsDir() {
+			return nil, fault.Inputf("%s is a file, and %s takes results folders: store its scores with `claimgrid score --out DIR`", name, command.Name())
+		}
+		run, err := decisions.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		home, err := folders.Home(name)
+		if err != nil {
+			return nil, err
+		}
+		if isAmong(home, homes) || slices.Contains(homes, home) {
+			return nil, fault.Inputf("%s is named twice", name)
+		}
+		submit.Stored{Run: run, Registry: a.registry}.FillDepths()
+		runs, homes = append(runs, run), append(homes, home)
+	}
+	return runs, nil
 }
 
 // A decisionOutput is the flags that compare and select share.

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // mostNotices is how many notices of one kind are shown; summary.json has all.
@@ -35,11 +38,11 @@ func (a *app) notices(dir string, summary *results.Summary) {
 		if use.Calls+use.Lost > 0 {
 			line += fmt.Sprintf("; %d tokens in, %d out", use.Spent.InputTokens, use.Spent.OutputTokens)
 		}
-		if use.Spent.Cost > 0 {
-			line += "; cost " + money(use.Spent.Cost)
+		if use.Spent.Cost > 0 || !use.Spent.CostKnown() {
+			line += "; cost " + costText(use.Spent)
 		}
 		if use.Lost > 0 {
-			line += fmt.Sprintf(" (with an estimate for lost replies: %d)", use.Lost)
+			line += fmt.Sprintf(" (including %s without the server's count, charged at the worst case)", english.Plural(use.Lost, "attempt", ""))
 		}
 		a.say("%s", line)
 	}
@@ -120,6 +123,14 @@ func failures(dir string, cell results.Cell) []string {
 		}
 	}
 	return []string{message}
+}
+
+// costText is money, or "unknown" if a model has no price.
+func costText(usage trace.Usage) string {
+	if !usage.CostKnown() {
+		return "unknown"
+	}
+	return money(usage.Cost)
 }
 
 // money writes a cost with enough digits to tell a small one from nothing.

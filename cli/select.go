@@ -2,27 +2,31 @@ package cli
 
 import (
 	"errors"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/cli/internal/submit"
 	"github.com/claimgrid/claimgrid/internal/decisions"
+	"github.com/claimgrid/claimgrid/results"
 )
 
 func (a *app) selectCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "select DIR",
+		Use:   "select DIR...",
 		Short: "Pick the best cell on dev, and say how much of its lead is luck",
 		Long: `Pick the best cell on dev, and say how much of its lead is luck.
 
 The choice is by the mean over the datasets, or with --per-language for each of
 them. It is shown with the cells that cannot be told apart from it, and is kept
-in DIR for submit. A test set is refused, whatever its split is called.`,
+in each DIR for submit. DIR@N is run N of a folder. Variants of the same items,
+such as a dataset and its tidied copy, are alternatives to choose among. A test
+set is refused, whatever its split is called.`,
 		Example: `  claimgrid select results
+  claimgrid select prompted tuned tuned@2
   claimgrid select results --per-language --metric METEOR
   claimgrid select results --only dataset=clean --only 'system!=large'`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MinimumNArgs(1),
 	}
 	var options decisions.SelectOptions
 	shared, flags := a.decisionFlags(command, &options.Options), command.Flags()
@@ -31,22 +35,34 @@ in DIR for submit. A test set is refused, whatever its split is called.`,
 	flags.BoolVar(&options.PerLanguage, "per-language", false, "choose for each language, or other dataset, apart")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		run, err := decisions.Open(args[0])
-		if err != nil {
-			return err
-		} else if err := shared.settle(run); err != nil {
-			return err
-		}
-		options.Vet = submit.Stored{Run: run, Registry: a.registry}.Vetter()
-		selection, err := decisions.Select(command.Context(), run, options)
+		runs, err := a.openRuns(command, args)
 		if err != nil {
 			return err
 		}
-		saveErr := selection.Save(run.Dir) // first, since a closed pipe ends the process
-		if err := errors.Join(saveErr, shared.print(selection, selection.Warnings)); err != nil {
+		if err := shared.settle(runs[0]); err != nil {
 			return err
 		}
-		a.say("The choice is in %s", filepath.Join(run.Dir, decisions.SelectionFile))
+		options.Vet = map[*decisions.Run]func(results.Cell) error{}
+		for _, run := range runs {
+			options.Vet[run] = submit.Stored{Run: run, Registry: a.registry}.Vetter()
+		}
+		selection, err := decisions.Select(command.Context(), runs, options)
+		if err != nil {
+			return err
+		}
+		paths, errs := make([]string, len(runs)), make([]error, len(runs))
+		for i, run := range runs { // first, since a closed pipe ends the process
+			paths[i], errs[i] = selection.Save(run)
+		}
+		if err := errors.Join(append(errs, shared.print(selection, selection.Warnings))...); err != nil {
+			return err
+		}
+		a.say("The choice is in %s", strings.Join(paths, " and "))
+		if len(runs) > 1 {
+			for _, folder := range selection.ChosenFolders() {
+				a.say("To submit it: claimgrid %s", selection.SubmitArguments(folder))
+			}
+		}
 		return nil
 	}
 	return command

@@ -14,7 +14,7 @@ import (
 // A blindSpot is a kind of text whose words a metric cannot see.
 type blindSpot struct {
 	hides  func(text string) bool
-	reason string // completes "METEOR says little here: "
+	reason string // for BlindWarning
 }
 
 var (
@@ -45,6 +45,11 @@ func InUnspacedScript(golds []answers.Gold) bool {
 		}
 	}
 	return spoils(hidden, len(golds))
+}
+
+// BlindWarning words an estimate's Blind for whoever reads the scores of a dataset.
+func BlindWarning(metric, dataset, reason string) string {
+	return metric + " says little on " + dataset + ": " + reason
 }
 
 // textsOf returns an item's references and its prediction.

@@ -30,3 +30,12 @@ func FormerName(name string) string {
 	}
 	return strings.Replace(name, ":"+asciiVariant, "", 1)
 }
+
+// StoredScore finds a metric among an item's scores, which may have it under its former name.
+func StoredScore(scores map[string]float64, name string) (score float64, found bool) {
+	score, found = scores[name]
+	if !found {
+		score, found = scores[FormerName(name)]
+	}
+	return score, found
+}

@@ -11,15 +11,21 @@ import (
 
 func tokens(cell *results.Cell) int { return cell.Usage.InputTokens + cell.Usage.OutputTokens }
 
+func lacksPrice(cell *results.Cell) bool { return !cell.Usage.CostKnown() }
+
+func isPaid(cell *results.Cell) bool { return cell.Usage.Cost > 0 && !lacksPrice(cell) }
+
 // sharesCost reports an output of a pass, whose other outputs may rest on some of the same calls.
 func sharesCost(cell *results.Cell) bool { return cell.Output != "" && tokens(cell) > 0 }
 
 // costPlot shows scores against what they cost, or against tokens unless every
-// model has a price. A dataset that spans languages is shown by its means. The
+// model has a price and some is not free. A dataset that spans languages is shown by its means. The
 // plot is nil unless there are two costs to compare.
 func (v *view) costPlot(metric string) *drawing.Drawing {
 	x, cost := "Cost of 1,000 items", func(c *results.Cell) float64 { return 1000 * c.Usage.Cost / float64(c.Items) }
-	if v.has(func(c *results.Cell) bool { return tokens(c) > 0 && c.Usage.Cost == 0 }) {
+	against, diamonds := "cost", "Diamonds: nothing as cheap scores higher."
+	if v.has(lacksPrice) || !v.has(isPaid) {
+		against, diamonds = "tokens", "Diamonds: nothing with as few tokens scores higher."
 		x, cost = "Tokens for an item", func(c *results.Cell) float64 { return float64(tokens(c)) / float64(c.Items) }
 	}
 	averaged := map[*results.Cell]bool{}
@@ -42,8 +48,11 @@ func (v *view) costPlot(metric string) *drawing.Drawing {
 	if len(paid) < 2 {
 		return nil
 	}
-	l.Title, l.X, l.Y = v.subtitle(metric+" against cost"), x, v.scaled(metric)
-	l.Notes = append(l.Notes, "Bars: 95% intervals.", "Diamonds: nothing as cheap scores higher.", "Training and indexing are not counted.")
+	l.Title, l.X, l.Y = v.subtitle(metric+" against "+against), x, v.scaled(metric)
+	l.Notes = append(l.Notes, "Bars: 95% intervals.", diamonds, "Training and indexing are not counted.")
+	if v.has(lacksPrice) {
+		l.Notes = append(l.Notes, unpricedNote)
+	}
 	if l.has(sharesCost) {
 		l.Notes = append(l.Notes, sharedCostNote)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/reports/internal/kde"
@@ -27,6 +28,9 @@ func (v *view) densities(dir, metric string) (map[*results.Cell][]float64, error
 			continue
 		}
 		items, err := reader.Read(cell.ID)
+		if former := metrics.FormerName(metric); err == nil && len(items) == 0 && former != metric {
+			items, err = folders.NewScoreReader(dir, former).Read(cell.ID)
+		}
 		if err != nil || len(items) == 0 { // a metric such as macro-F1 scores no single item
 			return nil, err
 		}

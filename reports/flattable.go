@@ -32,12 +32,13 @@ func (v *view) flatTable() *table.Table {
 		ofCell("mean_examples", table.Number, func(c *results.Cell) string { return exactIf(meanExamples(c)) }),
 		count("input_tokens", func(c *results.Cell) int { return c.Usage.InputTokens }),
 		count("output_tokens", func(c *results.Cell) int { return c.Usage.OutputTokens }),
-		ofCell("cost", table.Number, func(c *results.Cell) string { return exact(c.Usage.Cost) }),
+		ofCell("cost", table.Number, func(c *results.Cell) string { return exactIf(c.Usage.Cost, !lacksPrice(c)) }),
 		ofCell("limit", table.Number, func(*results.Cell) string { return v.limitText() }),
 		ofCell("incomplete", table.Text, func(c *results.Cell) string { return c.Incomplete }),
 		ofCell("cell", table.Text, func(c *results.Cell) string { return c.ID }),
 		ofCell("prepared", table.Text, func(c *results.Cell) string { return c.Prepared }),
 		ofCell("baseline", table.Text, func(c *results.Cell) string { return strconv.FormatBool(c.Baseline) }),
+		ofCell("blind", table.Text, func(c *results.Cell) string { return v.blindText(c, v.metrics...) }),
 	)
 	t := &table.Table{Groups: make([]table.Group, 1)}
 	for _, c := range columns {

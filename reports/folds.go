@@ -55,12 +55,12 @@ func (v *view) foldTable() *table.Table {
 
 // foldValues has each fold's own score, unrounded.
 func (v *view) foldValues() *table.Table {
-	t := flat([]string{"dataset", "split", "system", "metric"}, "fold", "value", "prepared", "incomplete", "limit")
+	t := flat([]string{"dataset", "split", "system", "metric"}, "fold", "value", "prepared", "incomplete", "limit", "blind")
 	for _, cell := range v.cells {
 		for _, metric := range v.metrics {
 			for i, value := range cell.Metrics[metric].Folds {
 				addRow(t, cell.Dataset, cell.Split, cell.Label(), metric, strconv.Itoa(i+1), exact(value),
-					cell.Prepared, strconv.FormatBool(incomplete(cell)), v.limitText())
+					cell.Prepared, strconv.FormatBool(incomplete(cell)), v.limitText(), v.blindText(cell, metric))
 			}
 		}
 	}

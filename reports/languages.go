@@ -60,9 +60,7 @@ func meanOf(parts []*results.Cell) *results.Cell {
 	for _, part := range parts {
 		mean.N, mean.Items, mean.Failed = mean.N+part.N, mean.Items+part.Items, mean.Failed+part.Failed
 		mean.Prepared, mean.Incomplete = cmp.Or(mean.Prepared, part.Prepared), cmp.Or(mean.Incomplete, part.Incomplete)
-		mean.Usage.InputTokens += part.Usage.InputTokens
-		mean.Usage.OutputTokens += part.Usage.OutputTokens
-		mean.Usage.Cost += part.Usage.Cost
+		mean.Usage = mean.Usage.Plus(part.Usage)
 		for name, n := range part.Counts {
 			mean.Counts[name] += n
 		}
@@ -97,13 +95,13 @@ func meanEstimate(parts []*results.Cell, metric string) metrics.Estimate {
 
 // meanTable is the unrounded form of the means, with a row for each and each metric.
 func (v *view) meanTable() *table.Table {
-	t := flat([]string{"dataset", "split", "system", "metric"}, "languages", "mean", "low", "high", "prepared", "incomplete", "limit")
+	t := flat([]string{"dataset", "split", "system", "metric"}, "languages", "mean", "low", "high", "prepared", "incomplete", "limit", "blind")
 	for _, g := range v.withMeans {
 		for _, cell := range g.cells {
 			for _, metric := range v.metrics {
 				if e := cell.Metrics[metric]; g.languages > 0 && scores(cell, metric) {
 					addRow(t, g.dataset, g.split, cell.Label(), metric, strconv.Itoa(g.languages), exact(e.Value), exact(e.CI95[0]), exact(e.CI95[1]),
-						cell.Prepared, strconv.FormatBool(incomplete(cell)), v.limitText())
+						cell.Prepared, strconv.FormatBool(incomplete(cell)), v.limitText(), v.blindText(cell, metric))
 				}
 			}
 		}

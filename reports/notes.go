@@ -14,6 +14,7 @@ import (
 const (
 	intervalNote   = "Brackets hold 95% bootstrap intervals."
 	sharedCostNote = "An output's cost includes the calls that it shares with others."
+	unpricedNote   = "A cost is unknown where a model has no price in the config."
 	incompleteNote = "some items were not tried and score zero, so the scores are lower bounds."
 )
 
@@ -50,6 +51,7 @@ func (v *view) notes(st style) []string {
 		note(v.hasEstimate(hasWideTies), "Ties: the scores that other orders of equally ranked documents would give.")
 		note(v.hasEstimate(func(e metrics.Estimate) bool { return e.N == 0 }), "A dash stands where there is no gold to score against, or the system gives no such answer.")
 		note(v.has(sharesCost), sharedCostNote)
+		note(v.has(isPaid) && v.has(lacksPrice), unpricedNote)
 		note(v.has(hasUnscored), "Of the items that were run, n have gold and are scored.")
 		note(v.has(hasFailures), lists.JoinSome(": ", "Failed items score zero and stay in n", causes(statuses))+".")
 		note(v.has(incomplete), "Incomplete: "+incompleteNote)
@@ -94,7 +96,8 @@ func (v *view) sizesNote() string {
 
 // commonNotes is what every table and plot must say of the items and cells behind it.
 func (v *view) commonNotes() []string {
-	var kinds, notes []string
+	var kinds []string
+	notes := blindNotes(v.cells, v.metrics...)
 	sets := map[string][]string{}
 	for _, cell := range v.cells {
 		if cell.Prepared != "" {

@@ -23,6 +23,7 @@ func (v *view) page(dir string, summary *results.Summary, plots []plot) []file {
 			report.Figures = append(report.Figures, page.Figure{Figure: c.Figure, Measured: c.estimate(), Mark: c.mark(), Standing: string(c.standing)})
 		}
 		report.FigureNotes = all.publishedNotes(claims, claims)
+		report.Cautions = blindNotes(all.cells, all.metrics...)
 		for _, p := range plots {
 			var svg bytes.Buffer
 			if err := p.drawing.SVG(&svg); err != nil {

@@ -282,12 +282,13 @@ func briefly(claims []claim) []claim {
 // publishedValues is the unrounded form of the table, on a scale of 0 to 1.
 func (v *view) publishedValues(claims []claim) *table.Table {
 	t := flat([]string{"source", "dataset", "split", "system", "metric"},
-		"published", "measured", "low", "high", "difference", "inside", "languages", "prepared")
+		"published", "measured", "low", "high", "difference", "inside", "languages", "prepared", "blind")
 	for _, c := range claims {
 		e, known := c.estimate(), c.measured != nil
 		addRow(t, c.Source, c.Dataset, c.Split, c.Label, c.Metric, exact(c.Value),
 			exactIf(e.Value, known), exactIf(e.CI95[0], known), exactIf(e.CI95[1], known), exactIf(e.Value-c.Value, known),
-			string(c.standing), strconv.Itoa(len(c.cells)), cmp.Or(c.measured, new(results.Cell)).Prepared)
+			string(c.standing), strconv.Itoa(len(c.cells)), cmp.Or(c.measured, new(results.Cell)).Prepared,
+			strings.Join(blindNotes(c.cells, c.Metric), " "))
 	}
 	return t
 }

@@ -184,8 +184,11 @@ func (v *view) usageColumns() []column {
 			count("Tokens in", func(c *results.Cell) int { return c.Usage.InputTokens }),
 			count("Tokens out", func(c *results.Cell) int { return c.Usage.OutputTokens }))
 	}
-	if v.has(func(c *results.Cell) bool { return c.Usage.Cost > 0 }) {
+	if v.has(isPaid) {
 		columns = append(columns, ofCell("Cost", table.Number, func(c *results.Cell) string {
+			if lacksPrice(c) {
+				return "unknown"
+			}
 			if cost := c.Usage.Cost; cost > 0 && cost < 0.0001 {
 				return "<0.0001"
 			}

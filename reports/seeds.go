@@ -66,13 +66,13 @@ func (set seedSet) spread(metric string) (mean, deviation float64, ok bool) {
 
 // seedTable is the unrounded form of the means, with a row for each set and metric.
 func (v *view) seedTable() *table.Table {
-	t := flat([]string{"dataset", "split", "system", "metric"}, "seeds", "mean", "sd", "incomplete", "limit", "prepared")
+	t := flat([]string{"dataset", "split", "system", "metric"}, "seeds", "mean", "sd", "incomplete", "limit", "prepared", "blind")
 	for _, r := range v.results() {
 		for _, metric := range v.metrics {
 			if r.seeds != nil {
 				mean, deviation, ok := r.seeds.spread(metric)
 				addRow(t, r.Dataset, r.Split, r.Label(), metric, strconv.Itoa(len(r.seeds)), exactIf(mean, ok), exactIf(deviation, ok),
-					strconv.FormatBool(r.incomplete()), v.limitText(), r.Prepared)
+					strconv.FormatBool(r.incomplete()), v.limitText(), r.Prepared, v.blindText(r.seeds[0], metric))
 			}
 		}
 	}

@@ -147,7 +147,7 @@ func (v *view) run(dir string, trials []*trial) {
 			if parts != nil {
 				return meanSamples(parts, v.metrics)
 			}
-			return paired.Read(dir, *cell, v.metrics, nil)
+			return paired.Read(dir, *cell, v.metrics, nil, paired.AsStored)
 		})
 		return samplers[cell]
 	}

@@ -36,7 +36,10 @@ func (v *view) sliceTable() *table.Table {
 		return []table.Row{row}
 	})
 	if t != nil {
-		t.Notes = slices.Concat([]string{"Seen: the item's gold is also that of a training item, so copying can find it."}, v.estimateNotes(shown), t.Notes)
+		t.Notes = slices.Concat([]string{
+			"Seen: the item's gold is also that of a training item, so copying can find it.",
+			"Systems that learn from other data have other items in each part.",
+		}, v.estimateNotes(shown), t.Notes)
 	}
 	return t
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -59,8 +60,11 @@ func newView(summary *results.Summary) *view {
 }
 
 func chosenView(summary *results.Summary, flags map[string]any) (*view, error) {
+	summary = new(*summary)
+	renamed := paired.NameApart(summary)
 	v := &view{
-		summary: summary, name: summary.Name, limit: summary.Limit, metrics: slices.Clone(summary.Metrics),
+		warnings: renamed,
+		summary:  summary, name: summary.Name, limit: summary.Limit, metrics: slices.Clone(summary.Metrics),
 		axes: map[string][]string{}, best: map[score]bool{},
 	}
 	for i := range summary.Cells {

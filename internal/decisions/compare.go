@@ -48,6 +48,7 @@ type Contrast struct {
 
 	Settings []Setting `json:"settings"` // those that differ
 	Caution  string    `json:"caution,omitempty"`
+	Blind    string    `json:"blind,omitempty"` // why the metric says little here
 }
 
 // A Side is one of the two systems of a contrast.
@@ -71,6 +72,7 @@ type bout struct {
 
 // Compare tests the cells of one run or of several against each other.
 func Compare(ctx context.Context, runs []*Run, options CompareOptions) (*Comparison, error) {
+	renamed := nameApart(runs)
 	all := entrantsOf(runs...)
 	for _, run := range runs {
 		if !slices.ContainsFunc(all, func(e *entrant) bool { return e.run == run }) {
@@ -90,24 +92,17 @@ func Compare(ctx context.Context, runs []*Run, options CompareOptions) (*Compari
 	if err != nil {
 		return nil, err
 	}
-	if err := read(ctx, all, names, options.Definitions); err != nil {
+	if err := read(ctx, all, names, options.Definitions, paired.AsToday); err != nil {
 		return nil, err
-	}
-	if len(runs) > 1 {
-		for _, e := range all {
-			e.name = e.run.Dir + ": " + e.name
-		}
 	}
 	groups, left, err := gather(groupsOf(all), runs[0], baselines, names)
 	if err != nil {
 		return nil, err
 	}
-	c.Warnings = slices.Concat(c.Warnings, left, preparations(all), limitWarnings(runs...), changes(runs))
-	var bouts []bout
-	for _, g := range groups {
-		if pairs := c.pairsOf(g, runs[0], baselines, options); pairs != nil {
-			bouts = append(bouts, bout{dataset: g.dataset, split: g.split, pairs: pairs})
-		}
+	c.Warnings = slices.Concat(c.Warnings, left, renamed, scoreWarnings(all, names), preparations(all), limitWarnings(runs...), changes(runs))
+	bouts, err := c.boutsOf(groups, runs[0], baselines, names, options)
+	if err != nil {
+		return nil, err
 	}
 	for _, b := range append(bouts, means(groups, bouts)...) {
 		for _, metric := range names {
@@ -120,6 +115,22 @@ func Compare(ctx context.Context, runs []*Run, options CompareOptions) (*Compari
 		return nil, fault.Inputf("%s", lists.JoinSome("\n", append(c.Warnings, "no two of the cells share a dataset, a split and a metric, so there is nothing to compare")...))
 	}
 	return c, nil
+}
+
+// boutsOf returns the pairs of each group that has any.
+func (c *Comparison) boutsOf(groups []*group, first *Run, baselines []*entrant, names []string, options CompareOptions) ([]bout, error) {
+	across, err := variantPairs(groups, names, options.AllPairs)
+	var bouts []bout
+	for _, g := range groups {
+		pairs := c.pairsOf(g, first, baselines, options)
+		if !options.ByName {
+			pairs = append(pairs, across[g]...)
+		}
+		if pairs != nil {
+			bouts = append(bouts, bout{dataset: g.dataset, split: g.split, pairs: pairs})
+		}
+	}
+	return bouts, err
 }
 
 // chooseEntrants applies the options' terms. It keeps a named baseline even if Only would not.
@@ -289,7 +300,7 @@ func (c *Comparison) test(ctx context.Context, b bout, metric string, test metri
 		contrasts[i], ps[i] = Contrast{
 			Dataset: b.dataset, Split: b.split, Mean: b.mean, Metric: metric,
 			System: p.system.side(metric), Against: p.against.side(metric), Difference: difference, Settings: differingSettings(p),
-			Caution: cmp.Or(p.system.caution(metric), p.against.caution(metric)),
+			Caution: cmp.Or(p.system.caution(metric), p.against.caution(metric)), Blind: p.system.blind(metric),
 		}, difference.P
 		return err
 	})
@@ -306,6 +317,9 @@ func (e *entrant) side(metric string) Side {
 		side.Cells, side.Failed, side.Value = append(side.Cells, cell.ID), side.Failed+cell.Failed, side.Value+cell.Metrics[metric].Value
 	}
 	side.Value /= float64(len(e.cells))
+	if sample := e.samples[metric]; sample.Changed {
+		side.Value = sample.Value()
+	}
 	return side
 }
 
@@ -316,4 +330,14 @@ func (e *entrant) caution(metric string) string {
 		return ""
 	}
 	return e.cell().Metrics[metric].Caution
+}
+
+// blind says why the metric says little on one of the entrant's datasets, or returns "".
+func (e *entrant) blind(metric string) string {
+	for _, cell := range e.cells {
+		if reason := cell.Metrics[metric].Blind; reason != "" {
+			return metrics.BlindWarning(metric, cell.Dataset, reason)
+		}
+	}
+	return ""
 }

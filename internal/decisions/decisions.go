@@ -24,16 +24,25 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
-// A Run is a results folder.
+// A Run is one run of a results folder.
 type Run struct {
-	Dir     string
+	Dir     string // the folder, or DIR@N
 	Summary *results.Summary
 }
 
-// Open reads the summary of the results in dir.
-func Open(dir string) (*Run, error) {
-	summary, err := results.ReadSummary(dir)
-	return &Run{filepath.Clean(dir), summary}, err
+// Open reads the summary of a run, which is named as for results.Open.
+func Open(name string) (*Run, error) {
+	summary, err := results.ReadSummary(name)
+	return &Run{filepath.Clean(name), summary}, err
+}
+
+// nameApart keeps scores of one name but of different rules apart.
+func nameApart(runs []*Run) (warnings []string) {
+	summaries := make([]*results.Summary, len(runs))
+	for i, run := range runs {
+		summaries[i] = run.Summary
+	}
+	return paired.NameApart(summaries...)
 }
 
 // Options are those that comparing and selecting share.
@@ -128,6 +137,11 @@ func entrantsOf(runs ...*Run) (all []*entrant) {
 			}
 		}
 	}
+	if len(runs) > 1 {
+		for _, e := range all {
+			e.name = e.run.Dir + ": " + e.name
+		}
+	}
 	return all
 }
 
@@ -181,14 +195,14 @@ func metricsOf(all []*entrant, asked []string) ([]string, error) {
 }
 
 // read gives the entrants their samples.
-func read(ctx context.Context, all []*entrant, names []string, definitions []metrics.Definition) error {
+func read(ctx context.Context, all []*entrant, names []string, definitions []metrics.Definition, scoring paired.Scoring) error {
 	return each(ctx, len(all), func(i int) (err error) {
 		e := all[i]
-		if e.samples, err = paired.Read(e.run.Dir, *e.cell(), names, definitions); err != nil {
+		if e.samples, err = paired.Read(e.run.Dir, *e.cell(), names, definitions, scoring); err != nil {
 			return err
 		}
 		for _, name := range names {
-			_, stored := e.cell().Metrics[name]
+			stored := e.cell().Metrics[name].N > 0
 			if _, rebuilt := e.samples[name]; stored && !rebuilt {
 				return fault.Inputf("%s: %s: the items have no scores for %s, and this program does not define it: choose other metrics", e.run.Dir, e.cell().Name(), name)
 			}
@@ -218,6 +232,31 @@ func preparations(all []*entrant) (warnings []string) {
 	for _, e := range all {
 		if cell := e.cell(); cell.Prepared != "" {
 			warnings = lists.AppendNew(warnings, fmt.Sprintf("%s %s in %s is %s data, not the split as released", cmp.Or(cell.Family, cell.Dataset), cell.Split, e.run.Dir, cell.Prepared))
+		}
+	}
+	return warnings
+}
+
+// scoreWarnings names the scores that say little, and those that are not the summary's.
+func scoreWarnings(all []*entrant, names []string) (warnings []string) {
+	for _, metric := range names {
+		for _, e := range all {
+			cell := e.cell()
+			if reason := cell.Metrics[metric].Blind; reason != "" {
+				warnings = lists.AppendNew(warnings, metrics.BlindWarning(metric, cell.Dataset, reason))
+			}
+			if !e.samples[metric].Changed {
+				continue
+			}
+			var rules []string
+			if cell.Depth > 0 {
+				rules = append(rules, fmt.Sprintf("only the first %d documents can be submitted", cell.Depth))
+			}
+			if cell.Failed > 0 && e.run.Summary.Format == 1 {
+				rules = append(rules, "a failure counts as the wrong label")
+			}
+			warnings = lists.AppendNew(warnings, lists.JoinSome(": ",
+				fmt.Sprintf("%s is scored anew here, and differs from the tables of %s", metric, e.run.Dir), strings.Join(rules, ", and ")))
 		}
 	}
 	return warnings

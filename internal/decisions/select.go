@@ -3,15 +3,10 @@ package decisions
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/paired"
@@ -19,9 +14,6 @@ import (
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 )
-
-// SelectionFile is where a results folder keeps the choice.
-const SelectionFile = "selection.json"
 
 // optimismResamples keeps the estimate's own error to a few percent of a score's standard error.
 const optimismResamples = 2000
@@ -33,15 +25,16 @@ type SelectOptions struct {
 	Split       string // if empty, dev, or else the only one that is no test split
 	PerLanguage bool   // choose for each dataset apart
 
-	// Vet, if set, returns an error for a cell whose split is a test set under another name.
-	Vet func(results.Cell) error
+	// Vet has for each run a function that returns an error for a cell whose split is a test set under another name.
+	Vet map[*Run]func(results.Cell) error
 }
 
 // A Selection is the cells chosen for submission, and why.
 type Selection struct {
-	Format int    `json:"format"`
-	Metric string `json:"metric"`
-	Split  string `json:"split"`
+	Format  int      `json:"format"`
+	Metric  string   `json:"metric"`
+	Split   string   `json:"split"`
+	Folders []string `json:"folders,omitempty"` // that were chosen from, as they were named
 	Procedure
 
 	// Overall is the choice by the unweighted mean over the datasets. It holds for
@@ -59,6 +52,10 @@ type Choice struct {
 	Datasets []string `json:"datasets"`
 	Language string   `json:"language,omitempty"` // if there is one dataset
 	N        int      `json:"n"`
+
+	// Variants lists the datasets with the same items that were not chosen.
+	Variants []string `json:"variants,omitempty"`
+	Blind    string   `json:"blind,omitempty"` // why the metric says little here
 
 	// Optimism is by how much the best score is likely to exceed that on new items.
 	Optimism float64 `json:"optimism"`
@@ -83,41 +80,84 @@ type Candidate struct {
 	Inputs []string `json:"inputs"`
 }
 
-// Select picks the best cell of a run.
-func Select(ctx context.Context, run *Run, options SelectOptions) (*Selection, error) {
-	scored := entrantsOf(run)
-	split, err := chooseSplit(run, scored, options.Split)
+// Select picks the best cell of some runs.
+func Select(ctx context.Context, runs []*Run, options SelectOptions) (*Selection, error) {
+	s := &Selection{Format: results.Format, Procedure: options.procedure(), Warnings: nameApart(runs)}
+	for _, run := range runs {
+		s.Folders = append(s.Folders, run.Dir)
+	}
+	all, err := s.admit(runs, options)
 	if err != nil {
 		return nil, err
-	}
-	scored = slices.DeleteFunc(scored, func(e *entrant) bool { return e.cell().Split != split })
-	all, err := matching(scored, options.Only)
-	if err != nil {
-		return nil, fault.Inputf("--only: %w", err)
-	}
-	s := &Selection{Format: results.Format, Split: split, Procedure: options.procedure()}
-	for _, g := range groupsOf(scored) {
-		if !slices.ContainsFunc(all, func(e *entrant) bool { return e.cell().Dataset == g.dataset }) {
-			s.Excluded = append(s.Excluded, g.dataset)
-		} else if options.Vet != nil {
-			if err := options.Vet(*g.entrants[0].cell()); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if all, s.Warnings = complete(all); all == nil {
-		return nil, fault.Inputf("no cell of %s is complete: run it again to finish it", run.Dir)
 	}
 	names, err := metricsOf(all, slices.DeleteFunc([]string{options.Metric}, func(name string) bool { return name == "" }))
 	if err != nil {
 		return nil, err
 	}
-	s.Metric, s.Warnings = names[0], slices.Concat(s.Warnings, preparations(all), limitWarnings(run))
+	s.Metric = names[0]
 	all = slices.DeleteFunc(all, func(e *entrant) bool { return e.cell().Metrics[s.Metric].N == 0 })
-	if err := read(ctx, all, names[:1], options.Definitions); err != nil {
+	for _, run := range runs {
+		if !slices.ContainsFunc(all, func(e *entrant) bool { return e.run == run }) {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("%s takes no part: none of its cells is left with a score of %s", run.Dir, s.Metric))
+		}
+	}
+	if err := read(ctx, all, names[:1], options.Definitions, paired.AsSubmitted); err != nil {
 		return nil, err
 	}
-	return s, s.chooseAll(ctx, groupsOf(all), options)
+	s.Warnings = slices.Concat(s.Warnings, scoreWarnings(all, names[:1]), preparations(all), limitWarnings(runs...), changes(runs))
+	sets, err := variantSets(groupsOf(all), names[:1])
+	if err != nil {
+		return nil, err
+	}
+	return s, s.chooseAll(ctx, sets, options)
+}
+
+// admit settles the split, and returns its complete cells that the options ask for.
+func (s *Selection) admit(runs []*Run, options SelectOptions) (all []*entrant, err error) {
+	for i, run := range runs { // each must have the split of the first
+		named := options.Split
+		if i > 0 {
+			named = s.Split
+		}
+		split, err := chooseSplit(run, entrantsOf(run), named)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 && split != s.Split {
+			return nil, fault.Inputf("%s holds scored files and %s does not: select in each apart, or use compare", runs[0].Dir, run.Dir)
+		}
+		s.Split = split
+	}
+	scored := slices.DeleteFunc(entrantsOf(runs...), func(e *entrant) bool { return e.cell().Split != s.Split })
+	if all, err = matching(scored, options.Only); err != nil {
+		return nil, fault.Inputf("--only: %w", err)
+	}
+	for _, g := range groupsOf(scored) {
+		if !slices.ContainsFunc(all, func(e *entrant) bool { return e.cell().Dataset == g.dataset }) {
+			s.Excluded = append(s.Excluded, g.dataset)
+		}
+	}
+	if err := vet(all, options); err != nil {
+		return nil, err
+	}
+	all, incomplete := complete(all)
+	if all == nil {
+		return nil, fault.Inputf("no cell of %s is complete: run it again to finish it", strings.Join(s.Folders, " or "))
+	}
+	s.Warnings = append(s.Warnings, incomplete...)
+	return all, nil
+}
+
+// vet checks one cell of each dataset of each run.
+func vet(all []*entrant, options SelectOptions) error {
+	for _, g := range groupsOf(all) {
+		for _, e := range slices.CompactFunc(g.entrants, func(a, b *entrant) bool { return a.run == b.run }) {
+			if err := options.Vet[e.run](*e.cell()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func chooseSplit(run *Run, scored []*entrant, named string) (string, error) {
@@ -145,37 +185,31 @@ func chooseSplit(run *Run, scored []*entrant, named string) (string, error) {
 	return "", fault.Inputf("%s has no scores to select by: run the grid on a dev split with gold", run.Dir)
 }
 
-func (s *Selection) chooseAll(ctx context.Context, groups []*group, options SelectOptions) error {
-	var fields [][]*entrant // one for each choice
-	perLanguage := options.PerLanguage && len(groups) > 1
-	if perLanguage {
-		for _, g := range groups {
-			fields = append(fields, g.entrants)
-		}
+func (s *Selection) chooseAll(ctx context.Context, sets []variantSet, options SelectOptions) error {
+	fields := make([]field, len(sets))
+	for i, set := range sets {
+		var warnings []string
+		fields[i], warnings = fieldOf(set, s.Metric)
+		s.Warnings = append(s.Warnings, warnings...)
 	}
-	var everywhere []*entrant
-	for _, g := range groups {
-		for _, e := range g.entrants {
-			var members []*entrant
-			for _, other := range groups {
-				members = append(members, other.named(e.name))
-			}
-			if !slices.Contains(members, nil) && g == groups[0] {
-				everywhere = append(everywhere, meanOf(members))
-			} else if slices.Contains(members, nil) && !e.cell().Baseline {
-				s.Warnings = lists.AppendNew(s.Warnings, fmt.Sprintf("%s has no part in the overall choice, because some dataset lacks it", e.name))
-			}
-		}
+	var scopes [][]field // one for each choice
+	perLanguage := options.PerLanguage && len(fields) > 1
+	if perLanguage {
+		scopes = slices.Collect(slices.Chunk(fields, 1))
+	}
+	everywhere, lacking := contest(fields)
+	for _, name := range lacking {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%s has no part in the overall choice, because some dataset lacks it", name))
 	}
 	if everywhere != nil {
-		fields = append(fields, everywhere)
+		scopes = append(scopes, fields)
 	} else if !perLanguage {
 		return fault.Inputf("no system has a complete cell on every dataset: choose with --per-language, or narrow the datasets with --only")
 	}
 
-	choices := make([]Choice, len(fields))
-	err := each(ctx, len(fields), func(i int) (err error) {
-		choices[i], err = s.choose(fields[i], options.Test)
+	choices := make([]Choice, len(scopes))
+	err := each(ctx, len(scopes), func(i int) (err error) {
+		choices[i], err = s.choose(scopes[i], options.Test)
 		return err
 	})
 	if err != nil {
@@ -194,10 +228,11 @@ func (s *Selection) chooseAll(ctx context.Context, groups []*group, options Sele
 	return nil
 }
 
-func (s *Selection) choose(field []*entrant, test metrics.Test) (Choice, error) {
-	samples := make([]metrics.Sample, len(field))
-	for i, e := range field {
-		if err := paired.Check(e.samples[s.Metric], field[0].samples[s.Metric]); err != nil {
+func (s *Selection) choose(fields []field, test metrics.Test) (Choice, error) {
+	entrants, _ := contest(fields)
+	samples := make([]metrics.Sample, len(entrants))
+	for i, e := range entrants {
+		if err := paired.Check(e.samples[s.Metric], entrants[0].samples[s.Metric]); err != nil {
 			return Choice{}, err
 		}
 		samples[i] = e.samples[s.Metric].Sample
@@ -209,7 +244,7 @@ func (s *Selection) choose(field []*entrant, test metrics.Test) (Choice, error) 
 	var best Candidate
 	var others []Candidate
 	var ps []float64
-	for i, e := range field {
+	for i, e := range entrants {
 		candidate := Candidate{Side: e.side(s.Metric), Baseline: e.cell().Baseline, Share: made.Shares[i], HolmP: 1, Close: true}
 		for _, cell := range e.cells {
 			candidate.Inputs = append(candidate.Inputs, cell.Inputs)
@@ -221,7 +256,7 @@ func (s *Selection) choose(field []*entrant, test metrics.Test) (Choice, error) 
 		if candidate.Behind, err = test.Compare(samples[i], samples[made.Best]); err != nil {
 			return Choice{}, err
 		}
-		candidate.Caution = cmp.Or(e.caution(s.Metric), field[made.Best].caution(s.Metric))
+		candidate.Caution = cmp.Or(e.caution(s.Metric), entrants[made.Best].caution(s.Metric))
 		others, ps = append(others, candidate), append(ps, candidate.Behind.P)
 	}
 	for i, p := range metrics.Holm(ps) {
@@ -229,68 +264,20 @@ func (s *Selection) choose(field []*entrant, test metrics.Test) (Choice, error) 
 	}
 	slices.SortStableFunc(others, func(a, b Candidate) int { return cmp.Compare(b.Value, a.Value) })
 	c := Choice{N: samples[0].Len(), Optimism: made.Optimism, Expected: best.Value - made.Optimism, Candidates: append([]Candidate{best}, others...)}
-	for _, cell := range field[0].cells {
+	c.Blind = entrants[made.Best].blind(s.Metric)
+	for k, cell := range entrants[made.Best].cells {
 		c.Datasets = append(c.Datasets, cell.Dataset)
+		c.Variants = append(c.Variants, slices.DeleteFunc(slices.Clone(fields[k].datasets), func(name string) bool { return name == cell.Dataset })...)
 	}
 	if len(c.Datasets) == 1 {
-		c.Language = field[0].cell().Language
+		c.Language = entrants[made.Best].cell().Language
 	}
 	return c, nil
 }
 
 func (c Choice) name() string {
 	if len(c.Datasets) == 1 {
-		return c.Datasets[0]
+		return strings.Join(slices.Concat(c.Datasets, c.Variants), " or ")
 	}
 	return fmt.Sprintf("the mean of %d", len(c.Datasets))
-}
-
-// Save keeps the selection in the results folder.
-func (s *Selection) Save(dir string) error {
-	data, err := json.MarshalIndent(s, "", " ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteFile(filepath.Join(dir, SelectionFile), append(data, '\n'))
-}
-
-// ReadSelection returns the selection that was saved in a run's folder.
-func ReadSelection(run *Run) (*Selection, error) {
-	path := filepath.Join(run.Dir, SelectionFile)
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Inputf("nothing has been chosen in %s: run `claimgrid select` on it, or name a system with --use", run.Dir)
-	}
-	s := new(Selection)
-	if err == nil {
-		err = json.Unmarshal(data, s)
-	}
-	if err == nil && (s.Format != results.Format || s.Overall == nil && len(s.Each) == 0) {
-		err = errors.New("it holds no choice that this claimgrid can read")
-	}
-	if err != nil {
-		return nil, fault.Inputf("%s: %w; run `claimgrid select` again", path, err)
-	}
-	return s, nil
-}
-
-// For returns the cell that was chosen for a dataset. If that took no part, it is
-// the choice for its language, or else the overall one, or else nil.
-func (s *Selection) For(run *Run, dataset, language string) (*results.Cell, error) {
-	choice := s.Overall
-	if i := slices.IndexFunc(s.Each, func(c Choice) bool { return slices.Contains(c.Datasets, dataset) }); i >= 0 {
-		choice = &s.Each[i]
-	} else if i := slices.IndexFunc(s.Each, func(c Choice) bool { return c.Language == language }); i >= 0 && language != "" {
-		choice = &s.Each[i]
-	}
-	if choice == nil || len(choice.Candidates) == 0 {
-		return nil, nil
-	}
-	best, k := choice.Candidates[0], max(0, slices.Index(choice.Datasets, dataset))
-	for i, cell := range run.Summary.Cells {
-		if k < len(best.Cells) && k < len(best.Inputs) && cell.ID == best.Cells[k] && cell.Inputs == best.Inputs[k] {
-			return &run.Summary.Cells[i], nil
-		}
-	}
-	return nil, fault.Inputf("%s has been run with other settings or data since %s was chosen: run `claimgrid select` again", run.Dir, best.Name)
 }

@@ -25,6 +25,9 @@ func differingSettings(p pair) []Setting {
 			maps.DeleteFunc(all, func(key, _ string) bool { return key != "pred" && key != "column" })
 		}
 	}
+	if p.system.run == p.against.run {
+		first["dataset"], second["dataset"] = p.system.table(), p.against.table()
+	}
 	differing := []Setting{}
 	for _, key := range lists.AppendNew(slices.Sorted(maps.Keys(first)), slices.Sorted(maps.Keys(second))...) {
 		if first[key] != second[key] {

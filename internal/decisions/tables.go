@@ -186,7 +186,7 @@ func sentences(warnings []string) (notes []string) {
 // Flat returns the comparison unrounded, with one value in each column.
 func (c *Comparison) Flat() *table.Table {
 	t := &table.Table{Groups: make([]table.Group, 1), Columns: columns(table.Text, "dataset", "split", "metric", "system", "against", "value", "against_value",
-		"difference", "ci95_low", "ci95_high", "n", "p", "p_holm", "verdict", "wins", "ties", "losses", "settings", "caution")}
+		"difference", "ci95_low", "ci95_high", "n", "p", "p_holm", "verdict", "wins", "ties", "losses", "settings", "caution", "blind")}
 	for _, x := range c.Contrasts {
 		var settings []string
 		for _, s := range x.Settings {
@@ -195,7 +195,7 @@ func (c *Comparison) Flat() *table.Table {
 		d := x.Difference
 		t.Groups[0] = append(t.Groups[0], row(x.Dataset, x.Split, x.Metric, x.System.Name, x.Against.Name, exact(x.System.Value), exact(x.Against.Value),
 			exact(d.Value), exact(d.CI95[0]), exact(d.CI95[1]), strconv.Itoa(d.N), exact(d.P), exact(x.HolmP), x.verdict(),
-			strconv.Itoa(d.Wins), strconv.Itoa(d.Ties), strconv.Itoa(d.Losses), strings.Join(settings, ", "), x.Caution))
+			strconv.Itoa(d.Wins), strconv.Itoa(d.Ties), strconv.Itoa(d.Losses), strings.Join(settings, ", "), x.Caution, x.Blind))
 	}
 	return t
 }
@@ -255,7 +255,7 @@ func (s *Selection) Table(style Style) *table.Table {
 // Flat returns every candidate unrounded, with one value in each column.
 func (s *Selection) Flat() *table.Table {
 	t := &table.Table{Groups: make([]table.Group, 1), Columns: columns(table.Text,
-		"dataset", "split", "metric", "system", "value", "n", "chosen", "close", "difference", "p_holm", "share_best", "optimism")}
+		"dataset", "split", "metric", "system", "value", "n", "chosen", "close", "difference", "p_holm", "share_best", "optimism", "blind")}
 	for _, c := range s.choices() {
 		for i, x := range c.Candidates {
 			optimism := ""
@@ -263,7 +263,7 @@ func (s *Selection) Flat() *table.Table {
 				optimism = exact(c.Optimism)
 			}
 			t.Groups[0] = append(t.Groups[0], row(c.name(), s.Split, s.Metric, x.Name, exact(x.Value), strconv.Itoa(c.N),
-				strconv.FormatBool(i == 0), strconv.FormatBool(x.Close), exact(x.Behind.Value), exact(x.HolmP), exact(x.Share), optimism))
+				strconv.FormatBool(i == 0), strconv.FormatBool(x.Close), exact(x.Behind.Value), exact(x.HolmP), exact(x.Share), optimism, c.Blind))
 		}
 	}
 	return t

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io/fs"
 	"math"
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -35,7 +34,11 @@ func (o Answer) Failed() bool { return o.Status != "ok" }
 // fast as Items. Predictions take longer, so they are read only on request,
 // and then with their whole rankings.
 func ReadAnswers(dir, cellID string, predictions bool) ([]Answer, error) {
-	all, ok := skimAnswers(os.DirFS(dir), cellID, predictions)
+	folder, err := results.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	all, ok := skimAnswers(folder, cellID, predictions)
 	if !ok {
 		all = nil
 		for answer, err := range results.Items[Answer](dir, cellID) {
@@ -46,7 +49,7 @@ func ReadAnswers(dir, cellID string, predictions bool) ([]Answer, error) {
 		}
 	}
 	if predictions && slices.ContainsFunc(all, func(o Answer) bool { return len(o.Prediction.Ranking) == storedHits }) {
-		if err := extendRankings(os.DirFS(dir), cellID, all); err != nil {
+		if err := extendRankings(folder, cellID, all); err != nil {
 			return nil, fault.Inputf("%s: %w", dir, err)
 		}
 	}

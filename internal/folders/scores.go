@@ -5,8 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
-	"os"
-	"path/filepath"
+	"path"
 	"strconv"
 
 	"github.com/claimgrid/claimgrid/results"
@@ -48,10 +47,14 @@ func (r *ScoreReader) Read(cellID string) ([]float64, error) {
 
 func (r *ScoreReader) skim(cellID string) (values []float64, ok bool) {
 	// Only a plain key is sure to be spelled here as it is in the file.
-	if !filepath.IsLocal(cellID) || bytes.ContainsAny(r.key, `\}`) {
+	if bytes.ContainsAny(r.key, `\}`) {
 		return nil, false
 	}
-	f, err := os.Open(filepath.Join(r.dir, cellsFolder, cellID, itemsFile))
+	folder, err := results.Open(r.dir)
+	if err != nil {
+		return nil, false
+	}
+	f, err := folder.Open(path.Join(cellsFolder, cellID, itemsFile))
 	if err != nil {
 		return nil, false
 	}

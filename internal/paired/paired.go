@@ -4,118 +4,47 @@
 package paired
 
 import (
-	"cmp"
 	"fmt"
 	"hash/maphash"
-	"math"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/metrics"
-	"github.com/claimgrid/claimgrid/results"
 )
 
 // A Sample is one cell's results on one metric, or the mean of several cells'.
 // It holds a few numbers for each item, and no text but ids.
 type Sample struct {
 	metrics.Sample
-	parts []part
+	Changed bool // its value is not the summary's, because of the Scoring
+	parts   []part
 }
 
 // A part says what one cell was scored on.
 type part struct {
-	cell, signature string
-	items           []item // by id
+	cell       string
+	signatures []string // of the rules that give this sample; the first was asked for
+	items      []item   // by id
 }
 
 type item struct {
 	id   string
-	gold [3]uint64 // hashes of its text, label and judgments; 0 for what it lacks
-}
-
-// Read returns a cell's samples by metric, for those of the names that the cell
-// has. Pooled metrics are recomputed from the predictions, which takes their
-// definitions; nil stands for the built-in ones. One that has none is left out.
-func Read(dir string, cell results.Cell, names []string, definitions []metrics.Definition) (map[string]Sample, error) {
-	if definitions == nil {
-		definitions = metrics.Builtins()
-	}
-	var means []string
-	var pooled []metrics.Metric
-	for _, name := range names {
-		if _, ok := cell.Metrics[name]; !ok {
-			continue
-		}
-		parsed, err := metrics.Parse(definitions, []string{name}, metrics.Options{Labels: cell.Labels, Language: cell.Language})
-		if err == nil && parsed[0].Pool != nil {
-			pooled = append(pooled, parsed[0])
-		} else {
-			means = append(means, name)
-		}
-	}
-	samples := map[string]Sample{}
-	if len(means)+len(pooled) == 0 {
-		return samples, nil
-	}
-	outcomes, err := folders.ReadAnswers(dir, cell.ID, len(pooled) > 0)
-	if err != nil {
-		return nil, err
-	}
-	// In order of id, two files that list the items differently still pair.
-	slices.SortStableFunc(outcomes, func(a, b folders.Answer) int { return cmp.Compare(a.ID, b.ID) })
-	items := make([]item, len(outcomes))
-	sheet := metrics.NewSheet(pooled, len(outcomes))
-	for i, o := range outcomes {
-		items[i] = item{o.ID, fingerprint(o.Gold)}
-		sheet.Score(i, metrics.Case{Gold: o.Gold, Prediction: o.Prediction, Failed: o.Failed(), Checks: o.Scores})
-	}
-
-	add := func(name string, sample metrics.Sample, covered []int) {
-		p := part{cell: fmt.Sprintf("%q in %s", cell.Name(), dir), signature: cell.Metrics[name].Signature, items: items}
-		if len(covered) < len(items) {
-			p.items = make([]item, len(covered))
-			for k, i := range covered {
-				p.items[k] = items[i]
-			}
-		}
-		samples[name] = Sample{sample, []part{p}}
-	}
-	for _, m := range pooled {
-		sample, covered := sheet.Sample(m.Name)
-		add(m.Name, sample, covered)
-	}
-	for _, name := range means {
-		if scores, covered := scoresOf(outcomes, name); len(covered) > 0 || len(outcomes) == 0 {
-			add(name, metrics.Scores(scores), covered)
-		}
-	}
-	for _, name := range names {
-		if s, ok := samples[name]; ok && (s.Len() != cell.Metrics[name].N || math.Abs(s.Value()-cell.Metrics[name].Value) > 1e-9) {
-			return nil, fault.Inputf("%s: %s: the stored items give %s %.6g over %d items, but the summary has %.6g over %d: run it again",
-				dir, cell.Name(), name, s.Value(), s.Len(), cell.Metrics[name].Value, cell.Metrics[name].N)
-		}
-	}
-	return samples, nil
-}
-
-func scoresOf(outcomes []folders.Answer, metric string) (scores []float64, covered []int) {
-	for i, o := range outcomes {
-		if score, ok := o.Scores[metric]; ok {
-			scores, covered = append(scores, score), append(covered, i)
-		}
-	}
-	return scores, covered
+	gold [3]uint64 // hashes of its texts, label and judgments; 0 for what it lacks
 }
 
 var hashSeed = maphash.MakeSeed()
 
 func fingerprint(gold answers.Gold) (hashes [3]uint64) {
-	for k, text := range []string{gold.Text, gold.Label} {
+	texts := append([]string{gold.Text}, gold.OtherTexts...)
+	slices.Sort(texts) // references count in any order, and once
+	for _, text := range slices.Compact(texts) {
 		if text != "" {
-			hashes[k] = maphash.String(hashSeed, text)
+			hashes[0] += maphash.String(hashSeed, text)
 		}
+	}
+	if gold.Label != "" {
+		hashes[1] = maphash.String(hashSeed, gold.Label)
 	}
 	for id, grade := range gold.Relevance {
 		hashes[2] += maphash.String(hashSeed, id) * uint64(2*grade+1)
@@ -129,6 +58,7 @@ func Mean(samples ...Sample) Sample {
 	var mean Sample
 	for _, s := range samples {
 		mean.Sample, mean.parts = metrics.Average(mean.Sample, s.Sample), append(mean.parts, s.parts...)
+		mean.Changed = mean.Changed || s.Changed
 	}
 	return mean
 }
@@ -154,6 +84,33 @@ func Check(a, b Sample) error {
 	return nil
 }
 
+// Overlap reports whether two cells' samples share most of the smaller one's ids, all with the same gold.
+func Overlap(a, b Sample) bool { return 2*sharedItems(a, b) > min(a.Len(), b.Len()) }
+
+// SameItems reports whether two cells' samples have the same ids and gold.
+func SameItems(a, b Sample) bool { return a.Len() == b.Len() && sharedItems(a, b) == a.Len() }
+
+// sharedItems counts the ids that two cells have in common. It is 0 if the gold of one differs.
+func sharedItems(a, b Sample) int {
+	if len(a.parts) != 1 || len(b.parts) != 1 {
+		return 0
+	}
+	shared := 0
+	for first, second := a.parts[0].items, b.parts[0].items; len(first) > 0 && len(second) > 0; {
+		switch {
+		case first[0].id < second[0].id:
+			first = first[1:]
+		case first[0].id > second[0].id:
+			second = second[1:]
+		case !first[0].agrees(second[0]):
+			return 0
+		default:
+			shared, first, second = shared+1, first[1:], second[1:]
+		}
+	}
+	return shared
+}
+
 func (p part) mismatch(other part) string {
 	for i := range max(len(p.items), len(other.items)) {
 		const format = "they are on different items (%d and %d), and only the %s has item %q"
@@ -173,8 +130,8 @@ func (p part) mismatch(other part) string {
 	switch {
 	case differing != nil:
 		return fmt.Sprintf("their gold differs in %d of %d items, such as item %q", len(differing), len(p.items), differing[0])
-	case p.signature != other.signature:
-		return fmt.Sprintf("they were scored differently, by %s and by %s", p.signature, other.signature)
+	case !slices.ContainsFunc(p.signatures, func(signature string) bool { return slices.Contains(other.signatures, signature) }):
+		return fmt.Sprintf("they were scored differently, by %s and by %s", p.signatures[0], other.signatures[0])
 	}
 	return ""
 }

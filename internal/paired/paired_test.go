@@ -57,7 +57,7 @@ func store(t *testing.T, rank int) (dir string, cell results.Cell) {
 
 func read(t *testing.T, dir string, cell results.Cell) map[string]paired.Sample {
 	t.Helper()
-	samples, err := paired.Read(dir, cell, names, nil)
+	samples, err := paired.Read(dir, cell, names, nil, paired.AsStored)
 	if err != nil || len(samples) != len(names) {
 		t.Fatalf("got %v, %v", samples, err)
 	}
@@ -91,7 +91,7 @@ func TestEditedItems(t *testing.T) {
 		if err := os.WriteFile(path, []byte(strings.Replace(string(text), c.old, c.replacement, 1)), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := paired.Read(dir, cell, names, nil); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+		if _, err := paired.Read(dir, cell, names, nil, paired.AsStored); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %s: got %v, want %q", c.replacement, err, c.want)
 		}
 	}

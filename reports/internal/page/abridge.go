@@ -12,6 +12,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/results"
 )
 
 // What a list shows of a text, in characters, and of a ranking.
@@ -80,7 +82,22 @@ type row struct {
 	Scores  map[string]float64 `json:"scores,omitempty"`
 }
 
-func rowOf(record []byte) (any, error) {
+// rowsOf is rowOf, with each score under the name that the cell has for it.
+func rowsOf(cell results.Cell) func(record []byte) (any, error) {
+	return func(record []byte) (any, error) {
+		r, err := rowOf(record)
+		stored := r.Scores
+		r.Scores = map[string]float64{}
+		for metric := range cell.Metrics {
+			if score, found := metrics.StoredScore(stored, metric); found {
+				r.Scores[metric] = score
+			}
+		}
+		return r, err
+	}
+}
+
+func rowOf(record []byte) (row, error) {
 	var item struct {
 		ID, Status string
 		Prediction struct {
@@ -91,7 +108,7 @@ func rowOf(record []byte) (any, error) {
 		Scores map[string]float64
 	}
 	if err := json.Unmarshal(withoutTrace(record), &item); err != nil {
-		return nil, err
+		return row{}, err
 	}
 	r := row{ID: item.ID, Label: item.Prediction.Label, Scores: item.Scores}
 	var hits []string

@@ -69,7 +69,7 @@ func writeItems(out io.Writer, dir string, cells []results.Cell, batches []batch
 		pack("inputs", b, abridge(dir, ids[0], inputOf), share.share(1, 4))
 		each := share.share(1, 2*len(places))
 		for i, place := range places {
-			pack("rows", place, abridge(dir, ids[i], rowOf), each)
+			pack("rows", place, abridge(dir, ids[i], rowsOf(cells[place])), each)
 		}
 		pack("records", b, interleave(dir, ids), share)
 		if err != nil {

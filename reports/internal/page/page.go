@@ -13,8 +13,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/claimgrid/claimgrid/internal/folders"
@@ -36,7 +34,8 @@ type Report struct {
 	Figures []Figure         `json:"figures"`
 	Plots   []Plot           `json:"plots"`
 
-	FigureNotes []string `json:"figure_notes"` // those under the table of published figures
+	FigureNotes []string `json:"figure_notes"`       // those under the table of published figures
+	Cautions    []string `json:"cautions,omitempty"` // of metrics that say little on some dataset
 }
 
 // A Figure is a published score with what the run measured for it.
@@ -58,7 +57,7 @@ type Plot struct {
 func (r Report) Write(w io.Writer) error { return r.write(w, wholeBudget) }
 
 func (r Report) write(w io.Writer, whole budget) error {
-	config, err := os.ReadFile(filepath.Join(r.Dir, folders.ConfigFile))
+	config, err := folders.ReadFile(r.Dir, folders.ConfigFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

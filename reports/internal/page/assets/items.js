@@ -17,8 +17,10 @@ async function omission(cell) {
 }
 
 function showAnswer(row, language) {
-  if (row.failure) return badge(row.failure, "bad");
-  return [row.label && badge(row.label, "right" in row ? (row.right ? "good" : "bad") : "faint"), row.answer && text(row.answer, language)];
+  return [
+    row.failure && [badge(row.failure, "bad"), " "],
+    row.label && badge(row.label, "right" in row ? (row.right ? "good" : "bad") : "faint"), row.answer && text(row.answer, language),
+  ];
 }
 
 /** The columns that say what an item is. Its id links to its whole record in some cells. */

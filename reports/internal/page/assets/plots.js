@@ -59,7 +59,7 @@ function scatter(points, xLabel, yLabel) {
 
 function costView() {
   const prices = new Map([
-    cells.some((cell) => cell.usage?.cost) && ["cost", { of: (cell) => cell.usage?.cost ?? 0, show: money }],
+    cells.some(costOf) && ["cost", { of: costOf, show: money }],
     cells.some(tokens) && ["tokens", { of: tokens, show: (n) => count(Math.round(n)) }],
   ].filter(Boolean));
   if (!prices.size || !metrics.length) return notice(prices.size ? "No cell has a score." : "No cell used a model's tokens, so none has a cost.");
@@ -67,11 +67,16 @@ function costView() {
   const state = stateOf("cost"), plot = h("div");
   const update = () => {
     const price = prices.get(state.price), head = `${state.price} for 1,000 items`;
-    const points = groups.get(state.group).filter((cell) => estimate(cell, state.metric) && !cell.incomplete)
+    const scored = groups.get(state.group).filter((cell) => estimate(cell, state.metric) && !cell.incomplete);
+    const unpriced = scored.filter((cell) => price.of(cell) === undefined);
+    const points = scored.filter((cell) => !unpriced.includes(cell))
       .map((cell) => ({ cell, x: (1000 * price.of(cell)) / cell.items, ...cell.metrics[state.metric] }));
-    fill(plot, !points.length ? notice("No complete cell of this split has that score.") : [
+    const leftOut = unpriced.length > 0 &&
+      notice("Left out, because a model has no price and so the cost is unknown: ", unpriced.map((cell, i) => [i > 0 && ", ", named(cell.label)]), ".");
+    fill(plot, !points.length ? leftOut || notice("No complete cell of this split has that score.") : [
+      leftOut,
       h("div", { class: "card" }, scatter(points, head, state.metric)),
-      h("p", { class: "faint small" }, "The line joins the cells that no other beats at the same cost or less. Bars are 95% intervals. ",
+      h("p", { class: "faint small" }, `The line joins the cells that no other beats for the same ${state.price} or less. Bars are 95% intervals. `,
         "A cell's cost is that of its items' calls, whether paid for in this run or an earlier one. Training and a corpus's embeddings are not counted, and incomplete cells are left out."),
       table("Score against cost", [
         { head: "System", value: (point) => point.cell.label, show: (point) => cellLink(point.cell) },

@@ -13,7 +13,14 @@ function interval([low, high]) {
 }
 
 function money(cost) {
+  if (cost === undefined) return "unknown";
   return cost > 0 && cost < 0.0001 ? "<0.0001" : cost.toFixed(4);
+}
+
+/** Returns undefined if a model has no price. Format 1 stored a bare 0 for that. */
+function costOf(cell) {
+  const { cost = 0, free, unpriced } = cell.usage ?? {};
+  return !unpriced && (cost > 0 || free || !tokens(cell)) ? cost : undefined;
 }
 
 function tokens(cell) {
@@ -88,8 +95,7 @@ function scoreColumns() {
       show: (cell) => [h("span", { class: cell.failed > 0 && "bad" }, count(cell.failed)),
         Object.entries(cell.statuses ?? {}).map(([status, n]) => h("div", { class: "faint small" }, `${count(n)} ${status}`))] },
     cells.some(tokens) && counted("Tokens", tokens),
-    cells.some((cell) => cell.usage?.cost) &&
-      { head: "Cost", number: true, value: (cell) => cell.usage?.cost ?? 0, show: (cell) => money(cell.usage?.cost ?? 0) },
+    cells.some(costOf) && { head: "Cost", number: true, value: costOf, show: (cell) => money(costOf(cell)) },
     cells.some((cell) => warningsOf(cell).length) && {
       head: "Warnings", class: "warnings", value: (cell) => warningsOf(cell).length,
       show: (cell) => warningsOf(cell).length > 0 &&
@@ -156,9 +162,10 @@ function scoresView() {
   return [
     warnings.length > 0 && h("details", { class: "notice", open: warnings.length <= 3 },
       h("summary", null, `Warnings about the run (${warnings.length})`), warnings.map((warning) => text(warning))),
+    report.cautions?.map((caution) => notice(named(caution))),
     controls, scoreTable,
     h("p", { class: "faint small" },
-      "Brackets and bars hold 95% bootstrap intervals. Bold marks the best of a dataset and split. Failed items score zero and stay in n. ",
+      "Brackets and bars hold 95% bootstrap intervals. Bold marks the best of a dataset and split. Failed items stay in n, and score zero on the part that failed. ",
       cautions.size > 0 && `An interval with a question mark is likely too narrow, because ${[...cautions].join(", or ")}. `,
       cells.some((cell) => cell.prepared) && "A tag beside a dataset says how its split was changed: scores on it are not those of the published split. ",
       "Choose a system to see its items."),

@@ -1,0 +1,20 @@
+package submit
+
+// FillDepths gives the cells of format 1 their task's official limit, which they
+// did not store. It goes by the run's config, so it needs the data at hand.
+func (s Stored) FillDepths() {
+	if s.Summary.Format > 1 {
+		return
+	}
+	experiment, _ := s.load(s.Summary.Cells) // scored files have none, and name their format
+	for i := range s.Summary.Cells {
+		cell := &s.Summary.Cells[i]
+		name, _ := cell.Params["format"].(string)
+		if experiment != nil {
+			name, _, _ = experiment.File(cell.Dataset, cell.Split)
+		}
+		if format, err := s.Registry.Format(name); err == nil {
+			cell.Depth = format.Depth
+		}
+	}
+}
