@@ -51,8 +51,8 @@ func TestFailuresHaveTheirOwnColumnOfTheConfusionMatrix(t *testing.T) {
 	dir, cell, ranker := t.TempDir(), scored("d", "s", 0.5), scored("d", "ranker", 0.5)
 	cell.Labels, ranker.Labels, ranker.ID = []string{"True", "False", "Conflicting"}, []string{"True", "False"}, "ranker"
 	storeItems(t, dir, "id", []results.Item{
-		item("True", "True", "ok"), item("True", "False", "ok"), item("True", "False", "ok"), item("False", "False", "ok"),
-		item("False", "False", "cut-off"), item("True", "", "refused"), item("", "True", "ok"),
+		item("True", "True", "ok"), item("True", "False", "ok"), item("True", "False", "ok"), item("False", "False", "cut-off"),
+		item("False", "", "cut-off"), item("True", "", "refused"), item("", "True", "ok"),
 	})
 	storeItems(t, dir, "ranker", []results.Item{item("True", "", "ok")})
 	summary := &results.Summary{Cells: []results.Cell{cell, ranker}}

@@ -33,7 +33,7 @@ func TestPublishedFiguresStandBesideTheMeasured(t *testing.T) {
 			"inside the measured interval: 2 of 3.", "Measured with weights-a.")
 	}
 	checkLines(t, tables["differences"], "| deu | −0.4510! | – |", "| fra | +0.2000 | – |", "| Mean | 0.0000 | – |")
-	checkLines(t, tables["published.csv"], "A paper,claims/deu,dev,outsider,MAP,0.9,,,,,not run,0,\n")
+	checkLines(t, tables["published.csv"], "A paper,claims/deu,dev,outsider,MAP,0.9,,,,,not run,0,,\n")
 	checkLines(t, markdown(t, summary, map[string]any{"scale": 100})["published"], "| 55.1 | 10.00 [5.0, 55.0] | −45.10 | no |")
 
 	var printed strings.Builder

@@ -82,7 +82,7 @@ func TestEditedItems(t *testing.T) {
 	for _, c := range []struct{ old, replacement, want string }{
 		{`,"input":`, `, "input" : `, ""},
 		{`"accuracy":1`, `"accuracy":0`, "the stored items give accuracy 0.75 over 4 items"},
-		{`"status":"ok"`, `"status":"refused"`, "the stored items give strict-macro-F1"},
+		{`"prediction":{"label":`, `"prediction":{"text":`, "the stored items give strict-macro-F1"},
 		{`"scores":{`, `"scores":[`, "line 1"},
 	} {
 		dir, cell := store(t, 1)
