@@ -62,7 +62,9 @@ type Split struct {
 	// do, and says what is missing. No method should run on such a split.
 	ScoreOnly string
 
-	idColumn string // the name that the config gives the column of ids, which predictions may use too
+	// These two serve to pair a prediction file's rows with the items.
+	numbered    bool // the ids are only row numbers
+	fileColumns func() (fileColumns, error)
 }
 
 // A Document is a text that can be retrieved or shown as evidence.

@@ -44,28 +44,19 @@ func escapedSpace(text string) (space []byte, size int) {
 	return space, size
 }
 
-// places maps the ids of a split to their places in it.
+// places maps ids to their places in a list.
 type places map[string]int
 
-func placesOf(split *Split) places {
-	p := make(places, len(split.Items))
-	for i, item := range split.Items {
-		p[item.Input.ID] = i
+func placesOf(ids []string) places {
+	p := make(places, len(ids))
+	for i, id := range ids {
+		p[id] = i
 	}
-	for i, item := range split.Items { // a data frame writes the id 11 as 11.0
-		whole := records.Whole(item.Input.ID)
+	for i, id := range ids { // a data frame writes the id 11 as 11.0
+		whole := records.Whole(id)
 		if _, taken := p[whole]; !taken {
 			p[whole] = i
 		}
-	}
-	return p
-}
-
-// rowNumbers returns the places of n rows under their numbers from 0.
-func rowNumbers(n int) places {
-	p := make(places, n)
-	for i := range n {
-		p[strconv.Itoa(i)] = i
 	}
 	return p
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -74,10 +75,9 @@ func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
 	if r.found["group"] > 0 {
 		r.ungrouped.warn(file, "rows with an empty group, which cross-validation may part from the rest of their document")
 	}
-	split := &Split{Items: r.items}
-	if chosen := columns.parts["id"]; len(chosen) == 1 && !columns.byNumber() {
-		split.idColumn = chosen[0].Name()
-	}
+	split := &Split{Items: r.items, numbered: r.named == 0}
+	ids := split.ids()
+	split.fileColumns = sync.OnceValues(func() (fileColumns, error) { return readFileColumns(spec, l.tableLayout(columns), ids) })
 	if err := r.settleLabels(split, spec); err != nil {
 		return nil, err
 	}

@@ -1,192 +1,292 @@
 package datasets
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/records"
 )
 
-// pairByID returns each gold item's answer, or nil for one that has none.
-func pairByID(file *records.Reader, all []answer, fields *predictionFields, gold *Split) ([]*answer, error) {
-	ids := make([]string, len(all))
-	for k, a := range all {
-		ids[k] = a.id
-	}
-	places, numbered := placesOf(gold), countsFrom(0, gold.ids())
-	if fields.byIndex && !numbered {
-		rows := rowNumbers(len(gold.Items))
-		switch asIDs, asRows := places.order(ids), rows.order(ids); {
-		case asIDs == nil:
-			places, numbered = rows, true
-		case asRows != nil && !slices.Equal(asIDs, asRows):
-			return nil, fault.Inputf("%s: %v could hold row numbers or the gold's ids, which pair differently: call it \"id\", or remove it to pair by position", file.Name, fields.key)
+// noItem is the place in an order of a row that belongs to no item. An order
+// gives, for each row of a prediction file, the place of its item in the gold.
+const noItem = -1
+
+// A pairing finds the item of each row of a prediction file. Rows pair by what
+// the file shares with the gold, and by position only if nothing contradicts that.
+type pairing struct {
+	file    *records.Reader
+	fields  *predictionFields
+	gold    *Split
+	answers []answer
+	columns []*column // all but the predictions
+
+	links, doubtful []link
+}
+
+func newPairing(file *records.Reader, fields *predictionFields, all []answer, columns []*column) *pairing {
+	p := &pairing{file: file, fields: fields, gold: fields.gold, answers: all}
+	for _, own := range columns {
+		if fields.isPrediction(own) {
+			continue
+		}
+		p.columns = append(p.columns, own)
+		for _, l := range (linker{fields, fields.goldColumns}).linksOf(own) {
+			if l.doubtful {
+				p.doubtful = append(p.doubtful, l)
+			} else {
+				p.links = append(p.links, l)
+			}
 		}
 	}
-	aligned := make([]*answer, len(gold.Items))
+	return p
+}
+
+// aligned returns each gold item's answer, or nil for one that has none.
+func (p *pairing) aligned() ([]*answer, error) {
+	order, by, err := p.order()
+	if err != nil {
+		return nil, err
+	}
+	if order == nil {
+		return p.byBlankRows()
+	}
+	if err := p.contradiction(order, by); err != nil {
+		return nil, err
+	}
+	p.warnOfChangedTexts(order)
+	aligned := make([]*answer, len(p.gold.Items))
 	var unknown, missing []string
-	for k := range all {
-		a := &all[k]
-		switch i, ok := places.find(a.id); {
-		case !ok && numbered: // numbers from 1 would pair every row with its neighbour
-			file.Failf(a.line, "there is no item %s: the gold's rows are numbered from 0 to %d. Number these alike, or remove the column to pair by position", records.Quote(a.id), len(gold.Items)-1)
-		case !ok:
-			unknown = append(unknown, a.id)
-		case aligned[i] != nil:
-			file.Failf(a.line, "the id %s is also that of %s %d: keep one", records.Quote(a.id), file.Unit, aligned[i].line)
-		default:
-			aligned[i] = a
+	for row, item := range order {
+		if item == noItem {
+			unknown = append(unknown, by.values[row])
+		} else {
+			aligned[item] = &p.answers[row]
 		}
 	}
 	for i, a := range aligned {
 		if a == nil {
-			missing = append(missing, gold.Items[i].Input.ID)
+			missing = append(missing, p.gold.Items[i].Input.ID)
 		}
 	}
-	if len(unknown) == len(all) || len(unknown) > len(all)/2 && len(missing) > len(aligned)/2 {
-		return nil, fault.Inputf("%s and the gold share %d ids of %d: it has %s where the gold has %s. If its ids are row numbers from 0, call their column \"index\"",
-			file.Name, len(all)-len(unknown), len(aligned), records.Quote(unknown[0]), records.Quote(missing[0]))
-	}
-	if len(unknown) > 0 && len(missing) > 0 && len(all) == len(aligned) && (countsFrom(0, ids) || countsFrom(1, ids)) {
-		return nil, fault.Inputf("%s: its ids count the rows from %s, and the gold has no id %s, so pairing by them would shift the rows: give the gold's ids, or remove the column to pair by position",
-			file.Name, ids[0], records.Quote(unknown[0]))
-	}
-	warnIDs(file, "ids that the gold lacks, which are ignored", unknown)
-	warnIDs(file, "items that have no row, and count as failures", missing)
-	return aligned, file.Err()
-}
-
-// pairByPosition pairs rows in order. In one column a blank row is an empty
-// prediction, if the counts agree that way and not without.
-func pairByPosition(file *records.Reader, all []answer, fields *predictionFields, gold *Split) ([]*answer, error) {
-	want, between := len(gold.Items), 0
-	for _, a := range all {
-		between += a.blanks
-	}
-	keepBlanks := fields.oneColumn && len(all) < want && len(all)+between <= want && want <= len(all)+between+file.Blanks
-	if len(all) != want && !keepBlanks {
-		rows := strconv.Itoa(len(all)) + " rows"
-		if blanks := between + file.Blanks; fields.oneColumn && blanks > 0 {
-			rows += " and " + strconv.Itoa(blanks) + " blank ones"
-		}
-		if file.Headerless && len(all) == want+1 {
-			rows += " (if the first is a header, call it \"prediction\")"
-		}
-		return nil, fault.Inputf("%s has %s but the gold has %d, and there are no ids to pair them by", file.Name, rows, want)
-	}
-	if fields.oneColumn && fields.text != nil && hasRowNames(all) {
-		return nil, fault.Inputf("%s has one column, but each row starts with its number and a delimiter: put a header of two names above them, or remove the numbers", file.Name)
-	}
-	if err := checkOrder(file, all, fields, gold); err != nil {
-		return nil, err
-	}
-	aligned := make([]*answer, 0, want)
-	for i, a := range all {
-		for above := a.blanks; keepBlanks && above > 0; above-- {
-			aligned = append(aligned, &answer{line: a.line - above})
-		}
-		aligned = append(aligned, &all[i])
-	}
-	for len(aligned) < want {
-		aligned = append(aligned, &answer{line: aligned[len(aligned)-1].line + 1})
-	}
+	warnIDs(p.file, "ids that the gold lacks, which are ignored", unknown)
+	warnIDs(p.file, "items that have no row, and count as failures", missing)
 	return aligned, nil
 }
 
-// hasRowNames recognises rows that are numbered in a column which the header
-// leaves out, as R's write.table does. The numbers would be scored as text.
-func hasRowNames(all []answer) bool {
-	numbers := make([]string, len(all))
-	for i, a := range all {
-		end := strings.IndexAny(a.Text, "\t,;")
-		if end < 0 {
-			return false
-		}
-		numbers[i] = strings.Trim(a.Text[:end], `"`)
+// order returns the best order and the column that gives it, which is nil for
+// position. The order is nil if there is no such column and the counts differ.
+func (p *pairing) order() ([]int, *column, error) {
+	if l, ok := p.sharedIDs(); ok {
+		order, err := p.byID(l.own, l.gold)
+		return order, l.own, err
 	}
-	return len(all) > 1 && (countsFrom(0, numbers) || countsFrom(1, numbers))
+	if order, by := p.byAllShared(); order != nil {
+		return order, by, nil
+	}
+	if own, gold := p.unsharedIDs(); own != nil {
+		order, err := p.byID(own, gold) // it says what is wrong with them
+		return order, own, err
+	}
+	return p.byNumbersOrPosition()
 }
 
-// checkOrder refuses to pair by position when a column under an unknown name,
-// such as a data frame's index, shows that the rows have been sorted or
-// shuffled. Copies of the inputs are better evidence, and compareTexts has those.
-func checkOrder(file *records.Reader, all []answer, fields *predictionFields, gold *Split) error {
-	if all[0].input != "" {
-		return nil
+// sharedIDs returns the link of a column of ids, and prefers one that is called so.
+func (p *pairing) sharedIDs() (link, bool) {
+	for _, l := range p.links {
+		if p.fields.isKey(l.own) && l.gold.isUnique() {
+			return l, true
+		}
 	}
-	for c, column := range fields.unnamedIDs {
-		ids := make([]string, len(all))
-		for k, a := range all {
-			ids[k] = a.unnamedIDs[c]
+	for _, l := range p.links {
+		if l.named && l.gold.holdsIDs() {
+			return l, true
 		}
-		order, what, name := placesOf(gold).order(ids), "the gold's ids", "id"
-		if order == nil {
-			order, what, name = rowNumbers(len(all)).order(ids), "row numbers", "index"
+	}
+	return link{}, false
+}
+
+// unsharedIDs returns a column of ids that are not the gold's, with the gold's
+// column, if the files share nothing else. The file is then for other items.
+func (p *pairing) unsharedIDs() (*column, *goldColumn) {
+	gold := p.fields.goldColumns
+	if slices.ContainsFunc(p.links, func(l link) bool { return sharesMost(l.own, l.gold) }) ||
+		slices.ContainsFunc(p.doubtful, func(l link) bool { return p.fields.isKey(l.own) }) {
+		return nil, nil
+	}
+	for _, own := range p.columns {
+		namesake := gold.namesake(own)
+		switch {
+		case own.values == nil, p.fields.ownOutput.Has(own.folded), own.isFrameIndex() && own.countsRows():
+		case namesake != nil && namesake.holdsIDs():
+			return own, namesake
+		case p.fields.index.Has(own.folded):
+			return own, rowNumberColumn(0, len(p.gold.Items))
+		case p.fields.id.Has(own.folded):
+			return own, gold.ids
 		}
-		untouched := frameIndex().Has(records.Fold(column.Name())) && countsFrom(0, ids)
-		if !untouched && !slices.IsSorted(order) {
-			return fault.Inputf("%s: the column %v holds %s in another order than the gold's: call it %q to pair by it, or remove it to pair by position", file.Name, column, what, name)
+	}
+	return nil, nil
+}
+
+// byAllShared pairs rows by all their shared columns together, such as a headline
+// and the id of its article. It returns nil unless that leaves no choice that matters.
+func (p *pairing) byAllShared() ([]int, *column) {
+	links := slices.DeleteFunc(slices.Clone(p.links), func(l link) bool { return !l.isComplete() })
+	if !slices.ContainsFunc(links, func(l link) bool { return l.gold.role != labelRole }) {
+		return nil, nil
+	}
+	joined := func(key func(link) string) string {
+		var all strings.Builder
+		for _, l := range links {
+			all.WriteString(key(l) + "\x00")
 		}
+		return all.String()
+	}
+	waiting := map[string][]int{} // the items that have no row yet
+	for i, item := range p.gold.Items {
+		key := joined(func(l link) string { return l.gold.keys[i] })
+		if twins := waiting[key]; twins != nil && !areAlike(item, p.gold.Items[twins[0]]) {
+			return nil, nil
+		}
+		waiting[key] = append(waiting[key], i)
+	}
+	order, paired := make([]int, len(p.answers)), 0
+	for row := range order {
+		key := joined(func(l link) string { return l.own.keys[row] })
+		switch items, known := waiting[key]; {
+		case !known:
+			order[row] = noItem
+		case len(items) == 0:
+			return nil, nil
+		default:
+			order[row], waiting[key], paired = items[0], items[1:], paired+1
+		}
+	}
+	if paired < min(len(order), len(p.gold.Items)) {
+		return nil, nil
+	}
+	return order, links[0].own
+}
+
+// areAlike reports whether two items could swap their predictions with no effect on any score.
+func areAlike(a, b Item) bool {
+	return a.Input.Text == b.Input.Text && reflect.DeepEqual(a.Gold, b.Gold)
+}
+
+// A reading is one order that a file's rows may be in.
+type reading struct {
+	link  // that gives it; empty for position
+	order []int
+}
+
+// byNumbersOrPosition takes the one order that the shared columns do not contradict.
+func (p *pairing) byNumbersOrPosition() ([]int, *column, error) {
+	all := p.readings()
+	if len(all) == 0 {
+		return nil, nil, nil
+	}
+	left := slices.DeleteFunc(slices.Clone(all), func(r reading) bool { return p.contradiction(r.order, r.own) != nil })
+	if len(left) == 0 {
+		left = all[:1] // the caller words its contradiction
+	}
+	for _, other := range left[1:] {
+		if !slices.Equal(other.order, left[0].order) {
+			return nil, nil, p.ambiguity(left[0], other)
+		}
+	}
+	return left[0].order, left[0].own, p.checkRowNames()
+}
+
+// readings returns position, if it is possible, and then the order of each doubtful link.
+func (p *pairing) readings() (all []reading) {
+	links := p.doubtful
+	// A column that is called an id or an index is meant for pairing, so it rules out the others.
+	keys := slices.DeleteFunc(slices.Clone(links), func(l link) bool { return !p.fields.isKey(l.own) })
+	if len(keys) > 0 {
+		links = keys
+	}
+	if len(p.answers) == len(p.gold.Items) && (len(keys) == 0 || keys[0].own.countsRows()) {
+		position := make([]int, len(p.answers))
+		for row := range position {
+			position[row] = row
+		}
+		all = append(all, reading{order: position})
+	}
+	for _, l := range links {
+		all = append(all, reading{l, placesOf(l.gold.values).order(l.own.values)})
+	}
+	return all
+}
+
+// ambiguity words two readings that differ. Only the first can be position.
+func (p *pairing) ambiguity(first, second reading) error {
+	gold := second.gold
+	if first.gold != nil && !first.gold.unnamed {
+		gold = first.gold
+	}
+	meaning, cure := "numbers of the gold's rows", `count them from 0 and call the column "index"`
+	switch {
+	case gold.role == idRole:
+		meaning, cure = "the gold's ids", `call the column "id"`
+	case !gold.unnamed:
+		meaning, cure = fmt.Sprintf("the values of the gold's column %q", gold.name), `give both columns one name, such as "key"`
+	}
+	return fault.Inputf("%s: the column %q could hold %s or be another numbering, and the rows pair differently: "+
+		"if it holds those, %s; if the rows are in the gold's order, remove the column", p.file.Name, second.own.name, meaning, cure)
+}
+
+// contradiction refuses an order under which a shared column has the values of other rows.
+func (p *pairing) contradiction(order []int, by *column) error {
+	for _, l := range p.links {
+		rows := l.moved(order)
+		// One changed text may equal another by chance.
+		if len(rows) == 0 || l.own == by || len(rows) == 1 && l.gold.holdsTexts() {
+			continue
+		}
+		var moved tally
+		for _, row := range rows {
+			moved.addIf(true, p.answers[row].line)
+		}
+		cure := "so the rows are out of order: restore the gold's order, or give each row its id"
+		if by != nil {
+			cure = fmt.Sprintf("when the rows pair by the column %q: mend or remove whichever of the two is wrong", by.name)
+		}
+		return fault.Inputf("%s: %d %s are those of other rows of the gold (%s), %s", p.file.Name, moved.n, p.valuesOf(l), moved.where(p.file), cure)
 	}
 	return nil
 }
 
-// compareTexts checks a file's copies of the gold's texts. Small differences
-// get a warning. Texts that are other items' show that the pairing is wrong.
-func compareTexts(file *records.Reader, aligned []*answer, fields *predictionFields, gold *Split) error {
-	inputs := copies{what: "claim texts", got: func(a *answer) string { return a.input }, want: func(item Item) string { return item.Input.Text }}
-	if fields.task == Normalize {
-		inputs.what = "posts"
-	}
-	if err := inputs.compare(file, aligned, gold); err != nil || fields.texts == nil {
-		return err
-	}
-	return copies{what: "reference texts", got: func(a *answer) string { return a.reference }, want: func(item Item) string { return item.Gold.Text }}.compare(file, aligned, gold)
-}
-
-type copies struct {
-	what string
-	got  func(*answer) string
-	want func(Item) string
-}
-
-func (c copies) compare(file *records.Reader, aligned []*answer, gold *Split) error {
-	var differ, moved tally
-	var known map[string]bool
-	for i, a := range aligned {
-		if a == nil {
+// warnOfChangedTexts counts the file's copies of the gold's texts that differ from them.
+func (p *pairing) warnOfChangedTexts(order []int) {
+	for _, l := range p.links {
+		if !l.named || !l.gold.holdsTexts() {
 			continue
 		}
-		got, want := strings.TrimSpace(c.got(a)), strings.TrimSpace(c.want(gold.Items[i]))
-		if got == "" || want == "" || got == want {
-			continue
-		}
-		if differ.addIf(true, a.line); known == nil {
-			known = map[string]bool{}
-			for _, item := range gold.Items {
-				known[bare(c.want(item))] = true
+		var differ tally
+		for row, item := range order {
+			if got := l.own.values[row]; item != noItem && got != "" && l.gold.values[item] != "" {
+				differ.addIf(got != l.gold.values[item], p.answers[row].line)
 			}
 		}
-		moved.addIf(bare(got) != bare(want) && known[bare(got)], a.line)
+		if differ.n > 0 {
+			p.file.Warnf("%d %s differ from the gold file's (%s); the rows are paired all the same, and scored against the gold file",
+				differ.n, p.valuesOf(l), differ.where(p.file))
+		}
 	}
-	if moved.n > 1 {
-		return fault.Inputf("%s: %d %s are those of other rows of the gold (%s), so the rows are out of order: restore the gold's order, or give each row its id", file.Name, moved.n, c.what, moved.where(file))
-	}
-	if differ.n > 0 {
-		file.Warnf("%d %s differ from the gold file's (%s); the rows are paired all the same, and scored against the gold file", differ.n, c.what, differ.where(file))
-	}
-	return nil
 }
 
-// bare keeps the letters, marks and digits of a text, in lower case.
-func bare(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, text)
+// valuesOf words what a link's columns hold.
+func (p *pairing) valuesOf(l link) string {
+	switch {
+	case l.gold.role == referenceRole:
+		return "reference texts"
+	case l.gold.role == inputRole && p.fields.task == Normalize:
+		return "posts"
+	case l.gold.role == inputRole:
+		return "claim texts"
+	}
+	return fmt.Sprintf("values of the column %q", l.own.name)
 }

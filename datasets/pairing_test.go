@@ -65,9 +65,10 @@ func TestShuffledRowsAreNeverPairedByPosition(t *testing.T) {
 		"object of records": {`{"c":{"label":"z"},"a":{"label":"x"},"b":null}`, []string{"x", "!", "z"}, []string{"empty predictions"}},
 		"null comes first":  {`{"b":null,"c":{"label":"z"},"a":{"label":"x"}}`, []string{"x", "!", "z"}, []string{"empty predictions"}},
 		"records with ids":  {`{"0":{"id":"c","pred":"z"},"1":{"id":"a","pred":"x"},"2":{"id":"b","pred":"y"}}`, right, nil},
+		"another name":      {"uid,prediction\nc,z\nb,y\na,x\n", right, nil},
 	}, map[string]string{
-		"uid,prediction\nc,z\nb,y\na,x\n": `the column "uid" holds the gold's ids in another order`,
-		",prediction\n2,z\n1,y\n0,x\n":    `holds row numbers in another order than the gold's: call it "index"`,
+		"key,prediction\nd,x\ne,y\nf,z\n": `share 0 ids of 3`,
+		",prediction\n2,z\n1,y\n0,x\n":    `could hold numbers of the gold's rows or be another numbering`,
 	})
 }
 
@@ -82,7 +83,8 @@ func TestRowNumbersDoNotPassForIDs(t *testing.T) {
 	shuffled := loadText(t, "table", "id,text,label\n2,A,x\n0,B,y\n1,C,z\n")
 	checkPredictions(t, datasets.Classify, shuffled, map[string]predictionCase{
 		"frame index": {",label\n0,x\n1,y\n2,z\n", right, nil},
-	}, map[string]string{"index,label\n2,x\n0,y\n1,z\n": "could hold row numbers or the gold's ids"})
+		"same order":  {"index,label\n2,x\n0,y\n1,z\n", right, nil},
+	}, map[string]string{"index,label\n1,z\n0,y\n2,x\n": "could hold the gold's ids or be another numbering"})
 
 	named := load(t, "table", "", keys{"path": write(t, "g.csv", "idx,text,label\n2,A,x\n0,B,y\n1,C,z\n"), "columns": keys{"id": "idx"}})
 	equal(t, said(predict(t, "idx,label\n2,x\n0,y\n1,z\n", datasets.Classify, named)), right)
@@ -110,12 +112,11 @@ func TestARecordWithoutItsPredictionIsAFailure(t *testing.T) {
 	equal(t, got.Rows[0].Ranking, []hit{{ID: "7", Score: 1}, {ID: "8", Score: 0.5}})
 }
 
-func TestAColumnThatMayBeGoldIsPointedOut(t *testing.T) {
+func TestAColumnThatMayBeGoldIsRefused(t *testing.T) {
 	gold := loadText(t, "table", "text,label\nA,x\n")
 	checkPredictions(t, datasets.Classify, gold, map[string]predictionCase{
-		"alone":       {"input,output\nA,x\n", []string{"x"}, nil},
-		"with a rest": {"input,answer,response\nA,x,y\n", []string{"x"}, []string{`if that is a copy of the gold and they are in "response"`}},
-	}, nil)
+		"alone": {"input,output\nA,x\n", []string{"x"}, nil},
+	}, map[string]string{"input,answer,response\nA,x,y\n": `"answer" may be a copy of the gold, with the predictions in "response"`})
 }
 
 func TestColumnsOrWrappedRecordsAreExplained(t *testing.T) {

@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,23 +10,26 @@ import (
 	"github.com/claimgrid/claimgrid/internal/records"
 )
 
-// predictionFields finds the columns of a prediction file.
+// predictionFields finds the columns that hold a file's predictions.
 type predictionFields struct {
 	task    Task
-	gold    *Split
 	options predictionOptions
-	chosen  string // the column that the user named
+	order   rankOrder // of the evidence
 
-	// The names under which things may stand. Those of a prediction come in
-	// tiers: beside a column "prediction", a column "label" is a copy of the gold.
-	id, index, input, reference, evidence, noise records.Field
-	labels, texts                                []records.Field
+	gold        *Split
+	goldColumns *goldColumns
+	goldIDs     records.Field // the names of the gold file's columns of ids
+	goldPlaces  []places      // their values
+
+	// The usual names of things. Those of a prediction come in tiers: beside a
+	// column "prediction", a column "label" is a copy of the gold.
+	id, index, input, reference, goldLabel, evidence records.Field
+	ownOutput                                        records.Field // what else a system writes, whatever the gold has under that name
+	labels, texts                                    []records.Field
 
 	// What settle found.
-	key, label, text *records.Field
-	byIndex          bool // key counts rows from 0, whatever the gold's ids
-	oneColumn        bool
-	unnamedIDs       []records.Field // in a file without a key, the columns that may be one
+	label, text *records.Field
+	oneColumn   bool
 }
 
 // frameIndex is the column in which a data frame saves its index.
@@ -36,16 +38,18 @@ func frameIndex() records.Field { return records.Named("", "Unnamed: 0") }
 // eitherSide has the names that stand for predictions in some files and for gold in others.
 func eitherSide() records.Field { return records.Named("output", "answer") }
 
-func newPredictionFields(task Task, gold *Split, options []PredictionOption) *predictionFields {
+func newPredictionFields(task Task, gold *Split, options predictionOptions) (*predictionFields, error) {
 	predicted := records.Named("prediction", "predictions", "predicted", "pred", "predict", "model_output", records.ValueName).Or(eitherSide())
+	truth := records.Named("ground_truth", "reference", "gold")
 	f := &predictionFields{
-		task: task, gold: gold,
+		task: task, gold: gold, options: options, order: rankOrder{chosen: options.order},
 		id:        records.Named("json_file_id", "Sentence_id", "ClasSentence_id", "id", "item_id", "claim_id", "rumor_id", "query_id", "qid", "tweet_id"),
 		index:     records.Named("index", "idx"),
 		input:     records.Named("claim", "text", "rumor", "Headline", "statement", "sentence", "post", "query", "input"),
-		reference: records.Named("ground_truth_claim", "ground_truth", "reference", "gold", "gold_label", "true_label"),
+		reference: truth.Or(records.Named("ground_truth_claim")),
+		goldLabel: truth.Or(records.Named("gold_label", "true_label")),
 		evidence:  records.Named("predicted_evidence"),
-		noise:     records.Named("run_id", "Body ID", "score", "confidence", "probability").Or(frameIndex()),
+		ownOutput: records.Named("run_id", "score", "confidence", "probability", "rank"),
 	}
 	labels := []records.Field{
 		records.Named("predicted_label", "pred_label", "predicted_verdict", "predicted_class", "predicted_stance", "y_pred"),
@@ -61,12 +65,12 @@ func newPredictionFields(task Task, gold *Split, options []PredictionOption) *pr
 	default:
 		f.labels = []records.Field{labels[0].Or(predicted), labels[1]}
 	}
-	if own := records.Fold(gold.idColumn); own != "" && (!f.known().Has(own) || f.id.Or(f.index).Has(own)) {
-		f.id = records.Named(gold.idColumn).Or(f.id)
+	var err error
+	if f.goldColumns, err = goldColumnsOf(gold, f); err != nil {
+		return nil, err
 	}
-	f.options = gatherOptions(options)
-	f.chosen = f.options.column
-	return f
+	f.goldIDs, f.goldPlaces = f.goldColumns.idColumns()
+	return f, nil
 }
 
 func (f *predictionFields) layout() records.Layout {
@@ -76,8 +80,8 @@ func (f *predictionFields) layout() records.Layout {
 		return layout
 	}
 	known := f.known()
-	if f.chosen != "" {
-		return records.Layout{Header: records.Named(f.chosen).In, Wanted: fmt.Sprintf("the column %q", f.chosen), Pairs: true}
+	if f.options.column != "" {
+		return records.Layout{Header: records.Named(f.options.column).In, Wanted: fmt.Sprintf("the column %q", f.options.column), Pairs: true}
 	}
 	// A line of prose may have a word like "claim" between its commas, but its other cells are long.
 	isHeader := func(names []string) bool {
@@ -91,12 +95,14 @@ func (f *predictionFields) nameColumns(first, second []string) (names []string, 
 	if slices.Equal(first, []string{"", "0"}) { // a data frame of one unnamed column
 		return []string{"", "prediction"}, true
 	}
-	places := placesOf(f.gold)
 	fits := func(row []string) bool {
 		if len(row) != len(first) {
 			return false
 		}
-		_, isID := places.find(strings.TrimSpace(row[0]))
+		isID := slices.ContainsFunc(f.goldPlaces, func(ids places) bool {
+			_, found := ids.find(strings.TrimSpace(row[0]))
+			return found
+		})
 		_, isLabel := f.gold.Label(row[1])
 		return isID || records.IsDigits(row[0]) || isLabel && f.texts == nil
 	}
@@ -114,8 +120,8 @@ func (f *predictionFields) suffices(row *records.Row) bool {
 		return f.evidence.In(row.Folded)
 	case f.task == Justify && len(f.gold.Labels) > 0 && !f.labels[0].In(row.Folded):
 		return false
-	case f.chosen != "":
-		return records.Named(f.chosen).In(row.Folded)
+	case f.options.column != "":
+		return records.Named(f.options.column).In(row.Folded)
 	}
 	_, tiers := f.main()
 	return slices.ContainsFunc(row.Folded, func(name string) bool { return tiers[0].Has(name) && !eitherSide().Has(name) })
@@ -131,9 +137,6 @@ func (f *predictionFields) main() (**records.Field, []records.Field) {
 
 // settle chooses the columns from a row that has all of the file's names.
 func (f *predictionFields) settle(file *records.Reader, row *records.Row) {
-	if i := row.Index(f.id.Or(f.index)); i >= 0 {
-		f.key, f.byIndex = fieldAt(row, i), !f.id.Has(row.Folded[i])
-	}
 	f.oneColumn = file.Header != nil && len(slices.DeleteFunc(slices.Clone(file.Header), isBlank)) == 1
 	if file.Headerless && f.oneColumn && f.texts != nil {
 		file.Warnf("no header is recognised, so the first line, %s, is read as a prediction", records.Quote(row.Values[0].Text))
@@ -142,16 +145,13 @@ func (f *predictionFields) settle(file *records.Reader, row *records.Row) {
 		row.Need(f.evidence)
 	}
 	f.settlePredictions(file, row)
-	if f.key == nil {
-		f.findUnnamedIDs(row)
-	}
 }
 
 func (f *predictionFields) settlePredictions(file *records.Reader, row *records.Row) {
 	main, tiers := f.main()
-	chosen := f.chosen != "" && f.task != Retrieve
+	chosen := f.options.column != "" && f.task != Retrieve
 	if chosen {
-		field := records.Named(f.chosen)
+		field := records.Named(f.options.column)
 		*main = &field
 		row.Need(field)
 	} else {
@@ -164,40 +164,44 @@ func (f *predictionFields) settlePredictions(file *records.Reader, row *records.
 			f.label = pick(row, f.labels[1:])
 		}
 	}
-	if chosen || f.task == Retrieve || plain && !eitherSide().In(row.Folded) {
+	if chosen || f.task == Retrieve || f.text != nil || f.label != nil {
 		return
 	}
 	spare := f.spareColumns(row)
-	switch found := cmp.Or(f.text, f.label); {
-	case found != nil && len(spare) > 0:
-		file.Warnf("the predictions are read from %v: if that is a copy of the gold and they are in %s, name the column with --column", found, records.Listed(spare))
-	case found != nil:
-	case len(spare) == 1:
-		only := records.Named(spare[0])
-		*main = &only
-		file.Warnf("the predictions are read from %v, the only column that is nothing else", only)
-	default:
-		row.Failf("it is not clear which of %s holds the predictions: name the column with --column, or call it \"prediction\"", records.Listed(row.Names))
+	if len(spare) != 1 {
+		row.Failf(`it is not clear which of %s holds the predictions: name the column with --column, or call it "prediction"`, records.Listed(row.Names))
+		return
 	}
+	only := records.Named(spare[0])
+	*main = &only
+	file.Warnf("the predictions are read from %v, the only column that is nothing else", only)
 }
 
-// findUnnamedIDs notes the columns without a meaning whose first value is an id or a row number.
-func (f *predictionFields) findUnnamedIDs(row *records.Row) {
-	known, places := f.known(), placesOf(f.gold)
-	for i, name := range row.Folded {
-		first := strings.TrimSpace(row.Values[i].Text)
-		if main, _ := f.main(); known.Has(name) || *main != nil && (*main).Has(name) || slices.Index(row.Folded, name) < i {
-			continue
-		}
-		if _, isID := places.find(first); isID || records.IsDigits(first) {
-			f.unnamedIDs = append(f.unnamedIDs, *fieldAt(row, i))
-		}
-	}
+// isKey reports whether a column is called an id or an index.
+func (f *predictionFields) isKey(c *column) bool { return f.id.Has(c.folded) || f.index.Has(c.folded) }
+
+func (f *predictionFields) isPrediction(c *column) bool {
+	return f.label != nil && f.label.Has(c.folded) || f.text != nil && f.text.Has(c.folded)
 }
 
-// known returns every name that has a meaning in a prediction file.
+// mayBeGold reports whether predictions were taken, unasked, from a column with a name that gold has too.
+func (f *predictionFields) mayBeGold(read records.Field) bool {
+	name := records.Fold(read.Name())
+	if f.task == Retrieve || f.options.column != "" && name == records.Fold(f.options.column) {
+		return false
+	}
+	isPlain := func(tiers []records.Field) bool { return tiers != nil && tiers[0].Has(name) }
+	return eitherSide().Has(name) || !isPlain(f.labels) && !isPlain(f.texts) || f.goldColumns.namesake(&column{folded: name}) != nil
+}
+
+// besidePredictions returns the names of the columns that never hold the predictions.
+func (f *predictionFields) besidePredictions() records.Field {
+	return f.id.Or(f.index).Or(f.goldIDs).Or(f.input).Or(f.reference).Or(f.goldLabel).Or(f.evidence).Or(f.ownOutput).Or(frameIndex())
+}
+
+// known returns the names that mark a header.
 func (f *predictionFields) known() records.Field {
-	known := f.id.Or(f.index).Or(f.input).Or(f.reference).Or(f.evidence)
+	known := f.id.Or(f.index).Or(f.goldIDs).Or(f.input).Or(f.reference).Or(f.goldLabel).Or(f.evidence)
 	for _, tier := range slices.Concat(f.labels, f.texts) {
 		known = known.Or(tier)
 	}
@@ -210,7 +214,7 @@ func fieldAt(row *records.Row, i int) *records.Field {
 }
 
 func (f *predictionFields) spareColumns(row *records.Row) (spare []string) {
-	known := f.known().Or(f.noise)
+	known := f.known().Or(f.besidePredictions()).Or(records.Named("Body ID"))
 	for i, name := range row.Folded {
 		if !known.Has(name) {
 			spare = append(spare, row.Names[i])
@@ -237,16 +241,10 @@ func pick(row *records.Row, tiers []records.Field) *records.Field {
 }
 
 // read takes a JSON record that lacks its prediction for one that has null.
-func (f *predictionFields) read(row *records.Row) answer {
-	a := answer{line: row.Line, input: row.Get(f.input).Text, reference: row.Get(f.reference).Text}
-	var id records.Value
-	if f.key != nil {
-		id = row.Get(*f.key)
-	}
-	if id.Kind != records.Missing {
-		a.id = row.ID(id, "the id")
-	} else if f.key != nil || row.Index(f.id) >= 0 {
-		row.Failf("some records have an id and some have none: give one to each, or to none")
+func (f *predictionFields) read(row *records.Row, number int) answer {
+	a := answer{row: number, line: row.Line}
+	if i := row.Index(f.id); i >= 0 {
+		row.Text(row.Values[i], "the id") // refuses a frame that was saved by columns
 	}
 	if f.label != nil {
 		a.Label = row.Text(row.Get(*f.label), "the predicted label")
@@ -254,19 +252,12 @@ func (f *predictionFields) read(row *records.Row) answer {
 	if f.text != nil {
 		a.Text = row.Text(row.Get(*f.text), "the prediction")
 	}
-	for _, column := range f.unnamedIDs {
-		id := ""
-		if i := slices.IndexFunc(row.Folded, column.Has); i >= 0 {
-			id = strings.TrimSpace(row.Values[i].Text)
-		}
-		a.unnamedIDs = append(a.unnamedIDs, id)
-	}
-	a.Ranking = readEvidence(row, row.Get(f.evidence))
+	a.Ranking = f.order.listed(readEvidence(row, row.Get(f.evidence)))
 	return a
 }
 
-// readEvidence reads lists of account, id, text and score. Those without a
-// score, and bare ids, are in rank order.
+// readEvidence reads lists of account, id, text and score, in the file's order.
+// Those without a score, and bare ids, get one that keeps that order.
 func readEvidence(row *records.Row, v records.Value) []answers.Hit {
 	var hits []answers.Hit
 	seen := map[string]bool{}
@@ -287,6 +278,5 @@ func readEvidence(row *records.Row, v records.Value) []answers.Hit {
 		}
 		seen[hit.ID], hits = true, append(hits, hit)
 	}
-	slices.SortFunc(hits, answers.Compare)
 	return hits
 }

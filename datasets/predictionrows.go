@@ -6,14 +6,20 @@ import (
 	"github.com/claimgrid/claimgrid/internal/records"
 )
 
-// gatherAnswers reads the rows of a prediction file. JSON records need not all
+// gatherAnswers reads the rows and the columns of a prediction file. JSON records need not all
 // have the same keys, so they wait until one shows where the predictions are.
-func gatherAnswers(file *records.Reader, fields *predictionFields) (all []answer) {
+func gatherAnswers(file *records.Reader, fields *predictionFields) ([]answer, []*column) {
+	var all []answer
 	var waiting []records.Row
+	columns := newColumnSet(file)
+	read := func(row *records.Row) {
+		all = append(all, fields.read(row, len(all)))
+		columns.add(row)
+	}
 	settle := func() {
 		fields.settle(file, union(waiting))
 		for i := range waiting {
-			all = append(all, fields.read(&waiting[i]))
+			read(&waiting[i])
 		}
 		waiting = nil
 	}
@@ -23,7 +29,7 @@ func gatherAnswers(file *records.Reader, fields *predictionFields) (all []answer
 			row = spread(row, fields.id)
 		}
 		if all != nil {
-			all = append(all, fields.read(row))
+			read(row)
 		} else if waiting = append(waiting, *row); file.Header != nil || fields.suffices(row) {
 			settle()
 		} else {
@@ -34,7 +40,7 @@ func gatherAnswers(file *records.Reader, fields *predictionFields) (all []answer
 	if waiting != nil && file.Err() == nil {
 		settle()
 	}
-	return all
+	return all, columns.columns()
 }
 
 // union returns the first row with the fields that only later ones have.

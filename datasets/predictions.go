@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,15 +22,18 @@ type Predictions struct {
 // A PredictionRow is the answer for one item.
 type PredictionRow struct {
 	answers.Prediction
-	Failure string // why the item has no usable prediction; empty if it has one
+	Failure string // why the prediction, or a part of it, is missing; empty if it is whole
 }
 
 // ReadPredictions reads a TREC run, an official submission or a plain table,
-// and pairs it with gold: by id, or by position when the file has no ids and
-// the counts agree. An item that the file lacks or leaves empty, or whose label
-// is not in gold's set, is a failure and keeps its place.
+// and pairs it with gold: by what the two files share, or by position when nothing
+// contradicts that. An item that the file lacks or leaves empty, or whose label
+// is not in gold's set, is a failure. It keeps its place and its usable parts.
 func ReadPredictions(path string, task Task, gold *Split, options ...PredictionOption) (*Predictions, error) {
-	fields := newPredictionFields(task, gold, options)
+	fields, err := newPredictionFields(task, gold, gatherOptions(options))
+	if err != nil {
+		return nil, err
+	}
 	file, err := fields.options.open(path, fields.layout())
 	if err != nil {
 		return nil, err
@@ -58,7 +62,7 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *Split) (
 	if err != nil {
 		return nil, err
 	}
-	paired, places := make([]PredictionRow, len(gold.Items)), placesOf(gold)
+	paired, places := make([]PredictionRow, len(gold.Items)), placesOf(gold.ids())
 	var unknown []string
 	for _, query := range slices.Sorted(maps.Keys(run)) {
 		i, ok := places.find(query)
@@ -149,27 +153,21 @@ func unescapeHits(hits []answers.Hit, judged map[string]bool) {
 // An answer is a row of a prediction file, before it is paired.
 type answer struct {
 	answers.Prediction
-	line             int
-	id               string
-	input, reference string // the file's copies of the gold's texts, if it has them
-	blanks           int    // blank rows just above it
-	unnamedIDs       []string
+	row, line int
+	blanks    int // blank rows just above it
 }
 
 func readAnswers(file *records.Reader, fields *predictionFields, gold *Split) ([]PredictionRow, error) {
-	all := gatherAnswers(file, fields)
-	if err := endOfRows(file, len(all)); err != nil {
+	all, columns := gatherAnswers(file, fields)
+	if err := cmp.Or(endOfRows(file, len(all)), fields.order.check(file.Name)); err != nil {
 		return nil, err
 	}
-	pair := pairByPosition
-	if fields.key != nil {
-		pair = pairByID
-	}
-	aligned, err := pair(file, all, fields, gold)
+	p := newPairing(file, fields, all, columns)
+	aligned, err := p.aligned()
 	if err != nil {
 		return nil, err
 	}
-	if err := compareTexts(file, aligned, fields, gold); err != nil {
+	if err := p.refuseGoldCopy(aligned); err != nil {
 		return nil, err
 	}
 	return judgeAnswers(file, aligned, fields, gold)
@@ -180,7 +178,6 @@ func judgeAnswers(file *records.Reader, aligned []*answer, fields *predictionFie
 	paired, spellings := make([]PredictionRow, len(aligned)), gold.spellings()
 	var empty, unknown tally
 	var strange string // the first unknown label
-	usable := false
 	for i, a := range aligned {
 		if a == nil {
 			if fields.task != Retrieve || len(gold.Items[i].Gold.Relevance) > 0 {
@@ -189,21 +186,22 @@ func judgeAnswers(file *records.Reader, aligned []*answer, fields *predictionFie
 			continue
 		}
 		label, known := spellings[foldLabel(a.Label)]
-		paired[i].Prediction = answers.Prediction{Text: a.Text, Label: label, Ranking: a.Ranking}
+		paired[i].Prediction = answers.Prediction{Label: label, Ranking: a.Ranking}
+		if !records.IsNoValue(a.Text) {
+			paired[i].Text = a.Text
+		}
 		switch {
-		case fields.label != nil && !isBlank(a.Label) && !known && fields.task != Retrieve:
+		case fields.label != nil && !known && !records.IsNoValue(a.Label) && fields.task != Retrieve:
 			paired[i].Failure = fmt.Sprintf("%s is not one of the labels", records.Quote(a.Label))
 			if unknown.addIf(true, a.line); strange == "" {
 				strange = a.Label
 			}
-		case fields.task != Retrieve && (fields.label != nil && isBlank(a.Label) || fields.text != nil && isBlank(a.Text)):
+		case fields.task != Retrieve && (fields.label != nil && !known || fields.text != nil && paired[i].Text == ""):
 			paired[i].Failure = "the prediction is empty"
 			empty.addIf(true, a.line)
-		default:
-			usable = true
 		}
 	}
-	if !usable && unknown.n > 0 {
+	if unknown.n > 0 && !slices.ContainsFunc(paired, func(row PredictionRow) bool { return row.Label != "" }) {
 		return nil, fault.Inputf("%s: none of its labels, such as %s, is one of %s: is it the right file and column?", file.Name, records.Quote(strange), records.Listed(gold.Labels))
 	}
 	empty.warn(file, "empty predictions, which count as failures")

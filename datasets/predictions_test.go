@@ -65,14 +65,15 @@ func TestTextPredictions(t *testing.T) {
 		"array":            {`["a","b, b",null]`, []string{"a", "b, b", "!"}, empty},
 		"beside the gold":  {"post,normalized claim,prediction\nP one,G one,a\nP two,G two,\"b, b\"\nP three,G three,c\n", abc, nil},
 		"beside the score": {"ground_truth_claim,generated_claim,meteor\nG one!,a,1\nG two,\"b, b\",1\nG three,c,1\n", abc, []string{"1 reference texts differ"}},
+		"shuffled":         {"post,prediction\nP three,c\nP one,a\nP two,\"b, b\"\n", abc, nil},
 		"own name":         {"post,t5\nP one,a\nP two,\"b, b\"\nP three,c\n", abc, []string{`read from "t5"`}},
 	}, map[string]string{
-		header + "a\nb\n":                                "has 2 rows but the gold has 3, and there are no ids to pair them by",
-		header + "a\n\n\nb\n":                            "has 2 rows and 2 blank ones but the gold has 3",
-		"mine\na\nb\nc\n":                                `if the first is a header, call it "prediction"`,
-		"post,t5,bart\nP,a,b\n":                          `not clear which of "post", "t5", "bart"`,
-		"output,prediction\na,b":                         "could hold the predictions",
-		"post,prediction\nP two,a\nP one,b\nP three,c\n": "2 posts are those of other rows of the gold (lines 2, 3)",
+		header + "a\nb\n":                            "has 2 rows but the gold has 3, and there are no ids to pair them by",
+		header + "a\n\n\nb\n":                        "has 2 rows and 2 blank ones but the gold has 3",
+		"mine\na\nb\nc\n":                            `if the first is a header, call it "prediction"`,
+		"post,t5,bart\nP,a,b\n":                      `not clear which of "post", "t5", "bart"`,
+		"output,prediction\na,b":                     "could hold the predictions",
+		"post,prediction\nP two,a\nP one,b\nP 3,c\n": "2 posts are those of other rows of the gold (lines 2, 3)",
 	})
 	equal(t, said(predict(t, "post,t5,bart\nP one,x,a\nP two,x,b\nP three,x,c\n", datasets.Normalize, gold, datasets.PredictionColumn("BART"))), []string{"a", "b", "c"})
 }
@@ -87,7 +88,7 @@ func TestNumberedLabels(t *testing.T) {
 		"booleans":     {`[false,"conflicting",true]`, all, nil},
 		"object":       {`{"0":false,"2":true}`, []string{"False", "!", "True"}, []string{`no row, and count as failures: 1 ("1")`}},
 		"unknown":      {"verdict\nFalse\nNot True\nTrue\n", []string{"False", "!", "True"}, []string{`labels such as "Not True"`}},
-		"maybe gold":   {"label,gpt\nTrue,x\nFalse,x\nTrue,x\n", []string{"True", "False", "True"}, []string{`if that is a copy of the gold and they are in "gpt"`}},
+		"not the gold": {"label,gpt\nTrue,x\nFalse,x\nTrue,x\n", []string{"True", "False", "True"}, nil},
 	}, map[string]string{
 		"1\tTrue\n2\tTrue\n3\tTrue\n": `line 3: there is no item "3": the gold's rows are numbered from 0 to 2`,
 		"0\tTrue\n0\tFalse\n":         `line 2: the id "0" is also that of line 1`,

@@ -168,7 +168,7 @@ func judge(split *Split, task Task, spec *settings.Spec) error {
 	if corpus := split.Items[0].Input.Corpus; corpus != nil {
 		q.follow(corpus.numbering)
 	}
-	places, unused, judged := placesOf(split), maps.Clone(q.grades), map[int]bool{}
+	places, unused, judged := placesOf(split.ids()), maps.Clone(q.grades), map[int]bool{}
 	for _, query := range q.queries {
 		if i, ok := places.find(query); ok {
 			if judged[i] {

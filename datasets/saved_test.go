@@ -45,7 +45,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"gzip.csv":         {content: gzipped(clean)},
 		"a.zip":            {content: zipped("a.csv", clean)},
 		"unended.csv":      {content: strings.TrimSpace(clean)},
-		"western.csv":      {strings.ReplaceAll(clean, "é", "\xe9"), "line 2: not UTF-8, so the file is read as Windows-1252"},
 		"title.csv":        {"Debates, 2020\nExported by,Ann,\n\n" + clean, `starts on line 4, and what stands above it is skipped as a title: "Debates, 2020"`},
 		"bracket.csv":      {"[draft] sentences\n" + clean, "skipped as a title"},
 		"blank.csv":        {content: "\n" + header + "\n,,\n  \n" + rows + "\n\n"},
@@ -77,6 +76,7 @@ func TestAmbiguousAndDamagedFilesAreRefused(t *testing.T) {
 	for content, want := range map[string]string{
 		" \n":                                    "is empty",
 		header:                                   "has no rows",
+		header + "1,caf\xe9,No\n":                "line 2: the text is not UTF-8",
 		"[]":                                     "has no rows",
 		"key,words\n1,a\n":                       `no header row with a column "Text"`,
 		header + "1,a, b,No\n":                   "line 2: the table has 3 columns",

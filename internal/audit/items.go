@@ -9,6 +9,14 @@ import (
 func hasEvidence(item datasets.Item) bool { return len(item.Input.Evidence) > 0 }
 func hasGoldText(item datasets.Item) bool { return item.Gold.Text != "" }
 
+// references returns all of an item's gold texts.
+func references(item datasets.Item) []string {
+	if !hasGoldText(item) {
+		return nil
+	}
+	return append([]string{item.Gold.Text}, item.Gold.OtherTexts...)
+}
+
 // hasInputs is false for a file of gold alone, such as qrels, whose texts are absent and not empty.
 func hasInputs(split *datasets.Split) bool {
 	return split.ScoreOnly == "" || slices.ContainsFunc(split.Items, func(item datasets.Item) bool { return item.Input.Text != "" })
@@ -72,8 +80,8 @@ func overlap(split, other Split) []Finding {
 	inputs, golds, relevant := newTextSet(), newTextSet(), map[string]bool{}
 	for _, item := range other.Items {
 		inputs.add(fingerprintOf(item.Input.Text))
-		if hasGoldText(item) {
-			golds.add(fingerprintOf(item.Gold.Text))
+		for _, text := range references(item) {
+			golds.add(fingerprintOf(text))
 		}
 		for _, id := range relevantIDs(item) {
 			relevant[id] = true
@@ -85,7 +93,7 @@ func overlap(split, other Split) []Finding {
 		input.consider(item.Input.ID, item.Input.Text, exact, loose)
 		switch {
 		case hasGoldText(item) && len(golds.exact) > 0:
-			exact, loose = golds.has(fingerprintOf(item.Gold.Text))
+			exact, loose = golds.hasAny(references(item))
 			gold.consider(item.Input.ID, item.Gold.Text, exact, loose)
 		case judged(item) && len(relevant) > 0:
 			gold.note(item.Input.ID, item.Input.Text, slices.ContainsFunc(relevantIDs(item), func(id string) bool { return relevant[id] }))

@@ -48,9 +48,11 @@ type place struct {
 }
 
 func (r *Report) addRetrieval(ctx context.Context, items []datasets.Item, cutoffs []int) error {
-	present := map[place]bool{} // of the relevant documents alone
+	present := map[place]bool{}           // of the relevant documents alone
+	namesakes := map[place]*fingerprint{} // of the documents that have a query's id
 	for _, item := range items {
 		if pool := item.Input.Corpus; pool != nil {
+			namesakes[place{pool.Key, item.Input.ID}] = nil
 			for _, id := range relevantIDs(item) {
 				present[place{pool.Key, id}] = false
 			}
@@ -63,8 +65,11 @@ func (r *Report) addRetrieval(ctx context.Context, items []datasets.Item, cutoff
 			if _, wanted := present[place{pool.Key, d.ID}]; wanted {
 				present[place{pool.Key, d.ID}] = true
 			}
-			nothing := saysNothing(d.Text)
-			exact, loose := texts.add(fingerprintOf(d.Text))
+			nothing, text := saysNothing(d.Text), fingerprintOf(d.Text)
+			if _, wanted := namesakes[place{pool.Key, d.ID}]; wanted {
+				namesakes[place{pool.Key, d.ID}] = new(text)
+			}
+			exact, loose := texts.add(text)
 			empty.note(d.ID, d.Text, nothing)
 			repeated.consider(d.ID, d.Text, exact && !nothing, loose && !nothing)
 		})
@@ -72,11 +77,22 @@ func (r *Report) addRetrieval(ctx context.Context, items []datasets.Item, cutoff
 			return err
 		}
 	}
-	r.Findings = append(r.Findings, applied(empty, repeated)...)
+	r.Findings = append(r.Findings, applied(empty, repeated, queriesInCorpus(items, namesakes))...)
 	if slices.ContainsFunc(items, judged) {
 		r.addJudgments(items, present, cutoffs)
 	}
 	return nil
+}
+
+func queriesInCorpus(items []datasets.Item, namesakes map[place]*fingerprint) Finding {
+	found := Finding{Check: QueryInCorpus}
+	for _, item := range items {
+		if pool := item.Input.Corpus; pool != nil {
+			query, document := fingerprintOf(item.Input.Text), namesakes[place{pool.Key, item.Input.ID}]
+			found.consider(item.Input.ID, item.Input.Text, document != nil && document.exact == query.exact, document != nil && document.loose == query.loose)
+		}
+	}
+	return found
 }
 
 // addJudgments takes a query's best R@k to be min(k, its relevant documents that

@@ -56,8 +56,8 @@ func Describe(ctx context.Context, split *datasets.Split) (Stats, error) {
 	labels := map[string]int{}
 	for _, item := range split.Items {
 		inputs.measure(item.Input.Text)
-		if hasGoldText(item) {
-			gold.measure(item.Gold.Text)
+		for _, text := range references(item) {
+			gold.measure(text)
 		}
 		for _, document := range item.Input.Evidence {
 			evidence.measure(document.Text)

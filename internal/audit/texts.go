@@ -34,6 +34,14 @@ func newTextSet() textSet { return textSet{map[digest]bool{}, map[digest]bool{}}
 
 func (s textSet) has(f fingerprint) (exact, loose bool) { return s.exact[f.exact], s.loose[f.loose] }
 
+func (s textSet) hasAny(texts []string) (exact, loose bool) {
+	for _, text := range texts {
+		hasExact, hasLoose := s.has(fingerprintOf(text))
+		exact, loose = exact || hasExact, loose || hasLoose
+	}
+	return exact, loose
+}
+
 // add puts a text in the set, and reports whether it was there before.
 func (s textSet) add(f fingerprint) (exact, loose bool) {
 	exact, loose = s.has(f)

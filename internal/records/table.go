@@ -177,6 +177,8 @@ func (t *table) settleQuoting(line string) {
 	}
 }
 
+func hasQuote(cell string) bool { return strings.Contains(cell, `"`) }
+
 // firstMisfit returns the line of sample on which the first faulty row starts, or 0.
 func (t *table) firstMisfit(sample string, whole, literal bool) int {
 	s := splitterOf(sample, t.delimiter)
@@ -189,8 +191,8 @@ func (t *table) firstMisfit(sample string, whole, literal bool) int {
 		case err != nil, t.swallows(s.cells):
 			return line
 		case used(s.cells) == 0, t.fits(s.cells):
-		case len(s.cells) == 1, len(s.cells) >= t.least, s.line > line: // else it only lacks its last cells
-			return line
+		case len(s.cells) == 1, len(s.cells) >= t.least, s.line > line, slices.ContainsFunc(s.cells, hasQuote):
+			return line // any other short row says nothing of quoting
 		}
 	}
 }

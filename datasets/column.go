@@ -1,0 +1,182 @@
+package datasets
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/claimgrid/claimgrid/internal/records"
+)
+
+const (
+	maxCells   = 25_000_000 // that are held to pair the rows of one file
+	fewColumns = 64         // beyond these, columns of measurements are not held
+)
+
+// A column is one column of the gold file or of a prediction file, held to find
+// what the two files share.
+type column struct {
+	name    string // as written; empty if the file gives none
+	folded  string
+	unnamed bool     // the file has no header, or this is no column of the file
+	values  []string // one for each row; nil if they are not held
+
+	keys   []string       // see index
+	counts map[string]int // rows, by key
+}
+
+// A columnSet gathers the columns of a file. JSON records need not all have the same ones.
+type columnSet struct {
+	file   *records.Reader
+	all    []*column
+	byName map[string]*column
+	rows   int
+	held   int // columns whose values are kept
+}
+
+func newColumnSet(file *records.Reader) *columnSet {
+	return &columnSet{file: file, byName: map[string]*column{}}
+}
+
+func (s *columnSet) add(row *records.Row) {
+	for i, v := range row.Values {
+		value := strings.TrimSpace(v.Text)
+		if value == "" {
+			continue
+		}
+		c := s.columnAt(row, i, value)
+		if s.rows*s.held > maxCells {
+			row.Failf("there are more than %d cells to pair the rows by, which is the limit: remove the columns that are not needed", maxCells)
+			return
+		}
+		if c.values != nil && len(c.values) <= s.rows {
+			s.pad(c, s.rows)
+			c.values = append(c.values, value)
+		}
+	}
+	s.rows++
+}
+
+// columnAt returns the column of a row's field, which it begins if this is its first value.
+func (s *columnSet) columnAt(row *records.Row, i int, value string) *column {
+	place := row.Folded[i]
+	if s.file.Header != nil { // a table's names may repeat
+		place = strconv.Itoa(i)
+	}
+	c := s.byName[place]
+	if c == nil {
+		c = &column{name: row.Names[i], folded: row.Folded[i], unnamed: s.file.Headerless || s.file.Pairs && row.Names[i] == records.IDName}
+		if len(s.all) < fewColumns || !isMeasurement(value) {
+			c.values, s.held = []string{}, s.held+1
+		}
+		s.byName[place], s.all = c, append(s.all, c)
+	}
+	return c
+}
+
+func (s *columnSet) pad(c *column, rows int) {
+	c.values = append(c.values, make([]string, rows-len(c.values))...)
+}
+
+// columns returns the columns that have any value.
+func (s *columnSet) columns() []*column {
+	for _, c := range s.all {
+		if c.values != nil {
+			s.pad(c, s.rows)
+		}
+	}
+	return s.all
+}
+
+// isMeasurement recognises numbers such as 0.731, of which a file may have a thousand columns.
+func isMeasurement(value string) bool {
+	_, decimals, _ := strings.Cut(value, ".")
+	return len(decimals) > 2 && isNumber(value)
+}
+
+// index fills in the keys and their counts.
+func (c *column) index() {
+	if c.counts != nil {
+		return
+	}
+	c.keys, c.counts = make([]string, len(c.values)), map[string]int{}
+	for i, value := range c.values {
+		c.keys[i] = keyOf(value)
+		c.counts[c.keys[i]]++
+	}
+}
+
+// keyOf reduces a value to what survives a trip through a data frame or a
+// spreadsheet. A text also loses its punctuation and spacing.
+func keyOf(value string) string {
+	if value = UnescapeID(value); isProse(value) {
+		return bare(value)
+	}
+	if value = records.Whole(value); records.IsDigits(value) {
+		return strings.TrimLeft(value[:len(value)-1], "0") + value[len(value)-1:]
+	}
+	return strings.ToLower(value)
+}
+
+func isProse(value string) bool { return strings.ContainsFunc(value, unicode.IsSpace) }
+
+// bare keeps the letters, marks and digits of a text, in lower case.
+func bare(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) || r >= utf8.RuneSelf && unicode.IsMark(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
+
+// isFrameIndex reports whether this is where a data frame has saved its index.
+func (c *column) isFrameIndex() bool { return !c.unnamed && frameIndex().Has(c.folded) }
+
+func (c *column) hasNameOf(other *column) bool {
+	return !c.unnamed && !other.unnamed && (c.folded == other.folded || c.isFrameIndex() && other.isFrameIndex())
+}
+
+// isUnique reports whether each row has a value of its own.
+func (c *column) isUnique() bool {
+	seen := map[string]bool{"": true}
+	for _, value := range c.values {
+		if seen[value] {
+			return false
+		}
+		seen[value] = true
+	}
+	return c.values != nil
+}
+
+// tellsRowsApart is false for a column of categories, which two files may have alike by chance.
+func (c *column) tellsRowsApart() bool {
+	c.index()
+	return len(c.counts) == len(c.values) || len(c.counts) > max(len(c.values)/2, 4)
+}
+
+// varies is false for a column that has one value throughout, such as a model's name.
+func (c *column) varies() bool {
+	c.index()
+	return len(c.counts) > 1 || len(c.values) == 1
+}
+
+// isNumeric reports whether all the values are whole numbers.
+func (c *column) isNumeric() bool {
+	return !slices.ContainsFunc(c.values, func(value string) bool { return value != "" && !records.IsDigits(records.Whole(value)) })
+}
+
+// couldNumber reports whether the values could be the numbers of so many rows.
+func (c *column) couldNumber(rows int) bool {
+	return !slices.ContainsFunc(c.values, func(value string) bool {
+		n, err := strconv.Atoi(records.Whole(value))
+		return err != nil || n < 0 || n > rows
+	})
+}
+
+// countsRows reports whether the values are 0, 1, 2 and so on, or 1, 2, 3.
+func (c *column) countsRows() bool {
+	return c.values != nil && (countsFrom(0, c.values) || countsFrom(1, c.values))
+}
