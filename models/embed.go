@@ -30,6 +30,8 @@ type EmbedRequest struct {
 // A text that is empty or all white space is neither sent nor recorded. Its
 // vector is all zeros, and has no length if every text is like that.
 //
+// A text that is too long for the model is cut and counted, unless its key truncate is false.
+//
 // If any text fails, so does Embed, but the others' vectors are in the cache.
 func (m *Model) Embed(ctx context.Context, request EmbedRequest) ([][]float32, error) {
 	if m.endpoint.Embed == nil {
@@ -60,33 +62,47 @@ func (m *Model) Embed(ctx context.Context, request EmbedRequest) ([][]float32, e
 }
 
 // answerEach sends a job of texts, and records a call for each that has a place in it.
+// Those that are too long are sent again in a shorter form, where that is allowed.
 func (m *Model) answerEach(ctx context.Context, step string, job relay.Job, places []int, texts []string) ([]endpoint.Answer, error) {
+	answers, sent, failures := m.answerFitting(ctx, step, job, places)
+	var failure error
+	for i, err := range failures {
+		triedWhole := places[i] != blank && job.Inputs[places[i]].Text == texts[i] // or else addTexts has counted it
+		if triedWhole && sent[i] != texts[i] {
+			m.noteCut(ctx)
+		}
+		if failure == nil || fault.EndsRun(err) {
+			failure = m.nameText(err, texts[i], job)
+		}
+	}
+	return answers, failure
+}
+
+// answerOnce sends a job once, and returns for each place its answer, the text that was sent and its failure.
+func (m *Model) answerOnce(ctx context.Context, step string, job relay.Job, places []int) ([]endpoint.Answer, []string, []error) {
 	var results []relay.Result
 	if len(job.Inputs) > 0 {
 		results = m.send.Each(ctx, job)
 	}
 
-	answers, calls := make([]endpoint.Answer, len(places)), make([]trace.Call, 0, len(places))
-	var failure error
+	answers, sent, failures := make([]endpoint.Answer, len(places)), make([]string, len(places)), make([]error, len(places))
+	calls := make([]trace.Call, 0, len(places))
 	for i, place := range places {
 		if place == blank {
 			continue
 		}
 		result := &results[place]
 		err := m.outcome(ctx, *result)
-		if failure == nil || fault.EndsRun(err) {
-			failure = m.nameText(err, texts[i])
-		}
 		call := m.record(step, job, job.Inputs[place], *result, err)
 		if err == nil && (job.Kind == endpoint.Classify || job.Kind == endpoint.ClassifyPair) {
 			call.Reply = result.Text
 		}
 		calls = append(calls, call)
-		answers[i] = result.Answer
+		answers[i], sent[i], failures[i] = result.Answer, job.Inputs[place].Text, err
 		result.Origin = repeated(result.Origin)
 	}
 	trace.AddCalls(ctx, calls...)
-	return answers, failure
+	return answers, sent, failures
 }
 
 // blank is the place of a text that is not sent.
@@ -94,13 +110,13 @@ const blank = -1
 
 // addTexts gives the job each distinct text once, and returns the place of every text among them.
 func (m *Model) addTexts(ctx context.Context, job *relay.Job, texts []string) []int {
-	const specialTokens = 4
 	key, places, seen := m.keyer(*job, 0), make([]int, len(texts)), make(map[string]int, len(texts))
 	for i, text := range texts {
-		if m.spec.Bool("truncate") && m.endpoint.Local == nil && job.Kind == endpoint.Embed {
-			if text = tokens.Cut(text, m.spec.Int("context_window")-specialTokens); text != texts[i] {
-				m.noteCut(ctx)
-			}
+		if m.cutsBeforehand(*job) {
+			text = tokens.Cut(text, m.room())
+		}
+		if text != texts[i] {
+			m.noteCut(ctx)
 		}
 		place, found := seen[text]
 		switch {
@@ -127,15 +143,12 @@ func repeated(origin trace.Origin) trace.Origin {
 }
 
 // nameText says which text is at fault, where one is.
-func (m *Model) nameText(err error, text string) error {
-	cure := "context_window and truncate = true"
-	if m.endpoint.Local != nil {
-		cure = "truncate = true"
-	}
-	switch status := StatusOf(err); status {
-	case TooLong:
-		return Failf(status, "%v. The text begins %.40q; with %s, such texts are cut", err, text, cure)
-	case Filtered:
+func (m *Model) nameText(err error, text string, job relay.Job) error {
+	status := StatusOf(err)
+	switch {
+	case status == TooLong && !m.mayCut(job):
+		return Failf(status, "%v. The text begins %.40q; with truncate = true, such texts are cut", err, text)
+	case status == TooLong, status == Filtered:
 		return Failf(status, "%v. The text begins %.40q", err, text)
 	}
 	return err

@@ -150,7 +150,7 @@ func refuseLong(r scripted.Request) scripted.Reply {
 }
 
 func TestALongTextFailsAlone(t *testing.T) {
-	m, server := serve(t, nil, nil)
+	m, server := serve(t, table{"truncate": false}, nil)
 	server.OnEmbed(refuseLong)
 	texts := numbered(20)
 	for i := range 5 {
@@ -161,6 +161,25 @@ func TestALongTextFailsAlone(t *testing.T) {
 	for i, call := range record.Calls {
 		same(t, texts[i][:7], call.Status == "ok", i >= 5)
 	}
+}
+
+func TestALongTextIsCutUntilItFits(t *testing.T) {
+	long := strings.Repeat("long ", 100)
+	for name, keys := range map[string]table{"no window": nil, "a window": {"context_window": 24}, "too wide a window": {"context_window": 100}} {
+		m, server := serve(t, keys, nil)
+		server.OnEmbed(refuseLong)
+		vectors, record, err := embed(m, "short", long, long+"too")
+		must(t, err)
+		same(t, name+": the text that fits", vectors[0], scripted.BagOfWords("short"))
+		same(t, name+": record", []any{record.Counts, len(record.Warnings)}, []any{table{"truncated": 2}, 1})
+	}
+}
+
+func TestCuttingEndsIfEveryTextIsRefused(t *testing.T) {
+	m, server := serve(t, nil, nil)
+	server.OnEmbed(scripted.Always(scripted.Reply{Status: 413}))
+	_, _, err := embed(m, strings.Repeat("long ", 100))
+	wantStatus(t, err, models.TooLong, `begins "long long`)
 }
 
 func TestBadSettingsAreNotTriedOnEveryText(t *testing.T) {

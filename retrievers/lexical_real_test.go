@@ -61,12 +61,16 @@ func TestLexicalExpectedFigures(t *testing.T) {
 			t.Errorf("%s: figures for %d methods", name, len(expected.Retrieval[name]))
 		}
 		for method, want := range expected.Retrieval[name] {
+			keys := []any{"analyzer", "whitespace"}
+			if method == "bm25" || method == "dfr-bm25" {
+				keys = append(keys, "idf", "terrier")
+			}
 			sums := map[string]float64{}
 			for _, item := range split.Items {
 				if len(item.Gold.Relevance) == 0 {
 					continue
 				}
-				hits, _ := r.search(Query{Text: item.Input.Text, Corpus: item.Input.Corpus, Limit: 100}, method, "analyzer", "whitespace")
+				hits, _ := r.search(Query{Text: item.Input.Text, Corpus: item.Input.Corpus, Limit: 100}, method, keys...)
 				for _, measure := range measures {
 					sums[measure.Name] += measure.Score(metrics.Case{Gold: item.Gold, Prediction: answers.Prediction{Ranking: hits}})
 				}

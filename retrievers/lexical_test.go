@@ -154,8 +154,8 @@ func TestLexicalWarnings(t *testing.T) {
 		query  Query
 		want   string
 	}{
-		{"bm25", englishQuery("flood", pool), negativeIDFWarning},
-		{"dfr-bm25", englishQuery("flood", pool), negativeIDFWarning},
+		{"bm25", englishQuery("flood", pool), ""},
+		{"dfr-bm25", englishQuery("flood", pool), ""},
 		{"bm25-okapi", englishQuery("flood", numberedCorpus("flood")), negativeIDFWarning},
 		{"bm25-okapi", englishQuery("flood", pool), ""},
 		{"bm25-lucene", englishQuery("flood", pool), ""},
@@ -170,8 +170,11 @@ func TestLexicalWarnings(t *testing.T) {
 			t.Errorf("%s, %q: warned %q, want %q", c.method, c.query.Text, got, c.want)
 		}
 	}
-	if hits, _ := r.search(englishQuery("flood", pool), "bm25"); len(hits) != 3 || hits[2].ID != "2" || hits[0].Score >= 0 {
-		t.Errorf("a negative idf must keep its effect: %v", hits)
+	for _, method := range []string{"bm25", "dfr-bm25"} {
+		hits, warning := r.search(englishQuery("flood", pool), method, "idf", "terrier")
+		if len(hits) != 3 || hits[2].ID != "2" || hits[0].Score >= 0 || warning != negativeIDFWarning {
+			t.Errorf("%s: Terrier's negative idf must keep its effect: %v, %q", method, hits, warning)
+		}
 	}
 }
 
@@ -245,8 +248,9 @@ func TestLexicalAnalyzerKeys(t *testing.T) {
 		{[]any{"stopwords_file", file, "stopwords", "language"}, ""},
 		{[]any{"ngrams", 4}, "0 2 4"},
 		{[]any{"analyzer", "whitespace"}, "1 2"},
-		{[]any{"analyzer", "terrier"}, "0 2 3"},
-		{[]any{"analyzer", "terrier", "tokenizer", "utf"}, "0 2"},
+		{[]any{"analyzer", "terrier"}, "0 2"},
+		{[]any{"analyzer", "terrier", "stopwords", "english"}, "0 2 3"},
+		{[]any{"analyzer", "terrier", "stopwords", "english", "tokenizer", "utf"}, "0 2"},
 	} {
 		if got := slices.Sorted(strings.FieldsSeq(r.ids(query, "bm25", c.keys...))); strings.Join(got, " ") != c.want {
 			t.Errorf("%v: got %q, want %q", c.keys, got, c.want)

@@ -10,7 +10,7 @@ import (
 func TestRerankKeepsUnscoredCandidatesInPriorOrder(t *testing.T) {
 	r := newRig(t, nil)
 	rerank := inline{
-		"method": "rerank", "top": 4,
+		"method": "rerank", "top": 4, "keep_rest": false,
 		"first":  ranked(t, "a 6  b 5  c 4  d 3  e 2  f 1"),
 		"second": ranked(t, "e 9  d 2.5  b -1"),
 	}
@@ -21,7 +21,7 @@ func TestRerankKeepsUnscoredCandidatesInPriorOrder(t *testing.T) {
 		t.Errorf("got %v, %v, counts %v; want %v and 2 unscored", got.hits, got.err, got.Counts, want)
 	}
 
-	rerank["keep_rest"] = true
+	delete(rerank, "keep_rest")
 	r.search(rerank, query).wantIDs(t, "d b a c e f")
 	query.Limit = 1
 	r.search(rerank, query).wantIDs(t, "d")
@@ -43,10 +43,10 @@ func TestRerankScoresWithTheWholeCorpusStatistics(t *testing.T) {
 }
 
 func TestCompositionNests(t *testing.T) {
-	inner := inline{"method": "rerank", "top": 2, "first": ranked(t, "z 9  c 3  b 2  a 1"), "second": ranked(t, "b 10  c 5  a 99")}
+	inner := inline{"method": "rerank", "top": 2, "keep_rest": false, "first": ranked(t, "z 9  c 3  b 2  a 1"), "second": ranked(t, "b 10  c 5  a 99")}
 	fused := inline{"method": "fuse", "rule": "sum", "of": []any{inner, ranked(t, "z 50  a 7")}}
 	outer := inline{"method": "rerank", "top": 3, "first": ranked(t, "a 4  b 3  c 2  z 1"), "second": fused}
-	newRig(t, nil).search(outer, over("")).wantIDs(t, "b a c")
+	newRig(t, nil).search(outer, over("")).wantIDs(t, "b a c z")
 }
 
 func TestRerankCountsBothStagesInAPlan(t *testing.T) {

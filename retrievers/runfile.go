@@ -35,6 +35,7 @@ func runFileDefinition() Definition {
 				When: settings.When{Key: "format", Is: []string{topKFormat}},
 				Help: "whether an item finds its record by its text or by its id",
 			},
+			datasets.OrderKey(), datasets.EncodingKey(),
 		}),
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
 			if spec.Text("format") == topKFormat {
@@ -79,6 +80,17 @@ func fileFor(spec *settings.Spec, query Query) (settings.Source, error) {
 
 func matchesClaims(spec *settings.Spec) bool { return spec.Text("match") == "claim" }
 
+// stageKey names a file as a retriever reads it. Its warnings hold its name.
+func stageKey(spec *settings.Spec, source settings.Source) stages.Key {
+	return stages.NewKey("run", source.SHA256, source.Name, spec.Text("format"), spec.Text("order"), spec.Text("encoding"))
+}
+
+func readOptions(spec *settings.Spec, source settings.Source) []datasets.PredictionOption {
+	return []datasets.PredictionOption{
+		datasets.PredictionName(source.Name), datasets.PredictionOrder(spec.Text("order")), datasets.PredictionEncoding(spec.Text("encoding")),
+	}
+}
+
 // trecFile answers with the rankings of a TREC run, by query id.
 type trecFile struct {
 	env  Env
@@ -95,8 +107,8 @@ func (f trecFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 	if err != nil {
 		return nil, err
 	}
-	run, err := stages.Get(ctx, f.env.Stages, stages.NewKey("run", source.SHA256), func(context.Context) (trecRun, error) {
-		return readTRECRun(source.Path)
+	run, err := stages.Get(ctx, f.env.Stages, stageKey(f.spec, source), func(context.Context) (trecRun, error) {
+		return readTRECRun(f.spec, source)
 	})
 	if err != nil {
 		return nil, err
@@ -130,8 +142,8 @@ func otherSpelling(id string) string {
 
 // readTRECRun files each ranking under its query's id both as written and
 // with escaped white space restored.
-func readTRECRun(path string) (trecRun, error) {
-	rankings, warnings, err := datasets.ReadRun(path)
+func readTRECRun(spec *settings.Spec, source settings.Source) (trecRun, error) {
+	rankings, warnings, err := datasets.ReadRun(source.Path, readOptions(spec, source)...)
 	for _, id := range slices.Sorted(maps.Keys(rankings)) {
 		if plain := datasets.UnescapeID(id); rankings[plain] == nil {
 			rankings[plain] = rankings[id]

@@ -39,8 +39,8 @@ func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error
 	if err != nil {
 		return datasets.TopK{}, err
 	}
-	records, err := stages.Get(ctx, f.graph, stages.NewKey("top-k", source.SHA256), func(context.Context) (topKRecords, error) {
-		all, warnings, err := datasets.ReadTopK(source.Path)
+	records, err := stages.Get(ctx, f.graph, stageKey(f.spec, source), func(context.Context) (topKRecords, error) {
+		all, warnings, err := datasets.ReadTopK(source.Path, readOptions(f.spec, source)...)
 		records := topKRecords{map[string]datasets.TopK{}, map[string]datasets.TopK{}, warnings}
 		for _, record := range slices.Backward(all) {
 			records.byID[record.QueryID], records.byClaim[wording.OneLine(record.Claim)] = record, record

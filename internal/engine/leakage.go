@@ -3,7 +3,6 @@ package engine
 import (
 	"slices"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/results"
@@ -21,9 +20,7 @@ func (e *Experiment) goldSeen(env runners.Env, p *pass) map[string]bool {
 	taught := map[string]bool{}
 	learn := func(items []datasets.Item) {
 		for _, item := range items {
-			for _, text := range looseReferences(item.Gold) {
-				taught[text] = true
-			}
+			taught[wording.Loosen(item.Gold.Text)] = true
 		}
 	}
 	for _, rows := range p.lent {
@@ -35,23 +32,13 @@ func (e *Experiment) goldSeen(env runners.Env, p *pass) map[string]bool {
 	if len(taught) == 0 {
 		return nil
 	}
+	delete(taught, "")
 	seen := make(map[string]bool, len(p.items))
 	for _, item := range p.items {
-		seen[item.Input.ID] = slices.ContainsFunc(looseReferences(item.Gold), func(text string) bool { return taught[text] })
+		references := append([]string{item.Gold.Text}, item.Gold.OtherTexts...)
+		seen[item.Input.ID] = slices.ContainsFunc(references, func(text string) bool { return taught[wording.Loosen(text)] })
 	}
 	return seen
-}
-
-// looseReferences returns the reference texts that are not empty, in the form in which they are compared.
-func looseReferences(gold answers.Gold) []string {
-	var texts []string
-	for _, text := range append([]string{gold.Text}, gold.OtherTexts...) {
-		loose := wording.Loosen(text)
-		if loose != "" {
-			texts = append(texts, loose)
-		}
-	}
-	return texts
 }
 
 // slice names the part of its cells that item i belongs to, if they have parts.

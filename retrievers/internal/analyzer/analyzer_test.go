@@ -41,7 +41,8 @@ func TestTerms(t *testing.T) {
 	}{
 		{Options{Name: Whitespace}, "The  U.S.\u00a0isn't\u3000ΟΔΟΣ\n", "the u.s. isn't οδος"},
 		{Options{Name: Whitespace, Stemmer: Language, StopList: Language, Language: "en"}, "the floods", "flood"},
-		{Options{Name: Terrier, Tokenizer: English}, "The analogies of 12345 año", "analog o"},
+		{Options{Name: Terrier, Tokenizer: English}, "The analogies of 12345 años, never one", "analog os"},
+		{Options{Name: Terrier, Tokenizer: English, StopList: English}, "The analogies, never one", "analog never on"},
 		{Options{Name: Terrier, Tokenizer: UTF, StopList: None}, "is año 𝐀 nooo noooo", "is año nooo"},
 
 		{english, "The minister’s plans don't work; it's O'Brien's", "minist plan work o'brien"},

@@ -42,8 +42,10 @@ func randomModels(random *rand.Rand) map[string]weighting.Model {
 	pick := func(values ...float64) float64 { return values[random.IntN(len(values))] }
 	k1, b, c, delta := pick(0, 0.5, 1.2, 1000), pick(0, 0.75, 1), pick(1e-6, 1, 7, 1e6), pick(0, 0.5, 1000)
 	return map[string]weighting.Model{
-		"BM25": weighting.BM25(k1, b, pick(0, 8)), "TFIDF": weighting.TFIDF(k1, b), "Lemur": weighting.Lemur(k1, b),
-		"PL2": weighting.PL2(c), "InL2": weighting.InL2(c), "DFRBM25": weighting.DFRBM25(c),
+		"BM25": weighting.BM25(weighting.PositiveIDF, k1, b, pick(0, 8)), "signed BM25": weighting.BM25(weighting.SignedIDF, k1, b, 8),
+		"DFRBM25": weighting.DFRBM25(weighting.PositiveIDF, c), "signed DFRBM25": weighting.DFRBM25(weighting.SignedIDF, c),
+		"TFIDF": weighting.TFIDF(k1, b), "Lemur": weighting.Lemur(k1, b),
+		"PL2": weighting.PL2(c), "InL2": weighting.InL2(c),
 		"DPH": weighting.DPH(), "DLH": weighting.DLH(), "DLH13": weighting.DLH13(), "DFIZ": weighting.DFIZ(), "DFIC": weighting.DFIC(),
 		"Hiemstra": weighting.Hiemstra(pick(1e-300, 0.15, 1-1e-16)), "Dirichlet": weighting.Dirichlet(pick(1e-6, 10, 2500, 1e9)),
 		"Okapi": weighting.Okapi(k1, b, 0.25), "BM25Plus": weighting.BM25Plus(k1, b, delta), "Lucene": weighting.Lucene(k1, b),

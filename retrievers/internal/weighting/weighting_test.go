@@ -94,6 +94,19 @@ func TestOkapiReplacesNegativeIDF(t *testing.T) {
 	}
 }
 
+func TestPositiveIDFFallsAndKeepsTerriersPositiveValues(t *testing.T) {
+	for _, documents := range []float64{1, 2, 3, 4, 9, 10, 1001, 100_000} {
+		corpus, previous := Corpus{Documents: documents}, math.Inf(1)
+		for n := 1.0; n <= documents; n++ {
+			got, signed := PositiveIDF(Term{Documents: n}, corpus), SignedIDF(Term{Documents: n}, corpus)
+			if got <= 0 || got >= previous || signed > 0 && got != signed {
+				t.Fatalf("in %v of %v documents: idf %v after %v; Terrier's is %v", n, documents, got, previous, signed)
+			}
+			previous = got
+		}
+	}
+}
+
 func TestLogarithms(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 100_000 {

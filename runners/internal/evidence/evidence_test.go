@@ -84,6 +84,8 @@ func TestSourcesOfEvidence(t *testing.T) {
 	own := datasets.Input{ID: "q", Text: "bridge toll", Evidence: documents}
 	searched := datasets.Input{ID: "q", Text: "bridge toll", Evidence: documents[2:], Corpus: datasets.NewCorpus("corpus", documents)}
 	bm25 := func() map[string]any { return map[string]any{"method": "bm25-lucene", "analyzer": "terrier"} }
+	shallow := bm25()
+	shallow["depth"] = 1
 	topK := write(t, "top.json", `[{"query_id": "q", "claim": "bridge toll", "doc_id": [1, 2, 3, 4, 5, 6], "scores": [1, 2, 3, 4, 5, 6], "docs": ["u", "v", "w", "x", "y", "z"]}]`)
 	for _, c := range []struct {
 		name               string
@@ -95,6 +97,7 @@ func TestSourcesOfEvidence(t *testing.T) {
 		{"own, cut", map[string]any{"passage_words": 8, "evidence_k": 3}, own, "a#1#1 a#1#2 b#1", ""},
 		{"own, searched", map[string]any{"evidence": bm25()}, own, "a#1 b", "a#1 b"},
 		{"the ranking goes deeper than k", map[string]any{"evidence": bm25(), "evidence_k": 1}, searched, "a#1", "a#1 b"},
+		{"k goes deeper than the ranking", map[string]any{"evidence": shallow, "evidence_k": 2}, searched, "a#1 b", "a#1"},
 		{"passages rank their documents", map[string]any{"evidence": bm25(), "evidence_k": 2, "passage_words": 5}, searched, "a#1#2 a#1#3", "a#1 b"},
 		{"the user's corpus", map[string]any{"evidence": bm25(), "evidence_corpus": write(t, "c.tsv", "id\ttext\nm1\tthe toll\nm2\tno\n")}, searched, "m1", "m1"},
 		{"top-k", map[string]any{"evidence": map[string]any{"method": "run-file", "format": "top-k", "path": topK}}, own, "6 5 4 3 2", "6 5 4 3 2 1"},
@@ -114,7 +117,6 @@ func TestContradictoryKeysAreRefused(t *testing.T) {
 	for want, table := range map[string]map[string]any{
 		"needs a retriever": {"evidence_corpus": file},
 		"which is not set":  {"corpus_columns": map[string]any{"id": "id"}},
-		"raise the depth":   {"evidence": map[string]any{"method": "bm25", "depth": 3}, "evidence_k": 4},
 		"whole documents":   {"evidence": map[string]any{"method": "run-file", "path": file}, "passage_words": 9},
 	} {
 		if _, err := New(decode(t, table)); err == nil || !strings.Contains(err.Error(), want) {

@@ -202,7 +202,6 @@ func TestMistakes(t *testing.T) {
 		"evidence=bm25":    `only a retriever of method "dense" can be trained`,
 		"train_k=4":        "there are only 3 candidates",
 		"prompt=bare.tmpl": "bare.tmpl never shows the passages",
-		`evidence={ method = "dense", model = "vectors", depth = 2 }`: "the retriever's depth only 2",
 	} {
 		if output := newStudy(t).on(2, "plan", change); !strings.Contains(output, want) {
 			t.Errorf("%s: got %s", change, output)

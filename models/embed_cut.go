@@ -1,0 +1,94 @@
+package models
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/models/internal/tokens"
+)
+
+// A text to embed or to rerank is first sent whole, since only the model knows what
+// fits. One that it refuses as too long is sent again in a shorter form. The refusal
+// is cached like an answer, so a run without calls takes the same steps.
+
+const (
+	specialTokens = 4  // those that a tokenizer adds to a text
+	shortestCut   = 16 // in tokens; a server that refuses so short a text has another fault
+)
+
+// room returns the tokens that a text may have by context_window, or a negative number without one.
+func (m *Model) room() int { return m.spec.Int("context_window") - specialTokens }
+
+// cutsBeforehand reports whether texts are cut by their estimated length, without being tried whole.
+func (m *Model) cutsBeforehand(job relay.Job) bool {
+	return m.spec.Bool("truncate") && m.spec.Has("context_window") && m.endpoint.Local == nil && job.Kind == endpoint.Embed
+}
+
+// mayCut reports whether a job's texts are cut if they turn out too long.
+func (m *Model) mayCut(job relay.Job) bool {
+	if m.spec.Has("truncate") {
+		return m.spec.Bool("truncate")
+	}
+	return job.Kind == endpoint.Embed || job.Kind == endpoint.Rerank
+}
+
+// answerFitting is answerOnce, repeated for the texts that are too long until they fit or can't be made shorter.
+func (m *Model) answerFitting(ctx context.Context, step string, job relay.Job, places []int) ([]endpoint.Answer, []string, []error) {
+	answers, sent, failures := m.answerOnce(ctx, step, job, places)
+	retry, possible := m.retryOf(job)
+	var long []int
+	var texts []string
+	for i, err := range failures {
+		if !possible || StatusOf(err) != TooLong {
+			continue
+		}
+		text, ok := m.shorter(sent[i])
+		if ok {
+			long, texts = append(long, i), append(texts, text)
+		}
+	}
+	if long == nil {
+		return answers, sent, failures
+	}
+	retryPlaces := m.addTexts(ctx, &retry, texts)
+	later, laterSent, laterFailures := m.answerFitting(ctx, step, retry, retryPlaces)
+	for k, i := range long {
+		answers[i], sent[i], failures[i] = later[k], laterSent[k], laterFailures[k]
+	}
+	return answers, sent, failures
+}
+
+// retryOf returns the job, as yet without texts, that sends again those of another
+// that were too long. It reports false if there is none.
+func (m *Model) retryOf(job relay.Job) (relay.Job, bool) {
+	job.Inputs = nil
+	if !m.mayCut(job) || m.endpoint.Local == nil {
+		return job, m.mayCut(job)
+	}
+	first := job.Body
+	body, err := json.Marshal(m.endpoint.Local.Truncating)
+	job.Body = body
+	return job, err == nil && m.endpoint.Local.Truncating != nil && !bytes.Equal(body, first)
+}
+
+// shorter returns what to send in place of a text that was too long: what
+// context_window has room for, or else three quarters of it. A local model
+// gets the whole text again, and cuts it by its own tokenizer.
+func (m *Model) shorter(text string) (string, bool) {
+	length := tokens.Estimate(text)
+	switch {
+	case m.endpoint.Local != nil:
+		return text, true
+	case length <= shortestCut:
+		return "", false
+	case m.room() > 0 && length > m.room():
+		text = tokens.Cut(text, m.room())
+	default:
+		text = tokens.Cut(text, length*3/4)
+	}
+	return text, strings.TrimSpace(text) != ""
+}
