@@ -256,11 +256,6 @@ func (e *Experiment) metricsOf(s *split, labels []string) ([]metrics.Metric, err
 	return e.parseOr(defaults, metrics.Options{Labels: labels, Language: s.dataset.language, Depth: s.format.Depth})
 }
 
-// parseMetrics checks the names of the experiment's metrics.
-func (e *Experiment) parseMetrics(labels []string, language string) ([]metrics.Metric, error) {
-	return e.parseOr(tasks.DefaultMetrics(e.task), metrics.Options{Labels: labels, Language: language})
-}
-
 // parseOr returns the metrics that the config names, or else the defaults.
 func (e *Experiment) parseOr(defaults []string, options metrics.Options) ([]metrics.Metric, error) {
 	names := slices.DeleteFunc(slices.Clone(e.metrics), e.isCheck)
