@@ -1,6 +1,9 @@
 package cli_test
 
 import (
+	"archive/zip"
+	"errors"
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -92,9 +95,16 @@ func TestSubmitReadsTheTestSplitsOwnRunFile(t *testing.T) {
 
 	p = newRunFileProject(t, nearestFrom(`{ method = "run-file", path = "{split}-{language}.trec" }`))
 	submit(p, 0)
-	for _, cell := range p.summary().Cells {
-		name := "task2_" + cell.Language + ".csv"
-		contains(t, p.read("final/submission/"+name), "claim for test-"+cell.Language)
+	for _, language := range []string{"eng", "deu"} {
+		archive, err := zip.OpenReader(p.path("final/submission/task2_" + language + ".zip"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		submitted, err := fs.ReadFile(archive, "task2_"+language+".csv")
+		if err := errors.Join(err, archive.Close()); err != nil {
+			t.Fatal(err)
+		}
+		contains(t, string(submitted), "claim for test-"+language)
 	}
 }
 

@@ -75,9 +75,8 @@ func TestRunFileFindsAQueryIDThatWasWrittenAsAFloat(t *testing.T) {
 	r.search(top, retrievers.Query{ID: "1.0", Text: "Taxes rose"}).wantIDs(t, "4")
 }
 
-func TestTopKFilePassesOnItsReadersWarnings(t *testing.T) {
+func TestTopKFileIsReadInTheEncodingNamed(t *testing.T) {
 	path := fileOf(t, "top.json", `[{"query_id": 0, "claim": "Caf`+"\xe9"+`", "doc_id": [7], "scores": [1], "docs": ["a"]}]`)
-	got := newRig(t, nil).search(inline{"method": "run-file", "format": "top-k", "path": path}, retrievers.Query{ID: "0", Text: "Café"})
-	got.wantIDs(t, "7")
-	got.wantWarning(t, "read as Windows-1252")
+	file := inline{"method": "run-file", "format": "top-k", "path": path, "encoding": "windows-1252"}
+	newRig(t, nil).search(file, retrievers.Query{ID: "0", Text: "Café"}).wantIDs(t, "7")
 }

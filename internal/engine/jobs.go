@@ -146,7 +146,7 @@ func (e *Experiment) cellsOf(j *job) []results.Cell {
 		cell := results.Cell{
 			Dataset: j.dataset.name, Language: j.dataset.language, Split: j.split.name,
 			System: j.system, Output: output, Axes: j.axes, Params: params, Limit: e.options.Limit,
-			Baseline: e.isTrivial(j.variant), Prepared: j.split.prepared,
+			Baseline: e.isTrivial(j.variant), Prepared: j.split.prepared, Depth: j.split.format.Depth,
 		}
 		if j.dataset.family != j.dataset.name {
 			cell.Family = j.dataset.family

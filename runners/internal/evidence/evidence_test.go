@@ -84,6 +84,8 @@ func TestSourcesOfEvidence(t *testing.T) {
 	own := datasets.Input{ID: "q", Text: "bridge toll", Evidence: documents}
 	searched := datasets.Input{ID: "q", Text: "bridge toll", Evidence: documents[2:], Corpus: datasets.NewCorpus("corpus", documents)}
 	bm25 := func() map[string]any { return map[string]any{"method": "bm25-lucene", "analyzer": "terrier"} }
+	itself := datasets.Input{ID: "q", Text: "bridge toll"}
+	itself.Corpus = datasets.NewCorpus("corpus", []datasets.Document{{ID: "q", Text: "bridge toll"}, {ID: "b", Text: "a toll"}})
 	shallow := bm25()
 	shallow["depth"] = 1
 	topK := write(t, "top.json", `[{"query_id": "q", "claim": "bridge toll", "doc_id": [1, 2, 3, 4, 5, 6], "scores": [1, 2, 3, 4, 5, 6], "docs": ["u", "v", "w", "x", "y", "z"]}]`)
@@ -98,9 +100,10 @@ func TestSourcesOfEvidence(t *testing.T) {
 		{"own, searched", map[string]any{"evidence": bm25()}, own, "a#1 b", "a#1 b"},
 		{"the ranking goes deeper than k", map[string]any{"evidence": bm25(), "evidence_k": 1}, searched, "a#1", "a#1 b"},
 		{"k goes deeper than the ranking", map[string]any{"evidence": shallow, "evidence_k": 2}, searched, "a#1 b", "a#1"},
+		{"a claim's own passages are dropped", map[string]any{"evidence": bm25(), "passage_words": 8}, itself, "b#1", "b"},
 		{"passages rank their documents", map[string]any{"evidence": bm25(), "evidence_k": 2, "passage_words": 5}, searched, "a#1#2 a#1#3", "a#1 b"},
 		{"the user's corpus", map[string]any{"evidence": bm25(), "evidence_corpus": write(t, "c.tsv", "id\ttext\nm1\tthe toll\nm2\tno\n")}, searched, "m1", "m1"},
-		{"top-k", map[string]any{"evidence": map[string]any{"method": "run-file", "format": "top-k", "path": topK}}, own, "6 5 4 3 2", "6 5 4 3 2 1"},
+		{"top-k", map[string]any{"evidence": map[string]any{"method": "run-file", "format": "top-k", "path": topK, "order": "score"}}, own, "6 5 4 3 2", "6 5 4 3 2 1"},
 	} {
 		found, record := find(t, c.table, c.in)
 		if documents, ranking := ids(found); documents != c.documents || ranking != c.ranking {

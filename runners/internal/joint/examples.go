@@ -60,7 +60,7 @@ func (s *System) example(ctx context.Context, item datasets.Item) (*models.Examp
 	if err := cmp.Or(s.rateAttackability(ctx, search, query.Text, summary, passages), article, missing); err != nil {
 		return nil, err
 	}
-	messages, err := s.render(query.Text, endpoint.PassageSlot)
+	messages, err := s.render(ctx, query.Text, endpoint.PassageSlot)
 	return &models.Example{Messages: append(messages, models.Message{Role: "assistant", Content: summary}), Search: search}, err
 }
 

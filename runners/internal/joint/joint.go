@@ -123,7 +123,7 @@ func (s *System) Summarise(ctx context.Context, claim string, passages []string)
 	for i, passage := range passages {
 		lines[i] = strings.Join(strings.Fields(passage), " ")
 	}
-	messages, err := s.render(claim, strings.Join(lines, "\n"))
+	messages, err := s.render(ctx, claim, strings.Join(lines, "\n"))
 	if err != nil {
 		return "", err
 	}
@@ -137,6 +137,6 @@ func (s *System) Summarise(ctx context.Context, claim string, passages []string)
 }
 
 // render gives the prompt, in which no claim can pass for the place of the passages.
-func (s *System) render(claim, passages string) ([]models.Message, error) {
-	return s.prompt.Render(promptView{strings.ReplaceAll(claim, endpoint.PassageSlot, " "), passages})
+func (s *System) render(ctx context.Context, claim, passages string) ([]models.Message, error) {
+	return s.prompt.RenderContext(ctx, promptView{strings.ReplaceAll(claim, endpoint.PassageSlot, " "), passages})
 }
