@@ -71,6 +71,12 @@ func (r *itemReader) labelOf(row *records.Row) string {
 	return strings.TrimSpace(joinValues(row, values, "the label"))
 }
 
+// isNoLabel recognises a missing label. It takes more words than a missing text does,
+// since one such row would add a class to macro-F1.
+func isNoLabel(label string) bool {
+	return records.IsNoValue(label) || slices.Contains([]string{"None", "NA", "N/A", "n/a"}, label)
+}
+
 // clearMissingLabels empties each label that stands for no value, such as NaN,
 // unless the config or the format lists it. It returns what those rows held, by item.
 func (r *itemReader) clearMissingLabels(spec *settings.Spec, renames map[string]string) map[int]string {
@@ -80,7 +86,7 @@ func (r *itemReader) clearMissingLabels(spec *settings.Spec, renames map[string]
 	}
 	cleared := map[int]string{}
 	for i, item := range r.items {
-		if label := item.Gold.Label; label != "" && records.IsNoValue(label) && !listed[foldLabel(label)] {
+		if label := item.Gold.Label; label != "" && isNoLabel(label) && !listed[foldLabel(label)] {
 			cleared[i], r.items[i].Gold.Label = label, ""
 		}
 	}

@@ -145,7 +145,7 @@ func (g *gold) score(ctx context.Context, system, path string, options Options) 
 	cell := results.Cell{
 		ID:      slug.Make(system, "predictions") + "-" + g.hash(system, options),
 		Dataset: filepath.Base(options.Gold), Language: options.Language, System: system, Params: g.params(path, options),
-		Labels: g.split.Labels, N: summary.N, Items: len(scores), Metrics: summary.Estimates, Statuses: map[string]int{},
+		Labels: g.split.Labels, Depth: g.depth, N: summary.N, Items: len(scores), Metrics: summary.Estimates, Statuses: map[string]int{},
 		Warnings: slices.Concat(predictions.Warnings, summary.Warnings),
 	}
 	items := make([]results.Item, len(scores))

@@ -98,12 +98,12 @@ func TestInterruptGivesNoPartialScore(t *testing.T) {
 	}
 }
 
-func TestAMetricWhosePartTheFileLacksWarns(t *testing.T) {
+func TestAMetricWhosePartTheFileLacksIsRefused(t *testing.T) {
 	options := claims(t)
 	options.Format, options.Task, options.Metrics = "table", "justify", []string{"ROUGE-1", "accuracy"}
 	for content, want := range map[string]string{
-		"label\nNo\n":                   "ROUGE-1: no column is read as a predicted text",
-		"prediction\nwhy\n":             "accuracy: no column is read as a predicted label",
+		"label\nNo\n":                   "ROUGE-1 scores a text, and no column is read as one",
+		"prediction\nwhy\n":             "accuracy scores a label, and no column is read as one",
 		"label,justification\nNo,why\n": "",
 	} {
 		if err := errors.Join(
@@ -112,12 +112,9 @@ func TestAMetricWhosePartTheFileLacksWarns(t *testing.T) {
 		); err != nil {
 			t.Fatal(err)
 		}
-		summary, err := scoring.Score(t.Context(), components.Builtins(), options)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got, _, _ := strings.Cut(strings.Join(summary.Cells[0].Warnings, "\n"), ","); got != want {
-			t.Errorf("%q: got the warning %q, want %q", content, got, want)
+		_, err := scoring.Score(t.Context(), components.Builtins(), options)
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", content, err, want)
 		}
 	}
 }

@@ -214,10 +214,10 @@ func (r *Reader) CheckID(line int, id, what string) {
 }
 
 // IsNoValue reports whether text is blank, or is what data frames, databases and
-// spreadsheets write for a missing value.
+// spreadsheets write for a missing value. Words that a person may mean, such as None, are not.
 func IsNoValue(text string) bool {
 	switch strings.TrimSpace(text) {
-	case "", "NaN", "nan", "NAN", "NA", "<NA>", "N/A", "n/a", "#N/A", "NULL", "null", "None":
+	case "", "NaN", "nan", "NAN", "<NA>", "#N/A", "NULL", "null":
 		return true
 	}
 	return false

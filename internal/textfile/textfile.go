@@ -85,9 +85,6 @@ func OpenAs(name, path string, encoding Encoding) (*File, error) {
 // Read implements io.Reader.
 func (f *File) Read(p []byte) (int, error) { return f.text.Read(p) }
 
-// Warnings returns nothing, since nothing is assumed about the text.
-func (f *File) Warnings() []string { return nil }
-
 // Close releases the file.
 func (f *File) Close() error { return f.file.Close() }
 
