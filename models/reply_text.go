@@ -98,7 +98,7 @@ func unwrap(text string, names []string, oneLine bool) (answer string, isMarked 
 	if len(ends) == 0 {
 		return text, isMarked, nil
 	}
-	text = text[ends[0]:]
+	text = strings.TrimSpace(text[ends[0]:])
 	if len(ends) > 1 || oneLine && strings.Contains(text, "\n") {
 		return "", false, Failf(Unreadable, "more lines follow the reply's answer: the key pattern can pick it")
 	}

@@ -1,0 +1,20 @@
+package cli_test
+
+import "testing"
+
+func TestARunawayPromptIsRefused(t *testing.T) {
+	for _, c := range []struct{ template, want string }{
+		{`{{$x := .Post}}{{range 40}}{{$x = printf "%s%s" $x $x}}{{end}}{{$x}}`, "prompt p.tmpl makes over 2 MB of text"},
+		{`{{.Post}}{{range 100000000000}}{{end}}`, "prompt p.tmpl takes over 1000000 steps"},
+		// The samples that a prompt is tried on are too short to set this one off.
+		{`{{.Post}}{{if gt (len .Post) 30}}{{range 100000000000}}more text{{end}}{{end}}`, "prompt p.tmpl makes over 2 MB of text"},
+	} {
+		p := bridgeProject(t, "normalize", "", bridgeAsker+"prompt = 'p.tmpl'", 2, anyAnswer)
+		p.write("p.tmpl", c.template)
+		_, stderr := p.claimgrid(2, p.runArgs("out")...)
+		contains(t, stderr, c.want)
+		if p.chats() > 0 {
+			t.Errorf("%s: a call was made", c.template)
+		}
+	}
+}
