@@ -164,7 +164,7 @@ func TestATranslationLosesOnlyWhatTheModelAdded(t *testing.T) {
 		{"Sie fiel.\n\nHinweis: Sie steht.", "It fell.\n\nNote: It stands.", "It fell.\n\nNote: It stands."},
 		{"Die Fähre fährt.", "The ferry runs.\n\nNote: I kept it short.", ""},
 	}
-	p := bridgeProject(t, "normalize", `prepare = [{ step = "translate", model = "m", to = "deu", parts = ["text"] }]`, "method = 'copy'", 0,
+	p := bridgeProject(t, "normalize", `prepare = [{ method = "translate", model = "m", to = "eng", parts = ["text"] }]`, "method = 'copy'", 0,
 		func(r scripted.Request) scripted.Reply {
 			for _, c := range cases {
 				if r.Last() == c[0] {
@@ -173,7 +173,7 @@ func TestATranslationLosesOnlyWhatTheModelAdded(t *testing.T) {
 			}
 			return scripted.Reply{}
 		})
-	p.write("grid.toml", strings.NewReplacer(`"eng"`, `"deu"`, `to = "deu"`, `to = "eng"`).Replace(p.read("grid.toml")))
+	p.write("grid.toml", strings.Replace(p.read("grid.toml"), `language = "eng"`, `language = "deu"`, 1))
 	var lines []string
 	for _, c := range cases {
 		line, _ := json.Marshal(map[string]string{"text": c[0], "target": bridgeClaim})

@@ -10,10 +10,13 @@ import (
 	"github.com/claimgrid/claimgrid/internal/scripted"
 )
 
-// anyAnswer is a reply that every prompt's reader accepts. Its claim differs with the seed, so that there is one to choose.
+// anyAnswer gives a readable reply to every built-in prompt. Its claim differs with the seed, so that there is one to choose.
 func anyAnswer(r scripted.Request) scripted.Reply {
+	if strings.Contains(r.Last(), `"statement":`) {
+		return scripted.Reply{Text: `{"reasoning": "It adds no fact.", "supported": true}`}
+	}
 	return scripted.Reply{Text: fmt.Sprintf(`{"reasoning": "It is no opinion.", "normalized_claim": "Claim %v.", "label": "False", "best": 1,
-		"sentences": [{"text": "The footbridge cost four million.", "label": "False"}], "supported": true, "ranking": [2, 1], "grade": 1,
+		"sentences": [{"text": "The footbridge cost four million.", "label": "False"}], "ranking": [2, 1], "grade": 1,
 		"premises": [{"passage": 1, "text": "The footbridge cost four million.", "relation": "attacks"}],
 		"mismatch": false, "needs_media": false, "unsupported": false}`, r.Body["seed"])}
 }
@@ -38,7 +41,7 @@ func TestAUsersPromptGetsNoBuiltInSchema(t *testing.T) {
 		{"llm-pick", "", "verify", corpus, ranked("llm-pick")},
 		{"llm-pointwise", "", "verify", corpus, ranked("llm-pointwise")},
 		{"check-judge", "", "normalize", "", "method = 'copy'\n[checks.faithful]\nmethod = 'judge'\nmodel = 'm'\n%s"},
-		{"prepare-flag", "", "normalize", "[[dataset.prepare]]\nstep = 'flag'\nmodel = 'm'\n%s", "method = 'copy'"},
+		{"prepare-flag", "", "normalize", "[[dataset.prepare]]\nmethod = 'flag'\nmodel = 'm'\n%s", "method = 'copy'"},
 	} {
 		t.Run(c.file, func(t *testing.T) {
 			p := bridgeProject(t, c.task, c.dataset, c.system, 1, anyAnswer)
