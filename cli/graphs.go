@@ -12,6 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/argument"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/results"
@@ -39,7 +40,14 @@ A graph is written to OUT/CELL/N-ID.svg, where N is the item's place in its cell
 		if err := checkSystemNames(summary, *systems); err != nil {
 			return err
 		}
-		folder := cmp.Or(*out, filepath.Join(args[0], "graphs"))
+		folder := *out
+		if folder == "" {
+			home, err := folders.Home(args[0])
+			if err != nil {
+				return err
+			}
+			folder = filepath.Join(home, "graphs")
+		}
 		var drawn []string
 		for _, cell := range summary.Cells {
 			if *systems != nil && !slices.Contains(*systems, cell.System) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/reports"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
@@ -14,54 +15,93 @@ import (
 
 func (a *app) reportCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "report DIR",
+		Use:   "report DIR...",
 		Short: "Draw a run's tables, plots and page again, from its stored results",
 		Long: `Draw a run's tables, plots and page again, from its stored results.
 
 It needs no config, data or model. Each flag but --out is also a key of a
 config's [report] table, and replaces that key. Files that you added to the
-folder or changed are kept.`,
+folder or changed are kept.
+
+DIR@N is run N of the folder. Several runs are shown in one table, and their
+files are written only with --out.`,
 		Example: `  claimgrid report claimgrid-results/normalization
   claimgrid report results --rows language --columns system,output --scale 100 --digits 0
   claimgrid report results --only system=FICL --rows k --columns language --out paper/table-2
-  claimgrid report results --against zero-shot --metrics METEOR`,
-		Args: cobra.ExactArgs(1),
+  claimgrid report results --against zero-shot --metrics METEOR
+  claimgrid report results@1 results@3 other-results --out paper/table-3`,
+		Args: cobra.MinimumNArgs(1),
 	}
 	out := command.Flags().String("out", "", "write to this `folder`, and leave the results' own tables as they are")
 	choices := choiceFlags(command, folders.ReportKeys())
 
-	command.RunE = func(_ *cobra.Command, args []string) (err error) {
-		dir := args[0]
-		summary, err := results.ReadSummary(dir)
-		if err != nil {
-			return err
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		options := reports.Options{Choices: choices(), Out: *out}
+		if len(args) == 1 && (*out == "" || isAmong(*out, args)) {
+			return a.redraw(args[0], options)
 		}
-		if _, err := results.ReadSummary(*out); *out != "" && err == nil && !isAmong(*out, args) {
+		if _, err := results.ReadSummary(*out); *out != "" && err == nil {
 			return fault.Inputf("--out %s holds another run, whose tables would then show these scores: name a folder of its own", *out)
-		} else if *out == "" || isAmong(*out, args) {
-			folder, claimErr := folders.Claim(dir)
-			if claimErr != nil {
-				return claimErr
-			}
-			defer func() { err = errors.Join(err, folder.Close()) }()
-			// A run may have finished since the summary was read.
-			if summary, err = results.ReadSummary(dir); err != nil {
-				return err
-			}
-			*out = dir
-		}
-		if err := a.draw(dir, summary, reports.Options{Choices: choices(), Out: *out}); err != nil {
+		} else if err := folders.CheckOut(*out); err != nil {
 			return err
 		}
-		a.say("Tables and plots are in %s", *out)
+		if len(args) == 1 {
+			return a.drawStored(args[0], options)
+		}
+		if err := a.warn(reports.DrawSeveral(a.stdout, args, options)); err != nil {
+			return err
+		}
+		if *out == "" {
+			a.say("No file was written: name a folder for the tables and plots with --out")
+		} else {
+			a.say("Tables and plots are in %s", *out)
+		}
 		return nil
 	}
 	return command
 }
 
+// redraw replaces the reports of a run, while no other command can write to its folder.
+func (a *app) redraw(name string, options reports.Options) (err error) {
+	// Only a folder that holds a run is written to, and one of format 1 may first need its history.
+	if _, err := results.ReadSummary(name); err != nil {
+		return err
+	}
+	if _, err := folders.Home(name); err != nil {
+		return err
+	}
+	dir, _, _ := history.Split(name)
+	folder, err := folders.Lock(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, folder.Close()) }()
+	// A run may have finished meanwhile.
+	if options.Out, err = folders.Home(name); err != nil {
+		return err
+	}
+	return a.drawStored(name, options)
+}
+
+func (a *app) drawStored(name string, options reports.Options) error {
+	summary, err := results.ReadSummary(name)
+	if err != nil {
+		return err
+	}
+	if err := a.draw(name, summary, options); err != nil {
+		return err
+	}
+	a.say("Tables and plots are in %s", options.Out)
+	return nil
+}
+
 // draw writes the reports of the results in dir, and prints their main tables.
 func (a *app) draw(dir string, summary *results.Summary, options reports.Options) error {
-	warnings, err := reports.Draw(a.stdout, dir, summary, options)
+	return a.warn(reports.Draw(a.stdout, dir, summary, options))
+}
+
+// warn says the warnings, and passes on the error.
+func (a *app) warn(warnings []string, err error) error {
 	for _, warning := range warnings {
 		a.say("warning: %s", warning)
 	}

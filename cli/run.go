@@ -35,7 +35,8 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run a config's grid and write its results, tables and plots.
 
 Every model reply is cached as it arrives. Running the command again resumes:
-it makes only the calls that have had no reply.`,
+it makes only the calls that have had no reply. The folder keeps every earlier
+run, and a run of other splits or cells of the same config adds to its tables.`,
 		Example: `  claimgrid run normalization.toml --limit 20
   claimgrid run normalization.toml --only system=FICL --only k=1,3
   claimgrid run normalization.toml --split test --budget 5
@@ -49,7 +50,9 @@ it makes only the calls that have had no reply.`,
 	flags := command.Flags()
 	flags.StringVar(&options.Out, "out", "", "`folder` for the results (default "+resultsRoot+"/NAME)")
 	flags.BoolVar(&options.Models.Offline, "offline", false, "make no model call and need no key; name what the cache lacks")
+	noteFlag(command, &options)
 	budgetFlag(command, &options.Models)
+	trustFlag(command)
 	shard := flags.String("shard", "", "run only share `I/N` of the cells, with I from 1; merge joins the shares")
 	executor := flags.String("executor", localExecutor, "`where` the cells run: local, or slurm to submit them as the config's [slurm] table says")
 
@@ -85,6 +88,10 @@ it makes only the calls that have had no reply.`,
 		return a.run(command.Context(), experiment, options)
 	}
 	return command
+}
+
+func noteFlag(command *cobra.Command, options *engine.RunOptions) {
+	command.Flags().StringVar(&options.Note, "note", "", "`text` to keep with the run, which the command runs shows")
 }
 
 func parseShard(text string) (shard engine.Shard, err error) {
@@ -130,6 +137,7 @@ func (a *app) report(dir string, summary *results.Summary) error {
 		return err
 	}
 	a.notices(dir, summary)
+	a.sayNumber(dir)
 	a.say("Results, tables and plots are in %s", dir)
 	return nil
 }

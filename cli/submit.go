@@ -19,6 +19,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/internal/submission"
 	"github.com/claimgrid/claimgrid/reports"
@@ -52,58 +53,82 @@ With --check, check files made anywhere against the task's test file.`,
 	flags.StringVar(&options.Answer, "fallback-answer", "", "the label or `text` for failed items that no --fallback answers; none for a ranking")
 	flags.StringVar(&options.Tag, "tag", "", "`name` of the run in files that carry one (default the system's)")
 	flags.BoolVar(&run.Models.Offline, "offline", false, "make no model call and need no key")
+	noteFlag(command, &run)
 	budgetFlag(command, &run.Models)
+	trustFlag(command)
 	check := flags.Bool("check", false, "check the named files, and run nothing")
 	format := flags.String("format", "", "with --check, the `layout` of the test file: "+strings.Join(submission.Formats(), ", "))
 	test := flags.String("test", "", "with --check, the task's test `file`")
 	language := flags.String("language", "", "with --check, the `code` of its language, if the file's name does not tell")
+	encoding := flags.String("encoding", "", "with --check, the `name` of its encoding, such as windows-1250 (default UTF-8)")
 	asJSON := flags.Bool("json", false, "print JSON")
 	command.MarkFlagsRequiredTogether("check", "format", "test")
-	for _, name := range []string{"out", "split", "only", "use", "fallback", "fallback-answer", "tag", "set", "data"} {
+	for _, name := range []string{"out", "split", "only", "use", "fallback", "fallback-answer", "tag", "set", "data", "note", "trust"} {
 		command.MarkFlagsMutuallyExclusive("check", name)
 	}
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		switch {
 		case *check:
-			return a.checkSubmissions(*format, *test, *language, args, *asJSON)
-		case len(args) > 1 || *language != "":
+			opened, err := submission.OpenAs(*format, *test, *language, *encoding)
+			if err != nil {
+				return err
+			}
+			return a.checkSubmissions(opened, args, *asJSON)
+		case len(args) > 1 || *language != "" || *encoding != "":
 			return fault.Inputf("submit takes one results folder; to check files, add --check, --format and --test")
 		case strings.ContainsFunc(options.Tag, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '"' }):
 			return fault.Inputf("--tag must be one word, without quotes")
 		case flags.Changed("fallback-answer") && strings.TrimSpace(options.Answer) == "":
 			return fault.Inputf("--fallback-answer is empty, and no task takes an empty answer")
 		}
-		stored, err := decisions.Open(args[0])
-		if err != nil {
-			return err
-		}
-		if options.Out == "" {
-			options.Out = besideFolder(stored.Dir, "-"+options.Split)
-		} else if isAmong(options.Out, args) {
-			return fault.Inputf("--out would replace the results that the choice rests on: name another folder")
-		}
-		if split, held := otherSplit(options.Out, options.Split); held {
-			return fault.Inputf("%s holds a run on %s, which this one would displace: name another folder with --out", options.Out, cmp.Or(split, "a gold file"))
-		}
-		// Models that were trained for dev are in that run's cache.
-		run.Out, run.Models.Cache = options.Out, *cache
-		if earlier := folders.ReadPlaces(stored.Dir).Cache; !flags.Changed("cache") && os.Getenv("CLAIMGRID_CACHE") == "" {
-			if _, err := os.Stat(earlier); err == nil {
-				run.Models.Cache = earlier
-			}
-		}
-		options.Say = func(message string) { a.say("%s", message) }
-		options.Execute = func(e *engine.Experiment) (*results.Summary, error) {
-			return a.runQuietly(command.Context(), e, run)
-		}
-		outcomes, err := submit.Submit(submit.Stored{Run: stored, Registry: a.registry, Data: config.Data, Set: config.Set}, options)
+		run.Models.Cache = *cache
+		outcomes, err := a.submitStored(command, args[0], *config, options, run)
 		if err != nil {
 			return err
 		}
 		return a.printOutcomes(outcomes, *asJSON)
 	}
 	return command
+}
+
+// submitStored submits from the run that name stands for.
+func (a *app) submitStored(command *cobra.Command, name string, config engine.Options, options submit.Options, run engine.RunOptions,
+) ([]submit.Outcome, error) {
+	stored, err := decisions.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	dir, _, _ := history.Split(stored.Dir)
+	if options.Out == "" {
+		options.Out = besideFolder(dir, "-"+options.Split)
+	} else if isAmong(options.Out, []string{dir}) {
+		return nil, fault.Inputf("--out would replace the results that the choice rests on: name another folder")
+	}
+	if split, held := otherSplit(options.Out, options.Split); held {
+		return nil, fault.Inputf("%s holds a run on %s, which this one would displace: name another folder with --out", options.Out, cmp.Or(split, "a gold file"))
+	}
+	run.Out = options.Out
+	// Models that were trained for dev are in that run's cache.
+	if earlier := folders.ReadPlaces(stored.Dir).Cache; !command.Flags().Changed("cache") && os.Getenv("CLAIMGRID_CACHE") == "" {
+		if _, err := os.Stat(earlier); err == nil {
+			run.Models.Cache = earlier
+		}
+	}
+	options.Say = func(message string) { a.say("%s", message) }
+	options.Execute = func(e *engine.Experiment) (*results.Summary, error) {
+		summary, err := a.runQuietly(command.Context(), e, run)
+		if err == nil && run.Models.Budget != nil { // the fallback gets what the choice has left
+			left := *run.Models.Budget
+			for _, use := range summary.Models {
+				left -= use.Spent.Cost
+			}
+			run.Models.Budget = new(max(0, left))
+		}
+		return summary, err
+	}
+	policy := a.storedPolicy(command, dir, config)
+	return submit.Submit(submit.Stored{Run: stored, Registry: a.registry, Data: config.Data, Set: config.Set, Trust: policy}, options)
 }
 
 // otherSplit reports whether dir holds results that are not those of an earlier submit.
@@ -170,11 +195,7 @@ func (a *app) printOutcomes(outcomes []submit.Outcome, asJSON bool) (err error) 
 	return err
 }
 
-func (a *app) checkSubmissions(format, testFile, language string, paths []string, asJSON bool) error {
-	test, err := submission.Open(format, testFile, language)
-	if err != nil {
-		return err
-	}
+func (a *app) checkSubmissions(test *submission.Test, paths []string, asJSON bool) (err error) {
 	var checked []*submission.Report
 	faulty := 0
 	for _, path := range paths {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -31,73 +30,83 @@ type file struct {
 // made or changed is never lost: if it is in the way it gets another name, and a
 // warning says so.
 func store(dir string, files []file) (warnings []string, err error) {
-	ours, err := folders.Reports(dir)
+	earlier, err := folders.Reports(dir)
 	if err != nil {
 		return nil, err
 	}
-	sums, moved := make([]string, len(files)), make([]string, len(files))
+	drafts, list := make([]*atomicfile.File, len(files)), make([]folders.Report, len(files))
 	var writers errgroup.Group
 	writers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range files {
 		writers.Go(func() (err error) {
-			sums[i], moved[i], err = f.store(dir, slices.Contains(ours, f.path))
+			drafts[i], list[i], err = f.draft(dir)
 			return err
 		})
 	}
 	err = writers.Wait()
-
-	list := map[string]string{}
-	for i, f := range files {
-		if sums[i] != "" {
-			list[f.path] = sums[i]
-		}
-		if moved[i] != "" {
-			warnings = append(warnings, fmt.Sprintf("%s was not as claimgrid wrote it, and is kept as %s", f.path, moved[i]))
+	for _, draft := range drafts {
+		if draft != nil {
+			defer draft.Discard()
 		}
 	}
-	for _, name := range ours {
-		if list[name] != "" {
+	if err != nil {
+		return nil, err
+	}
+
+	// While files are being replaced the list has both versions, so that a kill leaves none to pass for the user's.
+	if err := folders.ListReports(dir, slices.Concat(earlier, list)); err != nil {
+		return nil, err
+	}
+	for i, report := range list {
+		if !has(earlier, report.Path) {
+			moved, err := keepEdited(dir, report)
+			if err != nil {
+				return warnings, err
+			} else if moved != "" {
+				warnings = append(warnings, fmt.Sprintf("%s was not as claimgrid wrote it, and is kept as %s", report.Path, moved))
+			}
+		}
+		if err := drafts[i].Commit(); err != nil {
+			return warnings, err
+		}
+	}
+	for _, report := range earlier {
+		if has(list, report.Path) {
 			continue
 		}
-		if removeErr := os.Remove(filepath.Join(dir, name)); !errors.Is(removeErr, fs.ErrNotExist) {
-			err = errors.Join(err, removeErr)
+		if err := os.Remove(filepath.Join(dir, report.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return warnings, err
 		}
 	}
-	if err != nil && len(list) == 0 {
-		return warnings, err
-	}
-	var lines strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(list)) {
-		lines.WriteString(list[name] + "  " + name + "\n")
-	}
-	return warnings, errors.Join(err, atomicfile.WriteFile(filepath.Join(dir, folders.ReportList), []byte(lines.String())))
+	return warnings, folders.ListReports(dir, list)
 }
 
-// store returns the checksum of what it wrote, and the new name of what stood there, if it kept that.
-func (f file) store(dir string, replace bool) (sum, moved string, err error) {
-	place := filepath.Join(dir, f.path)
-	out, err := atomicfile.Create(place)
+func has(list []folders.Report, path string) bool {
+	return slices.ContainsFunc(list, func(report folders.Report) bool { return report.Path == path })
+}
+
+// draft writes the file under a temporary name.
+func (f file) draft(dir string) (*atomicfile.File, folders.Report, error) {
+	out, err := atomicfile.Create(filepath.Join(dir, f.path))
 	if err != nil {
-		return "", "", err
+		return nil, folders.Report{}, err
 	}
-	defer out.Discard()
 	hash := sha256.New()
-	if err := f.write(io.MultiWriter(out, hash)); err != nil {
-		return "", "", out.Explain(err)
+	err = f.write(io.MultiWriter(out, hash))
+	return out, folders.Report{Path: f.path, Sum: fmt.Sprintf("%x", hash.Sum(nil))}, out.Explain(err)
+}
+
+// keepEdited gives another name to a file that stands in a report's place and differs from it, and returns that name.
+func keepEdited(dir string, report folders.Report) (moved string, err error) {
+	place := filepath.Join(dir, report.Path)
+	_, err = os.Lstat(place)
+	if err != nil || folders.Checksum(place) == report.Sum {
+		return "", nil
 	}
-	sum = fmt.Sprintf("%x", hash.Sum(nil))
-	if _, err := os.Lstat(place); err == nil && !replace && folders.Checksum(place) != sum {
-		ext := path.Ext(f.path)
-		for n := 1; err == nil; n++ {
-			moved = fmt.Sprintf("%s.kept-%d%s", strings.TrimSuffix(f.path, ext), n, ext)
-			_, err = os.Lstat(filepath.Join(dir, moved))
-		}
-		if err := os.Rename(place, filepath.Join(dir, moved)); err != nil {
-			return "", "", err
-		}
+	ext := path.Ext(report.Path)
+	for n := 1; err == nil; n++ {
+		moved = fmt.Sprintf("%s.kept-%d%s", strings.TrimSuffix(report.Path, ext), n, ext)
+		_, err = os.Lstat(filepath.Join(dir, moved))
 	}
-	if err := out.Commit(); err != nil {
-		return "", moved, err
-	}
-	return sum, moved, nil
+	return moved, os.Rename(place, filepath.Join(dir, moved))
 }

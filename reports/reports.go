@@ -7,7 +7,6 @@
 package reports
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,7 +28,7 @@ type Options struct {
 	Out string
 }
 
-// Draw writes the tables, plots and page of the results in dir, then prints the
+// Draw writes the tables, plots and page of the results in dir, which may be DIR@N, then prints the
 // scores and the published figures for a terminal. It removes the files that it
 // wrote earlier and has no successor for, and never one of the user's.
 func Draw(w io.Writer, dir string, summary *results.Summary, options Options) (warnings []string, err error) {
@@ -38,7 +37,7 @@ func Draw(w io.Writer, dir string, summary *results.Summary, options Options) (w
 		return nil, err
 	}
 	// The files come first, since a closed pipe ends the process.
-	paths, err := v.write(dir, cmp.Or(options.Out, dir))
+	paths, err := v.write(dir, options.Out)
 	return v.warnings, errors.Join(err, v.print(w), printOthers(w, paths))
 }
 
@@ -56,9 +55,9 @@ func printOthers(w io.Writer, paths []string) (err error) {
 	return err
 }
 
-// Write is the half of Draw that writes files. It returns their paths relative to dir.
+// Write is the half of Draw that writes files. It returns their paths from the run's folder.
 func Write(dir string, summary *results.Summary) ([]string, error) {
-	return newView(summary).write(dir, dir)
+	return newView(summary).write(dir, "")
 }
 
 // Print is the half of Draw that prints. It reads no items, so it has no significance marks.
@@ -77,8 +76,12 @@ func (v *view) print(w io.Writer) error {
 	return inTurn((*table.Table).Terminal, tables...)(w)
 }
 
+// write writes to out or, if that is empty, to the run's own folder.
 func (v *view) write(dir, out string) ([]string, error) {
 	files, err := v.files(dir)
+	if err == nil && out == "" {
+		out, err = folders.Home(dir)
+	}
 	if err != nil {
 		return nil, err
 	}

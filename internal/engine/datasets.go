@@ -85,6 +85,16 @@ func (e *Experiment) File(dataset, split string) (format string, file settings.S
 	return "", file, false
 }
 
+// Encoding returns the encoding that the config names for a dataset's split, or "".
+func (e *Experiment) Encoding(dataset, split string) string {
+	for _, d := range e.datasets {
+		if s := d.split(split); d.name == dataset && s != nil {
+			return s.spec.Text("encoding")
+		}
+	}
+	return ""
+}
+
 // Datasets returns the config's datasets as their files have them, so it leaves
 // out those that are prepared from another.
 func (e *Experiment) Datasets() []Dataset {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -39,6 +40,7 @@ type merger struct {
 	before  []results.ModelUse // by the tasks that came before the shards
 
 	summary *results.Summary
+	figures []results.Figure // the config's, tied to all the cells that they may have
 	origin  map[string]*part // of each cell, by id
 	sources []*part          // the shards in the order of their first cells, and then an earlier run that gives any
 }
@@ -89,7 +91,7 @@ func (m *merger) merge() (*results.Summary, error) {
 // has is kept if an earlier run made it from the same inputs.
 func (m *merger) gatherCells(earlier *part) error {
 	first := m.first
-	m.origin = map[string]*part{}
+	m.origin, m.figures = map[string]*part{}, first.Shard.Published
 	m.summary = &results.Summary{
 		Format: results.Format, Name: first.Name, Task: first.Task, Seed: first.Seed, Resamples: first.Resamples, Limit: first.Limit, Report: first.Report,
 	}
@@ -106,6 +108,9 @@ func (m *merger) gatherCells(earlier *part) error {
 			m.sources = append(m.sources, from)
 		}
 	}
+	if err := m.keepOtherSplits(earlier); err != nil {
+		return err
+	}
 	for _, index := range slices.Sorted(maps.Keys(m.parts)) {
 		if len(m.parts[index].Cells) == 0 {
 			m.sources = append(m.sources, m.parts[index])
@@ -115,6 +120,59 @@ func (m *merger) gatherCells(earlier *part) error {
 		m.sources = append(m.sources, earlier)
 	}
 	return nil
+}
+
+// keepOtherSplits adds the cells that an earlier run of the same config, on the same files, has for other splits.
+func (m *merger) keepOtherSplits(earlier *part) error {
+	if earlier == nil || !m.sameRecipe(earlier) {
+		return nil
+	}
+	s := m.summary
+	splits, own := slices.Clone(m.first.Provenance.Splits), len(s.Cells)
+	for _, cell := range earlier.Cells {
+		if slices.Contains(m.first.Provenance.Splits, cell.Split) {
+			continue
+		}
+		if err := folders.CheckCell(earlier.dir, cell); err != nil {
+			return err
+		}
+		s.Cells, m.origin[cell.ID], splits = append(s.Cells, cell), earlier, withSplit(splits, cell.Split)
+	}
+	// The config's order of datasets is not at hand, so each new one follows the one that it followed.
+	var datasets []string
+	for _, cells := range [][]results.Cell{s.Cells[:own], s.Cells[own:]} {
+		at := -1
+		for _, cell := range cells {
+			if !slices.Contains(datasets, cell.Dataset) {
+				datasets = slices.Insert(datasets, at+1, cell.Dataset)
+			}
+			at = slices.Index(datasets, cell.Dataset)
+		}
+	}
+	slices.SortStableFunc(s.Cells, func(a, b results.Cell) int {
+		return cmp.Or(slices.Index(datasets, a.Dataset)-slices.Index(datasets, b.Dataset), slices.Index(splits, a.Split)-slices.Index(splits, b.Split))
+	})
+	m.figures = slices.Clone(m.figures)
+	for i, figure := range earlier.Published {
+		if i < len(m.figures) && !slices.Contains(m.first.Provenance.Splits, figure.Split) {
+			m.figures[i] = figure
+		}
+	}
+	return nil
+}
+
+func (m *merger) sameRecipe(earlier *part) bool {
+	config, err := folders.ReadFile(m.first.dir, folders.ConfigFile)
+	other, otherErr := folders.ReadFile(earlier.dir, folders.ConfigFile)
+	if err != nil || otherErr != nil || !bytes.Equal(config, other) || earlier.Limit != m.first.Limit {
+		return false
+	}
+	for _, shard := range m.parts {
+		if _, differs := changedFile(shard, earlier); differs {
+			return false
+		}
+	}
+	return true
 }
 
 // summarize fills in the summary from those of the sources.
@@ -135,10 +193,13 @@ func (m *merger) summarize() {
 			}
 		}
 	}
-	s.Published = tieFigures(m.first.Shard.Published, s.Cells)
+	s.Published = tieFigures(m.figures, s.Cells)
 
 	provenance := *m.first.Provenance
 	provenance.Finished, provenance.Seconds, provenance.Files = time.Now().UTC().Format(time.RFC3339), 0, nil
+	for _, name := range splitsOf(s.Cells) {
+		provenance.Splits = withSplit(slices.Clip(provenance.Splits), name)
+	}
 	s.Provenance = &provenance
 	uses := slices.Clone(m.before)
 	for _, from := range m.sources {
@@ -223,7 +284,7 @@ func (m *merger) gatherPrepared(folder *folders.Folder, earlier *part) error {
 		}
 	}
 	m.summary.Prepared = records
-	return fault.Fatal(folder.StorePrepared(records, nil))
+	return nil
 }
 
 // stillPrepared returns the records of an earlier run that may still hold. The
@@ -231,7 +292,7 @@ func (m *merger) gatherPrepared(folder *folders.Folder, earlier *part) error {
 func (m *merger) stillPrepared(earlier *part, fresh []results.PreparedSplit) []results.PreparedSplit {
 	stands := map[string]bool{}
 	for _, cell := range earlier.Cells {
-		stands[cell.Dataset] = false
+		stands[cell.Dataset] = stands[cell.Dataset] || m.origin[cell.ID] == earlier
 	}
 	for _, place := range m.first.Shard.Grid {
 		if earlier.has(place) {

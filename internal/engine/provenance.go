@@ -59,7 +59,7 @@ func (e *Experiment) provenance(jobs []*job, cache string) (*results.Provenance,
 		}
 	}
 	return &results.Provenance{
-		Version: Version(), Splits: e.splits, Only: e.options.Only,
+		Version: Version(), Splits: slices.Clone(e.splits), Only: e.options.Only,
 		Files: slices.SortedFunc(maps.Keys(used), func(a, b results.File) int {
 			return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 		}),

@@ -91,7 +91,10 @@ func (r *run) run(ctx context.Context) (*results.Summary, error) {
 	}
 	defer r.folder.Close()
 
-	earlier, _ := results.ReadSummary(r.options.Out) // a first run has none
+	var earlier *results.Summary
+	if r.addsToEarlier() {
+		earlier, _ = results.ReadSummary(r.options.Out) // a first run has none
+	}
 	var derived []results.DerivedModel
 	if passes, err = r.complete(w, passes); err == nil {
 		err = r.execute(ctx, passes)
@@ -102,7 +105,7 @@ func (r *run) run(ctx context.Context) (*results.Summary, error) {
 	if err := errors.Join(err, w.close()); err != nil {
 		return nil, err
 	}
-	summary, recipe := r.summarize(passes)
+	summary, recipe := r.summarize(passes, earlier)
 	summary.Models, summary.Derived = r.account(w), derived
 	r.withEarlier(summary, earlier)
 	if summary.Prepared, err = r.storePrepared(w, r.folder, earlier); err != nil {
@@ -119,6 +122,9 @@ func (r *run) run(ctx context.Context) (*results.Summary, error) {
 
 // check returns the passes if nothing stands in their way. It spends and writes nothing.
 func (r *run) check(ctx context.Context, w *workspace) ([]*pass, error) {
+	if err := r.permit(r.options.Models.Offline); err != nil {
+		return nil, err
+	}
 	if err := modelcache.CheckCache(r.options.Models.Cache); err != nil {
 		return nil, err
 	}
@@ -196,43 +202,4 @@ func (r *run) count(calls []trace.Call) {
 			use.Failed++
 		}
 	}
-}
-
-// summarize lists the cells of this run, and those outside its filter that an
-// earlier run made from the same inputs.
-func (r *run) summarize(passes []*pass) (*results.Summary, folders.Recipe) {
-	summary := &results.Summary{
-		Format: results.Format, Name: r.name, Task: string(r.task),
-		Seed: r.seed, Resamples: r.resamples, Limit: r.Experiment.options.Limit, Warnings: r.warnings,
-	}
-	var listed []*job
-	for _, j := range r.jobs {
-		before := len(summary.Cells)
-		for _, cell := range j.cells {
-			if j.chosen {
-				summary.Cells = append(summary.Cells, r.cells[cell.ID])
-			} else if stored, ok := r.folder.Stored(cell.ID); ok && stored.Inputs == cell.Inputs && r.shard == nil {
-				summary.Cells = append(summary.Cells, stored)
-			}
-		}
-		if len(summary.Cells) > before {
-			listed = append(listed, j)
-		}
-	}
-
-	summary.Published, summary.Report = r.published(summary.Cells), r.Experiment.report
-	summary.Metrics = []string{}
-	for _, p := range passes {
-		for _, metric := range p.metrics {
-			summary.Metrics = lists.AppendNew(summary.Metrics, metric.Name)
-		}
-	}
-	for _, cell := range summary.Cells {
-		for _, name := range slices.Sorted(maps.Keys(cell.Metrics)) {
-			summary.Metrics = lists.AppendNew(summary.Metrics, name)
-		}
-	}
-	var recipe folders.Recipe
-	summary.Provenance, recipe = r.provenance(listed, r.options.Models.Cache)
-	return summary, recipe
 }

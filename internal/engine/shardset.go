@@ -120,10 +120,8 @@ func difference(a, b *part) string {
 			return fmt.Sprintf("the %s is %v in one and %v in the other", setting.name, setting.a, setting.b)
 		}
 	}
-	for _, file := range b.Provenance.Files {
-		if slices.ContainsFunc(a.Provenance.Files, func(f results.File) bool { return f.Name == file.Name && f.Kind == file.Kind && f != file }) {
-			return fmt.Sprintf("the %s file %s differs between them", file.Kind, file.Name)
-		}
+	if file, differs := changedFile(a, b); differs {
+		return fmt.Sprintf("the %s file %s differs between them", file.Kind, file.Name)
 	}
 	if how := gridDifference(a, b); how != "" {
 		return how
@@ -132,6 +130,16 @@ func difference(a, b *part) string {
 		return "their configs differ in [[published]] or [report]"
 	}
 	return ""
+}
+
+// changedFile returns a file that both parts read, with different contents.
+func changedFile(a, b *part) (results.File, bool) {
+	for _, file := range b.Provenance.Files {
+		if slices.ContainsFunc(a.Provenance.Files, func(f results.File) bool { return f.Name == file.Name && f.Kind == file.Kind && f != file }) {
+			return file, true
+		}
+	}
+	return results.File{}, false
 }
 
 // sameReport compares [report] tables as they are stored, where an empty one is left out.

@@ -2,8 +2,9 @@ package folders
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
-	"errors"
+	"hash"
 	"net/url"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -78,7 +80,28 @@ func runField(text string) string {
 type CellWriter struct {
 	folder     *Folder
 	scratch    string
-	items, run *atomicfile.File // run is nil until it is needed
+	items, run *summedFile // run is nil until it is needed
+}
+
+// A summedFile is a file whose checksum is taken as it is written.
+type summedFile struct {
+	*atomicfile.File
+	name string
+	hash hash.Hash
+}
+
+func (w *CellWriter) create(name string) (*summedFile, error) {
+	file, err := atomicfile.Create(filepath.Join(w.scratch, name))
+	if err != nil {
+		return nil, err
+	}
+	return &summedFile{file, name, sha256.New()}, nil
+}
+
+func (f *summedFile) append(data []byte) error {
+	f.hash.Write(data)
+	_, err := f.Write(data)
+	return f.Explain(err)
 }
 
 // NewCell starts the cell with the given id. If ranked is set it has a
@@ -86,7 +109,7 @@ type CellWriter struct {
 func (f *Folder) NewCell(id string, ranked bool) (*CellWriter, error) {
 	w := &CellWriter{folder: f, scratch: atomicfile.Partial(filepath.Join(f.dir, cellsFolder, id))}
 	var err error
-	if w.items, err = atomicfile.Create(filepath.Join(w.scratch, itemsFile)); err != nil {
+	if w.items, err = w.create(itemsFile); err != nil {
 		return nil, err
 	}
 	f.mu.Lock()
@@ -100,74 +123,46 @@ func (f *Folder) NewCell(id string, ranked bool) (*CellWriter, error) {
 
 func (w *CellWriter) startRun() (err error) {
 	if w.run == nil {
-		w.run, err = atomicfile.Create(filepath.Join(w.scratch, runFile))
+		w.run, err = w.create(runFile)
 	}
 	return err
 }
 
 // Append writes the next item.
 func (w *CellWriter) Append(record Record) error {
-	if _, err := w.items.Write(record.item); err != nil || record.run == nil {
-		return w.items.Explain(err)
+	if err := w.items.append(record.item); err != nil || record.run == nil {
+		return err
 	}
 	if err := w.startRun(); err != nil {
 		return err
 	}
-	_, err := w.run.Write(record.run)
-	return w.run.Explain(err)
+	return w.run.append(record.run)
 }
 
-// Commit puts the cell in place.
+// Commit stores the cell.
 func (w *CellWriter) Commit(cell results.Cell) error {
-	for _, file := range []*atomicfile.File{w.items, w.run} {
-		if file != nil {
-			if err := file.Commit(); err != nil {
-				return err
-			}
-		}
+	part := path.Join(cellsFolder, cell.ID)
+	sum, err := writeSummed(filepath.Join(w.scratch, cellFile), asJSON(cell))
+	if err != nil {
+		return err
 	}
-	if err := writeJSON(filepath.Join(w.scratch, cellFile), cell); err != nil {
+	files := history.Files{{Path: path.Join(part, cellFile), Sum: sum}}
+	for _, file := range []*summedFile{w.items, w.run} {
+		if file == nil {
+			continue
+		}
+		if err := file.Commit(); err != nil {
+			return err
+		}
+		files = append(files, history.File{Path: path.Join(part, file.name), Sum: history.Sum(file.hash.Sum(nil))})
+	}
+	if err := w.folder.place(w.scratch, files); err != nil {
 		return err
 	}
 	w.folder.mu.Lock()
 	defer w.folder.mu.Unlock()
-	err := w.folder.install(w.scratch, cell)
-	if err == nil {
-		delete(w.folder.writers, w)
-	}
-	return err
-}
-
-// install makes the folder scratch a cell's.
-func (f *Folder) install(scratch string, cell results.Cell) error {
-	name := filepath.Join(cellsFolder, cell.ID)
-	if err := f.makeWay(name, cell); err != nil {
-		return err
-	}
-	return os.Rename(scratch, filepath.Join(f.dir, name))
-}
-
-// makeWay clears the folder that cell will have. An earlier result is deleted
-// only if the new one repeats it, or completes it.
-func (f *Folder) makeWay(name string, cell results.Cell) error {
-	earlier, found := f.Stored(cell.ID)
-	if !found {
-		return f.supersede(name)
-	}
-	before, _ := json.Marshal(earlier)
-	after, _ := json.Marshal(cell)
-	if !bytes.Equal(before, after) {
-		if err := f.supersedeSummary(); err != nil {
-			return err
-		}
-		if earlier.Inputs != cell.Inputs || earlier.Failed <= cell.Failed {
-			f.displaced++
-			return f.supersede(name)
-		}
-	}
-	place := filepath.Join(f.dir, name)
-	aside := atomicfile.Partial(place)
-	return errors.Join(os.Rename(place, aside), os.RemoveAll(aside))
+	delete(w.folder.writers, w)
+	return nil
 }
 
 func (w *CellWriter) discard() {

@@ -1,47 +1,74 @@
 package folders
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/gofrs/flock"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/results"
 )
 
-// A Folder is a results folder that one run is writing.
+// A Folder is a results folder that one command is writing.
 //
-// Whatever stands in it is whole, and its summary and reports, when it has them,
-// agree with its cells. A result that the run displaces is moved to superseded/.
+// The run at its top stays whole until another has finished. That one is first
+// stored in the history, by one rename, and only then brought to the top.
 type Folder struct {
 	dir  string
 	lock *flock.Flock
 
-	mu        sync.Mutex // also orders the moves of cells and the summary
-	writers   map[*CellWriter]bool
-	displaced int // cells moved to superseded/
+	newest history.Run   // its number is 0 if there is none
+	top    history.Files // of the newest run
+
+	mu      sync.Mutex
+	writers map[*CellWriter]bool
+	written map[string]history.Files // by part
 }
 
-// Claim opens dir for writing. It must be new, empty, or written by claimgrid,
-// and no other run may be writing it.
-func Claim(dir string) (*Folder, error) {
+// Lock keeps other commands from writing to dir, and completes what a killed one
+// had begun. The folder must be new, empty, or written by claimgrid.
+func Lock(dir string) (*Folder, error) {
 	if err := Mark(dir); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(dir, markFile), flock.SetPermissions(0o666))
-	f := &Folder{dir: dir, lock: lock, writers: map[*CellWriter]bool{}}
 	// Some network file systems have no locks, which is no reason to refuse them.
-	if locked, err := f.lock.TryLock(); err == nil && !locked {
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
 		return nil, fault.Inputf("another run is writing to %s: wait for it, or choose another folder with --out", dir)
+	}
+	f := &Folder{dir: dir, lock: lock, writers: map[*CellWriter]bool{}, written: map[string]history.Files{}}
+	if err := f.resume(); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// Claim is Lock for a command that adds or deletes a run. It gives the folder a history, if it has none.
+func Claim(dir string) (*Folder, error) {
+	f, err := Lock(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !history.Begun(dir) {
+		err = f.beginHistory()
+	}
+	if err == nil {
+		err = f.readNewest()
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
 }
@@ -61,24 +88,90 @@ func Mark(dir string) error {
 	return mark.Close()
 }
 
+// CheckOut refuses the name of a stored run as that of a folder to write. A folder of that name would hide the run.
+func CheckOut(name string) error {
+	dir, number, numbered := history.Split(name)
+	if numbered && isMarked(dir) {
+		return fault.Inputf("%s stands for run %d of %s, and a stored run is never written to: choose another name with --out", name, number, dir)
+	}
+	return nil
+}
+
+func isMarked(dir string) bool {
+	return history.Exists(filepath.Join(dir, markFile)) || history.Begun(dir) // a copy may lack the hidden files
+}
+
 func checkOurs(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
-		return nil
+		return CheckOut(dir)
 	} else if err != nil {
 		return fault.Inputf("cannot write results to %s: %w", dir, err)
 	}
 	summary, err := results.ReadSummary(dir)
-	switch _, markErr := os.Stat(filepath.Join(dir, markFile)); {
+	switch {
 	case errors.Is(err, fault.ErrNewer):
 		return err
-	case markErr == nil, err == nil && summary.Provenance != nil:
+	case isMarked(dir), err == nil && summary.Provenance != nil:
 		return nil
 	}
 	return fault.Inputf("%s holds files that claimgrid did not write, such as %s: choose a new or empty folder with --out", dir, entries[0].Name())
 }
 
-// Close drops the cells that were not committed, and lets other runs claim the folder.
+// resume completes the work of a killed command, and removes its partial files.
+func (f *Folder) resume() error {
+	if err := cmp.Or(f.removePartials(), f.clearSuperseded()); err != nil {
+		return err
+	}
+	s, underWay := history.ReadSwitch(f.dir)
+	if !underWay {
+		return removeIfThere(f.inHistory(history.SwitchFile))
+	}
+	var from history.Files
+	to, err := history.ReadFiles(f.dir, s.To)
+	if err == nil && history.Exists(history.RunFolder(f.dir, s.From)) {
+		from, err = history.ReadFiles(f.dir, s.From)
+	}
+	if err != nil {
+		return err
+	}
+	return f.completeSwitch(s, from, to)
+}
+
+func (f *Folder) removePartials() (err error) {
+	// Commands that take no lock, such as select, may have partial files at the top.
+	locked := []string{history.Folder, summaryFile, ConfigFile, placesFile, gitFile, PageFile, ReportList}
+	for _, folder := range []string{
+		".", cellsFolder, preparedFolder, promptsFolder, TablesFolder, PlotsFolder,
+		history.Folder, history.Folder + "/" + cellsFolder, history.Folder + "/" + preparedFolder,
+	} {
+		for _, name := range namesIn(f.atTop(folder)) {
+			ours := folder != "." || slices.ContainsFunc(locked, func(own string) bool { return strings.HasPrefix(name, "."+own+".") })
+			if ours && atomicfile.IsPartial(name) {
+				err = errors.Join(err, os.RemoveAll(filepath.Join(f.atTop(folder), name)))
+			}
+		}
+	}
+	return err
+}
+
+func (f *Folder) readNewest() error {
+	runs, err := history.List(f.dir)
+	if err != nil || len(runs) == 0 {
+		return err
+	}
+	f.newest = runs[len(runs)-1]
+	f.top, err = history.ReadFiles(f.dir, f.newest.Number)
+	if err != nil {
+		return fault.Inputf("the history of %s is damaged: %w: copy the folder again, or choose another with --out", f.dir, err)
+	}
+	return nil
+}
+
+// Newest returns the number of the run at the top of a claimed folder, or 0 if there is none.
+func (f *Folder) Newest() int { return f.newest.Number }
+
+// Close drops the cells that were not committed, and lets other commands claim the folder.
 func (f *Folder) Close() error {
 	for w := range f.writers {
 		w.discard()
@@ -86,73 +179,37 @@ func (f *Folder) Close() error {
 	return f.lock.Close()
 }
 
-// Stored returns the cell that an earlier run left under an id.
+// Stored returns the cell that an earlier run left at the top under an id, whether or not that run finished.
 func (f *Folder) Stored(id string) (results.Cell, bool) {
 	var cell results.Cell
 	data, err := os.ReadFile(filepath.Join(f.dir, cellsFolder, id, cellFile))
 	return cell, err == nil && json.Unmarshal(data, &cell) == nil
 }
 
-// Finish writes the summary and the recipe, and clears away the cells that the
-// summary does not list.
-func (f *Folder) Finish(summary *results.Summary, recipe Recipe) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	entries, err := os.ReadDir(filepath.Join(f.dir, cellsFolder))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+func (f *Folder) atTop(path string) string { return filepath.Join(f.dir, filepath.FromSlash(path)) }
+
+func (f *Folder) inHistory(path string) string {
+	return filepath.Join(f.dir, history.Folder, filepath.FromSlash(path))
+}
+
+// Home returns the folder in which to write what is made from a run, such as its
+// selection. The run is named as for results.Open, which then finds those files.
+// It may itself write, to give the folder a history, so it is not for a command that only reads.
+func Home(name string) (string, error) {
+	dir, number, numbered := history.Split(name)
+	_, switching := history.ReadSwitch(dir)
+	if _, err := results.Open(name); err != nil {
+		return "", err
 	}
-	listed := map[string]bool{}
-	for _, cell := range summary.Cells {
-		listed[cell.ID] = true
-	}
-	for _, entry := range entries {
-		if atomicfile.IsPartial(entry.Name()) {
-			err = os.RemoveAll(filepath.Join(f.dir, cellsFolder, entry.Name()))
-		} else if _, ours := f.Stored(entry.Name()); ours && !listed[entry.Name()] {
-			f.displaced++
-			err = errors.Join(f.supersedeSummary(), f.supersede(filepath.Join(cellsFolder, entry.Name())))
+	if switching || numbered && !history.Begun(dir) {
+		f, err := Claim(dir)
+		if err != nil {
+			return "", err
 		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
+		defer f.Close()
 	}
-	if f.displaced > 0 {
-		summary.Warnings = append(summary.Warnings, fmt.Sprintf(
-			"%s no longer in the tables, and moved to %s/", english.Plural(f.displaced, "cell of an earlier run is", "cells of an earlier run are"), supersededFolder))
+	if !numbered {
+		return dir, nil
 	}
-	if err := recipe.write(f.dir); err != nil {
-		return err
-	}
-	return writeJSON(filepath.Join(f.dir, summaryFile), summary)
-}
-
-// supersedeSummary sets aside the summary with the tables and plots made from it.
-func (f *Folder) supersedeSummary() error {
-	reports, err := Reports(f.dir)
-	for _, name := range append(reports, summaryFile) {
-		err = errors.Join(err, f.supersede(name))
-	}
-	return err
-}
-
-// supersede moves a file or folder, if it exists, to superseded/.
-func (f *Folder) supersede(name string) error {
-	from, to := filepath.Join(f.dir, name), filepath.Join(f.dir, supersededFolder, name)
-	if _, err := os.Lstat(from); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.RemoveAll(to)); err != nil {
-		return err
-	}
-	return os.Rename(from, to)
-}
-
-func writeJSON(path string, value any) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", " ")
-		return encoder.Encode(value)
-	})
+	return history.Home(dir, number), nil
 }

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/results"
 )
 
-const preparedFolder, preparedSuffix = "prepared", ".jsonl"
+const preparedSuffix = ".jsonl"
 
 // CountPrepared returns the counts of a split that had some rows before its steps.
 func CountPrepared(before int, rows []results.PreparedRow) results.PreparedSplit {
@@ -32,33 +31,27 @@ func CountPrepared(before int, rows []results.PreparedRow) results.PreparedSplit
 // PreparedFile returns the File of a PreparedSplit with the given id.
 func PreparedFile(id string) string { return path.Join(preparedFolder, id+preparedSuffix) }
 
-// StorePrepared writes the rows of those splits whose File is a key of rows,
-// and sets aside the files of an earlier run that no split names.
+// StorePrepared writes the rows of those splits whose File is a key of rows.
 func (f *Folder) StorePrepared(splits []results.PreparedSplit, rows map[string][]results.PreparedRow) error {
-	entries, _ := os.ReadDir(filepath.Join(f.dir, preparedFolder)) // most runs have none
-	for _, entry := range entries {
-		file := path.Join(preparedFolder, entry.Name())
-		if path.Ext(file) == preparedSuffix && !slices.ContainsFunc(splits, func(s results.PreparedSplit) bool { return s.File == file }) {
-			if err := f.supersede(filepath.FromSlash(file)); err != nil {
-				return err
-			}
-		}
-	}
 	for _, split := range splits {
-		if list, made := rows[split.File]; made {
-			if err := writeRows(filepath.Join(f.dir, filepath.FromSlash(split.File)), list); err != nil {
-				return err
-			}
+		list, made := rows[split.File]
+		if !made {
+			continue
+		}
+		scratch := atomicfile.Partial(f.atTop(split.File))
+		sum, err := writeSummed(scratch, asLines(list))
+		if err != nil {
+			return err
+		}
+		if err := f.place(scratch, history.Files{{Path: split.File, Sum: sum}}); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func writeRows(file string, rows []results.PreparedRow) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	return atomicfile.Write(file, func(w io.Writer) error {
+func asLines(rows []results.PreparedRow) filler {
+	return func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
 		for _, row := range rows {
@@ -67,7 +60,7 @@ func writeRows(file string, rows []results.PreparedRow) error {
 			}
 		}
 		return nil
-	})
+	}
 }
 
 // MergePrepared joins lists into the order of a summary: by dataset, with train

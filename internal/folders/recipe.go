@@ -5,10 +5,9 @@ import (
 	"encoding/json"
 	"io/fs"
 	"path"
-	"path/filepath"
 
-	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -17,6 +16,7 @@ type Recipe struct {
 	Config  string            // as TOML, with every --set applied
 	Prompts map[string]string // each prompt's text, by its checksum
 	Places  Places
+	Note    string // the user's, for the history
 }
 
 // Places says where a run found its inputs. It holds on one machine only, so
@@ -26,20 +26,16 @@ type Places struct {
 	Data  map[string]string `json:"data"` // each file's path, by its name in the config
 }
 
-func (r Recipe) write(dir string) error {
-	if r.Config == "" { // the results are of files that were only scored
-		return nil
+// contents returns the files of the config and the prompts. Results of files that were only scored have none.
+func (r Recipe) contents() map[string]filler {
+	contents := map[string]filler{}
+	if r.Config != "" {
+		contents[ConfigFile] = asText(r.Config)
 	}
-	texts := map[string]string{ConfigFile: r.Config}
 	for checksum, text := range r.Prompts {
-		texts[promptFile(checksum)] = text
+		contents[promptFile(checksum)] = asText(text)
 	}
-	for name, text := range texts {
-		if err := atomicfile.WriteFile(filepath.Join(dir, name), []byte(text)); err != nil {
-			return err
-		}
-	}
-	return writeJSON(filepath.Join(dir, placesFile), r.Places)
+	return contents
 }
 
 func promptFile(checksum string) string {
@@ -69,7 +65,7 @@ func ReadPlaces(dir string) Places {
 
 // ReadRecipe returns the recipe of the run in dir, which has the given summary.
 func ReadRecipe(dir string, summary *results.Summary) (Recipe, error) {
-	r := Recipe{Prompts: map[string]string{}, Places: ReadPlaces(dir)}
+	r := Recipe{Prompts: map[string]string{}, Places: ReadPlaces(dir), Note: history.Find(dir).Note}
 	if r.Places.Data == nil {
 		r.Places.Data = map[string]string{}
 	}

@@ -31,6 +31,7 @@ type Format1Run struct {
 
 // An oldSummary is a summary, as far as finding its files needs it.
 type oldSummary struct {
+	Name       string
 	Provenance struct {
 		Finished string
 		Files    []struct{ SHA256 string }
@@ -91,19 +92,17 @@ func Format1Runs(dir string) ([]*Format1Run, error) {
 	return runs, nil
 }
 
-// readOldSummary returns nil for a folder that has none.
+// readOldSummary returns nil for a folder that has none, or a damaged one.
 func readOldSummary(folder string) (*oldSummary, error) {
 	s := &oldSummary{path: filepath.Join(folder, SummaryFile)}
 	data, err := os.ReadFile(s.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.Input(err)
 	}
 	var fields map[string]json.RawMessage
-	if err == nil {
-		err = cmp.Or(json.Unmarshal(data, s), json.Unmarshal(data, &fields))
-	}
-	if err != nil {
-		return nil, fault.Inputf("%s: %w: mend the file, or move it out of the folder", s.path, err)
+	whole := json.Unmarshal(data, s) == nil && json.Unmarshal(data, &fields) == nil
+	if !whole {
+		return nil, nil
 	}
 	delete(fields, "cells")
 	s.fields = map[string]any{}
@@ -132,7 +131,8 @@ func readOldCell(folder, id string) (cell oldCell) {
 
 // newRun returns the summary's run, with its prompts and prepared rows from the folders that have them.
 func (s *oldSummary) newRun(home string, others ...string) *Format1Run {
-	run := &Format1Run{Run: Run{Date: cmp.Or(s.Provenance.Finished, dateOf(s.path))}, Sources: map[string]string{}, Home: home}
+	run := &Format1Run{Sources: map[string]string{}, Home: home}
+	run.Name, run.Date = s.Name, cmp.Or(s.Provenance.Finished, dateOf(s.path))
 	run.add(home, SummaryFile)
 	for _, folder := range append(others, home) {
 		for _, file := range s.Provenance.Files {
@@ -166,8 +166,8 @@ func displacedRun(dir string, s, top *oldSummary, superseded map[string]oldCell)
 		fields["warnings"] = append(s.Warnings, fmt.Sprintf("format 1 did not keep the items of %d of this run's cells, so they are left out", lost))
 		run.setSummary(fields, found)
 	}
-	// The config was overwritten. The one at the top will do if it gives the same cells from the same inputs.
-	if top != nil && slices.EqualFunc(s.Cells, top.Cells, func(a, b oldCell) bool { return a.Inputs == b.Inputs }) {
+	// A later run that finished overwrote the config. Its own will do if it gives the same cells from the same inputs.
+	if top == nil || slices.EqualFunc(s.Cells, top.Cells, func(a, b oldCell) bool { return a.Inputs == b.Inputs }) {
 		run.add(dir, ConfigFile)
 	}
 	return run
@@ -189,7 +189,7 @@ func unlistedRuns(superseded string, cells map[string]oldCell, nearest *oldSumma
 	slices.SortStableFunc(order, func(a, b group) int { return cmp.Compare(a.limit, b.limit) })
 	for _, g := range order {
 		run := &Format1Run{Sources: map[string]string{}}
-		run.Note = "cells from superseded/, whose summary and config were not kept"
+		run.Name, run.Note = nearest.Name, "cells from superseded/, whose summary and config were not kept"
 		run.Date = dateOf(filepath.Join(superseded, CellsFolder, groups[g][0].ID, CellFile))
 		for _, cell := range groups[g] {
 			run.addCell(superseded, cell.ID)

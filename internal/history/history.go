@@ -52,7 +52,7 @@ func CellFiles() []string { return []string{CellFile, ItemsFile, TRECFile} }
 
 // The entries of Folder, and of a run's folder in it.
 const (
-	CounterFile   = "last-number" // the highest number that a deleted run had; every history has one
+	CounterFile   = "last-number" // the newest run's number when one was last deleted; every history has it
 	SwitchFile    = "switch.json" // a Switch
 	RunFile       = "run.json"    // a Run
 	ChecksumsFile = "checksums"
@@ -61,6 +61,7 @@ const (
 // A Run is one of the runs of a results folder.
 type Run struct {
 	Number int    `json:"number"`
+	Name   string `json:"name"` // of the experiment
 	Date   string `json:"date"` // RFC 3339
 	Note   string `json:"note,omitempty"`
 
@@ -74,6 +75,11 @@ type Run struct {
 type Switch struct {
 	From int `json:"from"` // 0 for none
 	To   int `json:"to"`
+
+	// SameReports and SameChoices say that the tables and plots at the top,
+	// and the selection and submission there, are to stay.
+	SameReports bool `json:"same_reports"`
+	SameChoices bool `json:"same_choices"`
 }
 
 // ReadSwitch returns the switch that is under way in dir. One to a run that was never stored does not count.
@@ -142,6 +148,27 @@ func List(dir string) ([]Run, error) {
 		runs = append(runs, run)
 	}
 	return runs, err
+}
+
+// Find returns the run that name stands for, or the zero Run if there is none.
+func Find(name string) (found Run) {
+	dir, number, numbered := Split(name)
+	runs, _ := List(dir)
+	for _, run := range runs {
+		if !numbered || run.Number == number {
+			found = run
+		}
+	}
+	return found
+}
+
+// Same reports whether two names stand for one run.
+func Same(a, b string) bool {
+	dirA, _, _ := Split(a)
+	dirB, _, _ := Split(b)
+	infoA, errA := os.Stat(dirA)
+	infoB, errB := os.Stat(dirB)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB) && Find(a) == Find(b)
 }
 
 // Open returns the files of the run that name stands for, laid out as at the top

@@ -102,6 +102,9 @@ func (v *view) Open(name string) (fs.File, error) {
 		return &madeFile{name: name, content: new(bytes.Reader), entries: v.entries(name)}, nil
 	}
 	home := v.home()
+	if v.old != nil && name == PlacesFile { // format 1 kept only the newest run's
+		home = v.dir
+	}
 	if home == "" || IsPath(name) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}

@@ -166,6 +166,11 @@ func (s *submitter) entries(experiment *engine.Experiment, selection *decisions.
 	} else if entries == nil {
 		return nil, fault.Inputf("the datasets that have a split named %s took no part in the choice: name them with --only", s.Split)
 	}
+	chosen := make([]*results.Cell, len(entries))
+	for i, e := range entries {
+		chosen[i] = &e.place
+	}
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return selection.Rejects(&e.place, chosen) })
 	if skipped != nil {
 		s.Say(fmt.Sprintf("left out, since they took no part in the choice: %s (--only names the datasets to submit for)", strings.Join(skipped, ", ")))
 	}
@@ -177,7 +182,8 @@ func (s *submitter) openTest(experiment *engine.Experiment, e *entry, owners map
 	if file.Path == "" {
 		return fmt.Errorf("there is no test file %s: name the folder that data paths start from with --data", file.Name)
 	}
-	if e.test, err = submission.Open(format, file.Path, e.place.Language); err != nil {
+	encoding := experiment.Encoding(e.place.Dataset, e.place.Split)
+	if e.test, err = submission.OpenAs(format, file.Path, e.place.Language, encoding); err != nil {
 		return err
 	}
 	names, err := e.test.Names(s.task(), e.stem())

@@ -13,6 +13,8 @@ import (
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/history"
+	"github.com/claimgrid/claimgrid/internal/trust"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -22,8 +24,9 @@ import (
 type Stored struct {
 	*decisions.Run
 	Registry *components.Registry
-	Data     string   // the folder of the data files; if empty, where the run found them
-	Set      []string // changes to the config
+	Data     string        // the folder of the data files; if empty, where the run found them
+	Set      []string      // changes to the config
+	Trust    *trust.Policy // what the stored config may do
 }
 
 // load returns the experiment that has just these cells, of which only the names count.
@@ -39,7 +42,7 @@ func (s Stored) load(cells []results.Cell) (*engine.Experiment, error) {
 		name := filepath.FromSlash(file.Name)
 		switch place := places.Data[file.Name]; {
 		case file.Kind == results.PromptFile:
-			return filepath.Join(s.Dir, filepath.FromSlash(folders.PromptPath(file))), nil
+			return history.Path(s.Dir, folders.PromptPath(file))
 		case s.Data == "" && exists(place):
 			return place, nil
 		case filepath.IsAbs(name):
@@ -50,8 +53,14 @@ func (s Stored) load(cells []results.Cell) (*engine.Experiment, error) {
 		}
 		return "", fault.Inputf("the data file %s is not at hand: name its folder with --data", file.Name)
 	}
-	return engine.Load(filepath.Join(s.Dir, folders.ConfigFile), s.Registry, engine.Options{
-		Data: data, Set: s.Set, Repeat: &engine.Repeat{Name: s.Dir, Summary: &summary, Further: true, Locate: locate},
+	text, err := folders.ReadFile(s.Dir, folders.ConfigFile)
+	if err != nil {
+		return nil, fault.Inputf("%s has no config that could be run: %w", s.Dir, err)
+	}
+	dir, _, _ := history.Split(s.Dir)
+	return engine.Load(filepath.Join(dir, folders.ConfigFile), s.Registry, engine.Options{
+		Text: string(text), Data: data, Set: s.Set, Trust: s.Trust,
+		Repeat: &engine.Repeat{Name: s.Dir, Summary: &summary, Earlier: s.Summary, Further: true, Locate: locate},
 	})
 }
 

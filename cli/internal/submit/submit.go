@@ -6,6 +6,7 @@
 package submit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -25,7 +26,7 @@ import (
 )
 
 // Folder is where the files stand in the results folder of the test run.
-const Folder = "submission"
+const Folder = folders.SubmissionFolder
 
 // Options say what to submit.
 type Options struct {
@@ -159,11 +160,14 @@ func (s *submitter) predictions(summary *results.Summary, e *entry) (predictions
 		}
 		if !s.usable(a) {
 			fellBack = append(fellBack, a.ID)
-			if other := fallback[a.ID]; s.usable(other) {
-				a = other
-			} else if a.Prediction, _ = s.answer(e); s.Answer == "" {
-				unanswered = append(unanswered, a)
+			other := fallback[a.ID]
+			if !s.usable(other) {
+				other.Prediction, _ = s.answer(e) // the plan has checked it
+				if s.Answer == "" {
+					unanswered = append(unanswered, a)
+				}
 			}
+			a.Prediction = completed(a.Prediction, other.Prediction)
 		}
 		predictions = append(predictions, a.Prediction)
 	}
@@ -177,6 +181,18 @@ func (s *submitter) predictions(summary *results.Summary, e *entry) (predictions
 		return nil, nil, fmt.Errorf("%d of %d items failed, the first being item %s (%s): %s", len(unanswered), len(predictions), unanswered[0].ID, cause(unanswered[0]), cure)
 	}
 	return predictions, fellBack, nil
+}
+
+// completed fills in the parts that a prediction lacks. Those that it has are what the run scored, so they stay.
+func completed(p, fallback answers.Prediction) answers.Prediction {
+	p.Label = cmp.Or(p.Label, fallback.Label)
+	if strings.TrimSpace(p.Text) == "" {
+		p.Text = fallback.Text
+	}
+	if len(p.Ranking) == 0 {
+		p.Ranking = fallback.Ranking
+	}
+	return p
 }
 
 func cause(a folders.Answer) string {

@@ -1,0 +1,218 @@
+package reports
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// runAxis is the axis that tells apart the systems of one name in several runs.
+const runAxis = "run"
+
+// DrawSeveral is Draw for the cells of several runs together, which are named as for
+// results.Open. They have no folder in common, so without options.Out it only prints.
+//
+// A cell that the runs share is shown once. Systems of one name that differ get the axis
+// "run". A dataset whose items differ is named with its run, so no score is marked across them.
+func DrawSeveral(w io.Writer, names []string, options Options) (warnings []string, err error) {
+	runs, err := readRuns(names)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "claimgrid-report-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	summary, err := join(runs, dir)
+	if err != nil {
+		return nil, err
+	} else if options.Out != "" {
+		return Draw(w, dir, summary, options)
+	}
+	v, err := chosenView(summary, options.Choices)
+	if err != nil {
+		return nil, err
+	}
+	v.test(dir)
+	return v.warnings, v.print(w)
+}
+
+// A namedRun is one of several runs.
+type namedRun struct {
+	name string
+	*results.Summary
+}
+
+func readRuns(names []string) (runs []namedRun, err error) {
+	for _, name := range names {
+		summary, err := results.ReadSummary(name)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, namedRun{name, summary})
+		if first := runs[0]; summary.Task != first.Task {
+			return nil, fault.Inputf("%s is of the task %s, and %s of %s: report on them apart", first.name, first.Task, name, summary.Task)
+		}
+	}
+	return runs, nil
+}
+
+// join returns one summary of the runs, and copies the items of its cells to dir.
+func join(runs []namedRun, dir string) (*results.Summary, error) {
+	if err := nameDatasetsApart(runs); err != nil {
+		return nil, err
+	}
+	first, ambiguous := runs[0], ambiguousSystems(runs)
+	joined := &results.Summary{Format: results.Format, Task: first.Task, Seed: first.Seed, Resamples: first.Resamples, Report: first.Report}
+	var names []string
+	idOf, taken := map[string]string{}, map[string]bool{} // by the cell's name, and by its id
+	for n, run := range runs {
+		newIDs := map[string]string{}
+		for _, cell := range run.Cells {
+			id := cell.ID
+			if ambiguous[cell.System] {
+				cell.Axes = append(slices.Clip(cell.Axes), results.Axis{Key: runAxis, Value: run.name})
+			}
+			if idOf[cell.Name()] == "" {
+				if taken[id] {
+					cell.ID = fmt.Sprintf("%s-%d", id, n+1)
+				}
+				if err := folders.CopyCell(run.name, id, dir, cell.ID); err != nil {
+					return nil, err
+				}
+				idOf[cell.Name()], taken[cell.ID], joined.Cells = cell.ID, true, append(joined.Cells, cell)
+			}
+			newIDs[id] = idOf[cell.Name()]
+		}
+		names = lists.AppendNew(names, run.Name)
+		addRest(joined, run, newIDs)
+	}
+	joined.Name = strings.Join(names, ", ")
+	return joined, nil
+}
+
+// addRest adds all but a run's cells to the joined summary, where those have new ids.
+func addRest(joined *results.Summary, run namedRun, newIDs map[string]string) {
+	if !reflect.DeepEqual(joined.Report, run.Report) {
+		joined.Report = nil // one config's layout may hide the cells of another
+	}
+	for _, metric := range run.Metrics {
+		joined.Metrics = lists.AppendNew(joined.Metrics, metric)
+	}
+	for _, warning := range run.Warnings {
+		joined.Warnings = append(joined.Warnings, run.name+": "+warning)
+	}
+	joined.Prepared = folders.MergePrepared(joined.Prepared, run.Prepared)
+	for _, model := range run.Derived {
+		model.Cells = renamed(model.Cells, newIDs)
+		joined.Derived = append(joined.Derived, model)
+	}
+	// A figure is measured by the first run that has its cells.
+	for _, f := range run.Published {
+		f.Cells = renamed(f.Cells, newIDs)
+		i := slices.IndexFunc(joined.Published, func(other results.Figure) bool {
+			other.Cells = f.Cells
+			return reflect.DeepEqual(other, f)
+		})
+		if i < 0 {
+			joined.Published = append(joined.Published, f)
+		} else if joined.Published[i].Cells == nil {
+			joined.Published[i] = f
+		}
+	}
+}
+
+func renamed(ids []string, newIDs map[string]string) (list []string) {
+	for _, id := range ids {
+		list = append(list, cmp.Or(newIDs[id], id))
+	}
+	return list
+}
+
+// ambiguousSystems returns the systems that are not the same in all the runs that
+// have them: a cell has other results, or a variant has other settings.
+func ambiguousSystems(runs []namedRun) map[string]bool {
+	ambiguous := map[string]bool{}
+	byName, byLabel := map[string]*results.Cell{}, map[string]*results.Cell{}
+	for _, run := range runs {
+		seen := map[string]bool{} // within a run, settings may differ by dataset
+		for i := range run.Cells {
+			cell := &run.Cells[i]
+			name, label := cell.Name(), cell.Label()
+			namesake, variant := byName[name], byLabel[label]
+			switch {
+			case namesake != nil && !sameResults(*namesake, *cell):
+				ambiguous[cell.System] = true
+			case namesake == nil && variant != nil && !seen[label] && !reflect.DeepEqual(variant.Params, cell.Params):
+				ambiguous[cell.System] = true
+			}
+			byName[name], byLabel[label], seen[label] = cell, cmp.Or(variant, cell), true
+		}
+	}
+	return ambiguous
+}
+
+func sameResults(a, b results.Cell) bool {
+	a.Inputs = b.Inputs // which covers more than this cell shows
+	return reflect.DeepEqual(a, b)
+}
+
+// nameDatasetsApart adds the run's name to that of a dataset whose items or gold differ between the runs.
+func nameDatasetsApart(runs []namedRun) error {
+	type place struct{ dataset, split string }
+	items, differs := map[place][sha256.Size]byte{}, map[string]bool{}
+	for _, run := range runs {
+		seen := map[place]bool{}
+		for _, cell := range run.Cells {
+			p := place{cell.Dataset, cell.Split}
+			if seen[p] {
+				continue
+			}
+			sum, err := digestItems(run.name, cell.ID)
+			if err != nil {
+				return err
+			}
+			if other, found := items[p]; found && other != sum {
+				differs[cmp.Or(cell.Family, cell.Dataset)] = true
+			}
+			items[p], seen[p] = sum, true
+		}
+	}
+	for _, run := range runs {
+		for i := range run.Cells {
+			cell := &run.Cells[i]
+			if !differs[cmp.Or(cell.Family, cell.Dataset)] {
+				continue
+			}
+			cell.Dataset += " in " + run.name
+			if cell.Family != "" {
+				cell.Family += " in " + run.name
+			}
+		}
+	}
+	return nil
+}
+
+// digestItems returns a digest of the ids and the gold of a cell's items, in whatever order they stand.
+func digestItems(name, cellID string) ([sha256.Size]byte, error) {
+	items, err := folders.ReadAnswers(name, cellID, false)
+	slices.SortStableFunc(items, func(a, b folders.Answer) int { return cmp.Compare(a.ID, b.ID) })
+	hash := sha256.New()
+	encoder := json.NewEncoder(hash)
+	for _, item := range items {
+		err = cmp.Or(err, encoder.Encode([]any{item.ID, item.Gold}))
+	}
+	return [sha256.Size]byte(hash.Sum(nil)), err
+}
