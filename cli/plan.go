@@ -98,8 +98,11 @@ func (a *app) printPlan(plan *engine.Plan, limit int) error {
 	if total.ToMake > 0 {
 		line += fmt.Sprintf(": about %d tokens in and %d out", total.Usage.InputTokens, total.Usage.OutputTokens)
 	}
-	if total.Usage.Cost > 0 {
-		line += ", costing about " + money(total.Usage.Cost)
+	switch usage := total.Usage; {
+	case usage.Cost > 0 && usage.CostKnown():
+		line += ", costing about " + money(usage.Cost)
+	case usage.Cost > 0:
+		line += ", costing about " + money(usage.Cost) + " for the models that have a price, and an unknown amount for the others"
 	}
 	if total.AtMost {
 		line += ".\n≤ marks a count whose prompts depend on replies that are not cached yet"
@@ -152,5 +155,8 @@ func trainings(plan *engine.Plan) string {
 
 func callColumns(calls engine.Calls) []string {
 	usage := calls.Usage
-	return []string{strconv.Itoa(calls.Cached), atMost(calls.ToMake, calls.AtMost), strconv.Itoa(usage.InputTokens), strconv.Itoa(usage.OutputTokens), money(usage.Cost)}
+	return []string{
+		strconv.Itoa(calls.Cached), atMost(calls.ToMake, calls.AtMost),
+		strconv.Itoa(usage.InputTokens), strconv.Itoa(usage.OutputTokens), costText(usage),
+	}
 }

@@ -59,6 +59,7 @@ var (
 	uuid         = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	accountID    = regexp.MustCompile(`^[0-9a-f]{32}$`)
 	alphanumeric = regexp.MustCompile(`[A-Za-z0-9]+`)
+	sameKind     = regexp.MustCompile(`[a-z]+|[A-Z]+|[0-9]+`)
 	wordOrNumber = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
 )
 
@@ -75,7 +76,7 @@ func holdsKey(host string, segments []string, i int) bool {
 		return true
 	case slices.Contains(collections, before):
 		return false
-	case i == 1 && before == "v1" && len(segments) >= 3 && accountID.MatchString(segment): // Cloudflare's /v1/ACCOUNT/GATEWAY
+	case i == 1 && before == "v1" && len(segments) >= 4 && accountID.MatchString(segment): // Cloudflare's /v1/ACCOUNT/GATEWAY/API
 		return false
 	case i == 1 && host == "api.runpod.ai", i == 0 && host == "api.scaleway.ai": // an endpoint's id, and a project's
 		return false
@@ -93,7 +94,7 @@ func looksRandom(text string) bool {
 			return true
 		}
 	}
-	// Base64 may be broken up by - and _, but its words are short all the same.
-	length := len(strings.Join(runs, ""))
-	return uuid.MatchString(text) || length >= 20 && length > 5*len(runs) && 2*length < 5*len(wordOrNumber.FindAllString(text, -1))
+	// Base64 may be broken up by - and _. It changes between capitals, small letters and digits more often than words do.
+	length, stretches := len(strings.Join(runs, "")), len(sameKind.FindAllString(text, -1))
+	return uuid.MatchString(text) || length >= 18 && length > 4*len(runs) && length < 2*stretches
 }

@@ -46,11 +46,7 @@ func (e *Experiment) permit(offline bool) error {
 
 // CheckAddresses refuses a stored config with a key in the path of a model's address.
 func (e *Experiment) CheckAddresses() error {
-	specs := e.namedModels()
-	for _, j := range e.jobs {
-		specs = append(specs, e.callable(j)...) // an axis may give a model other addresses
-	}
-	for _, spec := range specs {
+	for _, spec := range e.namedModels() {
 		if err := models.CheckAddress(spec); err != nil {
 			return e.inputError(fmt.Errorf("models.%s: %w", spec.Name, err))
 		}

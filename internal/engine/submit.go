@@ -248,7 +248,7 @@ func (s *submission) withdraw(ctx context.Context, phases ...phase) error {
 func (s *submission) submitPhase(ctx context.Context, p phase, tasks []int, job slurm.Job) (ids []string, err error) {
 	o := order{
 		Format: results.Format, Digest: s.digest, Phase: p, Config: s.Experiment.path, Options: s.Experiment.options,
-		Out: s.out, Cache: s.options.Models.Cache, Stages: s.options.Stages, Offline: s.options.Models.Offline,
+		Out: s.out, Cache: s.options.Models.Cache, Stages: s.options.Stages, Offline: s.options.Models.Offline, Note: s.options.Note,
 		Shards: s.shards, Budget: s.options.Models.Budget, Spenders: s.spenders, Peers: tasks,
 	}
 	o.Options.Text = s.text

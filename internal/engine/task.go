@@ -32,6 +32,7 @@ type order struct {
 	Options            Options
 	Out, Cache, Stages string
 	Offline            bool
+	Note               string
 	Shards             []int // that were unfinished
 
 	// What Spenders have left of the Budget is divided among the tasks in Peers.
@@ -83,7 +84,7 @@ func RunTask(ctx context.Context, registry *components.Registry, file string, po
 	if c.digest != o.Digest {
 		return nil, "", fault.Inputf("%s: the data, the prompts or claimgrid itself changed after this task was submitted: submit the run again", o.Config)
 	}
-	options.Out = c.place(o.Phase, task)
+	options.Out, options.Note = c.place(o.Phase, task), o.Note
 	options.Models.Cache, options.Stages, options.Models.Offline = o.Cache, o.Stages, o.Offline
 
 	var summary *results.Summary

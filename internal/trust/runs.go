@@ -30,8 +30,7 @@ func (p *Policy) ownRun(c Config) (own ownRun) {
 // NoteRun records what a config that is about to run has been allowed. A store
 // that cannot be written is no error: the user is then asked again.
 func (p *Policy) NoteRun(c Config) {
-	list := p.Review(c)
-	if c.Stored || !slices.ContainsFunc(list, func(a Access) bool { return a.Kind != settings.SendFile || a.Place != "" }) {
+	if c.Stored || !slices.ContainsFunc(c.Uses, func(use Use) bool { return !use.Harmless }) {
 		return
 	}
 	var own ownRun
@@ -45,7 +44,7 @@ func (p *Policy) NoteRun(c Config) {
 			allowed[use.Grant] = true
 		}
 	}
-	for _, access := range list {
+	for _, access := range p.Review(c) {
 		switch {
 		case access.Standing == Granted && !p.Store.Has(access.Grant): // one that is remembered can be withdrawn
 			allowed[access.Grant] = true

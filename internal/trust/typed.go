@@ -2,7 +2,6 @@ package trust
 
 import (
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -41,7 +40,11 @@ func (p *Policy) typedGrants(c Config) map[settings.Grant]bool {
 	}
 	typed := map[settings.Grant]bool{}
 	for _, use := range slices.Concat(c.Declared, c.Uses) {
-		if use.Kind != settings.SendFile && namesSetting(leaves, use) || use.Kind == settings.SendFile && use.Place == "" && namesFile(leaves, use) {
+		names := namesSetting
+		if use.Kind == settings.SendFile {
+			names, use.Place = namesFile, ""
+		}
+		if names(leaves, use) {
 			typed[use.Grant] = true
 		}
 	}
@@ -49,22 +52,13 @@ func (p *Policy) typedGrants(c Config) map[settings.Grant]bool {
 }
 
 // namesSetting reports whether the user typed the setting that asks for a grant.
-// A model's must be typed for that very model, and holds for no host but the one
-// that was typed with it, if any was.
+// A model's must be typed for that very model, and not for one that it inherits from.
 func namesSetting(leaves []leaf, use Use) bool {
-	table := "."
+	ending := "." + use.Key
 	if use.Model != "" {
-		table = ".models." + use.Model + "."
+		ending = ".models." + use.Model + ending
 	}
-	named := false
-	var hosts []string
-	for _, l := range leaves {
-		named = named || strings.HasSuffix(l.path, table+use.Key) && l.value == use.Value
-		if address, err := url.Parse(l.value); err == nil && strings.HasSuffix(l.path, table+"base_url") {
-			hosts = append(hosts, strings.ToLower(address.Scheme+"://"+address.Host))
-		}
-	}
-	return named && (use.Kind != settings.SendVariable || hosts == nil || slices.Contains(hosts, use.Place))
+	return slices.ContainsFunc(leaves, func(l leaf) bool { return strings.HasSuffix(l.path, ending) && l.value == use.Value })
 }
 
 // placeholder matches what the config fills in, such as {language}.
