@@ -4,6 +4,8 @@ import (
 	"archive/zip"
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -106,6 +108,19 @@ func TestSubmitReadsTheTestSplitsOwnRunFile(t *testing.T) {
 		}
 		contains(t, string(submitted), "claim for test-"+language)
 	}
+}
+
+func TestSubmitSeeksARunFileWhereTheStoredRunFoundItsOwn(t *testing.T) {
+	p := newRunFileProject(t, nearestFrom(`{ method = "run-file", path = "{split}-{language}.trec" }`))
+	data := t.TempDir()
+	t.Setenv("CLAIMGRID_DATA", data)
+	for _, name := range []string{"train.csv", "dev-eng.csv", "dev-deu.csv", "test-eng.csv", "test-deu.csv"} {
+		if err := os.Rename(p.path(name), filepath.Join(data, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	p.claimgrid(0, "run", p.path("grid.toml"), "--cache", p.path("cache"), "--out", p.path("out"))
+	p.claimgrid(0, "submit", p.path("out"), "--use", "s", "--cache", p.path("cache"), "--out", p.path("final"))
 }
 
 func TestATrainingRowNeverGetsTheRankingOfAnEvaluatedRow(t *testing.T) {

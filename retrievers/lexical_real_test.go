@@ -20,13 +20,18 @@ func realRetrievalSplit(t *testing.T, formatName string, files map[string]string
 	for key, name := range files {
 		table[key] = realdata.Path(t, name)
 	}
+	return realSplit(t, formatName, datasets.Retrieve, table)
+}
+
+func realSplit(t *testing.T, formatName string, task datasets.Task, table map[string]any) *datasets.Split {
+	t.Helper()
 	formats := datasets.Builtins()
 	format := formats[slices.IndexFunc(formats, func(f datasets.Format) bool { return f.Name == formatName })]
 	spec, err := settings.Decode(formatName, format.AllKeys(), table, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	split, err := format.Read(datasets.Retrieve, spec)
+	split, err := format.Read(task, spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -80,6 +85,32 @@ func TestLexicalExpectedFigures(t *testing.T) {
 					t.Errorf("%s on %s: %s is %v, want %v", method, name, measure.Name, got, want[measure.Name])
 				}
 			}
+		}
+	}
+}
+
+// Each supported or refuted claim ranks the sentences of its own abstract.
+func TestAPositiveIDFHelpsInSmallPools(t *testing.T) {
+	split := realSplit(t, "check-covid", datasets.Verify, map[string]any{
+		"path": realdata.Path(t, "check-covid/Check-COVID_all.json"), "corpus": realdata.Path(t, "check-covid/corpus.json"), "unit": "sentence",
+	})
+	items := slices.DeleteFunc(split.Items, func(item datasets.Item) bool { return item.Gold.Label == "NOTENOUGHINFO" })
+	r := newLexicalRig(t, t.TempDir())
+	for _, c := range []struct {
+		method string
+		keys   []any
+		want   float64
+	}{{"bm25", []any{"idf", "terrier"}, 0.473}, {"bm25", nil, 0.507}, {"bm25-lucene", nil, 0.528}} {
+		right := 0.0
+		for _, item := range items {
+			pool := datasets.NewCorpus("the abstract", item.Input.Evidence)
+			hits, _ := r.search(Query{Text: item.Input.Text, Language: "eng", Corpus: pool, Limit: 1}, c.method, c.keys...)
+			if len(hits) > 0 && item.Gold.Relevance[hits[0].ID] > 0 {
+				right++
+			}
+		}
+		if got := right / float64(len(items)); math.Abs(got-c.want) > 5e-4 {
+			t.Errorf("%s %v: P@1 is %.4f, want %v", c.method, c.keys, got, c.want)
 		}
 	}
 }

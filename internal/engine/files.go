@@ -46,7 +46,25 @@ func newFiles(configDir string, options Options) *files {
 	} else if dir := os.Getenv("CLAIMGRID_DATA"); dir != "" {
 		f.dataDirs = []string{dir, configDir}
 	}
+	if f.repeat != nil && f.repeat.Further && f.repeat.Summary.Provenance != nil {
+		f.addStoredDirs()
+	}
 	return f
+}
+
+// addStoredDirs has further files sought wherever the stored run's data paths started.
+// Its run files may lie beside its config, and its datasets under CLAIMGRID_DATA.
+func (f *files) addStoredDirs() {
+	for _, file := range f.repeat.Summary.Provenance.Files {
+		if file.Kind != results.DataFile {
+			continue
+		}
+		place, err := f.repeat.Locate(file)
+		dir, within := strings.CutSuffix(place, string(filepath.Separator)+filepath.Clean(file.Name))
+		if err == nil && within {
+			f.dataDirs = lists.AppendNew(f.dataDirs, dir)
+		}
+	}
 }
 
 // source returns the file that a File or Prompt key names.

@@ -72,7 +72,8 @@ func (e *Experiment) expand(system *config.System, in scope) ([]*variant, error)
 			}
 			return axis.Key != "method" && !slices.Contains(p.given, rootKey(axis.Key))
 		})
-		if digest := p.spec.Digest(); !seen[digest] {
+		digest := fmt.Sprint(p.spec.Digest(), p.linker.respelled)
+		if !seen[digest] {
 			seen[digest] = true
 			variants = append(variants, &p.variant)
 		}

@@ -61,11 +61,17 @@ func (e *Experiment) layOutJobs() error {
 		return err
 	}
 	e.variants = variants
+	// Without run files, settings depend on a split only by its format, so a large grid is not expanded for each.
+	hasRunFiles := slices.ContainsFunc(variants, func(v *variant) bool { return len(v.runFiles) > 0 })
+	byFormat := map[string][]*variant{}
 	for _, j := range jobs {
-		variants, err := e.expandAll(j.split, len(jobs))
-		if err == nil {
-			variants, err = e.withBaseline(variants, j.split)
+		format := j.split.format.Name
+		if hasRunFiles || byFormat[format] == nil {
+			if byFormat[format], err = e.expandAll(j.split, len(jobs)); err != nil {
+				return err
+			}
 		}
+		variants, err := e.withBaseline(byFormat[format], j.split)
 		if err != nil {
 			return err
 		}

@@ -30,6 +30,7 @@ type linker struct {
 	deriving  []string // likewise, the models
 	links     int
 	runFiles  []string // as in variant
+	respelled bool     // a value was changed to what it meant in format 1, so the variant is not merged with one that has that value
 }
 
 // An override is a cell's value for a setting of a [models] or [retrievers] table.
