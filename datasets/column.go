@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/claimgrid/claimgrid/internal/records"
 )
 
@@ -117,19 +119,19 @@ func keyOf(value string) string {
 	if value = records.Whole(value); records.IsDigits(value) {
 		return strings.TrimLeft(value[:len(value)-1], "0") + value[len(value)-1:]
 	}
-	return strings.ToLower(value)
+	return strings.ToLower(norm.NFC.String(value))
 }
 
 func isProse(value string) bool { return strings.ContainsFunc(value, unicode.IsSpace) }
 
-// bare keeps the letters, marks and digits of a text, in lower case.
+// bare keeps the letters, marks and digits of a text, composed and in lower case.
 func bare(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsNumber(r) || r >= utf8.RuneSelf && unicode.IsMark(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, text)
+	}, norm.NFC.String(text))
 }
 
 // isFrameIndex reports whether this is where a data frame has saved its index.

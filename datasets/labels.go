@@ -3,7 +3,9 @@ package datasets
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -50,7 +52,7 @@ func (s *Split) spellings() map[string]string {
 // underscores between words. It keeps "-1" apart from "1", "1-2" from "12"
 // and "A-" from "A".
 func foldLabel(label string) string {
-	label = records.Whole(strings.TrimSuffix(strings.TrimSpace(norm.NFKC.String(label)), "."))
+	label = plainNumber(strings.TrimSuffix(strings.TrimSpace(norm.NFKC.String(label)), "."))
 	words := strings.TrimRight(label, "-")
 	var last rune
 	return strings.Map(func(r rune) rune {
@@ -60,6 +62,17 @@ func foldLabel(label string) string {
 		last = r
 		return unicode.ToLower(r)
 	}, words) + label[len(words):]
+}
+
+// plainNumber turns 1.0 into 1, and so too 1.000e+00, which NumPy writes. It leaves other labels alone.
+func plainNumber(label string) string {
+	if strings.Contains(label, ".0") || strings.Contains(label, "e+") || strings.Contains(label, "E+") {
+		x, err := strconv.ParseFloat(label, 64)
+		if err == nil && x == math.Trunc(x) && math.Abs(x) < 1e15 {
+			return strconv.Itoa(int(x))
+		}
+	}
+	return label
 }
 
 // labelOf returns a row's label as it is written.
@@ -137,10 +150,27 @@ func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 		r.items[i].Gold.Label = label
 		counts[label]++
 	}
+	if split.LabelsInferred {
+		r.refuseStrayRow(counts)
+	}
 	if absent := slices.DeleteFunc(slices.Clone(split.Labels), func(label string) bool { return counts[label] > 0 }); len(absent) > 0 {
 		r.file.Warnf("no row is labelled %s, and macro-F1 counts an absent label as zero: if the task has no such label, set the key labels", records.Listed(absent))
 	}
 	return nil
+}
+
+// refuseStrayRow stops a row without a text that would add a class of its own, as a row of totals or units does.
+func (r *itemReader) refuseStrayRow(counts map[string]int) {
+	if !slices.ContainsFunc(r.items, func(item Item) bool { return !isBlank(item.Input.Text) }) {
+		return
+	}
+	for i, item := range r.items {
+		if isBlank(item.Input.Text) && counts[item.Gold.Label] == 1 {
+			r.file.Failf(r.lines[i], "the row has no text, and no other row has its label %s: remove it if it holds totals or units, "+
+				"or else list the classes in the key labels", records.Quote(item.Gold.Label))
+			return
+		}
+	}
 }
 
 func shorten(text string) string {
@@ -197,7 +227,7 @@ func (r *itemReader) labelSet(spec *settings.Spec, rename func(string) string) (
 	}
 	for _, item := range r.items {
 		if item.Gold.Label != "" {
-			counts[records.Whole(rename(item.Gold.Label))]++
+			counts[plainNumber(rename(item.Gold.Label))]++
 		}
 	}
 	labels = slices.Sorted(maps.Keys(counts))

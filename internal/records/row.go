@@ -217,7 +217,7 @@ func (r *Reader) CheckID(line int, id, what string) {
 // spreadsheets write for a missing value. Words that a person may mean, such as None, are not.
 func IsNoValue(text string) bool {
 	switch strings.TrimSpace(text) {
-	case "", "NaN", "nan", "NAN", "<NA>", "#N/A", "NULL", "null":
+	case "", "NaN", "nan", "NAN", "<NA>", "NULL", "null", "#N/A", "#DIV/0!", "#NAME?", "#REF!", "#VALUE!":
 		return true
 	}
 	return false
