@@ -50,8 +50,10 @@ func Main(ctx context.Context, args []string, registry *components.Registry, std
 		SilenceUsage:  true,
 	}
 	addGroup(root, "Start", a.demoCommand(), a.initCommand(), a.configsCommand(), a.referenceCommand(), a.schemaCommand())
-	addGroup(root, "Run", a.planCommand(), a.trustCommand(), a.runCommand(), a.mergeCommand(), a.taskCommand(), a.scoreCommand(), a.serveCommand())
-	addGroup(root, "Result", a.reportCommand(), a.graphsCommand(), a.compareCommand(), a.selectCommand(), a.submitCommand(), a.bundleCommand(), a.replayCommand())
+	addGroup(root, "Run", a.planCommand(), a.trustCommand(), a.runCommand(),
+		a.mergeCommand(), a.taskCommand(), a.scoreCommand(), a.serveCommand())
+	addGroup(root, "Result", a.reportCommand(), a.runsCommand(), a.graphsCommand(), a.compareCommand(),
+		a.selectCommand(), a.submitCommand(), a.bundleCommand(), a.replayCommand())
 	root.AddCommand(a.dataCommand(), a.cacheCommand(), a.trainCommand())
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
 	root.SetOut(stdout)

@@ -94,6 +94,12 @@ func run[T any](tab *Tab, what string, action chromedp.Action[T]) T {
 	return value
 }
 
+// Reload loads the page again.
+func (tab *Tab) Reload() {
+	tab.t.Helper()
+	run(tab, "reloading", chromedp.Reload())
+}
+
 // Eval returns the value of a JavaScript expression, awaited if it is a promise.
 func Eval[T any](tab *Tab, expression string) T {
 	tab.t.Helper()

@@ -128,10 +128,13 @@ func (c *campaign) over(s standing) bool {
 			ids = append(ids, cell.ID)
 		}
 	}
-	// The folder may also hold the cells of other splits.
+	// The folder may also hold the cells and the published figures of other splits.
 	own := slices.DeleteFunc(slices.Clone(s.whole.Cells), func(cell results.Cell) bool { return !slices.Contains(c.splits, cell.Split) })
+	ofOtherSplit := func(figure results.Figure) bool { return !slices.Contains(c.splits, figure.Split) }
+	wanted, stored := slices.DeleteFunc(c.published(own), ofOtherSplit), slices.DeleteFunc(slices.Clone(s.whole.Published), ofOtherSplit)
 	return slices.EqualFunc(ids, own, func(id string, cell results.Cell) bool { return id == cell.ID }) &&
-		hash(c.name, c.published(s.whole.Cells)) == hash(s.whole.Name, s.whole.Published) && sameReport(c.report, s.whole.Report)
+		slices.EqualFunc(wanted, stored, func(a, b results.Figure) bool { return hash(a) == hash(b) }) &&
+		c.name == s.whole.Name && sameReport(c.report, s.whole.Report)
 }
 
 // groundworkFor returns the tasks of an early phase that some shards need and that are not finished.

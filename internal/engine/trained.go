@@ -67,12 +67,14 @@ func mergeDerived(list []results.DerivedModel, record results.DerivedModel) []re
 // withEarlier adds to a summary what an earlier one knew: the models of cells
 // that were kept, and the outcome of those that the cache no longer holds.
 func (r *run) withEarlier(summary, earlier *results.Summary) {
+	var records []results.DerivedModel
 	if repeat := r.Experiment.options.Repeat; repeat != nil {
-		earlier = repeat.Summary
-	} else if earlier == nil {
-		return
+		records = repeat.Summary.Derived
 	}
-	for _, record := range earlier.Derived {
+	if earlier != nil {
+		records = slices.Concat(records, earlier.Derived)
+	}
+	for _, record := range records {
 		record.Cells = slices.DeleteFunc(slices.Clone(record.Cells), func(id string) bool {
 			_, ran := r.cells[id]
 			return ran || !slices.ContainsFunc(summary.Cells, func(cell results.Cell) bool { return cell.ID == id })

@@ -17,8 +17,7 @@ func TestPageTakesTheTokenFromItsAddress(t *testing.T) {
 	tab := browser.Open(t, s.url+"/?token="+token)
 	tab.Wait(`document.querySelector("#claim") && location.search === ""`)
 
-	browser.Eval[bool](tab, `window.stale = true; setTimeout(() => location.reload()); true`)
-	tab.Wait(`!window.stale && document.querySelector("#claim")`)
+	tab.Reload()
 	tab.Type("#claim", "The toll doubled.\r")
 	tab.Wait(`document.querySelector("#verdict")?.textContent === "False"`)
 }
