@@ -26,13 +26,15 @@ func (s *split) fill(written string) string {
 
 // splitFile returns the file that a path names for the split with the given role.
 func (l *linker) splitFile(role settings.SplitRole, written string) any {
+	if role == settings.EvaluatedSplit {
+		l.runFiles = append(l.runFiles, written)
+	}
 	switch {
 	case l.split == nil: // the settings are only checked, so no file is read
 		return settings.Source{Name: written, SHA256: written}
 	case role == settings.TrainingSplit:
 		return cmp.Or(l.split.dataset.taughtSplit(l.split), l.split).fill(written)
 	}
-	l.runFiles = append(l.runFiles, written)
 	return l.split.fill(written)
 }
 
