@@ -83,6 +83,7 @@ func (l *linker) decode(typ string, keys []settings.Key, table config.Table) (*s
 // The defaults of the dataset's format apply only if final is set: to a system's
 // own table, and to the retriever whose ranking the system answers with.
 func (l *linker) decodeTable(typ string, keys []settings.Key, table config.Table, final bool) (*settings.Spec, error) {
+	table = l.withFormerDefaults(keys, table)
 	for _, key := range settings.Applicable(keys, table) {
 		value, given := table[key.Name]
 		text, isText := value.(string)
