@@ -228,9 +228,9 @@ func TestFilterKeepsTheOtherCellsAndNothingIsLost(t *testing.T) {
 	if cells := p.summary().Cells; len(cells) != 1 || cells[0].N != 4 || len(p.files("out/cells")) != 2 {
 		t.Errorf("the summary has %+v", cells)
 	}
-	superseded := p.files("out/superseded/cells")
+	first := p.runFiles("out@1")
 	for name, content := range before {
-		if superseded[name] != content {
+		if first["cells/"+name] != content {
 			t.Errorf("%s was lost", name)
 		}
 	}

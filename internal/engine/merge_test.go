@@ -59,7 +59,7 @@ func (l *lab) stored(dir string) map[string]string {
 	l.Helper()
 	files, folder := map[string]string{}, os.DirFS(dir)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasSuffix(name, "places.json") || strings.HasPrefix(name, "superseded/") {
+		if err != nil || entry.IsDir() || strings.HasSuffix(name, "places.json") || strings.HasPrefix(name, "history/") {
 			return err
 		}
 		data, err := fs.ReadFile(folder, name)

@@ -15,6 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/bundles"
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
@@ -116,8 +117,8 @@ func TestCleanRowsFeedExamplesAndEvaluation(t *testing.T) {
 		strict.Prepared[0].Dropped["unreadable"] != 1 || strict.Cells[0].Inputs == cell.Inputs {
 		t.Errorf("with other steps: %+v", strict.Prepared)
 	}
-	if _, err := os.Stat(filepath.Join(l.out(), "superseded", dev.File)); err != nil {
-		t.Errorf("the earlier steps' rows were not set aside: %v", err)
+	if _, err := folders.ReadFile(l.out()+"@1", dev.File); err != nil {
+		t.Errorf("the earlier steps' rows were not kept: %v", err)
 	}
 }
 

@@ -1,15 +1,11 @@
 package folders_test
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -37,37 +33,31 @@ func store(t *testing.T, dir string, cell results.Cell, finish bool) {
 	}
 }
 
-func TestSummaryNeverOutlivesItsCells(t *testing.T) {
+func TestUnfinishedRunLeavesTheTopAsItWas(t *testing.T) {
 	good, worse := results.Cell{ID: "c", Inputs: "same", Failed: 1}, results.Cell{ID: "c", Inputs: "same", Failed: 9}
-	for name, c := range map[string]struct {
-		first, second           results.Cell
-		summaryStays, firstKept bool
-	}{
-		"repeated":  {good, good, true, false},
-		"completed": {worse, good, false, false},
-		"spoilt":    {good, worse, false, true},
-	} {
-		dir := t.TempDir()
-		store(t, dir, c.first, true)
-		for name, text := range map[string]string{folders.ReportList: fmt.Sprintf("%x  tables/scores.md\n", sha256.Sum256([]byte("old"))), "tables/scores.md": "old"} {
-			if err := atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error { _, err := io.WriteString(w, text); return err }); err != nil {
-				t.Fatal(err)
-			}
-		}
-		store(t, dir, c.second, false) // as if killed before the summary
-		_, summaryErr := results.ReadSummary(dir)
-		_, keptErr := os.Stat(filepath.Join(dir, "superseded", "cells", "c", "items.jsonl"))
-		_, tableErr := os.Stat(filepath.Join(dir, "tables", "scores.md"))
-		if (summaryErr == nil) != c.summaryStays || (tableErr == nil) != c.summaryStays || (keptErr == nil) != c.firstKept {
-			t.Errorf("%s: summary: %v; first result: %v", name, summaryErr, keptErr)
-		}
+	dir := t.TempDir()
+	store(t, dir, good, true)
+	store(t, dir, worse, false) // as if killed before the summary
+	summary, err := results.ReadSummary(dir)
+	cell, _ := os.ReadFile(filepath.Join(dir, "cells", "c", "cell.json"))
+	if err != nil || summary.Cells[0].Failed != 1 || !strings.Contains(string(cell), `"failed": 1`) {
+		t.Errorf("%v: the summary is %+v, and its cell %s", err, summary, cell)
+	}
+}
+
+func TestCellOfAnUnfinishedRunIsSetAside(t *testing.T) {
+	dir := t.TempDir()
+	store(t, dir, results.Cell{ID: "unfinished"}, false)
+	store(t, dir, results.Cell{ID: "c"}, true)
+	if _, err := os.Stat(filepath.Join(dir, "history", "set-aside", "1", "cells", "unfinished", "items.jsonl")); err != nil {
+		t.Error(err)
 	}
 }
 
 func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	dir := t.TempDir()
 	store(t, dir, results.Cell{ID: "c"}, true)
-	newer := `{"format": 2, "cells": {"now": "a table"}}`
+	newer := `{"format": 99, "cells": {"now": "a table"}}`
 	if err := os.WriteFile(filepath.Join(dir, "summary.json"), []byte(newer), 0o666); err != nil {
 		t.Fatal(err)
 	}
