@@ -146,6 +146,7 @@ func (k *killer) check(doomed int) {
 	}
 
 	export, _ := k.claimgrid(0, "cache", "export", "--cache", k.path("cache"))
+	_, export, _ = strings.Cut(export, "\n") // the first line counts the others
 	replies := slices.Sorted(strings.Lines(export))
 	for _, reply := range k.replies {
 		if _, found := slices.BinarySearch(replies, reply); !found {

@@ -61,10 +61,10 @@ func TestSubmitHasOneBudgetForTheChoiceAndItsFallback(t *testing.T) {
 		return reply
 	})
 	p.withTestSplit(10)
-	p.write("grid.toml", strings.Replace(p.read("grid.toml"), "input_price  = 1000", "input_price = 0", 1))
+	p.write("grid.toml", strings.NewReplacer("input_price  = 1000", "input_price = 0", "concurrency  = 4", "concurrency = 1").Replace(p.read("grid.toml")))
 	p.claimgrid(0, p.runArgs("out")...)
 	before := p.chats()
-	p.claimgrid(1, "submit", p.path("out"), "--use", "zero-shot", "--fallback", "system=fixed", "--fallback", "k=1", "--budget", "1.2")
+	p.claimgrid(3, "submit", p.path("out"), "--use", "zero-shot", "--fallback", "system=fixed", "--fallback", "k=1", "--budget", "1.2")
 	const price = 40 * 2000 / 1e6
 	if spent := float64(p.chats()-before) * price; spent > 1.2 || spent <= 10*price {
 		t.Errorf("%.2f was spent of a budget of 1.2, of which the choice takes %.2f", spent, 10*price)

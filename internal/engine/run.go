@@ -120,6 +120,11 @@ func (r *run) run(ctx context.Context) (*results.Summary, error) {
 	return summary, r.folder.Finish(summary, recipe)
 }
 
+// A BuildError says why the data or the methods of some cells could not be made ready.
+type BuildError struct{ error }
+
+func (e BuildError) Unwrap() error { return e.error }
+
 // check returns the passes if nothing stands in their way. It spends and writes nothing.
 func (r *run) check(ctx context.Context, w *workspace) ([]*pass, error) {
 	if err := r.permit(r.options.Models.Offline); err != nil {
@@ -129,7 +134,9 @@ func (r *run) check(ctx context.Context, w *workspace) ([]*pass, error) {
 		return nil, err
 	}
 	passes, err := r.prepare(w)
-	if err != nil {
+	if fault.IsInput(err) {
+		return nil, BuildError{err}
+	} else if err != nil {
 		return nil, err
 	}
 	return passes, checkDeployments(ctx, passes)

@@ -18,7 +18,6 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/engine"
-	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/internal/submission"
@@ -122,8 +121,9 @@ func (s *submitter) run(cells []*results.Cell) (*results.Summary, error) {
 		return nil, err
 	}
 	summary, err := s.Execute(experiment)
-	if fault.IsInput(err) {
-		err = fault.Inputf("%w\nTo give some datasets another system, submit for them apart, with --only and --use.", err)
+	several := slices.ContainsFunc(cells, func(cell *results.Cell) bool { return cell.Dataset != cells[0].Dataset })
+	if several && errors.As(err, new(engine.BuildError)) {
+		err = fmt.Errorf("%w\nIf some datasets need another system, submit for them apart, with --only and --use.", err)
 	}
 	return summary, err
 }
