@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"text/template"
 	"text/template/parse"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/settings"
@@ -69,7 +72,14 @@ func newRenderer(t *template.Template, source settings.Source) *renderer {
 	return r
 }
 
+// cores lets a runaway template reach its limit, and so end the run, before every item in flight has begun on it.
+var cores = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+
 func (r *renderer) render(ctx context.Context, data any) (string, error) {
+	if cores.Acquire(ctx, 1) != nil {
+		return "", context.Cause(ctx)
+	}
+	defer cores.Release(1)
 	r.ctx, r.data = ctx, data
 	defer func() { r.rendering = rendering{} }()
 	err := r.template.Execute(r, data)
