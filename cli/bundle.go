@@ -19,8 +19,9 @@ func (a *app) bundleCommand() *cobra.Command {
 		Long: `Pack a run's config, prompts, data checksums, model replies and results into one
 file. The run is first repeated from the cache, so the file is known to replay.
 
-Prompts and per-item records quote the data. Share a bundle only where the
-data's licence allows that, even without --with-data.`,
+Your own run files and stop lists are packed too, and the datasets only on
+request. Prompts and per-item records quote the data, so share a bundle only
+where the data's licence allows that, even without --with-data.`,
 		Example: "  claimgrid bundle claimgrid-results/normalization --out normalization.zip",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -29,16 +30,21 @@ data's licence allows that, even without --with-data.`,
 	out := flags.String("out", "", "the `file` to write")
 	_ = command.MarkFlagRequired("out") // the flag exists
 	flags.BoolVar(&options.WithData, "with-data", false, "pack the data files too")
+	flags.StringArrayVar(&options.With, "with", nil, "pack the data `file` that the config names so; may be repeated")
 	flags.StringVar(&options.Data, "data", "", "`folder` of the data, if it has moved since the run")
 	flags.StringVar(&options.Cache, "cache", "", "`folder` of the cache, if it has moved since the run")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		options.DefaultCache = defaultCache()
-		manifest, err := bundles.Pack(command.Context(), a.registry, args[0], *out, options)
-		if err == nil {
-			a.say("Packed %d cells and %d replies into %s", manifest.Cells, manifest.Replies, *out)
+		packed, err := bundles.Pack(command.Context(), a.registry, args[0], *out, options)
+		if err != nil {
+			return err
 		}
-		return err
+		a.say("Packed %d cells and %d replies into %s", packed.Cells, packed.Replies, *out)
+		if len(packed.Files) > 0 {
+			a.say("It also holds these files: %s", strings.Join(packed.Files, ", "))
+		}
+		return nil
 	}
 	return command
 }
@@ -47,9 +53,9 @@ func (a *app) replayCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "replay FILE",
 		Short: "Rerun a bundle with no endpoint, and compare every figure",
-		Long: `Rerun a bundle from its stored replies and compare every figure with the bundle's,
-to 1e-9. The exit status is 1 if any differs. No model is called, no key is read,
-and your own cache is not touched.`,
+		Long: `Rerun a bundle from its stored replies and compare all that it stores: every
+figure to 1e-9, and every setting, warning and record. The exit status is 1 if
+any differs. No model is called, no key is read, and your own cache is not touched.`,
 		Example: "  claimgrid replay normalization.zip --data data --out check",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -64,10 +70,14 @@ and your own cache is not touched.`,
 		}
 		progress := a.newProgress("replay")
 		options.Progress = progress.update
-		summary, differences, err := bundles.Replay(command.Context(), a.registry, args[0], options)
+		outcome, err := bundles.Replay(command.Context(), a.registry, args[0], options)
 		progress.close()
 		if err != nil {
 			return err
+		}
+		summary, differences := outcome.Summary, outcome.Differences
+		if outcome.Older {
+			a.say("The bundle is of an earlier format. It is replayed under the defaults that it had, and its warnings are not compared.")
 		}
 		if err := a.report(options.Out, summary); err != nil {
 			return err

@@ -149,7 +149,7 @@ func TestReplayRefusesWhatNoRealBundleHolds(t *testing.T) {
 	}
 	refuses(p.alter("", "", "", zipEntry{"../escaped", "x"}), "points outside the bundle")
 	refuses(p.alter("", "", "", zipEntry{"bundle.json", "{}"}), "stands twice")
-	refuses(p.alter("bundle.json", `"format":1`, `"format":2`), "upgrade claimgrid")
+	refuses(p.alter("bundle.json", `"format":\d+`, `"format":99`), "upgrade claimgrid")
 	refuses(p.alter("summary.json", `"sha256": "`, `"sha256": "../`), "is not a SHA-256")
 	refuses(p.alter("config.toml", `mine.tmpl`, p.path("grid.toml")), "is not among the files of the stored run")
 	refuses(p.alter("replies.jsonl", `\}\n$`, "\n"), "replies.jsonl")

@@ -14,13 +14,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-// A bundle may unpack to freeSize, and beyond that to maxRatio times its own
-// size. Real results shrink 5 to 30 times.
-const (
-	freeSize = 256 << 20
-	maxRatio = 200
-)
-
 // open opens a bundle, having checked its version, its names and its size.
 func open(file string) (*zip.ReadCloser, error) {
 	info, err := os.Stat(file)
@@ -39,8 +32,6 @@ func open(file string) (*zip.ReadCloser, error) {
 }
 
 func check(archive *zip.Reader, size uint64) error {
-	// The zip reader stops an entry at its stated size, so stated sizes can be trusted.
-	room := freeSize + maxRatio*size
 	seen := map[string]bool{}
 	for _, entry := range archive.File {
 		switch mode := entry.Mode(); {
@@ -50,17 +41,13 @@ func check(archive *zip.Reader, size uint64) error {
 			return fmt.Errorf("the entry %q is not a plain file", entry.Name)
 		case seen[entry.Name]:
 			return fmt.Errorf("the entry %q stands twice", entry.Name)
-		case entry.UncompressedSize64 > room:
-			return fmt.Errorf("it would unpack to more than %d times its size, as no real bundle does", maxRatio)
 		}
-		seen[entry.Name], room = true, room-entry.UncompressedSize64
+		seen[entry.Name] = true
 	}
-
-	var manifest Manifest
-	data, err := fs.ReadFile(archive, manifestEntry)
-	if err == nil {
-		err = json.Unmarshal(data, &manifest)
+	if err := checkSize(archive, size); err != nil {
+		return err
 	}
+	manifest, err := readManifest(archive)
 	switch {
 	case manifest.Format > format:
 		return fmt.Errorf("the bundle has format %d, and this claimgrid reads up to %d: %w", manifest.Format, format, fault.ErrNewer)
@@ -70,11 +57,23 @@ func check(archive *zip.Reader, size uint64) error {
 	return nil
 }
 
+func readManifest(archive fs.FS) (manifest Manifest, err error) {
+	data, err := fs.ReadFile(archive, manifestEntry)
+	if err == nil {
+		err = json.Unmarshal(data, &manifest)
+	}
+	return manifest, err
+}
+
 // unpack copies one file of a bundle or folder to path, unless it is there.
 func unpack(from fs.FS, name, path string) error {
 	if isFile(path) {
 		return nil
 	}
+	return copyOut(from, name, path)
+}
+
+func copyOut(from fs.FS, name, path string) error {
 	source, err := from.Open(name)
 	if err != nil {
 		return fault.Inputf("the stored run is not whole: %w", err)

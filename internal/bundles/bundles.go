@@ -5,7 +5,7 @@
 //	bundle.json       the manifest, with the format's version
 //	results/…         summary.json, config.toml, prompts and cells, as in a results folder
 //	replies.jsonl     the cache entries that the run used
-//	data/SHA256       each data file, if they were asked for
+//	data/SHA256       the user's own side files, and the data files that were asked for
 //
 // A bundle comes from a stranger. No name in it becomes a path to write, its
 // config runs offline against a private cache, and it reads no file but its own
@@ -16,7 +16,6 @@ import (
 	"context"
 	"encoding/hex"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/claimgrid/claimgrid/components"
@@ -51,6 +50,15 @@ type storedRun struct {
 	summary *results.Summary
 }
 
+// openFolder opens a run of a results folder, named as DIR or DIR@N.
+func openFolder(name string) (*storedRun, error) {
+	folder, err := results.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return openRun(name, folder)
+}
+
 func openRun(name string, folder fs.FS) (*storedRun, error) {
 	summary, err := results.ReadSummaryFS(name, folder)
 	if err != nil {
@@ -67,14 +75,11 @@ func openRun(name string, folder fs.FS) (*storedRun, error) {
 	return &storedRun{name, folder, summary}, nil
 }
 
-// repeat runs the stored run again with no endpoint, and returns the new summary
-// and the figures that differ. It unpacks the config and the prompts to scratch.
-func (s *storedRun) repeat(ctx context.Context, registry *components.Registry, scratch string,
-	locateData func(results.File) (string, error), options engine.RunOptions,
-) (*results.Summary, []string, error) {
+// load returns the run's experiment. It unpacks the config and the prompts to scratch.
+func (s *storedRun) load(registry *components.Registry, scratch string, locateData func(results.File) (string, error)) (*engine.Experiment, error) {
 	config := filepath.Join(scratch, folders.ConfigFile)
 	if err := unpack(s.folder, folders.ConfigFile, config); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	locate := func(file results.File) (string, error) {
 		if file.Kind != results.PromptFile {
@@ -83,41 +88,16 @@ func (s *storedRun) repeat(ctx context.Context, registry *components.Registry, s
 		path := filepath.Join(scratch, file.SHA256+".tmpl")
 		return path, unpack(s.folder, folders.PromptPath(file), path)
 	}
-	experiment, err := engine.Load(config, registry, engine.Options{
-		Repeat: &engine.Repeat{Name: s.name, Summary: s.summary, Locate: locate},
-	})
-	if err != nil {
-		return nil, nil, err
-	}
+	summary := *s.summary
+	summary.Derived = nil // the new results would take over its account of the training, which nothing proves
+	return engine.Load(config, registry, engine.Options{Repeat: &engine.Repeat{Name: s.name, Summary: &summary, Locate: locate}})
+}
+
+// repeat runs a stored run's experiment again with no endpoint.
+func repeat(ctx context.Context, experiment *engine.Experiment, options engine.RunOptions) (*storedRun, error) {
 	options.Models.Offline = true
-	summary, err := experiment.Run(ctx, options)
-	if err != nil {
-		return nil, nil, err
+	if _, err := experiment.Run(ctx, options); err != nil {
+		return nil, err
 	}
-	repeated, err := openRun(options.Out, os.DirFS(options.Out))
-	if err != nil {
-		return nil, nil, err
-	}
-	differences, err := s.compare(repeated)
-	return summary, differences, err
-}
-
-// findData returns the path of a data file under one of dirs. A name that would
-// leave the folder, as an absolute path does, is sought by its last element.
-func findData(file results.File, dirs ...string) (string, error) {
-	name := filepath.FromSlash(file.Name)
-	if !filepath.IsLocal(name) {
-		name = filepath.Base(name)
-	}
-	for _, dir := range dirs {
-		if path := filepath.Join(dir, name); dir != "" && filepath.IsLocal(name) && isFile(path) {
-			return path, nil
-		}
-	}
-	return "", fault.Inputf("the data file %s is not at hand: name its folder with --data", name)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
+	return openFolder(options.Out)
 }

@@ -1,104 +1,173 @@
 package bundles
 
 import (
+	"encoding/json"
 	"fmt"
-	"iter"
-	"maps"
-	"math"
+	"io/fs"
+	"path"
 	"slices"
 
-	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/results"
 )
 
-const tolerance = 1e-9
+// A comparison sets a stored run against its replay.
+type comparison struct {
+	stored, replayed *storedRun
+	exempt           fieldSet
 
-// facts are what a cell or an item states, by name: numbers as float64, and texts.
-type facts map[string]any
+	ids   map[string]string // the replay's id of each stored cell
+	lines []string
+}
 
-// compare returns a line for each fact of s that the repeated run does not give.
-func (s *storedRun) compare(repeated *storedRun) ([]string, error) {
-	again := map[string]results.Cell{}
-	for _, cell := range repeated.summary.Cells {
-		again[cell.Name()] = cell
+// A change is one record as stored and as replayed, with what differs.
+type change struct {
+	stored, replayed object
+	differences      []difference
+}
+
+// compare returns a line for each place in which a replay departs from the stored run.
+func compare(stored, replayed *storedRun, exempt fieldSet) ([]string, error) {
+	c := &comparison{stored: stored, replayed: replayed, exempt: exempt, ids: map[string]string{}}
+	storedSummary, storedCells, err := stored.plainSummary()
+	if err != nil {
+		return nil, err
 	}
-	var lines []string
-	for _, stored := range s.summary.Cells {
-		cell, ok := again[stored.Name()]
-		if !ok {
-			lines = append(lines, stored.Name()+": the config does not make this cell, or makes it once only")
+	replayedSummary, replayedCells, err := replayed.plainSummary()
+	if err != nil {
+		return nil, err
+	}
+
+	places := map[string]int{}
+	for i, cell := range replayed.summary.Cells {
+		places[cell.Name()] = i
+	}
+	var order []int
+	for i, cell := range stored.summary.Cells {
+		k, made := places[cell.Name()]
+		if !made {
+			c.addf("%s: the config does not make this cell, or makes it once only", cell.Name())
 			continue
 		}
-		delete(again, stored.Name())
-		found := cellFacts(stored).differences(cellFacts(cell))
-		if cell.Incomplete != "" && len(found) > 0 {
-			found[0] += " (" + cell.Incomplete + ")"
-		}
-		for _, records := range []func(*storedRun, string) iter.Seq2[record, error]{(*storedRun).items, (*storedRun).hits} {
-			line, err := firstDifference(records(s, stored.ID), records(repeated, cell.ID))
-			if err != nil {
-				return nil, err
-			} else if line != "" {
-				found = append(found, line)
-			}
-		}
-		for _, line := range found {
-			lines = append(lines, stored.Name()+": "+line)
+		delete(places, cell.Name())
+		order = append(order, k)
+		again := replayed.summary.Cells[k]
+		c.ids[cell.ID] = again.ID
+		if err := c.compareCell(cell, again, storedCells[i], replayedCells[k]); err != nil {
+			return nil, err
 		}
 	}
-	return lines, nil
+	for _, cell := range replayed.summary.Cells {
+		if _, left := places[cell.Name()]; left {
+			c.addf("%s: the run has this output too, and the stored results lack it", cell.Name())
+		}
+	}
+	if !slices.IsSorted(order) {
+		c.addf("the stored cells are not in the config's order")
+	}
+
+	for _, found := range c.differences(summaryRecord, storedSummary, replayedSummary) {
+		c.addf("summary: %s", found)
+	}
+	err = c.comparePrepared()
+	return c.lines, err
 }
 
-func cellFacts(cell results.Cell) facts {
-	all := facts{
-		"n": float64(cell.N), "failed": float64(cell.Failed), "items": float64(cell.Items), "limit": float64(cell.Limit),
-		"input tokens": float64(cell.Usage.InputTokens), "output tokens": float64(cell.Usage.OutputTokens), "cost": cell.Usage.Cost,
-	}
-	for name, value := range cell.Params {
-		all["setting "+name] = results.Axis{Value: value}.Text()
-	}
-	for status, n := range cell.Statuses {
-		if name, answered := failure(status); answered {
-			all["count of "+name] = float64(n)
-		}
-	}
-	for name, n := range cell.Counts {
-		all["count of "+name] = float64(n)
-	}
-	for name, estimate := range cell.Metrics {
-		all[name], all[name+" n"], all[name+" signature"] = estimate.Value, float64(estimate.N), estimate.Signature
-		all[name+" interval, low end"], all[name+" interval, high end"] = estimate.CI95[0], estimate.CI95[1]
-		if estimate.Ties != nil {
-			all[name+" worst tie order"], all[name+" best tie order"] = estimate.Ties[0], estimate.Ties[1]
-		}
-	}
-	return all
+func (c *comparison) addf(format string, args ...any) {
+	c.lines = append(c.lines, fmt.Sprintf(format, args...))
 }
 
-// failure gives one name to the statuses of an item that got no reply, since a
-// repeat knows only that the reply is missing.
-func failure(status string) (name string, answered bool) {
-	if slices.Contains([]models.Status{models.Errored, models.Stopped, models.NotCached}, models.Status(status)) {
-		return "no reply", false
+// differences compares two records of one kind.
+func (c *comparison) differences(kind string, stored, replayed object) []difference {
+	older := c.stored.isOlder()
+	if older {
+		useFormerNames(replayed)
 	}
-	return status, true
+	return differences(field{kind}, stored, replayed, func(d difference) bool {
+		return c.exempt.has(d.field) || older && c.excusedInFormat1(stored, d)
+	})
 }
 
-// differences compares stored facts with the repeat's, which may be more, as a
-// later version's could.
-func (f facts) differences(repeated facts) []string {
+func (c *comparison) compareCell(stored, replayed results.Cell, storedFields, replayedFields object) error {
+	blurCell(storedFields)
+	blurCell(replayedFields)
+	if replayed.Incomplete != "" { // it lacks a reply, and cannot know why the run did
+		delete(storedFields, "incomplete")
+		delete(replayedFields, "incomplete")
+	}
+	found := c.differences(cellRecord, storedFields, replayedFields)
 	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		before, isNumber := f[name].(float64)
-		after, _ := repeated[name].(float64)
-		switch value, ok := repeated[name]; {
-		case !ok:
-			lines = append(lines, fmt.Sprintf("%s was %v, and is now absent", name, f[name]))
-		case isNumber && !(math.Abs(after-before) <= tolerance): // so that NaN differs
-			lines = append(lines, fmt.Sprintf("%s was %v, and is now %v", name, before, after))
-		case !isNumber && value != f[name]:
-			lines = append(lines, fmt.Sprintf("%s was %.60q, and is now %.60q", name, f[name], value))
+	for _, d := range found {
+		lines = append(lines, d.String())
+	}
+	if replayed.Incomplete != "" && len(lines) > 0 {
+		lines[0] += " (" + replayed.Incomplete + ")"
+	}
+
+	causes := fixFinder{cell: replayed}
+	causes.see(change{storedFields, replayedFields, found})
+	for _, file := range []struct {
+		kind recordKind
+		name string
+	}{{items, history.ItemsFile}, {hits, history.TRECFile}} {
+		line, err := c.compareRecords(file.kind, cellFile(stored, file.name), cellFile(replayed, file.name), causes.see)
+		if err != nil {
+			return err
+		}
+		if line != "" {
+			lines = append(lines, line)
 		}
 	}
-	return lines
+	if c.stored.isOlder() {
+		lines = append(lines, causes.found...)
+	}
+	for _, line := range lines {
+		c.addf("%s: %s", stored.Name(), line)
+	}
+	return nil
+}
+
+func cellFile(cell results.Cell, name string) string {
+	return path.Join(history.CellsFolder, cell.ID, name)
+}
+
+// comparePrepared compares the rows that steps dropped or changed. A list of
+// another length has been found in the summary.
+func (c *comparison) comparePrepared() error {
+	stored, replayed := c.stored.summary.Prepared, c.replayed.summary.Prepared
+	for i := range min(len(stored), len(replayed)) {
+		if !fs.ValidPath(stored[i].File) || replayed[i].File == "" {
+			continue
+		}
+		line, err := c.compareRecords(rows, stored[i].File, replayed[i].File, func(change) {})
+		if err != nil {
+			return err
+		}
+		if line != "" {
+			c.addf("%s %s, prepared: %s", stored[i].Dataset, stored[i].Split, line)
+		}
+	}
+	return nil
+}
+
+// plainSummary returns summary.json as it is written, with its cells apart.
+func (s *storedRun) plainSummary() (summary object, cells []object, err error) {
+	data, err := fs.ReadFile(s.folder, history.SummaryFile)
+	if err == nil {
+		err = json.Unmarshal(data, &summary)
+	}
+	if err != nil {
+		return nil, nil, fault.Inputf("%s: %w", s.name, err)
+	}
+	list, _ := summary["cells"].([]any)
+	delete(summary, "cells")
+	for _, value := range list {
+		cell, _ := value.(object)
+		cells = append(cells, cell)
+	}
+	if len(cells) != len(s.summary.Cells) { // Go's decoder also takes "Cells" for "cells"
+		return nil, nil, fault.Inputf("%s: %s does not list its cells as claimgrid does", s.name, history.SummaryFile)
+	}
+	return summary, cells, nil
 }

@@ -2,6 +2,7 @@ package bundles
 
 import (
 	"archive/zip"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -12,13 +13,16 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/internal/modelcache"
+	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
@@ -26,7 +30,10 @@ import (
 
 // PackOptions adjusts Pack.
 type PackOptions struct {
+	// WithData packs every data file, and With those of these names in the config.
+	// The user's own side files, such as run files and stop lists, are always packed.
 	WithData bool
+	With     []string
 
 	// Data and Cache are the folders to use in place of those that the run used.
 	Data, Cache string
@@ -35,34 +42,68 @@ type PackOptions struct {
 	DefaultCache string
 }
 
-// Pack writes the run in dir to the bundle at out. It first repeats the run from
-// the cache, which finds the replies to pack and proves that they are enough.
-func Pack(ctx context.Context, registry *components.Registry, dir, out string, options PackOptions) (Manifest, error) {
+// Packed says what went into a bundle.
+type Packed struct {
+	Manifest
+	Files []string // the names of the data files and side files
+}
+
+// Pack writes the run named DIR or DIR@N to the bundle at out. It first repeats the
+// run from the cache, which finds the replies to pack and proves that they are enough.
+func Pack(ctx context.Context, registry *components.Registry, name, out string, options PackOptions) (Packed, error) {
 	if err := checkTarget(out); err != nil {
-		return Manifest{}, err
+		return Packed{}, err
 	}
-	run, err := openRun(dir, os.DirFS(dir))
+	run, err := openFolder(name)
 	if err != nil {
-		return Manifest{}, err
+		return Packed{}, err
 	}
 	scratch, err := os.MkdirTemp("", "claimgrid-bundle-")
 	if err != nil {
-		return Manifest{}, err
+		return Packed{}, err
 	}
 	defer os.RemoveAll(scratch)
 
-	places := folders.ReadPlaces(dir)
+	places := folders.ReadPlaces(name)
 	p := &packing{run: run, cache: cmp.Or(options.Cache, places.Cache, options.DefaultCache), keys: map[string]bool{}, data: map[string]string{}}
-	locate := func(file results.File) (found string, err error) {
-		if found = places.Data[file.Name]; options.Data != "" || !isFile(found) {
-			found, err = findData(file, options.Data, os.Getenv("CLAIMGRID_DATA"))
+	var files []foundFile
+	experiment, err := run.load(registry, scratch, func(file results.File) (string, error) {
+		path, err := findMoved(file, places.Data[file.Name], options.Data)
+		if err == nil {
+			files = append(files, foundFile{file, path})
 		}
-		if err == nil && options.WithData {
-			p.data[file.SHA256] = found
-		}
-		return found, err
+		return path, err
+	})
+	if err != nil {
+		return Packed{}, err
 	}
-	_, differences, err := run.repeat(ctx, registry, scratch, locate, engine.RunOptions{
+	if err := experiment.CheckAddresses(); err != nil {
+		return Packed{}, err
+	}
+	if err := p.repeat(ctx, experiment, scratch); err != nil {
+		return Packed{}, err
+	}
+	if err := p.chooseFiles(files, experiment.OwnFiles(), options); err != nil {
+		return Packed{}, err
+	}
+
+	// The bundle takes its name only when it has passed the checks of a replay.
+	const draft = "draft.zip"
+	if err := atomicfile.Write(filepath.Join(scratch, draft), p.write); err != nil {
+		return Packed{}, err
+	}
+	archive, err := open(filepath.Join(scratch, draft))
+	if err != nil {
+		return Packed{}, fault.Inputf("a replay would refuse the bundle of %s: %w", name, err)
+	}
+	_ = archive.Close() // it was only read
+	return p.Packed, copyOut(os.DirFS(scratch), draft, out)
+}
+
+// repeat runs the experiment from the cache, notes the replies that it uses, and
+// refuses if it does not give the stored run.
+func (p *packing) repeat(ctx context.Context, experiment *engine.Experiment, scratch string) (err error) {
+	p.repeated, err = repeat(ctx, experiment, engine.RunOptions{
 		Out:    filepath.Join(scratch, "results"),
 		Models: models.Options{Cache: p.cache},
 		Stages: filepath.Join(scratch, "stages"), // a stored stage would hide the replies that it was built from
@@ -73,14 +114,36 @@ func Pack(ctx context.Context, registry *components.Registry, dir, out string, o
 		},
 	})
 	if err != nil {
-		return Manifest{}, err
+		return err
 	}
-	if len(differences) > 0 {
-		return Manifest{}, fault.Inputf("%s would not replay from the cache in %s: %s. Name the run's cache with --cache, or run the config again",
-			dir, p.cache, differences[0])
+	differences, err := compare(p.run, p.repeated, slices.Concat(volatile, patterns("summary/warnings")))
+	if err != nil || len(differences) == 0 {
+		return err
 	}
-	err = atomicfile.Write(out, p.write)
-	return p.manifest, err
+	const most = 10
+	return fault.Inputf("%s would not replay from the cache in %s. Name the run's cache with --cache, or run the config again. What differs:\n%s",
+		p.run.name, p.cache, strings.Join(differences[:min(len(differences), most)], "\n"))
+}
+
+// chooseFiles settles which files to pack, and refuses if a replay would not find the others.
+func (p *packing) chooseFiles(files []foundFile, own map[string]bool, options PackOptions) error {
+	var names []string
+	var left []foundFile
+	for _, file := range files {
+		names = append(names, file.Name)
+		if options.WithData || slices.Contains(options.With, file.Name) || own[file.SHA256] && !isPublished(file.SHA256) {
+			p.data[file.SHA256], p.Files = file.path, append(p.Files, file.Name)
+		} else {
+			left = append(left, file)
+		}
+	}
+	slices.Sort(p.Files)
+	for _, name := range options.With {
+		if !slices.Contains(names, name) {
+			return fault.Inputf("--with: %w", suggest.Unknown("data file", name, names))
+		}
+	}
+	return checkFindable(left)
 }
 
 // checkTarget lets a bundle replace an older bundle, and nothing else.
@@ -99,11 +162,11 @@ func checkTarget(out string) error {
 
 // A packing is what goes into one bundle.
 type packing struct {
-	run      *storedRun
-	cache    string
-	keys     map[string]bool
-	data     map[string]string // paths, by checksum
-	manifest Manifest
+	Packed
+	run, repeated *storedRun
+	cache         string
+	keys          map[string]bool
+	data          map[string]string // paths, by checksum
 }
 
 func (p *packing) write(w io.Writer) error {
@@ -125,7 +188,7 @@ func (p *packing) write(w io.Writer) error {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		source, err := p.run.folder.Open(name)
+		source, err := p.openResult(name)
 		if err := add(path.Join(resultsEntry, name), source, err); err != nil {
 			return err
 		}
@@ -137,9 +200,9 @@ func (p *packing) write(w io.Writer) error {
 		}
 	}
 
-	p.manifest = Manifest{Format: format, Version: engine.Version(), Cells: len(p.run.summary.Cells)}
+	p.Manifest = Manifest{Format: format, Version: engine.Version(), Cells: len(p.run.summary.Cells)}
 	if len(p.keys) > 0 {
-		if p.manifest.Replies, err = p.writeReplies(archive); err != nil {
+		if p.Replies, err = p.writeReplies(archive); err != nil {
 			return err
 		}
 	}
@@ -147,7 +210,20 @@ func (p *packing) write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(json.NewEncoder(entry).Encode(p.manifest), archive.Close())
+	return errors.Join(json.NewEncoder(entry).Encode(p.Manifest), archive.Close())
+}
+
+// openResult opens a file of the run. A summary's warnings are those of the last
+// command alone, which may have run few of the cells or found a stage ready. The
+// bundle gets those of the whole run, as every replay gives them.
+func (p *packing) openResult(name string) (io.ReadCloser, error) {
+	summary, warnings := *p.run.summary, p.repeated.summary.Warnings
+	if name != history.SummaryFile || p.run.isOlder() || slices.Equal(summary.Warnings, warnings) {
+		return p.run.folder.Open(name)
+	}
+	summary.Warnings = warnings
+	text, err := json.MarshalIndent(summary, "", "  ")
+	return io.NopCloser(bytes.NewReader(text)), err
 }
 
 func (p *packing) writeReplies(archive *zip.Writer) (int, error) {

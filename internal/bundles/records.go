@@ -2,94 +2,127 @@ package bundles
 
 import (
 	"bufio"
-	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
-	"github.com/claimgrid/claimgrid/results"
 )
 
-// A record is one line of a cell's files.
-type record struct {
-	name  string
-	facts facts
+// A recordKind is a kind of file with a record on each line.
+type recordKind struct {
+	name   string
+	decode func(line string) (object, error)
+	label  func(record object) string
 }
 
-// items yields a cell's item records.
-func (s *storedRun) items(cellID string) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		for item, err := range results.ItemsFS[results.Item](s.name, s.folder, cellID) {
-			status, answered := failure(item.Status)
-			all := facts{"status": status, "input": item.Input, "gold": fmt.Sprint(item.Gold), "text": item.Prediction.Text, "label": item.Prediction.Label}
-			for name, score := range item.Scores {
-				all[name] = score
-			}
-			for i, hit := range item.Prediction.Ranking {
-				all[fmt.Sprint("hit ", i+1)] = hit.ID
-			}
-			if answered {
-				all["reply"] = item.Reply
-				for i, step := range item.Steps {
-					all[fmt.Sprint("prompt ", i+1)], all[fmt.Sprint("reply ", i+1)] = fmt.Sprint(step.Messages), step.Reply
-				}
-			}
-			if !yield(record{"item " + item.ID, all}, err) {
-				return
-			}
-		}
+var (
+	items = recordKind{itemRecord, decodeItem, func(item object) string { return fmt.Sprint("item ", item["id"]) }}
+	rows  = recordKind{rowRecord, decodeObject, func(row object) string { return fmt.Sprint("row ", row["id"]) }}
+	hits  = recordKind{hitRecord, decodeHit, func(hit object) string { return fmt.Sprint("rank ", hit["rank"], " of query ", hit["query"]) }}
+)
+
+func decodeObject(line string) (record object, err error) {
+	err = json.Unmarshal([]byte(line), &record)
+	return record, err
+}
+
+func decodeItem(line string) (object, error) {
+	item, err := decodeObject(line)
+	blurItem(item)
+	return item, err
+}
+
+func decodeHit(line string) (object, error) {
+	hit := object{}
+	names := []string{"query", "iteration", "document", "rank", "score", "tag"}
+	for i, text := range strings.SplitN(line, " ", len(names)) {
+		hit[names[i]] = text
 	}
+	if score, err := strconv.ParseFloat(fmt.Sprint(hit["score"]), 64); err == nil {
+		hit["score"] = score
+	}
+	return hit, nil
 }
 
-// hits yields the lines of a cell's TREC run, if it has one.
-func (s *storedRun) hits(cellID string) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		run, err := s.folder.Open(folders.RunFile(cellID))
-		if err != nil {
-			if !errors.Is(err, fs.ErrNotExist) {
-				yield(record{}, fault.Inputf("%s: %w", s.name, err))
-			}
+// lines yields the lines of one of the run's files, and none if it has no such file.
+func (s *storedRun) lines(name string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		file, err := s.folder.Open(name)
+		if errors.Is(err, fs.ErrNotExist) {
 			return
 		}
-		defer run.Close()
-		lines := bufio.NewScanner(run)
-		lines.Buffer(nil, 64<<20)
-		for lines.Scan() {
-			fields := append(strings.Fields(lines.Text()), make([]string, 5)...)
-			score, _ := strconv.ParseFloat(fields[4], 64) // what is no number then differs
-			if !yield(record{"rank " + fields[3] + " of query " + fields[0], facts{"document": fields[2], "score": score}}, nil) {
-				return
+		if err == nil {
+			defer file.Close()
+			lines := bufio.NewScanner(file)
+			lines.Buffer(nil, math.MaxInt) // open has checked a bundle's lines
+			for lines.Scan() {
+				if !yield(lines.Text(), nil) {
+					return
+				}
 			}
+			err = lines.Err()
 		}
-		if err := lines.Err(); err != nil {
-			yield(record{}, fault.Inputf("%s: %s: %w", s.name, folders.RunFile(cellID), err))
+		if err != nil {
+			yield("", fault.Inputf("%s: %s: %w", s.name, name, err))
 		}
 	}
 }
 
-// firstDifference words the first record that differs, or returns "".
-func firstDifference(stored, repeated iter.Seq2[record, error]) (string, error) {
-	next, stop := iter.Pull2(stored)
+// compareRecords compares a stored file with the replay's, line by line. It
+// returns the first difference in words, or "", and calls each with every
+// record that differs.
+func (c *comparison) compareRecords(kind recordKind, storedFile, replayedFile string, each func(change)) (string, error) {
+	replayedLines := c.replayed.lines(replayedFile)
+	if kind.name == hitRecord && c.stored.isOlder() {
+		replayedLines = ofQueriesIn(c.stored.lines(storedFile), replayedLines)
+	}
+	nextStored, stop := iter.Pull2(c.stored.lines(storedFile))
 	defer stop()
-	for after, err := range repeated {
-		before, storedErr, _ := next()
-		if err := cmp.Or(err, storedErr); err != nil {
+	first, differing := "", 0
+	note := func(found change, words string) {
+		each(found)
+		differing++
+		if differing == 1 {
+			first = words
+		}
+	}
+	for replayedLine, err := range replayedLines {
+		storedLine, storedErr, more := nextStored()
+		if err := errors.Join(err, storedErr); err != nil {
 			return "", err
 		}
-		if before.name != after.name {
-			return after.name + " is not in its place in the stored results", nil
+		if storedLine == replayedLine {
+			continue
 		}
-		if lines := before.facts.differences(after.facts); len(lines) > 0 {
-			return after.name + ": " + lines[0], nil
+		replayed, err := kind.decode(replayedLine)
+		if err != nil {
+			return "", err
+		}
+		if !more {
+			note(change{replayed: replayed}, kind.label(replayed)+" is not in the stored results")
+			continue
+		}
+		stored, err := kind.decode(storedLine)
+		if err != nil {
+			return "", fault.Inputf("%s: %s: %w", c.stored.name, storedFile, err)
+		}
+		if found := c.differences(kind.name, stored, replayed); len(found) > 0 {
+			note(change{stored, replayed, found}, fmt.Sprintf("%s: %s", kind.label(replayed), found[0]))
 		}
 	}
-	if extra, err, more := next(); more {
-		return extra.name + " is stored, but the replay does not give it", err
+	if _, err, more := nextStored(); err != nil {
+		return "", err
+	} else if more {
+		note(change{}, storedFile+" has more lines than the replay gives")
 	}
-	return "", nil
+	if differing > 1 {
+		first += fmt.Sprintf(" (the first of %d lines that differ)", differing)
+	}
+	return first, nil
 }

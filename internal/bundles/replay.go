@@ -1,8 +1,10 @@
 package bundles
 
 import (
+	"archive/zip"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -11,6 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/models"
@@ -28,48 +31,82 @@ type ReplayOptions struct {
 	Progress func(done, total int) // as in engine.RunOptions
 }
 
-// Replay reruns the bundle in file from its replies. It returns the new summary,
-// and a line for each figure that differs from the bundle's by more than 1e-9.
-func Replay(ctx context.Context, registry *components.Registry, file string, options ReplayOptions) (*results.Summary, []string, error) {
+// An Outcome is what a replay gave.
+type Outcome struct {
+	Summary *results.Summary
+
+	// Differences has a line for each place in which the bundle says otherwise. Numbers may differ by 1e-9.
+	Differences []string
+
+	// Older is set for a run of an earlier format, whose warnings are not compared.
+	Older bool
+}
+
+// Replay reruns the bundle in file from its replies, and compares all that the bundle stores.
+func Replay(ctx context.Context, registry *components.Registry, file string, options ReplayOptions) (Outcome, error) {
 	archive, err := open(file)
 	if err != nil {
-		return nil, nil, err
+		return Outcome{}, err
 	}
 	defer archive.Close()
 	folder, err := fs.Sub(archive, resultsEntry)
 	if err != nil {
-		return nil, nil, err
+		return Outcome{}, err
 	}
 	run, err := openRun(file, folder)
 	if err != nil {
-		return nil, nil, err
+		return Outcome{}, err
 	}
 
 	scratch, err := os.MkdirTemp("", "claimgrid-replay-")
 	if err != nil {
-		return nil, nil, err
+		return Outcome{}, err
 	}
 	defer os.RemoveAll(scratch)
 	cache := filepath.Join(scratch, "cache")
 	if err := importReplies(archive, cache); err != nil {
-		return nil, nil, fault.Inputf("%s: %s: %w", file, repliesEntry, err)
+		return Outcome{}, fault.Inputf("%s: %s: %w", file, repliesEntry, err)
 	}
 
 	dirs := []string{options.Data}
 	if options.Data == "" {
 		dirs = []string{os.Getenv("CLAIMGRID_DATA"), filepath.Dir(file)}
 	}
-	locate := func(data results.File) (string, error) {
+	experiment, err := run.load(registry, scratch, func(data results.File) (string, error) {
 		entry := path.Join(dataEntry, data.SHA256)
 		if _, err := fs.Stat(archive, entry); err != nil {
 			return findData(data, dirs...)
 		}
 		unpacked := filepath.Join(scratch, data.SHA256, safeName(data.Name))
 		return unpacked, unpack(archive, entry, unpacked)
-	}
-	return run.repeat(ctx, registry, scratch, locate, engine.RunOptions{
-		Out: options.Out, Models: models.Options{Cache: cache}, Progress: options.Progress,
 	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	replayed, err := repeat(ctx, experiment, engine.RunOptions{Out: options.Out, Models: models.Options{Cache: cache}, Progress: options.Progress})
+	if err != nil {
+		return Outcome{}, err
+	}
+	differences, err := compare(run, replayed, volatile)
+	return Outcome{replayed.summary, append(differences, strays(&archive.Reader, run)...), run.isOlder()}, err
+}
+
+// strays returns a line for each entry that is no part of the run, and so is not proved by its replay.
+func strays(archive *zip.Reader, run *storedRun) (lines []string) {
+	known := map[string]bool{manifestEntry: true, repliesEntry: true}
+	names, _ := folders.Contents(run.folder, run.summary) // a cell that lacks its files has been reported
+	for _, name := range names {
+		known[path.Join(resultsEntry, name)] = true
+	}
+	for _, file := range run.summary.Provenance.Files {
+		known[path.Join(dataEntry, file.SHA256)] = true
+	}
+	for _, entry := range archive.File {
+		if names != nil && !known[entry.Name] && !entry.Mode().IsDir() {
+			lines = append(lines, fmt.Sprintf("the bundle holds %.200q, which is no part of its run", entry.Name))
+		}
+	}
+	return lines
 }
 
 func importReplies(archive fs.FS, dir string) error {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/config"
-	"github.com/claimgrid/claimgrid/internal/records"
 	"github.com/claimgrid/claimgrid/internal/textfile"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
@@ -106,9 +105,12 @@ func withASCII(value any) any {
 
 // keepLabels lists a dataset's labels if one of them, such as "None", would now be taken for a missing one.
 func keepLabels(dataset config.Table, cells []results.Cell) {
+	looksMissing := func(label string) bool {
+		return slices.Contains([]string{"nan", "none", "null", "na", "n/a", "<na>", "#n/a"}, strings.ToLower(label))
+	}
 	for _, cell := range cells {
 		ofDataset := cell.Dataset == dataset["name"] || cell.Family != "" && cell.Family == dataset["name"]
-		if ofDataset && dataset["labels"] == nil && slices.ContainsFunc(cell.Labels, records.IsNoValue) {
+		if ofDataset && dataset["labels"] == nil && slices.ContainsFunc(cell.Labels, looksMissing) {
 			dataset["labels"] = asList(cell.Labels)
 		}
 	}
