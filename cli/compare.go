@@ -11,7 +11,7 @@ import (
 	"github.com/claimgrid/claimgrid/cli/internal/submit"
 	"github.com/claimgrid/claimgrid/internal/decisions"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/internal/table"
 )
@@ -62,8 +62,7 @@ is run N of a folder.`,
 // openRuns opens the runs that a command names, each as DIR or DIR@N.
 func (a *app) openRuns(command *cobra.Command, names []string) ([]*decisions.Run, error) {
 	var runs []*decisions.Run
-	var homes []string
-	for _, name := range names {
+	for i, name := range names {
 		if info, err := os.Stat(name); err == nil && !info.IsDir() {
 			return nil, fault.Inputf("%s is a file, and %s takes results folders: store its scores with `claimgrid score --out DIR`", name, command.Name())
 		}
@@ -71,15 +70,11 @@ func (a *app) openRuns(command *cobra.Command, names []string) ([]*decisions.Run
 		if err != nil {
 			return nil, err
 		}
-		home, err := folders.Home(name)
-		if err != nil {
-			return nil, err
-		}
-		if isAmong(home, homes) || slices.Contains(homes, home) {
+		if slices.ContainsFunc(names[:i], func(earlier string) bool { return history.Same(name, earlier) }) {
 			return nil, fault.Inputf("%s is named twice", name)
 		}
 		submit.Stored{Run: run, Registry: a.registry}.FillDepths()
-		runs, homes = append(runs, run), append(homes, home)
+		runs = append(runs, run)
 	}
 	return runs, nil
 }

@@ -66,21 +66,21 @@ func (r row) minus(other row) row {
 	return difference
 }
 
-// distinct returns the different rows in order of first appearance, and how often each occurs.
-func distinct(rows []row) (kinds []row, sizes []int) {
-	places := map[string]int{}
+// distinct returns the different rows in order of first appearance, and each row's place among them.
+func distinct(rows []row) (kinds []row, kindOf []int32) {
+	places, kindOf := map[string]int32{}, make([]int32, len(rows))
 	var key []byte
-	for _, r := range rows {
+	for i, r := range rows {
 		key = key[:0]
 		for _, c := range r {
 			key = endian.LittleEndian.AppendUint64(endian.AppendUvarint(key, uint64(c.index)), math.Float64bits(c.value))
 		}
 		place, seen := places[string(key)]
 		if !seen {
-			place, kinds, sizes = len(kinds), append(kinds, r), append(sizes, 0)
+			place, kinds = int32(len(kinds)), append(kinds, r)
 			places[string(key)] = place
 		}
-		sizes[place]++
+		kindOf[i] = place
 	}
-	return kinds, sizes
+	return kinds, kindOf
 }

@@ -115,14 +115,18 @@ func tradeScores(differences []float64, a, b stratum, items []int, c *coins) {
 func tradeCounts(differences []float64, a, b stratum, items []int, c *coins) {
 	moves := make([]row, len(items)) // from a to b
 	for k, i := range items {
-		moves[k] = a.rows[i].minus(b.rows[i])
+		moves[k] = a.row(i).minus(b.row(i))
 	}
 	type trade struct {
 		toss
 		move row
 	}
 	var trades []trade
-	kinds, sizes := distinct(moves)
+	kinds, kindOf := distinct(moves)
+	sizes := make([]int, len(kinds))
+	for _, kind := range kindOf {
+		sizes[kind]++
+	}
 	for kind, size := range sizes {
 		for ; size > 0; size -= coinsInWord {
 			trades = append(trades, trade{c.toss(min(size, coinsInWord)), kinds[kind]})

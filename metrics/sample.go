@@ -62,10 +62,13 @@ func (s Sample) pairs(other Sample) bool {
 type stratum struct {
 	scores []float64
 	pool   *Pool
-	rows   []row
+	kinds  []row   // the distinct rows, of which a label metric has few
+	kindOf []int32 // by item
 }
 
-func (s stratum) len() int { return len(s.scores) + len(s.rows) }
+func (s stratum) len() int { return len(s.scores) + len(s.kindOf) }
+
+func (s stratum) row(i int) row { return s.kinds[s.kindOf[i]] }
 
 // width is the number of statistics that are summed over items.
 func (s stratum) width() int {
@@ -80,23 +83,7 @@ func (s stratum) stat(i, index int) float64 {
 	if s.pool == nil {
 		return s.scores[i]
 	}
-	return s.rows[i].at(index)
-}
-
-// pick returns a copy with only some of the items.
-func (s stratum) pick(items []int) stratum {
-	if s.pool == nil {
-		return stratum{scores: pick(s.scores, items)}
-	}
-	return stratum{pool: s.pool, rows: pick(s.rows, items)}
-}
-
-func pick[T any](all []T, places []int) []T {
-	picked := make([]T, len(places))
-	for k, i := range places {
-		picked[k] = all[i]
-	}
-	return picked
+	return s.row(i).at(index)
 }
 
 func (s stratum) sums() []float64 {
@@ -104,8 +91,8 @@ func (s stratum) sums() []float64 {
 	for _, score := range s.scores {
 		sums[0] += score
 	}
-	for _, r := range s.rows {
-		r.addTo(sums, 1)
+	for i := range s.kindOf {
+		s.row(i).addTo(sums, 1)
 	}
 	return sums
 }
@@ -113,15 +100,20 @@ func (s stratum) sums() []float64 {
 // weigh sets sums to those of a resample that holds each item so many times.
 func (s stratum) weigh(times, sums []float64) {
 	clear(sums)
-	total := 0.0
-	for i, score := range s.scores {
-		total += float64(score * times[i])
-	}
-	for i, r := range s.rows {
-		r.addTo(sums, times[i])
-	}
 	if s.pool == nil {
+		total := 0.0
+		for i, score := range s.scores {
+			total += float64(score * times[i])
+		}
 		sums[0] = total
+		return
+	}
+	byKind := make([]float64, len(s.kinds))
+	for i, kind := range s.kindOf {
+		byKind[kind] += times[i]
+	}
+	for kind, r := range s.kinds {
+		r.addTo(sums, byKind[kind])
 	}
 }
 
@@ -147,7 +139,7 @@ func (s stratum) valueWithout(sums []float64, items ...int) float64 {
 	}
 	rest := slices.Clone(sums)
 	for _, i := range items {
-		s.rows[i].addTo(rest, -1)
+		s.row(i).addTo(rest, -1)
 	}
 	return s.value(rest, s.len()-len(items))
 }
@@ -158,7 +150,7 @@ func (s stratum) withoutEach() []float64 {
 	whole := s.value(sums, s.len())
 	for i := range values {
 		if s.pool != nil && s.pool.contribution != nil {
-			values[i] = whole - s.pool.contribution(sums, s.rows[i])
+			values[i] = whole - s.pool.contribution(sums, s.row(i))
 		} else {
 			values[i] = s.valueWithout(sums, i)
 		}
@@ -172,10 +164,10 @@ func (s stratum) merit(i int) float64 {
 	case s.pool == nil:
 		return s.scores[i]
 	case s.pool.merit != nil:
-		return s.pool.merit(s.rows[i])
+		return s.pool.merit(s.row(i))
 	}
 	counts := make([]float64, s.width())
-	s.rows[i].addTo(counts, 1)
+	s.row(i).addTo(counts, 1)
 	return s.value(counts, 1)
 }
 
@@ -184,5 +176,5 @@ func (s stratum) agrees(other stratum, i int) bool {
 	if s.pool == nil {
 		return s.scores[i] == other.scores[i]
 	}
-	return slices.Equal(s.rows[i], other.rows[i])
+	return slices.Equal(s.row(i), other.row(i))
 }

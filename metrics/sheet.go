@@ -28,11 +28,12 @@ const (
 // A column is one metric's part of a sheet. Its slices are indexed by item.
 type column struct {
 	Metric
-	all     stratum // of every item, covered or not
-	covered []bool
-	hidden  []bool // in the metric's blind spot
-	caveats []string
-	ties    [][2]float64 // for built-in ranking metrics
+	itemScores []float64 // for a mean
+	itemRows   []row     // for a pool
+	covered    []bool
+	hidden     []bool // in the metric's blind spot
+	caveats    []string
+	ties       [][2]float64 // for built-in ranking metrics
 }
 
 // NewSheet returns an empty sheet for items numbered from 0.
@@ -41,9 +42,9 @@ func NewSheet(metrics []Metric, items int) *Sheet {
 	for _, m := range metrics {
 		c := column{Metric: m, covered: make([]bool, items), caveats: make([]string, items)}
 		if m.Pool != nil {
-			c.all = stratum{pool: m.Pool, rows: make([]row, items)}
+			c.itemRows = make([]row, items)
 		} else {
-			c.all = stratum{scores: make([]float64, items)}
+			c.itemScores = make([]float64, items)
 		}
 		if m.blindSpot != nil {
 			c.hidden = make([]bool, items)
@@ -91,7 +92,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 		}
 		col.enter(i, c, score, counts)
 		if col.Pool == nil {
-			scores[col.Name] = col.all.scores[i]
+			scores[col.Name] = col.itemScores[i]
 		}
 	}
 	return scores
@@ -142,9 +143,9 @@ func (c *column) enter(i int, item Case, score float64, counts row) {
 		score, counts, c.caveats[i] = 0, nil, "the score is not a finite number, and counts as 0"
 	}
 	if c.Pool != nil {
-		c.all.rows[i] = counts
+		c.itemRows[i] = counts
 	} else {
-		c.all.scores[i] = score
+		c.itemScores[i] = score
 	}
 }
 

@@ -76,7 +76,21 @@ func (c *column) sample() *sample {
 			items = append(items, i)
 		}
 	}
-	return &sample{column: c, stratum: c.all.pick(items), items: items}
+	s := &sample{column: c, stratum: stratum{pool: c.Pool}, items: items}
+	if c.Pool == nil {
+		s.scores = pick(c.itemScores, items)
+	} else {
+		s.kinds, s.kindOf = distinct(pick(c.itemRows, items))
+	}
+	return s
+}
+
+func pick[T any](all []T, places []int) []T {
+	picked := make([]T, len(places))
+	for k, i := range places {
+		picked[k] = all[i]
+	}
+	return picked
 }
 
 // blindness says why the metric cannot see enough of the sample's references, or returns "".

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -15,6 +17,7 @@ const (
 	intervalNote   = "Brackets hold 95% bootstrap intervals."
 	sharedCostNote = "An output's cost includes the calls that it shares with others."
 	unpricedNote   = "A cost is unknown where a model has no price in the config."
+	partsNote      = "The parts of a failed answer that are usable, such as its ranking, keep their scores."
 	incompleteNote = "some items were not tried and score zero, so the scores are lower bounds."
 )
 
@@ -60,6 +63,7 @@ func (v *view) notes(st style) []string {
 		note(true, v.troubleNotes()...)
 		note(true, v.sizesNote())
 	}
+	note(v.has(hasFailures) && len(tasks.MetricKinds(datasets.Task(v.summary.Task))) > 1, partsNote)
 	return append(notes, v.commonNotes()...)
 }
 

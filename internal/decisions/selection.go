@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,9 +13,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/results"
 )
-
-// selectionFile is where a run keeps the choice.
-const selectionFile = "selection.json"
 
 // Save keeps the selection with a run, and returns the file's path.
 func (s *Selection) Save(run *Run) (string, error) {
@@ -28,16 +24,13 @@ func (s *Selection) Save(run *Run) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(home, 0o777); err != nil {
-		return "", err
-	}
-	path := filepath.Join(home, selectionFile)
+	path := filepath.Join(home, folders.SelectionFile)
 	return path, atomicfile.WriteFile(path, append(data, '\n'))
 }
 
 // ReadSelection returns the selection that was saved with a run.
 func ReadSelection(run *Run) (*Selection, error) {
-	data, err := folders.ReadFile(run.Dir, selectionFile)
+	data, err := folders.ReadFile(run.Dir, folders.SelectionFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Inputf("nothing has been chosen in %s: run `claimgrid select` on it, or name a system with --use", run.Dir)
 	}
@@ -49,7 +42,7 @@ func ReadSelection(run *Run) (*Selection, error) {
 		err = errors.New("it holds no choice that this claimgrid can read")
 	}
 	if err != nil {
-		return nil, fault.Inputf("%s: %w; run `claimgrid select` again", filepath.Join(run.Dir, selectionFile), err)
+		return nil, fault.Inputf("%s: %w; run `claimgrid select` again", filepath.Join(run.Dir, folders.SelectionFile), err)
 	}
 	return s, nil
 }

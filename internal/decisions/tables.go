@@ -51,7 +51,7 @@ func (d *doubts) notes() (notes []string) {
 		notes = append(notes, "An interval with a question mark may be too narrow: "+reasons+".")
 	}
 	if d.failures != nil {
-		notes = append(notes, "Failed items score zero: "+abridge(d.failures, 6, "; ")+".")
+		notes = append(notes, "Failed items score zero: "+abridge(d.failures, 6, "; ")+". A part of the answer that did not fail keeps its score.")
 	}
 	return notes
 }
