@@ -95,7 +95,7 @@ func TestTheRecordShowsTheSchemaThatWasSent(t *testing.T) {
 
 	// A repeated run reads the built-in prompt from a file, and must still send its schema.
 	p.claimgrid(0, "bundle", p.path("out"), "--out", p.path("run.zip"), "--cache", p.path("cache"))
-	p.claimgrid(0, "replay", p.path("run.zip"), "--data", p.dir)
+	p.claimgrid(0, "replay", p.path("run.zip"), "--data", p.dir, "--out", p.path("replayed"))
 }
 
 func TestAPatternPicksTheAnswer(t *testing.T) {

@@ -80,6 +80,6 @@ var answerTag = regexp.MustCompile(`(?is)<(?:final_answer|answer|final|output)>(
 
 // amendment matches the words with which a model goes back on an answer, or begins another.
 var amendment = regexp.MustCompile(`(?i)\b(?:answer|correction|(?:final|corrected|revised)(?: (?:verdict|label|claim|ranking|version))?)[*_]*:` +
-	`|\bwait[,.!:…—]|\bon second thought|\bscratch that\b|\bI was wrong\b`)
+	`|\bwait[,.!:…—]|\bon second thought|\bscratch that\b|\bI was wrong\b|\boops\b|[.…] *not(?: really)?[.!]`)
 
 var errAmended = Failf(Unreadable, "the reply goes back on its answer, or begins another")

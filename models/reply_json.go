@@ -167,7 +167,7 @@ func (o object) value(names []string) string {
 func finalNames(names []string) []string {
 	all := []string{"final", "final_answer", "correction"}
 	for _, name := range names {
-		all = append(all, "final_"+name, "corrected_"+name, "revised_"+name)
+		all = append(all, "final_"+name, name+"_final", "corrected_"+name, "revised_"+name)
 	}
 	return all
 }

@@ -164,14 +164,19 @@ func (r labelReader) listed() string {
 	return strings.Join(r.set, ", ")
 }
 
-var listNumber = regexp.MustCompile(`(?m)^[ \t]*\d+[.)][ \t]+`)
+var (
+	listNumber = regexp.MustCompile(`(?m)^[ \t]*\d+[.)][ \t]+`)
+
+	// retoldClaim matches the start of a sentence that repeats the claim before it judges it.
+	retoldClaim = regexp.MustCompile(`(?i)\b(?:the|this) (?:claim|statement),? (?:that [^.,;:!?\n]*?|["“][^"”\n]*["”],?) is `)
+)
 
 // mentions returns where a text writes labels. The longest is taken, so that "mostly true" does not also name "true".
 func (r labelReader) mentions(text string) []mention {
 	if len(listNumber.FindAllStringIndex(text, 2)) == 2 { // these number steps
 		text = listNumber.ReplaceAllString(text, "")
 	}
-	words := splitWords(text)
+	words := splitWords(retoldClaim.ReplaceAllString(text, "the claim is "))
 	sentences := sentencesOf(words)
 	var mentions []mention
 	for start := 0; start < len(words); {

@@ -14,6 +14,7 @@ var (
 	denials      = setOf("not t never neither nor hardly nicht pas não non") // "t" is the end of "isn't"
 	determiners  = setOf("the a an no any some its their")
 	doubts       = setOf("if whether unless suppose assuming maybe perhaps initially glance sorry")
+	qualifiers   = setOf("partly partially mostly somewhat part")
 	contrasts    = setOf("but however although though yet")
 
 	// A label that one of these follows describes no other thing.
@@ -92,7 +93,7 @@ func (p phrase) isEverydayWord() bool {
 
 // role says what the reply does with the label. The names are what it may call its answer.
 func (p phrase) role(names []string) role {
-	if p.sentence.doubts || !p.last().endsClause() && !p.after[0].in(reasons) {
+	if p.sentence.doubts || p.isQualified() || !p.last().endsClause() && !p.after[0].in(reasons) {
 		return named
 	}
 	lead := slices.DeleteFunc(slices.Clone(p.lead()), func(w word) bool { return w.in(denials) })
@@ -108,12 +109,33 @@ func (p phrase) role(names []string) role {
 		return named
 	case len(p.before) == 0, len(p.after) == 0 && p.opensLine():
 		return stated
-	case !afterCopula || !leadsIn(lead, subjects...):
+	case !afterCopula || !leadsIn(lead, subjects...), p.isQuoted(lead):
 		return named
 	case p.sentence.first || p.sentence.last:
 		return stated
 	}
 	return asserted
+}
+
+// isQualified reports whether the next words make the label less than an answer,
+// as in "True, in part", "True: 0.1" and "No, I can't say".
+func (p phrase) isQualified() bool {
+	if p.last().endsSentence() {
+		return false
+	}
+	next := p.after[0]
+	return next.text == "i" || strings.Contains(p.last().gap, ":") && next.endsClause() ||
+		slices.ContainsFunc(p.after[:min(2, len(p.after))], func(w word) bool { return w.in(qualifiers) })
+}
+
+// isQuoted reports whether the lead-in opens a quotation, whose words are another's.
+func (p phrase) isQuoted(lead []word) bool {
+	earlier := p.before[:len(p.before)-len(lead)]
+	if len(earlier) == 0 {
+		return false
+	}
+	gap := earlier[len(earlier)-1].gap
+	return strings.HasSuffix(gap, `"`) || strings.HasSuffix(gap, "“")
 }
 
 // opensLine is false after a line that ends with a colon, which calls the label something else.
