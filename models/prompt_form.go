@@ -62,7 +62,8 @@ func NewForm(spec *settings.Spec, promptKey string, builtIn json.RawMessage) (Fo
 			return Form{}, fmt.Errorf("key %q: %w", patternKey, err)
 		}
 		if f.pattern.NumSubexp() != 1 {
-			return Form{}, fmt.Errorf("key %q: put the answer in one group, as in 'Answer: (.+)', and write any other as (?:…)", patternKey)
+			return Form{}, fmt.Errorf("key %q: put the answer in one group, as in 'Answer: (.+)', and write any other as (?:…)",
+				patternKey)
 		}
 		builtIn = nil // no field is read
 	}

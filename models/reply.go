@@ -79,7 +79,8 @@ var answerTag = regexp.MustCompile(`(?is)<(?:final_answer|answer|final|output)>(
 	`|\\boxed\{\s*\\text\w*\{([^{}]*)\}\s*\}|\\boxed\{([^{}]*)\}`)
 
 // amendment matches the words with which a model goes back on an answer, or begins another.
-var amendment = regexp.MustCompile(`(?i)\b(?:answer|correction|(?:final|corrected|revised)(?: (?:verdict|label|claim|ranking|version))?)[*_]*:` +
+var amendment = regexp.MustCompile(`(?i)\b(?:answer|correction)[*_]*:` +
+	`|\b(?:final|corrected|revised)(?: (?:verdict|label|claim|ranking|version))?[*_]*:` +
 	`|\bwait[,.!:…—]|\bon second thought|\bscratch that\b|\bI was wrong\b|\boops\b|[.…] *not(?: really)?[.!]`)
 
 var errAmended = Failf(Unreadable, "the reply goes back on its answer, or begins another")

@@ -17,7 +17,8 @@ func (r Reply) Field(names ...string) (string, error) {
 	}
 	text, isMarked, err := r.line(names)
 	if err != nil || !isMarked {
-		return "", Failf(Unreadable, `the reply holds no JSON object: have the prompt ask for %q, or set reply = "text" or a pattern`, names[0])
+		return "", Failf(Unreadable,
+			`the reply holds no JSON object: have the prompt ask for %q, or set reply = "text" or a pattern`, names[0])
 	}
 	return text, nil
 }
@@ -48,7 +49,7 @@ func (r Reply) line(names []string) (text string, isMarked bool, err error) {
 	case !isMarked && strings.Contains(text, "\n"):
 		return "", false, Failf(Unreadable, "the reply has several lines, and does not mark one as the answer: the key pattern can pick it")
 	case element.MatchString(text), anyTemplateToken.MatchString(text):
-		return "", false, Failf(Unreadable, "the reply has tags that mark neither reasoning nor an answer: the key pattern can pick the answer")
+		return "", false, Failf(Unreadable, "the reply has unknown tags: the key pattern can pick the answer")
 	}
 	return text, isMarked, nil
 }
