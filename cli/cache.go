@@ -15,6 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/modelcache"
+	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
 func (a *app) cacheCommand() *cobra.Command {
@@ -39,7 +40,7 @@ func (a *app) cacheStatsCommand() *cobra.Command {
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		replies, err := storedReplies(*dir, modelcache.Selection{})
+		replies, err := a.storedReplies(*dir, modelcache.Selection{})
 		if err != nil {
 			return err
 		}
@@ -57,7 +58,7 @@ func (a *app) cacheStatsCommand() *cobra.Command {
 }
 
 // storedReplies sums the selected replies, without creating a cache where there is none.
-func storedReplies(dir string, selection modelcache.Selection) ([]modelcache.Stats, error) {
+func (a *app) storedReplies(dir string, selection modelcache.Selection) ([]modelcache.Stats, error) {
 	if !modelcache.HasCache(dir) {
 		return nil, nil
 	}
@@ -65,8 +66,16 @@ func storedReplies(dir string, selection modelcache.Selection) ([]modelcache.Sta
 	if err != nil {
 		return nil, err
 	}
-	defer cache.Close()
+	defer a.closeCache(cache)
 	return cache.Stats(selection)
+}
+
+// closeCache closes a cache, and says so if it had to be salvaged.
+func (a *app) closeCache(cache *modelcache.Cache) {
+	_ = cache.Close() // what was written is committed
+	for _, notice := range cache.Salvages() {
+		a.say("%s", notice)
+	}
 }
 
 func countStored(replies []modelcache.Stats, stages []storedStage) string {
@@ -111,14 +120,14 @@ func (a *app) cacheExportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer cache.Close()
+		defer a.closeCache(cache)
 		exported := 0
 		export := func(w io.Writer) (err error) {
 			exported, err = cache.Export(w, nil)
 			return err
 		}
 		if len(args) == 0 || args[0] == "-" {
-			err = export(a.stdout)
+			err = export(printable.JSON(a.stdout))
 		} else if _, statErr := os.Lstat(args[0]); statErr == nil {
 			err = fault.Inputf("%s exists, and may hold replies that this cache lacks: name a new file, or remove it first", args[0])
 		} else {
@@ -160,7 +169,7 @@ To check someone else's figures, use replay, which leaves your cache alone.`,
 		if err != nil {
 			return err
 		}
-		defer cache.Close()
+		defer a.closeCache(cache)
 		added, kept, err := cache.Import(source)
 		if err != nil {
 			return fmt.Errorf("%s: %w; nothing was imported", name, err)

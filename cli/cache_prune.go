@@ -41,6 +41,7 @@ to be paid for again, and its model may be gone: export first.`,
 	flags.BoolVar(&p.stages, "stages", false, "delete the stored stages, such as indexes")
 	flags.BoolVar(&p.replies, "replies", false, "delete the replies of every model")
 	flags.StringVar(&p.selection.Model, "model", "", "delete only the replies of the model with this `identity`, as cache stats shows it")
+	flags.StringVar(&p.selection.Served, "served", "", "delete only the replies that gave this `name` for their model")
 	flags.BoolVar(&p.selection.Failed, "failed", false, "delete only the replies that were refused, filtered, cut off or too long")
 	flags.Uint16Var(&p.days, "older-than", 0, "spare what was stored within this many `days`")
 	flags.BoolVar(&p.dryRun, "dry-run", false, "show what would be deleted, and delete nothing")
@@ -50,8 +51,11 @@ to be paid for again, and its model may be gone: export first.`,
 		if flags.Changed("older-than") && !p.replies && !p.stages {
 			return fault.Inputf("--older-than does not say what to delete: add --stages, --replies, --model or --failed")
 		}
+		if flags.Changed("served") && p.selection.Served == "" {
+			return fault.Inputf("--served is empty: give a model's name as its replies do")
+		}
 		if flags.Changed("model") {
-			if err := checkIdentity(*dir, p.selection.Model); err != nil {
+			if err := a.checkIdentity(*dir, p.selection.Model); err != nil {
 				return err
 			}
 		}
@@ -64,8 +68,8 @@ to be paid for again, and its model may be gone: export first.`,
 
 // checkIdentity refuses a model that the cache does not know, and so an empty
 // --model, which would select them all.
-func checkIdentity(dir, identity string) error {
-	groups, err := storedReplies(dir, modelcache.Selection{})
+func (a *app) checkIdentity(dir, identity string) error {
+	groups, err := a.storedReplies(dir, modelcache.Selection{})
 	var known []string
 	for _, group := range groups {
 		known = append(known, group.Model)
@@ -88,7 +92,7 @@ func (a *app) prune(dir string, p pruning) error {
 	leftovers = slices.DeleteFunc(leftovers, func(s storedStage) bool { return time.Since(s.written) < day })
 	var replies []modelcache.Stats
 	if p.replies {
-		if replies, err = storedReplies(dir, p.selection); err != nil {
+		if replies, err = a.storedReplies(dir, p.selection); err != nil {
 			return err
 		}
 	}
@@ -96,7 +100,7 @@ func (a *app) prune(dir string, p pruning) error {
 	verb := "Would delete"
 	if !p.dryRun {
 		verb = "Deleted"
-		if err := deleteStored(dir, len(replies) > 0, p.selection, slices.Concat(stages, leftovers)); err != nil {
+		if err := a.deleteStored(dir, len(replies) > 0, p.selection, slices.Concat(stages, leftovers)); err != nil {
 			return err
 		}
 	}
@@ -114,7 +118,7 @@ func (a *app) prune(dir string, p pruning) error {
 	return err
 }
 
-func deleteStored(dir string, replies bool, selection modelcache.Selection, stages []storedStage) error {
+func (a *app) deleteStored(dir string, replies bool, selection modelcache.Selection, stages []storedStage) error {
 	for _, stage := range stages {
 		if err := stage.remove(); err != nil {
 			return err
@@ -127,7 +131,7 @@ func deleteStored(dir string, replies bool, selection modelcache.Selection, stag
 	if err != nil {
 		return err
 	}
-	defer cache.Close()
+	defer a.closeCache(cache)
 	_, err = cache.Prune(selection)
 	return err
 }

@@ -237,12 +237,13 @@ func TestMergeKeepsCellsOutsideOnly(t *testing.T) {
 	p.sameResults("out", "local")
 }
 
+// Each shard may leave unspent the worst case of one call, which is under 2 here.
 func TestShardsShareOneBudget(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, 20, shorten)
-	p.mergeShards(3, p.shard(3, 1, 3, "--budget", "4"), p.shard(3, 2, 3, "--budget", "4"), p.shard(3, 3, 3, "--budget", "4"))
-	if spent := p.spent(); spent < 2 || spent > 4 {
-		t.Errorf("spent %v of a budget of 4", spent)
+	p := newProject(t, 100, shorten)
+	p.mergeShards(3, p.shard(3, 1, 3, "--budget", "20"), p.shard(3, 2, 3, "--budget", "20"), p.shard(3, 3, 3, "--budget", "20"))
+	if spent := p.spent(); spent < 20-3*2 || spent > 20 {
+		t.Errorf("spent %v of a budget of 20", spent)
 	}
 }
 

@@ -3,11 +3,13 @@
 package cli_test
 
 import (
+	"bufio"
 	"bytes"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -95,24 +97,32 @@ func TestKilledTwentyTimesEndsAsAnUnbrokenRun(t *testing.T) {
 	p.sameResults("out", "unbroken")
 }
 
-func TestInterruptStopsAtOnceAndKeepsWhatIsDone(t *testing.T) {
-	t.Parallel()
+// interrupted starts a run of ten items, lets five be answered, and sends Ctrl-C with four more in
+// flight. It returns once the run has said that it waits. The four are answered when release is called.
+func interrupted(t *testing.T) (p *project, command *exec.Cmd, release func()) {
 	var calls atomic.Int64
-	var stuck atomic.Bool
-	stuck.Store(true)
-	allBusy := make(chan struct{})
-	p := newProject(t, 10, func(request scripted.Request) scripted.Reply {
-		reply := shorten(request)
-		if n := calls.Add(1); n > 5 && stuck.Load() {
-			reply.Delay = time.Hour
-			if n == 5+4 {
-				close(allBusy)
-			}
+	allBusy, released := make(chan struct{}), make(chan struct{})
+	p = newProject(t, 10, func(request scripted.Request) scripted.Reply {
+		n := calls.Add(1)
+		if n == 5+4 {
+			close(allBusy)
 		}
-		return reply
+		if n > 5 {
+			<-released
+		}
+		return shorten(request)
 	})
+	release = sync.OnceFunc(func() { close(released) })
+	t.Cleanup(release)
 	args := p.runArgs("out", "--only", "zero-shot")
-	command, stderr := p.start(args...)
+	command = exec.CommandContext(t.Context(), "claimgrid", args...)
+	stderr, err := command.StderrPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 	<-allBusy
 
 	_, busy := p.claimgrid(2, args...)
@@ -121,17 +131,41 @@ func TestInterruptStopsAtOnceAndKeepsWhatIsDone(t *testing.T) {
 	if err := command.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	_ = command.Wait() // the test's own limit fails a run that waits for the hour
+	said, _ := bufio.NewReader(stderr).ReadString('\n')
+	contains(t, said, "waiting for 4 calls in flight", "A second Ctrl-C leaves at once")
+	return p, command, release
+}
+
+func TestInterruptWaitsForTheCallsInFlightAndStoresThem(t *testing.T) {
+	t.Parallel()
+	p, command, release := interrupted(t)
+	time.AfterFunc(time.Second, release) // well after work that is not paid for is given up
+	_ = command.Wait()
 	if status := command.ProcessState.ExitCode(); status != 1 {
 		t.Errorf("exit status %d", status)
 	}
-	contains(t, stderr.String(), "interrupted")
 	if left, _ := os.ReadDir(p.path("out/cells")); len(left) > 0 {
 		t.Errorf("an unfinished cell was left: %v", left)
 	}
+	_, resumed := p.claimgrid(0, p.runArgs("out", "--only", "zero-shot")...)
+	contains(t, resumed, "1 calls made, 9 from the cache")
+	if p.chats() != 10 {
+		t.Errorf("%d requests for 10 prompts", p.chats())
+	}
+}
 
-	stuck.Store(false)
-	_, resumed := p.claimgrid(0, args...)
+func TestASecondInterruptLeavesAtOnce(t *testing.T) {
+	t.Parallel()
+	p, command, release := interrupted(t)
+	if err := command.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	_ = command.Wait()
+	if status := command.ProcessState.ExitCode(); status != 130 {
+		t.Errorf("exit status %d", status)
+	}
+	release()
+	_, resumed := p.claimgrid(0, p.runArgs("out", "--only", "zero-shot")...)
 	contains(t, resumed, "5 calls made, 5 from the cache")
 }
 

@@ -1,6 +1,7 @@
 package models_test
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,9 +19,8 @@ func TestBudgetCountsCallsInFlight(t *testing.T) {
 		keys table
 		paid int
 	}{
-		"capped replies":   {table{"input_price": 0, "output_price": 10_000, "max_tokens": 100}, 10},
-		"uncapped replies": {table{"input_price": 0, "output_price": 10_000}, 9},
-		"hidden input":     {table{"input_price": 1000, "output_price": 0}, 10},
+		"capped replies": {table{"input_price": 0, "output_price": 10_000, "max_tokens": 100}, 10},
+		"hidden input":   {table{"input_price": 1000, "cache_write_price": 1000, "output_price": 0}, 10},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -68,4 +68,23 @@ func TestBudgetStopsEmbeddings(t *testing.T) {
 	_, _, err := embed(m, strings.Fields("a b c d e f g h i j")...)
 	wantStatus(t, err, models.Stopped, "budget")
 	same(t, "requests", len(server.Requests()), 3)
+}
+
+func TestCommittedCoversTheCallsInFlight(t *testing.T) {
+	var amounts []float64
+	committed := func(amount float64) error {
+		amounts = append(amounts, amount)
+		if len(amounts) > 2 {
+			return errors.New("the disk is full")
+		}
+		return nil
+	}
+	server := scripted.New(t, scripted.Always(scripted.Reply{OutputTokens: 25}))
+	r := start(t, models.Options{Budget: new(5.0), Committed: committed})
+	m := r.model(server.URL, table{"input_price": 0, "output_price": 10_000, "max_tokens": 100})
+	must(t, ask(m, "one").err)
+	if err := ask(m, "two").err; !fault.EndsRun(err) {
+		t.Errorf("got %v", err)
+	}
+	same(t, "amounts and requests", []any{amounts, len(server.Requests())}, []any{[]float64{1, 0.25, 1.25}, 1})
 }

@@ -1,7 +1,6 @@
 package models_test
 
 import (
-	"bytes"
 	"database/sql"
 	"encoding/json"
 	"os"
@@ -120,7 +119,7 @@ func TestExportAndImport(t *testing.T) {
 		t.Errorf("exported %s", all)
 	}
 	same(t, "a part", strings.Count(export(t, source, []string{keys[0], keys[0], strings.Repeat("0", 64)}), "\n"), 2)
-	same(t, "no part", export(t, source, []string{}), `{"format":"claimgrid-replies","version":1,"entries":0}`+"\n")
+	same(t, "no part", export(t, source, []string{}), `{"format":"claimgrid-replies","version":2,"entries":0}`+"\n")
 
 	copied := open(t, t.TempDir())
 	added, kept, err := copied.Import(strings.NewReader(all))
@@ -143,7 +142,8 @@ func TestImportIsAllOrNothing(t *testing.T) {
 	for want, input := range map[string]string{
 		"empty":                     "",
 		"not an export":             entry("1", ""),
-		"has format 2":              strings.Replace(good, `"version":1`, `"version":2`, 1),
+		"has format 99":             strings.Replace(good, `"version":1`, `"version":99`, 1),
+		"must each be one line":     good + entry("2", `,"served":"\u001b[2J"`),
 		"2 replies but holds 1":     good,
 		"line 3: not a reply":       good + `{"key":"22`,
 		"comes twice":               good + entry("1", ""),
@@ -202,26 +202,22 @@ func alter(t *testing.T, dir, statement string) {
 	must(t, db.Close())
 }
 
-func TestAnUnreadableCacheIsLeftAlone(t *testing.T) {
-	newer, damaged := t.TempDir(), t.TempDir()
-	alter(t, newer, `CREATE TABLE future (x); PRAGMA user_version = 2`)
-	must(t, os.WriteFile(filepath.Join(damaged, "replies.db"), bytes.Repeat([]byte("junk"), 2000), 0o666))
-	server := scripted.New(t, nil)
-	for dir, want := range map[string]string{newer: "upgrade claimgrid", damaged: "move it aside"} {
-		before, _ := os.ReadFile(filepath.Join(dir, "replies.db"))
-		_, openErr := modelcache.OpenCache(dir)
-		for _, err := range []error{
-			openErr,
-			ask(start(t, models.Options{Cache: dir}).model(server.URL, nil), "hi").err,
-			ask(start(t, models.Options{Cache: dir, Offline: true}).model(server.URL, nil), "hi").err,
-		} {
-			if !fault.EndsRun(err) || !strings.Contains(err.Error(), want) {
-				t.Errorf("got %v", err)
-			}
+func TestANewerCacheIsLeftAlone(t *testing.T) {
+	dir, server := t.TempDir(), scripted.New(t, nil)
+	alter(t, dir, `CREATE TABLE future (x); PRAGMA user_version = 99`)
+	before, _ := os.ReadFile(filepath.Join(dir, "replies.db"))
+	_, openErr := modelcache.OpenCache(dir)
+	for _, err := range []error{
+		openErr,
+		ask(start(t, models.Options{Cache: dir}).model(server.URL, nil), "hi").err,
+		ask(start(t, models.Options{Cache: dir, Offline: true}).model(server.URL, nil), "hi").err,
+	} {
+		if !fault.EndsRun(err) || !strings.Contains(err.Error(), "upgrade claimgrid") {
+			t.Errorf("got %v", err)
 		}
-		after, _ := os.ReadFile(filepath.Join(dir, "replies.db"))
-		same(t, "the file", after, before)
 	}
+	after, _ := os.ReadFile(filepath.Join(dir, "replies.db"))
+	same(t, "the file", after, before)
 	same(t, "requests", len(server.Requests()), 0)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
@@ -25,7 +26,6 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		return Reply{}, err
 	}
 	result := m.send.Each(ctx, job)[0]
-	result.Answer = job.Judge(result.Answer) // it may have been stored under a config with no window
 	received := result.Text
 
 	reply, closed := separate(received)
@@ -41,6 +41,9 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		result.Finish = endpoint.CutOff
 	}
 	err = m.outcome(ctx, result)
+	if result.Err == nil && !fault.EndsRun(err) && m.promptWasCut(job, result.Answer) {
+		reply, err = Reply{}, m.cutPromptFailure(job, result.Answer)
+	}
 
 	call := m.record(request.Step, job, job.Inputs[0], result, err)
 	call.Messages, call.Reply, call.Reasoning = slices.Clone(request.Messages), received, reply.Reasoning
@@ -50,6 +53,16 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		trace.Warn(ctx, m.endpoint.Caveat)
 	}
 	return reply, err
+}
+
+// allReasoning reports whether a reply reached its cap before its answer began. A
+// server may hide the reasoning, but a local model's would show.
+func (m *Model) allReasoning(answer endpoint.Answer) bool {
+	if answer.Finish != endpoint.CutOff || answer.Reason != "" {
+		return false
+	}
+	reply, _ := separate(answer.Text)
+	return reply.Text == "" && (m.endpoint.Local == nil || reply.Reasoning != "")
 }
 
 // CheckChat returns the error that every chat with the model would end the run
@@ -100,11 +113,14 @@ func (m *Model) chatJob(request Request) (relay.Job, error) {
 	}
 	body, err := m.endpoint.Chat(chat)
 	job, err := m.job(endpoint.Chat, body, err)
-	job.MaxOutput, job.Schema, job.LeastTokens = chat.MaxTokens, request.Schema, m.leastTokens(request.Messages)
+	estimate := promptTokens(request.Messages)
+	job.MaxOutput, job.Schema = chat.MaxTokens, request.Schema
+	job.LeastTokens = min(leastTokens(request.Messages), estimate)
+	job.CutFrom, job.CutBelow = m.cutCounts(job.LeastTokens, estimate)
 	if m.endpoint.SchemaIn != nil {
 		job.Schema = m.endpoint.SchemaIn(body)
 	}
-	job.Inputs = []relay.Input{{Key: m.keyer(job, request.Repeat)(""), Tokens: promptTokens(request.Messages) + EstimateTokens(string(request.Schema))}}
+	job.Inputs = []relay.Input{{Key: m.keyer(job, request.Repeat)(""), Tokens: estimate + EstimateTokens(string(request.Schema))}}
 	return job, err
 }
 
@@ -129,18 +145,4 @@ func promptTokens(messages []Message) int {
 func (m *Model) Fits(messages []Message) bool {
 	window := m.spec.Int("context_window")
 	return window == 0 || promptTokens(messages)+cmp.Or(m.spec.Int("max_tokens"), min(512, window/4)) <= window
-}
-
-// leastTokens returns the fewest tokens that a prompt can have, if it may exceed
-// the window, and else zero: some servers count only what they have not seen before.
-func (m *Model) leastTokens(messages []Message) int {
-	window := m.spec.Int("context_window")
-	if window == 0 || m.endpoint.Local != nil || promptTokens(messages) <= window {
-		return 0
-	}
-	least := 0
-	for _, message := range messages {
-		least += tokens.AtLeast(message.Content)
-	}
-	return least
 }

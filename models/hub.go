@@ -37,6 +37,12 @@ type Options struct {
 	// Budget, if not nil, limits the cost of the run's calls, at the prices in the config.
 	Budget *float64
 
+	// Committed, if not nil, is told the most that the run may have spent under its
+	// Budget, with the calls in flight at their worst case: before each request is sent,
+	// and after each has ended. If it fails, the request is not sent and the run ends.
+	// It is never called twice at once.
+	Committed func(amount float64) error
+
 	// Sharers, if not nil, says that other processes run parts of the same
 	// grid, and returns how many may be calling a model at once, this one
 	// included. Its rate limits are divided among them.
@@ -47,7 +53,8 @@ type Options struct {
 	Lasting bool
 
 	// Notify, if not nil, is told once of each model that halts or has long
-	// to wait, and of the budget running out. It is never called twice at once.
+	// to wait, of the budget running out, of a cache that is salvaged, and of the
+	// calls that Close waits for. It is never called twice at once.
 	Notify func(message string)
 }
 
@@ -65,6 +72,7 @@ type Hub struct {
 	budget *relay.Budget // nil for none
 	ledger relay.Ledger
 	stops  relay.Stopping
+	served servedNames
 
 	notifying sync.Mutex
 	mu        sync.Mutex
@@ -89,7 +97,7 @@ type limits struct {
 func NewHub(providers []Provider, opts Options) *Hub {
 	h := &Hub{
 		providers: providers, options: opts,
-		life: relay.NewLifetime(), cache: relay.NewCache(opts.Cache, opts.Offline),
+		life:   relay.NewLifetime(),
 		models: map[string]*Model{}, limits: map[string]*limits{}, engines: map[string]endpoint.Engine{},
 		claims: map[string][]claim{},
 	}
@@ -97,6 +105,7 @@ func NewHub(providers []Provider, opts Options) *Hub {
 		h.warnings = append(h.warnings, "the cache's file system is mounted without locks between hosts: no reply can be lost, "+
 			"but hosts that run at once may pay for the same one, and must not train the same model")
 	}
+	h.cache = relay.NewCache(opts.Cache, opts.Offline, h.notify)
 	h.merger, h.stops.Notify = relay.NewMerger(h.life), h.notify
 	if opts.Lasting {
 		h.stops.Lapse = lapse
@@ -104,7 +113,7 @@ func NewHub(providers []Provider, opts Options) *Hub {
 		h.cache.CountMisses()
 	}
 	if opts.Budget != nil {
-		h.budget = relay.NewBudget(*opts.Budget, h.notify)
+		h.budget = relay.NewBudget(*opts.Budget, h.notify, opts.Committed)
 	}
 	return h
 }
@@ -214,11 +223,7 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 	if h.options.Cache == "" {
 		return nil, errors.New("there is no cache folder to keep its replies in")
 	}
-	key, err := apiKey(m.spec.Text("api_key_env"), m.endpoint.KeyVariable)
-	if err != nil {
-		return nil, err
-	}
-	caller, err := m.endpoint.Connect(key)
+	caller, secrets, err := h.dial(m)
 	if err != nil {
 		return nil, err
 	}
@@ -226,16 +231,20 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 	if closer, ok := caller.(io.Closer); ok {
 		h.closers = append(h.closers, closer)
 	}
-	line := relay.Line{Life: h.life, Caller: caller, APIKey: key, Timeout: time.Duration(m.spec.Float("timeout") * float64(time.Second))}
-	shared, veto := h.limitsOf(m), relay.NewVeto(m.Concurrency(), h.stops)
+	line := relay.Line{
+		Life: h.life, Caller: caller, Secrets: secrets, Local: m.endpoint.Local != nil,
+		Timeout: time.Duration(m.spec.Float("timeout") * float64(time.Second)),
+	}
+	terms := relay.Terms{Prices: m.prices, DefaultCap: m.endpoint.DefaultCap, Unbounded: m.endpoint.Unbounded}
+	shared, veto := h.limitsOf(m), relay.NewVeto(m.Concurrency(), h.stops, m.allReasoning)
 	return relay.Chain(line.Send,
 		veto.Watch,
 		h.cache.Lookup,
 		relay.Withhold,
 		h.merger.Wrap,
-		h.cache.Claim(h.options.Sharers != nil),
-		h.cache.Lookup, // an identical call may have ended since the first look
 		relay.Gather(h.life, batchLimits(m, h.sharers(m.spec))),
+		h.cache.Claim,
+		h.cache.Lookup, // an identical call may have ended since the first look
 		relay.Bisect,
 		shared.halt.Wrap,
 		shared.retrier.Wrap,
@@ -244,7 +253,7 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 		shared.pause.Wrap,
 		shared.pacer.Wrap,
 		h.cache.Record(m.identity), // within the gate, which so bounds what a crash can lose
-		h.budget.Charge(m.prices, &h.ledger),
+		h.budget.Charge(terms, &h.ledger),
 		shared.halt.Guard,
 		shared.pause.Wrap, // one may have begun during the wait for the pacer or the budget
 	), nil
@@ -252,7 +261,8 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 
 func (h *Hub) limitsOf(m *Model) *limits {
 	spec := m.spec
-	id := fmt.Sprintf("%q %q %q %s", spec.Type, m.endpoint.Address, spec.Text("model"), operation(spec, "base_url", "input_price", "output_price"))
+	limiting := operation(spec, "base_url", "served_as", "input_price", "output_price", "cache_read_price", "cache_write_price")
+	id := fmt.Sprintf("%q %q %q %s", spec.Type, m.endpoint.Address, spec.Text("model"), limiting)
 	if h.limits[id] == nil {
 		h.limits[id] = &limits{
 			halt:    relay.NewHalt(m.Concurrency(), spec.Int("retries"), h.stops),
@@ -283,14 +293,14 @@ func batchLimits(m *Model, sharers int) relay.BatchLimits {
 }
 
 // Spent returns what the run has paid for the model of that name, by the
-// server's count and as the budget is charged. It includes an estimate for the
-// lost attempts, which timed out or broke off and may have been paid for.
+// server's count and as the budget is charged. It includes the worst case of the
+// lost attempts, for which the server gave no count and which may have been paid for.
 func (h *Hub) Spent(name string) (spent trace.Usage, lost int) { return h.ledger.Of(name) }
 
-// Close ends the run. Requests in flight get a quarter of a second to be
-// answered and stored.
+// Close ends the run. It waits for the requests in flight, each up to its model's
+// timeout, and stores their replies.
 func (h *Hub) Close() error {
-	h.life.End()
+	h.life.End(h.notify)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	errs := []error{h.cache.Close()}

@@ -278,7 +278,7 @@ func TestWithoutUV(t *testing.T) {
 		m = r.local(dir)
 		must(t, ask(m, "stored").err)
 		_, _, err := embed(m, "long")
-		wantStatus(t, err, models.TooLong, "with truncate = true")
+		wantStatus(t, err, models.TooLong, `begins "long"`)
 	}
 	wantInput(t, ask(m, "new").err, "pipx install uv")
 }

@@ -53,9 +53,20 @@ func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
 	return m, store.CheckIdentity(m.identity)
 }
 
+// cacheWriteFactor is how much dearer than plain input Anthropic makes a write to its prompt cache.
+const cacheWriteFactor = 1.25
+
 func pricesOf(spec *settings.Spec) relay.Prices {
+	price := func(key string, unset float64) float64 {
+		if spec.Has(key) {
+			return spec.Float(key)
+		}
+		return unset
+	}
+	input := spec.Float("input_price")
 	return relay.Prices{
-		Input: spec.Float("input_price"), Output: spec.Float("output_price"),
+		Input: input, Output: spec.Float("output_price"),
+		CacheRead: price("cache_read_price", input), CacheWrite: price("cache_write_price", cacheWriteFactor*input),
 		NoInput: !spec.Has("input_price"), NoOutput: !spec.Has("output_price"),
 	}
 }
@@ -70,7 +81,7 @@ func (m *Model) Identity() string { return m.identity }
 
 // job words a request as the provider will send it.
 func (m *Model) job(kind endpoint.Kind, body any, err error) (relay.Job, error) {
-	job := relay.Job{Model: m.name, Kind: kind, FixedWindow: m.endpoint.Local != nil}
+	job := relay.Job{Model: m.name, Identity: m.identity, Kind: kind, FixedWindow: m.endpoint.Local != nil}
 	if err == nil {
 		job.Body, err = json.Marshal(body)
 	}
@@ -103,6 +114,9 @@ func (m *Model) outcome(ctx context.Context, result relay.Result) error {
 	case err != nil:
 		return Failf(Errored, "model %q: %v", m.name, err)
 	}
+	if err := m.checkServed(result.Served); err != nil {
+		return err
+	}
 	switch result.Finish {
 	case endpoint.Shortened:
 		m.noteCut(ctx)
@@ -111,15 +125,19 @@ func (m *Model) outcome(ctx context.Context, result relay.Result) error {
 	case endpoint.Filtered:
 		return Failf(Filtered, "model %q: a content filter blocked the prompt or the reply", m.name)
 	case endpoint.CutOff:
-		return Failf(CutOff, "model %q: the reply ended before it was complete: %s", m.name, m.cutOffCure())
+		return Failf(CutOff, "model %q: the reply ended before it was complete: %s", m.name, m.cutOffCure(result.Reason))
 	case endpoint.TooLong:
 		return Failf(TooLong, "model %q: the input exceeds the context window: shorten it, or raise the window (%s)", m.name, result.Text)
 	}
 	return nil
 }
 
-// cutOffCure names what makes a rerun ask again, which a window outside the key does not.
-func (m *Model) cutOffCure() string {
+// cutOffCure says how to get a whole reply. A server's window is not in the cache's
+// key, so after enlarging that, the stored reply has to be pruned.
+func (m *Model) cutOffCure(reason string) string {
+	if reason != "" {
+		return fmt.Sprintf(`the server gave the finish reason %q; once its cause is gone, run "claimgrid cache prune --failed"`, reason)
+	}
 	if m.endpoint.SendsWindow || m.endpoint.Local != nil {
 		return "raise max_tokens or context_window"
 	}
@@ -133,10 +151,12 @@ func (m *Model) noteCut(ctx context.Context) {
 
 // record returns the part of a call's record that all kinds of call have.
 func (m *Model) record(step string, job relay.Job, input relay.Input, result relay.Result, err error) trace.Call {
-	usage := trace.Usage{InputTokens: result.InputTokens, OutputTokens: result.OutputTokens}
+	usage := result.Usage()
 	if result.Origin == trace.Missing || result.Origin == trace.Pending {
 		usage = trace.Usage{InputTokens: input.Tokens, OutputTokens: job.ExpectedOutput()}
 	}
-	usage = m.prices.Of(usage)
-	return trace.Call{Step: step, Model: m.name, Key: input.Key.String(), Status: string(StatusOf(err)), Usage: usage, Origin: result.Origin, Identity: m.identity}
+	return trace.Call{
+		Step: step, Model: m.name, Key: input.Key.String(), Served: result.Served, Status: string(StatusOf(err)),
+		Usage: m.prices.Of(usage), Origin: result.Origin, Identity: m.identity,
+	}
 }

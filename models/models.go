@@ -41,12 +41,12 @@ type Reply struct {
 // A Status says how a call, or an item, ended.
 type Status string
 
-// The statuses. All but OK are counted failures that score zero.
+// The statuses. All but OK are counted failures, and the part of the answer that they touch scores zero.
 const (
 	OK         Status = "ok"
 	Refused    Status = "refused"    // the model declined
 	Filtered   Status = "filtered"   // a content filter blocked the prompt or the reply
-	CutOff     Status = "cut-off"    // the reply ended at a token cap
+	CutOff     Status = "cut-off"    // the reply ended early, as at a token cap
 	Unreadable Status = "unreadable" // the reply is not in the form asked for
 	TooLong    Status = "too-long"   // the prompt exceeds the context window
 	Errored    Status = "error"      // no reply came, or the method failed

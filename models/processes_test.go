@@ -59,6 +59,7 @@ func TestProcessesShareACache(t *testing.T) {
 		same(t, "replies", strings.Count(outputs[i].String(), "<nil>"), childQuestions)
 		same(t, "output", outputs[i].String(), outputs[0].String())
 	}
+	same(t, "requests", len(server.Requests()), childQuestions)
 }
 
 func TestAKillLosesOnlyCallsInFlight(t *testing.T) {

@@ -66,6 +66,7 @@ func commonKeys() []settings.Key {
 		{Name: "base_url", Kind: settings.Text, Operational: true, Help: "the server's address"},
 		{Name: "api_key_env", Kind: settings.Text, Operational: true, Help: "the environment variable that holds the API key"},
 		{Name: "identity", Kind: settings.Text, Help: "a name for these exact weights, which replaces the address and the model's name in the cache"},
+		{Name: "served_as", Kind: settings.Texts, Operational: true, Help: "the names that replies may give for these same weights, if they give more than one"},
 
 		{Name: "temperature", Kind: settings.Float, Default: 0.0, Range: settings.AtLeast(0), Help: "the sampling temperature; not sent to a reasoning model that forbids it"},
 		{Name: "top_p", Kind: settings.Float, Range: settings.Between(0, 1), Help: "the share of probability from which a token is sampled"},
@@ -73,10 +74,13 @@ func commonKeys() []settings.Key {
 		{Name: "max_tokens", Kind: settings.Int, Range: settings.Between(1, 1e8), Help: "the cap on a reply's tokens, reasoning included"},
 		{Name: "stop", Kind: settings.Texts, Help: "sequences that end a reply"},
 		{Name: "context_window", Kind: settings.Int, Range: settings.Between(16, 1e9), Help: "the tokens that a prompt and its reply may take together"},
+		{Name: "partial_count", Kind: settings.Bool, Help: "whether the server leaves out of its count, without saying so, the tokens that its prompt cache held"},
 		{Name: "truncate", Kind: settings.Bool, Help: "false fails a text that is too long to embed, where it is otherwise cut; true cuts it to context_window without trying it whole"},
 
 		{Name: "input_price", Kind: settings.Float, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million input tokens"},
 		{Name: "output_price", Kind: settings.Float, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million output tokens"},
+		{Name: "cache_read_price", Kind: settings.Float, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million input tokens that the server reads from its prompt cache; if unset, input_price"},
+		{Name: "cache_write_price", Kind: settings.Float, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million input tokens that the server writes to its prompt cache; if unset, 1.25 times input_price"},
 
 		{Name: "concurrency", Kind: settings.Int, Default: 8, Range: settings.Between(1, 10_000), Operational: true, Help: "the most requests in flight"},
 		{Name: "requests_per_minute", Kind: settings.Float, Range: settings.Above(0), Operational: true, Help: "the limit on the rate of requests"},

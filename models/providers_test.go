@@ -22,7 +22,7 @@ func TestOllamaChat(t *testing.T) {
 	request.Schema = json.RawMessage(`{"properties":{"z":{},"a":{}}}`)
 	o := send(m, request)
 	wantStatus(t, o.err, models.CutOff, "max_tokens")
-	same(t, "reply", []any{o.Text, o.Reasoning, o.call.Usage}, []any{"ye", "hm", trace.Usage{InputTokens: 7, OutputTokens: 9}})
+	same(t, "reply", []any{o.Text, o.Reasoning, o.call.Usage}, []any{"ye", "hm", trace.Usage{InputTokens: 7, OutputTokens: 9, Unpriced: true}})
 	same(t, "route", server.Requests()[0].Path, "/api/chat")
 	same(t, "body", server.Requests()[0].Raw, `{"model":"tiny","format":{"properties":{"z":{},"a":{}}},"messages":[{"role":"user","content":"hi"}],`+
 		`"options":{"num_ctx":8192,"num_predict":9,"seed":0,"temperature":0,"top_k":1},"shift":false,"stream":false,"truncate":false}`)

@@ -102,7 +102,6 @@ func TestBadSettingsStopBeforeAnyCall(t *testing.T) {
 		`"extra_body": json`:        {"extra_body": table{"x": math.NaN()}},
 		"begins with http://":       {"base_url": "localhost:8080"},
 		"no room for a prompt":      {"max_tokens": 64, "context_window": 64},
-		"truncate needs":            {"truncate": true},
 		`"model" is empty`:          {"model": ""},
 		"must be one line":          {"identity": "a\nb"},
 		"UNSET_KEY is not set":      {"api_key_env": "UNSET_KEY"},

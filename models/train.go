@@ -115,9 +115,9 @@ func checkJob(job *TrainJob) error {
 
 // withoutKey clears the API key from a server's error.
 func (m *Model) withoutKey(err error) error {
-	key, _ := apiKey(m.spec.Text("api_key_env"), m.endpoint.KeyVariable)
+	c, _ := m.credentials()
 	if failure, ok := errors.AsType[*endpoint.Error](err); ok {
-		failure.Message = secret.FromError(failure.Message, key)
+		failure.Message = secret.FromError(failure.Message, c.secrets...)
 	}
 	return err
 }

@@ -204,13 +204,14 @@ func TestCancellingKeepsWhatWasSent(t *testing.T) {
 	same(t, "requests", len(server.Requests()), 1)
 }
 
-func TestCloseDoesNotWaitForAHungServer(t *testing.T) {
+func TestCloseWaitsForAHungServerOnlyUntilTheTimeout(t *testing.T) {
 	t.Parallel()
 	server, r := scripted.New(t, scripted.Always(scripted.Reply{Delay: 1 << 50})), start(t, models.Options{})
-	m, done := r.model(server.URL, table{"concurrency": 2, "timeout": 1e6}), make(chan []outcome)
+	m, done := r.model(server.URL, table{"concurrency": 2, "timeout": 2}), make(chan []outcome)
 	go func() { done <- askAll(m, 10, strconv.Itoa) }()
 	eventually(t, func() bool { return len(server.Requests()) == 2 })
 	must(t, r.Close())
 	same(t, "statuses", statuses(<-done), table{"stopped": 10})
+	same(t, "requests", len(server.Requests()), 2)
 	wantStatus(t, ask(m, "late").err, models.Stopped, "ended")
 }

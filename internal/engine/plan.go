@@ -76,7 +76,9 @@ func (c *Calls) add(calls []trace.Call) {
 // runs the methods that use a model against the cache in the given folder, and
 // calls none. A data file that is not at hand is no error.
 func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
-	w := e.newWorkspace(ctx, RunOptions{Models: models.Options{Cache: cache, Offline: true}})
+	var notices []string
+	notify := func(message string) { notices = append(notices, message) }
+	w := e.newWorkspace(ctx, RunOptions{Models: models.Options{Cache: cache, Offline: true, Notify: notify}})
 	w.planning = true
 	plan := new(Plan)
 	if err := errors.Join(e.plan(ctx, w, plan), w.close()); err != nil {
@@ -84,7 +86,7 @@ func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
 	}
 	plan.Shared.add(w.shared.Calls)
 	plan.Total.add(w.shared.Calls)
-	plan.Warnings = e.warnings
+	plan.Warnings = slices.Concat(e.warnings, notices)
 	e.listAbsent(plan, w.skipped)
 	return plan, nil
 }

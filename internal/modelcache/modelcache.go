@@ -14,18 +14,25 @@ import (
 // A Cache is the stored replies in a cache folder. Other processes, and a Hub,
 // may use the folder while it is open.
 type Cache struct {
-	store *store.Store
+	store    *store.Store
+	salvages []string
 }
 
 // OpenCache opens the replies in dir, and creates an empty cache if there is
-// none. A cache of a newer format is refused and left as it is.
+// none. A cache of an earlier format is migrated, and one of a newer format is
+// refused and left as it is.
 func OpenCache(dir string) (*Cache, error) {
-	s, err := store.Open(dir)
+	c := new(Cache)
+	var err error
+	c.store, err = store.Open(dir, func(notice string) { c.salvages = append(c.salvages, notice) })
 	if err != nil {
 		return nil, err
 	}
-	return &Cache{s}, nil
+	return c, nil
 }
+
+// Salvages tells, once the cache is closed, of each damaged file that its methods met and salvaged.
+func (c *Cache) Salvages() []string { return c.salvages }
 
 // HasCache reports whether replies have ever been stored in dir.
 func HasCache(dir string) bool { return store.Exists(dir) }
@@ -36,7 +43,7 @@ func CheckCache(dir string) error { return store.CheckVersion(dir) }
 
 // ShareCache gives the cache in dir, for good, the form that is safe for
 // several hosts. One on a network file system takes it when first opened.
-func ShareCache(dir string) error { return store.Share(dir) }
+func ShareCache(dir string) error { return store.Share(dir, func(string) {}) }
 
 // Close closes the cache.
 func (c *Cache) Close() error { return c.store.Close() }
@@ -65,6 +72,7 @@ func (c *Cache) Import(r io.Reader) (added, kept int, err error) { return c.stor
 // A Selection is the replies that meet all of its conditions. The zero value is every reply.
 type Selection struct {
 	Model  string    // has this identity
+	Served string    // gave this as its model's name
 	Before time.Time // was stored or imported before this
 	Failed bool      // was refused, filtered, cut off or too long
 }

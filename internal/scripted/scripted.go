@@ -44,9 +44,11 @@ type Reply struct {
 	Text    string
 	Finish  string      // the finish reason, "stop" by default
 	Vectors [][]float32 // one for each text
+	Model   string      // the name that the reply gives, by default the request's
 
 	// InputTokens and OutputTokens are reported as usage. By default, each word is a token.
 	InputTokens, OutputTokens int
+	Usage                     map[string]any // is reported in their place
 
 	Status int // 200 by default; any other comes with an error object that quotes Text
 	Header map[string]string
@@ -166,10 +168,13 @@ func body(request Request, reply Reply, embedding bool) []byte {
 	for _, message := range request.Messages {
 		words += len(strings.Fields(message.Content))
 	}
-	document := object{"model": request.Model, "usage": object{
+	document := object{"model": cmp.Or(reply.Model, request.Model), "usage": object{
 		"prompt_tokens":     cmp.Or(reply.InputTokens, words),
 		"completion_tokens": cmp.Or(reply.OutputTokens, len(strings.Fields(reply.Text))),
 	}}
+	if reply.Usage != nil {
+		document["usage"] = reply.Usage
+	}
 	switch {
 	case cmp.Or(reply.Status, http.StatusOK) != http.StatusOK:
 		document = object{"error": object{"message": cmp.Or(reply.Text, http.StatusText(reply.Status))}}

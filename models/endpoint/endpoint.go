@@ -39,6 +39,13 @@ type Endpoint struct {
 	// If it is not set, a chat is taken to hold the schema of its request.
 	SchemaIn func(body any) json.RawMessage
 
+	// DefaultCap is the cap on a reply that is sent when the config sets none, or zero.
+	DefaultCap int
+
+	// Unbounded names a setting, if there is one, with which a chat can cost more
+	// than its prompt and its cap. Under a budget, such a chat is not sent.
+	Unbounded string
+
 	// SendsWindow says that a worded chat holds context_window.
 	SendsWindow bool
 
@@ -122,8 +129,26 @@ type Answer struct {
 	Text         string // as received; the server's explanation for Filtered and TooLong, if it gave no text
 	Reasoning    string // if it came apart from the text
 	Vector       []float32
-	InputTokens  int
+	InputTokens  int // of the whole input, whatever the server's prompt cache held
 	OutputTokens int
+
+	// Of the input tokens, these were read from and written to the server's prompt cache.
+	CacheReadTokens, CacheWriteTokens int
+
+	Served string // the model's name as the reply gives it, if it does
+	Reason string // the finish reason of a CutOff answer, if it is not one of length
+
+	// PromptCut marks an answer whose count shows that the server read only a part
+	// of the prompt. Package models sets it.
+	PromptCut bool
+}
+
+// Usage returns the answer's counts, without their cost.
+func (a Answer) Usage() trace.Usage {
+	return trace.Usage{
+		InputTokens: a.InputTokens, OutputTokens: a.OutputTokens,
+		CacheReadTokens: a.CacheReadTokens, CacheWriteTokens: a.CacheWriteTokens,
+	}
 }
 
 // A Finish says why an answer is not complete.

@@ -43,16 +43,15 @@ type place struct {
 // attempts is how often a reading is tried, since a fold may take its files away.
 const attempts = 5
 
-func openCommons(dir string) (*commons, error) {
-	if err := checkFormat(dir); err != nil {
-		return nil, err
+func newCommons(dir string) *commons {
+	return &commons{dir: dir, writer: journalWriter{dir: filepath.Join(dir, sharedFolder)}}
+}
+
+func (c *commons) open() error {
+	if _, err := readFormat(c.dir); err != nil {
+		return err
 	}
-	c := &commons{dir: dir, writer: journalWriter{dir: filepath.Join(dir, sharedFolder)}}
-	if err := c.refresh(); err != nil {
-		c.forget()
-		return nil, err
-	}
-	return c, nil
+	return c.refresh()
 }
 
 // refresh catches up with the folder. Callers that wait together share one
@@ -117,7 +116,7 @@ func (c *commons) follow(name string) error {
 			}
 		}
 		earlier, err := c.journaled(entry.Key)
-		if err == nil && (earlier == nil || replaces(entry.Kind, earlier.Finish)) {
+		if err == nil && (earlier == nil || entry.replaces(&earlier.Answer)) {
 			c.index[shortKey(entry.Key[:])] = place{at, int32(number)}
 		}
 		return err
@@ -149,7 +148,7 @@ func (c *commons) forget() {
 
 func (c *commons) find(keys []Key) ([]*endpoint.Answer, error) {
 	answers, err := c.lookUp(keys)
-	for try := 1; err != nil && try < attempts; try++ {
+	for try := 1; err != nil && !isDamage(err) && try < attempts; try++ {
 		if err := c.refresh(); err != nil {
 			return nil, err
 		}
@@ -173,7 +172,7 @@ func (c *commons) lookUp(keys []Key) ([]*endpoint.Answer, error) {
 		if err != nil {
 			return nil, err
 		}
-		if entry != nil && (answers[i] == nil || replaces(entry.Kind, answers[i].Finish)) {
+		if entry != nil && entry.replaces(answers[i]) {
 			answers[i] = &entry.Answer
 		}
 	}
@@ -193,7 +192,7 @@ func (c *commons) keep(groups [][]Entry) error {
 			return err
 		}
 		for i := range entries {
-			if earlier[i] == nil || replaces(entries[i].Kind, earlier[i].Finish) {
+			if entries[i].replaces(earlier[i]) {
 				fresh = append(fresh, &entries[i])
 			} else {
 				entries[i].Answer = *earlier[i]
@@ -228,11 +227,21 @@ func (c *commons) close() error {
 	return failure("closing", c.dir, err)
 }
 
+func (c *commons) verify() error { return verifySnapshot(c.dir, quickCheck) }
+
+// repair replaces a damaged snapshot by one with the replies that are whole.
+func (c *commons) repair(bool) (notice string, err error) {
+	if notice, err = salvageSnapshot(c.dir); err != nil {
+		return "", err
+	}
+	return notice, c.refresh()
+}
+
 func (c *commons) view(work func(*database) error) error {
 	// The copy is made in the cache, which is known to have room, unless that is read-only.
-	d, err := newDraft(c.dir, filepath.Join(c.dir, sharedFolder))
+	d, err := newDraft(c.dir, filepath.Join(c.dir, sharedFolder), (*draft).copySnapshot)
 	if err != nil && !fault.IsInput(err) {
-		d, err = newDraft(c.dir, os.TempDir())
+		d, err = newDraft(c.dir, os.TempDir(), (*draft).copySnapshot)
 	}
 	if err != nil {
 		return err

@@ -23,14 +23,14 @@ func must(t *testing.T, err error) {
 
 func opened(t *testing.T, dir string) *Store {
 	t.Helper()
-	s, err := Open(dir)
+	s, err := Open(dir, func(string) {})
 	must(t, err)
 	return s
 }
 
 func sharedDir(t *testing.T) string {
 	dir := t.TempDir()
-	must(t, Share(dir))
+	must(t, Share(dir, func(string) {}))
 	return dir
 }
 
@@ -66,14 +66,14 @@ func TestSharingKeepsRepliesAndNeverWritesTheDatabase(t *testing.T) {
 	dir, killed := t.TempDir(), t.TempDir()
 	local := opened(t, dir)
 	must(t, local.Put(chat("a", "1")))
-	if err := Share(dir); err == nil || !strings.Contains(err.Error(), "another process has it open") || isShared(dir) {
+	if err := Share(dir, func(string) {}); err == nil || !strings.Contains(err.Error(), "another process has it open") || isShared(dir) {
 		t.Fatalf("sharing a cache in use gave %v", err)
 	}
 	must(t, os.CopyFS(killed, os.DirFS(dir))) // the reply is in the log alone
 	must(t, local.Close())
 
 	for _, dir := range []string{dir, killed} {
-		must(t, Share(dir))
+		must(t, Share(dir, func(string) {}))
 		before, err := os.ReadFile(filepath.Join(dir, databaseFile))
 		must(t, err)
 		one, two := opened(t, dir), opened(t, dir)
@@ -162,7 +162,7 @@ func TestRacingFoldsLoseNothing(t *testing.T) {
 	for w := range writers {
 		group.Go(func() {
 			for round := range rounds {
-				s, err := Open(dir)
+				s, err := Open(dir, func(string) {})
 				if err != nil {
 					t.Error(err)
 					return
@@ -187,7 +187,7 @@ func TestRacingFoldsLoseNothing(t *testing.T) {
 func TestADamagedJournalIsNamed(t *testing.T) {
 	dir := sharedDir(t)
 	must(t, os.WriteFile(filepath.Join(dir, sharedFolder, journalPrefix+"1.jsonl"), []byte("junk\n"), 0o666))
-	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "journal-1.jsonl is damaged at byte 0") {
+	if _, err := Open(dir, func(string) {}); err == nil || !strings.Contains(err.Error(), "journal-1.jsonl is damaged at byte 0") {
 		t.Errorf("got %v", err)
 	}
 }

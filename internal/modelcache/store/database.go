@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,25 +20,50 @@ import (
 // patience is how long to wait for another process's write.
 const patience = 2 * time.Minute
 
+// Each format adds its columns at the end of a row.
 const (
-	columns = `key, model, kind, finish, text, reasoning, vector, input_tokens, output_tokens, created`
-	slots   = `?, ?, ?, ?, ?, ?, ?, ?, ?, ?`
-	layout  = `(
+	answerColumns1 = `finish, text, reasoning, vector, input_tokens, output_tokens, created`
+	answerColumns  = answerColumns1 + `, served, reason, cache_read_tokens, cache_write_tokens, prompt_cut, seal`
+	columns        = `key, model, kind, ` + answerColumns
+	slots          = `?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`
+)
+
+// seal is the last value of every row. SQLite cannot see damage to the last page of a long
+// row, but the seal is then wrong. A row of format 1 has only its date there, which zeros make 0.
+const seal = 0x5ea1ed01
+
+// migrations holds, for each format, the statements that make a table of the one before into it.
+// Only the schema changes, so a migration is as quick for a large cache as for a small one.
+var migrations = [version]string{
+	`CREATE TABLE %[1]s (
 		key BLOB PRIMARY KEY NOT NULL, model TEXT NOT NULL, kind TEXT NOT NULL, finish TEXT NOT NULL,
 		text TEXT NOT NULL, reasoning TEXT NOT NULL, vector BLOB,
-		input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, created INTEGER NOT NULL)`
-)
+		input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, created INTEGER NOT NULL);`,
+
+	`ALTER TABLE %[1]s ADD served TEXT NOT NULL DEFAULT '';
+	ALTER TABLE %[1]s ADD reason TEXT NOT NULL DEFAULT '';
+	ALTER TABLE %[1]s ADD cache_read_tokens INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE %[1]s ADD cache_write_tokens INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE %[1]s ADD prompt_cut INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE %[1]s ADD seal INTEGER NOT NULL DEFAULT ` + strconv.Itoa(seal) + `;`,
+}
+
+// migration returns the statements that bring a table from a format to today's. From 0, they create it.
+func migration(table string, from int) string {
+	return fmt.Sprintf(strings.Join(migrations[from:], "\n"), table)
+}
 
 // A database is one SQLite file of replies. It is safe for concurrent use.
 type database struct {
 	path     string
 	db       *sql.DB
 	get, put *sql.Stmt
+	rows     string // the table, or for a file of format 1 that is only read, a query that adds the later columns
 }
 
 // The ways to open a database.
 const (
-	toWrite = "mode=rwc"                      // beside other processes of this host
+	toWrite = "mode=rw"                       // beside other processes of this host
 	toRead  = "mode=rw&_pragma=query_only(1)" // the same
 
 	// These take no locks and keep no log, so they work on any file system.
@@ -85,39 +111,61 @@ func openDatabase(path, options string) (*database, error) {
 	return s, nil
 }
 
-// prepare checks the version before it writes anything.
-func (s *database) prepare(options string) (err error) {
-	var found int
-	if err := s.db.QueryRow(`PRAGMA user_version`).Scan(&found); err != nil {
+// prepare checks the version before it writes anything. A file that may be
+// written is migrated, and any other is read as it is.
+func (s *database) prepare(options string) error {
+	found, err := s.version(s.db.QueryRow)
+	if err != nil {
 		return err
 	}
-	switch {
-	case found > version:
-		return errNewer(s.path, found)
-	case found == 0 && options != toWrite && options != private:
-		return fs.ErrNotExist
-	case found == 0:
-		if err := s.create(options == toWrite); err != nil {
-			return err
-		}
-	}
-	if s.get, err = s.db.Prepare(`SELECT finish, text, reasoning, vector, input_tokens, output_tokens FROM replies WHERE key = ?`); err != nil {
-		return err
-	}
-	s.put, err = s.db.Prepare(`INSERT INTO replies (` + columns + `) VALUES (` + slots + `) ON CONFLICT (key) DO NOTHING`)
-	return err
-}
-
-func (s *database) create(withLog bool) error {
-	if withLog {
+	if options == toWrite {
 		if _, err := s.db.Exec(`PRAGMA journal_mode = WAL`); err != nil {
 			return err
 		}
 	}
-	return s.transact(func(tx *sql.Tx) error {
-		_, err := tx.Exec(fmt.Sprintf(`CREATE TABLE IF NOT EXISTS replies %s; PRAGMA user_version = %d`, layout, version))
+	s.rows = `replies`
+	switch {
+	case found == version:
+	case options == toWrite, options == private:
+		err = s.transact(s.migrate)
+	case found == 0:
+		err = fs.ErrNotExist
+	default:
+		s.rows = fmt.Sprintf(`(SELECT key, %s, '' AS served, '' AS reason, 0 AS cache_read_tokens, 0 AS cache_write_tokens,
+			0 AS prompt_cut, %d AS seal FROM replies)`, answerColumns1, seal)
+	}
+	if err != nil {
 		return err
-	})
+	}
+	if s.get, err = s.db.Prepare(`SELECT ` + answerColumns + ` FROM ` + s.rows + ` WHERE key = ?`); err != nil {
+		return err
+	}
+	if options == toWrite || options == private {
+		s.put, err = s.db.Prepare(`INSERT INTO replies (` + columns + `) VALUES (` + slots + `) ON CONFLICT (key) DO NOTHING`)
+	}
+	return err
+}
+
+// version returns the file's format, which is 0 if it is empty, and refuses a newer one.
+func (s *database) version(query func(string, ...any) *sql.Row) (found int, err error) {
+	err = query(`PRAGMA user_version`).Scan(&found)
+	switch {
+	case err == nil && found > version:
+		err = errNewer(s.path, found)
+	case err == nil && found < 0:
+		err = errDamaged
+	}
+	return found, err
+}
+
+// migrate reads the version again under the write lock, since another process may have come first.
+func (s *database) migrate(tx *sql.Tx) error {
+	found, err := s.version(tx.QueryRow)
+	if err != nil || found == version {
+		return err
+	}
+	_, err = tx.Exec(migration("replies", found) + fmt.Sprint(`PRAGMA user_version = `, version))
+	return err
 }
 
 // transact runs work in a transaction that holds the write lock.
@@ -142,10 +190,15 @@ func failure(doing, path string, err error) error {
 	switch {
 	case err == nil || fault.EndsRun(err):
 		return err
-	case hasCode(err, sqlite3.SQLITE_NOTADB), hasCode(err, sqlite3.SQLITE_CORRUPT):
-		return fault.Fatal(fmt.Errorf("the cache %s is damaged: %w: move it aside, or name another folder with --cache", path, err))
+	case isDamage(err):
+		return fault.Fatal(fmt.Errorf("the cache %s is damaged: %w", path, err))
 	}
 	return fault.Fatal(fmt.Errorf("%s the cache %s: %w", doing, path, err))
+}
+
+// cannotLock reports the error of a read-only folder, which has no room for the index of the write-ahead log.
+func cannotLock(err error) bool {
+	return hasCode(err, sqlite3.SQLITE_CANTOPEN) || hasCode(err, sqlite3.SQLITE_READONLY)
 }
 
 func hasCode(err error, code int) bool {

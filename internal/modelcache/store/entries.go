@@ -5,9 +5,12 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
+
+	"modernc.org/sqlite"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
@@ -33,65 +36,91 @@ func (s *database) find(keys []Key) ([]*endpoint.Answer, error) {
 }
 
 func read(get *sql.Stmt, key Key) (*endpoint.Answer, error) {
-	var a endpoint.Answer
-	var vector []byte
-	err := get.QueryRow(key[:]).Scan((*string)(&a.Finish), &a.Text, &a.Reasoning, &vector, &a.InputTokens, &a.OutputTokens)
-	if errors.Is(err, sql.ErrNoRows) {
+	var r answerRow
+	err := get.QueryRow(key[:]).Scan(r.targets()...)
+	_, fromSQLite := errors.AsType[*sqlite.Error](err)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
 		return nil, nil
+	case fromSQLite:
+		return nil, err
+	case err != nil: // a value is not of its column's kind
+		return nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
-	a.Vector = unpack(vector)
-	return &a, err
+	return r.answer()
+}
+
+// An answerRow takes the values of answerColumns.
+type answerRow struct {
+	endpoint.Answer
+	vector        []byte
+	created, seal int64
+}
+
+func (r *answerRow) targets() []any {
+	return []any{
+		(*string)(&r.Finish), &r.Text, &r.Reasoning, &r.vector, &r.InputTokens, &r.OutputTokens, &r.created,
+		&r.Served, &r.Reason, &r.CacheReadTokens, &r.CacheWriteTokens, &r.PromptCut, &r.seal,
+	}
+}
+
+// answer refuses a row whose end is damaged.
+func (r *answerRow) answer() (*endpoint.Answer, error) {
+	if r.seal != seal || r.created < 1 {
+		return nil, errDamaged
+	}
+	r.Vector, r.vector = unpack(r.vector), nil
+	return &r.Answer, nil
 }
 
 func (s *database) keep(groups [][]Entry) error {
-	return s.failure("writing to", s.transact(func(tx *sql.Tx) error { return s.write(tx, groups) }))
-}
-
-// refresh does nothing, since a reader sees each commit at once.
-func (s *database) refresh() error { return nil }
-
-func (s *database) view(work func(*database) error) error { return work(s) }
-
-func (s *database) edit(work func(*database) error) error { return work(s) }
-
-func (s *database) write(tx *sql.Tx, groups [][]Entry) error {
-	put, now := tx.Stmt(s.put), time.Now()
-	for _, entries := range groups {
-		for i := range entries {
-			added, err := affected(put.Exec(entries[i].row(now)...))
-			if err == nil && added == 0 {
-				err = s.reconcile(tx, &entries[i], now)
-			}
-			if err != nil {
-				return err
+	return s.failure("writing to", s.transact(func(tx *sql.Tx) error {
+		put, now := tx.Stmt(s.put), time.Now()
+		for _, entries := range groups {
+			for i := range entries {
+				if err := s.add(tx, put, &entries[i], now); err != nil {
+					return err
+				}
 			}
 		}
-	}
-	return nil
+		return nil
+	}))
 }
 
-// reconcile decides between an entry and the one that has its key already.
-func (s *database) reconcile(tx *sql.Tx, entry *Entry, now time.Time) error {
+// add stores an entry. If an earlier one with its key stands, the entry gets that answer.
+func (s *database) add(tx *sql.Tx, put *sql.Stmt, entry *Entry, created time.Time) error {
+	added, err := affected(put.Exec(entry.row(created)...))
+	if err != nil || added > 0 {
+		return err
+	}
 	first, err := read(tx.Stmt(s.get), entry.Key)
 	if err != nil {
 		return err
 	}
-	if !replaces(entry.Kind, first.Finish) {
+	if !entry.replaces(first) {
 		entry.Answer = *first
 		return nil
 	}
-	_, err = tx.Exec(`REPLACE INTO replies (`+columns+`) VALUES (`+slots+`)`, entry.row(now)...)
+	_, err = tx.Exec(`REPLACE INTO replies (`+columns+`) VALUES (`+slots+`)`, entry.row(created)...)
 	return err
 }
 
-// replaces reports whether an entry takes the place of an earlier one with its key.
-func replaces(kind endpoint.Kind, earlier endpoint.Finish) bool {
-	return earlier == endpoint.TooLong || kind == endpoint.Pin
+// replaces reports whether the entry takes the place of an earlier answer to its key, which may be nil.
+func (e *Entry) replaces(earlier *endpoint.Answer) bool {
+	return earlier == nil || Provisional(*earlier) || e.Kind == endpoint.Pin || e.PromptCut && !earlier.PromptCut
 }
+
+// Provisional reports whether an answer is a server's refusal of an input for
+// its length. That cost nothing, and a later answer takes its place.
+func Provisional(a endpoint.Answer) bool { return a.Finish == endpoint.TooLong && a.InputTokens == 0 }
 
 // row returns the entry's values in the order of columns.
 func (e *Entry) row(created time.Time) []any {
-	return []any{e.Key[:], e.Model, string(e.Kind), string(e.Finish), e.Text, e.Reasoning, pack(e.Vector), e.InputTokens, e.OutputTokens, created.Unix()}
+	return []any{
+		e.Key[:], e.Model, string(e.Kind),
+		string(e.Finish), e.Text, e.Reasoning, pack(e.Vector), e.InputTokens, e.OutputTokens, created.Unix(),
+		e.Served, e.Reason, e.CacheReadTokens, e.CacheWriteTokens, e.PromptCut, seal,
+	}
 }
 
 func affected(result sql.Result, err error) (int, error) {
@@ -133,11 +162,14 @@ func Check(kind endpoint.Kind, a endpoint.Answer) error {
 	default:
 		return errors.New("its finish is not a known one")
 	}
+	counts := []int{a.InputTokens, a.OutputTokens, a.CacheReadTokens, a.CacheWriteTokens}
 	switch {
 	case !slices.Contains([]endpoint.Kind{endpoint.Chat, endpoint.Embed, endpoint.Classify, endpoint.ClassifyPair, endpoint.Rerank, endpoint.Tag, endpoint.Pin}, kind):
 		return errors.New("its kind is not a known one")
-	case min(a.InputTokens, a.OutputTokens) < 0 || max(a.InputTokens, a.OutputTokens) > maxTokens:
+	case slices.Min(counts) < 0 || slices.Max(counts) > maxTokens || a.CacheReadTokens+a.CacheWriteTokens > a.InputTokens:
 		return errors.New("a token count is out of range")
+	case !oneLine(a.Served) || !oneLine(a.Reason):
+		return fmt.Errorf("its model's name and its finish reason must each be one line of at most %d bytes", maxIdentity)
 	case kind == endpoint.Embed && a.Finish == endpoint.Complete && len(a.Vector) == 0:
 		return errors.New("its vector is empty")
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -30,11 +29,12 @@ type draft struct {
 	journals     []*journal // as far as they are folded in
 }
 
-// newDraft gathers all the replies of the cache in dir, in a new folder under parent.
-func newDraft(dir, parent string) (d *draft, err error) {
+// newDraft gathers all the replies of the cache in dir, in a new folder under
+// parent. Its database is begun from the newest snapshot by begin.
+func newDraft(dir, parent string, begin func(*draft) (*snapshot, error)) (d *draft, err error) {
 	for range attempts {
 		d = &draft{dir: dir, scratch: atomicfile.Partial(filepath.Join(parent, "draft"))}
-		if err = d.gather(); err == nil {
+		if err = d.gather(begin); err == nil {
 			return d, nil
 		}
 		if d.discard(); fault.IsInput(err) {
@@ -44,27 +44,17 @@ func newDraft(dir, parent string) (d *draft, err error) {
 	return nil, failure("gathering", dir, err)
 }
 
-func (d *draft) gather() error {
+func (d *draft) gather(begin func(*draft) (*snapshot, error)) error {
 	found, err := list(d.dir)
 	if err != nil {
 		return err
 	}
-	base, err := openSnapshot(d.dir, found.generation)
-	if err != nil {
-		return err
-	}
-	defer base.close()
 	d.generation = found.generation
-	path := filepath.Join(d.scratch, databaseFile)
 	if err := os.Mkdir(d.scratch, 0o777); err != nil {
 		return err
 	}
-	if base.database != nil {
-		if err := copyDatabase(base.database.path, path); err != nil {
-			return err
-		}
-	}
-	if d.database, err = openDatabase(path, private); err != nil {
+	base, err := begin(d)
+	if err != nil {
 		return err
 	}
 	for _, name := range found.journals {
@@ -73,20 +63,45 @@ func (d *draft) gather() error {
 	return d.transact(d.fold)
 }
 
+// copySnapshot begins a draft as a copy of its snapshot, which it returns closed.
+func (d *draft) copySnapshot() (*snapshot, error) {
+	base, err := openSnapshot(d.dir, d.generation)
+	if err != nil {
+		return nil, err
+	}
+	defer base.close()
+	path := filepath.Join(d.scratch, databaseFile)
+	if base.database != nil {
+		if err := copyDatabase(base.database.path, path); err != nil {
+			return nil, err
+		}
+	}
+	d.database, err = openDatabase(path, private)
+	return base, err
+}
+
+// rebuildSnapshot is copySnapshot for a damaged one. If that has lost its note
+// of how far the journals are folded, they are read from their start.
+func (d *draft) rebuildSnapshot() (*snapshot, error) {
+	base, err := openSnapshot(d.dir, d.generation)
+	if err != nil {
+		base = &snapshot{dir: d.dir}
+	}
+	base.close()
+	d.database, err = rebuild(snapshotPath(d.dir, d.generation), filepath.Join(d.scratch, databaseFile))
+	return base, err
+}
+
 func copyDatabase(from, to string) error {
-	source, err := os.Open(from)
+	if err := copyFile(from, to); err != nil {
+		return err
+	}
+	target, err := os.OpenFile(to, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	defer source.Close()
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	if _, err = io.Copy(target, source); err == nil {
-		// These bytes of SQLite's header say that the file has no write-ahead log, which needs locks.
-		_, err = target.WriteAt([]byte{1, 1}, 18)
-	}
+	// These bytes of SQLite's header say that the file has no write-ahead log, which needs locks.
+	_, err = target.WriteAt([]byte{1, 1}, 18)
 	return errors.Join(err, target.Close())
 }
 
@@ -96,13 +111,7 @@ func (d *draft) fold(tx *sql.Tx) error {
 	}
 	put := tx.Stmt(d.put)
 	for _, j := range d.journals {
-		err := j.scan(func(entry Entry, created time.Time, _ span) error {
-			added, err := affected(put.Exec(entry.row(created)...))
-			if err == nil && added == 0 {
-				err = d.reconcile(tx, &entry, created)
-			}
-			return err
-		})
+		err := j.scan(func(entry Entry, created time.Time, _ span) error { return d.add(tx, put, &entry, created) })
 		if err == nil {
 			_, err = tx.Exec(`INSERT INTO folded VALUES (?, ?)`, filepath.Base(j.path), j.read)
 		}
@@ -155,12 +164,12 @@ func flush(path string) error {
 // clearAway removes what the published draft makes needless. What it fails to
 // remove does no harm, and the next fold tries again.
 func (d *draft) clearAway() {
-	rested := func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && time.Since(info.ModTime()) > abandoned
-	}
 	for _, j := range d.journals {
-		if j.ended || rested(j.path) && j.scan(func(Entry, time.Time, span) error { return errOvertaken }) == nil {
+		switch {
+		case !j.ended && (!rested(j.path) || j.scan(func(Entry, time.Time, span) error { return errOvertaken }) != nil):
+		case j.damaged:
+			_ = os.Rename(j.path, keptPath(d.dir, filepath.Base(j.path)))
+		default:
 			_ = os.Remove(j.path)
 		}
 	}
@@ -186,7 +195,7 @@ func rewrite(dir string, work func(*database) error) error {
 }
 
 func rewriteClaimed(dir string, work func(*database) error) error {
-	d, err := newDraft(dir, filepath.Join(dir, sharedFolder))
+	d, err := newDraft(dir, filepath.Join(dir, sharedFolder), (*draft).copySnapshot)
 	if err != nil {
 		return err
 	}

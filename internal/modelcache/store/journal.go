@@ -19,10 +19,11 @@ import (
 // any other may read. An empty line ends it. One that lacks it is still being
 // written, or is a killed process's.
 type journal struct {
-	path  string
-	read  int64 // the length of the lines that have been seen
-	ended bool
-	file  *os.File // from which entries are fetched; nil until there is one
+	path    string
+	read    int64 // the length of the lines that have been seen
+	ended   bool
+	damaged bool     // lines have been passed over
+	file    *os.File // from which entries are fetched; nil until there is one
 }
 
 // A writer starts a new journal after a rest of longestRest, so a journal that
@@ -67,8 +68,12 @@ func (j *journal) scan(each func(Entry, time.Time, span) error) error {
 	lines := bufio.NewReader(io.NewSectionReader(file, j.read, 1<<62))
 	for {
 		text, err := lines.ReadBytes('\n')
+		zeroed := bytes.IndexByte(text, 0) >= 0
 		switch {
-		case errors.Is(err, io.EOF), bytes.IndexByte(text, 0) >= 0:
+		case zeroed && err == nil && finished(file):
+			j.damaged, j.read = true, j.read+int64(len(text))
+			continue
+		case errors.Is(err, io.EOF), zeroed:
 			// A line is on its way, or its writer died. Parts may arrive out of order, with zeros between.
 			return nil
 		case err != nil:
@@ -86,6 +91,22 @@ func (j *journal) scan(each func(Entry, time.Time, span) error) error {
 		}
 		j.read += int64(len(text))
 	}
+}
+
+// finished reports whether a journal has no writer, so that zeros in it will never be filled in.
+func finished(file *os.File) bool {
+	var end [2]byte
+	info, err := file.Stat()
+	if err == nil {
+		_, err = file.ReadAt(end[:], info.Size()-int64(len(end)))
+	}
+	return err == nil && string(end[:]) == "\n\n" || rested(file.Name())
+}
+
+// rested reports whether nothing has written to a file for so long that nothing will.
+func rested(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && time.Since(info.ModTime()) > abandoned
 }
 
 // fetch reads the entry at a place that scan gave.
@@ -121,8 +142,7 @@ func (w *journalWriter) append(entries []*Entry) (err error) {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	for _, e := range entries {
-		l := line{e.Key.String(), e.Model, e.Kind, e.Finish, e.Text, e.Reasoning, pack(e.Vector), e.InputTokens, e.OutputTokens}
-		if err := encoder.Encode(record{l, now.Unix()}); err != nil {
+		if err := encoder.Encode(record{e.line(), now.Unix()}); err != nil {
 			return err
 		}
 	}

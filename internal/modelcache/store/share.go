@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -29,59 +28,68 @@ const (
 // upkeep is the claim of the process that is rewriting the cache.
 const upkeep = "upkeep"
 
-func isShared(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, sharedFolder, formatFile))
-	return err == nil
-}
+func isShared(dir string) bool { return exists(filepath.Join(dir, sharedFolder, formatFile)) }
 
-func checkFormat(dir string) error {
+// readFormat returns the format of a shared cache, and refuses a newer one.
+func readFormat(dir string) (int, error) {
 	path := filepath.Join(dir, sharedFolder, formatFile)
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return failure("opening", path, err)
+		return 0, failure("opening", path, err)
 	}
-	switch found, err := strconv.Atoi(strings.TrimSpace(string(text))); {
+	found, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	switch {
 	case err != nil:
-		return fault.Fatal(fmt.Errorf("the cache %s is damaged: it should hold the number of a format", path))
+		return 0, fault.Fatal(fmt.Errorf("the cache %s is damaged: it should hold the number of a format", path))
 	case found > version:
-		return errNewer(dir, found)
+		return 0, errNewer(dir, found)
 	}
-	return nil
+	return found, nil
 }
 
 func upkeepClaims(dir string) *claims.File {
 	return claims.New(filepath.Join(dir, sharedFolder, upkeepFile))
 }
 
-// Share gives the cache in dir the shared form, for good. Its database stays
-// where it is, as the first snapshot.
-func Share(dir string) error {
-	if err := CheckVersion(dir); err != nil || isShared(dir) {
+// Share gives the cache in dir the shared form of today's format, for good. Its
+// database stays where it is, as the first snapshot. Snapshots and journals of
+// an earlier format are read as they are, until they are next folded.
+func Share(dir string, notify func(string)) error {
+	if err := CheckVersion(dir); err != nil {
 		return err
+	}
+	if found, _ := readFormat(dir); found == version {
+		return nil
 	}
 	held := upkeepClaims(dir)
 	defer held.Close()
-	if err := held.Wait(context.Background(), upkeep); err != nil || isShared(dir) {
+	if err := held.Wait(context.Background(), upkeep); err != nil {
 		return err
 	}
-	if err := dropLog(filepath.Join(dir, databaseFile)); err != nil {
-		return err
+	if !isShared(dir) {
+		if err := dropLog(dir, notify); err != nil {
+			return err
+		}
 	}
 	return failure("sharing", dir, atomicfile.WriteFile(filepath.Join(dir, sharedFolder, formatFile), fmt.Appendln(nil, version)))
 }
 
-// dropLog moves into a database the write-ahead log that a killed run has left.
-func dropLog(path string) error {
-	if _, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) {
+// dropLog moves into the database what a killed run has left beside it: a write-ahead log, or half a salvage.
+func dropLog(dir string, notify func(string)) error {
+	if !exists(filepath.Join(dir, databaseFile+logSuffix)) && !exists(filepath.Join(dir, salvagingFile)) {
 		return nil
 	}
-	d, err := openDatabase(path, toWrite)
+	s, err := newStore(&oneHost{dir: dir, options: toWrite}, notify)
 	if err != nil {
 		return err
 	}
-	if _, err = d.db.Exec(`PRAGMA journal_mode = DELETE`); hasCode(err, sqlite3.SQLITE_BUSY) {
+	err = s.edit(func(d *database) error {
+		_, err := d.db.Exec(`PRAGMA journal_mode = DELETE`)
+		return err
+	})
+	if hasCode(err, sqlite3.SQLITE_BUSY) {
 		err = fault.Inputf("the cache %s must change its form before several hosts can use it, and another process has it open: "+
-			"wait for that one to end, or name another folder with --cache", filepath.Dir(path))
+			"wait for that one to end, or name another folder with --cache", dir)
 	}
-	return errors.Join(d.failure("sharing", err), d.close())
+	return errors.Join(failure("sharing", dir, err), s.Close())
 }

@@ -44,12 +44,26 @@ type line struct {
 	Vector       []byte          `json:"vector,omitempty"`
 	InputTokens  int             `json:"input_tokens"`
 	OutputTokens int             `json:"output_tokens"`
+
+	// Format 1 has none of these.
+	Served           string `json:"served,omitempty"`
+	Reason           string `json:"reason,omitempty"`
+	CacheReadTokens  int    `json:"cache_read_tokens,omitempty"`
+	CacheWriteTokens int    `json:"cache_write_tokens,omitempty"`
+	PromptCut        bool   `json:"prompt_cut,omitempty"`
+}
+
+func (e *Entry) line() line {
+	return line{
+		e.Key.String(), e.Model, e.Kind, e.Finish, e.Text, e.Reasoning, pack(e.Vector), e.InputTokens, e.OutputTokens,
+		e.Served, e.Reason, e.CacheReadTokens, e.CacheWriteTokens, e.PromptCut,
+	}
 }
 
 // Export writes as JSON Lines, in key order, the entries whose keys are wanted,
 // and the pins without which they could not be found.
 func (s *Store) Export(w io.Writer, wanted func(Key) bool) (n int, err error) {
-	err = s.replies.view(func(d *database) (err error) {
+	err = s.view(func(d *database) (err error) {
 		n, err = d.export(w, wanted)
 		return err
 	})
@@ -71,7 +85,7 @@ func (s *database) export(w io.Writer, wanted func(Key) bool) (int, error) {
 		return 0, s.failure("reading", err)
 	}
 	keys = slices.DeleteFunc(keys, func(key Key) bool { return !wanted(key) && !pins[key] })
-	get, err := tx.Prepare(`SELECT model, kind, finish, text, reasoning, vector, input_tokens, output_tokens FROM replies WHERE key = ?`)
+	get, err := tx.Prepare(`SELECT model, kind, ` + answerColumns + ` FROM replies WHERE key = ?`)
 	if err != nil {
 		return 0, s.failure("reading", err)
 	}
@@ -83,10 +97,14 @@ func (s *database) export(w io.Writer, wanted func(Key) bool) (int, error) {
 		return 0, err
 	}
 	for _, key := range keys {
-		l := line{Key: key.String()}
-		if err := get.QueryRow(key[:]).Scan(&l.Model, &l.Kind, &l.Finish, &l.Text, &l.Reasoning, &l.Vector, &l.InputTokens, &l.OutputTokens); err != nil {
+		entry := Entry{Key: key}
+		var r answerRow
+		if err := get.QueryRow(key[:]).Scan(append([]any{&entry.Model, &entry.Kind}, r.targets()...)...); err != nil {
 			return 0, s.failure("reading", err)
 		}
+		entry.Answer = r.Answer
+		l := entry.line()
+		l.Vector = r.vector
 		if err := encoder.Encode(l); err != nil {
 			return 0, err
 		}
@@ -114,7 +132,7 @@ func allKeys(tx *sql.Tx) ([]Key, error) {
 // Import adds the entries of an export whose keys are new, and counts the rest
 // as kept.
 func (s *Store) Import(r io.Reader) (added, kept int, err error) {
-	err = s.replies.edit(func(d *database) (err error) {
+	err = s.edit(func(d *database) (err error) {
 		added, kept, err = d.admit(r)
 		return err
 	})
@@ -130,7 +148,7 @@ func (s *database) admit(r io.Reader) (added, kept int, err error) {
 		return 0, 0, s.failure("writing to", err)
 	}
 	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, `CREATE TEMP TABLE incoming `+layout); err != nil {
+	if _, err := conn.ExecContext(ctx, migration("temp.incoming", 0)); err != nil {
 		return 0, 0, s.failure("writing to", err)
 	}
 	defer func() { _, _ = conn.ExecContext(ctx, `DROP TABLE temp.incoming`) }()
@@ -235,6 +253,7 @@ func (l line) entry() (Entry, error) {
 	entry := Entry{key, l.Model, l.Kind, endpoint.Answer{
 		Finish: l.Finish, Text: l.Text, Reasoning: l.Reasoning, Vector: unpack(l.Vector),
 		InputTokens: l.InputTokens, OutputTokens: l.OutputTokens,
+		Served: l.Served, Reason: l.Reason, CacheReadTokens: l.CacheReadTokens, CacheWriteTokens: l.CacheWriteTokens, PromptCut: l.PromptCut,
 	}}
 	if len(l.Vector)%4 != 0 {
 		return Entry{}, fault.Inputf("its vector is not a whole number of 32-bit floats")
@@ -247,8 +266,12 @@ func (l line) entry() (Entry, error) {
 
 // CheckIdentity returns an error for an identity that is unfit to print.
 func CheckIdentity(identity string) error {
-	if identity == "" || len(identity) > maxIdentity || strings.ContainsFunc(identity, unicode.IsControl) {
+	if identity == "" || !oneLine(identity) {
 		return fmt.Errorf("a model's name or identity must be one line of 1 to %d bytes", maxIdentity)
 	}
 	return nil
+}
+
+func oneLine(text string) bool {
+	return len(text) <= maxIdentity && !strings.ContainsFunc(text, unicode.IsControl)
 }

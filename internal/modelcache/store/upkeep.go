@@ -20,21 +20,22 @@ type Group struct {
 // A Filter selects the entries that meet all of its conditions.
 type Filter struct {
 	Model  string
+	Served string
 	Before time.Time
 	Failed bool
 }
 
 // failed holds for an entry that is no usable answer.
-const failed = `finish NOT IN ('', '` + string(endpoint.Shortened) + `')`
+const failed = `(prompt_cut OR finish NOT IN ('', '` + string(endpoint.Shortened) + `'))`
 
 func (f Filter) where() (string, []any) {
-	return ` WHERE (? = '' OR model = ?) AND (? OR created < ?) AND (NOT ? OR ` + failed + `)`,
-		[]any{f.Model, f.Model, f.Before.IsZero(), f.Before.Unix(), f.Failed}
+	return ` WHERE (? = '' OR model = ?) AND (? = '' OR served = ?) AND (? OR created < ?) AND (NOT ? OR ` + failed + `)`,
+		[]any{f.Model, f.Model, f.Served, f.Served, f.Before.IsZero(), f.Before.Unix(), f.Failed}
 }
 
 // Groups sums the selected entries, in order of model and kind.
 func (s *Store) Groups(filter Filter) (groups []Group, err error) {
-	err = s.replies.view(func(d *database) (err error) {
+	err = s.view(func(d *database) (err error) {
 		groups, err = d.groups(filter)
 		return err
 	})
@@ -65,7 +66,7 @@ func (s *database) groups(filter Filter) ([]Group, error) {
 
 // Delete removes the selected entries and gives their space back.
 func (s *Store) Delete(filter Filter) (n int, err error) {
-	err = s.replies.edit(func(d *database) (err error) {
+	err = s.edit(func(d *database) (err error) {
 		n, err = d.delete(filter)
 		return err
 	})

@@ -14,6 +14,9 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
+// defaultCap is the cap on a reply without max_tokens.
+const defaultCap = 512
+
 // Keys returns the keys of a local model.
 func Keys() []settings.Key {
 	return []settings.Key{
@@ -66,12 +69,13 @@ func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
 	truncating.Truncate = true
 	e := endpoint.Endpoint{
 		Chat: func(request endpoint.ChatRequest) (any, error) {
-			request.Schema, request.MaxTokens = nil, cmp.Or(request.MaxTokens, 512)
+			request.Schema, request.MaxTokens = nil, cmp.Or(request.MaxTokens, defaultCap)
 			return body{optionsOf(spec), &request}, nil
 		},
-		SchemaIn: func(any) json.RawMessage { return nil },
-		Embed:    func(string) (any, error) { return body{options: optionsOf(spec)}, nil },
-		Task:     func(endpoint.Kind) (any, error) { return body{options: optionsOf(spec)}, nil },
+		DefaultCap: defaultCap,
+		SchemaIn:   func(any) json.RawMessage { return nil },
+		Embed:      func(string) (any, error) { return body{options: optionsOf(spec)}, nil },
+		Task:       func(endpoint.Kind) (any, error) { return body{options: optionsOf(spec)}, nil },
 		Local: &endpoint.Local{
 			NewEngine:  newEngine,
 			Truncating: body{options: truncating},

@@ -88,6 +88,7 @@ type caller struct {
 // A reply has the fields of both routes.
 type reply struct {
 	Message      struct{ Content, Thinking string }
+	Model        string
 	Done         bool
 	DoneReason   string `json:"done_reason"`
 	Embeddings   [][]float32
@@ -116,13 +117,16 @@ func (c *caller) Call(ctx context.Context, request endpoint.Request) (endpoint.R
 	if request.Kind == endpoint.Embed {
 		response := endpoint.Response{BatchTokens: r.InputTokens}
 		for _, vector := range r.Embeddings {
-			response.Answers = append(response.Answers, endpoint.Answer{Vector: vector})
+			response.Answers = append(response.Answers, endpoint.Answer{Vector: vector, Served: r.Model})
 		}
 		return response, nil
 	}
-	answer := endpoint.Answer{Text: r.Message.Content, Reasoning: r.Message.Thinking, InputTokens: r.InputTokens, OutputTokens: r.OutputTokens}
-	if r.DoneReason == "length" {
-		answer.Finish = endpoint.CutOff
+	answer, err := endpoint.Answer{
+		Text: r.Message.Content, Reasoning: r.Message.Thinking, Served: r.Model,
+		InputTokens: r.InputTokens, OutputTokens: r.OutputTokens,
+	}.Ended(r.DoneReason)
+	if err != nil {
+		return endpoint.Response{}, web.Malformed(err)
 	}
 	return endpoint.Response{Answers: []endpoint.Answer{answer}}, nil
 }

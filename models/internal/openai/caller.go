@@ -78,32 +78,19 @@ func (c *caller) chat(ctx context.Context, x *exchange) (endpoint.Response, erro
 	if len(reply.Choices) == 0 {
 		return endpoint.Response{}, errors.New("it has no choices")
 	}
-	choice, usage := reply.Choices[0], reply.Usage
+	choice := reply.Choices[0]
 	text, refused, err := content(choice.Message.Content)
 	if err != nil {
 		return endpoint.Response{}, err
 	}
-	answer := endpoint.Answer{
-		Text:        text,
-		Reasoning:   cmp.Or(note(choice.Message.ReasoningContent), note(choice.Message.Reasoning)),
-		InputTokens: int(usage.Prompt),
-		// Gemini bills thinking as output, but counts it only in the total.
-		OutputTokens: int(max(usage.Completion, usage.Total-usage.Prompt)),
-	}
-	if refused {
+	answer := reply.Usage.counted()
+	answer.Text, answer.Served = cmp.Or(note(choice.Message.Refusal), text), note(reply.Model)
+	answer.Reasoning = cmp.Or(note(choice.Message.ReasoningContent), note(choice.Message.Reasoning))
+	if refused || note(choice.Message.Refusal) != "" {
 		answer.Finish = endpoint.Refused
 	}
-	switch reason := note(choice.FinishReason); {
-	case reason == "error", reason == "abort":
-		return endpoint.Response{}, fmt.Errorf("its finish reason is %q", reason)
-	case reason == "content_filter":
-		answer.Finish = endpoint.Filtered
-	case note(choice.Message.Refusal) != "":
-		answer.Finish, answer.Text = endpoint.Refused, note(choice.Message.Refusal)
-	case reason == "length":
-		answer.Finish = endpoint.CutOff
-	}
-	return endpoint.Response{Answers: []endpoint.Answer{answer}}, nil
+	answer, err = answer.Ended(note(choice.FinishReason))
+	return endpoint.Response{Answers: []endpoint.Answer{answer}}, err
 }
 
 func (c *caller) embed(ctx context.Context, x *exchange) (endpoint.Response, error) {
@@ -122,7 +109,7 @@ func (c *caller) embed(ctx context.Context, x *exchange) (endpoint.Response, err
 		if indexed && int(embedding.Index) != i {
 			return endpoint.Response{}, fmt.Errorf("it does not have exactly one vector with index %d", min(i, int(embedding.Index)))
 		}
-		response.Answers = append(response.Answers, endpoint.Answer{Vector: embedding.Embedding})
+		response.Answers = append(response.Answers, endpoint.Answer{Vector: embedding.Embedding, Served: note(reply.Model)})
 	}
 	return response, nil
 }

@@ -81,7 +81,7 @@ func describe(spec *settings.Spec, hosted bool, configure func(key string) goope
 		return endpoint.Endpoint{}, err
 	}
 	return endpoint.Endpoint{
-		Chat: d.chat, Embed: d.embed, Caveat: d.caveat(),
+		Chat: d.chat, Embed: d.embed, Caveat: d.caveat(), Unbounded: d.unbounded(),
 		SchemaIn: web.SchemaAt("response_format", "json_schema", "schema"),
 		MaxTexts: 2048, MaxTokens: 300_000,
 		Connect: func(key string) (endpoint.Caller, error) {

@@ -13,6 +13,7 @@ import (
 // that are read, and are strict only about the answer itself.
 
 type chatReply struct {
+	Model   any
 	Choices []struct {
 		FinishReason any `json:"finish_reason"`
 		Message      struct {
@@ -26,6 +27,7 @@ type chatReply struct {
 }
 
 type embedReply struct {
+	Model any
 	Data  []embedding
 	Usage usage
 }
@@ -75,18 +77,5 @@ func (c *count) UnmarshalJSON(data []byte) error {
 	if x, err := strconv.ParseFloat(strings.Trim(string(data), `"`), 64); err == nil && x >= 0 && x < 1<<30 {
 		*c = count(x)
 	}
-	return nil
-}
-
-// A usage is left at zero if it is no object, and the tokens are then estimated.
-type usage struct {
-	Prompt     count `json:"prompt_tokens"`
-	Completion count `json:"completion_tokens"`
-	Total      count `json:"total_tokens"`
-}
-
-func (u *usage) UnmarshalJSON(data []byte) error {
-	type fields usage
-	_ = json.Unmarshal(data, (*fields)(u))
 	return nil
 }

@@ -71,6 +71,20 @@ func (d *dialect) caveat() string {
 	return ""
 }
 
+// unbounded names a field of extra_body that some server takes in place of the cap,
+// or that has it bill further replies, a predicted one or the work of its own tools.
+func (d *dialect) unbounded() string {
+	for _, name := range []string{
+		"n_predict", "max_new_tokens", "max_output_tokens", "n_cmpl", "best_of", "use_beam_search",
+		"prediction", "tools", "web_search_options", "search_parameters", "plugins",
+	} {
+		if _, ok := d.extra[name]; ok {
+			return "extra_body." + name
+		}
+	}
+	return ""
+}
+
 func (d *dialect) chat(request endpoint.ChatRequest) (any, error) {
 	body := map[string]any{"messages": request.Messages}
 	if !d.fixed {

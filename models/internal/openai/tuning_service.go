@@ -94,7 +94,7 @@ func (s *service) exchange(ctx context.Context, route string, query url.Values, 
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(received, reply); err != nil {
+	if err := json.Unmarshal([]byte(secret.FromReply(string(received), s.key)), reply); err != nil {
 		return &endpoint.Error{Message: fmt.Sprintf("the server's reply is cut short or malformed: %v", err)}
 	}
 	return nil

@@ -5,18 +5,16 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models/endpoint"
-	"github.com/claimgrid/claimgrid/trace"
 )
-
-// longReply is the length in tokens set aside for a reply that has no cap.
-const longReply = 4096
 
 // A Budget limits what a run spends on all its models. Each attempt sets aside
 // the most that it can cost before it is sent, and settles when it ends.
 type Budget struct {
-	limit  float64
-	notify func(string)
+	limit     float64
+	notify    func(string)
+	committed func(amount float64) error
 
 	mu        sync.Mutex
 	spent     float64
@@ -24,44 +22,24 @@ type Budget struct {
 	inFlight  int
 	settled   chan struct{} // closed and replaced when a call ends
 	exhausted *Stop
+	told      map[string]bool // the refusals that have been announced
 }
 
-// NewBudget returns a Budget that calls notify when it runs out.
-func NewBudget(limit float64, notify func(string)) *Budget {
-	return &Budget{limit: limit, notify: notify, settled: make(chan struct{})}
-}
-
-// An account is what has been learnt of how one model is billed.
-type account struct {
-	prices   Prices
-	ledger   *Ledger
-	inFlight int
-	billed   bool // a reply has shown how the server counts
-	excess   int  // the most by which it has counted above the estimate of an input
-	longest  int  // its longest reply
-}
-
-// quote returns the most that a job can cost, and what it is likely to. They
-// differ only for a chat without a cap.
-func (a *account) quote(job Job) (most, likely trace.Usage) {
-	input := job.inputTokens() + a.excess
-	if job.Kind == endpoint.Chat && job.MaxOutput == 0 {
-		output := 2 * a.longest
-		if !a.billed {
-			output = typicalReply
-		}
-		return a.usage(input, max(longReply, output)), a.usage(input, output)
+// NewBudget returns a Budget that calls notify when it runs out or refuses a model.
+// If committed is not nil, it is told each change in the sum that is spent or set aside.
+func NewBudget(limit float64, notify func(string), committed func(amount float64) error) *Budget {
+	if committed == nil {
+		committed = func(float64) error { return nil }
 	}
-	most = a.usage(input, max(job.MaxOutput, a.longest))
-	return most, most
+	return &Budget{limit: limit, notify: notify, committed: committed, settled: make(chan struct{}), told: map[string]bool{}}
 }
 
-// Charge returns the wrapper for a model with the given prices, which enters
-// each attempt in the ledger. A nil Budget stops nothing, and none stops a free model.
-func (b *Budget) Charge(prices Prices, ledger *Ledger) Wrapper {
+// Charge returns the wrapper for a model that is billed on the given terms, which
+// enters each attempt in the ledger. A nil Budget stops nothing, and none stops a free model.
+func (b *Budget) Charge(terms Terms, ledger *Ledger) Wrapper {
 	return func(next Sender) Sender {
-		a := &account{prices: prices, ledger: ledger}
-		if b == nil || prices == (Prices{}) {
+		a := &account{Terms: terms, ledger: ledger, budgeted: b != nil && !terms.Prices.allZero()}
+		if !a.budgeted {
 			return a.unlimited(next)
 		}
 		return func(ctx context.Context, job Job) ([]Result, error) {
@@ -76,25 +54,31 @@ func (b *Budget) Charge(prices Prices, ledger *Ledger) Wrapper {
 	}
 }
 
-// reserve waits until the job fits beside the calls in flight, and stops the
-// run's spending if it does not fit alone. A model's first call goes by itself,
+// reserve waits until the job's worst case fits beside the calls in flight, and stops
+// the run's spending if it does not fit alone. A model's first call goes by itself,
 // in case the server bills tokens that the request does not show.
 func (b *Budget) reserve(ctx context.Context, a *account, job Job) (float64, error) {
+	shown := job.mostInputTokens()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for b.exhausted == nil {
-		most, likely := a.quote(job)
-		left := b.limit - b.spent - b.reserved
+		if cause := a.unbounded(job); cause != "" {
+			return 0, b.refuse(job, cause)
+		}
+		most := a.worstCase(job, shown).Cost
 		switch {
-		case most.Cost <= left && (a.billed || a.inFlight == 0), likely.Cost <= left && b.inFlight == 0:
-			b.reserved += most.Cost
+		case most <= b.limit-b.spent-b.reserved && (a.answered || a.inFlight == 0):
+			if err := b.committed(b.spent + b.reserved + most); err != nil {
+				return 0, fault.Fatal(err)
+			}
+			b.reserved += most
 			b.inFlight++
 			a.inFlight++
-			return most.Cost, nil
+			return most, nil
 		case b.inFlight == 0:
 			b.exhausted = &Stop{fmt.Sprintf("the budget of %g does not cover another call", b.limit)}
-			b.notify(fmt.Sprintf("the budget of %g is reached: %.4g is spent, and the next call to model %q could cost %.4g. Stored replies are kept, and a rerun makes the remaining calls",
-				b.limit, b.spent, job.Model, likely.Cost))
+			b.notify(fmt.Sprintf("the budget of %g is reached: %.4g is spent, and the next call to model %q could cost %.4g. "+
+				"Stored replies are kept, and a rerun makes the remaining calls", b.limit, b.spent, job.Model, most))
 		default:
 			if err := b.await(ctx); err != nil {
 				return 0, err
@@ -102,6 +86,33 @@ func (b *Budget) reserve(ctx context.Context, a *account, job Job) (float64, err
 		}
 	}
 	return 0, b.exhausted
+}
+
+// unbounded says why the job has no worst case, and what to do. It returns "" if it has one.
+func (a *account) unbounded(job Job) string {
+	const spare = 8 // some servers count the tokens that end a reply on top of the cap
+	switch limit := a.capOf(job); {
+	case job.Kind != endpoint.Chat:
+	case a.Unbounded != "":
+		return fmt.Sprintf("with %s, max_tokens does not bound the cost of a call: remove that setting, or run without --budget", a.Unbounded)
+	case a.Prices.Output == 0:
+	case limit == 0:
+		return "a reply has no cap, so its cost has no bound: set max_tokens in the model's table. " +
+			"The cap is a part of a request, so replies that were stored without it are then asked for again"
+	case a.longest > limit+spare:
+		return fmt.Sprintf("the server billed %d tokens for a reply although max_tokens is %d: "+
+			"see whether it needs another max_tokens_field, or run without --budget", a.longest, limit)
+	}
+	return ""
+}
+
+func (b *Budget) refuse(job Job, cause string) error {
+	stop := &Stop{"under a budget it makes no calls, because " + cause}
+	if message := fmt.Sprintf("model %q is stopped: %v", job.Model, stop); !b.told[message] {
+		b.told[message] = true
+		b.notify(message)
+	}
+	return stop
 }
 
 // await lets go of the lock until a call ends.
@@ -121,11 +132,13 @@ func (b *Budget) settle(a *account, job Job, reserved float64, results []Result,
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.spent += a.bill(job, results, err)
+	b.reserved -= reserved
 	a.inFlight--
 	b.inFlight--
-	if b.reserved -= reserved; b.inFlight == 0 {
+	if b.inFlight == 0 {
 		b.reserved = 0 // drop the rounding errors
 	}
+	_ = b.committed(b.spent + b.reserved) // the reply must still be stored, and the next call fails in its turn
 	close(b.settled)
 	b.settled = make(chan struct{})
 }

@@ -20,6 +20,7 @@ import (
 type Cache struct {
 	dir     string
 	offline bool
+	notify  func(string)
 
 	opening sync.Once
 	store   *store.Store // nil if an offline run has none
@@ -33,22 +34,22 @@ type Cache struct {
 	missed  map[[8]byte]struct{} // the starts of the keys that an offline run has lacked
 }
 
-// NewCache returns the cache in dir. Offline, it is only read.
-func NewCache(dir string, offline bool) *Cache {
-	return &Cache{dir: dir, offline: offline, claims: claims.New(filepath.Join(dir, "replies.claims"))}
+// NewCache returns the cache in dir, which tells notify if it has to be salvaged. Offline, no reply is stored.
+func NewCache(dir string, offline bool, notify func(string)) *Cache {
+	return &Cache{dir: dir, offline: offline, notify: notify, claims: claims.New(filepath.Join(dir, "replies.claims"))}
 }
 
 func (c *Cache) open() {
 	if !c.offline {
-		c.store, c.err = store.Open(c.dir)
-	} else if c.store, c.err = store.OpenToRead(c.dir); errors.Is(c.err, fs.ErrNotExist) {
+		c.store, c.err = store.Open(c.dir, c.notify)
+	} else if c.store, c.err = store.OpenToRead(c.dir, c.notify); errors.Is(c.err, fs.ErrNotExist) {
 		c.err = nil
 	}
 }
 
 // Lookup answers the inputs that are stored and passes on the others.
 //
-// An input found too long is passed on too, unless the run is offline: that
+// An input refused as too long is passed on too, unless the run is offline: that
 // verdict cost nothing, and the server may have been given a larger window since.
 func (c *Cache) Lookup(next Sender) Sender {
 	return func(ctx context.Context, job Job) ([]Result, error) {
@@ -72,10 +73,10 @@ func (c *Cache) Lookup(next Sender) Sender {
 		results := make([]Result, len(keys))
 		var misses []int
 		for i, answer := range stored {
-			if answer == nil || answer.Finish == endpoint.TooLong && !c.offline && !job.FixedWindow {
+			if answer == nil || store.Provisional(*answer) && !c.offline && !job.FixedWindow {
 				misses = append(misses, i)
 			} else {
-				results[i] = Result{Answer: *answer, Origin: trace.Cache}
+				results[i] = Result{Answer: *answer, Origin: trace.Cache, Err: c.markIfCut(job, keys[i], *answer)}
 			}
 		}
 		if len(misses) > 0 {
@@ -85,6 +86,15 @@ func (c *Cache) Lookup(next Sender) Sender {
 		}
 		return results, nil
 	}
+}
+
+// markIfCut marks a reply that was stored before its prompt was known to be cut, so that it can be pruned as failed.
+func (c *Cache) markIfCut(job Job, key store.Key, answer endpoint.Answer) error {
+	if c.offline || answer.PromptCut || !job.ShowsCut(answer) {
+		return nil
+	}
+	answer.PromptCut = true
+	return c.store.Put([]store.Entry{{Key: key, Model: job.Identity, Kind: job.Kind, Answer: answer}})
 }
 
 // Record commits a model's answers before it returns them. Once a write has

@@ -9,33 +9,27 @@ import (
 
 // Claim does for the processes that share a cache what a Merger does within
 // one: an input is sent by the first to ask, and the others wait for it to be
-// stored. It goes inside the Merger and outside a Lookup.
-//
-// Unless always is set, it acts only on a cache that has the shared form.
-func (c *Cache) Claim(always bool) Wrapper {
-	return func(next Sender) Sender {
-		return func(ctx context.Context, job Job) ([]Result, error) {
-			if !always && !c.store.Shared() {
-				return next(ctx, job)
-			}
-			results, waiting := make([]Result, len(job.Inputs)), make([]int, len(job.Inputs))
-			for i := range waiting {
-				waiting[i] = i
-			}
-			// No claim is held during a wait for another, so processes cannot block each other for good.
-			for len(waiting) > 0 {
-				if err := c.claims.Wait(ctx, claimName(job.Inputs[waiting[0]])); err != nil {
-					return nil, err
-				}
-				own, others := claimAll(c.claims, job, waiting[1:])
-				own = slices.Insert(own, 0, waiting[0])
-				if err := c.sendClaimed(ctx, next, job, own, results); err != nil {
-					return nil, err
-				}
-				waiting = others
-			}
-			return results, nil
+// stored. It goes outside a Lookup, and inside Gather, which so bounds the claims
+// held at once: the system takes longer over each the more there are.
+func (c *Cache) Claim(next Sender) Sender {
+	return func(ctx context.Context, job Job) ([]Result, error) {
+		results, waiting := make([]Result, len(job.Inputs)), make([]int, len(job.Inputs))
+		for i := range waiting {
+			waiting[i] = i
 		}
+		// No claim is held during a wait for another, so processes cannot block each other for good.
+		for len(waiting) > 0 {
+			if err := c.claims.Wait(ctx, claimName(job.Inputs[waiting[0]])); err != nil {
+				return nil, err
+			}
+			own, others := claimAll(c.claims, job, waiting[1:])
+			own = slices.Insert(own, 0, waiting[0])
+			if err := c.sendClaimed(ctx, next, job, own, results); err != nil {
+				return nil, err
+			}
+			waiting = others
+		}
+		return results, nil
 	}
 }
 

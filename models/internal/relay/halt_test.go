@@ -20,7 +20,7 @@ func TestStopsLapseOnlyIfAsked(t *testing.T) {
 						return nil, &endpoint.Error{Cause: cause, Message: "no"}
 					}
 					return answer(ctx, job)
-				}, halt.Wrap, halt.Admit(NewGate(1)), NewVeto(1, stopping).Wrap, halt.Guard)
+				}, halt.Wrap, halt.Admit(NewGate(1)), NewVeto(1, stopping, func(endpoint.Answer) bool { return false }).Wrap, halt.Guard)
 				for range 1 + spareStrikes {
 					_, _ = send(t.Context(), chatJob(1, 1))
 				}

@@ -3,20 +3,26 @@ package relay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // ErrClosed is the error of a call that outlives its run.
 var ErrClosed = errors.New("the run has ended")
 
-// grace is how long the end of a run waits for replies on their way.
+// grace is how long the end of a run waits for work that is not paid for.
 const grace = 250 * time.Millisecond
 
 // A Lifetime owns the work that may outlast its caller.
 type Lifetime struct {
-	waiting, sending         context.Context
-	stopWaiting, stopSending context.CancelCauseFunc
+	waiting, computing         context.Context // of work that is not sent yet, and of that on this machine
+	stopWaiting, stopComputing context.CancelCauseFunc
+
+	sent atomic.Int64 // the requests that a server has now
 
 	mu      sync.RWMutex
 	running sync.WaitGroup
@@ -26,7 +32,7 @@ type Lifetime struct {
 func NewLifetime() *Lifetime {
 	l := new(Lifetime)
 	l.waiting, l.stopWaiting = context.WithCancelCause(context.Background())
-	l.sending, l.stopSending = context.WithCancelCause(context.Background())
+	l.computing, l.stopComputing = context.WithCancelCause(context.Background())
 	return l
 }
 
@@ -60,13 +66,30 @@ func (l *Lifetime) whileWanted(callers ...context.Context) (context.Context, fun
 	return ctx, func() { cancel(errAbandoned) }
 }
 
-// End stops what is waiting, gives requests in flight a moment, and returns
-// when nothing is left running.
-func (l *Lifetime) End() {
+// request returns the context of one attempt. The end of the run cuts it short only if it is local.
+func (l *Lifetime) request(local bool, timeout time.Duration) (context.Context, func()) {
+	if local {
+		return context.WithTimeout(l.computing, timeout)
+	}
+	l.sent.Add(1)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	return ctx, func() {
+		cancel()
+		l.sent.Add(-1)
+	}
+}
+
+// End stops what is waiting, and returns when nothing is left running. It tells
+// notify if there are requests in flight, which it waits for.
+func (l *Lifetime) End(notify func(string)) {
 	l.mu.Lock()
 	l.stopWaiting(ErrClosed)
 	l.mu.Unlock()
-	defer time.AfterFunc(grace, func() { l.stopSending(ErrClosed) }).Stop()
+	if sent := int(l.sent.Load()); sent > 0 {
+		notify(fmt.Sprintf("waiting for %s in flight, so that what is paid for is stored. A second Ctrl-C leaves at once",
+			english.Plural(sent, "call", "")))
+	}
+	defer time.AfterFunc(grace, func() { l.stopComputing(ErrClosed) }).Stop()
 	l.running.Wait()
-	l.stopSending(ErrClosed)
+	l.stopComputing(ErrClosed)
 }

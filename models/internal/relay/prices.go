@@ -21,3 +21,5 @@ func (p Prices) Of(usage trace.Usage) trace.Usage {
 	usage.Free = usage.Cost == 0 && !usage.Unpriced && usage.InputTokens+usage.OutputTokens > 0
 	return usage
 }
+
+func (p Prices) allZero() bool { return max(p.Input, p.Output, p.CacheRead, p.CacheWrite) == 0 }

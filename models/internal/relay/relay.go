@@ -8,7 +8,6 @@ package relay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -34,14 +33,18 @@ func Chain(last Sender, wrappers ...Wrapper) Sender {
 // A Job is a chat, or texts to embed with the same settings.
 type Job struct {
 	Model     string // its name in the config, for messages
+	Identity  string // its name in the cache
 	Kind      endpoint.Kind
 	Body      []byte
 	Inputs    []Input // with distinct keys; a chat has one, without text
 	MaxOutput int     // a chat's cap on tokens, or zero
 	Schema    []byte  // that a chat holds, if any
 
-	// LeastTokens, if not zero, is the fewest that a server counts if it reads the whole prompt.
+	// LeastTokens is the fewest that a chat's prompt can have.
 	LeastTokens int
+
+	// A server's count of the prompt shows that it was cut if it is at least CutFrom and less than CutBelow.
+	CutFrom, CutBelow int
 
 	// FixedWindow says that the keys cover the context window, so an input that was too long stays so.
 	FixedWindow bool
@@ -62,7 +65,8 @@ type Result struct {
 	Origin trace.Origin
 	Err    error
 
-	billed int // this input's share of the input tokens that the server counted
+	billed    trace.Usage // this input's share of the tokens of its request
+	uncounted bool        // they are not all by the server's count
 }
 
 // A Stop is the error of a call that was given up because the model is
@@ -85,13 +89,10 @@ func (j Job) ExpectedOutput() int {
 	return j.MaxOutput
 }
 
-// Judge returns the answer, or else TooLong if the server made it from only a
-// part of the prompt. Such a server does not always count a full window.
-func (j Job) Judge(answer endpoint.Answer) endpoint.Answer {
-	if n := answer.InputTokens; n > 0 && n < j.LeastTokens && answer.Finish != endpoint.TooLong {
-		answer.Finish, answer.Text, answer.Reasoning = endpoint.TooLong, fmt.Sprintf("the server read only %d tokens of it", n), ""
-	}
-	return answer
+// ShowsCut reports whether the server made an answer from only a part of the
+// prompt. Such a server does not always count a full window.
+func (j Job) ShowsCut(answer endpoint.Answer) bool {
+	return j.CutFrom <= answer.InputTokens && answer.InputTokens < j.CutBelow && answer.Finish != endpoint.TooLong
 }
 
 func (j Job) inputTokens() int {

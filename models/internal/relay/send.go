@@ -13,22 +13,24 @@ import (
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/secret"
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
+	"github.com/claimgrid/claimgrid/models/internal/web"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-// maxMessage is the number of characters kept of a server's error message.
+// maxMessage is the number of characters kept of a server's error message, name or finish reason.
 const maxMessage = 500
 
 // A Line is the end of every online chain: one attempt at a provider. What
-// comes back has been checked, and cleared of the API key.
+// comes back has been checked, and cleared of secrets.
 type Line struct {
 	Life    *Lifetime
 	Caller  endpoint.Caller
-	APIKey  string
+	Secrets []string
 	Timeout time.Duration
+	Local   bool // the model runs on this machine
 }
 
-// Send is a Sender. Only the timeout or the end of the run interrupts it.
+// Send is a Sender. Only the timeout interrupts it, or the end of the run if it is Local.
 func (l Line) Send(ctx context.Context, job Job) ([]Result, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -39,13 +41,13 @@ func (l Line) Send(ctx context.Context, job Job) ([]Result, error) {
 			request.Texts = append(request.Texts, input.Text)
 		}
 	}
-	ctx, cancel := context.WithTimeout(l.Life.sending, l.Timeout)
-	defer cancel()
-	response, err := l.Caller.Call(ctx, request)
+	ctx, done := l.Life.request(l.Local, l.Timeout)
+	defer done()
+	response, err := l.Caller.Call(web.WithTexts(ctx, len(request.Texts)), request)
 	switch {
 	case err == nil:
 		return l.accept(job, response)
-	case l.Life.sending.Err() != nil:
+	case errors.Is(context.Cause(ctx), ErrClosed):
 		return nil, ErrClosed
 	case fault.EndsRun(err):
 		return nil, err
@@ -61,12 +63,12 @@ func (l Line) explain(job Job, err error) ([]Result, error) {
 	if typed, ok := errors.AsType[*endpoint.Error](err); ok {
 		failure = *typed
 	}
-	words := strings.FieldsFunc(secret.FromError(failure.Message, l.APIKey), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	failure.Message = strings.TrimSuffix(fmt.Sprintf("%.*s", maxMessage, strings.ToValidUTF8(strings.Join(words, " "), "\uFFFD")), ".")
+	failure.Message = strings.TrimSuffix(oneLine(secret.FromError(failure.Message, l.Secrets...)), ".")
 
 	verdicts := map[endpoint.Cause]endpoint.Finish{endpoint.Oversized: endpoint.TooLong, endpoint.Blocked: endpoint.Filtered}
 	if finish, ok := verdicts[failure.Cause]; ok && len(job.Inputs) == 1 {
-		return []Result{{Answer: endpoint.Answer{Finish: finish, Text: failure.Message}, Origin: trace.Endpoint}}, nil
+		answer := endpoint.Answer{Finish: finish, Text: failure.Message}
+		return []Result{{Answer: answer, Origin: trace.Endpoint, uncounted: failure.MaybePaid}}, nil
 	}
 	return nil, &failure
 }
@@ -80,6 +82,8 @@ func (l Line) accept(job Job, response endpoint.Response) ([]Result, error) {
 	}
 	results, dimensions := make([]Result, len(job.Inputs)), 0
 	for i, answer := range response.Answers {
+		answer.Text, answer.Reasoning = l.clean(answer.Text), l.clean(answer.Reasoning)
+		answer.Served, answer.Reason = oneLine(l.clean(answer.Served)), oneLine(l.clean(answer.Reason))
 		if err := store.Check(job.Kind, answer); err != nil {
 			return nil, malformed("%v", err)
 		}
@@ -89,23 +93,39 @@ func (l Line) accept(job Job, response endpoint.Response) ([]Result, error) {
 			}
 			dimensions = n
 		}
-		answer.Text, answer.Reasoning = l.clean(answer.Text), l.clean(answer.Reasoning)
-		if answer.InputTokens == 0 {
-			answer.InputTokens = job.Inputs[i].Tokens
-			if answer.OutputTokens == 0 {
-				answer.OutputTokens = tokens.Estimate(answer.Text) + tokens.Estimate(answer.Reasoning)
-			}
+		results[i] = resultOf(job, job.Inputs[i], answer)
+	}
+	if response.BatchTokens > 0 {
+		for i := range results {
+			results[i].billed, results[i].uncounted = trace.Usage{}, false
 		}
-		results[i] = Result{Answer: job.Judge(answer), Origin: trace.Endpoint}
-		if response.BatchTokens <= 0 {
-			results[i].billed = answer.InputTokens
+		results[0].billed.InputTokens = response.BatchTokens
+	}
+	return results, nil
+}
+
+// resultOf estimates the tokens that the server has not counted.
+func resultOf(job Job, input Input, answer endpoint.Answer) Result {
+	answer.PromptCut = job.ShowsCut(answer)
+	result := Result{Answer: answer, Origin: trace.Endpoint}
+	if answer.Finish != endpoint.TooLong {
+		if answer.InputTokens == 0 {
+			result.InputTokens, result.uncounted = input.Tokens, true
+		}
+		if job.Kind == endpoint.Chat && answer.OutputTokens == 0 && answer.Text+answer.Reasoning != "" {
+			result.OutputTokens, result.uncounted = tokens.Estimate(answer.Text)+tokens.Estimate(answer.Reasoning), true
 		}
 	}
-	results[0].billed += max(response.BatchTokens, 0)
-	return results, nil
+	result.billed = result.Usage()
+	return result
+}
+
+func oneLine(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return fmt.Sprintf("%.*s", maxMessage, strings.ToValidUTF8(strings.Join(words, " "), "\uFFFD"))
 }
 
 // clean makes a text what it will be after a trip through an export.
 func (l Line) clean(text string) string {
-	return strings.ToValidUTF8(secret.FromReply(text, l.APIKey), "\uFFFD")
+	return strings.ToValidUTF8(secret.FromReply(text, l.Secrets...), "\uFFFD")
 }

@@ -10,19 +10,23 @@ import (
 	"time"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // A Veto stops the requests of a form that the server rejects whatever their
-// input, as for a model's name or a setting that it does not know.
+// input, as for a model's name or a setting that it does not know. It also stops
+// the chats of a model that keeps spending its whole cap on reasoning.
 //
 // Unlike a Halt, it belongs to one set of settings and tells forms apart, since
 // the server may well take another temperature, or a chat without a schema.
 type Veto struct {
-	stopping Stopping
-	strikes  int
+	stopping     Stopping
+	strikes      int
+	allReasoning func(endpoint.Answer) bool
 
-	mu    sync.Mutex
-	forms map[string]*standing
+	mu     sync.Mutex
+	forms  map[string]*standing
+	streak streak
 }
 
 // mostForms bounds what is remembered where each item has a schema of its own.
@@ -36,9 +40,9 @@ type standing struct {
 	stop       *Stop
 }
 
-// NewVeto returns a Veto that is not in effect.
-func NewVeto(concurrency int, stopping Stopping) *Veto {
-	return &Veto{stopping: stopping, strikes: concurrency + spareStrikes, forms: map[string]*standing{}}
+// NewVeto returns a Veto that is not in effect. allReasoning knows a reply that ended before its answer began.
+func NewVeto(concurrency int, stopping Stopping, allReasoning func(endpoint.Answer) bool) *Veto {
+	return &Veto{stopping: stopping, strikes: concurrency + spareStrikes, allReasoning: allReasoning, forms: map[string]*standing{}}
 }
 
 func (v *Veto) with(job Job, use func(*standing)) {
@@ -64,6 +68,9 @@ func (v *Veto) Watch(next Sender) Sender {
 		results, err := next(ctx, job)
 		if slices.ContainsFunc(results, func(r Result) bool { return r.Err == nil }) {
 			v.with(job, func(s *standing) { s.accepted = true })
+			if results[0].Origin == trace.Cache {
+				v.countReply(job, results[0])
+			}
 		}
 		return results, err
 	}
@@ -77,9 +84,13 @@ func (v *Veto) Wrap(next Sender) Sender {
 		if v.with(job, func(s *standing) { stop = s.stop }); stop != nil {
 			return nil, stop
 		}
+		if stop = v.stopForStreak(job); stop != nil {
+			return nil, stop
+		}
 		switch results, err = next(ctx, job); {
 		case err == nil:
 			v.with(job, func(s *standing) { s.accepted = true })
+			v.countReply(job, results[0])
 		case hasCause(err, endpoint.Rejected) && len(job.Inputs) == 1:
 			v.with(job, func(s *standing) { v.strike(s, job, err) })
 		}

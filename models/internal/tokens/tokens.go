@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // unit is the fraction of a token in which characters are weighed.
@@ -44,15 +46,30 @@ func weight(r, previous rune) int {
 	}
 }
 
-// AtLeast returns a count that tokenizers seldom go under: a token for each
-// word, or for every eight characters where words are not spaced.
+// AtLeast returns a count that tokenizers seldom go under: a token for each word,
+// and where words are not spaced, for every 4 Chinese characters or 16 other letters.
+// Rules and rows of dots count for nothing, since one token may hold dozens of their characters.
 func AtLeast(text string) int {
+	const perToken = 16
 	count := 0
 	for word := range strings.FieldsSeq(text) {
-		count += max(1, utf8.RuneCountInString(word)/8)
+		letters := 0
+		for _, r := range word {
+			switch {
+			case r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r):
+				letters += perToken / 4
+			case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r):
+				letters++
+			}
+		}
+		count += max(min(letters, 1), letters/perToken)
 	}
 	return count
 }
+
+// AtMost returns a count that no tokenizer exceeds: a token for each byte. Some
+// normalise a text first, which can lengthen it, as U+FDFA becomes a whole phrase.
+func AtMost(text string) int { return max(len(text), len(norm.NFKC.String(text))) }
 
 // Cut returns the longest start of text whose Estimate is within limit.
 func Cut(text string, limit int) string {

@@ -37,6 +37,9 @@ func (c complaint) oversized() bool {
 		}, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
+// gatewayFailures are the statuses of a request that may have reached the model. The last two are Cloudflare's.
+var gatewayFailures = []int{http.StatusRequestTimeout, http.StatusBadGateway, http.StatusGatewayTimeout, 520, 524}
+
 // classify returns nil for a response that is a success. Status 200 with an
 // error object for its body is not.
 func classify(status int, header http.Header, body []byte) *endpoint.Error {
@@ -50,7 +53,9 @@ func classify(status int, header http.Header, body []byte) *endpoint.Error {
 	}
 	said := fmt.Sprintf("HTTP %d: %s", status, cmp.Or(c.message, http.StatusText(status)))
 	fail := func(cause endpoint.Cause, message string) *endpoint.Error {
-		return &endpoint.Error{Cause: cause, Message: message, RetryAfter: max(retryAfter(header), c.retryDelay)}
+		// A filter's verdict may be billed, and so may a request that a gateway has lost the reply to.
+		maybePaid := cause == endpoint.Blocked || cause == endpoint.Transient && (succeeded || slices.Contains(gatewayFailures, status))
+		return &endpoint.Error{Cause: cause, Message: message, RetryAfter: max(retryAfter(header), c.retryDelay), MaybePaid: maybePaid}
 	}
 	switch {
 	case status/100 == 3:

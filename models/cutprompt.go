@@ -1,0 +1,50 @@
+package models
+
+import (
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/models/internal/tokens"
+)
+
+// leastLeft is the fewest tokens that a server is taken to leave of a prompt: half
+// of a window of 256. A lower count is that of the tokens which its prompt cache lacked.
+const leastLeft = 128
+
+func leastTokens(messages []Message) int {
+	least := 0
+	for _, message := range messages {
+		least += tokens.AtLeast(message.Content)
+	}
+	return least
+}
+
+// cutCounts returns the range of a server's counts that show a prompt to be cut. A
+// window that is only declared does not clear a prompt that fits it, since the server's
+// own may be smaller. But with no other sign of a cut, the count must fall well short.
+func (m *Model) cutCounts(least, estimate int) (from, below int) {
+	switch window := m.spec.Int("context_window"); {
+	case m.endpoint.Local != nil:
+		return 0, 0
+	case window > 0 && estimate > window:
+		return 1, least
+	case m.endpoint.SendsWindow, m.spec.Bool("partial_count"):
+		return 0, 0
+	}
+	return leastLeft, least * 3 / 4
+}
+
+// promptWasCut goes by the stored mark too, since a larger context_window does not mend the
+// reply. Only partial_count overrules the mark, as it says that the count was misread.
+func (m *Model) promptWasCut(job relay.Job, answer endpoint.Answer) bool {
+	return job.ShowsCut(answer) || answer.PromptCut && !m.spec.Bool("partial_count")
+}
+
+func (m *Model) cutPromptFailure(job relay.Job, answer endpoint.Answer) error {
+	cure := `shorten it, or enlarge the server's window and run "claimgrid cache prune --failed". ` +
+		"If the server read it all and counts only what its prompt cache lacked, set partial_count = true"
+	if m.endpoint.SendsWindow {
+		cure = "shorten it, or raise context_window"
+	}
+	return Failf(TooLong, "model %q: the server cut the prompt to fit its context window, and read only %d tokens of at least %d: %s",
+		m.name, answer.InputTokens, job.LeastTokens, cure)
+}
