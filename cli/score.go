@@ -54,7 +54,8 @@ one of the labels is a counted failure, and scores zero.`,
 	flags.StringArrayVar(&options.Set, "set", nil, "give one of the format's keys, as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&options.Column, "column", "", "`name` of the column that holds the predictions, if it is not a usual one")
 	flags.StringVar(&options.Order, "order", "", "`column` that orders a run, rank or score (default score, unless the ranks oppose it)")
-	flags.StringVar(&options.Encoding, "encoding", "", "`name` of the encoding of the gold and the predictions, such as windows-1250 (default UTF-8)")
+	flags.StringVar(&options.Encoding, "encoding", "",
+		"`name` of the encoding of the gold and the predictions, such as windows-1250 (default UTF-8)")
 	flags.IntVar(&options.Seed, "seed", 1, "`number` that seeds the bootstrap")
 	flags.IntVar(&options.Resamples, "resamples", 1000, "`number` of bootstrap resamples behind each interval")
 	flags.StringVar(&options.Out, "out", "", "also store the scores in this results `folder`, for compare, select and report")

@@ -123,7 +123,8 @@ func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 		return err
 	}
 	if len(split.Labels) > maxLabels {
-		return fault.Inputf("%s has %d distinct labels, such as %s, and the limit is %d: if that is the wrong column, name the right one with columns.label",
+		return fault.Inputf("%s has %d distinct labels, such as %s, and the limit is %d: "+
+			"if that is the wrong column, name the right one with columns.label",
 			r.file.Name, len(split.Labels), records.Quote(split.Labels[0]), maxLabels)
 	}
 	split.LabelsInferred = r.labels == nil && !spec.Has("labels")

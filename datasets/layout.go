@@ -245,7 +245,8 @@ func endOfRows(file *records.Reader, rows int) error {
 	if rows == 0 {
 		return fault.Inputf("%s has no rows", file.Name)
 	}
-	tallyOf(file.Swallowed).warn(file, "the file looks damaged, so use another copy if there is one: rows with a quoted cell that has swallowed other rows")
+	tallyOf(file.Swallowed).warn(file, "the file looks damaged, so use another copy if there is one: "+
+		"rows with a quoted cell that has swallowed other rows")
 	tallyOf(file.Short).warn(file, "rows that lack their last cells, which are not used")
 	return nil
 }

@@ -85,6 +85,8 @@ func (o *rankOrder) check(name string) error {
 	if o.chosen != "" || o.rising <= o.falling {
 		return nil
 	}
-	return fault.Inputf("%s: in %d of %d rankings the scores rise with the rank, as distances do, so the highest score would put the last document first: "+
-		`order by rank with --order rank (in a config, order = "rank"), or give --order score if the ranks are stale`, name, o.rising, o.rising+o.falling)
+	return fault.Inputf("%s: in %d of %d rankings the scores rise with the rank, as distances do, "+
+		"so the highest score would put the last document first: "+
+		`order by rank with --order rank (in a config, order = "rank"), or give --order score if the ranks are stale`,
+		name, o.rising, o.rising+o.falling)
 }

@@ -26,7 +26,8 @@ func (p *pairing) byID(own *column, gold *goldColumn) ([]int, error) {
 		earlier, repeated := rowOf[item]
 		switch {
 		case !found && numbered: // numbers from 1 would pair every row with its neighbour
-			p.file.Failf(line, "there is no item %s: the gold's rows are numbered from 0 to %d. Number these alike, or remove the column to pair by position",
+			p.file.Failf(line, "there is no item %s: the gold's rows are numbered from 0 to %d. "+
+				"Number these alike, or remove the column to pair by position",
 				records.Quote(id), len(gold.values)-1)
 		case !found:
 			order[row], unknown = noItem, append(unknown, id)

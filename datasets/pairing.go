@@ -173,7 +173,7 @@ func (p *pairing) byAllShared() ([]int, *column) {
 
 // areAlike reports whether two items could swap their predictions with no effect on any score.
 func areAlike(a, b Item) bool {
-	return a.Input.Text == b.Input.Text && reflect.DeepEqual(a.Gold, b.Gold)
+	return bare(a.Input.Text) == bare(b.Input.Text) && reflect.DeepEqual(a.Gold, b.Gold)
 }
 
 // A reading is one order that a file's rows may be in.
@@ -254,7 +254,8 @@ func (p *pairing) contradiction(order []int, by *column) error {
 		if by != nil {
 			cure = fmt.Sprintf("when the rows pair by the column %q: mend or remove whichever of the two is wrong", by.name)
 		}
-		return fault.Inputf("%s: %d %s are those of other rows of the gold (%s), %s", p.file.Name, moved.n, p.valuesOf(l), moved.where(p.file), cure)
+		return fault.Inputf("%s: %d %s are those of other rows of the gold (%s), %s",
+			p.file.Name, moved.n, p.valuesOf(l), moved.where(p.file), cure)
 	}
 	return nil
 }

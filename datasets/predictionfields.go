@@ -169,7 +169,8 @@ func (f *predictionFields) settlePredictions(file *records.Reader, row *records.
 	}
 	spare := f.spareColumns(row)
 	if len(spare) != 1 {
-		row.Failf(`it is not clear which of %s holds the predictions: name the column with --column, or call it "prediction"`, records.Listed(row.Names))
+		row.Failf(`it is not clear which of %s holds the predictions: name the column with --column, or call it "prediction"`,
+			records.Listed(row.Names))
 		return
 	}
 	only := records.Named(spare[0])

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/catalog"
 	"github.com/claimgrid/claimgrid/internal/realdata"
 )
 
@@ -164,7 +165,23 @@ func TestRealRunsPair(t *testing.T) {
 	}
 }
 
-func TestEveryRealFileIsTested(t *testing.T) {
+// The subjectivity task's files have quotes as text, a short row and ids under a name of their own.
+func TestRealTablesPairWithThemselves(t *testing.T) {
+	for name, rows := range map[string]int{"english/dev_en.tsv": 462, "german/test_de_labeled.tsv": 347, "italian/test_it_labeled.tsv": 299} {
+		path := realdata.Path(t, "ct25-task1-subjectivity/"+name)
+		gold := load(t, "table", "", keys{"path": path})
+		got, err := datasets.ReadPredictions(path, datasets.Classify, gold)
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, len(got.Rows), rows)
+		for i, row := range got.Rows {
+			equal(t, row.Label, gold.Items[i].Gold.Label)
+		}
+	}
+}
+
+func TestEveryFileOfTheCatalogsSetsIsTested(t *testing.T) {
 	tested := map[string]bool{}
 	for _, f := range realFiles() {
 		tested[f.path] = true
@@ -175,10 +192,15 @@ func TestEveryRealFileIsTested(t *testing.T) {
 	for _, run := range realRuns() {
 		tested[run.path] = true
 	}
+	sets := map[string]bool{}
+	for _, set := range catalog.Sets() {
+		sets[set.Name] = true
+	}
 	err := fs.WalkDir(os.DirFS(realdata.Path(t, ".")), ".", func(name string, entry fs.DirEntry, err error) error {
 		base := path.Base(name)
-		isNote := !strings.Contains(name, "/") || strings.HasPrefix(base, "LICENSE") || strings.HasPrefix(base, "out.test")
-		if err == nil && !entry.IsDir() && !isNote && !tested[name] {
+		set, _, _ := strings.Cut(name, "/")
+		isNote := strings.HasPrefix(base, "LICENSE") || strings.HasPrefix(base, "out.test")
+		if err == nil && !entry.IsDir() && sets[set] && !isNote && !tested[name] {
 			t.Errorf("no test reads %s", name)
 		}
 		return err

@@ -47,8 +47,8 @@ func runColumns(fields []string) []string {
 	return []string{"query", "Q0", "document", "rank", "score", "tag"}
 }
 
-// numberColumn returns the column that orders the run's documents.
-func numberColumn(file *records.Reader, options predictionOptions) (records.Field, error) {
+// orderingColumn returns the column that orders the run's documents.
+func orderingColumn(file *records.Reader, options predictionOptions) (records.Field, error) {
 	scores, ranks := runFields().number, records.Named("rank")
 	if options.column != "" {
 		scores = records.Named(options.column)
@@ -62,11 +62,13 @@ func numberColumn(file *records.Reader, options predictionOptions) (records.Fiel
 	case options.order == byRank:
 		return ranks, nil
 	case scores.Has("rank"):
-		return ranks, fault.Inputf("%s: --column names the scores, of which the highest is best, so ranks would reverse each ranking: give --order rank", file.Name)
+		return ranks, fault.Inputf("%s: --column names the scores, of which the highest is best, "+
+			"so ranks would reverse each ranking: give --order rank", file.Name)
 	case ranked && !scores.In(first.Folded):
 		return ranks, fault.Inputf(`%s has no column %v: to order by rank, give --order rank (in a config, order = "rank")`, file.Name, scores)
 	case !ranked && options.order == "" && strings.Contains(records.Fold(options.column), "distance"):
-		return ranks, fault.Inputf("%s: the highest score is best, so distances would reverse each ranking: negate them, or add a column %v and give --order rank", file.Name, ranks)
+		return ranks, fault.Inputf("%s: the highest score is best, so distances would reverse each ranking: "+
+			"negate them, or add a column %v and give --order rank", file.Name, ranks)
 	}
 	return scores, nil
 }
@@ -74,7 +76,7 @@ func numberColumn(file *records.Reader, options predictionOptions) (records.Fiel
 func readRun(file *records.Reader, options predictionOptions) (map[string][]answers.Hit, error) {
 	fields, ranks := runFields(), records.Named("rank")
 	var err error
-	if fields.number, err = numberColumn(file, options); err != nil {
+	if fields.number, err = orderingColumn(file, options); err != nil {
 		return nil, err
 	}
 	if options.order == byRank {

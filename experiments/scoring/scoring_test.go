@@ -37,6 +37,9 @@ func TestExpectedFigures(t *testing.T) {
 	} {
 		options := scoring.Options{Format: tc.format, Gold: realdata.Path(t, tc.gold), Predictions: []string{realdata.Path(t, tc.pred)}}
 		for name := range tc.want {
+			if strings.HasPrefix(name, "ROUGE") { // the figures are rouge-score's
+				name += ":ascii"
+			}
 			if name != "n" {
 				options.Metrics = append(options.Metrics, name)
 			}
@@ -50,8 +53,9 @@ func TestExpectedFigures(t *testing.T) {
 			t.Errorf("%s: n %d, warnings %q", tc.format, cell.N, cell.Warnings)
 		}
 		for _, name := range options.Metrics {
-			if got := cell.Metrics[name].Value; math.Abs(got-tc.want[name]) > 1e-12 {
-				t.Errorf("%s: %s = %v, want %v", tc.format, name, got, tc.want[name])
+			got, want := cell.Metrics[name].Value, tc.want[strings.TrimSuffix(name, ":ascii")]
+			if math.Abs(got-want) > 1e-12 {
+				t.Errorf("%s: %s = %v, want %v", tc.format, name, got, want)
 			}
 		}
 	}

@@ -89,7 +89,8 @@ func queriesInCorpus(items []datasets.Item, namesakes map[place]*fingerprint) Fi
 	for _, item := range items {
 		if pool := item.Input.Corpus; pool != nil {
 			query, document := fingerprintOf(item.Input.Text), namesakes[place{pool.Key, item.Input.ID}]
-			found.consider(item.Input.ID, item.Input.Text, document != nil && document.exact == query.exact, document != nil && document.loose == query.loose)
+			exact, loose := document != nil && document.exact == query.exact, document != nil && document.loose == query.loose
+			found.consider(item.Input.ID, item.Input.Text, exact, loose)
 		}
 	}
 	return found

@@ -55,11 +55,8 @@ func Formats() []string {
 	return slices.Compact(names)
 }
 
-// Open reads a test file. If the language is empty, and the official name has
-// one in it, it is taken from the test file's name.
-func Open(format, path, language string) (*Test, error) { return OpenAs(format, path, language, "") }
-
-// OpenAs is Open for a test file in a named encoding. Official files are UTF-8 whatever it is.
+// OpenAs reads a test file in a named encoding, or in UTF-8 if that is empty. If the
+// language is empty, and the official name has one in it, it is taken from the test file's name.
 func OpenAs(format, path, language, encoding string) (*Test, error) {
 	all := layouts()
 	i := slices.IndexFunc(all, func(l layout) bool { return l.format == format })

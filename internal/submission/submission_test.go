@@ -36,7 +36,7 @@ func open(t *testing.T, format string) *submission.Test {
 		"ct23-checkworthy": {"test.tsv", "Sentence_id\tText\n9\tfirst\n4\tsecond\n"},
 		"ct24-rumors":      {"test.jsonl", `{"id":"r1","rumor":"a","timeline":` + timeline + "}\n" + `{"id":"r2","rumor":"b","timeline":[["@c","21","y"]]}`},
 	}[format]
-	test, err := submission.Open(format, save(t, file[0], []byte(file[1])), "")
+	test, err := submission.OpenAs(format, save(t, file[0], []byte(file[1])), "", "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -182,7 +182,7 @@ func TestRealFiles(t *testing.T) {
 			"line 2: the claim is not exactly the test file's, so the organizers' script drops the row and shifts all later ones (and 76 more like it)"},
 		{"ct23-checkworthy", sentences + "CT23_1B_checkworthy_english_test.tsv", sentences + "runs/EN_dev-test-GPT-3.5-finetuned.tsv", ""},
 	} {
-		test, err := submission.Open(c[0], realdata.Path(t, c[1]), "")
+		test, err := submission.OpenAs(c[0], realdata.Path(t, c[1]), "", "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -193,12 +193,12 @@ func TestRealFiles(t *testing.T) {
 }
 
 func TestClaimsOfAnotherLanguageAreNoticed(t *testing.T) {
-	german, err := submission.Open("ct25-claimnorm", realdata.Path(t, "ct25-task2-claimnorm/test/test-deu.csv"), "de")
+	german, err := submission.OpenAs("ct25-claimnorm", realdata.Path(t, "ct25-task2-claimnorm/test/test-deu.csv"), "de", "")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for language, warnings := range map[string]int{"deu": 0, "pol": 1} {
-		source, err := submission.Open("ct25-claimnorm", realdata.Path(t, "ct25-task2-claimnorm/test/test-"+language+".csv"), "")
+		source, err := submission.OpenAs("ct25-claimnorm", realdata.Path(t, "ct25-task2-claimnorm/test/test-"+language+".csv"), "", "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -35,7 +35,8 @@ func decode(name string, raw *bufio.Reader, given Encoding) (io.Reader, error) {
 	if given.name != "" {
 		named, err := htmlindex.Get(given.name)
 		if err != nil {
-			return nil, fault.Inputf("%s: unknown encoding %q: give a name such as windows-1250, iso-8859-2, utf-16le or shift_jis", name, given.name)
+			return nil, fault.Inputf("%s: unknown encoding %q: give a name such as windows-1250, iso-8859-2, utf-16le or shift_jis",
+				name, given.name)
 		}
 		if named != unicode.UTF8 {
 			unmarked = transform.Chain(named.NewDecoder(), noReplacement{})
