@@ -196,6 +196,75 @@ func TestSlurmGrantsNoBudgetWhileJobsLast(t *testing.T) {
 	}
 }
 
+// A meter is a model that bills each request as it arrives, and answers none once it has had a given number.
+type meter struct {
+	requests, answers atomic.Int64
+}
+
+// callPrice is what a meter bills, at the grid's prices.
+const callPrice = (100*1000 + 50*2000) / 1e6
+
+func (m *meter) chat(request scripted.Request) scripted.Reply {
+	reply := shorten(request)
+	reply.InputTokens, reply.OutputTokens = 100, 50
+	if m.requests.Add(1) > m.answers.Load() {
+		reply.Delay = time.Hour
+	}
+	return reply
+}
+
+func (m *meter) billed() float64 { return float64(m.requests.Load()) * callPrice }
+
+func TestSlurmGrantsABudgetOnce(t *testing.T) {
+	m := new(meter)
+	m.answers.Store(1000)
+	p := newSlurmProject(t, 60, "tasks = 2\nmemory = '300M'", m.chat)
+	submit := func(budget string) string {
+		defer p.drain()
+		return p.submit(0, "--only", "dataset=deu", "--only", "system=fixed", "--budget", budget)
+	}
+	submit("6")
+	first := m.billed()
+	contains(t, submit("6"), "of the budget of 6", "raise --budget")
+	if first < 3 || m.billed() > 6 {
+		t.Errorf("a budget of 6 was billed %v, and %v after submitting again", first, m.billed())
+	}
+	if submit("12"); m.billed() <= 6 || m.billed() > 12 {
+		t.Errorf("raised to 12, the budget was billed %v", m.billed())
+	}
+
+	orders, _ := filepath.Glob(p.path("out/slurm/jobs/claimgrid-cells-*"))
+	t.Setenv("SLURM_ARRAY_TASK_ID", "0")
+	_, refusal := p.claimgrid(2, "slurm-task", orders[0]) // the file alone grants nothing
+	contains(t, refusal, "needs a grant")
+	for range 2 { // as when Slurm starts a task again
+		p.claimgrid(3, "slurm-task", "--trust", orders[0])
+	}
+	if m.billed() > 12 {
+		t.Errorf("after restarts, a budget of 12 was billed %v", m.billed())
+	}
+}
+
+func TestSlurmCountsWhatAKilledTaskSpent(t *testing.T) {
+	const answered, concurrency = 12, 4
+	m := new(meter)
+	m.answers.Store(answered)
+	p := newSlurmProject(t, 60, "tasks = 1\nmemory = '300M'", m.chat)
+	flags := []string{"--only", "dataset=deu", "--only", "system=zero-shot", "--budget", "10"}
+	p.submit(0, flags...)
+	p.await("calls in flight", func() bool { return m.requests.Load() == answered+concurrency })
+	p.slurm("scancel", append([]string{"--full", "--signal=KILL"}, p.queue("running", "%i")...)...)
+	p.drain()
+
+	before := m.billed()
+	m.answers.Store(1000)
+	p.submit(0, flags...)
+	p.drain()
+	if m.billed() == before || m.billed() > 10 {
+		t.Errorf("a budget of 10 was billed %v before the kill, and %v in all", before, m.billed())
+	}
+}
+
 func TestSlurmRefusalIsPassedOn(t *testing.T) {
 	p := newSlurmProject(t, 2, "partition = 'nowhere'", shorten)
 	contains(t, p.submit(1), "sbatch failed", "nowhere")

@@ -61,22 +61,41 @@ func (e *Experiment) Submit(ctx context.Context, options RunOptions, command []s
 	}
 	s.shards = s.unfinished(standing)
 	budgeted := options.Models.Budget != nil
-	if budgeted && len(s.queued) > 0 { // a task that has spent its part would get the whole again
+	if budgeted && len(s.queued) > 0 { // what they leave of their parts is not known yet
 		for _, p := range []phase{preparing, teaching, scoring, merging} {
 			s.announce(p, 0, nil, nil)
 		}
 		s.tell("With --budget, nothing is submitted until these jobs have ended. They keep the budget that they were submitted with, if any.")
 		return nil, nil
 	}
+	if budgeted {
+		if err := s.tellSpending(); err != nil {
+			return nil, err
+		}
+	}
 	if err := s.submit(ctx); err != nil {
 		return nil, fmt.Errorf("%w\nthe same command submits what is still lacking", err)
 	}
 	again := "tells how far the run is, and submits what has failed"
 	if budgeted {
-		again = "tells how far the run is while these jobs last. After that it submits what is unfinished, and grants the budget again"
+		again = "tells how far the run is while these jobs last. After that it submits what is unfinished, with what is left of the budget"
 	}
 	s.tell("The logs are in %s. The same command %s.", s.path(logsFolder), again)
 	return nil, nil
+}
+
+// tellSpending says how much of the budget earlier submissions have used.
+func (s *submission) tellSpending() error {
+	spendings, err := readSpendings(s.out)
+	spent, budget := 0.0, *s.options.Models.Budget
+	for _, earlier := range spendings {
+		spent += earlier.Amount
+	}
+	if spent > 0 {
+		s.tell("Earlier tasks in this folder have used %.4g of the budget of %g, which leaves %.4g. To spend more, raise --budget.",
+			spent, budget, max(0, budget-spent))
+	}
+	return err
 }
 
 // A submission is one call of Submit.
@@ -86,10 +105,9 @@ type submission struct {
 	command []string
 	largest int // array that the cluster allows
 
-	shards   []int // that are unfinished
-	queued   map[phase]map[int]slurm.Task
-	awaited  []string // the ids of the jobs and tasks that later phases need to succeed
-	spenders []string // and their places
+	shards  []int // that are unfinished
+	queued  map[phase]map[int]slurm.Task
+	awaited []string // the ids of the jobs and tasks that later phases need to succeed
 }
 
 func (s *submission) path(names ...string) string {
@@ -208,15 +226,12 @@ func (s *submission) submitGroundwork(ctx context.Context, p phase, later []phas
 		}
 	}
 	for _, task := range tasks {
-		_ = os.Remove(s.place(p, task)) // what it spent is not this budget's
+		_ = os.Remove(s.place(p, task)) // the outcome of its last try
 	}
 	ids, err := s.submitPhase(ctx, p, tasks, slurm.Job{Resources: slurm.ForPreparing(s.slurm), AfterSuccess: s.awaited})
 	s.awaited = append(s.awaited, ids...)
 	for _, task := range slices.Sorted(maps.Keys(s.queued[p])) {
-		s.awaited, tasks = append(s.awaited, s.queued[p][task].ID), append(tasks, task)
-	}
-	for _, task := range tasks {
-		s.spenders = append(s.spenders, s.place(p, task))
+		s.awaited = append(s.awaited, s.queued[p][task].ID)
 	}
 	return err
 }
@@ -249,11 +264,10 @@ func (s *submission) submitPhase(ctx context.Context, p phase, tasks []int, job 
 	o := order{
 		Format: results.Format, Digest: s.digest, Phase: p, Config: s.Experiment.path, Options: s.Experiment.options,
 		Out: s.out, Cache: s.options.Models.Cache, Stages: s.options.Stages, Offline: s.options.Models.Offline, Note: s.options.Note,
-		Shards: s.shards, Budget: s.options.Models.Budget, Spenders: s.spenders, Peers: tasks,
+		Shards: s.shards, Budget: s.options.Models.Budget, Peers: tasks, Batch: rand.Text(),
 	}
 	o.Options.Text = s.text
 	job.Parallel, job.Logs = s.slurm.Int("parallel"), s.path(logsFolder)
-	job.Once = o.Budget != nil // a task that began again would spend its share again
 	defer func() { s.announce(p, len(tasks), ids, err) }()
 
 	for o.Tasks = range slices.Chunk(tasks, s.largest) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -35,10 +36,10 @@ type order struct {
 	Note               string
 	Shards             []int // that were unfinished
 
-	// What Spenders have left of the Budget is divided among the tasks in Peers.
-	Budget   *float64
-	Spenders []string // the places of tasks of earlier phases
-	Peers    []int
+	// What all earlier tasks have left of the Budget is divided among the tasks in Peers.
+	Budget *float64
+	Peers  []int
+	Batch  string // the name that the orders of those tasks share
 }
 
 func readOrder(file string) (*order, error) {
@@ -87,37 +88,38 @@ func RunTask(ctx context.Context, registry *components.Registry, file string, po
 	options.Out, options.Note = c.place(o.Phase, task), o.Note
 	options.Models.Cache, options.Stages, options.Models.Offline = o.Cache, o.Stages, o.Offline
 
-	var summary *results.Summary
-	switch o.Phase {
-	case preparing, teaching:
-		err = c.runGroundwork(ctx, o, task, options)
-	case scoring:
-		weights := c.weights()
-		maps.DeleteFunc(weights, func(shard int, _ float64) bool { return !slices.Contains(o.Peers, shard) })
-		options.Models.Budget, options.Models.Sharers = portion(o.budgetLeft(), weights, task), c.sharers(c.parallel())
-		summary, err = c.runShard(ctx, task, options)
-	default:
-		options.Out = o.Out
-		summary, err = c.merge(o.Cache)
+	if o.Phase == merging {
+		summary, err := c.merge(o.Cache)
+		return summary, o.Out, err
 	}
-	return summary, options.Out, err
+	settle, err := o.takeShare(task, c.peerWeights(o), &options.Models)
+	if err != nil {
+		return nil, "", err
+	}
+	var summary *results.Summary
+	if o.Phase == scoring {
+		options.Models.Sharers = c.sharers(c.parallel())
+		summary, err = c.runShard(ctx, task, options)
+	} else {
+		err = c.runGroundwork(ctx, o, task, options)
+	}
+	return summary, options.Out, errors.Join(err, settle())
+}
+
+// peerWeights returns the proportions in which an order's peers share a budget.
+func (c *campaign) peerWeights(o *order) map[int]float64 {
+	ofShards, weights := c.weights(), map[int]float64{}
+	for _, task := range o.Peers {
+		weights[task] = 1
+		if o.Phase == scoring {
+			weights[task] = ofShards[task]
+		}
+	}
+	return weights
 }
 
 // parallel returns the most tasks that run at once.
 func (c *campaign) parallel() int { return cmp.Or(c.slurm.Int("parallel"), math.MaxInt) }
-
-func (o *order) budgetLeft() *float64 {
-	if o.Budget == nil {
-		return nil
-	}
-	left := *o.Budget
-	for _, place := range o.Spenders {
-		for _, use := range readGroundwork(place).Models {
-			left -= use.Spent.Cost
-		}
-	}
-	return new(max(0, left))
-}
 
 func (c *campaign) runGroundwork(ctx context.Context, o *order, task int, options RunOptions) error {
 	sharers := 1
@@ -125,9 +127,6 @@ func (c *campaign) runGroundwork(ctx context.Context, o *order, task int, option
 		sharers = min(c.parallel(), slices.Max(slices.Collect(maps.Values(c.lessonOf))))
 	}
 	options.Models.Sharers = func(*settings.Spec) int { return sharers }
-	if options.Models.Budget = o.budgetLeft(); o.Budget != nil {
-		*options.Models.Budget /= float64(len(o.Peers))
-	}
 	defer c.narrow(func(j *job) bool {
 		_, unfinished := slices.BinarySearch(o.Shards, c.shardOf[j])
 		return unfinished && (o.Phase == preparing || c.lessonOf[j] == task)

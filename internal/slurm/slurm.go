@@ -27,7 +27,6 @@ type Job struct {
 	Tasks     int
 	Parallel  int    // the most tasks that run at once; zero for any number
 	Logs      string // the folder of the tasks' output, as an absolute path
-	Once      bool   // a task that is preempted is not started again
 
 	// The job waits for those with these ids to succeed, and to end.
 	AfterSuccess, AfterEnd []string
@@ -70,9 +69,6 @@ func (j Job) flags() []string {
 		flags, log = append(flags, array), "%x-%A_%a.log"
 	}
 	flags = append(flags, "--output="+strings.ReplaceAll(j.Logs, "%", "%%")+"/"+log)
-	if j.Once {
-		flags = append(flags, "--no-requeue")
-	}
 	var conditions []string
 	if len(j.AfterSuccess) > 0 {
 		conditions = append(conditions, "afterok:"+strings.Join(j.AfterSuccess, ":"))

@@ -39,9 +39,9 @@ func TestFlags(t *testing.T) {
 	}
 	const common = "--parsable --job-name=n --nodes=1 --ntasks=1 --export=ALL --open-mode=append "
 	for want, job := range map[string]Job{
-		"--array=0-7%2 --output=/5%%j/%x-%A_%a.log --no-requeue --dependency=afterok:1:2_3,afterany:4 --kill-on-invalid-dep=yes " +
+		"--array=0-7%2 --output=/5%%j/%x-%A_%a.log --dependency=afterok:1:2_3,afterany:4 --kill-on-invalid-dep=yes " +
 			"--partition=gpu,long --constraint=a|b --time=1-12 --mem=16G --cpus-per-task=4 --gres=gpu:a100:2": {
-			Resources: ForCells(table), Tasks: 8, Parallel: 2, Once: true, AfterSuccess: []string{"1", "2_3"}, AfterEnd: []string{"4"},
+			Resources: ForCells(table), Tasks: 8, Parallel: 2, AfterSuccess: []string{"1", "2_3"}, AfterEnd: []string{"4"},
 		},
 		"--output=/5%%j/%x-%j.log --partition=gpu,long --constraint=a|b --time=30 --mem=16G --cpus-per-task=4 --gres=gpu:a100:2": {Resources: ForPreparing(table), Tasks: 1},
 		"--output=/5%%j/%x-%j.log --partition=short --time=1-12 --mem=16G":                                                       {Resources: ForMerging(table), Tasks: 1},
