@@ -102,7 +102,7 @@ func (a *app) printPlan(plan *engine.Plan, limit int) error {
 	case usage.Cost > 0 && usage.CostKnown():
 		line += ", costing about " + money(usage.Cost)
 	case usage.Cost > 0:
-		line += ", costing about " + money(usage.Cost) + " for the models that have a price, and an unknown amount for the others"
+		line += ", costing about " + money(usage.Cost) + ", and an unknown amount for the models without a price"
 	}
 	if total.AtMost {
 		line += ".\n≤ marks a count whose prompts depend on replies that are not cached yet"

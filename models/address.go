@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/settings"
@@ -56,6 +55,9 @@ var (
 	// vendorKey matches the keys that begin with their issuer's mark, and JSON web tokens.
 	vendorKey = regexp.MustCompile(`^(sk[-_]|pk[-_]|hf_|gsk_|xai-|nvapi-|pplx-|r8_|rpa_|ghp_|tok_|AIza|AKIA|eyJ).{12,}`)
 
+	// collection matches the words that an id or a name follows.
+	collection = regexp.MustCompile(`^(account|deployment|(serving-)?endpoint|function|model|organization|project|workspace)s$`)
+
 	uuid         = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	accountID    = regexp.MustCompile(`^[0-9a-f]{32}$`)
 	alphanumeric = regexp.MustCompile(`[A-Za-z0-9]+`)
@@ -70,11 +72,10 @@ func holdsKey(host string, segments []string, i int) bool {
 	if i > 0 {
 		before = segments[i-1]
 	}
-	collections := strings.Fields("accounts deployments endpoints functions models organizations projects serving-endpoints subscriptions workspaces")
 	switch {
 	case vendorKey.MatchString(segment), namesCredential(before) && len(segment) >= 12:
 		return true
-	case slices.Contains(collections, before):
+	case collection.MatchString(before):
 		return false
 	case i == 1 && before == "v1" && len(segments) >= 4 && accountID.MatchString(segment): // Cloudflare's /v1/ACCOUNT/GATEWAY/API
 		return false

@@ -114,6 +114,7 @@ func Keys() []settings.Key {
 		{Name: "baselines", Kind: settings.Bool, Default: true, Help: "adds the task's trivial baseline to each table, unless a system is that baseline"},
 		{Name: "report", Kind: settings.Table, Help: "the layout of the tables"},
 		{Name: "slurm", Kind: settings.Table, Help: "what each task asks of a cluster"},
+		defaultsKey(),
 	}
 }
 
@@ -132,6 +133,9 @@ func Load(path string, registry *components.Registry, options Options) (*Experim
 	}
 	if e.config, err = config.Parse(text); err != nil {
 		return nil, e.inputError(err)
+	}
+	if options.Repeat != nil {
+		migrate(e.config, cmp.Or(options.Repeat.Earlier, options.Repeat.Summary))
 	}
 	for _, assignment := range options.Set {
 		if err := e.config.Set(assignment); err != nil {

@@ -46,7 +46,8 @@ func readSpendings(out string) ([]spending, error) {
 		}
 		var s spending
 		if err := json.Unmarshal(text, &s); err != nil {
-			return nil, fmt.Errorf("%s is damaged, so what is left of the budget is not known: delete it, and lower --budget by what its task spent", path)
+			return nil, fmt.Errorf("%s is damaged, so what is left of the budget is not known: "+
+				"delete it, and lower --budget by what its task spent", path)
 		}
 		all = append(all, s)
 	}

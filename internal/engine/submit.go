@@ -263,8 +263,8 @@ func (s *submission) withdraw(ctx context.Context, phases ...phase) error {
 func (s *submission) submitPhase(ctx context.Context, p phase, tasks []int, job slurm.Job) (ids []string, err error) {
 	o := order{
 		Format: results.Format, Digest: s.digest, Phase: p, Config: s.Experiment.path, Options: s.Experiment.options,
-		Out: s.out, Cache: s.options.Models.Cache, Stages: s.options.Stages, Offline: s.options.Models.Offline, Note: s.options.Note,
-		Shards: s.shards, Budget: s.options.Models.Budget, Peers: tasks, Batch: rand.Text(),
+		Out: s.out, Cache: s.options.Models.Cache, Stages: s.options.Stages, Offline: s.options.Models.Offline,
+		Shards: s.shards, Budget: s.options.Models.Budget, Peers: tasks, Batch: rand.Text(), Note: s.options.Note,
 	}
 	o.Options.Text = s.text
 	job.Parallel, job.Logs = s.slurm.Int("parallel"), s.path(logsFolder)

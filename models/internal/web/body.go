@@ -53,7 +53,7 @@ func readBody(ctx context.Context, response *http.Response) ([]byte, error) {
 	}
 	return nil, &endpoint.Error{
 		Cause: endpoint.Rejected, MaybePaid: true,
-		Message: fmt.Sprintf("the reply is larger than the limit of %d MiB: check that base_url is a model's server, and set max_tokens", limit>>20),
+		Message: fmt.Sprintf("the reply is larger than the limit of %d MiB: check base_url, and for a chat set max_tokens", limit>>20),
 	}
 }
 
