@@ -101,7 +101,7 @@ func (v *view) sizesNote() string {
 // commonNotes is what every table and plot must say of the items and cells behind it.
 func (v *view) commonNotes() []string {
 	var kinds []string
-	notes := blindNotes(v.cells, v.metrics...)
+	notes := append(blindNotes(v.cells, v.metrics...), v.outdatedNotes()...)
 	sets := map[string][]string{}
 	for _, cell := range v.cells {
 		if cell.Prepared != "" {

@@ -48,7 +48,8 @@ func (v *view) test(dir string) {
 	for _, t := range trials {
 		if t.err != nil {
 			failed = append(failed, t)
-		} else if len(t.differences) > 0 {
+		}
+		if len(t.differences) > 0 {
 			references, families[t.group] = lists.AppendNew(references, v.label(*t.reference)), append(families[t.group], t)
 		}
 	}
@@ -70,7 +71,11 @@ func (v *view) test(dir string) {
 			finding, against, level)}
 	}
 	if failed != nil {
-		v.tests.notes = append(v.tests.notes, fmt.Sprintf("Not tested, since their items cannot be paired: %d of %d cells.", len(failed), len(trials)))
+		note := "Not tested, since their items cannot be paired: %d of %d cells."
+		if slices.ContainsFunc(failed, func(t *trial) bool { return len(t.differences) > 0 }) {
+			note = "Not tested on every metric, since some scores cannot be paired: %d of %d cells."
+		}
+		v.tests.notes = append(v.tests.notes, fmt.Sprintf(note, len(failed), len(trials)))
 		v.warnings = append(v.warnings, fmt.Sprintf("%s no significance marks: %v", english.Plural(len(failed), "cell has", "cells have"), failed[0].err))
 	}
 }
@@ -190,6 +195,7 @@ func meanSamples(parts []sampler, names []string) (map[string]paired.Sample, err
 	return means, nil
 }
 
+// differences returns those of the metrics that pair, and the first reason why another does not.
 func differences(pair [2]sampler, names []string, test metrics.Test) (map[string]metrics.Difference, error) {
 	own, err := pair[0]()
 	if err != nil {
@@ -200,12 +206,17 @@ func differences(pair [2]sampler, names []string, test metrics.Test) (map[string
 		return nil, err
 	}
 	found := map[string]metrics.Difference{}
+	var refusal error
 	for _, metric := range names {
-		if a, b := own[metric], reference[metric]; a.Len() > 0 && b.Len() > 0 {
-			if found[metric], err = paired.Compare(a, b, test); err != nil {
-				return nil, err
-			}
+		a, b := own[metric], reference[metric]
+		if a.Len() == 0 || b.Len() == 0 {
+			continue
 		}
+		difference, err := paired.Compare(a, b, test)
+		if err == nil {
+			found[metric] = difference
+		}
+		refusal = cmp.Or(refusal, err)
 	}
-	return found, nil
+	return found, refusal
 }

@@ -162,14 +162,15 @@ func shortNames(groups []group) (names []string, shared string) {
 	return names, shared
 }
 
-// best returns the cells with the highest score. An incomplete cell is never
-// among them. Nor is a cell with nothing to be compared with, or one that scores 0.
+// best returns the cells with the highest score. An incomplete or outdated cell is
+// never among them. Nor is a cell with nothing to be compared with, or one that scores 0.
 func (g group) best(metric string) []*results.Cell {
 	scored := slices.DeleteFunc(slices.Clone(g.cells), func(c *results.Cell) bool { return !scores(c, metric) })
 	if len(scored) < 2 {
 		return nil
 	}
-	scored = slices.DeleteFunc(scored, incomplete)
+	outdated := g.outdated(metric)
+	scored = slices.DeleteFunc(scored, func(c *results.Cell) bool { return incomplete(c) || outdated[c] })
 	top := 0.0
 	for _, cell := range scored {
 		top = max(top, cell.Metrics[metric].Value)
