@@ -64,7 +64,8 @@ func (a *app) openRuns(command *cobra.Command, names []string) ([]*decisions.Run
 	var runs []*decisions.Run
 	for i, name := range names {
 		if info, err := os.Stat(name); err == nil && !info.IsDir() {
-			return nil, fault.Inputf("%s is a file, and %s takes results folders: store its scores with `claimgrid score --out DIR`", name, command.Name())
+			return nil, fault.Inputf("%s is a file, and %s takes results folders: store its scores with `claimgrid score --out DIR`",
+				name, command.Name())
 		}
 		run, err := decisions.Open(name)
 		if err != nil {

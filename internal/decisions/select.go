@@ -129,7 +129,8 @@ func (s *Selection) admit(runs []*Run, options SelectOptions) (all []*entrant, e
 		s.Split = split
 	}
 	scored := slices.DeleteFunc(entrantsOf(runs...), func(e *entrant) bool { return e.cell().Split != s.Split })
-	if all, err = matching(scored, options.Only); err != nil {
+	all, err = matching(scored, options.Only)
+	if err != nil {
 		return nil, fault.Inputf("--only: %w", err)
 	}
 	for _, g := range groupsOf(scored) {
@@ -267,7 +268,8 @@ func (s *Selection) choose(fields []field, test metrics.Test) (Choice, error) {
 	c.Blind = entrants[made.Best].blind(s.Metric)
 	for k, cell := range entrants[made.Best].cells {
 		c.Datasets = append(c.Datasets, cell.Dataset)
-		c.Variants = append(c.Variants, slices.DeleteFunc(slices.Clone(fields[k].datasets), func(name string) bool { return name == cell.Dataset })...)
+		others := slices.DeleteFunc(slices.Clone(fields[k].datasets), func(name string) bool { return name == cell.Dataset })
+		c.Variants = append(c.Variants, others...)
 	}
 	if len(c.Datasets) == 1 {
 		c.Language = entrants[made.Best].cell().Language

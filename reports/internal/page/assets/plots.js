@@ -72,7 +72,8 @@ function costView() {
     const points = scored.filter((cell) => !unpriced.includes(cell))
       .map((cell) => ({ cell, x: (1000 * price.of(cell)) / cell.items, ...cell.metrics[state.metric] }));
     const leftOut = unpriced.length > 0 &&
-      notice("Left out, because a model has no price and so the cost is unknown: ", unpriced.map((cell, i) => [i > 0 && ", ", named(cell.label)]), ".");
+      notice("Left out, because a model has no price and so the cost is unknown: ",
+        unpriced.map((cell, i) => [i > 0 && ", ", named(cell.label)]), ".");
     fill(plot, !points.length ? leftOut || notice("No complete cell of this split has that score.") : [
       leftOut,
       h("div", { class: "card" }, scatter(points, head, state.metric)),
