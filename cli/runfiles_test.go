@@ -67,8 +67,8 @@ func TestARunFileIsNotCarriedToAnotherSplitOrDataset(t *testing.T) {
 	refused("out", "{split}", english, "--split=dev,test")
 	refused("out", "{split}", english, "--split=test")
 	p.claimgrid(0, p.runArgs("out", english)...)
-	refused("out", "the stored run read it there", english, `--set=splits=["test"]`)
-	refused("out", "the stored run read it there", "--only=language=deu")
+	refused("out", "The stored run read it for posts/eng dev", english, `--set=splits=["test"]`)
+	refused("out", "The stored run read it for posts/eng dev", "--only=language=deu")
 
 	p.claimgrid(0, p.runArgs("other", english, "--split=test", "--set=system.s.retriever.path=test-eng.trec")...)
 	p.claimgrid(0, p.runArgs("third", "--only=copy", "--split=dev,test")...)

@@ -165,7 +165,9 @@ func TestALongTextFailsAlone(t *testing.T) {
 
 func TestALongTextIsCutUntilItFits(t *testing.T) {
 	long := strings.Repeat("long ", 100)
-	for name, keys := range map[string]table{"no window": nil, "a window": {"context_window": 24}, "too wide a window": {"context_window": 100}} {
+	for name, keys := range map[string]table{
+		"no window": nil, "a window": {"context_window": 24}, "too wide a window": {"context_window": 100},
+	} {
 		m, server := serve(t, keys, nil)
 		server.OnEmbed(refuseLong)
 		vectors, record, err := embed(m, "short", long, long+"too")

@@ -92,7 +92,9 @@ func TestLexicalExpectedFigures(t *testing.T) {
 // Each supported or refuted claim ranks the sentences of its own abstract.
 func TestAPositiveIDFHelpsInSmallPools(t *testing.T) {
 	split := realSplit(t, "check-covid", datasets.Verify, map[string]any{
-		"path": realdata.Path(t, "check-covid/Check-COVID_all.json"), "corpus": realdata.Path(t, "check-covid/corpus.json"), "unit": "sentence",
+		"path":   realdata.Path(t, "check-covid/Check-COVID_all.json"),
+		"corpus": realdata.Path(t, "check-covid/corpus.json"),
+		"unit":   "sentence",
 	})
 	items := slices.DeleteFunc(split.Items, func(item datasets.Item) bool { return item.Gold.Label == "NOTENOUGHINFO" })
 	r := newLexicalRig(t, t.TempDir())

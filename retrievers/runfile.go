@@ -87,7 +87,9 @@ func stageKey(spec *settings.Spec, source settings.Source) stages.Key {
 
 func readOptions(spec *settings.Spec, source settings.Source) []datasets.PredictionOption {
 	return []datasets.PredictionOption{
-		datasets.PredictionName(source.Name), datasets.PredictionOrder(spec.Text("order")), datasets.PredictionEncoding(spec.Text("encoding")),
+		datasets.PredictionName(source.Name),
+		datasets.PredictionOrder(spec.Text("order")),
+		datasets.PredictionEncoding(spec.Text("encoding")),
 	}
 }
 

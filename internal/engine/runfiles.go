@@ -51,7 +51,7 @@ func (e *Experiment) markCarried() {
 				name := path.Clean(s.fill(written))
 				owners[name] = cmp.Or(owners[name], s)
 				if !owners[name].sameIDs(s) {
-					j.carried = cmp.Or(j.carried, carriedError(name, owners[name], s))
+					j.carried = cmp.Or(j.carried, fmt.Errorf("%w, or %s", carriedError(name, owners[name], s), runApart(owners[name], s)))
 				}
 			}
 		}
@@ -93,7 +93,8 @@ func (e *Experiment) carriedFrom(earlier *results.Summary, j *job) error {
 		for _, cell := range earlier.Cells {
 			s := e.splitOf(cell)
 			if s != nil && s.fill(written) == file.Name && !s.sameIDs(j.split) && reads(cell, j, file) {
-				return fmt.Errorf("%w (the stored run read it there)", carriedError(file.Name, s, j.split))
+				return fmt.Errorf("%w, or name the right file with --set. The stored run read it for %s %s",
+					carriedError(file.Name, s, j.split), cell.Dataset, cell.Split)
 			}
 		}
 	}
@@ -130,14 +131,20 @@ func (e *Experiment) splitOf(cell results.Cell) *split {
 }
 
 func carriedError(name string, owner, other *split) error {
-	mark, otherwise := splitMark, fmt.Sprintf(`if it was made for %s alone, write splits = [%[1]q] in the config`, other.name)
-	if owner.name == other.name {
-		mark, otherwise = datasetMark, "or choose one dataset with --only"
-	}
-	if owner.name == other.name && owner.dataset.language != other.dataset.language {
+	mark := datasetMark
+	if owner.name != other.name {
+		mark = splitMark
+	} else if owner.dataset.language != other.dataset.language {
 		mark = languageMark
 	}
 	return fmt.Errorf("the run file %s can't serve both %s %s and %s %s, since its ids belong to one of them: "+
-		"give each a file of its own and write %s in the path; %s",
-		name, owner.dataset.name, owner.name, other.dataset.name, other.name, mark, otherwise)
+		"give each a file of its own and write %s in the path", name, owner.dataset.name, owner.name, other.dataset.name, other.name, mark)
+}
+
+// runApart says how to run only the one of two splits that a file was made for.
+func runApart(owner, other *split) string {
+	if owner.name == other.name {
+		return "choose one dataset with --only"
+	}
+	return fmt.Sprintf("name only the file's own split in the config, as in splits = [%q]", other.name)
 }
