@@ -71,23 +71,28 @@ func (l lane) enter(r int, sum float64) {
 // startsOfDraws gives each resample of n items the state that its draws start from.
 func startsOfDraws(seed, n int) *rand.PCG { return rand.NewPCG(uint64(seed), uint64(n)) }
 
-// resampleRows makes the same draws as sumOfDraws, for a wide pool.
+// resampleRows is for a wide pool.
 func (s *sample) resampleRows(seed int) {
-	n, starts := uint64(s.len()), startsOfDraws(seed, s.len())
-	drawn, sums := make([]float64, n), make([]float64, s.width())
+	starts := startsOfDraws(seed, s.len())
+	drawn, sums := make([]float64, s.len()), make([]float64, s.width())
 	for r := range s.replicates {
-		clear(drawn)
-		state := starts.Uint64()
-		for i := uint64(0); i < n; i += 2 {
-			var word uint64
-			state, word = wyrand(state)
-			drawn[(word>>32)*n>>32]++
-			if i+1 < n {
-				drawn[uint64(uint32(word))*n>>32]++
-			}
-		}
+		countDraws(drawn, starts.Uint64())
 		s.weigh(drawn, sums)
 		s.replicates[r] = s.value(sums, s.len())
+	}
+}
+
+// countDraws sets how often each item is drawn, by the same draws as sumOfDraws.
+func countDraws(drawn []float64, state uint64) {
+	clear(drawn)
+	n := uint64(len(drawn))
+	for i := uint64(0); i < n; i += 2 {
+		var word uint64
+		state, word = wyrand(state)
+		drawn[(word>>32)*n>>32]++
+		if i+1 < n {
+			drawn[uint64(uint32(word))*n>>32]++
+		}
 	}
 }
 

@@ -111,9 +111,7 @@ func shares(samples []Sample, random *rand.Rand, resamples int) []float64 {
 		clear(values)
 		for p, first := range samples[0].strata {
 			drawn, sums = zeros(drawn, first.len()), zeros(sums, first.width())
-			for range drawn {
-				drawn[random.IntN(len(drawn))]++
-			}
+			countDraws(drawn, random.Uint64())
 			for k, s := range samples {
 				s.strata[p].weigh(drawn, sums)
 				values[k] += s.strata[p].value(sums, len(drawn)) / float64(len(s.strata))
