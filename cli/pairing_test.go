@@ -126,3 +126,20 @@ func TestPerfectPredictionsScoreOneOrAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestIDsAreFoundAfterManyColumnsOfFeatures(t *testing.T) {
+	const rows, features = 40, 200
+	var gold, predictions strings.Builder
+	gold.WriteString("uid,text,label\n")
+	predictions.WriteString("prediction" + strings.Repeat(",feature", features) + ",key\n")
+	for i := range rows {
+		fmt.Fprintf(&gold, "u%d,claim %d,class%d\n", i, i, i%2)
+		last := rows - 1 - i
+		fmt.Fprintf(&predictions, "class%d%s,u%d\n", last%2, strings.Repeat(",0,0.125", features/2), last)
+	}
+	p := &project{T: t, dir: t.TempDir()}
+	p.write("gold.csv", gold.String())
+	p.write("pred.csv", predictions.String())
+	table, _ := p.claimgrid(0, "score", "--format", "table", "--metrics", "accuracy", "--gold", p.path("gold.csv"), "--pred", p.path("pred.csv"))
+	contains(t, table, " 1.0000 ")
+}

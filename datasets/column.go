@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	maxCells   = 25_000_000 // that are held to pair the rows of one file
-	fewColumns = 64         // beyond these, columns of measurements are not held
+	maxCells   = 10_000_000 // that are held to pair the rows of one file
+	fewColumns = 64         // beyond these, a column is held only while it may be one of ids
+	firstRows  = 16         // that show whether it may
 )
 
 // A column is one column of the gold file or of a prediction file, held to find
@@ -59,6 +60,18 @@ func (s *columnSet) add(row *records.Row) {
 		}
 	}
 	s.rows++
+	if s.rows == firstRows {
+		s.dropFeatures()
+	}
+}
+
+// dropFeatures lets go of the columns of a wide file whose values already repeat, as counts of words do.
+func (s *columnSet) dropFeatures() {
+	for _, c := range s.all[min(len(s.all), fewColumns):] {
+		if c.values != nil && !c.isUnique() {
+			c.values, s.held = nil, s.held-1
+		}
+	}
 }
 
 // columnAt returns the column of a row's field, which it begins if this is its first value.
