@@ -123,6 +123,7 @@ func TestRepliesAreReadRightlyOrNotAtAll(t *testing.T) {
 			{`{"normalized_claim": "` + bridgeClaim + `"}`, bridgeClaim},
 			{bridgeClaim + "<|im_end|>", bridgeClaim},
 			{bridgeClaim + "\n\nNote: I removed the hashtags.", unreadable},
+			{"nan", unreadable},
 		}},
 		"sentences": {"verify", bridgeVerdict, "method = 'two-step'\nmodel = 'm'", [][2]string{
 			{`{"sentences": [{"text": "The footbridge cost four million.", "label": false}]} That decides it.`, "False"},

@@ -14,6 +14,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/owncalls"
+	"github.com/claimgrid/claimgrid/internal/records"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/runners"
@@ -96,14 +97,18 @@ func (a attempt) record(output string, labels []string) results.Item {
 // whoever wrote the method. A part that can't be given that form is left out,
 // and the error says why.
 func checked(p answers.Prediction, labels []string) (answers.Prediction, error) {
-	var labelErr, rankingErr error
+	var labelErr, textErr, rankingErr error
 	if p.Label != "" && len(labels) > 0 && !slices.Contains(labels, p.Label) {
 		labelErr = models.Failf(models.Unreadable, "%q is not one of the labels %s", p.Label, strings.Join(labels, ", "))
 		p.Label = ""
 	}
+	if strings.TrimSpace(p.Text) != "" && records.IsNoValue(p.Text) { // a submitted file could not hold it as an answer
+		textErr = models.Failf(models.Unreadable, "the text %q stands for a missing value", p.Text)
+		p.Text = ""
+	}
 	p.Text = strings.ToValidUTF8(p.Text, "\uFFFD")
 	p.Ranking, rankingErr = checkedRanking(p.Ranking)
-	return p, cmp.Or(labelErr, rankingErr)
+	return p, cmp.Or(labelErr, textErr, rankingErr)
 }
 
 func checkedRanking(ranking []answers.Hit) ([]answers.Hit, error) {
