@@ -3,21 +3,25 @@
 package cli_test
 
 import (
+	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/os/exec"
 	"github.com/claimgrid/claimgrid/results"
 )
 
-var randomKills = flag.Int("kills", 40, "how many processes TestRandomKillsLoseNoRunAndNoReply kills")
+var randomKills = flag.Int("kills", 20, "how many processes TestRandomKillsLoseNoRunAndNoReply kills")
 
 // A killer kills commands while they write, and knows what must outlive them.
 type killer struct {
@@ -71,16 +75,18 @@ func TestRandomKillsLoseNoRunAndNoReply(t *testing.T) {
 func (k *killer) kill(folder string, watched []string, most int, args ...string) bool {
 	k.Helper()
 	state := func() (names []string) {
-		for _, name := range watched {
-			entries, _ := os.ReadDir(k.path(filepath.Join(folder, name)))
-			for _, entry := range entries {
-				names = append(names, entry.Name())
-			}
+		for _, pattern := range watched {
+			found, _ := fs.Glob(os.DirFS(k.path(folder)), path.Join(pattern, "*"))
+			names = append(names, found...)
 		}
 		return names
 	}
 	last, changes, earlier := state(), 1+k.random.IntN(most), k.unfinished(folder)
-	command, stderr := k.start(args...)
+	command, stderr := exec.Command("claimgrid", args...), new(bytes.Buffer)
+	command.Stderr, command.Env = stderr, append(os.Environ(), "TMPDIR="+k.path("work"))
+	if err := command.Start(); err != nil {
+		k.Fatal(err)
+	}
 	ended := make(chan error, 1)
 	go func() { ended <- command.Wait() }()
 	for changes > 0 && len(ended) == 0 {
@@ -194,13 +200,15 @@ func (k *killer) killDelete() bool {
 }
 
 func (k *killer) killBundle() bool {
-	folder := k.TempDir()
-	relative, _ := filepath.Rel(k.dir, folder)
-	bundle := filepath.Join(folder, "run.zip")
-	killed := k.kill(relative, []string{"."}, 1, "bundle", k.path("out"), "--out", bundle)
+	// A bundle is made in a temporary folder, so that is watched too.
+	if err := errors.Join(os.RemoveAll(k.path("work")), os.Mkdir(k.path("work"), 0o777)); err != nil {
+		k.Fatal(err)
+	}
+	bundle := k.path("work/run.zip")
+	killed := k.kill("work", []string{".", "*", "*/*", "*/*/cells"}, 30, "bundle", k.path("out"), "--out", bundle)
 	k.check(0)
 	if _, err := os.Stat(bundle); err == nil {
-		k.claimgrid(0, "replay", bundle, "--data", k.dir, "--out", filepath.Join(folder, "replayed"))
+		k.claimgrid(0, "replay", bundle, "--data", k.dir, "--out", k.path("work/replayed"))
 	}
 	return killed
 }

@@ -108,9 +108,9 @@ func TestCleanRowsFeedExamplesAndEvaluation(t *testing.T) {
 	if _, err := bundles.Pack(t.Context(), l.registry, l.out(), bundle, bundles.PackOptions{WithData: true}); err != nil {
 		t.Fatal(err)
 	}
-	again, differences, err := bundles.Replay(t.Context(), l.registry, bundle, bundles.ReplayOptions{Out: t.TempDir()})
-	if err != nil || len(differences) > 0 || fmt.Sprint(again.Prepared) != fmt.Sprint(summary.Prepared) || len(server.Requests()) != 8 {
-		t.Errorf("replay: %v, %q, %d requests", err, differences, len(server.Requests()))
+	again, err := bundles.Replay(t.Context(), l.registry, bundle, bundles.ReplayOptions{Out: t.TempDir()})
+	if err != nil || len(again.Differences) > 0 || fmt.Sprint(again.Summary.Prepared) != fmt.Sprint(summary.Prepared) || len(server.Requests()) != 8 {
+		t.Errorf("replay: %v, %q, %d requests", err, again.Differences, len(server.Requests()))
 	}
 
 	if strict := l.run(set(`dataset.clean.prepare=[{method="flag", model="m", unreadable="drop", splits=["dev"]}]`)); len(strict.Prepared) != 1 ||

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -141,10 +143,16 @@ func (f *Folder) resume() error {
 func (f *Folder) removePartials() (err error) {
 	// Commands that take no lock, such as select, may have partial files at the top.
 	locked := []string{history.Folder, summaryFile, ConfigFile, placesFile, gitFile, PageFile, ReportList}
-	for _, folder := range []string{
+	places := []string{
 		".", cellsFolder, preparedFolder, promptsFolder, TablesFolder, PlotsFolder,
-		history.Folder, history.Folder + "/" + cellsFolder, history.Folder + "/" + preparedFolder,
-	} {
+		history.Folder, path.Join(history.Folder, cellsFolder), path.Join(history.Folder, preparedFolder),
+	}
+	numbers, _ := history.Numbers(f.dir) // there may be no history yet
+	for _, number := range numbers {
+		home := path.Join(history.Folder, strconv.Itoa(number))
+		places = append(places, home, path.Join(home, TablesFolder), path.Join(home, PlotsFolder))
+	}
+	for _, folder := range places {
 		for _, name := range namesIn(f.atTop(folder)) {
 			ours := folder != "." || slices.ContainsFunc(locked, func(own string) bool { return strings.HasPrefix(name, "."+own+".") })
 			if ours && atomicfile.IsPartial(name) {
