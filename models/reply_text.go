@@ -18,7 +18,7 @@ func (r Reply) Field(names ...string) (string, error) {
 	text, isMarked, err := r.line(names)
 	if err != nil || !isMarked {
 		return "", Failf(Unreadable,
-			`the reply holds no JSON object: have the prompt ask for %q, or set reply = "text" or a pattern`, names[0])
+			`the reply holds no JSON object with %q: enforce one with schema = "built-in", or set reply = "text" or a pattern`, names[0])
 	}
 	return text, nil
 }
