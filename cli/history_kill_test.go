@@ -11,13 +11,13 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/claimgrid/claimgrid/os/exec"
 	"github.com/claimgrid/claimgrid/results"
 )
 
