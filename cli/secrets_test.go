@@ -96,6 +96,14 @@ func TestATokenInAnAddressStaysInItsVariable(t *testing.T) {
 	p.claimgrid(0, "replay", p.path("run.zip"), "--data", p.dir, "--out", p.path("again"))
 }
 
+func TestSubmitDoesNotCopyATokenFromEarlierResults(t *testing.T) {
+	r := newReview(t, callsNear)
+	r.run(0)
+	r.replace("theirs/out/config.toml", r.server.URL, r.server.Root+"/Xk29Rt5Vb3Np60Zq81mWx7Lk/v1")
+	contains(t, r.do(2, "submit", "out", "--use", "s"), "looks like a key")
+	r.do(0, "submit", "out", "--use", "s", "--set", "models.near.base_url="+r.server.URL)
+}
+
 func TestAnEndlessReplyIsRefused(t *testing.T) {
 	for name, c := range map[string]struct {
 		provider, system, want string

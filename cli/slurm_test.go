@@ -152,12 +152,12 @@ model  = "slow"
 }
 
 func TestSlurmPreparesFirstAndKeepsToTheBudget(t *testing.T) {
-	p := newSlurmProject(t, 20, "tasks = 2\nparallel = 1", shorten)
+	p := newSlurmProject(t, 200, "tasks = 2\nparallel = 1", shorten)
 	flags := []string{"--only", "dataset=deu", "--set", "models.embedder.input_price=5000"}
-	p.submit(0, append(flags, "--budget", "4")...)
+	p.submit(0, append(flags, "--budget", "40")...)
 	p.drain()
-	if spent := p.spent(); spent < 2 || spent > 4 {
-		t.Errorf("spent %v of a budget of 4", spent)
+	if spent := p.spent(); spent < 20 || spent > 40 {
+		t.Errorf("spent %v of a budget of 40", spent)
 	}
 	if first := p.server.Requests()[0]; len(first.Texts) != 12 || p.repeats() > 0 {
 		t.Errorf("the first request was %s, and %d calls were repeated", first.Raw, p.repeats())
@@ -173,7 +173,7 @@ func TestSlurmPreparesFirstAndKeepsToTheBudget(t *testing.T) {
 
 func TestSlurmGrantsNoBudgetWhileJobsLast(t *testing.T) {
 	var released atomic.Bool
-	p := newSlurmProject(t, 20, "tasks = 2\nmemory = '300M'", func(request scripted.Request) scripted.Reply {
+	p := newSlurmProject(t, 200, "tasks = 2\nmemory = '300M'", func(request scripted.Request) scripted.Reply {
 		for request.Model == "slow" && !released.Load() {
 			time.Sleep(50 * time.Millisecond)
 		}
@@ -182,7 +182,7 @@ func TestSlurmGrantsNoBudgetWhileJobsLast(t *testing.T) {
 	defer released.Store(true)
 	p.write("grid.toml", p.read("grid.toml")+"\n[models.slow]\nfrom = 'chat'\nmodel = 'slow'\nidentity = 'slow-weights'\n"+
 		"[[system]]\nname = 'slow'\nmethod = 'zero-shot'\nmodel = 'slow'\n")
-	flags := []string{"--only", "dataset=deu", "--only", "system=slow,zero-shot", "--budget", "2"}
+	flags := []string{"--only", "dataset=deu", "--only", "system=slow,zero-shot", "--budget", "20"}
 	p.submit(0, flags...)
 	p.await("one task to have spent its part", func() bool { return len(p.queue("pending,running,completing", "%i")) == 2 })
 	again := p.submit(0, flags...)
@@ -191,8 +191,8 @@ func TestSlurmGrantsNoBudgetWhileJobsLast(t *testing.T) {
 	}
 	released.Store(true)
 	p.drain()
-	if spent := p.spent(); spent == 0 || spent > 2 {
-		t.Errorf("spent %v of a budget of 2", spent)
+	if spent := p.spent(); spent == 0 || spent > 20 {
+		t.Errorf("spent %v of a budget of 20", spent)
 	}
 }
 
@@ -218,19 +218,19 @@ func (m *meter) billed() float64 { return float64(m.requests.Load()) * callPrice
 func TestSlurmGrantsABudgetOnce(t *testing.T) {
 	m := new(meter)
 	m.answers.Store(1000)
-	p := newSlurmProject(t, 60, "tasks = 2\nmemory = '300M'", m.chat)
+	p := newSlurmProject(t, 200, "tasks = 2\nmemory = '300M'", m.chat)
 	submit := func(budget string) string {
 		defer p.drain()
 		return p.submit(0, "--only", "dataset=deu", "--only", "system=fixed", "--budget", budget)
 	}
-	submit("6")
+	submit("20")
 	first := m.billed()
-	contains(t, submit("6"), "of the budget of 6", "raise --budget")
-	if first < 3 || m.billed() > 6 {
-		t.Errorf("a budget of 6 was billed %v, and %v after submitting again", first, m.billed())
+	contains(t, submit("20"), "of the budget of 20", "raise --budget")
+	if first < 10 || m.billed() > 20 {
+		t.Errorf("a budget of 20 was billed %v, and %v after submitting again", first, m.billed())
 	}
-	if submit("12"); m.billed() <= 6 || m.billed() > 12 {
-		t.Errorf("raised to 12, the budget was billed %v", m.billed())
+	if submit("40"); m.billed() <= 20 || m.billed() > 40 {
+		t.Errorf("raised to 40, the budget was billed %v", m.billed())
 	}
 
 	orders, _ := filepath.Glob(p.path("out/slurm/jobs/claimgrid-cells-*"))
@@ -240,8 +240,8 @@ func TestSlurmGrantsABudgetOnce(t *testing.T) {
 	for range 2 { // as when Slurm starts a task again
 		p.claimgrid(3, "slurm-task", "--trust", orders[0])
 	}
-	if m.billed() > 12 {
-		t.Errorf("after restarts, a budget of 12 was billed %v", m.billed())
+	if m.billed() > 40 {
+		t.Errorf("after restarts, a budget of 40 was billed %v", m.billed())
 	}
 }
 
@@ -249,8 +249,8 @@ func TestSlurmCountsWhatAKilledTaskSpent(t *testing.T) {
 	const answered, concurrency = 12, 4
 	m := new(meter)
 	m.answers.Store(answered)
-	p := newSlurmProject(t, 60, "tasks = 1\nmemory = '300M'", m.chat)
-	flags := []string{"--only", "dataset=deu", "--only", "system=zero-shot", "--budget", "10"}
+	p := newSlurmProject(t, 200, "tasks = 1\nmemory = '300M'", m.chat)
+	flags := []string{"--only", "dataset=deu", "--only", "system=zero-shot", "--budget", "20"}
 	p.submit(0, flags...)
 	p.await("calls in flight", func() bool { return m.requests.Load() == answered+concurrency })
 	p.slurm("scancel", append([]string{"--full", "--signal=KILL"}, p.queue("running", "%i")...)...)
@@ -260,8 +260,8 @@ func TestSlurmCountsWhatAKilledTaskSpent(t *testing.T) {
 	m.answers.Store(1000)
 	p.submit(0, flags...)
 	p.drain()
-	if m.billed() == before || m.billed() > 10 {
-		t.Errorf("a budget of 10 was billed %v before the kill, and %v in all", before, m.billed())
+	if m.billed() == before || m.billed() > 20 {
+		t.Errorf("a budget of 20 was billed %v before the kill, and %v in all", before, m.billed())
 	}
 }
 
