@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/claimgrid/claimgrid/internal/claims"
 	"github.com/claimgrid/claimgrid/internal/modelcache/store"
 	"github.com/claimgrid/claimgrid/internal/rehearsal"
 	"github.com/claimgrid/claimgrid/models/endpoint"
@@ -26,7 +24,7 @@ type Cache struct {
 	store   *store.Store // nil if an offline run has none
 	err     error
 
-	claims *claims.File
+	claims keyClaims
 	closed atomic.Bool
 	broken atomic.Pointer[error] // the first write that failed
 
@@ -36,7 +34,7 @@ type Cache struct {
 
 // NewCache returns the cache in dir, which tells notify if it has to be salvaged. Offline, no reply is stored.
 func NewCache(dir string, offline bool, notify func(string)) *Cache {
-	return &Cache{dir: dir, offline: offline, notify: notify, claims: claims.New(filepath.Join(dir, "replies.claims"))}
+	return &Cache{dir: dir, offline: offline, notify: notify, claims: newKeyClaims(dir)}
 }
 
 func (c *Cache) open() {
@@ -161,7 +159,7 @@ func (c *Cache) Close() error {
 	if c.opening.Do(func() { c.err = ErrClosed }); c.store == nil {
 		return nil
 	}
-	c.claims.Close()
+	c.claims.close()
 	err := c.store.Close()
 	if broken := c.broken.Load(); broken != nil {
 		return *broken

@@ -2,6 +2,8 @@ package relay
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/claims"
@@ -9,8 +11,7 @@ import (
 
 // Claim does for the processes that share a cache what a Merger does within
 // one: an input is sent by the first to ask, and the others wait for it to be
-// stored. It goes outside a Lookup, and inside Gather, which so bounds the claims
-// held at once: the system takes longer over each the more there are.
+// stored. It goes outside a Lookup, and inside Gather, which so bounds the claims held at once.
 func (c *Cache) Claim(next Sender) Sender {
 	return func(ctx context.Context, job Job) ([]Result, error) {
 		results, waiting := make([]Result, len(job.Inputs)), make([]int, len(job.Inputs))
@@ -19,10 +20,11 @@ func (c *Cache) Claim(next Sender) Sender {
 		}
 		// No claim is held during a wait for another, so processes cannot block each other for good.
 		for len(waiting) > 0 {
-			if err := c.claims.Wait(ctx, claimName(job.Inputs[waiting[0]])); err != nil {
+			file, name := c.claims.of(job.Inputs[waiting[0]])
+			if err := file.Wait(ctx, name); err != nil {
 				return nil, err
 			}
-			own, others := claimAll(c.claims, job, waiting[1:])
+			own, others := c.claims.tryAll(job, waiting[1:])
 			own = slices.Insert(own, 0, waiting[0])
 			if err := c.sendClaimed(ctx, next, job, own, results); err != nil {
 				return nil, err
@@ -33,12 +35,33 @@ func (c *Cache) Claim(next Sender) Sender {
 	}
 }
 
-func claimName(input Input) string { return string(input.Key[:]) }
+// keyClaims are the files that hold the claims on requests. There are several,
+// because the system goes through all of a file's locks to take or release one.
+type keyClaims [32]*claims.File
 
-// claimAll sorts the inputs at some places of a job into those that it could claim and the others.
-func claimAll(file *claims.File, job Job, places []int) (own, others []int) {
+func newKeyClaims(dir string) (files keyClaims) {
+	for i := range files {
+		files[i] = claims.New(filepath.Join(dir, "requests", fmt.Sprint(i, ".claims")))
+	}
+	return files
+}
+
+// of returns the file and the name of an input's claim.
+func (k *keyClaims) of(input Input) (*claims.File, string) {
+	return k[int(input.Key[0])%len(k)], string(input.Key[:])
+}
+
+func (k *keyClaims) close() {
+	for _, file := range k {
+		file.Close()
+	}
+}
+
+// tryAll sorts the inputs at some places of a job into those that it could claim and the others.
+func (k *keyClaims) tryAll(job Job, places []int) (own, others []int) {
 	for _, place := range places {
-		if file.Try(claimName(job.Inputs[place])) {
+		file, name := k.of(job.Inputs[place])
+		if file.Try(name) {
 			own = append(own, place)
 		} else {
 			others = append(others, place)
@@ -51,7 +74,8 @@ func claimAll(file *claims.File, job Job, places []int) (own, others []int) {
 func (c *Cache) sendClaimed(ctx context.Context, next Sender, job Job, places []int, results []Result) error {
 	defer func() {
 		for _, place := range places {
-			c.claims.Release(claimName(job.Inputs[place]))
+			file, name := c.claims.of(job.Inputs[place])
+			file.Release(name)
 		}
 	}()
 	if err := c.store.Refresh(); err != nil {

@@ -3,7 +3,6 @@ package tokens
 
 import (
 	"sort"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -51,19 +50,21 @@ func weight(r, previous rune) int {
 // Rules and rows of dots count for nothing, since one token may hold dozens of their characters.
 func AtLeast(text string) int {
 	const perToken = 16
-	count := 0
-	for word := range strings.FieldsSeq(text) {
-		letters := 0
-		for _, r := range word {
-			switch {
-			case r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r):
-				letters += perToken / 4
-			case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r):
-				letters++
-			}
+	count, letters := 0, 0
+	endWord := func() { count, letters = count+max(min(letters, 1), letters/perToken), 0 }
+	for _, r := range text {
+		switch {
+		case 'a' <= r && r <= 'z': // the commonest case first
+			letters++
+		case unicode.IsSpace(r):
+			endWord()
+		case r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r):
+			letters += perToken / 4
+		case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r):
+			letters++
 		}
-		count += max(min(letters, 1), letters/perToken)
 	}
+	endWord()
 	return count
 }
 
