@@ -55,10 +55,10 @@ func migration(table string, from int) string {
 
 // A database is one SQLite file of replies. It is safe for concurrent use.
 type database struct {
-	path     string
-	db       *sql.DB
-	get, put *sql.Stmt
-	rows     string // the table, or for a file of format 1 that is only read, a query that adds the later columns
+	path                 string
+	db                   *sql.DB
+	get, getSeveral, put *sql.Stmt
+	rows                 string // the table, or for a file of format 1 that is only read, a query that adds the later columns
 }
 
 // The ways to open a database.
@@ -137,10 +137,12 @@ func (s *database) prepare(options string) error {
 	if err != nil {
 		return err
 	}
-	if s.get, err = s.db.Prepare(`SELECT ` + answerColumns + ` FROM ` + s.rows + ` WHERE key = ?`); err != nil {
-		return err
+	selectWhere := func(more string) string { return `SELECT ` + answerColumns + more + ` FROM ` + s.rows + ` WHERE ` }
+	s.get, err = s.db.Prepare(selectWhere(``) + `key = ?`)
+	if err == nil {
+		s.getSeveral, err = s.db.Prepare(selectWhere(`, key`) + `key IN (?` + strings.Repeat(`, ?`, keysAtOnce-1) + `)`)
 	}
-	if options == toWrite || options == private {
+	if err == nil && (options == toWrite || options == private) {
 		s.put, err = s.db.Prepare(`INSERT INTO replies (` + columns + `) VALUES (` + slots + `) ON CONFLICT (key) DO NOTHING`)
 	}
 	return err

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"context"
+	"bytes"
 	"database/sql"
 	"encoding/binary"
 	"errors"
@@ -15,39 +15,69 @@ import (
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
 
+// keysAtOnce is how many keys one query looks up, since a query costs more than a row.
+const keysAtOnce = 32
+
 func (s *database) find(keys []Key) ([]*endpoint.Answer, error) {
-	get := s.get
-	if len(keys) > 1 { // one transaction takes the file's lock once
-		tx, err := s.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
-		if err != nil {
-			return nil, s.failure("reading", err)
-		}
-		defer func() { _ = tx.Rollback() }()
-		get = tx.Stmt(get)
-	}
 	answers := make([]*endpoint.Answer, len(keys))
-	for i, key := range keys {
-		var err error
-		if answers[i], err = read(get, key); err != nil {
-			return nil, s.failure("reading", err)
+	var err error
+	if len(keys) == 1 {
+		answers[0], err = read(s.get, keys[0])
+		return answers, s.failure("reading", err)
+	}
+	for start := 0; start < len(keys) && err == nil; start += keysAtOnce {
+		err = s.readSeveral(keys[start:min(start+keysAtOnce, len(keys))], answers[start:])
+	}
+	return answers, s.failure("reading", err)
+}
+
+// readSeveral puts the answer to each of at most keysAtOnce keys at its key's place.
+func (s *database) readSeveral(keys []Key, answers []*endpoint.Answer) error {
+	arguments := make([]any, keysAtOnce) // those left over are NULL, which matches no key
+	for i := range keys {
+		arguments[i] = keys[i][:]
+	}
+	rows, err := s.getSeveral.Query(arguments...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var found sql.RawBytes
+		var r answerRow
+		if err := rows.Scan(append(r.targets(), &found)...); err != nil {
+			return scanError(err)
+		}
+		answer, err := r.answer()
+		if err != nil {
+			return err
+		}
+		for i := range keys {
+			if bytes.Equal(keys[i][:], found) {
+				answers[i] = answer
+			}
 		}
 	}
-	return answers, nil
+	return rows.Err()
 }
 
 func read(get *sql.Stmt, key Key) (*endpoint.Answer, error) {
 	var r answerRow
 	err := get.QueryRow(key[:]).Scan(r.targets()...)
-	_, fromSQLite := errors.AsType[*sqlite.Error](err)
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
+	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
-	case fromSQLite:
-		return nil, err
-	case err != nil: // a value is not of its column's kind
-		return nil, fmt.Errorf("%w: %w", errDamaged, err)
+	} else if err != nil {
+		return nil, scanError(err)
 	}
 	return r.answer()
+}
+
+// scanError takes an error that is not SQLite's own, such as a value of the wrong kind, for damage.
+func scanError(err error) error {
+	if _, ok := errors.AsType[*sqlite.Error](err); ok {
+		return err
+	}
+	return fmt.Errorf("%w: %w", errDamaged, err)
 }
 
 // An answerRow takes the values of answerColumns.

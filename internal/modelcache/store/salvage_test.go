@@ -57,16 +57,20 @@ func zeroed(file []byte, page int) []byte {
 // lacking returns how many of the entries the store lacks, and checks that it has the others unchanged.
 func lacking(t *testing.T, s *Store, entries []Entry) (lost int) {
 	t.Helper()
+	var keys []Key
 	for _, e := range entries {
-		answers, err := s.Get([]Key{e.Key})
-		switch {
-		case err != nil:
-			t.Error(err)
-			return len(entries)
-		case answers[0] == nil:
+		keys = append(keys, e.Key)
+	}
+	answers, err := s.Get(keys)
+	if err != nil {
+		t.Error(err)
+		return len(entries)
+	}
+	for i, answer := range answers {
+		if answer == nil {
 			lost++
-		case !reflect.DeepEqual(*answers[0], e.Answer):
-			t.Errorf("%.20q came back as %.20q", e.Text, answers[0].Text)
+		} else if !reflect.DeepEqual(*answer, entries[i].Answer) {
+			t.Errorf("%.20q came back as %.20q", entries[i].Text, answer.Text)
 		}
 	}
 	return lost
