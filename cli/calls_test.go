@@ -350,3 +350,9 @@ func TestAModelThatOnlyReasonsIsStopped(t *testing.T) {
 		p.wantChats(items)
 	})
 }
+
+func TestAServerMayLeaveTheSystemPromptOutOfItsCount(t *testing.T) {
+	t.Parallel()
+	p := newCallsProject(t, "", []string{strings.Repeat("word ", 150)}, scripted.Always(scripted.Reply{Text: plainClaim, InputTokens: 150}))
+	p.run(0)
+}

@@ -6,9 +6,12 @@ import (
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
 )
 
-// leastLeft is the fewest tokens that a server is taken to leave of a prompt: half
-// of a window of 256. A lower count is that of the tokens which its prompt cache lacked.
-const leastLeft = 128
+// Without another sign of a cut, a count that is low is taken for that of the
+// tokens which the server's prompt cache lacked, unless it passes both of these.
+const (
+	leastLeft = 128 // the tokens that a cut leaves of a prompt: half of the smallest window
+	leastLost = 256 // those that it takes away: more than a usual system prompt has
+)
 
 func leastTokens(messages []Message) int {
 	least := 0
@@ -30,7 +33,7 @@ func (m *Model) cutCounts(least, estimate int) (from, below int) {
 	case m.endpoint.SendsWindow, m.spec.Bool("partial_count"):
 		return 0, 0
 	}
-	return leastLeft, least * 3 / 4
+	return leastLeft, min(least*3/4, least-leastLost)
 }
 
 // promptWasCut goes by the stored mark too, since a larger context_window does not mend the
