@@ -28,10 +28,15 @@ func TestReportOfSeveralRunsTellsApartOnlyWhatDiffers(t *testing.T) {
 
 	// Scores on other items are not set against each other.
 	p.claimgrid(0, p.runArgs("trial", "--limit", "2")...)
-	_, stderr = p.claimgrid(0, "report", p.path("whole"), p.path("trial"))
-	contains(t, stderr, "No file was written")
-	p.claimgrid(0, "report", p.path("whole"), p.path("trial"), "--out", p.path("joined"))
-	contains(t, p.read("joined/tables/scores.csv"), "deu in "+p.path("trial"), "deu in "+p.path("whole"))
+	stdout, stderr = p.claimgrid(0, "report", p.path("whole"), p.path("trial"))
+	contains(t, stdout+stderr, "deu (--limit 2)", "No file was written")
+	if strings.Contains(stdout, "Cut by --limit") {
+		t.Errorf("the whole run is said to be cut:\n%s", stdout)
+	}
+	p.write("dev.csv", posts("anders", 4))
+	p.claimgrid(0, p.runArgs("other")...)
+	p.claimgrid(0, "report", p.path("whole"), p.path("other"), "--out", p.path("joined"))
+	contains(t, p.read("joined/tables/scores.csv"), "deu in "+p.path("other"), "deu in "+p.path("whole"))
 
 	_, stderr = p.claimgrid(2, "report", p.path("whole"), p.path("trial"), "--out", p.path("whole"))
 	contains(t, stderr, "holds another run")

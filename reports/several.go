@@ -71,6 +71,7 @@ func readRuns(names []string) (runs []namedRun, err error) {
 
 // join returns one summary of the runs, and copies the items of its cells to dir.
 func join(runs []namedRun, dir string) (*results.Summary, error) {
+	nameTrialsApart(runs)
 	if err := nameDatasetsApart(runs); err != nil {
 		return nil, err
 	}
@@ -192,17 +193,37 @@ func nameDatasetsApart(runs []namedRun) error {
 	}
 	for _, run := range runs {
 		for i := range run.Cells {
-			cell := &run.Cells[i]
-			if !differs[cmp.Or(cell.Family, cell.Dataset)] {
-				continue
-			}
-			cell.Dataset += " in " + run.name
-			if cell.Family != "" {
-				cell.Family += " in " + run.name
+			if cell := &run.Cells[i]; differs[cmp.Or(cell.Family, cell.Dataset)] {
+				extendDataset(cell, " in "+run.name)
 			}
 		}
 	}
 	return nil
+}
+
+// nameTrialsApart moves each run's limit into the names of its datasets, unless all have the same one.
+// A table has one caption, which would say that the whole runs were cut too.
+func nameTrialsApart(runs []namedRun) {
+	if !slices.ContainsFunc(runs, func(run namedRun) bool { return run.Limit != runs[0].Limit }) {
+		return
+	}
+	for _, run := range runs {
+		if run.Limit == 0 {
+			continue
+		}
+		run.Published = nil // a trial measures no figure
+		for i := range run.Cells {
+			extendDataset(&run.Cells[i], fmt.Sprintf(" (--limit %d)", run.Limit))
+			run.Cells[i].Limit = 0
+		}
+	}
+}
+
+func extendDataset(cell *results.Cell, suffix string) {
+	cell.Dataset += suffix
+	if cell.Family != "" {
+		cell.Family += suffix
+	}
 }
 
 // digestItems returns a digest of the ids and the gold of a cell's items, in whatever order they stand.

@@ -169,6 +169,8 @@ func displacedRun(dir string, s, top *oldSummary, superseded map[string]oldCell)
 	// A later run that finished overwrote the config. Its own will do if it gives the same cells from the same inputs.
 	if top == nil || slices.EqualFunc(s.Cells, top.Cells, func(a, b oldCell) bool { return a.Inputs == b.Inputs }) {
 		run.add(dir, ConfigFile)
+	} else {
+		run.Note = "from superseded/, which kept no config"
 	}
 	return run
 }
