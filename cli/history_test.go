@@ -171,8 +171,8 @@ func TestTrialsAndAnotherConfigLeaveEachRunWhole(t *testing.T) {
 func TestRunOfAnotherSplitAddsToTheSummary(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, 4, shorten)
-	p.write("test-deu.csv", "post\nDie Fähre ist wohl voll\nDie Schule ist wohl leer\n")
-	config := strings.Replace(p.read("grid.toml"), `dev      = "dev.csv"`, "dev = 'dev.csv'\ntest = 'test-deu.csv'\nprepare = [{method = 'tidy', splits = ['train', 'dev']}]", 1)
+	p.withTestSplit(2)
+	config := strings.Replace(p.read("grid.toml"), "test = ", "prepare = [{method = 'tidy', splits = ['train', 'dev']}]\ntest = ", 1)
 	p.write("grid.toml", "metrics = ['chrF', 'METEOR']\n"+config+`
 [[published]]
 source = "An invented paper"

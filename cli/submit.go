@@ -106,7 +106,8 @@ func (a *app) submitStored(command *cobra.Command, name string, config engine.Op
 		return nil, fault.Inputf("--out would replace the results that the choice rests on: name another folder")
 	}
 	if split, held := otherSplit(options.Out, options.Split); held {
-		return nil, fault.Inputf("%s holds a run on %s, which this one would displace: name another folder with --out", options.Out, cmp.Or(split, "a gold file"))
+		return nil, fault.Inputf("%s holds a run on %s, which this one would displace: name another folder with --out",
+			options.Out, cmp.Or(split, "a gold file"))
 	}
 	run.Out = options.Out
 	// Models that were trained for dev are in that run's cache.

@@ -70,3 +70,25 @@ func TestSubmitHasOneBudgetForTheChoiceAndItsFallback(t *testing.T) {
 		t.Errorf("%.2f was spent of a budget of 1.2, of which the choice takes %.2f", spent, 10*price)
 	}
 }
+
+func TestFallbackFillsOnlyThePartThatFailed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, 1, func(request scripted.Request) scripted.Reply {
+		if strings.Contains(request.Last(), "ferry") {
+			return scripted.Reply{Text: "Who can say?"}
+		}
+		return scripted.Reply{Text: `{"label": "REFUTES"}`}
+	})
+	rumor := `{"id": %[1]q, "rumor": "the %[1]s is shut", "label": "REFUTES", "timeline": [%[2]s], "evidence": [%[2]s]}`
+	p.write("rumors.json", "["+fmt.Sprintf(rumor, "ferry", `["port", "71", "the ferry is running"]`)+
+		","+fmt.Sprintf(rumor, "bridge", `["port", "72", "the bridge is open"]`)+"]")
+	p.write("grid.toml", fmt.Sprintf(`
+task    = "verify"
+dataset = [{ name = "rumors", format = "ct24-rumors", dev = "rumors.json", test = "rumors.json" }]
+models.chat = { provider = "openai", base_url = %q, model = "chat-1" }
+system  = [{ method = "zero-shot", model = "chat", evidence = "bm25" }]
+`, p.server.URL))
+	p.claimgrid(3, p.runArgs("out")...)
+	p.claimgrid(3, "submit", p.path("out"), "--use", "zero-shot", "--fallback-answer", "SUPPORTS")
+	contains(t, p.read("out-test/submission/rumors.jsonl"), "SUPPORTS", "the ferry is running")
+}

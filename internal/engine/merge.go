@@ -150,7 +150,8 @@ func (m *merger) keepOtherSplits(earlier *part) error {
 		}
 	}
 	slices.SortStableFunc(s.Cells, func(a, b results.Cell) int {
-		return cmp.Or(slices.Index(datasets, a.Dataset)-slices.Index(datasets, b.Dataset), slices.Index(splits, a.Split)-slices.Index(splits, b.Split))
+		byDataset := slices.Index(datasets, a.Dataset) - slices.Index(datasets, b.Dataset)
+		return cmp.Or(byDataset, slices.Index(splits, a.Split)-slices.Index(splits, b.Split))
 	})
 	m.figures = slices.Clone(m.figures)
 	for i, figure := range earlier.Published {

@@ -94,7 +94,8 @@ func Mark(dir string) error {
 func CheckOut(name string) error {
 	dir, number, numbered := history.Split(name)
 	if numbered && isMarked(dir) {
-		return fault.Inputf("%s stands for run %d of %s, and a stored run is never written to: choose another name with --out", name, number, dir)
+		return fault.Inputf("%s stands for run %d of %s, and a stored run is never written to: choose another name with --out",
+			name, number, dir)
 	}
 	return nil
 }

@@ -30,7 +30,8 @@ type migration struct {
 func (f *Folder) beginHistory() error {
 	target := f.inHistory("")
 	if len(namesIn(target)) > 0 {
-		return fault.Inputf("%s is not a history that claimgrid can add to, since it has no %s: give it another name", target, history.CounterFile)
+		return fault.Inputf("%s is not a history that claimgrid can add to, since it has no %s: give it another name",
+			target, history.CounterFile)
 	}
 	runs, err := history.Format1Runs(f.dir)
 	if err != nil {

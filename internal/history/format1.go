@@ -163,7 +163,8 @@ func displacedRun(dir string, s, top *oldSummary, superseded map[string]oldCell)
 	}
 	if lost := len(s.Cells) - len(found); lost > 0 {
 		fields := maps.Clone(s.fields)
-		fields["warnings"] = append(s.Warnings, fmt.Sprintf("format 1 did not keep the items of %d of this run's cells, so they are left out", lost))
+		warning := fmt.Sprintf("format 1 did not keep the items of %d of this run's cells, so they are left out", lost)
+		fields["warnings"] = append(s.Warnings, warning)
 		run.setSummary(fields, found)
 	}
 	// A later run that finished overwrote the config. Its own will do if it gives the same cells from the same inputs.
