@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -152,4 +153,11 @@ func TestEmbeddingsKeepToTheBudget(t *testing.T) {
 			t.Errorf("%d tokens were billed, and the budget covers 3,000", tokens)
 		}
 	}
+}
+
+func TestAPromptTooDearForTheBudgetHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	p := newCallsProject(t, budgetPrices+"max_tokens = 50\nconcurrency = 1", slices.Concat(longPost, numberedPosts(20)), plainReply)
+	contains(t, p.run(3, "--budget", "2"), "the budget of 2 is reached")
+	p.wantChats(20)
 }

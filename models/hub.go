@@ -27,7 +27,7 @@ type Options struct {
 	// be the config's folder. Empty is the working directory.
 	Dir string
 
-	// Offline answers from the cache alone. It needs no key and writes nothing.
+	// Offline answers from the cache alone. It needs no key and stores no reply.
 	Offline bool
 
 	// Repeated marks an offline run that repeats a stored one. A local model

@@ -16,13 +16,13 @@ type Budget struct {
 	notify    func(string)
 	committed func(amount float64) error
 
-	mu        sync.Mutex
-	spent     float64
-	reserved  float64
-	inFlight  int
-	settled   chan struct{} // closed and replaced when a call ends
-	exhausted *Stop
-	told      map[string]bool // the refusals that have been announced
+	mu       sync.Mutex
+	spent    float64
+	reserved float64
+	inFlight int
+	settled  chan struct{}   // closed and replaced when a call ends
+	reached  bool            // a call has not fitted, and that has been announced
+	told     map[string]bool // the refusals that have been announced
 }
 
 // NewBudget returns a Budget that calls notify when it runs out or refuses a model.
@@ -55,18 +55,20 @@ func (b *Budget) Charge(terms Terms, ledger *Ledger) Wrapper {
 }
 
 // reserve waits until the job's worst case fits beside the calls in flight, and stops
-// the run's spending if it does not fit alone. A model's first call goes by itself,
-// in case the server bills tokens that the request does not show.
+// the job if it does not fit alone. A cheaper one may still be sent. A model's first call
+// goes by itself, in case the server bills tokens that the request does not show.
 func (b *Budget) reserve(ctx context.Context, a *account, job Job) (float64, error) {
 	shown := job.mostInputTokens()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for b.exhausted == nil {
+	for {
 		if cause := a.unbounded(job); cause != "" {
 			return 0, b.refuse(job, cause)
 		}
 		most := a.worstCase(job, shown).Cost
 		switch {
+		case most > b.limit-b.spent:
+			return 0, b.exhausted(job, most)
 		case most <= b.limit-b.spent-b.reserved && (a.answered || a.inFlight == 0):
 			if err := b.committed(b.spent + b.reserved + most); err != nil {
 				return 0, fault.Fatal(err)
@@ -75,17 +77,21 @@ func (b *Budget) reserve(ctx context.Context, a *account, job Job) (float64, err
 			b.inFlight++
 			a.inFlight++
 			return most, nil
-		case b.inFlight == 0:
-			b.exhausted = &Stop{fmt.Sprintf("the budget of %g does not cover another call", b.limit)}
-			b.notify(fmt.Sprintf("the budget of %g is reached: %.4g is spent, and the next call to model %q could cost %.4g. "+
-				"Stored replies are kept, and a rerun makes the remaining calls", b.limit, b.spent, job.Model, most))
 		default:
 			if err := b.await(ctx); err != nil {
 				return 0, err
 			}
 		}
 	}
-	return 0, b.exhausted
+}
+
+func (b *Budget) exhausted(job Job, cost float64) error {
+	if !b.reached {
+		b.reached = true
+		b.notify(fmt.Sprintf("the budget of %g is reached: %.4g is spent, and the next call to model %q could cost %.4g. "+
+			"Stored replies are kept, and a rerun makes the remaining calls", b.limit, b.spent, job.Model, cost))
+	}
+	return &Stop{fmt.Sprintf("the budget of %g does not cover another call", b.limit)}
 }
 
 // unbounded says why the job has no worst case, and what to do. It returns "" if it has one.
