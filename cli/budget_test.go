@@ -115,7 +115,8 @@ func TestABudgetChangesNoRequest(t *testing.T) {
 
 func TestABudgetStopsAServerThatIgnoresTheCap(t *testing.T) {
 	t.Parallel()
-	p := newCallsProject(t, budgetPrices+"max_tokens = 50", numberedPosts(20), scripted.Always(scripted.Reply{Text: plainClaim, OutputTokens: 900}))
+	uncapped := scripted.Always(scripted.Reply{Text: plainClaim, OutputTokens: 900})
+	p := newCallsProject(t, budgetPrices+"max_tokens = 50", numberedPosts(20), uncapped)
 	contains(t, p.run(3, "--budget", "1000"), "billed 900 tokens for a reply although max_tokens is 50", "max_tokens_field")
 	p.wantChats(1)
 }

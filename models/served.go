@@ -40,8 +40,8 @@ func (m *Model) checkServed(name string) error {
 		return nil
 	}
 	a, b := min(first, name), max(first, name) // which came first is a matter of timing
-	return m.misuse(fmt.Errorf("some of its replies, stored or new, are from %[1]q and others from %[2]q, so its scores would mix two models. "+
-		"If the weights differ, give those that answer now an identity of their own, "+
+	return m.misuse(fmt.Errorf("some of its replies, stored or new, are from %[1]q and others from %[2]q, "+
+		"so its scores would mix two models. If the weights differ, give those that answer now an identity of their own, "+
 		`or delete one's replies with "claimgrid cache prune --model %[3]s --served NAME". `+
 		"If they are the same, set served_as = [%[1]q, %[2]q]", a, b, m.identity))
 }

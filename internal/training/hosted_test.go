@@ -125,7 +125,7 @@ func TestAHostedJobIsStartedOnceWhateverIsPruned(t *testing.T) {
 
 	s.contains(s.do(0, s.on("run")...), "job job-1 is queued", `unknown status "paused"`, "served as ft:mini:last")
 	s.do(0, "cache", "prune", "--stages", "--replies", "--cache", s.path("cache"))
-	summary := s.run("--budget", "100")
+	summary := s.run("--budget", "100", "--set", "models.tuned.max_tokens=50") // the cap is no part of the training
 	s.wantOneJob()
 	request, _ := json.Marshal(s.created[0])
 	if want := `{"method":{"supervised":{"hyperparameters":{"batch_size":4,"learning_rate_multiplier":2,"n_epochs":3}},"type":"supervised"},` +

@@ -179,7 +179,11 @@ func (h *oneHost) salvage() (notice string, err error) {
 
 func (h *oneHost) replaceDamaged() error {
 	path, damaged, draft := h.path(databaseFile), h.path(salvagingFile), h.path(rebuiltFile)
-	err := errors.Join(ifPresent(os.Rename(path+logSuffix, damaged+logSuffix)), ifPresent(os.Remove(path+"-shm")), ifPresent(os.Remove(draft)))
+	err := errors.Join(
+		ifPresent(os.Rename(path+logSuffix, damaged+logSuffix)),
+		ifPresent(os.Remove(path+"-shm")),
+		ifPresent(os.Remove(draft)),
+	)
 	if err != nil {
 		return err
 	}

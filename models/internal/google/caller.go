@@ -111,7 +111,8 @@ func (c *caller) answer(embedding *genai.ContentEmbedding, shortened bool) endpo
 	if stats := embedding.Statistics; stats != nil {
 		if stats.Truncated {
 			// The count marks the verdict as paid for, so that it is not asked for again.
-			return endpoint.Answer{Finish: endpoint.TooLong, Text: "the server read only the start of the text", InputTokens: max(1, int(stats.TokenCount))}
+			billed := max(1, int(stats.TokenCount))
+			return endpoint.Answer{Finish: endpoint.TooLong, Text: "the server read only the start of the text", InputTokens: billed}
 		}
 		if c.predicts { // the other routes count a text only when it travels alone
 			answer.InputTokens = int(stats.TokenCount)
