@@ -91,15 +91,16 @@ linters:
         results:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/history,internal/folders,internal/terms}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/results
+            - pkg: github.com/claimgrid/claimgrid/internal/history
             - pkg: github.com/claimgrid/claimgrid/internal/folders
             - pkg: github.com/claimgrid/claimgrid/internal/terms
         data:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/history,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/datasets
             - pkg: github.com/claimgrid/claimgrid/internal/audit
@@ -108,7 +109,7 @@ linters:
         metrics:
           files:
             - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission,metrics}/**"
+            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/history,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission,metrics}/**"
           deny:
             - pkg: github.com/claimgrid/claimgrid/metrics
         stored-results-only:
