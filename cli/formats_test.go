@@ -49,7 +49,7 @@ k         = 1
 	for name, content := range p.files(".") {
 		top, _, _ := strings.Cut(name, "/")
 		drawn := strings.Contains(name, "/plots/") || strings.Contains(name, "/tables/") || strings.Contains(name, "report")
-		if drawn || top == "trial" || top == "grid.toml" || strings.HasSuffix(name, ".claims") || strings.HasSuffix(name, "places.json") {
+		if drawn || top == "trial" || top == "grid.toml" || strings.HasSuffix(name, ".claims") || strings.HasSuffix(name, "places.json") || strings.HasSuffix(name, ".gitattributes") {
 			continue
 		}
 		path := filepath.Join(currentFixture(), name)

@@ -18,10 +18,10 @@ func (p *project) rerunFixture() {
 	p.claimgrid(0, p.runArgs("results", "--set", "system.nearest.retriever.seed=3")...)
 }
 
-// wantContentsKept checks that the content of each file is still somewhere in a folder.
-func (p *project) wantContentsKept(before map[string]string, folder string) {
+// wantContentsKept checks that the content of each file is still somewhere in the folder "results".
+func (p *project) wantContentsKept(before map[string]string) {
 	p.Helper()
-	after := slices.Collect(maps.Values(p.files(folder)))
+	after := slices.Collect(maps.Values(p.files("results")))
 	for name, content := range before {
 		if !slices.Contains(after, content) {
 			p.Errorf("%s was lost", name)
@@ -58,7 +58,7 @@ func TestSupersededOpensAsEarlierRunsAndIsMigratedWhole(t *testing.T) {
 	for i, files := range stored {
 		p.wantFiles(fmt.Sprint("results@", i+1), files)
 	}
-	p.wantContentsKept(before, "results")
+	p.wantContentsKept(before)
 	if _, err := os.Stat(p.path("results/superseded")); err == nil {
 		t.Error("superseded/ is still there")
 	}
@@ -79,7 +79,7 @@ func TestSupersededWithNoSummaryAtTheTopComesBack(t *testing.T) {
 	p.claimgrid(0, "select", p.path("results@2"))
 	p.wantRuns("results", 1, 2)
 	p.wantFiles("results", displaced)
-	p.wantContentsKept(map[string]string{"a cell": before["cells/deu-dev-nearest-1f6f503f6e/cell.json"]}, "results")
+	p.wantContentsKept(map[string]string{"a cell": before["cells/deu-dev-nearest-1f6f503f6e/cell.json"]})
 }
 
 func TestSupersededSummaryIsHeldToTheCellsThatAreLeft(t *testing.T) {
@@ -95,5 +95,5 @@ func TestSupersededSummaryIsHeldToTheCellsThatAreLeft(t *testing.T) {
 		t.Fatalf("%v: %+v", err, summary)
 	}
 	contains(t, strings.Join(summary.Warnings, "\n"), "did not keep the items of 1 of this run's cells")
-	p.wantContentsKept(map[string]string{"the summary": before}, "results")
+	p.wantContentsKept(map[string]string{"the summary": before})
 }

@@ -231,7 +231,7 @@ func (k *killer) killMigration() bool {
 		for name, files := range stored {
 			old.wantFiles(name, files)
 		}
-		old.wantContentsKept(before, "results")
+		old.wantContentsKept(before)
 		old.claimgrid(2, "runs", old.path("results"), "--delete", "9") // which completes the migration, and deletes nothing
 	}
 	return killed

@@ -86,17 +86,20 @@ func newReview(t *testing.T, system string) *review {
 	r.write("theirs/test.csv", "post\nEin ganz anderer Beitrag steht hier\n")
 	r.write("theirs/grid.toml", fmt.Sprintf(theirGrid, r.server.URL)+"[[system]]\nname = 's'\n"+system+"\n")
 
-	far := func(key string) (endpoint.Caller, error) {
+	far := func(key string) endpoint.Caller {
 		return endpoint.CallerFunc(func(context.Context, endpoint.Request) (endpoint.Response, error) {
 			if key == privateKey {
 				r.keysSent.Add(1)
 			}
 			return endpoint.Response{Answers: []endpoint.Answer{{Text: `{"normalized_claim": "eine Behauptung"}`}}}, nil
-		}), nil
+		})
 	}
 	r.registry.Providers = append(r.registry.Providers, models.Provider{Name: "far", Open: func(spec *settings.Spec) (endpoint.Endpoint, error) {
 		chat := func(request endpoint.ChatRequest) (any, error) { return request, nil }
-		return endpoint.Endpoint{Address: spec.Text("base_url"), Chat: chat, Connect: far}, nil
+		return endpoint.Endpoint{
+			Address: spec.Text("base_url"), Chat: chat,
+			Connect: func(key string) (endpoint.Caller, error) { return far(key), nil },
+		}, nil
 	}})
 	r.registry.Methods = append(r.registry.Methods, runners.Definition{
 		Task: datasets.Normalize, Name: "program",
@@ -129,9 +132,9 @@ func (r *review) do(want int, args ...string) string {
 	return out.String() + errOut.String()
 }
 
-func (r *review) run(want int, more ...string) string {
+func (r *review) run(want int, more ...string) {
 	r.Helper()
-	return r.do(want, append([]string{"run", "grid.toml", "--out", "out"}, more...)...)
+	r.do(want, append([]string{"run", "grid.toml", "--out", "out"}, more...)...)
 }
 
 // refuses checks that a command names a grant, and stops before any work.

@@ -60,7 +60,7 @@ func TestAFailureRaisesNoScoreAndTouchesOnlyItsPart(t *testing.T) {
 			cases[i] = wholeCase(random, opts.Labels)
 		}
 		before := fill(parsed, cases).Summarize(1, 0).Estimates
-		for range len(cases) {
+		for range cases {
 			i, part := random.IntN(len(cases)), parts[random.IntN(len(parts))]
 			wrongOfMany := part == metrics.Label && cases[i].Prediction.Label != cases[i].Gold.Label && len(opts.Labels) > 2
 			cases[i] = withFailed(cases[i], part)

@@ -68,7 +68,11 @@ func (c *comparison) excusedInFormat1(record object, d difference) bool {
 func ofQueriesIn(stored, replayed iter.Seq2[string, error]) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		queries := map[string]bool{}
-		for line := range stored { // an error is reported when the lines are compared
+		for line, err := range stored {
+			if err != nil {
+				yield("", err)
+				return
+			}
 			query, _, _ := strings.Cut(line, " ")
 			queries[query] = true
 		}
@@ -125,12 +129,12 @@ var fixes = []fix{
 	{"gold-seen now covers all that the system could learn from", func(_ results.Cell, _ change, d difference) bool {
 		return d.is("item/slice")
 	}},
-	{"a reply to a prompt that the server cut now fails as too-long", func(_ results.Cell, item change, d difference) bool {
+	{"a reply to a prompt that the server cut now fails as too-long", func(_ results.Cell, _ change, d difference) bool {
 		return d.is("item/status", "item/steps/*/status") && d.replayed == string(models.TooLong)
 	}},
 	{"replies are now read by a rule that takes one plain meaning or none", func(_ results.Cell, item change, d difference) bool {
 		read := d.is("item/status", "item/prediction/text", "item/prediction/label", "item/prediction/premises", "item/steps/*/reasoning", "item/counts")
-		return (read || d.is("item/checks")) && d.replayed != string(models.TooLong) && hasSameFirstReply(item)
+		return (read || d.is("item/checks")) && item.replayed["status"] != string(models.TooLong) && hasSameFirstReply(item)
 	}},
 	{"a query no longer finds itself in the corpus", func(_ results.Cell, item change, d difference) bool {
 		found := d.is("item/prediction/ranking/*/id", "item/evidence/*/id") && d.stored == item.stored["id"]

@@ -36,7 +36,7 @@ func TestOneIdentityForTwoModels(t *testing.T) {
 		t.Errorf("at one address: got %v after %d requests", err, len(server.Requests()))
 	}
 	for name, warnings := range map[string]int{"tiny": 0, "renamed": 1} {
-		elsewhere := fmt.Sprintf("identity = 'w'\n[models.n]\nfrom = 'm'\nmodel = %q\nbase_url = %q", name, scripted.New(t, nil).URL)
+		elsewhere := fmt.Sprintf("identity = 'w'\nserved_as = ['tiny', 'renamed']\n[models.n]\nfrom = 'm'\nmodel = %q\nbase_url = %q", name, scripted.New(t, nil).URL)
 		said := modelLab(t, server, elsewhere, "method = 'direct'\ngrid.model = ['m', 'n']").run(engine.Options{}).Warnings
 		if strings.Count(strings.Join(said, "\n"), "share replies") != warnings {
 			t.Errorf("%s at another address: warned %q", name, said)

@@ -60,6 +60,9 @@ func TestSeedsAndSoupsShareTheirTrainings(t *testing.T) {
 	s.do(0, "replay", s.path("run.zip"), "--out", s.path("replayed"))
 	for _, name := range []string{"out", "replayed"} {
 		again := s.summary(name).Derived
+		if name == "replayed" { // it trains nothing, so it shows nothing of how the training went
+			seed.Outcome, greedy.Outcome = nil, nil
+		}
 		if len(again) != 7 || !reflect.DeepEqual(again[0].Outcome, seed.Outcome) || len(again[0].Cells) != 5 || !reflect.DeepEqual(again[6], greedy) {
 			t.Errorf("%s records %+v", name, again)
 		}

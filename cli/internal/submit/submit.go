@@ -123,7 +123,7 @@ func (s *submitter) run(cells []*results.Cell) (*results.Summary, error) {
 	summary, err := s.Execute(experiment)
 	several := slices.ContainsFunc(cells, func(cell *results.Cell) bool { return cell.Dataset != cells[0].Dataset })
 	if several && errors.As(err, new(engine.BuildError)) {
-		err = fmt.Errorf("%w\nIf some datasets need another system, submit for them apart, with --only and --use.", err)
+		err = fmt.Errorf("%w\nIf some datasets need another system, submit for them apart, with --only and --use", err)
 	}
 	return summary, err
 }

@@ -1,4 +1,4 @@
-// Package trusttest, once imported, keeps a package's tests away from the grants
+// Package trusttest keeps the tests of a package that imports it away from the grants
 // of the user who runs them. A test that wants grants kept sets
 // trust.FolderVariable to a folder of its own.
 package trusttest
