@@ -97,3 +97,15 @@ func TestSupersededSummaryIsHeldToTheCellsThatAreLeft(t *testing.T) {
 	contains(t, strings.Join(summary.Warnings, "\n"), "did not keep the items of 1 of this run's cells")
 	p.wantContentsKept(map[string]string{"the summary": before})
 }
+
+func TestRunThatATrialDisplacedCanBeBundledAndSubmitted(t *testing.T) {
+	t.Parallel()
+	p := copyFixture(t, "testdata/displaced")
+	p.claimgrid(0, "bundle", p.path("results@1"), "--data", p.dir, "--cache", p.path("cache"), "--out", p.path("run.zip"))
+	p.claimgrid(0, "replay", p.path("run.zip"), "--data", p.dir, "--out", p.path("out"))
+	if summary := p.summary(); summary.Limit != 0 || summary.Cells[0].Items < 2 {
+		t.Errorf("the trial was replayed in place of the run: %+v", summary.Cells[0])
+	}
+	p.claimgrid(0, "submit", p.path("results@1"), "--use", "copy", "--split", "dev",
+		"--data", p.dir, "--cache", p.path("cache"), "--out", p.path("submitted"))
+}

@@ -111,4 +111,7 @@ func (a *app) sayNumber(dir string) {
 		line += fmt.Sprintf(", with %s no longer in the tables", english.Plural(run.Displaced, "cell that is", "cells that are"))
 	}
 	a.say("%s.", line)
+	if run.Displaced > 0 {
+		a.say("A cell stays only while its settings, files, models and stored format are the same. Running the whole config makes them all anew.")
+	}
 }

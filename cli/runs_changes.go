@@ -116,7 +116,7 @@ func configKeys(text string) map[string]string {
 	}
 	for _, system := range c.Systems {
 		prefix := config.Systems + "." + system.Name() + "."
-		add(prefix, system.Fixed)
+		add(prefix, config.With(system.Fixed, "name", system.Name())) // --set spells a name out
 		for _, axis := range system.Axes {
 			keys[prefix+"grid."+axis.Key] = digest(axis.Values)
 		}

@@ -76,6 +76,9 @@ type ModelUse struct {
 
 	// Identities are the model's names in the cache: several if an axis varies its weights.
 	Identities []string `json:"identities,omitempty"`
+
+	// Served is the name that the replies of each identity gave, or the first of served_as if that lists it.
+	Served map[string]string `json:"served,omitempty"`
 }
 
 // A Cell is one output of one system, with one value on each axis, on one

@@ -64,8 +64,14 @@ func openRun(name string, folder fs.FS) (*storedRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	if summary.Provenance == nil || len(summary.Cells) == 0 {
-		return nil, fault.Inputf("%s is not the result of a run: it has no cells or no provenance", name)
+	_, configErr := fs.Stat(folder, folders.ConfigFile)
+	switch {
+	case summary.Shard != nil:
+		return nil, fault.Inputf("%s is one shard of a run: join the shards with claimgrid merge first", name)
+	case len(summary.Cells) == 0:
+		return nil, fault.Inputf("%s has no cells, so there is nothing to replay", name)
+	case summary.Provenance == nil || configErr != nil:
+		return nil, fault.Inputf("%s has no config that could be run again, as scored files and some displaced runs of format 1 have none", name)
 	}
 	for _, file := range summary.Provenance.Files {
 		if sum, err := hex.DecodeString(file.SHA256); err != nil || len(sum) != 32 {

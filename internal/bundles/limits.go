@@ -6,6 +6,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/folders"
 )
 
 // What a bundle may ask of the machine grows with its own size, so that a small
@@ -15,6 +17,9 @@ const (
 	freeDisk, diskPerByte     = 256 << 20, 200 // bytes unpacked
 	freeMemory, memoryPerByte = 8 << 20, 50    // bytes of one line, and of all the files that are read whole
 	freeValues, valuesPerByte = 200_000, 1     // JSON values in the summary, or in one line
+
+	// A config takes some hundred times its size to parse. Real ones have under 20 KB.
+	maxConfig = 256 << 10
 )
 
 // checkSize refuses a bundle of the given size that is past a limit.
@@ -26,6 +31,9 @@ func checkSize(archive *zip.Reader, size uint64) error {
 			return fmt.Errorf("it would unpack to more than %d MB and %d times its size, as no real bundle does", freeDisk>>20, diskPerByte)
 		}
 		disk -= entry.UncompressedSize64
+		if entry.Name == path.Join(resultsEntry, folders.ConfigFile) && entry.UncompressedSize64 > maxConfig {
+			return fmt.Errorf("its config is larger than the limit of %d KB", maxConfig>>10)
+		}
 		if isReadByLine(entry.Name) {
 			continue
 		}

@@ -64,7 +64,8 @@ func Replay(ctx context.Context, registry *components.Registry, file string, opt
 	}
 	defer os.RemoveAll(scratch)
 	cache := filepath.Join(scratch, "cache")
-	if err := importReplies(archive, cache); err != nil {
+	replies, err := importReplies(archive, cache)
+	if err != nil {
 		return Outcome{}, fault.Inputf("%s: %s: %w", file, repliesEntry, err)
 	}
 
@@ -88,6 +89,11 @@ func Replay(ctx context.Context, registry *components.Registry, file string, opt
 		return Outcome{}, err
 	}
 	differences, err := compare(run, replayed, volatile)
+	manifest, _ := readManifest(archive) // open has read it
+	if manifest.Cells != len(run.summary.Cells) || manifest.Replies != replies {
+		differences = append(differences, fmt.Sprintf("%s counts %d cells and %d replies, and the bundle has %d and %d",
+			manifestEntry, manifest.Cells, manifest.Replies, len(run.summary.Cells), replies))
+	}
 	return Outcome{replayed.summary, append(differences, strays(&archive.Reader, run)...), run.isOlder()}, err
 }
 
@@ -109,20 +115,21 @@ func strays(archive *zip.Reader, run *storedRun) (lines []string) {
 	return lines
 }
 
-func importReplies(archive fs.FS, dir string) error {
+// importReplies fills a new cache with the bundle's replies, and returns their number.
+func importReplies(archive fs.FS, dir string) (int, error) {
 	replies, err := archive.Open(repliesEntry)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil // the run used no model
+		return 0, nil // the run used no model
 	} else if err != nil {
-		return err
+		return 0, err
 	}
 	defer replies.Close()
 	cache, err := modelcache.OpenCache(dir)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	_, _, err = cache.Import(replies)
-	return errors.Join(err, cache.Close())
+	added, _, err := cache.Import(replies)
+	return added, errors.Join(err, cache.Close())
 }
 
 // safeName returns a file name with the extensions of name, which readers go by.

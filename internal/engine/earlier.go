@@ -13,7 +13,7 @@ import (
 // holds only its share, and a run that is repeated for comparison only what it computed.
 func (r *run) addsToEarlier() bool {
 	repeat := r.Experiment.options.Repeat
-	return r.shard == nil && (repeat == nil || repeat.Further)
+	return r.shard == nil && !r.alone && (repeat == nil || repeat.Further)
 }
 
 // widened returns the experiment with every cell that its config gives the splits of an earlier run, too.

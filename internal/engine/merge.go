@@ -60,6 +60,13 @@ func (m *merger) merge() (*results.Summary, error) {
 	if err := m.gatherCells(earlier); err != nil {
 		return nil, err
 	}
+	var uses []results.ModelUse
+	for _, from := range m.sources {
+		uses = append(uses, from.Models...)
+	}
+	if err := checkServed(uses); err != nil {
+		return nil, err
+	}
 	m.summarize()
 	recipe, err := m.recipe()
 	if err != nil {
@@ -228,6 +235,10 @@ func sumUses(uses []results.ModelUse) (sums []results.ModelUse) {
 		sum := byName[use.Name]
 		use.Calls, use.Cached, use.Failed, use.Lost = sum.Calls+use.Calls, sum.Cached+use.Cached, sum.Failed+use.Failed, sum.Lost+use.Lost
 		use.Spent, use.Identities = sum.Spent.Plus(use.Spent), slices.Compact(slices.Sorted(slices.Values(slices.Concat(sum.Identities, use.Identities))))
+		served := map[string]string{}
+		maps.Copy(served, sum.Served)
+		maps.Copy(served, use.Served)
+		use.Served = served
 		byName[use.Name] = use
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {

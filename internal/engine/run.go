@@ -53,6 +53,7 @@ type run struct {
 	options RunOptions
 	folder  *folders.Folder
 	shard   *results.Shard // nil for the whole grid
+	alone   bool           // other weights answered the earlier run, so its cells stay in the history
 
 	mu          sync.Mutex
 	done, total int
@@ -105,8 +106,12 @@ func (r *run) run(ctx context.Context) (*results.Summary, error) {
 	if err := errors.Join(err, w.close()); err != nil {
 		return nil, err
 	}
+	uses := r.account(w)
+	if earlier != nil && checkServed(slices.Concat(earlier.Models, uses)) != nil {
+		earlier, r.alone = nil, true
+	}
 	summary, recipe := r.summarize(passes, earlier)
-	summary.Models, summary.Derived = r.account(w), derived
+	summary.Models, summary.Derived = uses, derived
 	r.withEarlier(summary, earlier)
 	if summary.Prepared, err = r.storePrepared(w, r.folder, earlier); err != nil {
 		return nil, err
@@ -149,6 +154,7 @@ func (r *run) account(w *workspace) (uses []results.ModelUse) {
 		use := *r.uses[name]
 		use.Spent, use.Lost = w.env.Models.Spent(name)
 		slices.Sort(use.Identities)
+		r.unifyServed(use)
 		uses = append(uses, use)
 	}
 	return uses
@@ -196,10 +202,13 @@ func (r *run) count(calls []trace.Call) {
 		}
 		use := r.uses[call.Model]
 		if use == nil {
-			use = &results.ModelUse{Name: call.Model}
+			use = &results.ModelUse{Name: call.Model, Served: map[string]string{}}
 			r.uses[call.Model] = use
 		}
 		use.Identities = lists.AppendNew(use.Identities, call.Identity)
+		if call.Served != "" {
+			use.Served[call.Identity] = call.Served
+		}
 		switch call.Origin {
 		case trace.Endpoint:
 			use.Calls++

@@ -34,7 +34,7 @@ type oldSummary struct {
 	Name       string
 	Provenance struct {
 		Finished string
-		Files    []struct{ SHA256 string }
+		Files    []struct{ Name, SHA256 string }
 	}
 	Prepared []struct{ File string }
 	Warnings []string
@@ -46,7 +46,7 @@ type oldSummary struct {
 
 type oldCell struct {
 	ID, Inputs, Dataset, Split, System, Output string
-	Axes                                       json.RawMessage
+	Axes, Params                               json.RawMessage
 	Limit                                      int
 	Metrics                                    map[string]struct{}
 
@@ -167,13 +167,38 @@ func displacedRun(dir string, s, top *oldSummary, superseded map[string]oldCell)
 		fields["warnings"] = append(s.Warnings, warning)
 		run.setSummary(fields, found)
 	}
-	// A later run that finished overwrote the config. Its own will do if it gives the same cells from the same inputs.
-	if top == nil || slices.EqualFunc(s.Cells, top.Cells, func(a, b oldCell) bool { return a.Inputs == b.Inputs }) {
+	if top == nil || s.fitsConfigOf(top) { // a later run that finished overwrote the config
 		run.add(dir, ConfigFile)
 	} else {
 		run.Note = "from superseded/, which kept no config"
 	}
 	return run
+}
+
+// fitsConfigOf reports whether a later run has every system of this one, with the same
+// settings and files. A system that it ran on the same items must have the same inputs.
+func (s *oldSummary) fitsConfigOf(later *oldSummary) bool {
+	checksums := map[string]string{}
+	for _, file := range later.Provenance.Files {
+		checksums[file.Name] = file.SHA256
+	}
+	for _, file := range s.Provenance.Files {
+		if checksum, shared := checksums[file.Name]; shared && checksum != file.SHA256 {
+			return false
+		}
+	}
+	systems, inputs := map[string]bool{}, map[string]string{}
+	for _, cell := range later.Cells {
+		systems[cell.system()], inputs[cell.ID] = true, cell.Inputs
+	}
+	return s.Name == later.Name && !slices.ContainsFunc(s.Cells, func(cell oldCell) bool {
+		return !systems[cell.system()] || inputs[cell.ID] != "" && inputs[cell.ID] != cell.Inputs
+	})
+}
+
+// system names a cell by all but its split and its limit.
+func (c oldCell) system() string {
+	return fmt.Sprintf("%q", []string{c.Dataset, c.System, c.Output, string(c.Axes), string(c.Params)})
 }
 
 // unlistedRuns makes runs of the cells whose summaries are gone: as few as will keep
