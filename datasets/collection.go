@@ -17,7 +17,7 @@ func collectionFormat() Format {
 }
 
 func readCollection(task Task, spec *settings.Spec) (*Split, error) {
-	queries, err := newTextFile(spec, "path", "columns", records.Named("qid", "query_id", "topic_id"))
+	queries, err := newTextFile(spec, "path", "columns", records.Named("qid", "query_id", "topic_id"), queryNames())
 	if err != nil {
 		return nil, err
 	}

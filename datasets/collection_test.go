@@ -43,7 +43,8 @@ func TestCorpusLayouts(t *testing.T) {
 		"gzip":           {content: gzipped("id\ttext\n1\tCats fly, they say\n2\tTea, hot\n")},
 		"title":          {"My corpus\n1\tCats fly, they say\n2\tTea, hot\n", []string{"skipped as a title"}},
 		"foreign header": {"Nummer\tInhalt\n1\tCats fly, they say\n2\tTea, hot\n", []string{"taken for a header"}},
-		"extra column":   {"id\ttext\tnote\n1\tCats fly,\tthey say\n2\tTea,\thot\n", []string{`joined from "text", "note"`}},
+		"extra column":   {"id\tlead\tnote\n1\tCats fly,\tthey say\n2\tTea,\thot\n", []string{`joined from "lead", "note"`}},
+		"metadata":       {content: "id\ttitle\tdate\ttext\n1\tCats fly,\t2020\tthey say\n2\tTea,\t2021\thot\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			split, err := readCorpus(t, c.content, nil)

@@ -19,6 +19,7 @@ func corpusKeys(required bool) []settings.Key {
 	return []settings.Key{
 		{Name: "corpus", Kind: settings.File, Required: required, Help: "the documents to search: a table, JSON Lines, or a JSON object from id to text"},
 		{Name: "corpus_columns", Kind: settings.Table, Help: "the corpus's column for id, and its column or list of columns for text"},
+		{Name: "join_columns", Kind: settings.Bool, Help: "search all the columns of a table of documents or queries, even if one is plainly the text"},
 	}
 }
 
@@ -49,7 +50,8 @@ func attachCorpus(split *Split, spec *settings.Spec) error {
 
 // openCorpus returns a corpus that streams from its file on each pass.
 func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
-	file, err := newTextFile(spec, "corpus", "corpus_columns", records.Named("docno", "docid", "pid", "corpus_id", "passage_id"))
+	idNames := records.Named("docno", "docid", "pid", "corpus_id", "passage_id")
+	file, err := newTextFile(spec, "corpus", "corpus_columns", idNames, records.Field{})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -71,6 +73,9 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 	identity := []any{source.SHA256, spec.Table("corpus_columns"), spec.Text("quoting")}
 	if spec.Has("encoding") || file.special {
 		identity = append(identity, spec.Text("encoding"))
+	}
+	if file.hasMetadata {
+		identity = append(identity, "without metadata")
 	}
 	corpus := &Corpus{
 		Key:  stages.NewKey("corpus file", identity...),

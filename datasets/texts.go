@@ -17,6 +17,7 @@ type textFile struct {
 	columns         columnMap
 
 	id, title, body records.Field
+	main            records.Field // a table with one of these has metadata in all but its title and bodies
 
 	// unheard is set when nobody will see the warnings of a pass, so that
 	// signs of damage must be errors.
@@ -25,18 +26,29 @@ type textFile struct {
 	// special is set when the first pass met mixed quoting or an index's own numbers.
 	// Caches may hold an index that was made from another reading of such a file.
 	special bool
-	opened  bool // the first pass is over
+	// hasMetadata is set when a table has columns that are not searched.
+	hasMetadata bool
+	opened      bool // the first pass is over
 }
 
-func newTextFile(spec *settings.Spec, key, columnsKey string, ownID records.Field) (*textFile, error) {
+// newTextFile takes the names for an id, and for the main text, that only this kind of file has.
+func newTextFile(spec *settings.Spec, key, columnsKey string, ownID, ownText records.Field) (*textFile, error) {
 	columns, err := readColumnMap(spec, columnsKey, "id", "text")
-	return &textFile{
+	texts := records.Named("text", "contents", "content", "body", "passage", "abstract")
+	f := &textFile{
 		spec: spec, key: key, columnsKey: columnsKey, columns: columns,
 		id:    records.Named("id", "_id").Or(ownID),
 		title: records.Named("title"),
-		body:  records.Named("text", "contents", "content", "body", "passage", "abstract", "query", "question", "claim"),
-	}, err
+		body:  texts.Or(queryNames()),
+	}
+	if !spec.Bool("join_columns") {
+		f.main = texts.Or(ownText)
+	}
+	return f, err
 }
+
+// queryNames are the main text of a query. In a corpus, a question may stand beside its answer.
+func queryNames() records.Field { return records.Named("query", "question", "claim") }
 
 func (f *textFile) open() (*records.Reader, error) {
 	layout := records.Layout{Header: f.isHeader, Headerless: f.nameColumns, Wanted: "an id and a text, nor rows of the two", Pairs: true}
@@ -80,10 +92,11 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 		return nil, err
 	}
 	defer file.Close()
-	numbered := false
+	numbered, hasMetadata := false, false
 	if first := file.Peek(); first != nil {
 		f.warnOfGuesses(file, first)
 		numbered = indexNumber(first) >= 0
+		hasMetadata = file.Header != nil && f.leavesOutColumns(file, first)
 	}
 	// Hashes take a fraction of the memory of millions of ids. A repeated one is looked up in the file.
 	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
@@ -106,7 +119,7 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 		}
 	}
 	if !f.opened {
-		f.opened, f.special = true, file.MixedQuoting || numbered
+		f.opened, f.special, f.hasMetadata = true, file.MixedQuoting || numbered, hasMetadata
 	}
 	empty.warn(file, "rows with an empty text, which are kept")
 	err = endOfRows(file, rows)
@@ -138,9 +151,10 @@ func (f *textFile) warnOfGuesses(file *records.Reader, row *records.Row) {
 func (f *textFile) warnOfTextColumns(file *records.Reader, row *records.Row, id int) {
 	var joined, bodies []string
 	prose, titles := 0, 0
+	hasMain := file.Header != nil && f.main.In(row.Folded)
 	for i, name := range row.Folded {
 		text := strings.TrimSpace(row.Values[i].Text)
-		if i == id || i == indexNumber(row) || name == "" && (i == 0 || text == "") {
+		if i == id || i == indexNumber(row) || name == "" && (i == 0 || text == "") || hasMain && !f.isText(name) {
 			continue
 		}
 		switch joined = append(joined, row.Names[i]); {
@@ -221,7 +235,23 @@ func (f *textFile) document(file *records.Reader, row *records.Row) Document {
 	return d
 }
 
-// text joins a table's other columns. JSON records carry metadata, so of those it joins title and text.
+func (f *textFile) isText(name string) bool { return f.title.Has(name) || f.body.Has(name) }
+
+// leavesOutColumns reports whether a table's main text makes metadata of some of its columns.
+func (f *textFile) leavesOutColumns(file *records.Reader, row *records.Row) bool {
+	if f.columns.has("text") || !f.main.In(row.Folded) {
+		return false
+	}
+	id := f.idColumn(file, row)
+	for i, name := range row.Folded {
+		if i != id && !f.isText(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// text joins a record's title and body. If no column is plainly the body, it joins all but the id.
 func (f *textFile) text(row *records.Row, id int, isJSON bool) string {
 	if f.columns.has("text") {
 		return joinValues(row, f.columns.values(row, "text"), "the text")
@@ -232,9 +262,10 @@ func (f *textFile) text(row *records.Row, id int, isJSON bool) string {
 		}
 	}
 	row.NeedAll()
-	text, number := "", indexNumber(row)
+	text, number, hasMain := "", indexNumber(row), f.main.In(row.Folded)
 	for i, v := range row.Values {
-		if i == id || i == number || i == 0 && row.Names[0] == "" { // the last is a data frame's index
+		isFrameIndex := i == 0 && row.Names[0] == ""
+		if i == id || i == number || isFrameIndex || hasMain && !f.isText(row.Folded[i]) {
 			continue
 		}
 		if part := row.Prose(v, "the text"); text == "" {
