@@ -43,26 +43,27 @@ func (o *rankOrder) sorted(ranked []rankedHit) []answers.Hit {
 	return hits
 }
 
-// watch counts a ranking as rising if its scores never fall, and rise at most steps.
+// watch counts a ranking as rising if its scores rise far more often than they fall.
+// The distances of an approximate search fall now and then, and stale ranks give as many falls as rises.
 func (o *rankOrder) watch(ranked []rankedHit) {
 	slices.SortStableFunc(ranked, func(a, b rankedHit) int { return cmp.Compare(a.rank, b.rank) })
-	steps, rises := 0, 0
+	steps, rises, falls := 0, 0, 0
 	for i := 1; i < len(ranked); i++ {
 		above, below := ranked[i-1], ranked[i]
 		if above.rank == below.rank {
 			continue
 		}
-		if below.Score < above.Score {
-			o.falling++
-			return
-		}
 		steps++
 		if below.Score > above.Score {
 			rises++
+		} else if below.Score < above.Score {
+			falls++
 		}
 	}
-	// Whole-number distances tie often, so a few rises without a fall are enough.
-	if rises > steps/2 || rises > 1 {
+	switch {
+	case falls > 0 && rises < 3*falls:
+		o.falling++
+	case rises > steps/2 || rises > 1: // whole-number distances tie often, so a few rises are enough
 		o.rising++
 	}
 }

@@ -26,6 +26,8 @@ func ReadRun(path string, options ...PredictionOption) (map[string][]answers.Hit
 
 func runFields() tripleFields { return newTripleFields("the score", "score", "similarity", "sim") }
 
+func rankField() records.Field { return records.Named("rank", "position", "pos", "place") }
+
 func runLayout() records.Layout {
 	return records.Layout{
 		Header: runFields().isHeader,
@@ -49,7 +51,7 @@ func runColumns(fields []string) []string {
 
 // orderingColumn returns the column that orders the run's documents.
 func orderingColumn(file *records.Reader, options predictionOptions) (records.Field, error) {
-	scores, ranks := runFields().number, records.Named("rank")
+	scores, ranks := runFields().number, rankField()
 	if options.column != "" {
 		scores = records.Named(options.column)
 	}
@@ -61,7 +63,7 @@ func orderingColumn(file *records.Reader, options predictionOptions) (records.Fi
 		return ranks, fault.Inputf("%s has no column %v to order by", file.Name, ranks)
 	case options.order == byRank:
 		return ranks, nil
-	case scores.Has("rank"):
+	case ranks.Has(records.Fold(options.column)):
 		return ranks, fault.Inputf("%s: --column names the scores, of which the highest is best, "+
 			"so ranks would reverse each ranking: give --order rank", file.Name)
 	case ranked && !scores.In(first.Folded):
@@ -74,7 +76,7 @@ func orderingColumn(file *records.Reader, options predictionOptions) (records.Fi
 }
 
 func readRun(file *records.Reader, options predictionOptions) (map[string][]answers.Hit, error) {
-	fields, ranks := runFields(), records.Named("rank")
+	fields, ranks := runFields(), rankField()
 	var err error
 	if fields.number, err = orderingColumn(file, options); err != nil {
 		return nil, err
