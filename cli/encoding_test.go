@@ -35,11 +35,21 @@ func TestAnEncodingIsNamedAndNeverGuessed(t *testing.T) {
 	}
 	_, refusal = score(2, "unmarked.csv", "--encoding", "windows-1250")
 	contains(t, refusal, "unmarked.csv is valid UTF-8")
+	contains(t, refusal, "--set encoding=NAME the gold's")
+	table, _ := score(0, "unmarked.csv", "--encoding", "utf-8", "--set", "encoding=windows-1250")
+	contains(t, table, " 1.0000 ")
 	_, refusal = score(2, "same.csv", "--encoding", "polish")
 	contains(t, refusal, `unknown encoding "polish"`)
 
 	p.claimgrid(2, "data", "stats", "--format", "ct25-claimnorm", p.path("gold.csv"))
 	p.claimgrid(0, "data", "stats", "--format", "ct25-claimnorm", p.path("gold.csv"), "--encoding", "windows-1250")
+
+	p.write("gold.csv", "post,normalized claim\nmost,Łódź zamknęła most\nlas,Żubry wróciły do puszczy\n")
+	table, _ = score(0, "same.csv", "--encoding", "windows-1250", "--set", "encoding=utf-8")
+	contains(t, table, " 1.0000 ")
+	p.write("wide.csv", "a\x00\n\x00b\x00")
+	_, refusal = score(2, "wide.csv")
+	contains(t, refusal, "a NUL byte", "such as utf-16le")
 }
 
 func TestTheKeyEncodingCoversEveryFileOfADataset(t *testing.T) {

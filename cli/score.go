@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -131,22 +132,29 @@ func checkItemsFile(path string, inputs []string) error {
 	case !info.Mode().IsRegular():
 		return fault.Inputf("--items: %s is not a regular file: name one, or - for standard output", path)
 	case info.Size() > 0 && !holdsScoredItems(path):
-		return fault.Inputf("--items would overwrite %s, which score did not write: name another file, or remove this one", path)
+		return fault.Inputf("--items would overwrite %s, which score did not write, or not all of it: name another file, or remove this one", path)
 	}
 	return nil
 }
 
-// holdsScoredItems goes by the file's first line.
+// holdsScoredItems reports whether every line of the file is one that --items writes.
 func holdsScoredItems(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	decoder := json.NewDecoder(io.LimitReader(file, 4*records.MaxRecord))
-	decoder.DisallowUnknownFields()
-	var item scoring.Item
-	return decoder.Decode(&item) == nil && item.System != "" && item.ID != "" && item.Status != ""
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, 4*records.MaxRecord)
+	for lines.Scan() {
+		decoder := json.NewDecoder(bytes.NewReader(lines.Bytes()))
+		decoder.DisallowUnknownFields()
+		var item scoring.Item
+		if decoder.Decode(&item) != nil || decoder.More() || item.System == "" || item.ID == "" || item.Status == "" {
+			return false
+		}
+	}
+	return lines.Err() == nil
 }
 
 // scoreWarnings shows every warning, since there may be no stored summary to hold them.

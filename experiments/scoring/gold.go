@@ -135,6 +135,11 @@ func (g *gold) nothingToScore() error {
 	return fault.Inputf("%s has no gold for the task %s: is it a test file, whose answers are withheld?", name, g.task)
 }
 
+// predictionEncoding is the gold's, unless the options name one.
+func (g *gold) predictionEncoding(options Options) string {
+	return cmp.Or(options.Encoding, g.spec.Text("encoding"))
+}
+
 // params returns the effective settings of the cell of one prediction file.
 func (g *gold) params(path string, options Options) map[string]any {
 	params := map[string]any{"format": g.spec.Type, "pred": path}
@@ -143,6 +148,9 @@ func (g *gold) params(path string, options Options) map[string]any {
 	}
 	if options.Order != "" {
 		params["order"] = options.Order
+	}
+	if encoding := g.predictionEncoding(options); encoding != g.spec.Text("encoding") {
+		params["pred_encoding"] = encoding
 	}
 	for key, value := range g.spec.All() {
 		if source, ok := value.(settings.Source); ok {

@@ -29,7 +29,7 @@ type Options struct {
 	Format, Gold string
 	Task         string   // if empty, chosen by the metrics, or else the format's first
 	Language     string   // of the texts
-	Encoding     string   // of the gold and the predictions, if it is not UTF-8
+	Encoding     string   // of the predictions, and of the gold unless Set names another
 	Set          []string // the format's keys, each as KEY=VALUE
 
 	Predictions []string // a file for each cell
@@ -126,7 +126,7 @@ func systemNames(paths []string) []string {
 
 func (g *gold) score(ctx context.Context, system, path string, options Options) (results.Cell, []results.Item, error) {
 	predictions, err := datasets.ReadPredictions(path, g.task, g.split, datasets.PredictionColumn(options.Column),
-		datasets.PredictionEncoding(g.spec.Text("encoding")), datasets.PredictionOrder(options.Order))
+		datasets.PredictionEncoding(g.predictionEncoding(options)), datasets.PredictionOrder(options.Order))
 	if err != nil {
 		return results.Cell{}, nil, err
 	}

@@ -188,6 +188,8 @@ func (t *table) firstMisfit(sample string, whole, literal bool) int {
 		switch err := s.read(); {
 		case errors.Is(err, io.EOF), errors.Is(err, errUnclosed) && !whole && line > 1:
 			return 0
+		case errors.Is(err, errUnclosed) && whole && s.line == line:
+			return 0 // no row below shows that the quote is text, so the file may be cut short
 		case err != nil, t.swallows(s.cells):
 			return line
 		case used(s.cells) == 0, t.fits(s.cells):

@@ -61,8 +61,9 @@ func refuseUTF8(name string, raw *bufio.Reader, given Encoding) error {
 	if !utf8.Valid(head) || utf8.RuneCount(head) == len(head) || bytes.HasPrefix(head, []byte(mark)) {
 		return nil
 	}
-	return fault.Inputf("%s is valid UTF-8, which reading it as %s would garble: save all the files as UTF-8 and name no encoding, "+
-		"or save this one with a byte-order mark", name, given.name)
+	return fault.Inputf("%s is valid UTF-8, which reading it as %s would garble: name utf-8 for this file, or save all the files as UTF-8. "+
+		"In score, --encoding names the predictions' encoding and --set encoding=NAME the gold's; in a config, each split may have its own",
+		name, given.name)
 }
 
 // noReplacement fails at U+FFFD, which a decoder writes for bytes that it can't read.
@@ -102,9 +103,9 @@ func (r *lineReader) Read(p []byte) (int, error) {
 		r.lines += bytes.Count(text, []byte("\n"))
 		switch {
 		case hasNUL:
-			r.err = r.refuse("a NUL byte, so this is not text in %s")
+			r.err = r.refuse("a NUL byte, so this is not text in %s", "utf-16le")
 		case errors.Is(err, encoding.ErrInvalidUTF8), errors.Is(err, errNotInEncoding):
-			r.err = r.refuse("the text is not %s")
+			r.err = r.refuse("the text is not %s", "windows-1252")
 		case errors.Is(err, io.EOF):
 			r.err = io.EOF
 		case err != nil:
@@ -118,13 +119,14 @@ func (r *lineReader) Read(p []byte) (int, error) {
 }
 
 // refuse words a cause, which has a %s for the encoding, with its line and its cure.
-func (r *lineReader) refuse(cause string) error {
+// The example is an encoding that could give such bytes.
+func (r *lineReader) refuse(cause, example string) error {
 	read, cure := "UTF-8", "save the file as UTF-8"
 	if r.encoding.name != "" {
 		read = r.encoding.name
 	}
 	if r.encoding.nameable {
-		cure += `, or name its encoding, such as windows-1252, with the key "encoding" or the flag --encoding`
+		cure += fmt.Sprintf(`, or name its encoding, such as %s, with the key "encoding" or the flag --encoding`, example)
 	}
 	return fault.Inputf("%s: line %d: %s: %s", r.name, r.lines+1, fmt.Sprintf(cause, read), cure)
 }
