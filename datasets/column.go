@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,16 +19,21 @@ const (
 	firstRows  = 16         // that show whether it may
 )
 
+// dateOrTime matches values such as 2025-01-31, 31/1/2025, 2025-01-31T09:30:00Z and 09:30.
+var dateOrTime = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?(T.*)?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?:\d\d[\d:.]*)$`)
+
 // A column is one column of the gold file or of a prediction file, held to find
 // what the two files share.
 type column struct {
 	name    string // as written; empty if the file gives none
 	folded  string
+	nested  bool     // it is a field of an object within the records
 	unnamed bool     // the file has no header, or this is no column of the file
 	values  []string // one for each row; nil if they are not held
 
 	keys   []string       // see index
 	counts map[string]int // rows, by key
+	words  *wordIndex     // see indexWords
 }
 
 // A columnSet gathers the columns of a file. JSON records need not all have the same ones.
@@ -45,6 +51,9 @@ func newColumnSet(file *records.Reader) *columnSet {
 
 func (s *columnSet) add(row *records.Row) {
 	for i, v := range row.Values {
+		if v.Kind == records.Object {
+			s.addNested(row.Names[i], v)
+		}
 		value := strings.TrimSpace(v.Text)
 		if value == "" {
 			continue
@@ -54,14 +63,39 @@ func (s *columnSet) add(row *records.Row) {
 			row.Failf("there are more than %d cells to pair the rows by, which is the limit: remove the columns that are not needed", maxCells)
 			return
 		}
-		if c.values != nil && len(c.values) <= s.rows {
-			s.pad(c, s.rows)
-			c.values = append(c.values, value)
-		}
+		s.put(c, value)
 	}
 	s.rows++
 	if s.rows == firstRows {
 		s.dropFeatures()
+	}
+}
+
+// addNested adds the fields of an object as columns such as "doc.id". Its keys may be
+// data and not names, so only the first rows begin such columns, and only a few.
+func (s *columnSet) addNested(name string, v records.Value) {
+	for i, key := range v.Keys {
+		s.addNested(name+"."+key, v.Items[i])
+	}
+	value := strings.TrimSpace(v.Text)
+	if value == "" {
+		return
+	}
+	place := records.Fold(name)
+	if s.byName[place] == nil && s.rows < firstRows && len(s.all) < fewColumns {
+		c := &column{name: name, folded: place, nested: true, values: []string{}}
+		s.byName[place], s.all, s.held = c, append(s.all, c), s.held+1
+	}
+	if c := s.byName[place]; c != nil {
+		s.put(c, value)
+	}
+}
+
+// put gives a column its value in the current row.
+func (s *columnSet) put(c *column, value string) {
+	if c.values != nil && len(c.values) <= s.rows {
+		s.pad(c, s.rows)
+		c.values = append(c.values, value)
 	}
 }
 
@@ -95,14 +129,14 @@ func (s *columnSet) pad(c *column, rows int) {
 	c.values = append(c.values, make([]string, rows-len(c.values))...)
 }
 
-// columns returns the columns that have any value.
+// columns returns the columns that have any value, less the nested ones that most rows lack.
 func (s *columnSet) columns() []*column {
 	for _, c := range s.all {
 		if c.values != nil {
 			s.pad(c, s.rows)
 		}
 	}
-	return s.all
+	return slices.DeleteFunc(s.all, func(c *column) bool { return c.nested && 2*c.writtenCounts()[""] > s.rows })
 }
 
 // isMeasurement recognises numbers such as 0.731, of which a file may have a thousand columns.
@@ -122,6 +156,9 @@ func (c *column) index() {
 		c.counts[c.keys[i]]++
 	}
 }
+
+// writtenCounts counts the rows by their values as written.
+func (c *column) writtenCounts() map[string]int { return countsOf(c.values) }
 
 // keyOf reduces a value to what survives a trip through a data frame or a
 // spreadsheet. A text also loses its punctuation and spacing.
@@ -164,6 +201,14 @@ func (c *column) isUnique() bool {
 		seen[value] = true
 	}
 	return c.values != nil
+}
+
+// looksLikeIDs is false for a column whose values repeat, or are texts, measurements or dates.
+func (c *column) looksLikeIDs() bool {
+	return c.isUnique() && !slices.ContainsFunc(c.values, func(value string) bool {
+		isFraction := isNumber(value) && strings.Contains(records.Whole(value), ".")
+		return isProse(value) || isFraction || dateOrTime.MatchString(value)
+	})
 }
 
 // tellsRowsApart is false for a column of categories, which two files may have alike by chance.

@@ -38,7 +38,7 @@ func (p *pairing) rivalLabels(aligned []*answer) *column {
 		return p.shareOf(aligned, func(a *answer, item Item) bool { return spellings[foldLabel(written(a))] == item.Gold.Label }) == 1
 	}
 	copied := isGold(func(a *answer) string { return a.Label })
-	for _, c := range p.unexplained() {
+	for _, c := range p.unexplained(aligned) {
 		if c.values == nil {
 			if copied {
 				return c
@@ -58,7 +58,7 @@ func (p *pairing) rivalTexts(aligned []*answer) *column {
 	shareOfGold := func(written func(*answer) string) float64 {
 		return p.shareOf(aligned, func(a *answer, item Item) bool { return bare(written(a)) == bare(item.Gold.Text) })
 	}
-	others := p.unexplained()
+	others := p.unexplained(aligned)
 	if len(others) == 0 || shareOfGold(func(a *answer) string { return a.Text }) <= 0.5 {
 		return nil
 	}
@@ -88,13 +88,37 @@ func (p *pairing) shareOf(aligned []*answer, passes func(*answer, Item) bool) fl
 
 // unexplained returns the columns that neither their names nor the gold account for.
 // A system may answer with the input, so a text is not explained by its values alone.
-func (p *pairing) unexplained() []*column {
+func (p *pairing) unexplained(aligned []*answer) []*column {
 	explained := map[*column]bool{}
 	for _, l := range slices.Concat(p.links, p.doubtful) {
 		explained[l.own] = l.named || !l.gold.holdsTexts()
 	}
-	others := p.fields.besidePredictions()
+	ofGold := p.fields.goldNames()
 	return slices.DeleteFunc(slices.Clone(p.columns), func(c *column) bool {
-		return explained[c] || others.Has(c.folded) || p.fields.goldColumns.namesake(c) != nil
+		if p.fields.goldColumns.namesake(c) != nil && !c.isFrameIndex() && !p.fields.isKey(c) {
+			return explained[c] || p.repeatsNamesake(c, aligned)
+		}
+		return explained[c] || ofGold.Has(c.folded)
 	})
+}
+
+// repeatsNamesake reports whether nearly all rows have their items' values of the gold's column with this name.
+func (p *pairing) repeatsNamesake(own *column, aligned []*answer) bool {
+	namesake := p.fields.goldColumns.namesake(own)
+	if own.values == nil {
+		return true
+	}
+	own.index()
+	namesake.index()
+	same, paired := 0, 0
+	for item, a := range aligned {
+		if a == nil {
+			continue
+		}
+		paired++
+		if own.keys[a.row] == namesake.keys[item] {
+			same++
+		}
+	}
+	return 10*same >= 9*paired
 }

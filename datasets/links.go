@@ -3,6 +3,7 @@ package datasets
 import (
 	"maps"
 	"slices"
+	"sync"
 )
 
 // A link joins a column of a prediction file to the column of the gold that it repeats.
@@ -101,14 +102,14 @@ func sharesAny(own *column, gold *goldColumn) bool {
 	})
 }
 
-// sharesMost reports whether at least half the rows of the shorter file have a value that the other has.
+// sharesMost reports whether at least half the rows of the shorter file can each have a row of the other with their value.
 func sharesMost(own *column, gold *goldColumn) bool {
 	own.index()
 	gold.index()
 	found := 0
 	for key, n := range own.counts {
-		if key != "" && gold.counts[key] > 0 {
-			found += n
+		if key != "" {
+			found += min(n, gold.counts[key])
 		}
 	}
 	return found > 0 && 2*found >= min(len(own.values), len(gold.values))
@@ -135,9 +136,17 @@ func (l link) isComplete() bool {
 func (l link) moved(order []int) (rows []int) {
 	l.own.index()
 	l.gold.index()
+	ownCounts, goldCounts := sync.OnceValue(l.own.writtenCounts), sync.OnceValue(l.gold.writtenCounts)
 	for row, item := range order {
+		if item == noItem || l.own.values[row] == l.gold.values[item] {
+			continue
+		}
 		key := l.own.keys[row]
-		if item != noItem && key != "" && key != l.gold.keys[item] && l.gold.counts[key] > 0 {
+		moved := key != "" && l.gold.counts[key] > 0
+		if key == l.gold.keys[item] { // such values have changed places only if each file has both as written
+			moved = l.gold.counts[key] > 1 && goldCounts()[l.own.values[row]] > 0 && ownCounts()[l.gold.values[item]] > 0
+		}
+		if moved {
 			rows = append(rows, row)
 		}
 	}

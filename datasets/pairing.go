@@ -1,10 +1,9 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/records"
@@ -13,6 +12,9 @@ import (
 // noItem is the place in an order of a row that belongs to no item. An order
 // gives, for each row of a prediction file, the place of its item in the gold.
 const noItem = -1
+
+// outOfOrder ends the refusal of rows that have nothing but their position to pair by.
+const outOfOrder = "so the rows are out of order: restore the gold's order, or give each row its id"
 
 // A pairing finds the item of each row of a prediction file. Rows pair by what
 // the file shares with the gold, and by position only if nothing contradicts that.
@@ -56,6 +58,11 @@ func (p *pairing) aligned() ([]*answer, error) {
 	if err := p.contradiction(order, by); err != nil {
 		return nil, err
 	}
+	if by == nil || by.countsRows() { // any file can count its rows, whatever their order
+		if err := cmp.Or(p.refuseMovedLabels(order), p.refuseMovedCopies(order)); err != nil {
+			return nil, err
+		}
+	}
 	p.warnOfChangedTexts(order)
 	aligned := make([]*answer, len(p.gold.Items))
 	var unknown, missing []string
@@ -83,14 +90,19 @@ func (p *pairing) order() ([]int, *column, error) {
 		order, err := p.byID(l.own, l.gold)
 		return order, l.own, err
 	}
-	if order, by := p.byAllShared(); order != nil {
-		return order, by, nil
+	match := p.byAllShared()
+	if match != nil && match.undecided == nil {
+		return match.order, match.shared[0].own, nil
 	}
 	if own, gold := p.unsharedIDs(); own != nil {
 		order, err := p.byID(own, gold) // it says what is wrong with them
 		return order, own, err
 	}
-	return p.byNumbersOrPosition()
+	order, by, err := p.byNumbersOrPosition()
+	if match != nil && err == nil && (order == nil || p.contradiction(order, by) != nil) {
+		err = match.repeatedValue()
+	}
+	return order, by, err
 }
 
 // sharedIDs returns the link of a column of ids, and prefers one that is called so.
@@ -111,69 +123,31 @@ func (p *pairing) sharedIDs() (link, bool) {
 // unsharedIDs returns a column of ids that are not the gold's, with the gold's
 // column, if the files share nothing else. The file is then for other items.
 func (p *pairing) unsharedIDs() (*column, *goldColumn) {
-	gold := p.fields.goldColumns
 	if slices.ContainsFunc(p.links, func(l link) bool { return sharesMost(l.own, l.gold) }) ||
 		slices.ContainsFunc(p.doubtful, func(l link) bool { return p.fields.isKey(l.own) }) {
 		return nil, nil
 	}
 	for _, own := range p.columns {
-		namesake := gold.namesake(own)
-		switch {
-		case own.values == nil, p.fields.ownOutput.Has(own.folded), own.isFrameIndex() && own.countsRows():
-		case namesake != nil && namesake.holdsIDs():
-			return own, namesake
-		case p.fields.index.Has(own.folded):
-			return own, rowNumberColumn(0, len(p.gold.Items))
-		case p.fields.id.Has(own.folded):
-			return own, gold.ids
+		if ids := p.idsMeantBy(own); ids != nil && !p.holdsAlteredIDs(own, ids) {
+			return own, ids
 		}
 	}
 	return nil, nil
 }
 
-// byAllShared pairs rows by all their shared columns together, such as a headline
-// and the id of its article. It returns nil unless that leaves no choice that matters.
-func (p *pairing) byAllShared() ([]int, *column) {
-	links := slices.DeleteFunc(slices.Clone(p.links), func(l link) bool { return !l.isComplete() })
-	if !slices.ContainsFunc(links, func(l link) bool { return l.gold.role != labelRole }) {
-		return nil, nil
+// idsMeantBy returns the gold's ids that a column stands for by its name, or nil.
+func (p *pairing) idsMeantBy(own *column) *goldColumn {
+	gold := p.fields.goldColumns
+	switch namesake := gold.namesake(own); {
+	case own.values == nil, p.fields.ownOutput.Has(own.folded), own.isFrameIndex() && own.countsRows():
+	case namesake != nil && (namesake.role == idRole || namesake.holdsIDs() && own.looksLikeIDs()):
+		return namesake
+	case p.fields.index.Has(own.folded):
+		return rowNumberColumn(0, len(p.gold.Items))
+	case p.fields.id.Has(own.folded):
+		return gold.ids
 	}
-	joined := func(key func(link) string) string {
-		var all strings.Builder
-		for _, l := range links {
-			all.WriteString(key(l) + "\x00")
-		}
-		return all.String()
-	}
-	waiting := map[string][]int{} // the items that have no row yet
-	for i, item := range p.gold.Items {
-		key := joined(func(l link) string { return l.gold.keys[i] })
-		if twins := waiting[key]; twins != nil && !areAlike(item, p.gold.Items[twins[0]]) {
-			return nil, nil
-		}
-		waiting[key] = append(waiting[key], i)
-	}
-	order, paired := make([]int, len(p.answers)), 0
-	for row := range order {
-		key := joined(func(l link) string { return l.own.keys[row] })
-		switch items, known := waiting[key]; {
-		case !known:
-			order[row] = noItem
-		case len(items) == 0:
-			return nil, nil
-		default:
-			order[row], waiting[key], paired = items[0], items[1:], paired+1
-		}
-	}
-	if paired < min(len(order), len(p.gold.Items)) {
-		return nil, nil
-	}
-	return order, links[0].own
-}
-
-// areAlike reports whether two items could swap their predictions with no effect on any score.
-func areAlike(a, b Item) bool {
-	return bare(a.Input.Text) == bare(b.Input.Text) && reflect.DeepEqual(a.Gold, b.Gold)
+	return nil
 }
 
 // A reading is one order that a file's rows may be in.
@@ -209,16 +183,21 @@ func (p *pairing) readings() (all []reading) {
 		links = keys
 	}
 	if len(p.answers) == len(p.gold.Items) && (len(keys) == 0 || keys[0].own.countsRows()) {
-		position := make([]int, len(p.answers))
-		for row := range position {
-			position[row] = row
-		}
-		all = append(all, reading{order: position})
+		all = append(all, reading{order: p.position()})
 	}
 	for _, l := range links {
 		all = append(all, reading{l, placesOf(l.gold.values).order(l.own.values)})
 	}
 	return all
+}
+
+// position returns the order that gives each row the item in its place.
+func (p *pairing) position() []int {
+	order := make([]int, len(p.answers))
+	for row := range order {
+		order[row] = row
+	}
+	return order
 }
 
 // ambiguity words two readings that differ. Only the first can be position.
@@ -246,18 +225,23 @@ func (p *pairing) contradiction(order []int, by *column) error {
 		if len(rows) == 0 || l.own == by || len(rows) == 1 && l.gold.holdsTexts() {
 			continue
 		}
-		var moved tally
-		for _, row := range rows {
-			moved.addIf(true, p.answers[row].line)
-		}
-		cure := "so the rows are out of order: restore the gold's order, or give each row its id"
+		cure := outOfOrder
 		if by != nil {
 			cure = fmt.Sprintf("when the rows pair by the column %q: mend or remove whichever of the two is wrong", by.name)
 		}
 		return fault.Inputf("%s: %d %s are those of other rows of the gold (%s), %s",
-			p.file.Name, moved.n, p.valuesOf(l), moved.where(p.file), cure)
+			p.file.Name, len(rows), p.valuesOf(l), p.linesOf(rows), cure)
 	}
 	return nil
+}
+
+// linesOf words where some rows stand in the file.
+func (p *pairing) linesOf(rows []int) string {
+	var lines tally
+	for _, row := range rows {
+		lines.addIf(true, p.answers[row].line)
+	}
+	return lines.where(p.file)
 }
 
 // warnOfChangedTexts counts the file's copies of the gold's texts that differ from them.

@@ -195,9 +195,9 @@ func (f *predictionFields) mayBeGold(read records.Field) bool {
 	return eitherSide().Has(name) || !isPlain(f.labels) && !isPlain(f.texts) || f.goldColumns.namesake(&column{folded: name}) != nil
 }
 
-// besidePredictions returns the names of the columns that never hold the predictions.
-func (f *predictionFields) besidePredictions() records.Field {
-	return f.id.Or(f.index).Or(f.goldIDs).Or(f.input).Or(f.reference).Or(f.goldLabel).Or(f.evidence).Or(f.ownOutput).Or(frameIndex())
+// goldNames returns the names of the columns that say which item a row is for, or what its gold or evidence is.
+func (f *predictionFields) goldNames() records.Field {
+	return f.id.Or(f.index).Or(f.goldIDs).Or(f.input).Or(f.reference).Or(f.goldLabel).Or(f.evidence).Or(frameIndex())
 }
 
 // known returns the names that mark a header.
@@ -215,7 +215,7 @@ func fieldAt(row *records.Row, i int) *records.Field {
 }
 
 func (f *predictionFields) spareColumns(row *records.Row) (spare []string) {
-	known := f.known().Or(f.besidePredictions()).Or(records.Named("Body ID"))
+	known := f.known().Or(f.goldNames()).Or(f.ownOutput).Or(records.Named("Body ID"))
 	for i, name := range row.Folded {
 		if !known.Has(name) {
 			spare = append(spare, row.Names[i])
