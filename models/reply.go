@@ -14,6 +14,7 @@ import (
 // that may hold others come first.
 var reasoningTags = [][2]string{
 	{"<|channel|>analysis<|message|>", "<|channel|>final<|message|>"},
+	{"assistantanalysis", "assistantfinal"}, // the same, from a server that drops special tokens
 	{"<|begin_of_thought|>", "<|end_of_thought|>"},
 	{"<|channel>thought", "<channel|>"},
 	{"<seed:think>", "</seed:think>"},

@@ -9,16 +9,16 @@ import (
 	"strings"
 )
 
-// JSON decodes into v the one JSON object in the reply, which may stand in a
-// code fence or among other words. The error is an Unreadable Failure if there
-// is none, if one is broken, if two disagree, if the words after it go back on
-// it, or if it does not suit v. A line break in a string is the one flaw allowed.
+// JSON decodes into v the reply's last JSON object, which may stand in a code
+// fence or among other words. The error is an Unreadable Failure if there is
+// none, if one is broken, if an earlier one disagrees with it, if the words after
+// it go back on it, or if it does not suit v. A line break in a string is the one flaw allowed.
 func (r Reply) JSON(v any) error {
 	o, err := findObject(r.Text)
 	if err != nil {
 		return err
 	}
-	if o.superseded() {
+	if o.isDraft() || amendment.MatchString(o.after) {
 		return errAmended
 	}
 	if err := json.Unmarshal([]byte(o.text), v); err != nil {
@@ -27,7 +27,7 @@ func (r Reply) JSON(v any) error {
 	return nil
 }
 
-// An object is the one JSON object of a reply.
+// An object is the JSON object that holds a reply's answer.
 type object struct {
 	text          string
 	fields        map[string]any // by name in lower case; a number is a json.Number
@@ -44,40 +44,39 @@ var (
 	errBroken   = Failf(Unreadable, "the reply holds a broken JSON object")
 )
 
-// findObject passes over an empty form, but no other broken object, since that may be the final answer.
+// findObject returns a text's last object. It passes over an empty form, but no
+// other broken object, since that may be the final answer.
 func findObject(text string) (object, error) {
-	var found object
-	var outside strings.Builder
-	for {
-		at := objectOpening.FindStringIndex(text)
+	var last object
+	var all []map[string]any
+	for rest := text; ; {
+		at := objectOpening.FindStringIndex(rest)
 		if at == nil {
 			break
 		}
-		outside.WriteString(text[:at[0]])
 		var span string
-		span, text = cutObject(text[at[0]:])
+		before := text[:len(text)-len(rest)+at[0]]
+		span, rest = cutObject(rest[at[0]:])
 		if emptyForm.MatchString(span) {
 			continue
 		}
 		fields, err := fieldsOf(span)
-		switch {
-		case err != nil:
+		if err != nil {
 			return object{}, err
-		case found.fields == nil:
-			found = object{text: span, fields: fields, before: outside.String()}
-			outside.Reset()
-		case !reflect.DeepEqual(found.fields, fields):
-			return object{}, Failf(Unreadable, "the reply holds two JSON objects that disagree")
-		default: // it is given again, and what counts is what follows that
-			found.before += outside.String()
-			outside.Reset()
 		}
+		last, all = object{span, fields, before, rest}, append(all, fields)
 	}
-	if found.fields == nil {
+	if all == nil {
 		return object{}, errNoObject
 	}
-	found.after = outside.String() + text
-	return found, nil
+	for _, fields := range all[:len(all)-1] {
+		for name, value := range fields {
+			if final, shared := last.fields[name]; shared && !reflect.DeepEqual(value, final) {
+				return object{}, Failf(Unreadable, "the reply holds two JSON objects that disagree")
+			}
+		}
+	}
+	return last, nil
 }
 
 // cutObject cuts a text after the brace that closes its first one, or else at
@@ -141,13 +140,10 @@ var (
 	holdsAnswers = regexp.MustCompile(`(?i)answer|final|output|json`)
 )
 
-// superseded reports whether the words after an object may be the real answer:
-// they go back on it, or it is called a draft, or it stands in tags and they do not.
-func (o object) superseded() bool {
+// isDraft reports whether words follow an object that is called a draft, or that stands in tags and they do not.
+func (o object) isDraft() bool {
 	tag := wordsBeyond.FindStringSubmatch(o.after)
-	return amendment.MatchString(o.after) ||
-		draftBefore.MatchString(o.before) && anyWord.MatchString(o.after) ||
-		tag != nil && !holdsAnswers.MatchString(tag[1])
+	return draftBefore.MatchString(o.before) && anyWord.MatchString(o.after) || tag != nil && !holdsAnswers.MatchString(tag[1])
 }
 
 // value returns, as text, the first of the named fields that is not empty.
@@ -170,4 +166,14 @@ func finalNames(names []string) []string {
 		all = append(all, "final_"+name, name+"_final", "corrected_"+name, "revised_"+name)
 	}
 	return all
+}
+
+// correction returns what the object has under a name such as "final_answer", if that is not the answer given.
+func (o object) correction(names []string, given string) string {
+	for _, name := range finalNames(names) {
+		if value := o.value([]string{name}); value != "" && value != given {
+			return value
+		}
+	}
+	return ""
 }

@@ -17,8 +17,8 @@ var labelNames = []string{"label", "verdict", "answer"}
 // names say what the answer is called, if not a label, a verdict or an answer.
 //
 // The error is an Unreadable Failure if the reply gives no label, or if its other
-// words name another, deny this one or go back on it. Only the reasoning before
-// an answer that is marked as such may weigh the other labels.
+// words deny this one, go back on it, or name another without denying that. Only
+// the reasoning before an answer that is marked as such may weigh the other labels.
 func (r Reply) Label(set []string, names ...string) (string, error) {
 	names = slices.Concat(names, labelNames)
 	text, bare := r.Text, r.Text
@@ -96,17 +96,16 @@ func (r labelReader) inObject(o object, value string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	after := o.after
+	lines := []string{o.after}
 	for _, name := range r.names {
 		if other := o.value([]string{name}); other != value {
-			after += "\n" + other
+			lines = append(lines, other)
 		}
 	}
-	for _, name := range finalNames(r.names) {
-		if other := o.value([]string{name}); other != "" && other != value {
-			after += "\nFinal answer: " + other
-		}
+	if final := o.correction(r.names, value); final != "" {
+		lines = append(lines, "Final answer: "+final)
 	}
+	after := strings.Join(lines, "\n")
 	given := mention{label: label, role: marked, rest: after}
 	return r.settle(slices.Concat(r.mentions(o.before), []mention{given}, r.mentions(after)))
 }
@@ -115,10 +114,9 @@ func (r labelReader) inObject(o object, value string) (string, error) {
 type role int
 
 const (
-	named    role = iota // it only names it: "if that were true"
-	asserted             // it says so in the middle of its reasoning: "So far, the claim is true."
-	stated               // it says so at its start or its end: "False, the figure is wrong."
-	marked               // it calls it the answer: "Verdict: False"
+	named  role = iota // it only names or weighs it: "if that were true"
+	stated             // it says so at its start or its end: "False, the figure is wrong."
+	marked             // it calls it the answer: "Verdict: False"
 )
 
 // A mention is one place at which a reply writes a label.
@@ -165,6 +163,7 @@ func (r labelReader) listed() string {
 }
 
 var (
+	// listNumber matches the number of a step, which is no label even if the list ends there.
 	listNumber = regexp.MustCompile(`(?m)^[ \t]*\d+[.)][ \t]+`)
 
 	// retoldClaim matches the start of a sentence that repeats the claim before it judges it.
@@ -173,9 +172,7 @@ var (
 
 // mentions returns where a text writes labels. The longest is taken, so that "mostly true" does not also name "true".
 func (r labelReader) mentions(text string) []mention {
-	if len(listNumber.FindAllStringIndex(text, 2)) == 2 { // these number steps
-		text = listNumber.ReplaceAllString(text, "")
-	}
+	text = listNumber.ReplaceAllString(text, "")
 	words := splitWords(retoldClaim.ReplaceAllString(text, "the claim is "))
 	sentences := sentencesOf(words)
 	var mentions []mention

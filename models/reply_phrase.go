@@ -11,7 +11,8 @@ var (
 	copulas      = setOf("is be")
 	consequences = setOf("so therefore thus hence")
 	reasons      = setOf("because since based")
-	denials      = setOf("not t never neither nor hardly nicht pas não non") // "t" is the end of "isn't"
+	denials      = setOf("not t cannot never neither nor none nothing hardly nicht pas não non") // "t" is the end of "isn't"
+	connectives  = setOf("and but because since which making meaning")
 	determiners  = setOf("the a an no any some its their")
 	doubts       = setOf("if whether unless suppose assuming maybe perhaps initially glance sorry")
 	qualifiers   = setOf("partly partially mostly somewhat part")
@@ -73,9 +74,20 @@ func (p phrase) lead() []word {
 	return lastClause(p.before)
 }
 
+// isDenied reports a denial earlier in the label's clause, as in "not true" and
+// "no tweet supports it". That of "no it is false" is an exclamation, and denies nothing.
 func (p phrase) isDenied() bool {
-	lead := p.lead()
-	return slices.ContainsFunc(lead[max(0, len(lead)-3):], func(w word) bool { return w.in(denials) })
+	next := p.own[0]
+	for _, w := range slices.Backward(p.lead()) {
+		if w.in(connectives) {
+			return false
+		}
+		if w.in(denials) || w.text == "no" && !next.in(notThings) {
+			return true
+		}
+		next = w
+	}
+	return false
 }
 
 // isEverydayWord reports whether the label only describes another thing, as in
@@ -109,22 +121,20 @@ func (p phrase) role(names []string) role {
 		return named
 	case len(p.before) == 0, len(p.after) == 0 && p.opensLine():
 		return stated
-	case !afterCopula || !leadsIn(lead, subjects...), p.isQuoted(lead):
-		return named
-	case p.sentence.first || p.sentence.last:
+	case afterCopula && leadsIn(lead, subjects...) && !p.isQuoted(lead) && (p.sentence.first || p.sentence.last):
 		return stated
 	}
-	return asserted
+	return named
 }
 
 // isQualified reports whether the next words make the label less than an answer,
-// as in "True, in part", "True: 0.1" and "No, I can't say".
+// as in "True, in part", "True - 10%", "True: no" and "No, I can't say".
 func (p phrase) isQualified() bool {
 	if p.last().endsSentence() {
 		return false
 	}
 	next := p.after[0]
-	return next.text == "i" || strings.Contains(p.last().gap, ":") && next.endsClause() ||
+	return next.text == "i" || next.isNumber() || strings.Contains(p.last().gap, ":") && next.endsClause() ||
 		slices.ContainsFunc(p.after[:min(2, len(p.after))], func(w word) bool { return w.in(qualifiers) })
 }
 

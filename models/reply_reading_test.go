@@ -69,6 +69,11 @@ func TestReadingVerdicts(t *testing.T) {
 		{"```json\n{\"label\": \"True\"}\n```\nThere is no conflicting evidence.", "True"},
 		{"{\"label\": \"False\"}\n\nThe true cost was four million.", "False"},
 		{`You asked for {"label": "..."}: {"label": "False"}`, "False"},
+		{"Verdict: True\nExplanation: I found nothing false in it.", "True"},
+		{"Verdict: False\nThe evidence does not give that sum and the claim is false.", "False"},
+		{"Step 1: {\"cost\": 4}\nStep 2: {\"cost\": 9}\n{\"label\": \"False\"}", "False"},
+		{"Look at the date. So far, the claim is true. Now the sum.\nVerdict: False", "False"},
+		{"analysisIt may be true.assistantfinalFalse", "False"},
 
 		{"", unreadable + "not one of the labels"},
 		{"T", unreadable},
@@ -80,6 +85,14 @@ func TestReadingVerdicts(t *testing.T) {
 		{"Verdict: True (partially)", unreadable},
 		{"True, in part.", unreadable},
 		{"True: 0.1", unreadable},
+		{"True - 10%", unreadable},
+		{"True (0.1)", unreadable},
+		{"{\"label\": \"True\"}\nOn reflection it is false.", unreadable + "names both"},
+		{"Verdict: True. No it is false.", unreadable + "names both"},
+		{"Verdict: True. It is not right but false.", unreadable + "names both"},
+		{"Verdict: True\nNothing in the evidence shows that it is true.", unreadable + "denies"},
+		{`{"verdict": "True"} {"label": "False"}`, unreadable + "names both"},
+		{`{"label": "True"} {"result": "False"}`, unreadable},
 		{"True. Not really.", unreadable + "goes back"},
 		{`The post says: "The claim is true."`, unreadable},
 		{"The claim that the report is false has no support.", unreadable},
@@ -121,6 +134,18 @@ func TestReadingVerdicts(t *testing.T) {
 		{"Format: {\"label\": \"True\"}\nMy answer: {“label”: “False”}", unreadable + "broken"},
 		{`{"sentences": [{"label": "True"}], "label": `, unreadable + "broken"},
 		{strings.Repeat("true false ", 20_000), unreadable},
+	})
+}
+
+func TestReadingLabelsThatAreVerbs(t *testing.T) {
+	checkReadings(t, labelOf("SUPPORTS", "REFUTES", "NOT ENOUGH INFO"), []reading{
+		{"{\"label\": \"REFUTES\"}\nNothing in the evidence supports the claim.", "REFUTES"},
+		{"Verdict: REFUTES\nExplanation: No tweet supports the rumor.", "REFUTES"},
+		{"Verdict: NOT ENOUGH INFO\nThe evidence neither supports nor refutes the claim.", "NOT ENOUGH INFO"},
+
+		{"{\"label\": \"REFUTES\"}\nThe evidence supports the claim.", unreadable + "names both"},
+		{"Verdict: REFUTES\nNo tweet denies it and one supports it.", unreadable + "names both"},
+		{"Verdict: SUPPORTS\nNo tweet supports the rumor.", unreadable + "denies"},
 	})
 }
 
@@ -186,10 +211,13 @@ func TestReadingNumbers(t *testing.T) {
 		{`{"label": "+1"}`, "1"},
 		{`{"label": 1}`, "1"},
 		{`{"label": -1.0}`, "-1"},
-		{"1. It cites 0 sources.", "1"},
+		{"1, as it cites 0 sources.", "1"},
+		{"1. It is on topic.\nLabel: 0", "0"},
 		{"1. It has a figure.\n2. It is wrong.\nAnswer: 0", "0"},
 
 		{"0.85", unreadable},
+		{"1. The text is negative.", unreadable},
+		{"1. It cites 0 sources.", unreadable},
 		{"0,85", unreadable},
 		{".1", unreadable},
 		{"1%", unreadable},
@@ -217,10 +245,22 @@ func TestReadingBareClaims(t *testing.T) {
 		{`{"normalized_claim": "` + claim + `"}`, claim},
 		{`{"claim": "` + claim + `"}`, claim},
 		{claim + "<|im_end|>", claim},
+		{"analysisWe need one claim.assistantfinal" + claim, claim},
+		{"Here is the normalized claim based on the post: " + claim, claim},
+		{"Here is the extracted claim in English: " + claim, claim},
+		{"Here's a concise, self-contained claim: " + claim, claim},
+		{"Here is the sentence you asked for:\n" + claim, claim},
+		{"Here is my analysis:\nIt is about a bridge.\nClaim: " + claim, claim},
+		{"Answer:\nNormalized claim (in English): " + claim, claim},
+		{"Output: " + claim, claim},
 
 		{"", unreadable + "empty"},
 		{"...", unreadable + "empty"},
 		{"Here is the claim:", unreadable + "empty"},
+		{"<your claim here>", unreadable + "empty"},
+		{"Here is why there is no claim:\nThe post is empty.", unreadable + "several lines"},
+		{"<answer>A bridge exists.</answer>\nA better version: It cost nine million.", unreadable + "goes back"},
+		{"```\nA bridge exists.\n```\nA better version: It cost nine million.", unreadable + "goes back"},
 		{claim + "\n\nNote: I removed the hashtags.", unreadable + "several lines"},
 		{"Hier ist die Behauptung:\n" + claim, unreadable + "several lines"},
 		{"Claim: A bridge exists.\nClaim: " + claim, unreadable + "more lines"},
@@ -243,7 +283,12 @@ func TestReadingBareClaims(t *testing.T) {
 func TestReadingProse(t *testing.T) {
 	checkReadings(t, func(r Reply) (string, error) { return r.Prose("summary") }, []reading{
 		{"Here is a short summary:\n\nOne.\n\nTwo.", "One.\n\nTwo."},
+		{"Here is a brief summary of the sentences: One.", "One."},
+		{"Here's a summary of bridges built: two.", "Here's a summary of bridges built: two."},
 		{"One.\nSummary: two.", "One.\nSummary: two."},
+		{"Here is a two-sentence summary:\n\nOne. Two.", "One. Two."},
+		{"Sure! Here is a brief summary of the sentences:\n\nOne.", "One."},
+		{"The mayor gave a summary of the costs:\nOne.", "The mayor gave a summary of the costs:\nOne."},
 	})
 }
 
@@ -252,6 +297,7 @@ func TestReadingClaimsInJSON(t *testing.T) {
 		{`{"reasoning": "Draft: {\"normalized_claim\": \"b\"}. Wait, no.</think>", "normalized_claim": "a"}`, "a"},
 		{`{"claim": "the post's own words", "normalized_claim": "a"}`, "a"},
 		{"{\"normalized_claim\": \"a\"}\nI removed the hashtags.", "a"},
+		{"{\"normalized_claim\": \"a\"}\n**Note:** I removed \"#bridge\".", "a"},
 		{`You asked for {"normalized_claim": "..."}. Here it is: {"normalized_claim": "a"}`, "a"},
 		{`<answer>{"normalized_claim": "a"}</answer> I hope this helps.`, "a"},
 		{"It is about a bridge.\nNormalized claim: a", "a"},
@@ -260,6 +306,10 @@ func TestReadingClaimsInJSON(t *testing.T) {
 		{`{"normalized_claim": "..."}`, unreadable},
 		{`{"claim": "a"}`, unreadable + `no "normalized_claim"`},
 		{`{"normalized_claim": 3}`, unreadable},
+		{`{"normalized_claim": "<your claim here>"}`, unreadable},
+		{"{\"normalized_claim\": \"a\"}\n\nA better version: \"b\"", unreadable + "goes back"},
+		{"{\"normalized_claim\": \"a\"}\nShorter would be \"b\".", unreadable + "goes back"},
+		{"{\"normalized_claim\": \"a\"}\n{\"final_claim\": \"b\"}", unreadable},
 		{`{"normalized_claim": "a", "final_claim": "b"}`, unreadable + "goes back"},
 		{"{\"normalized_claim\": \"A bridge exists.\"}\nFinal: It cost nine million.", unreadable + "goes back"},
 		{"Draft: {\"normalized_claim\": \"A bridge exists.\"}\nIt cost nine million.", unreadable + "goes back"},
@@ -283,6 +333,7 @@ func TestReadingJSON(t *testing.T) {
 		{`{"label":"a"} so { "label" : "a" }`, "a"},
 		{`Like {"label": ...}: {"label":"a"}`, "a"},
 		{`{"why":{"label":"b"},"label":"a"}`, "a"},
+		{`{"cost":4} so {"label":"a"}`, "a"},
 
 		{`{"label":"a"} or {"label":"b"}`, unreadable + "disagree"},
 		{`{"label":"a"} or {label: "b"}`, unreadable + "broken"},

@@ -27,7 +27,7 @@ func (r Reply) Field(names ...string) (string, error) {
 // may put around one: tags such as <answer>, a code fence, a JSON object, or a
 // lead-in that calls it by one of the names, such as "Here is the summary:".
 func (r Reply) Prose(names ...string) (string, error) {
-	text, _, err := r.unwrapped(names, false)
+	text, _, err := unwrap(r.Text, names, false)
 	return text, err
 }
 
@@ -39,82 +39,101 @@ func (r Reply) Line(names ...string) (string, error) {
 	return text, err
 }
 
-var element = regexp.MustCompile(`^<\w+>.*</\w+>`)
+// IsPlaceholder reports whether a text only stands for one, as a prompt's "..." and "<your claim>" do.
+func IsPlaceholder(text string) bool { return placeholder.MatchString(text) }
+
+var (
+	placeholder = regexp.MustCompile(`^[\s.…]*$|^<[\pL ]+>$`)
+	element     = regexp.MustCompile(`^<\w+>.*</\w+>`)
+	fence       = regexp.MustCompile("(?s)^(?:[^`]*:\\s*)?```(?:\\w*[ \t]*\r?\n)?(.*?)```([^`]*)$")
+	quoted      = regexp.MustCompile(`^(?:"([^"]*)"|“([^“”]*)”|\*\*([^*]*)\*\*)$`)
+
+	// anyAnswer holds what a reply may call its answer, whatever was asked for.
+	anyAnswer = []string{"answer", "output"}
+)
 
 func (r Reply) line(names []string) (text string, isMarked bool, err error) {
-	text, isMarked, err = r.unwrapped(names, true)
+	text, isMarked, err = unwrap(r.Text, names, true)
 	switch {
-	case err != nil:
-		return "", false, err
 	case !isMarked && strings.Contains(text, "\n"):
 		return "", false, Failf(Unreadable, "the reply has several lines, and does not mark one as the answer: the key pattern can pick it")
 	case element.MatchString(text), anyTemplateToken.MatchString(text):
 		return "", false, Failf(Unreadable, "the reply has unknown tags: the key pattern can pick the answer")
 	}
-	return text, isMarked, nil
+	return text, isMarked, err
 }
 
-var (
-	fence = regexp.MustCompile("(?s)^(?:[^`]*:\\s*)?```(?:\\w*[ \t]*\r?\n)?(.*?)```([^`]*)$")
-
-	// lineOpening matches the start of a line as far as a lead-in would go.
-	lineOpening = regexp.MustCompile(`(?m)^[#*_ ]*([\pL'’,.!_ ]{3,80}?)[*_]*(?::[*_]*\s*| is that )`)
-
-	quoted = regexp.MustCompile(`^(?:"([^"]*)"|“([^“”]*)”|\*\*([^*]*)\*\*)$`)
-)
-
-// unwrapped also reports whether the reply set its answer off. With oneLine, a lead-in may open any line.
-func (r Reply) unwrapped(names []string, oneLine bool) (text string, isMarked bool, err error) {
-	text, isMarked, err = unwrap(strings.TrimSpace(r.Text), append(slices.Clip(names), "answer"), oneLine)
-	if err == nil && strings.Trim(text, ".… ") == "" {
-		err = Failf(Unreadable, "the reply is empty")
-	}
-	if err != nil {
-		return "", false, err
-	}
-	return text, isMarked, nil
-}
-
+// unwrap also reports whether the reply set its answer off. With oneLine, a lead-in may open any line.
 func unwrap(text string, names []string, oneLine bool) (answer string, isMarked bool, err error) {
+	text, after := strings.TrimSpace(text), ""
 	if tagged := answerTag.FindAllStringSubmatch(text, -1); tagged != nil {
+		after = text[strings.LastIndex(text, tagged[len(tagged)-1][0]):]
+		after, isMarked = answerTag.ReplaceAllString(after, ""), true
 		text, err = agreed(tagged)
 		if err != nil {
 			return "", false, err
 		}
-		isMarked = true
 	}
 	if fenced := fence.FindStringSubmatch(text); fenced != nil {
-		if amendment.MatchString(fenced[2]) {
-			return "", false, errAmended
-		}
-		text, isMarked = strings.TrimSpace(fenced[1]), true
+		text, after, isMarked = strings.TrimSpace(fenced[1]), fenced[2]+after, true
 	}
+	allNames := slices.Concat(names, anyAnswer)
 	hasField := func(name string) bool { return strings.Contains(text, `"`+name+`":`) }
-	if at := objectOpening.FindStringIndex(text); at != nil && (at[0] == 0 || slices.ContainsFunc(names, hasField)) {
-		text, err = textField(text, names, names)
-		return text, true, err
+	if at := objectOpening.FindStringIndex(text); at != nil && (at[0] == 0 || slices.ContainsFunc(allNames, hasField)) {
+		text, err = textField(text, allNames, allNames)
+		isMarked = true
+	} else if rest, found := cutLeadIn(text, names, oneLine); found {
+		rest, _ = cutLeadIn(rest, names, false) // as in "Here is the claim:\nClaim: …"
+		text, isMarked = quoted.ReplaceAllString(rest, "$1$2$3"), true
+		if oneLine && strings.Contains(text, "\n") {
+			err = Failf(Unreadable, "more lines follow the reply's answer: the key pattern can pick it")
+		}
 	}
-
-	ends := leadInEnds(text, names, oneLine)
-	if len(ends) == 0 {
-		return text, isMarked, nil
+	switch {
+	case err != nil:
+		return "", false, err
+	case IsPlaceholder(text):
+		return "", false, Failf(Unreadable, "the reply is empty")
+	case offersAnother(after, text):
+		return "", false, errAmended
 	}
-	text = strings.TrimSpace(text[ends[0]:])
-	if len(ends) > 1 || oneLine && strings.Contains(text, "\n") {
-		return "", false, Failf(Unreadable, "more lines follow the reply's answer: the key pattern can pick it")
-	}
-	return quoted.ReplaceAllString(text, "$1$2$3"), true, nil
+	return text, isMarked, nil
 }
 
-// leadInEnds returns where a text goes on after each lead-in: that of its first line or, with anyLine, of all.
-func leadInEnds(text string, names []string, anyLine bool) []int {
-	var ends []int
+var (
+	// presentation matches a reply's opening such as "Sure! Here is a short summary of the post:".
+	presentation = regexp.MustCompile(`(?i)^[#*_ ]*(?:(?:sure|certainly|okay|of course|based on [\w ]+)\W+)?` +
+		`(?:here|below|the following)(?: is|['’]s| are) (?:an?|the|my|your) ([^:.\n]+):[*_]*(\s*)`)
+
+	// lineOpening matches the start of a line as far as a lead-in would go.
+	lineOpening = regexp.MustCompile(`(?m)^[#*_ ]*([\pL'’,.!_ -]{3,80}?)(?: \([\w ]+\))?[*_]*(?::[*_]*\s*| is that +)`)
+)
+
+// cutLeadIn returns what follows the lead-in of a text's first line or, with anyLine, of any.
+// A presentation may have any words, if it names what was asked for or has a line to itself.
+func cutLeadIn(text string, names []string, anyLine bool) (rest string, found bool) {
 	for _, at := range lineOpening.FindAllStringSubmatchIndex(text, -1) {
-		if (anyLine || at[0] == 0) && leadsIn(splitWords(text[at[2]:at[3]]), names...) {
-			ends = append(ends, at[1])
+		if (anyLine || at[0] == 0) && leadsIn(splitWords(text[at[2]:at[3]]), slices.Concat(names, anyAnswer)...) {
+			return text[at[1]:], true
 		}
 	}
-	return ends
+	shown := presentation.FindStringSubmatch(text)
+	if shown != nil && (presents(splitWords(shown[1]), names) || strings.Contains(shown[2], "\n")) {
+		return text[len(shown[0]):], true
+	}
+	return text, false
+}
+
+var (
+	remarkHeading = regexp.MustCompile(`(?i)\b(?:notes?|explanation|reason(?:ing)?|rationale|why|confidence|source)[*_]*:`)
+	introduction  = regexp.MustCompile(`:[*_]*(?:\s|$)|\b(?:is|be) ["“]`)
+)
+
+// offersAnother reports whether the words after a text may hold another in its
+// place. Since any words may be that one, all that they introduce counts, but for a remark.
+func offersAnother(after, text string) bool {
+	return !strings.Contains(after, `"`+text+`"`) && !strings.HasSuffix(after, " "+text) &&
+		(amendment.MatchString(after) || introduction.MatchString(remarkHeading.ReplaceAllString(after, "")))
 }
 
 // agreed returns what the groups of a pattern's matches hold, which must be the same in each.
@@ -136,11 +155,10 @@ func textField(reply string, fields, names []string) (string, error) {
 	i := slices.IndexFunc(fields, func(name string) bool { return o.fields[name] != nil })
 	text, _ := o.fields[fields[max(i, 0)]].(string)
 	text = strings.TrimSpace(text)
-	final := o.value(finalNames(names))
 	switch {
-	case strings.Trim(text, ".… ") == "":
+	case IsPlaceholder(text):
 		return "", Failf(Unreadable, "the reply's JSON has no %q, or an empty one", fields[0])
-	case final != "" && final != text, o.superseded() && !strings.Contains(o.after, text):
+	case o.correction(names, text) != "", o.isDraft() && !strings.Contains(o.after, text), offersAnother(o.after, text):
 		return "", errAmended
 	}
 	return text, nil

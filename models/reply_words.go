@@ -78,12 +78,18 @@ func spelling(words []word) string {
 
 // fillers are the words that a lead-in may have beside its name for the answer.
 var fillers = setOf(`sure certainly okay of course here is are s would be the this a an my your
-	final correct best most appropriate main central core short concise normalized normalised extracted revised corrected
-	in from for post text one sentence overall evidence shows indicates i conclude that`)
+	final correct best most appropriate main central core short brief concise normalized normalised extracted revised corrected
+	in from for based on post text one two sentence overall evidence shows indicates i conclude that`)
 
 // leadsIn reports whether words say no more than that what follows is one of
 // the named things, as "Here is the claim" and "Final verdict" do.
 func leadsIn(words []word, names ...string) bool {
 	named := func(w word) bool { return slices.Contains(names, w.text) }
 	return slices.ContainsFunc(words, named) && !slices.ContainsFunc(words, func(w word) bool { return !named(w) && !w.in(fillers) })
+}
+
+// presents reports whether words name one of the things, and give it no subject of its own as "a summary of jobs added" does.
+func presents(words []word, names []string) bool {
+	i := slices.IndexFunc(words, func(w word) bool { return slices.Contains(names, w.text) })
+	return i >= 0 && (len(words) < i+3 || words[i+1].text != "of" || words[i+2].in(fillers))
 }

@@ -75,6 +75,11 @@ func (m *direct) summarise(ctx context.Context, in datasets.Input) (answers.Pred
 	if err != nil {
 		return answers.Prediction{}, err
 	}
+	for i, premise := range written {
+		if models.IsPlaceholder(premise.Text) {
+			return answers.Prediction{}, models.Failf(models.Unreadable, "premise %d has no text", i+1)
+		}
+	}
 	return m.grounder.summary(ctx, written, in.Evidence)
 }
 
@@ -119,8 +124,6 @@ func readPremises(reply models.Reply) ([]answers.Premise, error) {
 		}
 		if !known {
 			return nil, models.Failf(models.Unreadable, "the relation of premise %d is %q, and not one of: %s", i+1, written.Relation, strings.Join(argument.Relations(), ", "))
-		} else if premises[i].Text == "" {
-			return nil, models.Failf(models.Unreadable, "premise %d has no text", i+1)
 		}
 	}
 	return premises, nil

@@ -54,11 +54,15 @@ func (e extraction) read(reply models.Reply) ([]finding, error) {
 			findings = append(findings, f)
 		}
 	}
+	if len(findings) == 0 && len(*object.Sentences) > 0 { // which is not the empty list that says there is no evidence
+		return nil, models.Failf(models.Unreadable, `the reply's sentences have no words, or only the prompt's "..."`)
+	}
 	return findings, nil
 }
 
 func hasWords(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
+	return !models.IsPlaceholder(text) &&
+		strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
 // demonstrate returns the reply that a training item calls for. Datasets label
