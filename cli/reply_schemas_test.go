@@ -118,6 +118,7 @@ func TestABadSchemaOrPatternCostsNoCall(t *testing.T) {
 		`schema = '{"type": object}'`:              `key "schema": it is no JSON Schema`,
 		`schema = '{"properties": {"claim": {}}}'`: `the answer is read from the property "normalized_claim"`,
 		`pattern = "Claim: .*"`:                    `key "pattern": put the answer in one group`,
+		`pattern = "Claim: (.*)"`:                  `key "pattern": the built-in prompt asks for JSON`,
 		`pattern = "Claim: (.*"`:                   `key "pattern": error parsing regexp`,
 	} {
 		p := bridgeProject(t, "normalize", "", bridgeAsker+keys, 1, anyAnswer)
@@ -125,6 +126,19 @@ func TestABadSchemaOrPatternCostsNoCall(t *testing.T) {
 		contains(t, stderr, want)
 		if p.chats() > 0 {
 			t.Errorf("%s: a call was made", keys)
+		}
+	}
+}
+
+func TestABuiltInPromptGetsNoSchemaThatWouldSpoilItsAnswer(t *testing.T) {
+	for _, keys := range []string{
+		"pattern = 'Claim: (.+)'\nschema = 'none'", "pattern = 'Claim: (.+)'\nreply = 'text'", "schema = 'built-in'\nreply = 'text'",
+	} {
+		p := bridgeProject(t, "normalize", "", bridgeAsker+keys, 1, scripted.Always(scripted.Reply{Text: "Claim: " + bridgeClaim}))
+		p.claimgrid(0, p.runArgs("out")...)
+		_, items := p.recordsOf("zero-shot")
+		if items[0].Prediction.Text != bridgeClaim || len(items[0].Steps[0].Schema) > 0 {
+			t.Errorf("%s: got %q, with the schema %s", keys, items[0].Prediction.Text, items[0].Steps[0].Schema)
 		}
 	}
 }

@@ -65,6 +65,10 @@ func NewForm(spec *settings.Spec, promptKey string, builtIn json.RawMessage) (Fo
 			return Form{}, fmt.Errorf("key %q: put the answer in one group, as in 'Answer: (.+)', and write any other as (?:…)",
 				patternKey)
 		}
+		if builtIn != nil && spec.Source(promptKey).BuiltIn && !spec.Has(schemaKey) {
+			return Form{}, fmt.Errorf("key %q: the built-in %s asks for JSON and is held to its schema, so it needs no pattern: "+
+				"give a %[2]s of your own that asks for what the pattern matches, or set %s = %q", patternKey, promptKey, schemaKey, noSchema)
+		}
 		builtIn = nil // no field is read
 	}
 	switch text := spec.Text(schemaKey); {
