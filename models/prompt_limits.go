@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
-	"text/template/parse"
 
 	"golang.org/x/sync/semaphore"
 
@@ -17,13 +16,23 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// The limits of one rendering. Those on text and steps grow with the template
-// and its data, so that no long article and no number of examples reaches them.
+// A limit on one rendering grows with the template and its data, so that no
+// long article and no number of examples reaches it.
+type limit struct {
+	base, perByte int
+	exceeded      string // what the template then does, and what to look for
+}
+
+var (
+	// Every prompt is kept in its item's record, so this one bounds the memory of a run.
+	writing   = limit{32_000, 5, "writes over %d bytes of text, plus %d for each byte of itself and its data: look for a long loop or padding"}
+	computing = limit{2_000_000, 10, "computes over %d bytes of text, plus %d for each byte of itself and its data: look for a text that is doubled or padded"}
+	stepping  = limit{1_000_000, 10, "takes over %d steps, plus %d for each byte of itself and its data: look for a long loop"}
+)
+
 const (
-	mostText   = 2_000_000 // bytes, written or only computed
-	mostSteps  = 1_000_000 // actions and their operands
-	perByte    = 10        // more of both, for each byte of the template and its data
-	mostNested = 100       // templates that call one another
+	mostNested   = 100 // templates that call one another
+	bytesPerStep = 100 // of the values that are compared or looked up
 )
 
 // A renderer executes a template within the limits. It serves one goroutine at a time.
@@ -35,18 +44,19 @@ type renderer struct {
 
 // A rendering is the state of one execution.
 type rendering struct {
-	ctx                 context.Context
-	data                any
-	out                 strings.Builder
-	text, steps, nested int
-	extra               int   // what the data adds to the limits; found only when one is reached
-	stop                error // why it was ended
+	ctx                              context.Context
+	data                             any
+	out                              strings.Builder
+	written, computed, steps, nested int
+	size                             int   // of the template and its data; found only when a limit's base is passed
+	stop                             error // why it was ended
 }
 
 func newRenderer(t *template.Template, source settings.Source) *renderer {
 	r := &renderer{source: source, template: template.Must(t.Clone())}
 	funcs := template.FuncMap{
-		"step":  r.step,
+		"step":  func(n int) (string, error) { return "", r.spend(&r.steps, n, stepping) },
+		"sized": r.sized,
 		"enter": func() (string, error) { return r.nest(1) },
 		"leave": func() (string, error) { return r.nest(-1) },
 		"json": func(value any) (string, error) {
@@ -54,10 +64,13 @@ func newRenderer(t *template.Template, source settings.Source) *renderer {
 			if err != nil {
 				return "", err
 			}
-			return text, r.addText(len(text))
+			return text, r.spend(&r.computed, len(text), computing)
 		},
 		"printf": func(format string, args ...any) (string, error) {
-			return r.compute(formattedSize(format, args), func() string { return fmt.Sprintf(format, args...) })
+			if r.take(args) != nil || r.spend(&r.computed, formattedSize(format, args), computing) != nil {
+				return "", r.stop
+			}
+			return fmt.Sprintf(format, args...), nil
 		},
 	}
 	for name, join := range map[string]func(...any) string{
@@ -65,7 +78,10 @@ func newRenderer(t *template.Template, source settings.Source) *renderer {
 		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
 	} {
 		funcs[name] = func(args ...any) (string, error) {
-			return r.compute(sizeOf(args...), func() string { return join(args...) })
+			if r.take(args) != nil {
+				return "", r.stop
+			}
+			return join(args...), nil
 		}
 	}
 	r.template.Funcs(funcs)
@@ -91,38 +107,43 @@ func (r *renderer) render(ctx context.Context, data any) (string, error) {
 
 // Write takes the template's output.
 func (r *renderer) Write(text []byte) (int, error) {
-	if err := r.addText(len(text)); err != nil {
+	if err := r.spend(&r.written, len(text), writing); err != nil {
 		return 0, err
 	}
 	return r.out.Write(text)
 }
 
-// compute makes a text, unless the size that it may have is beyond the limit.
-func (r *renderer) compute(size int, makeText func() string) (string, error) {
-	if r.exceeds(size, mostText) {
-		return "", r.addText(size)
-	}
-	text := makeText()
-	return text, r.addText(len(text))
-}
-
-func (r *renderer) addText(size int) error {
-	r.text += size
-	if r.exceeds(r.text, mostText) {
-		r.refuse("makes over %d MB of text beyond %d times the size of its data: look for a text that is doubled or padded, or a long loop",
-			mostText/1_000_000, perByte)
+// take counts the arguments of a function before it makes a text of them.
+func (r *renderer) take(args []any) error {
+	for _, arg := range args {
+		if r.spend(&r.computed, sizeOf(arg), computing) != nil {
+			break
+		}
 	}
 	return r.stop
 }
 
-func (r *renderer) step(n int) (string, error) {
-	r.steps += n
-	if r.exceeds(r.steps, mostSteps) {
-		r.refuse("takes over %d steps beyond %d for each byte of its data: look for a long loop", mostSteps, perByte)
+// sized hands on a value that is about to be compared or looked up, and counts the steps that this may take.
+func (r *renderer) sized(value any) (any, error) {
+	kind := reflect.ValueOf(value).Kind()
+	if kind != reflect.String && kind != reflect.Struct { // a list is never read whole
+		return value, nil
+	}
+	return value, r.spend(&r.steps, sizeOf(value)/bytesPerStep, stepping)
+}
+
+// spend adds to what is used of a limit. It returns why the rendering must end, if it must.
+func (r *renderer) spend(used *int, amount int, l limit) error {
+	*used += amount
+	if *used > l.base && r.size == 0 {
+		r.size = len(r.source.Text) + sizeOf(r.data)
+	}
+	if *used > l.base+l.perByte*r.size {
+		r.refuse(l.exceeded, l.base, l.perByte)
 	} else if r.ctx.Err() != nil {
 		r.stop = context.Cause(r.ctx)
 	}
-	return "", r.stop
+	return r.stop
 }
 
 func (r *renderer) nest(change int) (string, error) {
@@ -133,28 +154,17 @@ func (r *renderer) nest(change int) (string, error) {
 	return "", r.stop
 }
 
-func (r *renderer) exceeds(used, most int) bool {
-	if used > most && r.extra == 0 {
-		r.extra = perByte * (len(r.source.Text) + sizeOf(r.data))
-	}
-	return used > most+r.extra
-}
-
 func (r *renderer) refuse(format string, args ...any) {
 	r.stop = fault.Inputf("prompt %s %s", r.source.Name, fmt.Sprintf(format, args...))
 }
 
-// sizeOf returns the bytes that values take when printed.
-func sizeOf(values ...any) int {
-	size := 0
-	for _, value := range values {
-		text, ok := value.(string)
-		if !ok {
-			text = fmt.Sprint(value)
-		}
-		size += len(text)
+// sizeOf returns the bytes that a value takes when printed.
+func sizeOf(value any) int {
+	text, ok := value.(string)
+	if !ok {
+		text = fmt.Sprint(value)
 	}
-	return size
+	return len(text)
 }
 
 var (
@@ -162,7 +172,7 @@ var (
 	widths    = regexp.MustCompile(`\d+|\*`)
 )
 
-// formattedSize bounds the size of what fmt.Sprintf would return, but for the few bytes that one may be escaped as.
+// formattedSize bounds what fmt.Sprintf would add to its arguments, but for the few bytes that one may be escaped as.
 // Each verb may print the longest argument, and pads every part of a list.
 func formattedSize(format string, args []any) int {
 	const widest = 1_000_000 // that fmt pads to
@@ -176,7 +186,7 @@ func formattedSize(format string, args []any) int {
 			parts = max(parts, size)
 		}
 	}
-	size := len(format) + sizeOf(args...)
+	size := len(format)
 	for _, flags := range verbFlags.FindAllString(format, -1) {
 		size += longest
 		for _, text := range widths.FindAllString(flags, -1) {
@@ -188,62 +198,4 @@ func formattedSize(format string, args []any) int {
 		}
 	}
 	return size
-}
-
-// addCounting makes every template and every turn of a loop report to the
-// renderer, since text/template has no limits of its own. The functions that
-// they call did not exist when the source was parsed, so it can't call them.
-func addCounting(t *template.Template) {
-	for _, defined := range t.Templates() {
-		body := defined.Root
-		steps := countSteps(body)
-		body.Nodes = append(append(actions("{{enter}}{{step %d}}", steps), body.Nodes...), actions("{{leave}}")...)
-	}
-}
-
-// countSteps returns the most steps that a node takes, less those of the loops in it, which it makes count for themselves.
-func countSteps(node parse.Node) int {
-	switch node := node.(type) {
-	case *parse.ListNode:
-		if node != nil {
-			return 1 + countAll(node.Nodes)
-		}
-	case *parse.PipeNode:
-		if node != nil {
-			return countAll(node.Cmds)
-		}
-	case *parse.CommandNode:
-		return countAll(node.Args)
-	case *parse.ChainNode:
-		return 1 + countSteps(node.Node)
-	case *parse.ActionNode:
-		return 1 + countSteps(node.Pipe)
-	case *parse.TemplateNode:
-		return 1 + countSteps(node.Pipe)
-	case *parse.IfNode:
-		return countAll([]parse.Node{node.Pipe, node.List, node.ElseList})
-	case *parse.WithNode:
-		return countAll([]parse.Node{node.Pipe, node.List, node.ElseList})
-	case *parse.RangeNode:
-		steps := countSteps(node.List) + 2 // for the counting itself
-		node.List.Nodes = append(actions("{{step %d}}", steps), node.List.Nodes...)
-		return countAll([]parse.Node{node.Pipe, node.ElseList})
-	}
-	return 1
-}
-
-func countAll[N parse.Node](nodes []N) int {
-	steps := 0
-	for _, node := range nodes {
-		steps += countSteps(node)
-	}
-	return steps
-}
-
-// actions parses calls of the renderer's functions.
-func actions(format string, args ...any) []parse.Node {
-	tree := parse.New("")
-	tree.Mode = parse.SkipFuncCheck
-	_, _ = tree.Parse(fmt.Sprintf(format, args...), "", "", map[string]*parse.Tree{}) // the text is this file's own
-	return tree.Root.Nodes
 }

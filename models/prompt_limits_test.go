@@ -15,7 +15,7 @@ import (
 
 func TestARunawayTemplateIsRefused(t *testing.T) {
 	doubling := func(by string) string { return `{{$x := "<a%\\"}}{{range 40}}{{$x = ` + by + `}}{{end}}` }
-	const text, steps, depth = "MB of text", "steps", "deep"
+	const text, steps, depth = "bytes of text", "steps", "deep"
 	for source, limit := range map[string]string{
 		doubling(`printf "%s%s" $x $x`):                 text,
 		doubling(`printf "%q" $x`):                      text,
@@ -50,6 +50,40 @@ func TestARunawayTemplateIsRefused(t *testing.T) {
 			t.Errorf("%.100s: %d bytes were allocated", source, allocated)
 		}
 	}
+}
+
+func TestWorkOnLargeValuesCounts(t *testing.T) {
+	const large = `{{$s := printf "%900000d" 1}}{{$t := printf "%900000d" 2}}`
+	for work, limit := range map[string]string{
+		`eq $s $t $t`:             "steps",
+		`$s | lt $t`:              "steps",
+		`index .Meanings $s`:      "steps",
+		`$s | index .Meanings`:    "steps",
+		`ne .Pair .Pair`:          "steps",
+		`printf "%.0s" $s`:        "computes",
+		`printf "%.0v" .Examples`: "computes",
+	} {
+		data := struct {
+			Meanings map[string]string
+			Pair     struct{ Text string }
+			Examples []string
+		}{map[string]string{}, struct{ Text string }{strings.Repeat("a", 900_000)}, make([]string, 100_000)}
+		source := large + `{{range 10000}}{{with $}}{{if ` + work + `}}{{end}}{{end}}{{end}}` // too few turns to be refused for their number
+		_, err := models.ParsePrompt(settings.PromptSource("p.tmpl", source), data)
+		if !fault.IsInput(err) || !strings.Contains(err.Error(), limit) {
+			t.Errorf("%s: got %v, want the limit on %s", work, err, limit)
+		}
+	}
+}
+
+func TestComparisonsKeepTheirMeaning(t *testing.T) {
+	const source = `{{eq .Text "b" "a"}} {{.Text | lt "b"}} {{gt (len .Examples) 1}} {{1 | index .Examples}} {{eq .Examples nil}}`
+	data := view{"a", []string{"x", "y"}}
+	prompt, err := models.ParsePrompt(settings.PromptSource("p.tmpl", source), data)
+	must(t, err)
+	messages, err := prompt.Render(data)
+	must(t, err)
+	same(t, "the text", messages[0].Content, "true false true y false")
 }
 
 func TestTheLimitsGrowWithTheData(t *testing.T) {
