@@ -20,14 +20,14 @@ import (
 // long article and no number of examples reaches it.
 type limit struct {
 	base, perByte int
-	exceeded      string // what the template then does, and what to look for
+	excess, cause string // what the template then does, and what to look for
 }
 
 var (
 	// Every prompt is kept in its item's record, so this one bounds the memory of a run.
-	writing   = limit{32_000, 5, "writes over %d bytes of text, plus %d for each byte of itself and its data: look for a long loop or padding"}
-	computing = limit{2_000_000, 10, "computes over %d bytes of text, plus %d for each byte of itself and its data: look for a text that is doubled or padded"}
-	stepping  = limit{1_000_000, 10, "takes over %d steps, plus %d for each byte of itself and its data: look for a long loop"}
+	writing   = limit{32_000, 5, "writes over %d bytes of text", "a long loop or padding"}
+	computing = limit{2_000_000, 10, "computes over %d bytes of text", "a text that is doubled or padded"}
+	stepping  = limit{1_000_000, 10, "takes over %d steps", "a long loop"}
 )
 
 const (
@@ -139,7 +139,7 @@ func (r *renderer) spend(used *int, amount int, l limit) error {
 		r.size = len(r.source.Text) + sizeOf(r.data)
 	}
 	if *used > l.base+l.perByte*r.size {
-		r.refuse(l.exceeded, l.base, l.perByte)
+		r.refuse(l.excess+", plus %d for each byte of itself and its data: look for %s", l.base, l.perByte, l.cause)
 	} else if r.ctx.Err() != nil {
 		r.stop = context.Cause(r.ctx)
 	}

@@ -146,12 +146,12 @@ func (o object) isDraft() bool {
 	return draftBefore.MatchString(o.before) && anyWord.MatchString(o.after) || tag != nil && !holdsAnswers.MatchString(tag[1])
 }
 
-// value returns, as text, the first of the named fields that is not empty.
-func (o object) value(names []string) string {
+// value returns, as text, the first of the named fields that is neither empty nor the one excepted.
+func (o object) value(names []string, except string) string {
 	for _, name := range names {
 		switch value := o.fields[name].(type) {
 		case string, json.Number, bool:
-			if text := strings.TrimSpace(fmt.Sprint(value)); text != "" {
+			if text := strings.TrimSpace(fmt.Sprint(value)); text != "" && text != except {
 				return text
 			}
 		}
@@ -166,14 +166,4 @@ func finalNames(names []string) []string {
 		all = append(all, "final_"+name, name+"_final", "corrected_"+name, "revised_"+name)
 	}
 	return all
-}
-
-// correction returns what the object has under a name such as "final_answer", if that is not the answer given.
-func (o object) correction(names []string, given string) string {
-	for _, name := range finalNames(names) {
-		if value := o.value([]string{name}); value != "" && value != given {
-			return value
-		}
-	}
-	return ""
 }

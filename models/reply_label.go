@@ -35,7 +35,7 @@ func (r Reply) Label(set []string, names ...string) (string, error) {
 	case err != nil:
 		return "", err
 	}
-	value := o.value(slices.Concat(names, finalNames(names)))
+	value := o.value(slices.Concat(names, finalNames(names)), "")
 	if slices.Contains(set, value) && len(o.fields) == 1 && o.before+o.after == "" {
 		return value, nil
 	}
@@ -98,11 +98,9 @@ func (r labelReader) inObject(o object, value string) (string, error) {
 	}
 	lines := []string{o.after}
 	for _, name := range r.names {
-		if other := o.value([]string{name}); other != value {
-			lines = append(lines, other)
-		}
+		lines = append(lines, o.value([]string{name}, value))
 	}
-	if final := o.correction(r.names, value); final != "" {
+	if final := o.value(finalNames(r.names), value); final != "" {
 		lines = append(lines, "Final answer: "+final)
 	}
 	after := strings.Join(lines, "\n")

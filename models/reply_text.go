@@ -158,7 +158,7 @@ func textField(reply string, fields, names []string) (string, error) {
 	switch {
 	case IsPlaceholder(text):
 		return "", Failf(Unreadable, "the reply's JSON has no %q, or an empty one", fields[0])
-	case o.correction(names, text) != "", o.isDraft() && !strings.Contains(o.after, text), offersAnother(o.after, text):
+	case o.value(finalNames(names), text) != "", o.isDraft() && !strings.Contains(o.after, text), offersAnother(o.after, text):
 		return "", errAmended
 	}
 	return text, nil
