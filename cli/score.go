@@ -132,7 +132,8 @@ func checkItemsFile(path string, inputs []string) error {
 	case !info.Mode().IsRegular():
 		return fault.Inputf("--items: %s is not a regular file: name one, or - for standard output", path)
 	case info.Size() > 0 && !holdsScoredItems(path):
-		return fault.Inputf("--items would overwrite %s, which score did not write, or not all of it: name another file, or remove this one", path)
+		return fault.Inputf("--items would overwrite %s, which score did not write, or not all of it: "+
+			"name another file, or remove this one", path)
 	}
 	return nil
 }

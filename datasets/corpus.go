@@ -19,7 +19,10 @@ func corpusKeys(required bool) []settings.Key {
 	return []settings.Key{
 		{Name: "corpus", Kind: settings.File, Required: required, Help: "the documents to search: a table, JSON Lines, or a JSON object from id to text"},
 		{Name: "corpus_columns", Kind: settings.Table, Help: "the corpus's column for id, and its column or list of columns for text"},
-		{Name: "join_columns", Kind: settings.Bool, Help: "search all the columns of a table of documents or queries, even if one is plainly the text"},
+		{
+			Name: "join_columns", Kind: settings.Bool,
+			Help: "search all the columns of a table of documents or queries, even if one is plainly the text",
+		},
 	}
 }
 

@@ -34,11 +34,12 @@ func readExClaim(task Task, spec *settings.Spec) (*Split, error) {
 		return nil, err
 	}
 	split, err := layout{
-		id:     id,
-		text:   records.Named("query", "claim"),
-		target: records.Named("target", "justification"),
-		label:  records.Named("label"),
-		labels: []string{"0", "1", "2"},
+		id:         id,
+		text:       records.Named("query", "claim"),
+		target:     records.Named("target", "justification"),
+		label:      records.Named("label"),
+		labels:     []string{"0", "1", "2"},
+		labelsFrom: verdicts,
 		more: func(row *records.Row, item *Item) {
 			if spec.Has("articles") {
 				item.Input.Evidence = []Document{{ID: item.Input.ID, Text: articles.need(row, item.Input.ID)}}

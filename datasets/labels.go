@@ -136,16 +136,17 @@ func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 	for i := range r.items {
 		written := r.items[i].Gold.Label
 		label, known := spellings[foldLabel(rename(written))]
+		file, line := r.placeOfLabel(i)
 		switch {
 		case cleared[i] != "":
-			r.file.Failf(r.lines[i], "the label is missing (%q stands for no value), though other rows have one: "+
+			file.Failf(line, "the label is missing (%q stands for no value), though other rows have one: "+
 				"label the row or remove it, or list %[1]q in the key labels if it is a class", cleared[i])
 		case written == "":
-			r.file.Failf(r.lines[i], "the label is missing, though other rows have one: label the row or remove it")
+			file.Failf(line, "the label is missing, though other rows have one: label the row or remove it")
 		case !known:
-			r.file.Failf(r.lines[i], "%w: mend it, or extend the keys labels or label_map", suggest.Unknown("label", shorten(written), split.Labels))
+			file.Failf(line, "%w: mend it, or extend the keys labels or label_map", suggest.Unknown("label", shorten(written), split.Labels))
 		}
-		if err := r.file.Err(); err != nil {
+		if err := file.Err(); err != nil {
 			return err
 		}
 		r.items[i].Gold.Label = label
@@ -158,6 +159,14 @@ func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 		r.file.Warnf("no row is labelled %s, and macro-F1 counts an absent label as zero: if the task has no such label, set the key labels", records.Listed(absent))
 	}
 	return nil
+}
+
+// placeOfLabel returns where an item's label is written.
+func (r *itemReader) placeOfLabel(item int) (file *records.Reader, line int) {
+	if side := r.labelsFrom; side.file != nil {
+		return side.file, side.lines[records.Whole(r.items[item].Input.ID)]
+	}
+	return r.file, r.lines[item]
 }
 
 // refuseStrayRow stops a row without a text that would add a class of its own, as a row of totals or units does.

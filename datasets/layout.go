@@ -29,6 +29,8 @@ type layout struct {
 	headerless func(first, second []string) (names []string, header bool)
 	more       func(*records.Row, *Item) // fills in what is peculiar to the format
 	finish     func(*records.Reader)     // adds the warnings of more
+
+	labelsFrom lookup // the side file that gives the labels, if one does
 }
 
 // itemReader gathers a split from the rows of a file.

@@ -9,7 +9,8 @@ import (
 
 // A lookup is a side file of texts that items point to by id.
 type lookup struct {
-	name     string
+	file     *records.Reader // closed, and kept for messages
+	lines    map[string]int
 	texts    map[string]string
 	warnings []string
 }
@@ -44,14 +45,14 @@ func readLookup(spec *settings.Spec, key string, id, text records.Field) (lookup
 	}
 	empty.warn(file, "ids with an empty value")
 	err = endOfRows(file, len(texts))
-	return lookup{name: file.Name, texts: texts, warnings: file.Warnings()}, err
+	return lookup{file: file, lines: lines, texts: texts, warnings: file.Warnings()}, err
 }
 
 // need returns the text for an id that a row points to.
 func (l lookup) need(row *records.Row, id string) string {
 	text, ok := l.texts[records.Whole(id)]
 	if !ok {
-		row.Failf("%s has nothing for the id %s: is it this split's file?", l.name, records.Quote(id))
+		row.Failf("%s has nothing for the id %s: is it this split's file?", l.file.Name, records.Quote(id))
 	}
 	return text
 }

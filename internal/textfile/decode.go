@@ -61,7 +61,8 @@ func refuseUTF8(name string, raw *bufio.Reader, given Encoding) error {
 	if !utf8.Valid(head) || utf8.RuneCount(head) == len(head) || bytes.HasPrefix(head, []byte(mark)) {
 		return nil
 	}
-	return fault.Inputf("%s is valid UTF-8, which reading it as %s would garble: name utf-8 for this file, or save all the files as UTF-8. "+
+	return fault.Inputf("%s is valid UTF-8, which reading it as %s would garble: "+
+		"name utf-8 for this file, or save all the files as UTF-8. "+
 		"In score, --encoding names the predictions' encoding and --set encoding=NAME the gold's; in a config, each split may have its own",
 		name, given.name)
 }
