@@ -19,7 +19,7 @@ import (
 var laterFields = patterns(
 	"cell/depth", "cell/params", "cell/counts/truncated-documents",
 	"cell/usage/unpriced", "cell/usage/free",
-	"cell/metrics/*/blind", "cell/slices/*/*/blind",
+	"cell/metrics/*/blind", "cell/slices/*/*/blind", "cell/metrics/*/depth", "cell/slices/*/*/depth",
 	"item/*/*/schema", "item/*/*/usage/unpriced", "item/*/*/usage/free", // of steps and of checks
 	"item/counts/truncated-documents",
 )

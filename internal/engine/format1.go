@@ -150,7 +150,7 @@ func (l *linker) formerDefault(key settings.Key, keys []settings.Key, table conf
 		return "terrier"
 	case key.Name == "order" && slices.Contains(key.Choices, "rank"):
 		return "score"
-	case key.Name == "join_references":
+	case key.Name == "join_references", key.Name == "join_columns":
 		return true
 	case key.Name == "keep_rest", key.Name == "truncate" && key.Default == nil:
 		return false

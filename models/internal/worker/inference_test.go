@@ -26,7 +26,13 @@ func TestEmbeddingsEqualSentenceTransformers(t *testing.T) {
 			near(t, request.Texts[i][:8], float64(vectors[i][j]), want[j])
 		}
 	}
-	_, err = model(t, name, nil).Embed(t.Context(), request)
+	ctx, record := trace.Start(t.Context())
+	byDefault, err := model(t, name, nil).Embed(ctx, request)
+	must(t, err)
+	same(t, "texts cut by default", record.Counts["truncated"], 1)
+	near(t, "the text that was cut", float64(byDefault[len(vectors)-1][0]), float64(vectors[len(vectors)-1][0]))
+
+	_, err = model(t, name, table{"truncate": false}).Embed(t.Context(), request)
 	wantStatus(t, err, models.TooLong, "the model takes 256")
 }
 
@@ -110,7 +116,11 @@ func TestALongInputIsNeverCutInSilence(t *testing.T) {
 			return err
 		},
 	} {
-		wantStatus(t, call(t.Context(), model(t, name, nil)), models.TooLong, "and the model takes 3")
+		uncut := table{}
+		if name == "./ranker" { // it alone cuts by default
+			uncut["truncate"] = false
+		}
+		wantStatus(t, call(t.Context(), model(t, name, uncut)), models.TooLong, "and the model takes 3")
 		ctx, record := trace.Start(t.Context())
 		if err := call(ctx, model(t, name, table{"truncate": true, "context_window": 20})); models.StatusOf(err) != models.CutOff {
 			must(t, err)
