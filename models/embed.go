@@ -82,7 +82,7 @@ func (m *Model) answerEach(ctx context.Context, step string, job relay.Job, plac
 func (m *Model) answerOnce(ctx context.Context, step string, job relay.Job, places []int) ([]endpoint.Answer, []string, []error) {
 	var results []relay.Result
 	if len(job.Inputs) > 0 {
-		results = m.send.Each(ctx, job)
+		results = m.sendTexts(ctx, job)
 	}
 
 	answers, sent, failures := make([]endpoint.Answer, len(places)), make([]string, len(places)), make([]error, len(places))

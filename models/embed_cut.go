@@ -6,14 +6,16 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/rehearsal"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // A text to embed or to rerank is first sent whole, since only the model knows what
 // fits. One that it refuses as too long is sent again in a shorter form. The refusal
-// is cached like an answer, so a run without calls takes the same steps.
+// is cached like an answer, so a later run takes the same steps, and makes no call.
 
 const (
 	specialTokens = 4  // those that a tokenizer adds to a text
@@ -60,6 +62,41 @@ func (m *Model) answerFitting(ctx context.Context, step string, job relay.Job, p
 		answers[i], sent[i], failures[i] = later[k], laterSent[k], laterFailures[k]
 	}
 	return answers, sent, failures
+}
+
+// sendTexts returns a result for each of a job's texts. A stored refusal stands if a shorter form of
+// its text has been answered. Otherwise the server is asked again, since its window may have grown.
+func (m *Model) sendTexts(ctx context.Context, job relay.Job) []relay.Result {
+	if job.FixedWindow || !m.mayCut(job) {
+		return m.send.Each(ctx, job)
+	}
+	again := job
+	again.Inputs, job.FixedWindow = nil, true
+	results := m.send.Each(ctx, job)
+	var places []int
+	for i, result := range results {
+		if result.Origin == trace.Cache && result.Finish == endpoint.TooLong && !m.hasShorterAnswer(ctx, job, job.Inputs[i].Text) {
+			places, again.Inputs = append(places, i), append(again.Inputs, job.Inputs[i])
+		}
+	}
+	if places != nil {
+		for k, result := range m.send.Each(ctx, again) {
+			results[places[k]] = result
+		}
+	}
+	return results
+}
+
+// hasShorterAnswer reports whether the cache alone leads from a refused text to an answer. It makes no call.
+func (m *Model) hasShorterAnswer(ctx context.Context, job relay.Job, text string) bool {
+	text, ok := m.shorter(text)
+	if !ok {
+		return false
+	}
+	job.Inputs = nil
+	m.addTexts(ctx, &job, []string{text})
+	stored := m.send.Each(rehearsal.Begin(ctx), job)[0]
+	return stored.Err == nil && (stored.Finish != endpoint.TooLong || m.hasShorterAnswer(ctx, job, text))
 }
 
 // retryOf returns the job, as yet without texts, that sends again those of another

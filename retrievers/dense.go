@@ -109,8 +109,7 @@ func (d *dense) searched(ctx context.Context, query Query) (*embedded, error) {
 			return d.embedCorpus(ctx, query.Corpus)
 		})
 		if err == nil && all.cut > 0 {
-			trace.Count(ctx, "truncated-documents", all.cut)
-			trace.Warn(ctx, d.cutNote(query.Corpus, all.cut))
+			d.noteCut(ctx, query.Corpus, all.cut)
 		}
 		return all, err
 	}
@@ -136,13 +135,16 @@ func (d *dense) embedCorpus(ctx context.Context, corpus *datasets.Corpus) (*embe
 	return all, nil
 }
 
-// cutNote gives no figure for an item's own pool, so that a cell lists the warning once.
-func (d *dense) cutNote(corpus *datasets.Corpus, cut int) string {
+// noteCut counts the cut documents of an item's own pool. Those of a corpus that items share
+// are given in the warning, which a cell lists once, since a count would be summed over the items.
+func (d *dense) noteCut(ctx context.Context, corpus *datasets.Corpus, cut int) {
 	note := fmt.Sprintf("some documents were cut to fit the context window of model %q", d.modelName)
 	if corpus.Whole != nil {
-		return note
+		trace.Count(ctx, "truncated-documents", cut)
+	} else {
+		note += fmt.Sprintf(" (%d in %s)", cut, corpus.Name)
 	}
-	return fmt.Sprintf("%s (%d in %s)", note, cut, corpus.Name)
+	trace.Warn(ctx, note)
 }
 
 func (d *dense) embedAll(ctx context.Context, documents iter.Seq2[datasets.Document, error]) (*embedded, error) {
