@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"fmt"
 	"slices"
 
 	"golang.org/x/text/unicode/norm"
@@ -50,6 +51,11 @@ func InUnspacedScript(golds []answers.Gold) bool {
 // BlindWarning words an estimate's Blind for whoever reads the scores of a dataset.
 func BlindWarning(metric, dataset, reason string) string {
 	return metric + " says little on " + dataset + ": " + reason
+}
+
+// DepthWarning words an estimate's Depth.
+func DepthWarning(depth int) string {
+	return fmt.Sprintf("scored on rankings that end at depth %d, short of the cutoff; to score deeper, raise the key depth", depth)
 }
 
 // textsOf returns an item's references and its prediction.

@@ -23,7 +23,7 @@ type Variant struct {
 	Default int
 }
 
-// Options is what metrics may know of the dataset.
+// Options is what metrics may know of the dataset and of the system.
 type Options struct {
 	// Labels is the fixed label set. Without it any label is accepted in a
 	// name, so that names can be checked before the data is read.
@@ -33,6 +33,13 @@ type Options struct {
 	// Depth is the most documents that the task's official file may rank for an
 	// item, or zero if it sets no limit. Evidence below it does not count for a verdict.
 	Depth int
+
+	// Ranked is the most documents that the scored system ranks for an item, or zero if that is unknown.
+	Ranked int
+
+	// IDsAgree, if set, reports whether the rankings are known to spell ids as the judgments
+	// do. It is asked only if no judged document was retrieved for any item.
+	IDsAgree func() bool
 }
 
 // A Request is a metric's name taken apart.

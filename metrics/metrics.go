@@ -79,6 +79,9 @@ type Metric struct {
 	// ranked stands in for Score on a sheet, which looks up a ranking's
 	// judgments once for all metrics.
 	ranked func(judgedRanking) float64
+
+	shortDepth int         // Options.Ranked, if that is less than the metric's cutoff
+	idsAgree   func() bool // Options.IDsAgree
 }
 
 // A Pool is a metric computed from counts summed over items, such as macro-F1.
@@ -130,6 +133,9 @@ type Estimate struct {
 	// Blind, if set, says why the value itself says little of these items, as
 	// when the metric cannot see their script.
 	Blind string `json:"blind,omitempty"`
+
+	// Depth, if set, is the most documents that the system ranked, which is less than the metric's cutoff.
+	Depth int `json:"depth,omitempty"`
 
 	// Ties is the lowest and the highest value that another order of equally
 	// scored documents would give. It is nil when the order makes no difference.

@@ -98,7 +98,10 @@ func (d Definition) build(cutoff, tail string, opts Options) (m Metric, err erro
 	if (m.Score == nil) == (m.Pool == nil) {
 		return m, errors.New("its definition must set either Score or Pool")
 	}
-	m.Name, m.Kind = name+suffix, d.Kind
+	m.Name, m.Kind, m.idsAgree = name+suffix, d.Kind, opts.IDsAgree
+	if d.Kind == Ranking && request.K > opts.Ranked {
+		m.shortDepth = opts.Ranked
+	}
 	// A definition gives the fields of its signature, and the name goes first.
 	m.Signature = strings.TrimSuffix(name+"|"+cmp.Or(m.Signature, strings.TrimPrefix(suffix, ":")), "|")
 	return m, nil

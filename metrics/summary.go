@@ -40,6 +40,7 @@ func (s *Sheet) Summarize(seed, resamples int) Summary {
 		summary.Estimates[sample.Name] = Estimate{
 			Value: value, N: len(sample.items), CI95: sample.interval(value),
 			Signature: sample.Signature, Ties: sample.tieRange(), Caution: sample.caution(sums), Blind: sample.blindness(),
+			Depth: sample.shortDepth,
 		}
 		sample.noteCaveats(&notes, sums)
 	}
@@ -51,7 +52,9 @@ func (s *Sheet) Summarize(seed, resamples int) Summary {
 // which would otherwise pass for a system that scores 0.
 func (s *Sheet) contactWarnings() []string {
 	switch {
-	case slices.Contains(s.contacts, judgedRetrieved):
+	case !s.ranks, slices.Contains(s.contacts, judgedRetrieved):
+		return nil
+	case slices.ContainsFunc(s.columns, func(c column) bool { return c.idsAgree != nil && c.idsAgree() }):
 		return nil
 	case slices.Contains(s.contacts, nothingJudgedRetrieved):
 		return []string{"the run and the judgments share no document id for any query: check that both spell ids the same way"}
@@ -138,6 +141,9 @@ func (s *sample) noteCaveats(notes *notes, sums []float64) {
 	}
 	for _, reason := range reasons {
 		notes.add(s.Name, fmt.Sprintf("in %d of %d items %s", counts[reason], len(s.items), reason))
+	}
+	if s.shortDepth > 0 {
+		notes.add(s.Name, DepthWarning(s.shortDepth))
 	}
 	if s.Pool != nil && s.Pool.Caveat != nil {
 		if reason := s.Pool.Caveat(sums); reason != "" {

@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -101,7 +102,7 @@ func (v *view) sizesNote() string {
 // commonNotes is what every table and plot must say of the items and cells behind it.
 func (v *view) commonNotes() []string {
 	var kinds []string
-	notes := append(blindNotes(v.cells, v.metrics...), v.outdatedNotes()...)
+	notes := slices.Concat(blindNotes(v.cells, v.metrics...), v.depthNotes(), v.outdatedNotes())
 	sets := map[string][]string{}
 	for _, cell := range v.cells {
 		if cell.Prepared != "" {
@@ -119,6 +120,22 @@ func (v *view) commonNotes() []string {
 		notes = append(notes, fmt.Sprintf("Shard %d of %d: the other cells are in the other shards.", shard.Index, shard.Count))
 	}
 	return append(notes, v.limitNote()...)
+}
+
+// depthNotes names the metrics whose cutoff is deeper than the rankings of some cell.
+func (v *view) depthNotes() (notes []string) {
+	short := map[int][]string{}
+	for _, metric := range v.metrics {
+		for _, cell := range v.cells {
+			if depth := cell.Metrics[metric].Depth; depth > 0 {
+				short[depth] = lists.AppendNew(short[depth], metric)
+			}
+		}
+	}
+	for _, depth := range slices.Sorted(maps.Keys(short)) {
+		notes = append(notes, fmt.Sprintf("%s with depth=%d: %s.", strings.Join(short[depth], ", "), depth, metrics.DepthWarning(depth)))
+	}
+	return notes
 }
 
 // limitNote is what every table and plot of a run cut by --limit says.

@@ -98,6 +98,9 @@ func (v *view) entry(at point, st style) table.Entry {
 			entry.Detail = lists.JoinSome(" ", entry.Detail, fmt.Sprintf("n=%d", e.N))
 		}
 	}
+	if depth := at.cells()[0].Metrics[at.metric].Depth; depth > 0 {
+		entry.Detail = lists.JoinSome(" ", entry.Detail, fmt.Sprintf("depth=%d", depth))
+	}
 	if !st.listing {
 		entry.Mark += troubles(at.result)
 	}

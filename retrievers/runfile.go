@@ -109,19 +109,14 @@ func (f trecFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 	if err != nil {
 		return nil, err
 	}
-	run, err := stages.Get(ctx, f.env.Stages, stageKey(f.spec, source), func(context.Context) (trecRun, error) {
-		return readTRECRun(f.spec, source)
-	})
+	run, err := f.read(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	for _, warning := range run.warnings {
 		trace.Warn(ctx, warning)
 	}
-	ranking, ok := run.rankings[query.ID]
-	if !ok {
-		ranking, ok = run.rankings[otherSpelling(query.ID)]
-	}
+	ranking, ok := byQueryID(run.rankings, query.ID)
 	if !ok {
 		trace.Warn(ctx, fmt.Sprintf("%s has no ranking for the query's id, so nothing was retrieved", source.Name))
 	}
@@ -129,6 +124,21 @@ func (f trecFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 		return nil, err
 	}
 	return wantedOf(ranking, query), nil
+}
+
+func (f trecFile) read(ctx context.Context, source settings.Source) (trecRun, error) {
+	return stages.Get(ctx, f.env.Stages, stageKey(f.spec, source), func(context.Context) (trecRun, error) {
+		return readTRECRun(f.spec, source)
+	})
+}
+
+// byQueryID returns what a file has under either spelling of an id.
+func byQueryID[T any](records map[string]T, id string) (T, bool) {
+	record, ok := records[id]
+	if !ok {
+		record, ok = records[otherSpelling(id)]
+	}
+	return record, ok
 }
 
 // otherSpelling gives 11.0 for 11, as data frames write it, and 11 for 11.0.

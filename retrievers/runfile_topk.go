@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/wording"
@@ -21,16 +23,30 @@ type topKFile struct {
 	spec  *settings.Spec
 }
 
-// topKRecords finds records by id, and by claim with its spacing ignored.
+// topKRecords finds records by id, and by their claimKey.
 // Of several with one claim, the first is kept.
 type topKRecords struct {
 	byID, byClaim map[string]datasets.TopK
 	warnings      []string
 }
 
+// claimKey ignores spacing, and whether accents are composed.
+func claimKey(claim string) string { return norm.NFC.String(wording.OneLine(claim)) }
+
 func (f topKFile) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
 	record, err := f.record(ctx, query)
 	return wantedOf(record.Hits, query), err
+}
+
+func (f topKFile) read(ctx context.Context, source settings.Source) (topKRecords, error) {
+	return stages.Get(ctx, f.graph, stageKey(f.spec, source), func(context.Context) (topKRecords, error) {
+		all, warnings, err := datasets.ReadTopK(source.Path, readOptions(f.spec, source)...)
+		records := topKRecords{map[string]datasets.TopK{}, map[string]datasets.TopK{}, warnings}
+		for _, record := range slices.Backward(all) {
+			records.byID[record.QueryID], records.byClaim[claimKey(record.Claim)] = record, record
+		}
+		return records, err
+	})
 }
 
 // record returns the query's record, or an empty one with a warning.
@@ -39,27 +55,17 @@ func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error
 	if err != nil {
 		return datasets.TopK{}, err
 	}
-	records, err := stages.Get(ctx, f.graph, stageKey(f.spec, source), func(context.Context) (topKRecords, error) {
-		all, warnings, err := datasets.ReadTopK(source.Path, readOptions(f.spec, source)...)
-		records := topKRecords{map[string]datasets.TopK{}, map[string]datasets.TopK{}, warnings}
-		for _, record := range slices.Backward(all) {
-			records.byID[record.QueryID], records.byClaim[wording.OneLine(record.Claim)] = record, record
-		}
-		return records, err
-	})
+	records, err := f.read(ctx, source)
 	if err != nil {
 		return datasets.TopK{}, err
 	}
 	for _, warning := range records.warnings {
 		trace.Warn(ctx, warning)
 	}
-	claim := wording.OneLine(query.Text)
-	record, ok := records.byID[query.ID]
-	if !ok {
-		record, ok = records.byID[otherSpelling(query.ID)]
-	}
+	claim := claimKey(query.Text)
+	record, ok := byQueryID(records.byID, query.ID)
 	switch {
-	case ok && wording.OneLine(record.Claim) == claim: // even if the claim is repeated, this is its record
+	case ok && claimKey(record.Claim) == claim: // even if the claim is repeated, this is its record
 	case matchesClaims(f.spec):
 		record, ok = records.byClaim[claim]
 	case ok:

@@ -98,6 +98,9 @@ func (f *files) builtin(method string, key settings.Key) settings.Source {
 }
 
 func (f *files) read(id fileName) (settings.Source, error) {
+	if stored, ok := f.stored(id); ok && f.repeat.Locate == nil { // the run is only looked at, so its record of the file will do
+		return settings.Source{SHA256: stored.SHA256}, nil
+	}
 	path, err := f.locate(id)
 	if err != nil {
 		return settings.Source{}, err

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -18,7 +19,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
-	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
@@ -35,9 +35,7 @@ type workspace struct {
 	ctx  context.Context
 	note func(message string) // tells the user how slow work goes
 
-	// earlier is the stored run that this one follows: the one that is submitted,
-	// or else the last in the results folder. It may be nil.
-	earlier *results.Summary
+	earlierReaders map[string][]*split // of run files, by checksum
 
 	planning bool   // no model is called, and data may be absent
 	skipped  []*job // in a plan, for want of a file
@@ -58,7 +56,7 @@ func (e *Experiment) newWorkspace(ctx context.Context, options RunOptions) *work
 		env: runners.Env{Env: retrievers.NewEnv(e.registry.Retrievers, graph, hub)}, shared: shared, ctx: ctx, note: options.Training,
 		rows: map[rowsKey]*splitRows{}, trainings: map[string]*runners.Training{},
 	}
-	w.earlier = e.earlierRun(options.Out)
+	w.earlierReaders = e.earlierReaders(options.Out)
 	if w.note == nil {
 		w.note = func(string) {}
 	}
@@ -181,7 +179,7 @@ func (p *pass) await(planning bool) {
 
 func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 	p := &pass{job: j}
-	if err := cmp.Or(j.carried, e.carriedFrom(w.earlier, j)); err != nil {
+	if err := cmp.Or(j.carried, e.carriedFrom(w.earlierReaders, j)); err != nil {
 		return nil, fmt.Errorf("system %q: %w", j.system, err)
 	}
 	if err := e.checkDatasetKeys(j); err != nil {
@@ -207,7 +205,7 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 		}
 	}
 	if split.HasGold {
-		if p.metrics, err = e.metricsOf(j.split, p.labels); err != nil {
+		if p.metrics, err = e.metricsOf(p); err != nil {
 			return nil, fmt.Errorf("dataset %q: %w", j.dataset.name, err)
 		}
 		if predicts := j.method.Predicts; predicts != nil {
@@ -220,11 +218,7 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 		e.warn("dataset %q has no gold for split %s: its predictions are stored but not scored", j.dataset.name, j.split.name)
 	}
 
-	if err = e.files.check(j.spec); err == nil && split.folds != nil {
-		err = e.buildFolds(w, p, split)
-	} else if err == nil {
-		err = (&tutor{Experiment: e, w: w, pass: p}).build()
-	}
+	err = e.buildPass(w, p, split)
 	if inSplit, ok := errors.AsType[splitError](err); ok {
 		return nil, inSplit
 	} else if err != nil {
@@ -242,18 +236,34 @@ func (e *Experiment) preparePass(w *workspace, j *job) (*pass, error) {
 	return p, nil
 }
 
+// buildPass checks the files that a pass's system reads, and builds its method: once, or for each fold.
+func (e *Experiment) buildPass(w *workspace, p *pass, split *splitRows) error {
+	if err := e.files.check(p.spec); err != nil {
+		return err
+	}
+	if err := e.checkRunFiles(w, p.job); err != nil {
+		return err
+	}
+	if split.folds != nil {
+		return e.buildFolds(w, p, split)
+	}
+	return (&tutor{Experiment: e, w: w, pass: p}).build()
+}
+
 func (e *Experiment) warn(format string, args ...any) {
 	e.warnings = lists.AppendNew(e.warnings, fmt.Sprintf(format, args...))
 }
 
-// metricsOf returns the experiment's metrics for a split. The defaults follow all of its file, whatever part is run.
-func (e *Experiment) metricsOf(s *split, labels []string) ([]metrics.Metric, error) {
-	loaded, err := s.load()
+// metricsOf returns the experiment's metrics for a pass. The defaults follow all of its split's file, whatever part is run.
+func (e *Experiment) metricsOf(p *pass) ([]metrics.Metric, error) {
+	loaded, err := p.split.load()
 	if err != nil {
 		return nil, err
 	}
-	defaults := tasks.MetricsFor(e.task, labels, loaded.Items)
-	return e.parseOr(defaults, metrics.Options{Labels: labels, Language: s.dataset.language, Depth: s.format.Depth})
+	return e.parseOr(tasks.MetricsFor(e.task, p.labels, loaded.Items), metrics.Options{
+		Labels: p.labels, Language: p.dataset.language, Depth: p.split.format.Depth,
+		Ranked: finalDepth(p.spec), IDsAgree: sync.OnceValue(p.idsAgree),
+	})
 }
 
 // parseOr returns the metrics that the config names, or else the defaults.

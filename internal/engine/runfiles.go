@@ -3,11 +3,13 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -22,6 +24,11 @@ const (
 // fill returns a path as it reads for this split.
 func (s *split) fill(written string) string {
 	return strings.NewReplacer(splitMark, s.name, languageMark, s.dataset.language, datasetMark, s.dataset.family).Replace(written)
+}
+
+// runFile returns the file that a path names for a split.
+func (e *Experiment) runFile(written string, s *split) settings.Source {
+	return e.files.source(settings.File, s.fill(written))
 }
 
 // splitFile returns the file that a path names for the split with the given role.
@@ -44,14 +51,15 @@ func (e *Experiment) markCarried() {
 	if e.options.Repeat != nil && !e.options.Repeat.Further { // it is repeated as it ran
 		return
 	}
-	owners := map[string]*split{} // by the file's name
+	owners := map[string]*split{} // by the file's checksum
 	for _, j := range e.chosenJobs() {
 		for _, written := range j.runFiles {
 			for _, s := range append(e.writtenFor(written, j.dataset), j.split) {
-				name := path.Clean(s.fill(written))
-				owners[name] = cmp.Or(owners[name], s)
-				if !owners[name].sameIDs(s) {
-					j.carried = cmp.Or(j.carried, fmt.Errorf("%w, or %s", carriedError(name, owners[name], s), runApart(owners[name], s)))
+				file := e.runFile(written, s)
+				owner := cmp.Or(owners[file.SHA256], s)
+				owners[file.SHA256] = owner
+				if !owner.sameIDs(s) {
+					j.carried = cmp.Or(j.carried, fmt.Errorf("%w, or %s", carriedError(file.Name, owner, s), runApart(owner, s)))
 				}
 			}
 		}
@@ -69,63 +77,75 @@ func (e *Experiment) writtenFor(written string, d *dataset) []*split {
 	return slices.DeleteFunc(slices.Clone(d.splits), func(s *split) bool { return !slices.Contains(top.Texts("splits"), s.name) })
 }
 
-// earlierRun returns the stored run that a run into a results folder follows, or nil.
-func (e *Experiment) earlierRun(out string) *results.Summary {
-	if e.options.Repeat != nil {
-		return e.options.Repeat.Earlier
-	} else if out == "" || !slices.ContainsFunc(e.jobs, func(j *job) bool { return len(j.runFiles) > 0 }) {
+// earlierReaders returns the splits for which a stored run read each run file, by the file's
+// checksum. That run is the one that is submitted, or else the last in the results folder.
+func (e *Experiment) earlierReaders(out string) map[string][]*split {
+	if !slices.ContainsFunc(e.jobs, func(j *job) bool { return len(j.runFiles) > 0 }) {
 		return nil
 	}
-	summary, _ := results.ReadSummary(out) // a first run has none
-	return summary
+	var summary *results.Summary
+	text := e.text
+	if e.options.Repeat != nil {
+		summary = e.options.Repeat.Earlier
+	} else if out != "" {
+		summary, _ = results.ReadSummary(out) // a first run has none
+		stored, _ := folders.ReadFile(out, folders.ConfigFile)
+		text = string(stored)
+	}
+	if summary == nil || text == "" {
+		return nil
+	}
+	earlier, err := Load(e.path, e.registry, Options{Text: text, Repeat: &Repeat{Summary: summary}})
+	if err != nil { // as when another program's methods made it
+		return nil
+	}
+	readers := map[string][]*split{}
+	for _, j := range earlier.jobs {
+		for _, written := range j.runFiles {
+			checksum := earlier.runFile(written, j.split).SHA256
+			readers[checksum] = lists.AppendNew(readers[checksum], j.split)
+		}
+	}
+	return readers
 }
 
-// carriedFrom refuses a job whose system read the same run file for another split in a stored run.
-func (e *Experiment) carriedFrom(earlier *results.Summary, j *job) error {
-	if earlier == nil || earlier.Provenance == nil {
-		return nil
-	}
+// carriedFrom refuses a job whose run file a stored run read for a split of other files.
+func (e *Experiment) carriedFrom(readers map[string][]*split, j *job) error {
 	for _, written := range j.runFiles {
-		file := e.files.source(settings.File, j.split.fill(written))
-		if !slices.Contains(earlier.Provenance.Files, results.File{Name: file.Name, Kind: results.DataFile, SHA256: file.SHA256}) {
-			continue
-		}
-		for _, cell := range earlier.Cells {
-			s := e.splitOf(cell)
-			if s != nil && s.fill(written) == file.Name && !s.sameIDs(j.split) && reads(cell, j, file) {
+		file := e.runFile(written, j.split)
+		for _, s := range readers[file.SHA256] {
+			switch {
+			case s.sameIDs(j.split):
+			case s.dataset.name == j.dataset.name && s.name == j.split.name:
+				return fmt.Errorf("the stored run read the run file %s for %s %s, whose data has changed since, so its ids may mean other rows: "+
+					"name the file for the new data or, if this one still fits, run into another folder with --out", file.Name, s.dataset.name, s.name)
+			default:
 				return fmt.Errorf("%w, or name the right file with --set. The stored run read it for %s %s",
-					carriedError(file.Name, s, j.split), cell.Dataset, cell.Split)
+					carriedError(file.Name, s, j.split), s.dataset.name, s.name)
 			}
 		}
 	}
 	return nil
 }
 
-// reads reports whether a stored cell read a file of a job. A vote's settings do not show its voters' files.
-func reads(cell results.Cell, j *job, file settings.Source) bool {
-	for _, value := range cell.Params {
-		if value == any(file.Name) {
-			return true
+// checkRunFiles refuses a run file that has nothing for any item of the job's split, whatever part of that is run.
+func (e *Experiment) checkRunFiles(w *workspace, j *job) error {
+	if len(j.runFiles) == 0 || e.options.Repeat != nil && !e.options.Repeat.Further { // the latter is repeated as it ran
+		return nil
+	}
+	loaded, err := j.split.load()
+	if err != nil {
+		return err
+	}
+	queries := make([]retrievers.Query, len(loaded.Items))
+	for i, item := range loaded.Items {
+		queries[i].ID = item.Input.ID
+		if len(j.split.steps) == 0 { // or else the text is not known yet
+			queries[i].Text = item.Input.Text
 		}
 	}
-	return cell.System == j.system && j.hasVoters()
-}
-
-func (v *variant) hasVoters() bool {
-	for key := range v.spec.All() {
-		if key.Kind == settings.System {
-			return true
-		}
-	}
-	return false
-}
-
-// splitOf returns the config's split that a stored cell ran on, or nil.
-func (e *Experiment) splitOf(cell results.Cell) *split {
-	for _, d := range e.datasets {
-		if d.name == cell.Dataset {
-			return d.split(cell.Split)
-		}
+	if err := retrievers.CheckRunFiles(w.ctx, w.env.Env, j.spec, queries); err != nil {
+		return fmt.Errorf("%v: %w", j.split, err)
 	}
 	return nil
 }
