@@ -7,7 +7,7 @@ import "fmt"
 type Grant struct {
 	Kind GrantKind `json:"kind"`
 
-	// Name is the variable, the file's path, the program with its arguments, or the model.
+	// Name is the variable, the file's path, the program with its arguments, the model, or the identity.
 	Name string `json:"name,omitempty"`
 
 	// Place is the host that a variable or a file is sent to, as in
@@ -24,6 +24,9 @@ const (
 	SendFile     GrantKind = "file"
 	RunProgram   GrantKind = "program"
 	RunModelCode GrantKind = "model-code"
+
+	// UseIdentity lets one model's replies be stored as another's. Place is the first's own identity.
+	UseIdentity GrantKind = "identity"
 
 	// CallHost is listed beside the others, but needs no consent: it sends no
 	// more than the files in the config's folder and the data folder.
@@ -43,6 +46,8 @@ func (g Grant) String() string {
 		return fmt.Sprintf("run the program %s in %s", g.Name, g.Place)
 	case g.Kind == RunModelCode:
 		return "run the code of the model " + g.Name
+	case g.Kind == UseIdentity:
+		return fmt.Sprintf("store the replies of %s as those of %s", g.Place, g.Name)
 	}
 	return "call a model at " + g.Place
 }
