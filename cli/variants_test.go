@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -64,7 +65,8 @@ func (p *project) submitted(folder, language string) string {
 func TestVariantsOfTheSameItemsAreAlternatives(t *testing.T) {
 	p := newVariants(t, variants)
 	choice := p.selection(p.path("out"))
-	if choice.N != 16 || choice.Candidates[0].Name != "echo on clean" || !slices.Equal(choice.Variants, []string{"claims/deu", "claims/fra"}) {
+	lost := map[string]string{"claims/deu": "clean/deu", "claims/fra": "clean/fra"}
+	if choice.N != 16 || choice.Candidates[0].Name != "echo on clean" || !maps.Equal(choice.Variants, lost) {
 		t.Errorf("got %+v", choice)
 	}
 	for _, flags := range [][]string{nil, {"--per-language"}} {
@@ -104,6 +106,7 @@ func TestOtherTextsWithTheSameIdsAndGoldAreAveraged(t *testing.T) {
 		p.write(name+".csv", fmt.Sprintf("post,normalized claim\n%s of a bridge,a bridge\n%[1]s of a ferry,a ferry\n", name))
 		config += fmt.Sprintf("[[dataset]]\nname = %q\nformat = 'ct25-claimnorm'\ndev = '%[1]s.csv'\n", name)
 	}
+	config += "prepare = ['tidy']\n"
 	p.write("grid.toml", config)
 	p.claimgrid(0, p.runArgs("out")...)
 	if choice := p.selection(p.path("out")); choice.N != 4 || choice.Variants != nil {

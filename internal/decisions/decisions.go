@@ -245,6 +245,9 @@ func scoreWarnings(all []*entrant, names []string) (warnings []string) {
 			if reason := cell.Metrics[metric].Blind; reason != "" {
 				warnings = lists.AppendNew(warnings, metrics.BlindWarning(metric, cell.Dataset, reason))
 			}
+			if depth := cell.Metrics[metric].Depth; depth > 0 {
+				warnings = lists.AppendNew(warnings, fmt.Sprintf("%s in %s: some cells are %s", metric, e.run.Dir, metrics.DepthWarning(depth)))
+			}
 			if !e.samples[metric].Changed {
 				continue
 			}

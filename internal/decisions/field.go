@@ -22,19 +22,25 @@ type option struct {
 	variant string // "" for the run's first dataset with these items; alike across languages
 }
 
-// fieldOf lets every system compete on every variant that has all the items.
+// fieldOf lets every system compete on every variant that is scored like the first, on all its items.
 // On fewer items, which may be the easier ones, a score says nothing of the choice.
 func fieldOf(set variantSet, metric string) (f field, warnings []string) {
 	whole := set[0].entrants[0].samples[metric]
 	var kept []*group
 	for _, g := range set {
 		f.datasets = append(f.datasets, g.dataset)
-		if paired.SameItems(g.entrants[0].samples[metric], whole) {
+		var reason string
+		switch own := g.entrants[0].samples[metric]; {
+		case !paired.SameItems(own, whole):
+			reason = "it lacks items of " + set[0].dataset
+		case paired.Check(own, whole) != nil:
+			reason = fmt.Sprintf("its %s has other labels or rules than that of %s", metric, set[0].dataset)
+		default:
 			kept = append(kept, g)
 			continue
 		}
-		warnings = append(warnings, fmt.Sprintf("%s is left out, because it lacks items of %s: to choose on it alone, add --only dataset=%s",
-			g.dataset, set[0].dataset, g.entrants[0].table()))
+		warnings = append(warnings, fmt.Sprintf("%s is left out, because %s: to choose on it alone, add --only dataset=%s",
+			g.dataset, reason, g.entrants[0].table()))
 	}
 	variants := map[*Run][]string{}
 	for _, g := range kept {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -53,9 +54,9 @@ type Choice struct {
 	Language string   `json:"language,omitempty"` // if there is one dataset
 	N        int      `json:"n"`
 
-	// Variants lists the datasets with the same items that were not chosen.
-	Variants []string `json:"variants,omitempty"`
-	Blind    string   `json:"blind,omitempty"` // why the metric says little here
+	// Variants maps each dataset that was not chosen to the one with the same items that was.
+	Variants map[string]string `json:"variants,omitempty"`
+	Blind    string            `json:"blind,omitempty"` // why the metric says little here
 
 	// Optimism is by how much the best score is likely to exceed that on new items.
 	Optimism float64 `json:"optimism"`
@@ -100,6 +101,9 @@ func Select(ctx context.Context, runs []*Run, options SelectOptions) (*Selection
 		if !slices.ContainsFunc(all, func(e *entrant) bool { return e.run == run }) {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s takes no part: none of its cells is left with a score of %s", run.Dir, s.Metric))
 		}
+	}
+	if err := checkFolds(all, s.Metric); err != nil {
+		return nil, err
 	}
 	if err := read(ctx, all, names[:1], options.Definitions, paired.AsSubmitted); err != nil {
 		return nil, err
@@ -147,6 +151,28 @@ func (s *Selection) admit(runs []*Run, options SelectOptions) (all []*entrant, e
 	}
 	s.Warnings = append(s.Warnings, incomplete...)
 	return all, nil
+}
+
+// checkFolds refuses cross-validated scores beside plain ones. The former come from systems
+// that learnt from the split itself, so the two can be neither ranked nor averaged.
+func checkFolds(all []*entrant, metric string) error {
+	var folded, plain []string
+	for _, e := range all {
+		if e.cell().Metrics[metric].Folds != nil {
+			folded = lists.AppendNew(folded, e.table())
+		} else {
+			plain = lists.AppendNew(plain, e.table())
+		}
+	}
+	if folded == nil || plain == nil {
+		return nil
+	}
+	cure := fmt.Sprintf("add --only dataset=%s, or --only dataset=%s", strings.Join(plain, ","), strings.Join(folded, ","))
+	if slices.ContainsFunc(folded, func(table string) bool { return slices.Contains(plain, table) }) {
+		cure = "select in each folder apart, or narrow the cells with --only"
+	}
+	return fault.Inputf("the scores on %s are cross-validated, so their systems learnt from the split itself, "+
+		"and can be neither ranked nor averaged with the plain ones on %s: %s", strings.Join(folded, ", "), strings.Join(plain, ", "), cure)
 }
 
 // vet checks one cell of each dataset of each run.
@@ -234,7 +260,7 @@ func (s *Selection) choose(fields []field, test metrics.Test) (Choice, error) {
 	samples := make([]metrics.Sample, len(entrants))
 	for i, e := range entrants {
 		if err := paired.Check(e.samples[s.Metric], entrants[0].samples[s.Metric]); err != nil {
-			return Choice{}, err
+			return Choice{}, fault.Inputf("%w. No choice can be made between them: leave one out with --only, or select in each folder apart", err)
 		}
 		samples[i] = e.samples[s.Metric].Sample
 	}
@@ -265,11 +291,14 @@ func (s *Selection) choose(fields []field, test metrics.Test) (Choice, error) {
 	}
 	slices.SortStableFunc(others, func(a, b Candidate) int { return cmp.Compare(b.Value, a.Value) })
 	c := Choice{N: samples[0].Len(), Optimism: made.Optimism, Expected: best.Value - made.Optimism, Candidates: append([]Candidate{best}, others...)}
-	c.Blind = entrants[made.Best].blind(s.Metric)
+	c.Blind, c.Variants = entrants[made.Best].blind(s.Metric), map[string]string{}
 	for k, cell := range entrants[made.Best].cells {
 		c.Datasets = append(c.Datasets, cell.Dataset)
-		others := slices.DeleteFunc(slices.Clone(fields[k].datasets), func(name string) bool { return name == cell.Dataset })
-		c.Variants = append(c.Variants, others...)
+		for _, name := range fields[k].datasets {
+			if name != cell.Dataset {
+				c.Variants[name] = cell.Dataset
+			}
+		}
 	}
 	if len(c.Datasets) == 1 {
 		c.Language = entrants[made.Best].cell().Language
@@ -279,7 +308,7 @@ func (s *Selection) choose(fields []field, test metrics.Test) (Choice, error) {
 
 func (c Choice) name() string {
 	if len(c.Datasets) == 1 {
-		return strings.Join(slices.Concat(c.Datasets, c.Variants), " or ")
+		return strings.Join(slices.Concat(c.Datasets, slices.Sorted(maps.Keys(c.Variants))), " or ")
 	}
 	return fmt.Sprintf("the mean of %d", len(c.Datasets))
 }

@@ -51,10 +51,10 @@ func ReadSelection(run *Run) (*Selection, error) {
 // the choice for its language, or else the overall one, or else nil.
 func (s *Selection) choiceFor(dataset, language string) *Choice {
 	at := slices.IndexFunc(s.Each, func(c Choice) bool {
-		return slices.Contains(c.Datasets, dataset) || slices.Contains(c.Variants, dataset)
+		return slices.Contains(c.Datasets, dataset) || c.Variants[dataset] != ""
 	})
 	if at < 0 && language != "" {
-		at = slices.IndexFunc(s.Each, func(c Choice) bool { return c.Language == language })
+		at = slices.IndexFunc(s.Each, func(c Choice) bool { return sameLanguage(c.Language, language) })
 	}
 	if at < 0 {
 		return s.Overall
@@ -106,20 +106,26 @@ func (s *Selection) SubmitArguments(folder string) string {
 	return "submit " + folder + " --only dataset=" + strings.Join(datasets, ",")
 }
 
-// Rejects reports whether a dataset is a variant that lost to another of the places.
-// A language that took no part follows the [[dataset]] tables of those that did.
-func (s *Selection) Rejects(place *results.Cell, places []*results.Cell) bool {
+// Preferred returns the dataset that was chosen in place of one of the places, or "" if that
+// one did not lose. A language that took no part follows the [[dataset]] tables of those that did.
+func (s *Selection) Preferred(place *results.Cell, places []*results.Cell) string {
 	choice := s.choiceFor(place.Dataset, place.Language)
 	if choice == nil {
-		return false
+		return ""
 	}
-	tookPart := slices.Contains(choice.Datasets, place.Dataset) || slices.Contains(choice.Variants, place.Dataset)
-	among := func(datasets []string, p *results.Cell) bool {
-		if tookPart {
-			return slices.Contains(datasets, p.Dataset)
+	if winner := choice.Variants[place.Dataset]; winner != "" || place.Family == "" {
+		return winner
+	}
+	ofTable := func(dataset, family string) bool { return strings.HasPrefix(dataset, family+"/") }
+	if slices.ContainsFunc(choice.Datasets, func(dataset string) bool { return ofTable(dataset, place.Family) }) {
+		return ""
+	}
+	for _, other := range places {
+		for loser, winner := range choice.Variants {
+			if other.Language == place.Language && ofTable(loser, place.Family) && ofTable(winner, other.Family) {
+				return other.Dataset
+			}
 		}
-		return p.Family != "" && slices.ContainsFunc(datasets, func(name string) bool { return strings.HasPrefix(name, p.Family+"/") })
 	}
-	won := func(p *results.Cell) bool { return p.Language == place.Language && among(choice.Datasets, p) }
-	return among(choice.Variants, place) && !won(place) && slices.ContainsFunc(places, won)
+	return ""
 }

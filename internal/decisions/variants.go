@@ -1,9 +1,15 @@
 package decisions
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -15,59 +21,98 @@ type variantSet []*group
 
 // variantSets tells variants by their items, since neither names nor files do.
 func variantSets(groups []*group, names []string) ([]variantSet, error) {
+	alike, err := partition(groups, func(a, b *entrant) (bool, error) { return shareItems(a, b, names) })
 	var sets []variantSet
-	for _, g := range groups {
-		at := -1
-		for i := 0; i < len(sets) && at < 0; i++ {
-			related, err := areVariants(sets[i][0].entrants[0], g.entrants[0], names)
-			if err != nil {
-				return nil, err
-			}
-			if related {
-				at = i
-			}
-		}
-		if at < 0 {
-			at, sets = len(sets), append(sets, nil)
-		}
-		sets[at] = append(sets[at], g)
+	for _, set := range alike {
+		sets = append(sets, set.apartByLanguage()...)
 	}
 	for _, set := range sets {
 		slices.SortStableFunc(set, func(a, b *group) int { return cmp.Compare(b.entrants[0].cell().Items, a.entrants[0].cell().Items) })
 	}
+	return sets, err
+}
+
+// partition puts each group in the first set whose first group it is related to.
+func partition(groups []*group, related func(a, b *entrant) (bool, error)) ([]variantSet, error) {
+	var sets []variantSet
+	for _, g := range groups {
+		at := len(sets)
+		for i, set := range sets {
+			belongs, err := related(set[0].entrants[0], g.entrants[0])
+			if err != nil {
+				return nil, err
+			}
+			if belongs {
+				at = i
+				break
+			}
+		}
+		if at == len(sets) {
+			sets = append(sets, nil)
+		}
+		sets[at] = append(sets[at], g)
+	}
 	return sets, nil
 }
 
-// areVariants reports whether two cells have most of their items in common: the
-// same ids and gold in one language, and the same texts unless a step changed them.
-func areVariants(a, b *entrant, names []string) (bool, error) {
-	first, second := a.cell(), b.cell()
-	if first.Split != second.Split || first.Language != second.Language {
-		return false, nil
+// apartByLanguage divides a set that holds several languages of one table, as when
+// the table translates one source. Those are parts of a mean, and no alternatives.
+func (set variantSet) apartByLanguage() []variantSet {
+	var tables []string
+	for _, g := range set {
+		tables = lists.AppendNew(tables, g.entrants[0].table())
 	}
-	if !slices.ContainsFunc(names, func(metric string) bool { return paired.Overlap(a.samples[metric], b.samples[metric]) }) {
-		return false, nil
+	if len(tables) == len(set) {
+		return []variantSet{set}
 	}
-	if first.Prepared != "" || second.Prepared != "" {
-		return true, nil
-	}
-	return sameInputs(a, b)
+	sets, _ := partition(set, func(a, b *entrant) (bool, error) { return sameLanguage(a.cell().Language, b.cell().Language), nil })
+	return sets
 }
 
-func sameInputs(a, b *entrant) (bool, error) {
-	inputs := map[string]string{}
-	for _, e := range []*entrant{a, b} {
-		for item, err := range results.Items[struct{ ID, Input string }](e.run.Dir, e.cell().ID) {
-			if err != nil {
-				return false, err
-			}
-			if input, seen := inputs[item.ID]; seen && input != item.Input {
-				return false, nil
-			}
-			inputs[item.ID] = item.Input
+// sameLanguage takes "de" and "deu" for one language.
+func sameLanguage(a, b string) bool { return languages.Name(a) == languages.Name(b) }
+
+// shareItems reports whether two cells have most of their items in common: the
+// same ids and gold, and the same texts before any step changed them.
+func shareItems(a, b *entrant, names []string) (bool, error) {
+	overlaps := func(metric string) bool { return paired.Overlap(a.samples[metric], b.samples[metric]) }
+	if a.cell().Split != b.cell().Split || !slices.ContainsFunc(names, overlaps) {
+		return false, nil
+	}
+	first, errA := a.originalTexts()
+	second, errB := b.originalTexts()
+	for id, text := range first {
+		if other, shared := second[id]; shared && other != text {
+			return false, cmp.Or(errA, errB)
 		}
 	}
-	return true, nil
+	return true, cmp.Or(errA, errB)
+}
+
+// originalTexts returns the text of each item as its file has it, by id.
+func (e *entrant) originalTexts() (map[string]string, error) {
+	texts := map[string]string{}
+	for item, err := range results.Items[struct{ ID, Input string }](e.run.Dir, e.cell().ID) {
+		if err != nil {
+			return nil, err
+		}
+		texts[item.ID] = item.Input
+	}
+	for _, split := range e.run.Summary.Prepared {
+		if split.Dataset != e.cell().Dataset || split.Split != e.cell().Split || split.Changed == 0 {
+			continue
+		}
+		data, err := folders.ReadFile(e.run.Dir, split.File)
+		for line := range bytes.Lines(data) {
+			var row results.PreparedRow
+			err = cmp.Or(err, json.Unmarshal(line, &row))
+			texts[row.ID] = row.Input
+		}
+		if err != nil {
+			return nil, fault.Inputf("%s: %s: %w: run it again", e.run.Dir, split.File, err)
+		}
+	}
+	return texts, nil
 }
 
 // table names the [[dataset]] table that the entrant's cell is of.

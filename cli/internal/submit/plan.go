@@ -20,6 +20,7 @@ type entry struct {
 	place            results.Cell // the dataset, language and split alone
 	chosen, fallback *results.Cell
 	test             *submission.Test
+	preferred        string // the variant of the dataset that was chosen in its place, if any
 }
 
 func (e *entry) stem() string { return slug.Distinct(e.place.Dataset) }
@@ -56,19 +57,24 @@ func (s *submitter) plan() ([]*entry, error) {
 		return nil, err
 	}
 	owners := map[string]string{} // the dataset of each file
+	var selected []*results.Cell
 	for _, e := range entries {
 		chosen := used
 		if chosen == nil {
-			if chosen, err = s.selected(experiment, selection, e.place); err != nil {
+			if chosen, err = s.selected(experiment, selection, e); err != nil {
 				return nil, err
 			}
+			selected = append(selected, chosen)
+		}
+		if err := s.checkFolds(experiment, e.place, chosen); err != nil {
+			return nil, err
 		}
 		e.chosen, e.fallback = e.moved(chosen), e.moved(fallback)
 		if err := s.openTest(experiment, e, owners); err != nil {
 			return nil, fault.Inputf("dataset %q: %w", e.place.Dataset, err)
 		}
 	}
-	return entries, nil
+	return entries, s.checkSet(experiment, selected, []*results.Cell{used, fallback})
 }
 
 // system returns a cell of the one system that the terms name, or nil if there are no terms.
@@ -93,12 +99,17 @@ func (s *submitter) system(flag string, words []string) (*results.Cell, error) {
 	return found[0], nil
 }
 
-func (s *submitter) selected(experiment *engine.Experiment, selection *decisions.Selection, place results.Cell) (*results.Cell, error) {
+func (s *submitter) selected(experiment *engine.Experiment, selection *decisions.Selection, e *entry) (*results.Cell, error) {
+	place := e.place
 	cell, err := selection.For(s.Run, place.Dataset, place.Language)
 	if err != nil {
 		return nil, err
 	} else if cell == nil {
 		return nil, fault.Inputf("nothing was chosen for dataset %q: name its system with --use, or leave it out with --only", place.Dataset)
+	}
+	if e.preferred != "" {
+		return nil, fault.Inputf("select chose the variant %s in place of %s: name that dataset with --only, and give it a split %s if it has none. "+
+			"To submit %[2]s all the same, name its system with --use", e.preferred, place.Dataset, place.Split)
 	}
 	// The test file may be new since the choice was made.
 	return cell, s.vet(experiment, *cell)
@@ -153,7 +164,7 @@ func (s *submitter) entries(experiment *engine.Experiment, selection *decisions.
 		})
 		switch {
 		case len(filter) > 0 && filter.Matches(place), len(filter) == 0 && (ran[place.Dataset] || !couldRun && families[place.Family]):
-			entries = append(entries, &entry{place: *place})
+			entries = append(entries, &entry{place: *place, preferred: selection.Preferred(place, places)})
 		case len(filter) == 0:
 			skipped = append(skipped, place.Dataset)
 		}
@@ -166,11 +177,11 @@ func (s *submitter) entries(experiment *engine.Experiment, selection *decisions.
 	} else if entries == nil {
 		return nil, fault.Inputf("the datasets that have a split named %s took no part in the choice: name them with --only", s.Split)
 	}
-	chosen := make([]*results.Cell, len(entries))
-	for i, e := range entries {
-		chosen[i] = &e.place
+	wanted := map[string]bool{}
+	for _, e := range entries {
+		wanted[e.place.Dataset] = true
 	}
-	entries = slices.DeleteFunc(entries, func(e *entry) bool { return selection.Rejects(&e.place, chosen) })
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return wanted[e.preferred] })
 	if skipped != nil {
 		s.Say(fmt.Sprintf("left out, since they took no part in the choice: %s (--only names the datasets to submit for)", strings.Join(skipped, ", ")))
 	}
@@ -183,7 +194,8 @@ func (s *submitter) openTest(experiment *engine.Experiment, e *entry, owners map
 		return fmt.Errorf("there is no test file %s: name the folder that data paths start from with --data", file.Name)
 	}
 	encoding := experiment.Encoding(e.place.Dataset, e.place.Split)
-	if e.test, err = submission.OpenAs(format, file.Path, e.place.Language, encoding); err != nil {
+	language := experiment.FileLanguage(e.place.Dataset, e.place.Split)
+	if e.test, err = submission.OpenAs(format, file.Path, language, encoding); err != nil {
 		return err
 	}
 	names, err := e.test.Names(s.task(), e.stem())

@@ -31,8 +31,9 @@ type Stored struct {
 
 // load returns the experiment that has just these cells, of which only the names count.
 func (s Stored) load(cells []results.Cell) (*engine.Experiment, error) {
-	if s.Summary.Provenance == nil {
-		return nil, fault.Inputf("%s holds scored files, and no system that could be run: check a finished file with --check", s.Dir)
+	text, err := s.config()
+	if err != nil {
+		return nil, err
 	}
 	summary := *s.Summary
 	summary.Cells, summary.Limit = cells, 0
@@ -51,17 +52,31 @@ func (s Stored) load(cells []results.Cell) (*engine.Experiment, error) {
 		if path := filepath.Join(cmp.Or(data, os.Getenv("CLAIMGRID_DATA")), name); exists(path) {
 			return path, nil
 		}
+		if place := places.Data[file.Name]; exists(place) { // such as a stop list, which did not move with the data
+			return place, nil
+		}
 		return "", fault.Inputf("the data file %s is not at hand: name its folder with --data", file.Name)
-	}
-	text, err := folders.ReadFile(s.Dir, folders.ConfigFile)
-	if err != nil {
-		return nil, fault.Inputf("%s has no config that could be run: %w", s.Dir, err)
 	}
 	dir, _, _ := history.Split(s.Dir)
 	return engine.Load(filepath.Join(dir, folders.ConfigFile), s.Registry, engine.Options{
 		Text: string(text), Data: data, Set: s.Set, Trust: s.Trust,
 		Repeat: &engine.Repeat{Name: s.Dir, Summary: &summary, Earlier: s.Summary, Further: true, Locate: locate},
 	})
+}
+
+// config returns the run's config, or says why it has none.
+func (s Stored) config() ([]byte, error) {
+	text, err := folders.ReadFile(s.Dir, folders.ConfigFile)
+	isScoredFile := func(cell results.Cell) bool { return cell.Params["gold"] != nil }
+	switch {
+	case err == nil && s.Summary.Provenance != nil:
+		return text, nil
+	case s.Summary.Provenance == nil && slices.ContainsFunc(s.Summary.Cells, isScoredFile):
+		return nil, fault.Inputf("%s holds scored files, and no system that could be run: check a finished file with --check", s.Dir)
+	case s.Summary.Format == 1:
+		return nil, fault.Inputf("%s: format 1 kept no config for this run: run its config again", s.Dir)
+	}
+	return nil, fault.Inputf("%s has no config that could be run: run its config again", s.Dir)
 }
 
 // dataFolder returns the folder that the run's data paths started from, if it is still there.
