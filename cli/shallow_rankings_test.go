@@ -37,7 +37,8 @@ func TestIDsAreDoubtedOnlyWhereTheyMayBeMisspelt(t *testing.T) {
 	p := newBareProject(t, `task = "verify"
 metrics = ["R@5"]
 models.m = { provider = "openai", base_url = %[1]q, model = "m" }
-system = [{ method = "direct", model = "m", evidence = "bm25" }]`+timelineDataset, scripted.Always(scripted.Reply{Text: `{"label": "REFUTES"}`}))
+system = [{ method = "direct", model = "m", evidence = "bm25" }]
+`+timelineDataset, scripted.Always(scripted.Reply{Text: `{"label": "REFUTES"}`}))
 	p.write("rumors.jsonl", longTimeline())
 	if doubts(p) {
 		t.Error("ids of one file are doubted")

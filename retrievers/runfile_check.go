@@ -27,7 +27,8 @@ func CheckRunFiles(ctx context.Context, env Env, system *settings.Spec, queries 
 		}
 		if !slices.ContainsFunc(queries, has) {
 			return fault.Inputf("the run file %s has a ranking for none of the %d items, such as item %q: "+
-				"name the file that was made for this split, and check how it spells the queries", spec.Source("path").Name, len(queries), queries[0].ID)
+				"name the file that was made for this split, and check how it spells the queries",
+				spec.Source("path").Name, len(queries), queries[0].ID)
 		}
 	}
 	return nil

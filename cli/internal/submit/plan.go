@@ -108,8 +108,9 @@ func (s *submitter) selected(experiment *engine.Experiment, selection *decisions
 		return nil, fault.Inputf("nothing was chosen for dataset %q: name its system with --use, or leave it out with --only", place.Dataset)
 	}
 	if e.preferred != "" {
-		return nil, fault.Inputf("select chose the variant %s in place of %s: name that dataset with --only, and give it a split %s if it has none. "+
-			"To submit %[2]s all the same, name its system with --use", e.preferred, place.Dataset, place.Split)
+		return nil, fault.Inputf("select chose the variant %s in place of %s: name that dataset with --only, "+
+			"and give it a split %s if it has none. To submit %[2]s all the same, name its system with --use",
+			e.preferred, place.Dataset, place.Split)
 	}
 	// The test file may be new since the choice was made.
 	return cell, s.vet(experiment, *cell)
