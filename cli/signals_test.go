@@ -5,12 +5,15 @@ package cli_test
 import (
 	"bufio"
 	"bytes"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -97,9 +100,22 @@ func TestKilledTwentyTimesEndsAsAnUnbrokenRun(t *testing.T) {
 	p.sameResults("out", "unbroken")
 }
 
-// interrupted starts a run of ten items, lets five be answered, and sends Ctrl-C with four more in
+// interrupted starts a run of ten items, lets five be answered, and sends signals with four more in
 // flight. It returns once the run has said that it waits. The four are answered when release is called.
-func interrupted(t *testing.T) (p *project, command *exec.Cmd, release func()) {
+func interrupted(t *testing.T, signals ...os.Signal) (p *project, command *exec.Cmd, release func()) {
+	p, command, stderr, release := busy(t, "claimgrid")
+	for _, sent := range signals {
+		if err := command.Process.Signal(sent); err != nil {
+			t.Fatal(err)
+		}
+	}
+	said, _ := bufio.NewReader(stderr).ReadString('\n')
+	contains(t, said, "waiting for 4 calls in flight", "A second Ctrl-C leaves at once")
+	return p, command, release
+}
+
+// busy starts that run with the given words, and returns when the four calls are in flight.
+func busy(t *testing.T, words ...string) (p *project, command *exec.Cmd, stderr io.ReadCloser, release func()) {
 	var calls atomic.Int64
 	allBusy, released := make(chan struct{}), make(chan struct{})
 	p = newProject(t, 10, func(request scripted.Request) scripted.Reply {
@@ -115,7 +131,7 @@ func interrupted(t *testing.T) (p *project, command *exec.Cmd, release func()) {
 	release = sync.OnceFunc(func() { close(released) })
 	t.Cleanup(release)
 	args := p.runArgs("out", "--only", "zero-shot")
-	command = exec.CommandContext(t.Context(), "claimgrid", args...)
+	command = exec.CommandContext(t.Context(), words[0], append(words[1:], args...)...)
 	stderr, err := command.StderrPipe()
 	if err == nil {
 		err = command.Start()
@@ -125,20 +141,57 @@ func interrupted(t *testing.T) (p *project, command *exec.Cmd, release func()) {
 	}
 	<-allBusy
 
-	_, busy := p.claimgrid(2, args...)
-	contains(t, busy, "another run is writing to")
+	_, refusal := p.claimgrid(2, args...)
+	contains(t, refusal, "another run is writing to")
+	return p, command, stderr, release
+}
 
-	if err := command.Process.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
+// wantStored checks that an interrupted run ends by itself, and has stored the calls that were in flight.
+func (p *project) wantStored(command *exec.Cmd) {
+	p.Helper()
+	_ = command.Wait()
+	if status := command.ProcessState.ExitCode(); status != 1 {
+		p.Errorf("it ended with %v", command.ProcessState)
 	}
-	said, _ := bufio.NewReader(stderr).ReadString('\n')
-	contains(t, said, "waiting for 4 calls in flight", "A second Ctrl-C leaves at once")
-	return p, command, release
+	_, resumed := p.claimgrid(0, p.runArgs("out", "--only", "zero-shot")...)
+	contains(p, resumed, "1 calls made, 9 from the cache")
+}
+
+func TestAnInterruptOutlivesTheReaderOfItsOutput(t *testing.T) {
+	t.Parallel()
+	p, command, stderr, release := busy(t, "claimgrid")
+	_ = stderr.Close()
+	_ = command.Process.Signal(os.Interrupt)
+	time.AfterFunc(time.Second, release) // well after it has said that it waits
+	p.wantStored(command)
+}
+
+func TestAHangupOrASignalThatComesTwiceLosesNoCall(t *testing.T) {
+	t.Parallel()
+	// Two of a kind might reach the process as one.
+	for _, signals := range [][]os.Signal{{syscall.SIGHUP}, {syscall.SIGTERM, os.Interrupt}} {
+		if signal.Ignored(signals[0]) { // the tests run under nohup
+			continue
+		}
+		p, command, release := interrupted(t, signals...)
+		release()
+		p.wantStored(command)
+	}
+}
+
+func TestAHangupStaysIgnoredUnderNohup(t *testing.T) {
+	t.Parallel()
+	_, command, _, release := busy(t, "nohup", "claimgrid")
+	_ = command.Process.Signal(syscall.SIGHUP)
+	release()
+	if err := command.Wait(); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestInterruptWaitsForTheCallsInFlightAndStoresThem(t *testing.T) {
 	t.Parallel()
-	p, command, release := interrupted(t)
+	p, command, release := interrupted(t, os.Interrupt)
 	time.AfterFunc(time.Second, release) // well after work that is not paid for is given up
 	_ = command.Wait()
 	if status := command.ProcessState.ExitCode(); status != 1 {
@@ -156,7 +209,7 @@ func TestInterruptWaitsForTheCallsInFlightAndStoresThem(t *testing.T) {
 
 func TestASecondInterruptLeavesAtOnce(t *testing.T) {
 	t.Parallel()
-	p, command, release := interrupted(t)
+	p, command, release := interrupted(t, os.Interrupt)
 	if err := command.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/claimgrid/claimgrid/internal/interrupt"
 )
 
 // ErrClosed is the error of a call that outlives its run.
@@ -85,11 +87,14 @@ func (l *Lifetime) End(notify func(string)) {
 	l.mu.Lock()
 	l.stopWaiting(ErrClosed)
 	l.mu.Unlock()
+	defer time.AfterFunc(grace, func() { l.stopComputing(ErrClosed) }).Stop()
+	if l.sent.Load() > 0 {
+		time.Sleep(interrupt.SameSignal) // a second Ctrl-C counts only from then on
+	}
 	if sent := int(l.sent.Load()); sent > 0 {
 		notify(fmt.Sprintf("waiting for %s in flight, so that what is paid for is stored. A second Ctrl-C leaves at once",
 			english.Plural(sent, "call", "")))
 	}
-	defer time.AfterFunc(grace, func() { l.stopComputing(ErrClosed) }).Stop()
 	l.running.Wait()
 	l.stopComputing(ErrClosed)
 }
