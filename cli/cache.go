@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strconv"
 	"time"
@@ -59,11 +61,10 @@ func (a *app) cacheStatsCommand() *cobra.Command {
 
 // storedReplies sums the selected replies, without creating a cache where there is none.
 func (a *app) storedReplies(dir string, selection modelcache.Selection) ([]modelcache.Stats, error) {
-	if !modelcache.HasCache(dir) {
+	cache, err := modelcache.ReadCache(dir)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	}
-	cache, err := modelcache.OpenCache(dir)
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
 	defer a.closeCache(cache)
@@ -113,11 +114,10 @@ func (a *app) cacheExportCommand() *cobra.Command {
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		if !modelcache.HasCache(*dir) {
+		cache, err := modelcache.ReadCache(*dir)
+		if errors.Is(err, fs.ErrNotExist) {
 			return fault.Inputf("%s holds no replies: name the cache's folder with --cache", *dir)
-		}
-		cache, err := modelcache.OpenCache(*dir)
-		if err != nil {
+		} else if err != nil {
 			return err
 		}
 		defer a.closeCache(cache)

@@ -20,6 +20,7 @@ func TestEveryCommandSalvagesADamagedCache(t *testing.T) {
 	commands := [][]string{
 		p.runArgs("out"), p.runArgs("out", "--offline"), {"plan", p.path("grid.toml")},
 		{"cache", "stats"}, {"cache", "export"}, {"cache", "import", p.path("replies.jsonl")}, {"cache", "prune", "--failed"},
+		{"cache", "share"},
 	}
 	for i, command := range commands {
 		for page := range 3 { // the header, and the roots of the table and its index
@@ -28,10 +29,11 @@ func TestEveryCommandSalvagesADamagedCache(t *testing.T) {
 				t.Fatal(err)
 			}
 			damaged := whole[:page*pageSize] + strings.Repeat("\x00", pageSize) + whole[(page+1)*pageSize:]
-			p.write(cache+"/replies.db", damaged)
 			if i%2 == page%2 {
+				p.write(cache+"/replies.db", whole)
 				p.claimgrid(0, "cache", "share", "--cache", p.path(cache))
 			}
+			p.write(cache+"/replies.db", damaged)
 			_, said := p.claimgrid(0, append(command, "--cache", p.path(cache))...)
 			contains(t, said, fmt.Sprint(items, " replies were salvaged"))
 
@@ -55,5 +57,21 @@ func TestEveryCommandSalvagesADamagedCache(t *testing.T) {
 	}
 	if after, _ := p.cache("export"); after != export {
 		t.Error("the cache is not whole again")
+	}
+}
+
+func TestReadingLeavesACacheInItsFormat(t *testing.T) {
+	t.Parallel()
+	p := copyFixture(t, "testdata/formats/1")
+	before := p.read("cache/replies.db")
+	stats, _ := p.claimgrid(0, "cache", "stats", "--cache", p.path("cache"))
+	export, _ := p.claimgrid(0, "cache", "export", "--cache", p.path("cache"))
+	contains(t, stats, "chat")
+	if got, want := strings.Count(export, "\n"), strings.Count(p.read("replies.jsonl"), "\n"); got != want {
+		t.Errorf("%d lines were exported, want %d", got, want)
+	}
+	p.claimgrid(0, "bundle", p.path("results"), "--out", p.path("new.zip"), "--cache", p.path("cache"), "--data", p.dir)
+	if p.read("cache/replies.db") != before {
+		t.Error("the cache was changed")
 	}
 }

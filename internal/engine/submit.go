@@ -135,7 +135,7 @@ func (s *submission) check(ctx context.Context) (err error) {
 	}
 	// The cache may be on this host's own disk, which the others reach over the network.
 	if !s.options.Models.Offline {
-		err = modelcache.ShareCache(s.options.Models.Cache)
+		err = modelcache.ShareCache(s.options.Models.Cache, func(notice string) { s.tell("%s", notice) })
 	}
 	return errors.Join(err, os.MkdirAll(s.path(logsFolder), 0o777), os.MkdirAll(s.path(ordersFolder), 0o777))
 }

@@ -3,6 +3,7 @@
 package modelcache
 
 import (
+	"errors"
 	"io"
 	"time"
 
@@ -21,10 +22,16 @@ type Cache struct {
 // OpenCache opens the replies in dir, and creates an empty cache if there is
 // none. A cache of an earlier format is migrated, and one of a newer format is
 // refused and left as it is.
-func OpenCache(dir string) (*Cache, error) {
+func OpenCache(dir string) (*Cache, error) { return open(dir, store.Open) }
+
+// ReadCache opens the replies in dir for Export and Stats. It leaves the cache in its format,
+// and changes it only to salvage it. If there is none, the error is fs.ErrNotExist.
+func ReadCache(dir string) (*Cache, error) { return open(dir, store.OpenToRead) }
+
+func open(dir string, openStore func(dir string, notify func(string)) (*store.Store, error)) (*Cache, error) {
 	c := new(Cache)
 	var err error
-	c.store, err = store.Open(dir, func(notice string) { c.salvages = append(c.salvages, notice) })
+	c.store, err = openStore(dir, func(notice string) { c.salvages = append(c.salvages, notice) })
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +50,17 @@ func CheckCache(dir string) error { return store.CheckVersion(dir) }
 
 // ShareCache gives the cache in dir, for good, the form that is safe for
 // several hosts. One on a network file system takes it when first opened.
-func ShareCache(dir string) error { return store.Share(dir, func(string) {}) }
+// If it is damaged, it is salvaged and notify is told.
+func ShareCache(dir string, notify func(string)) error {
+	if err := store.Share(dir, notify); err != nil {
+		return err
+	}
+	shared, err := store.Open(dir, notify)
+	if err != nil {
+		return err
+	}
+	return errors.Join(shared.Verify(), shared.Close())
+}
 
 // Close closes the cache.
 func (c *Cache) Close() error { return c.store.Close() }

@@ -210,16 +210,19 @@ func (s *Store) Get(keys []Key) (answers []*endpoint.Answer, err error) {
 // Refresh makes Get see all that other processes have stored so far.
 func (s *Store) Refresh() error { return s.repairedIfNeeded(s.replies.refresh) }
 
+// Verify looks for damage everywhere, and salvages what has any.
+func (s *Store) Verify() error { return s.repairedIfNeeded(s.replies.verify) }
+
 // view and edit look for damage first, since their work cannot be done twice.
 func (s *Store) view(work func(*database) error) error {
-	if err := s.repairedIfNeeded(s.replies.verify); err != nil {
+	if err := s.Verify(); err != nil {
 		return err
 	}
 	return s.replies.view(work)
 }
 
 func (s *Store) edit(work func(*database) error) error {
-	if err := s.repairedIfNeeded(s.replies.verify); err != nil {
+	if err := s.Verify(); err != nil {
 		return err
 	}
 	return s.replies.edit(work)

@@ -85,7 +85,7 @@ func (s *database) export(w io.Writer, wanted func(Key) bool) (int, error) {
 		return 0, s.failure("reading", err)
 	}
 	keys = slices.DeleteFunc(keys, func(key Key) bool { return !wanted(key) && !pins[key] })
-	get, err := tx.Prepare(`SELECT model, kind, ` + answerColumns + ` FROM replies WHERE key = ?`)
+	get, err := tx.Prepare(`SELECT model, kind, ` + answerColumns + ` FROM ` + s.rows + ` WHERE key = ?`)
 	if err != nil {
 		return 0, s.failure("reading", err)
 	}

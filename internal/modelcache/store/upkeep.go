@@ -46,7 +46,7 @@ func (s *database) groups(filter Filter) ([]Group, error) {
 	where, args := filter.where()
 	rows, err := s.db.Query(`SELECT model, kind, count(*), sum(`+failed+`), sum(input_tokens), sum(output_tokens),
 		sum(octet_length(text) + octet_length(reasoning) + coalesce(length(vector), 0)), max(created)
-		FROM replies`+where+` GROUP BY model, kind ORDER BY model, kind`, args...)
+		FROM `+s.rows+where+` GROUP BY model, kind ORDER BY model, kind`, args...)
 	if err != nil {
 		return nil, s.failure("reading", err)
 	}
