@@ -159,6 +159,6 @@ func TestEmbeddingsKeepToTheBudget(t *testing.T) {
 func TestAPromptTooDearForTheBudgetHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
 	p := newCallsProject(t, budgetPrices+"max_tokens = 50\nconcurrency = 1", slices.Concat(longPost, numberedPosts(20)), plainReply)
-	contains(t, p.run(3, "--budget", "2"), "the budget of 2 is reached")
+	contains(t, p.run(3, "--budget", "2"), "the budget of 2 does not cover a call", "Calls that still fit are made")
 	p.wantChats(20)
 }

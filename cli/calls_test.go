@@ -356,3 +356,25 @@ func TestAServerMayLeaveTheSystemPromptOutOfItsCount(t *testing.T) {
 	p := newCallsProject(t, "", []string{strings.Repeat("word ", 150)}, scripted.Always(scripted.Reply{Text: plainClaim, InputTokens: 150}))
 	p.run(0)
 }
+
+func TestAStreakOfReasoningStopsOnlyItsOwnCell(t *testing.T) {
+	t.Parallel()
+	const items, streak = 40, 8
+	var hard atomic.Int64
+	p := newCallsProject(t, "max_tokens = 20\nconcurrency = 1", numberedPosts(items), func(request scripted.Request) scripted.Reply {
+		if strings.Contains(fmt.Sprint(request.Messages), "Think it through") {
+			hard.Add(1)
+			return scripted.Reply{Finish: "length", OutputTokens: 20}
+		}
+		return plainReply(request)
+	})
+	p.write("hard.txt", "Think it through.")
+	p.write("grid.toml", p.read("grid.toml")+"[[system]]\nname = 'hard'\nmethod = 'zero-shot'\nmodel = 'm'\nguidelines = 'hard.txt'\n")
+	for runs := 1; runs <= 2; runs++ { // the second gets further
+		contains(t, p.run(3), "hard, 8 replies in a row")
+		if got := int(hard.Load()); got != runs*streak {
+			t.Errorf("after %d runs, %d empty replies are paid for", runs, got)
+		}
+		p.wantChats(items + runs*streak)
+	}
+}

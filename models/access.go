@@ -14,6 +14,10 @@ type Destination struct {
 	Host      string // as in "https://example.org:8443"; empty if the weights run in a worker
 	Local     bool   // the requests stay on this machine
 	Variables []Variable
+
+	// Borrowed is the identity that the spec declares, if another model may have it by default, and
+	// Own is then this model's default one. The replies would later answer that model's requests.
+	Borrowed, Own string
 }
 
 // A Variable is one of the environment whose value a model's requests carry.
@@ -27,10 +31,15 @@ type Variable struct {
 // It reads no variable and uses no network.
 func (p Provider) Destination(spec *settings.Spec) Destination {
 	described, _ := p.Open(spec) // a run reports what is wrong with the spec, and sends nothing
-	if described.Local != nil {
-		return Destination{Local: true}
-	}
 	var d Destination
+	declared, own := spec.Text("identity"), defaultIdentity(spec, described)
+	if declared != own && defaultForm.MatchString(declared) {
+		d.Borrowed, d.Own = declared, own
+	}
+	if described.Local != nil {
+		d.Local = true
+		return d
+	}
 	d.Host = cmp.Or(spec.Text("base_url"), described.Address, "the provider "+p.Name)
 	if address, err := url.Parse(d.Host); err == nil && address.Host != "" {
 		ip, _ := netip.ParseAddr(address.Hostname())

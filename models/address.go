@@ -33,22 +33,37 @@ func checkAddressVariables(address string) error {
 	return nil
 }
 
-// CheckAddress refuses a base_url with a part of its path that looks like a key,
-// because the address is stored with the results and in the cache. It never
-// repeats that part.
+// CheckAddress refuses an address with a part of its path that looks like a key, in
+// base_url or in an identity, because both are stored with the results and in the
+// cache. It never repeats that part.
 func CheckAddress(spec *settings.Spec) error {
-	address, err := url.Parse(spec.Text("base_url"))
+	const stored = "looks like a key, and would be stored with the results"
+	if part := partWithKey(spec.Text("base_url")); part > 0 {
+		return fmt.Errorf(`key "base_url": part %d of the path %s: put that part in an environment variable, such as MY_TOKEN, `+
+			`and write ${MY_TOKEN} in its place. The replies that are cached under the old address are still used`, part, stored)
+	}
+	if part := partWithKey(addressInText.FindString(spec.Text("identity"))); part > 0 {
+		return fmt.Errorf(`key "identity": part %d of its address's path %s: remove the key "identity". The replies that are `+
+			`cached under that address are still used if base_url has ${MY_TOKEN} in place of that part, and the variable is set`, part, stored)
+	}
+	return nil
+}
+
+var addressInText = regexp.MustCompile(`[A-Za-z]+://\S+`)
+
+// partWithKey returns the number, from 1, of the first part of an address's path that looks like a key, or 0.
+func partWithKey(text string) int {
+	address, err := url.Parse(text)
 	if err != nil {
-		return nil // its provider says what is wrong
+		return 0 // its provider says what is wrong
 	}
 	segments := strings.Split(strings.Trim(address.Path, "/"), "/")
 	for i := range segments {
 		if holdsKey(address.Hostname(), segments, i) {
-			return fmt.Errorf(`key "base_url": part %d of the path looks like a key, and would be stored with the results: `+
-				`put that part in an environment variable, such as MY_TOKEN, and write ${MY_TOKEN} in its place`, i+1)
+			return i + 1
 		}
 	}
-	return nil
+	return 0
 }
 
 var (

@@ -73,16 +73,21 @@ func (m *Model) credentials() (credentials, error) {
 	if err != nil {
 		return credentials{}, err
 	}
-	c := credentials{key: key, address: m.spec.Text("base_url"), secrets: []string{key}}
-	for _, variable := range addressVariables(c.address) {
+	address, values, err := fillAddress(m.spec.Text("base_url"))
+	return credentials{key: key, address: address, secrets: append([]string{key}, values...)}, err
+}
+
+// fillAddress returns an address with the values of its variables, and those values.
+func fillAddress(address string) (filled string, values []string, err error) {
+	for _, variable := range addressVariables(address) {
 		value, err := apiKey(variable, "")
 		if err != nil {
-			return credentials{}, err
+			return "", nil, err
 		}
-		c.address = strings.ReplaceAll(c.address, "${"+variable+"}", url.PathEscape(value))
-		c.secrets = append(c.secrets, value)
+		address = strings.ReplaceAll(address, "${"+variable+"}", url.PathEscape(value))
+		values = append(values, value)
 	}
-	return c, nil
+	return address, values, nil
 }
 
 // dial returns what sends a model's requests, and the secrets that it sends with

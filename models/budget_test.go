@@ -31,7 +31,7 @@ func TestBudgetCountsCallsInFlight(t *testing.T) {
 				r := start(t, options)
 				same(t, "statuses", statuses(askAll(r.model(server.URL, c.keys), 50, strconv.Itoa)), table{"ok": runs * c.paid, "stopped": 50 - runs*c.paid})
 				same(t, "requests", len(server.Requests()), runs*c.paid)
-				if said := strings.Join(r.said(), "\n"); strings.Count(said, "budget of 10.5 is reached") != 1 {
+				if said := strings.Join(r.said(), "\n"); strings.Count(said, "budget of 10.5 does not cover a call") != 1 {
 					t.Errorf("said %q", said)
 				}
 				must(t, ask(r.model(scripted.New(t, nil).URL, table{"input_price": 0, "output_price": 0}), "a free model goes on").err)

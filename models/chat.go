@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/internal/cellname"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
@@ -25,6 +26,7 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
+	job.Cell = cellname.In(ctx)
 	result := m.send.Each(ctx, job)[0]
 	received := result.Text
 
@@ -114,7 +116,7 @@ func (m *Model) chatJob(request Request) (relay.Job, error) {
 	body, err := m.endpoint.Chat(chat)
 	job, err := m.job(endpoint.Chat, body, err)
 	estimate := promptTokens(request.Messages)
-	job.MaxOutput, job.Schema = chat.MaxTokens, request.Schema
+	job.MaxOutput, job.Schema, job.Repeat, job.Step = chat.MaxTokens, request.Schema, request.Repeat, request.Step
 	job.LeastTokens = min(leastTokens(request.Messages), estimate)
 	job.CutFrom, job.CutBelow = m.cutCounts(job.LeastTokens, estimate)
 	if m.endpoint.SchemaIn != nil {

@@ -37,6 +37,9 @@ type Options struct {
 	// Budget, if not nil, limits the cost of the run's calls, at the prices in the config.
 	Budget *float64
 
+	// Spent is what earlier runs of the same command have used of the Budget.
+	Spent float64
+
 	// Committed, if not nil, is told the most that the run may have spent under its
 	// Budget, with the calls in flight at their worst case: before each request is sent,
 	// and after each has ended. If it fails, the request is not sent and the run ends.
@@ -113,7 +116,7 @@ func NewHub(providers []Provider, opts Options) *Hub {
 		h.cache.CountMisses()
 	}
 	if opts.Budget != nil {
-		h.budget = relay.NewBudget(*opts.Budget, h.notify, opts.Committed)
+		h.budget = relay.NewBudget(*opts.Budget, opts.Spent, h.notify, opts.Committed)
 	}
 	return h
 }
@@ -172,7 +175,7 @@ func (h *Hub) open(spec *settings.Spec) (*Model, error) {
 	case m.endpoint.Local != nil:
 		h.openLocal(m)
 	case h.options.Offline:
-		m.send = h.cache.Lookup(h.cache.Miss)
+		m.send = relay.Chain(h.cache.Miss, h.cache.Lookup, h.formerReplies(m))
 	default:
 		m.send, err = h.connect(m)
 	}
@@ -240,6 +243,7 @@ func (h *Hub) connect(m *Model) (relay.Sender, error) {
 	return relay.Chain(line.Send,
 		veto.Watch,
 		h.cache.Lookup,
+		h.formerReplies(m),
 		relay.Withhold,
 		h.merger.Wrap,
 		relay.Gather(h.life, batchLimits(m, h.sharers(m.spec))),

@@ -1,9 +1,23 @@
 package models
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/settings"
 )
+
+// defaultIdentity returns the identity of a model whose spec declares none.
+func defaultIdentity(spec *settings.Spec, e endpoint.Endpoint) string {
+	return spec.Text("model") + "@" + cmp.Or(e.Address, spec.Type)
+}
+
+// defaultForm matches every identity that a model can have without declaring it: MODEL@ADDRESS,
+// ID@COMMIT, the checksum of a folder, and the key of a trained model's stage.
+var defaultForm = regexp.MustCompile(`@|^sha256:[0-9a-f]{64}|^[a-z-]+-[0-9a-f]{32}($|/)`)
 
 // A claim is one table's word that an identity stands for a model at an address.
 type claim struct{ table, model, address string }

@@ -39,7 +39,7 @@ type Model struct {
 func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
 	m := &Model{
 		name:     cmp.Or(spec.Name, spec.Text("model")),
-		identity: cmp.Or(spec.Text("identity"), spec.Text("model")+"@"+cmp.Or(e.Address, spec.Type)),
+		identity: cmp.Or(spec.Text("identity"), defaultIdentity(spec, e)),
 		spec:     spec,
 		endpoint: e,
 		prices:   pricesOf(spec),
@@ -97,7 +97,11 @@ func (m *Model) misuse(err error) error { return fault.Inputf("model %q: %w", m.
 // Stored replies are found by these bytes, so they change only with the
 // cache's format version.
 func (m *Model) keyer(job relay.Job, repeat int) func(text string) store.Key {
-	shared := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%d\n%s", m.identity, job.Kind, repeat, job.Body))
+	return keyerOf(m.identity, job, repeat)
+}
+
+func keyerOf(identity string, job relay.Job, repeat int) func(text string) store.Key {
+	shared := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%d\n%s", identity, job.Kind, repeat, job.Body))
 	return func(text string) store.Key { return sha256.Sum256(append(shared[:], text...)) }
 }
 

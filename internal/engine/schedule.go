@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/claimgrid/claimgrid/internal/cellname"
 )
 
 // A lane is the passes that call the same models. Lanes run side by side, so a
@@ -64,7 +66,7 @@ func runLane[T any](ctx context.Context, l *lane, sinkOf func(*pass) sink[T]) er
 	group.Go(func() error {
 		defer close(tasks)
 		for _, p := range l.passes {
-			q := &queue[T]{pass: p, sink: sinkOf(p), early: map[int]T{}, window: window}
+			q := &queue[T]{pass: p, cell: p.cells[0].Name(), sink: sinkOf(p), early: map[int]T{}, window: window}
 			for i := range p.items {
 				if !send(ctx, window, struct{}{}) || !send(ctx, tasks, task{q, i}) {
 					return context.Cause(ctx)
@@ -76,7 +78,7 @@ func runLane[T any](ctx context.Context, l *lane, sinkOf func(*pass) sink[T]) er
 	for range l.width {
 		group.Go(func() error {
 			for t := range tasks {
-				result, err := t.queue.sink.work(ctx, t.i)
+				result, err := t.queue.sink.work(cellname.With(ctx, t.queue.cell), t.i)
 				if ctx.Err() != nil { // the item was interrupted, and did not fail
 					return context.Cause(ctx)
 				}
@@ -109,6 +111,7 @@ func (p *pass) release() { p.runner, p.checks, p.seen = nil, nil, nil }
 // A queue puts the results of one pass back in order.
 type queue[T any] struct {
 	pass   *pass
+	cell   string // the name of its first
 	sink   sink[T]
 	window <-chan struct{} // has a token for each result not yet kept
 

@@ -25,13 +25,13 @@ type Budget struct {
 	told     map[string]bool // the refusals that have been announced
 }
 
-// NewBudget returns a Budget that calls notify when it runs out or refuses a model.
+// NewBudget returns a Budget of which some may be spent already. It calls notify when a call first does not fit, or it refuses a model.
 // If committed is not nil, it is told each change in the sum that is spent or set aside.
-func NewBudget(limit float64, notify func(string), committed func(amount float64) error) *Budget {
+func NewBudget(limit, spent float64, notify func(string), committed func(amount float64) error) *Budget {
 	if committed == nil {
 		committed = func(float64) error { return nil }
 	}
-	return &Budget{limit: limit, notify: notify, committed: committed, settled: make(chan struct{}), told: map[string]bool{}}
+	return &Budget{limit: limit, spent: spent, notify: notify, committed: committed, settled: make(chan struct{}), told: map[string]bool{}}
 }
 
 // Charge returns the wrapper for a model that is billed on the given terms, which
@@ -88,10 +88,11 @@ func (b *Budget) reserve(ctx context.Context, a *account, job Job) (float64, err
 func (b *Budget) exhausted(job Job, cost float64) error {
 	if !b.reached {
 		b.reached = true
-		b.notify(fmt.Sprintf("the budget of %g is reached: %.4g is spent, and the next call to model %q could cost %.4g. "+
-			"Stored replies are kept, and a rerun makes the remaining calls", b.limit, b.spent, job.Model, cost))
+		b.notify(fmt.Sprintf("the budget of %.6g does not cover a call to model %q that could cost %.4g, with %.4g spent so far. "+
+			"Calls that still fit are made. Stored replies are kept, and a rerun makes the remaining calls that fit its budget",
+			b.limit, job.Model, cost, b.spent))
 	}
-	return &Stop{fmt.Sprintf("the budget of %g does not cover another call", b.limit)}
+	return &Stop{fmt.Sprintf("what is left of the budget of %.6g does not cover this call", b.limit)}
 }
 
 // unbounded says why the job has no worst case, and what to do. It returns "" if it has one.

@@ -77,11 +77,7 @@ func (c *Cache) Lookup(next Sender) Sender {
 				results[i] = Result{Answer: *answer, Origin: trace.Cache, Err: c.markIfCut(job, keys[i], *answer)}
 			}
 		}
-		if len(misses) > 0 {
-			for i, result := range next.Each(ctx, job.only(misses)) {
-				results[misses[i]] = result
-			}
-		}
+		next.fill(ctx, job, misses, results)
 		return results, nil
 	}
 }

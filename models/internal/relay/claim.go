@@ -81,8 +81,6 @@ func (c *Cache) sendClaimed(ctx context.Context, next Sender, job Job, places []
 	if err := c.store.Refresh(); err != nil {
 		return err
 	}
-	for i, result := range next.Each(ctx, job.only(places)) {
-		results[places[i]] = result
-	}
+	next.fill(ctx, job, places, results)
 	return nil
 }

@@ -58,11 +58,7 @@ func (m *Merger) Wrap(next Sender) Sender {
 				results[i].Origin = trace.Cache
 			}
 		}
-		if len(orphans) > 0 {
-			for i, result := range merged.Each(ctx, job.only(orphans)) {
-				results[orphans[i]] = result
-			}
-		}
+		merged.fill(ctx, job, orphans, results)
 		return results, nil
 	}
 	return merged

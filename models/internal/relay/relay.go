@@ -39,6 +39,10 @@ type Job struct {
 	Inputs    []Input // with distinct keys; a chat has one, without text
 	MaxOutput int     // a chat's cap on tokens, or zero
 	Schema    []byte  // that a chat holds, if any
+	Repeat    int     // a chat's number among those with the same body
+
+	// Cell and Step say what a chat is for. Cell is empty for work that belongs to no cell.
+	Cell, Step string
 
 	// LeastTokens is the fewest that a chat's prompt can have.
 	LeastTokens int
@@ -124,6 +128,16 @@ func (send Sender) Each(ctx context.Context, job Job) []Result {
 		return failAll(job, err)
 	}
 	return results
+}
+
+// fill sends the inputs at some places of a job, if there are any, and puts their results in those places.
+func (send Sender) fill(ctx context.Context, job Job, places []int, results []Result) {
+	if len(places) == 0 {
+		return
+	}
+	for i, result := range send.Each(ctx, job.only(places)) {
+		results[places[i]] = result
+	}
 }
 
 func failAll(job Job, err error) []Result {

@@ -15,7 +15,7 @@ import (
 
 // A Veto stops the requests of a form that the server rejects whatever their
 // input, as for a model's name or a setting that it does not know. It also stops
-// the chats of a model that keeps spending its whole cap on reasoning.
+// a cell's step for which the model keeps spending its whole cap on reasoning.
 //
 // Unlike a Halt, it belongs to one set of settings and tells forms apart, since
 // the server may well take another temperature, or a chat without a schema.
@@ -24,9 +24,9 @@ type Veto struct {
 	strikes      int
 	allReasoning func(endpoint.Answer) bool
 
-	mu     sync.Mutex
-	forms  map[string]*standing
-	streak streak
+	mu      sync.Mutex
+	forms   map[string]*standing
+	streaks map[cellStep]streak
 }
 
 // mostForms bounds what is remembered where each item has a schema of its own.
@@ -42,7 +42,10 @@ type standing struct {
 
 // NewVeto returns a Veto that is not in effect. allReasoning knows a reply that ended before its answer began.
 func NewVeto(concurrency int, stopping Stopping, allReasoning func(endpoint.Answer) bool) *Veto {
-	return &Veto{stopping: stopping, strikes: concurrency + spareStrikes, allReasoning: allReasoning, forms: map[string]*standing{}}
+	return &Veto{
+		stopping: stopping, strikes: concurrency + spareStrikes, allReasoning: allReasoning,
+		forms: map[string]*standing{}, streaks: map[cellStep]streak{},
+	}
 }
 
 func (v *Veto) with(job Job, use func(*standing)) {
