@@ -10,6 +10,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/bundles"
 	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/internal/trust"
 )
 
 func (a *app) bundleCommand() *cobra.Command {
@@ -21,7 +22,10 @@ file. The run is first repeated from the cache, so the file is known to replay.
 
 Your own run files and stop lists are packed too, and the datasets only on
 request. Prompts and per-item records quote the data, so share a bundle only
-where the data's licence allows that, even without --with-data.`,
+where the data's licence allows that, even without --with-data.
+
+Each file from outside the config's folder and the data folder is named. A prompt
+or a hidden file from there is refused, unless your run was granted it or typed it.`,
 		Example: "  claimgrid bundle claimgrid-results/normalization --out normalization.zip",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -33,9 +37,10 @@ where the data's licence allows that, even without --with-data.`,
 	flags.StringArrayVar(&options.With, "with", nil, "pack the data `file` that the config names so; may be repeated")
 	flags.StringVar(&options.Data, "data", "", "`folder` of the data, if it has moved since the run")
 	flags.StringVar(&options.Cache, "cache", "", "`folder` of the cache, if it has moved since the run")
+	flags.BoolVar(&options.Trust, "trust", false, "pack prompts and hidden files from outside the config's folder and the data folder")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		options.DefaultCache = defaultCache()
+		options.DefaultCache, options.Grants = defaultCache(), trust.UserStore()
 		packed, err := bundles.Pack(command.Context(), a.registry, args[0], *out, options)
 		if err != nil {
 			return err
@@ -43,6 +48,9 @@ where the data's licence allows that, even without --with-data.`,
 		a.say("Packed %d cells and %d replies into %s", packed.Cells, packed.Replies, *out)
 		if len(packed.Files) > 0 {
 			a.say("It also holds these files: %s", strings.Join(packed.Files, ", "))
+		}
+		if len(packed.Outside) > 0 {
+			a.say("It holds these from outside the config's folder and the data folder: %s", strings.Join(packed.Outside, ", "))
 		}
 		return nil
 	}

@@ -81,11 +81,75 @@ func TestSmallBundleCannotFillTheMemory(t *testing.T) {
 	for _, c := range []struct{ suffix, pattern, replacement, want string }{
 		{"summary.json", `"cells": \[`, "$0" + strings.Repeat("{},", 20_000_000), "would unpack to more than the limit of 8 MB"},
 		{"summary.json", `"cells": \[`, "$0" + strings.Repeat("{},", 1_000_000), "more values than the limit"},
-		{"config.toml", `^`, strings.Repeat("#\n", 10_000_000), "would unpack to more than the limit of 8 MB"},
+		{".tmpl", `^`, strings.Repeat("#\n", 10_000_000), "would unpack to more than the limit of 8 MB"},
 		{"items.jsonl", `^\{`, `{"steps":[` + strings.Repeat("{},", 500_000) + "{}],", "more values than the limit"},
 		{"replies.jsonl", `^`, strings.Repeat(" ", 20_000_000), "a line is longer than the limit"},
 	} {
 		_, stderr := p.claimgrid(2, "replay", p.alter(c.suffix, c.pattern, c.replacement), "--out", p.path("replayed"))
 		contains(t, stderr, c.want)
 	}
+}
+
+func TestBundleFindsASideFileThatDidNotMoveWithTheData(t *testing.T) {
+	p := sideProject(t, "qrels.txt")
+	p.write("grid.toml", strings.Replace(p.read("grid.toml"), "../stop.txt", "stop.txt", 1))
+	t.Setenv("CLAIMGRID_DATA", p.path("data"))
+	p.claimgrid(0, "run", p.path("grid.toml"), "--cache", p.path("cache"), "--out", p.path("out"))
+	_, stderr := p.claimgrid(0, "bundle", p.path("out"), "--out", p.path("run.zip"), "--data", p.path("data"))
+	contains(t, stderr, "stop.txt")
+}
+
+func TestBundleHandsOnAnOutsidePromptOnlyWithConsent(t *testing.T) {
+	bundle := []string{"bundle", "out", "--out", "run.zip"}
+	for _, name := range []string{"../private/credentials", "link.txt"} {
+		t.Run(name, func(t *testing.T) {
+			r := newReview(t, callsNear+"\nguidelines = '"+name+"'")
+			r.link("theirs/link.txt", "private/credentials")
+			r.run(3, "--offline")
+			contains(t, r.do(2, bundle...), r.path("private/credentials"), "--trust")
+			if _, err := os.Stat("run.zip"); err == nil {
+				t.Error("a refused bundle was written")
+			}
+			contains(t, r.do(0, append(bundle, "--trust")...), "from outside", name)
+
+			r.run(0, "--trust")
+			contains(t, r.do(0, bundle...), "from outside", name)
+		})
+	}
+	t.Run("typed", func(t *testing.T) {
+		r := newReview(t, callsNear)
+		r.run(0, "--set", "system.s.guidelines=../private/credentials")
+		contains(t, r.do(0, bundle...), "from outside", "../private/credentials")
+	})
+	t.Run("inside, by its whole path", func(t *testing.T) {
+		r := newReview(t, callsNear)
+		r.write("theirs/rules.txt", "Be brief.")
+		r.write("theirs/grid.toml", r.read("theirs/grid.toml")+fmt.Sprintf("guidelines = %q\n", r.path("theirs/rules.txt")))
+		r.run(0)
+		if said := r.do(0, bundle...); strings.Contains(said, "outside") {
+			t.Error(said)
+		}
+	})
+}
+
+func TestBundleRefusesAHiddenStopListButNoRunFile(t *testing.T) {
+	r := newReview(t, "method = 'nearest'\nretriever = {method = 'bm25', stopwords_file = '../private/credentials'}")
+	bundle := []string{"bundle", "out", "--out", "run.zip"}
+	r.run(0)
+	contains(t, r.do(0, bundle...), "from outside", r.path("private/credentials"))
+
+	if err := os.Rename(r.path("private"), r.path(".private")); err != nil {
+		t.Fatal(err)
+	}
+	r.replace("theirs/grid.toml", "../private", "../.private")
+	r.run(0)
+	contains(t, r.do(2, bundle...), r.path(".private/credentials"))
+	r.do(0, append(bundle, "--trust")...)
+
+	p := sideProject(t, "qrels.txt")
+	p.write(".mine.trec", p.read("mine.trec"))
+	p.write("grid.toml", strings.Replace(p.read("grid.toml"), "mine.trec", ".mine.trec", 1))
+	p.claimgrid(0, "run", p.path("grid.toml"), "--data", p.path("data"), "--cache", p.path("cache"), "--out", p.path("out"))
+	_, stderr := p.claimgrid(0, "bundle", p.path("out"), "--out", p.path("run.zip"))
+	contains(t, stderr, "from outside", ".mine.trec")
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/internal/trust"
@@ -32,8 +33,9 @@ func (a *app) trustCommand() *cobra.Command {
 
 A config needs a grant to send a variable's value to a host other than its
 vendor's or loopback, to send a model a file from outside the config's folder and
-the data folder, to run a program, and to run a model's own code. plan lists the
-same without granting it, and --trust grants it for one command.`,
+the data folder, to run a program, to run a model's own code, and to store replies
+under an identity that another model has by default. plan lists the same without
+granting it, and --trust grants it for one command.`,
 		Example: `  claimgrid trust theirs.toml
   claimgrid trust --list
   claimgrid trust --withdraw 3fa9c2d1`,
@@ -153,6 +155,22 @@ func (a *app) storedPolicy(command *cobra.Command, dir string, options engine.Op
 	p.Nearby = []string{".", filepath.Dir(paths.Absolute(dir))}
 	p.Cure = "Nothing was done. If those are files of your data folder, name it with --data. If you trust the results, add --trust."
 	return p
+}
+
+// cacheOfRun returns the cache that a stored run names, which holds the models that it trained.
+// The results may be a stranger's, so it returns the usual one unless the run is the user's own or is trusted.
+func (a *app) cacheOfRun(run, usual string, policy *trust.Policy) string {
+	named := folders.ReadPlaces(run).Cache
+	if _, err := os.Stat(named); err != nil || paths.Real(named) == paths.Real(usual) {
+		return usual
+	}
+	config, _ := folders.ReadFile(run, folders.ConfigFile) // without it, the run cannot be loaded either
+	if policy.All || policy.Store.UsedCache(string(config), named) {
+		return named
+	}
+	a.say("The results name the cache %s, but no run of yours is known to have used it, so %s is used. If it is yours, name it with --cache.",
+		named, usual)
+	return usual
 }
 
 // ask puts grants to the user at the terminal.

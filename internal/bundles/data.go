@@ -38,7 +38,7 @@ func findMoved(file results.File, place, data string) (string, error) {
 		return place, nil
 	}
 	path, err := findData(file, data, os.Getenv("CLAIMGRID_DATA"))
-	if err != nil && isFile(place) && !filepath.IsLocal(filepath.FromSlash(file.Name)) { // it never was in the data folder
+	if err != nil && isFile(place) { // it never was in the data folder, as a side file beside the config
 		return place, nil
 	}
 	return path, err

@@ -23,6 +23,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/internal/trust"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
@@ -40,12 +41,18 @@ type PackOptions struct {
 
 	// DefaultCache is used if the results folder does not say which the run used.
 	DefaultCache string
+
+	// Grants knows where the user's own runs found their files. Trust packs
+	// those from outside the config's folder and the data folder, whatever it says.
+	Grants trust.Store
+	Trust  bool
 }
 
 // Packed says what went into a bundle.
 type Packed struct {
 	Manifest
-	Files []string // the names of the data files and side files
+	Files   []string // the names of the data files and side files
+	Outside []string // those of them, and the prompts, that came from outside the config's folder and the data folder
 }
 
 // Pack writes the run named DIR or DIR@N to the bundle at out. It first repeats the
@@ -78,12 +85,17 @@ func Pack(ctx context.Context, registry *components.Registry, name, out string, 
 		return Packed{}, err
 	}
 	if err := experiment.CheckAddresses(); err != nil {
-		return Packed{}, err
+		return Packed{}, fault.Inputf("%w.\nThese results hold it, so they cannot be bundled. Make that change in your own config, "+
+			"run it again with the same cache and the variable set, and bundle the new run", err)
 	}
 	if err := p.repeat(ctx, experiment, scratch); err != nil {
 		return Packed{}, err
 	}
-	if err := p.chooseFiles(files, experiment.OwnFiles(), options); err != nil {
+	own, runFiles := experiment.OwnFiles()
+	if err := p.chooseFiles(files, own, options); err != nil {
+		return Packed{}, err
+	}
+	if err := p.checkOutside(runFiles, options); err != nil {
 		return Packed{}, err
 	}
 
@@ -231,7 +243,7 @@ func (p *packing) writeReplies(archive *zip.Writer) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	cache, err := modelcache.OpenCache(p.cache)
+	cache, err := modelcache.ReadCache(p.cache)
 	if err != nil {
 		return 0, err
 	}

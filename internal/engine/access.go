@@ -15,7 +15,7 @@ import (
 // thisMachine is the place of every model on loopback or in a worker, as far as files go.
 const thisMachine = "a model on this machine"
 
-// Access lists the hosts, variables, outside files and programs of the chosen
+// Access lists the hosts, variables, outside files, programs and borrowed identities of the chosen
 // cells, each with whether it has the grant that it needs.
 func (e *Experiment) Access() []trust.Access {
 	return e.policy().Review(e.survey())
@@ -30,7 +30,8 @@ func (e *Experiment) policy() *trust.Policy {
 }
 
 // permit refuses a run that lacks a grant.
-func (e *Experiment) permit(offline bool) error {
+func (e *Experiment) permit(options models.Options) error {
+	offline := options.Offline
 	if e.options.Repeat != nil && !offline { // Load lets these pass, so that any stored run can be replayed
 		if err := e.CheckAddresses(); err != nil {
 			return err
@@ -40,7 +41,7 @@ func (e *Experiment) permit(offline bool) error {
 	if err := e.policy().Permit(config, offline); err != nil {
 		return err
 	}
-	e.policy().NoteRun(config)
+	e.policy().NoteRun(config, options.Cache)
 	return nil
 }
 
@@ -186,6 +187,12 @@ func (s *surveyor) addModel(r *reach, spec *settings.Spec) {
 	}
 	if to.Host != "" {
 		r.uses = append(r.uses, trust.Use{Grant: settings.Grant{Kind: settings.CallHost, Place: to.Host}, Harmless: true})
+	}
+	if to.Borrowed != "" {
+		r.uses = append(r.uses, trust.Use{
+			Grant: settings.Grant{Kind: settings.UseIdentity, Name: to.Borrowed, Place: to.Own},
+			Model: spec.Name, Key: "identity", Value: to.Borrowed,
+		})
 	}
 	for _, variable := range to.Variables {
 		r.uses = append(r.uses, trust.Use{

@@ -100,6 +100,8 @@ type Experiment struct {
 	variants []*variant
 	jobs     []*job // the whole grid, chosen or not
 	warnings []string
+
+	payable map[*job]map[string]bool // the ids given to PayOnlyFor
 }
 
 // Keys returns the keys at the top of a config.

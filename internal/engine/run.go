@@ -132,7 +132,7 @@ func (e BuildError) Unwrap() error { return e.error }
 
 // check returns the passes if nothing stands in their way. It spends and writes nothing.
 func (r *run) check(ctx context.Context, w *workspace) ([]*pass, error) {
-	if err := r.permit(r.options.Models.Offline); err != nil {
+	if err := r.permit(r.options.Models); err != nil {
 		return nil, err
 	}
 	if err := modelcache.CheckCache(r.options.Models.Cache); err != nil {
@@ -168,7 +168,7 @@ func (r *run) execute(ctx context.Context, passes []*pass) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, l := range lanesOf(passes) {
 		group.Go(func() error {
-			return runLane(ctx, l, func(p *pass) sink[[]scored] { return r.newScorer(p) })
+			return runLane(ctx, l, func(p *pass) sink[[]scored] { return r.sparing(p, r.newScorer(p)) })
 		})
 	}
 	return group.Wait()
@@ -214,6 +214,10 @@ func (r *run) count(calls []trace.Call) {
 			use.Calls++
 		case trace.Cache:
 			use.Cached++
+		case trace.Missing:
+			if r.options.Models.Offline { // otherwise the call was not wanted
+				use.Failed++
+			}
 		default:
 			use.Failed++
 		}

@@ -89,7 +89,7 @@ func (r *run) withEarlier(summary, earlier *results.Summary) {
 // are taught. Examples that need a model's replies take them from the cache in
 // the given folder: nothing is called or trained.
 func (e *Experiment) Syllabi(ctx context.Context, cache string) (distinct []training.Syllabus, err error) {
-	if err := e.permit(true); err != nil {
+	if err := e.permit(models.Options{Offline: true}); err != nil {
 		return nil, err
 	}
 	w := e.newWorkspace(ctx, RunOptions{Models: models.Options{Cache: cache, Offline: true}})

@@ -197,5 +197,5 @@ func holds(place, path string) bool {
 // passes no hidden name. A config may lie in a home folder, or beside a .env file.
 func inPlainView(path string) bool {
 	path = filepath.Clean(path)
-	return path == "." || filepath.IsLocal(path) && !strings.Contains("/"+filepath.ToSlash(path), "/.")
+	return filepath.IsLocal(path) && !hasHiddenName(path)
 }

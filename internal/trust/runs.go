@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -17,6 +18,9 @@ type ownRun struct {
 	// Outside are the files that still need a grant, as when the run was offline.
 	// The results hold copies of prompts, which must not pass for their own.
 	Outside []Use `json:"outside"`
+
+	Files  []File   `json:"files"`  // those whose names do not show that they lie inside the folders
+	Caches []string `json:"caches"` // the folders of the runs' caches
 }
 
 // ownRun returns the record of the run that a stored config comes from. It is empty for any other config.
@@ -27,14 +31,31 @@ func (p *Policy) ownRun(c Config) (own ownRun) {
 	return own
 }
 
-// NoteRun records what a config that is about to run has been allowed. A store
-// that cannot be written is no error: the user is then asked again.
-func (p *Policy) NoteRun(c Config) {
-	if c.Stored || !slices.ContainsFunc(c.Uses, func(use Use) bool { return !use.Harmless }) {
+// UsedCache reports whether the user's own run of a stored config used the cache in a folder.
+func (s Store) UsedCache(config, cache string) bool {
+	var own ownRun
+	s.read(runsFolder, config, &own)
+	return slices.Contains(own.Caches, paths.Absolute(cache))
+}
+
+// NoteRun records what a config that is about to run with a cache has been allowed.
+// A store that cannot be written is no error: the user is then asked again.
+func (p *Policy) NoteRun(c Config, cache string) {
+	if c.Stored {
+		return
+	}
+	files := p.doubtfulFiles(c)
+	if files == nil && !slices.ContainsFunc(c.Uses, func(use Use) bool { return !use.Harmless }) {
 		return
 	}
 	var own ownRun
 	p.Store.read(runsFolder, c.Text, &own)
+	if cache != "" {
+		own.Caches = lists.AppendNew(own.Caches, paths.Absolute(cache))
+	}
+	for _, file := range files {
+		own.Files = lists.AppendNew(own.Files, file)
+	}
 	for _, place := range p.places(c) {
 		own.Places = lists.AppendNew(own.Places, place)
 	}
