@@ -42,7 +42,8 @@ func (a *app) notices(dir string, summary *results.Summary) {
 			line += "; cost " + costText(use.Spent)
 		}
 		if use.Lost > 0 {
-			line += fmt.Sprintf(" (including %s without the server's count, charged at the worst case)", english.Plural(use.Lost, "attempt", ""))
+			line += fmt.Sprintf(" (including %s without the server's count, charged at the worst case, "+
+				"or at 4,096 tokens a reply if there is no cap)", english.Plural(use.Lost, "attempt", ""))
 		}
 		a.say("%s", line)
 	}

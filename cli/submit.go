@@ -18,7 +18,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/decisions"
 	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/internal/submission"
@@ -110,25 +109,20 @@ func (a *app) submitStored(command *cobra.Command, name string, config engine.Op
 			options.Out, cmp.Or(split, "a gold file"))
 	}
 	run.Out = options.Out
-	// Models that were trained for dev are in that run's cache.
-	if earlier := folders.ReadPlaces(stored.Dir).Cache; !command.Flags().Changed("cache") && os.Getenv("CLAIMGRID_CACHE") == "" {
-		if _, err := os.Stat(earlier); err == nil {
-			run.Models.Cache = earlier
-		}
+	policy := a.storedPolicy(command, dir, config)
+	if !command.Flags().Changed("cache") && os.Getenv("CLAIMGRID_CACHE") == "" && len(stored.Summary.Models) > 0 {
+		run.Models.Cache = a.cacheOfRun(stored.Dir, run.Models.Cache, policy)
 	}
 	options.Say = func(message string) { a.say("%s", message) }
 	options.Execute = func(e *engine.Experiment) (*results.Summary, error) {
 		summary, err := a.runQuietly(command.Context(), e, run)
-		if err == nil && run.Models.Budget != nil { // the fallback gets what the choice has left
-			left := *run.Models.Budget
+		if err == nil { // the fallback gets what the choice has left of the budget
 			for _, use := range summary.Models {
-				left -= use.Spent.Cost
+				run.Models.Spent += use.Spent.Cost
 			}
-			run.Models.Budget = new(max(0, left))
 		}
 		return summary, err
 	}
-	policy := a.storedPolicy(command, dir, config)
 	return submit.Submit(submit.Stored{Run: stored, Registry: a.registry, Data: config.Data, Set: config.Set, Trust: policy}, options)
 }
 
@@ -158,6 +152,7 @@ func (a *app) runQuietly(ctx context.Context, experiment *engine.Experiment, opt
 	if err == nil {
 		_, err = reports.Write(options.Out, summary)
 		told := *summary
+		told.Cells = slices.DeleteFunc(slices.Clone(told.Cells), experiment.PaysInPart) // a fallback is not meant to be whole
 		told.Warnings = slices.DeleteFunc(slices.Clone(told.Warnings), func(w string) bool { return strings.Contains(w, "has no gold for split") })
 		a.notices(options.Out, &told)
 	}

@@ -146,8 +146,8 @@ func TestSubmitWritesEachLanguagesChoice(t *testing.T) {
 	c.submit(3, "--fallback-answer", "No claim.")
 	c.wantFile("pol", saidBy("second")+"No claim.\n")
 	contains(t, c.submit(1), "task2_pol.zip is from an earlier command")
-	if made := len(c.server.Requests()) - before; made != 5+2 {
-		t.Errorf("%d calls were made, and the chosen cells and one fallback need 7", made)
+	if made := len(c.server.Requests()) - before; made != 5+1 {
+		t.Errorf("%d calls were made, and the chosen cells and the fallback of one item need 6", made)
 	}
 
 	c.submit(0, "--only", "language=ell", "--use", "model=second")

@@ -73,18 +73,22 @@ func Submit(stored Stored, options Options) ([]Outcome, error) {
 	for _, e := range entries {
 		cells = append(cells, e.chosen)
 	}
-	summary, err := s.run(cells)
+	summary, err := s.run(cells, nil)
 	if err != nil {
 		return nil, err
 	}
-	// A fallback may cost calls, so it runs only where it is needed.
+	// A fallback may cost calls, so it runs only where it is needed, and pays only for the items that failed.
+	needed := map[*results.Cell][]string{}
 	for _, e := range entries {
 		if cell := find(summary, e.chosen); e.fallback != nil && cell != nil && cell.Failed > 0 && cell.Incomplete == "" {
 			cells = append(cells, e.fallback)
+			if needed[e.fallback], err = s.failedItems(cell); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if len(cells) > len(entries) {
-		if summary, err = s.run(cells); err != nil {
+		if summary, err = s.run(cells, needed); err != nil {
 			return nil, err
 		}
 	}
@@ -104,7 +108,19 @@ func Submit(stored Stored, options Options) ([]Outcome, error) {
 	return outcomes, nil
 }
 
-func (s *submitter) run(cells []*results.Cell) (*results.Summary, error) {
+// failedItems returns the ids of the items for which a cell has no usable answer.
+func (s *submitter) failedItems(cell *results.Cell) (ids []string, err error) {
+	all, err := s.answers(cell)
+	for id, a := range all {
+		if !s.usable(a) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// run runs the cells. Those that are in needed pay only for the items with those ids.
+func (s *submitter) run(cells []*results.Cell, needed map[*results.Cell][]string) (*results.Summary, error) {
 	// A system's outputs come from one pass, which is known by the first of them.
 	var listed []results.Cell
 	for _, cell := range cells {
@@ -119,6 +135,9 @@ func (s *submitter) run(cells []*results.Cell) (*results.Summary, error) {
 	experiment, err := s.load(listed)
 	if err != nil {
 		return nil, err
+	}
+	for cell, ids := range needed {
+		experiment.PayOnlyFor(cell, ids)
 	}
 	summary, err := s.Execute(experiment)
 	several := slices.ContainsFunc(cells, func(cell *results.Cell) bool { return cell.Dataset != cells[0].Dataset })
