@@ -168,8 +168,8 @@ func (a *app) cacheOfRun(run, usual string, policy *trust.Policy) string {
 	if policy.All || policy.Store.UsedCache(string(config), named) {
 		return named
 	}
-	a.say("The results name the cache %s, but no run of yours is known to have used it, so %s is used. If it is yours, name it with --cache.",
-		named, usual)
+	a.say("The results name the cache %s, but no run of yours is known to have used it, so %s is used. "+
+		"If it is yours, name it with --cache.", named, usual)
 	return usual
 }
 

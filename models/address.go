@@ -44,7 +44,8 @@ func CheckAddress(spec *settings.Spec) error {
 	}
 	if part := partWithKey(addressInText.FindString(spec.Text("identity"))); part > 0 {
 		return fmt.Errorf(`key "identity": part %d of its address's path %s: remove the key "identity". The replies that are `+
-			`cached under that address are still used if base_url has ${MY_TOKEN} in place of that part, and the variable is set`, part, stored)
+			`cached under that address are still used if base_url has ${MY_TOKEN} in place of that part, `+
+			`and the variable is set`, part, stored)
 	}
 	return nil
 }

@@ -131,8 +131,8 @@ func (s *database) prepare(options string) error {
 	case found == 0:
 		err = fs.ErrNotExist
 	default:
-		s.rows = fmt.Sprintf(`(SELECT key, model, kind, %s, '' AS served, '' AS reason, 0 AS cache_read_tokens, 0 AS cache_write_tokens,
-			0 AS prompt_cut, %d AS seal FROM replies)`, answerColumns1, seal)
+		s.rows = fmt.Sprintf(`(SELECT key, model, kind, %s, '' AS served, '' AS reason,
+			0 AS cache_read_tokens, 0 AS cache_write_tokens, 0 AS prompt_cut, %d AS seal FROM replies)`, answerColumns1, seal)
 	}
 	if err != nil {
 		return err

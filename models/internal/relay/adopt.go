@@ -34,7 +34,8 @@ func (c *Cache) Adopt(secrets []string, formerKeyer func(Job) func(text string) 
 					continue
 				}
 				answer := *found
-				answer.Text, answer.Reasoning = secret.FromReply(answer.Text, secrets...), secret.FromReply(answer.Reasoning, secrets...)
+				answer.Text = secret.FromReply(answer.Text, secrets...)
+				answer.Reasoning = secret.FromReply(answer.Reasoning, secrets...)
 				answer.PromptCut = answer.PromptCut || job.ShowsCut(answer)
 				results[i] = Result{Answer: answer, Origin: trace.Cache}
 				adopted = append(adopted, store.Entry{Key: job.Inputs[i].Key, Model: job.Identity, Kind: job.Kind, Answer: answer})

@@ -25,13 +25,16 @@ type Budget struct {
 	told     map[string]bool // the refusals that have been announced
 }
 
-// NewBudget returns a Budget of which some may be spent already. It calls notify when a call first does not fit, or it refuses a model.
-// If committed is not nil, it is told each change in the sum that is spent or set aside.
+// NewBudget returns a Budget of which some may be spent already. It calls notify when a call first does not fit,
+// or it refuses a model. If committed is not nil, it is told each change in the sum that is spent or set aside.
 func NewBudget(limit, spent float64, notify func(string), committed func(amount float64) error) *Budget {
 	if committed == nil {
 		committed = func(float64) error { return nil }
 	}
-	return &Budget{limit: limit, spent: spent, notify: notify, committed: committed, settled: make(chan struct{}), told: map[string]bool{}}
+	return &Budget{
+		limit: limit, spent: spent, notify: notify, committed: committed,
+		settled: make(chan struct{}), told: map[string]bool{},
+	}
 }
 
 // Charge returns the wrapper for a model that is billed on the given terms, which
