@@ -19,11 +19,17 @@ type Linker func(kind Kind, value any) (any, error)
 // Decode checks a table against the keys of the component named typ, and fills
 // in defaults. A value that is already a Source or a *Spec is taken as it is,
 // so link may be nil; files are then opened by their paths as given.
+// The spec refers to keys, which must not be changed afterwards.
 func Decode(typ string, keys []Key, table map[string]any, link Linker) (*Spec, error) {
 	if link == nil {
 		link = linkFiles
 	}
-	spec := &Spec{Type: typ, keys: Applicable(keys, table), values: map[string]any{}}
+	spec := &Spec{Type: typ, values: map[string]any{}}
+	for i, key := range keys {
+		if key.When.holds(keys, table) {
+			spec.keys = append(spec.keys, &keys[i])
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		if _, ok := Find(keys, name); !ok {
 			return nil, suggest.Unknown("key", name, Names(keys))
@@ -44,7 +50,7 @@ func Decode(typ string, keys []Key, table map[string]any, link Linker) (*Spec, e
 		default:
 			value = key.Default
 		}
-		value, err := convert(key, value, link)
+		value, err := convert(*key, value, link)
 		if err != nil {
 			return nil, fmt.Errorf("key %q: %w", key.Name, err)
 		}

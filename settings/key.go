@@ -126,16 +126,18 @@ func (r *Range) String() string {
 
 // Applicable returns the keys whose When holds in table.
 func Applicable(keys []Key, table map[string]any) []Key {
-	return slices.DeleteFunc(slices.Clone(keys), func(key Key) bool {
-		if key.When.Key == "" {
-			return false
-		}
-		value, ok := table[key.When.Key]
-		if other, found := Find(keys, key.When.Key); !ok && found {
-			value = other.Default
-		}
-		return !slices.Contains(key.When.Is, fmt.Sprint(value))
-	})
+	return slices.DeleteFunc(slices.Clone(keys), func(key Key) bool { return !key.When.holds(keys, table) })
+}
+
+func (w When) holds(keys []Key, table map[string]any) bool {
+	if w.Key == "" {
+		return true
+	}
+	value, given := table[w.Key]
+	if other, found := Find(keys, w.Key); !given && found {
+		value = other.Default
+	}
+	return slices.Contains(w.Is, fmt.Sprint(value))
 }
 
 // Find returns the first of keys with the given name.

@@ -16,7 +16,7 @@ type Spec struct {
 	Type string // the method, provider or format
 	Name string // the name of its table in the config, if it has one
 
-	keys   []Key
+	keys   []*Key // those that apply, shared with the declaration since a grid has very many specs
 	values map[string]any
 }
 
@@ -86,7 +86,7 @@ func (s *Spec) All() iter.Seq2[Key, any] {
 			if key.Kind == Systems {
 				kind = System
 			} else if key.Kind != Retrievers {
-				if value, ok := s.values[key.Name]; ok && !yield(key, value) {
+				if value, ok := s.values[key.Name]; ok && !yield(*key, value) {
 					return
 				}
 				continue
@@ -144,4 +144,11 @@ func (s *Spec) walk(yield func(Key, any) bool) bool {
 }
 
 // Key returns the declaration of one of the component's keys.
-func (s *Spec) Key(name string) (Key, bool) { return Find(s.keys, name) }
+func (s *Spec) Key(name string) (Key, bool) {
+	for _, key := range s.keys {
+		if key.Name == name {
+			return *key, true
+		}
+	}
+	return Key{}, false
+}

@@ -150,7 +150,9 @@ func (l *linker) formerDefault(key settings.Key, keys []settings.Key, table conf
 		return "terrier"
 	case key.Name == "order" && slices.Contains(key.Choices, "rank"):
 		return "score"
-	case key.Name == "join_references", key.Name == "join_columns":
+	case key.Name == "join_references":
+		return true
+	case key.Name == "join_columns" && (table["corpus"] != nil || table["evidence_corpus"] != nil):
 		return true
 	case key.Name == "keep_rest", key.Name == "truncate" && key.Default == nil:
 		return false

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"hash/crc32"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -21,16 +22,18 @@ const defaultK = 5
 
 // Keys returns the keys of a method that reads evidence.
 func Keys() []settings.Key {
-	return []settings.Key{
+	keys := []settings.Key{
 		{
 			Name: "evidence", Kind: settings.Retriever, FromFormat: settings.FormatDepth,
 			Help: "retrieves the evidence; without it, the evidence is what came with the item",
 		},
 		{Name: "evidence_k", Kind: settings.Int, Range: settings.AtLeast(1), Help: "how many passages are read; without it, 5 retrieved ones or all of the item's own"},
 		{Name: "evidence_corpus", Kind: settings.File, Help: "the documents to search, in place of the dataset's corpus"},
-		{Name: "corpus_columns", Kind: settings.Table, Help: "that file's column for id, and its column or list of columns for text"},
-		{Name: "passage_words", Kind: settings.Int, Range: settings.AtLeast(1), Help: "cut documents, between sentences, into passages of at most this many words"},
 	}
+	return append(append(keys, datasets.CorpusFileKeys()...), settings.Key{
+		Name: "passage_words", Kind: settings.Int, Range: settings.AtLeast(1),
+		Help: "cut documents, between sentences, into passages of at most this many words",
+	})
 }
 
 // A Finder gives each claim its evidence. It is safe for concurrent use.
@@ -86,13 +89,15 @@ func NewWith(env runners.Env, spec *settings.Spec, retriever retrievers.Retrieve
 func newFinder(env runners.Env, spec *settings.Spec) (*Finder, error) {
 	f := &Finder{env: env.Env, k: spec.Int("evidence_k"), words: spec.Int("passage_words")}
 	if !spec.Has("evidence_corpus") {
-		if spec.Has("corpus_columns") {
-			return nil, errors.New(`key "corpus_columns" describes the file of "evidence_corpus", which is not set`)
+		for _, key := range datasets.CorpusFileKeys() {
+			if spec.Has(key.Name) {
+				return nil, fmt.Errorf(`key %q describes the file of "evidence_corpus", which is not set`, key.Name)
+			}
 		}
 		return f, nil
 	}
 	var err error
-	f.corpus, f.warnings, err = datasets.OpenCorpus(spec.Source("evidence_corpus"), spec.Table("corpus_columns"))
+	f.corpus, f.warnings, err = datasets.OpenCorpus(spec.Source("evidence_corpus"), spec)
 	return f, err
 }
 
