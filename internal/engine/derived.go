@@ -45,7 +45,7 @@ func (l *linker) decodeModel(table config.Table) (*settings.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.decode(provider.Name, provider.AllKeys(), table)
+	return l.decode(provider.Name, l.providerKeys[provider.Name], table)
 }
 
 // base returns a model that another derives from.

@@ -77,11 +77,15 @@ type Repeat struct {
 type Experiment struct {
 	registry *components.Registry
 	methods  []runners.Definition // of the task
-	path     string
-	text     string // of the config, as written
-	config   *config.Config
-	files    *files
-	options  Options
+
+	// The keys of each retriever and provider by name, which all their specs share.
+	retrieverKeys, providerKeys map[string][]settings.Key
+
+	path    string
+	text    string // of the config, as written
+	config  *config.Config
+	files   *files
+	options Options
 
 	name      string
 	task      datasets.Task
@@ -97,8 +101,8 @@ type Experiment struct {
 
 	referred map[string]bool // the paths of the named tables that systems use
 	datasets []*dataset
-	variants []*variant
-	jobs     []*job // the whole grid, chosen or not
+	variants []*variant // on no split in particular; kept only for published figures
+	jobs     []*job     // the whole grid, chosen or not
 	warnings []string
 
 	payable map[*job]map[string]bool // the ids given to PayOnlyFor
@@ -130,6 +134,7 @@ func Load(path string, registry *components.Registry, options Options) (*Experim
 		}
 	}
 	e := &Experiment{registry: registry, path: path, text: text, options: options, files: newFiles(filepath.Dir(path), options)}
+	e.listKeys()
 	if options.Repeat != nil {
 		e.path = options.Repeat.Name
 	}

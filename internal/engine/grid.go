@@ -75,7 +75,7 @@ func (e *Experiment) expand(system *config.System, in scope) ([]*variant, error)
 		digest := fmt.Sprint(p.spec.Digest(), p.linker.respelled)
 		if !seen[digest] {
 			seen[digest] = true
-			variants = append(variants, &p.variant)
+			variants = append(variants, new(p.variant)) // a copy, so that the point can be freed
 		}
 	}
 	return variants, checkKeysTaken(system, points, taken)

@@ -60,7 +60,9 @@ func (e *Experiment) layOutJobs() error {
 	if err := cmp.Or(err, e.checkAdded()); err != nil {
 		return err
 	}
-	e.variants = variants
+	if len(e.config.Published) > 0 {
+		e.variants = variants
+	}
 	// Without run files, settings depend on a split only by its format, so a large grid is not expanded for each.
 	hasRunFiles := slices.ContainsFunc(variants, func(v *variant) bool { return len(v.runFiles) > 0 })
 	byFormat := map[string][]*variant{}

@@ -40,6 +40,17 @@ type override struct {
 	used                bool // the cell refers to that table
 }
 
+// listKeys fills retrieverKeys and providerKeys.
+func (e *Experiment) listKeys() {
+	e.retrieverKeys, e.providerKeys = map[string][]settings.Key{}, map[string][]settings.Key{}
+	for _, retriever := range e.registry.Retrievers {
+		e.retrieverKeys[retriever.Name] = retriever.AllKeys()
+	}
+	for _, provider := range e.registry.Providers {
+		e.providerKeys[provider.Name] = provider.AllKeys()
+	}
+}
+
 // checkNamedTables decodes every [models] and [retrievers] table, used or not.
 func (e *Experiment) checkNamedTables() error {
 	for _, name := range slices.Sorted(maps.Keys(e.config.Models)) {
@@ -224,7 +235,7 @@ func (l *linker) retrieverTable(table config.Table, final bool) (*settings.Spec,
 	if err != nil {
 		return nil, err
 	}
-	return l.decodeTable(def.Name, def.AllKeys(), table, final)
+	return l.decodeTable(def.Name, l.retrieverKeys[def.Name], table, final)
 }
 
 // choose returns the registry row that a table names under key, and the table

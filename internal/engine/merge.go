@@ -344,7 +344,7 @@ func (m *merger) joinCaches() (string, error) {
 }
 
 func copyReplies(from, to string) error {
-	source, err := modelcache.OpenCache(from)
+	source, err := modelcache.ReadCache(from)
 	if err != nil {
 		return err
 	}

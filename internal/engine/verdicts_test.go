@@ -89,8 +89,8 @@ func TestASentenceThatIsNotInTheEvidenceIsFlagged(t *testing.T) {
 func TestAPlaceholderIsNoSentence(t *testing.T) {
 	reply := `{"sentences": [{"text": "...", "label": "True"}]}`
 	_, items := prompted(t, claimsConfig+"[[system]]\nmethod = 'two-step'\nmodel = 'm'\n", claims(), reply, engine.Options{})
-	if got := items[0].Prediction; got.Label != "False" || got.Premises != nil {
-		t.Errorf("got %+v, want the verdict for no evidence", got)
+	if got := items[0].Prediction; items[0].Status != "unreadable" || got.Label != "" || got.Premises != nil {
+		t.Errorf("got %+v with the status %s, want an unreadable reply", got, items[0].Status)
 	}
 }
 
