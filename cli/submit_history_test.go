@@ -51,11 +51,11 @@ func TestSubmitFromAnEarlierRunKeepsEachSubmission(t *testing.T) {
 
 func TestSubmitHasOneBudgetForTheChoiceAndItsFallback(t *testing.T) {
 	t.Parallel()
-	// Each reply about a test item costs nearly the most that it may, and the first item gets no answer.
+	// Each reply about a test item costs nearly the most that it may, and the choice answers only the first.
 	p := newProject(t, 2, func(request scripted.Request) scripted.Reply {
 		reply := shorten(request)
-		if strings.Contains(request.Last(), "Probe 0") && len(request.Messages) <= 2 {
-			reply.Text = ""
+		if last := request.Last(); strings.Contains(last, "Probe") && !strings.Contains(last, "Probe 0") && len(request.Messages) <= 2 {
+			reply.Text = "{"
 		}
 		reply.OutputTokens = 40
 		return reply
@@ -64,7 +64,8 @@ func TestSubmitHasOneBudgetForTheChoiceAndItsFallback(t *testing.T) {
 	p.write("grid.toml", strings.NewReplacer("input_price  = 1000", "input_price = 0", "concurrency  = 4", "concurrency = 1").Replace(p.read("grid.toml")))
 	p.claimgrid(0, p.runArgs("out")...)
 	before := p.chats()
-	p.claimgrid(3, "submit", p.path("out"), "--use", "zero-shot", "--fallback", "system=fixed", "--fallback", "k=1", "--budget", "1.2")
+	// A budget of its own would let the fallback answer the nine others.
+	p.claimgrid(1, "submit", p.path("out"), "--use", "zero-shot", "--fallback", "system=fixed", "--fallback", "k=1", "--budget", "1.2")
 	const price = 40 * 2000 / 1e6
 	if spent := float64(p.chats()-before) * price; spent > 1.2 || spent <= 10*price {
 		t.Errorf("%.2f was spent of a budget of 1.2, of which the choice takes %.2f", spent, 10*price)
