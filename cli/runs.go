@@ -112,6 +112,6 @@ func (a *app) sayNumber(dir string) {
 	}
 	a.say("%s.", line)
 	if run.Displaced > 0 {
-		a.say("A cell stays only while its settings, files, models and stored format are the same. Running the whole config makes them all anew.")
+		a.say("A run keeps an earlier cell only if its settings, files, models and stored format are the same.")
 	}
 }
