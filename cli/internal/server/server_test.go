@@ -88,7 +88,7 @@ func TestAnswers(t *testing.T) {
 
 func TestNoVerdictRestsOnLessThanTheClientGave(t *testing.T) {
 	run := filepath.Join(t.TempDir(), "run.txt")
-	if err := os.WriteFile(run, []byte("1 Q0 d2 1 1.0 x\n"), 0o666); err != nil {
+	if err := os.WriteFile(run, []byte("0 Q0 d2 1 1.0 x\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	const judge = "[[system]]\nmethod = 'human'\nverify = 'prompted'\nverifier = 'm'\n"
