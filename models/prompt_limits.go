@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -167,11 +166,6 @@ func sizeOf(value any) int {
 	return len(text)
 }
 
-var (
-	verbFlags = regexp.MustCompile(`%[^a-zA-Z%]*`)
-	widths    = regexp.MustCompile(`\d+|\*`)
-)
-
 // formattedSize bounds what fmt.Sprintf would add to its arguments, but for the few bytes that one may be escaped as.
 // Each verb may print the longest argument, and pads every part of a list.
 func formattedSize(format string, args []any) int {
@@ -187,15 +181,19 @@ func formattedSize(format string, args []any) int {
 		}
 	}
 	size := len(format)
-	for _, flags := range verbFlags.FindAllString(format, -1) {
-		size += longest
-		for _, text := range widths.FindAllString(flags, -1) {
-			width, _ := strconv.Atoi(text) // the largest int if it is out of range
-			if text == "*" {
-				width = starred
-			}
+	for _, verb := range strings.Split(format, "%")[1:] {
+		flags := verb
+		if end := strings.IndexFunc(verb, isVerb); end >= 0 {
+			flags = verb[:end]
+		}
+		size += longest + parts*starred*strings.Count(flags, "*")
+		for digits := range strings.FieldsFuncSeq(flags, func(r rune) bool { return r < '0' || r > '9' }) {
+			width, _ := strconv.Atoi(digits) // the largest int if it is out of range
 			size += parts * min(width, 10*widest)
 		}
 	}
 	return size
 }
+
+// isVerb reports whether a character ends the flags that follow a percent sign.
+func isVerb(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
