@@ -123,12 +123,8 @@ type surveyor struct {
 }
 
 func (s *surveyor) reachOfJob(j *job) *reach {
-	specs := append([]*settings.Spec{j.spec}, s.checks...)
-	for _, split := range s.readBy(j) {
-		specs = append(specs, split.specs()...)
-	}
 	whole := new(reach)
-	for _, spec := range specs {
+	for _, spec := range s.specsOf(j) {
 		if s.reaches[spec] == nil {
 			s.reaches[spec] = new(reach)
 			s.addKeys(s.reaches[spec], spec, "")

@@ -8,11 +8,7 @@ func (e *Experiment) OwnFiles() (own, runFiles map[string]bool) {
 	own, runFiles = map[string]bool{}, map[string]bool{}
 	seen := map[*settings.Spec]bool{}
 	for _, j := range e.jobs {
-		specs := append([]*settings.Spec{j.spec}, e.checks...)
-		for _, s := range e.readBy(j) {
-			specs = append(specs, s.specs()...)
-		}
-		for _, spec := range specs {
+		for _, spec := range e.specsOf(j) {
 			if seen[spec] {
 				continue
 			}

@@ -32,14 +32,8 @@ func (e *Experiment) provenance(jobs []*job, cache string) (*results.Provenance,
 	}
 	specs := map[*settings.Spec]bool{}
 	for _, j := range jobs {
-		specs[j.spec] = true
-		for _, check := range e.checks {
-			specs[check] = true
-		}
-		for _, s := range e.readBy(j) {
-			for _, spec := range s.specs() {
-				specs[spec] = true
-			}
+		for _, spec := range e.specsOf(j) {
+			specs[spec] = true
 		}
 	}
 

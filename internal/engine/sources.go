@@ -128,6 +128,15 @@ func (e *Experiment) dataOf(j *job) []any {
 	return parts
 }
 
+// specsOf returns all the settings that a job rests on: its system's, the checks', and those of the splits that it reads.
+func (e *Experiment) specsOf(j *job) []*settings.Spec {
+	specs := append([]*settings.Spec{j.spec}, e.checks...)
+	for _, s := range e.readBy(j) {
+		specs = append(specs, s.specs()...)
+	}
+	return specs
+}
+
 // readBy returns the splits that a job's results may depend on.
 func (e *Experiment) readBy(j *job) []*split {
 	splits := append([]*split{j.split, j.dataset.taughtSplit(j.split)}, e.taughtSplits(j)...)
