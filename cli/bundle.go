@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/internal/bundles"
+	"github.com/claimgrid/claimgrid/configs/trust"
+	"github.com/claimgrid/claimgrid/experiments/bundle"
 	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/internal/slug"
-	"github.com/claimgrid/claimgrid/internal/trust"
 )
 
 func (a *app) bundleCommand() *cobra.Command {
@@ -29,7 +29,7 @@ or a hidden file from there is refused, unless your run was granted it or typed 
 		Example: "  claimgrid bundle claimgrid-results/normalization --out normalization.zip",
 		Args:    cobra.ExactArgs(1),
 	}
-	var options bundles.PackOptions
+	var options bundle.PackOptions
 	flags := command.Flags()
 	out := flags.String("out", "", "the `file` to write")
 	_ = command.MarkFlagRequired("out") // the flag exists
@@ -41,7 +41,7 @@ or a hidden file from there is refused, unless your run was granted it or typed 
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		options.DefaultCache, options.Grants = defaultCache(), trust.UserStore()
-		packed, err := bundles.Pack(command.Context(), a.registry, args[0], *out, options)
+		packed, err := bundle.Pack(command.Context(), a.registry, args[0], *out, options)
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ any differs. No model is called, no key is read, and your own cache is not touch
 		Example: "  claimgrid replay normalization.zip --data data --out check",
 		Args:    cobra.ExactArgs(1),
 	}
-	var options bundles.ReplayOptions
+	var options bundle.ReplayOptions
 	command.Flags().StringVar(&options.Out, "out", "", "`folder` for the new results (default "+resultsRoot+"/FILE-replay)")
 	command.Flags().StringVar(&options.Data, "data", "", "`folder` of the data, if the bundle lacks it (default $CLAIMGRID_DATA, else the bundle's folder)")
 
@@ -78,7 +78,7 @@ any differs. No model is called, no key is read, and your own cache is not touch
 		}
 		progress := a.newProgress("replay")
 		options.Progress = progress.update
-		outcome, err := bundles.Replay(command.Context(), a.registry, args[0], options)
+		outcome, err := bundle.Replay(command.Context(), a.registry, args[0], options)
 		progress.close()
 		if err != nil {
 			return err

@@ -16,8 +16,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/printable"
+	"github.com/claimgrid/claimgrid/models/cache"
 )
 
 func (a *app) cacheCommand() *cobra.Command {
@@ -42,7 +42,7 @@ func (a *app) cacheStatsCommand() *cobra.Command {
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		replies, err := a.storedReplies(*dir, modelcache.Selection{})
+		replies, err := a.storedReplies(*dir, cache.Selection{})
 		if err != nil {
 			return err
 		}
@@ -60,8 +60,8 @@ func (a *app) cacheStatsCommand() *cobra.Command {
 }
 
 // storedReplies sums the selected replies, without creating a cache where there is none.
-func (a *app) storedReplies(dir string, selection modelcache.Selection) ([]modelcache.Stats, error) {
-	cache, err := modelcache.ReadCache(dir)
+func (a *app) storedReplies(dir string, selection cache.Selection) ([]cache.Stats, error) {
+	cache, err := cache.ReadCache(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -72,14 +72,14 @@ func (a *app) storedReplies(dir string, selection modelcache.Selection) ([]model
 }
 
 // closeCache closes a cache, and says so if it had to be salvaged.
-func (a *app) closeCache(cache *modelcache.Cache) {
+func (a *app) closeCache(cache *cache.Cache) {
 	_ = cache.Close() // what was written is committed
 	for _, notice := range cache.Salvages() {
 		a.say("%s", notice)
 	}
 }
 
-func countStored(replies []modelcache.Stats, stages []storedStage) string {
+func countStored(replies []cache.Stats, stages []storedStage) string {
 	n := 0
 	for _, group := range replies {
 		n += group.Replies
@@ -89,7 +89,7 @@ func countStored(replies []modelcache.Stats, stages []storedStage) string {
 
 func countReplies(n int) string { return english.Plural(n, "reply", "replies") }
 
-func (a *app) printStored(replies []modelcache.Stats, stages []storedStage) error {
+func (a *app) printStored(replies []cache.Stats, stages []storedStage) error {
 	var rows [][]string
 	for _, group := range replies {
 		rows = append(rows, []string{
@@ -114,7 +114,7 @@ func (a *app) cacheExportCommand() *cobra.Command {
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		cache, err := modelcache.ReadCache(*dir)
+		cache, err := cache.ReadCache(*dir)
 		if errors.Is(err, fs.ErrNotExist) {
 			return fault.Inputf("%s holds no replies: name the cache's folder with --cache", *dir)
 		} else if err != nil {
@@ -165,7 +165,7 @@ To check someone else's figures, use replay, which leaves your cache alone.`,
 			defer context.AfterFunc(command.Context(), func() { _ = file.Close() })() // Ctrl-C ends the reading
 			name, source = args[0], file
 		}
-		cache, err := modelcache.OpenCache(*dir)
+		cache, err := cache.OpenCache(*dir)
 		if err != nil {
 			return err
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models/cache"
 )
 
 const day = 24 * time.Hour
@@ -17,7 +17,7 @@ const day = 24 * time.Hour
 // A pruning is what the flags of cache prune select.
 type pruning struct {
 	replies, stages bool
-	selection       modelcache.Selection
+	selection       cache.Selection
 	days            uint16
 	dryRun          bool
 }
@@ -47,7 +47,7 @@ to be paid for again, and its model may be gone: export first.`,
 	flags.BoolVar(&p.dryRun, "dry-run", false, "show what would be deleted, and delete nothing")
 
 	command.RunE = func(*cobra.Command, []string) error {
-		p.replies = p.replies || p.selection != modelcache.Selection{}
+		p.replies = p.replies || p.selection != cache.Selection{}
 		if flags.Changed("older-than") && !p.replies && !p.stages {
 			return fault.Inputf("--older-than does not say what to delete: add --stages, --replies, --model or --failed")
 		}
@@ -69,7 +69,7 @@ to be paid for again, and its model may be gone: export first.`,
 // checkIdentity refuses a model that the cache does not know, and so an empty
 // --model, which would select them all.
 func (a *app) checkIdentity(dir, identity string) error {
-	groups, err := a.storedReplies(dir, modelcache.Selection{})
+	groups, err := a.storedReplies(dir, cache.Selection{})
 	var known []string
 	for _, group := range groups {
 		known = append(known, group.Model)
@@ -81,7 +81,7 @@ func (a *app) checkIdentity(dir, identity string) error {
 }
 
 func (a *app) prune(dir string, p pruning) error {
-	if err := modelcache.CheckCache(dir); err != nil {
+	if err := cache.CheckCache(dir); err != nil {
 		return err
 	}
 	stages, leftovers, err := storedStages(dir)
@@ -90,7 +90,7 @@ func (a *app) prune(dir string, p pruning) error {
 	}
 	stages = slices.DeleteFunc(stages, func(s storedStage) bool { return !p.stages || s.written.After(p.selection.Before) })
 	leftovers = slices.DeleteFunc(leftovers, func(s storedStage) bool { return time.Since(s.written) < day })
-	var replies []modelcache.Stats
+	var replies []cache.Stats
 	if p.replies {
 		if replies, err = a.storedReplies(dir, p.selection); err != nil {
 			return err
@@ -118,7 +118,7 @@ func (a *app) prune(dir string, p pruning) error {
 	return err
 }
 
-func (a *app) deleteStored(dir string, replies bool, selection modelcache.Selection, stages []storedStage) error {
+func (a *app) deleteStored(dir string, replies bool, selection cache.Selection, stages []storedStage) error {
 	for _, stage := range stages {
 		if err := stage.remove(); err != nil {
 			return err
@@ -127,7 +127,7 @@ func (a *app) deleteStored(dir string, replies bool, selection modelcache.Select
 	if !replies {
 		return nil
 	}
-	cache, err := modelcache.OpenCache(dir)
+	cache, err := cache.OpenCache(dir)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/internal/modelcache"
+	"github.com/claimgrid/claimgrid/models/cache"
 )
 
 func (a *app) cacheShareCommand() *cobra.Command {
@@ -20,7 +20,7 @@ a folder on one host's own disk that the others mount.`,
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		if err := modelcache.ShareCache(*dir, func(notice string) { a.say("%s", notice) }); err != nil {
+		if err := cache.ShareCache(*dir, func(notice string) { a.say("%s", notice) }); err != nil {
 			return err
 		}
 		a.say("Several hosts can now use %s at once.", *dir)

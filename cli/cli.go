@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/components"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 )
@@ -45,7 +45,7 @@ func Main(ctx context.Context, args []string, registry *components.Registry, std
 		Short: "Run a grid of fact-checking experiments and write a paper's tables and plots",
 		Example: `  claimgrid demo
   claimgrid init mine && claimgrid run mine/retrieval.toml`,
-		Version:       engine.Version(),
+		Version:       experiments.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/cli/internal/submit"
-	"github.com/claimgrid/claimgrid/internal/decisions"
+	"github.com/claimgrid/claimgrid/cli/submit"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/internal/suggest"
-	"github.com/claimgrid/claimgrid/internal/table"
+	"github.com/claimgrid/claimgrid/reports/compare"
+	"github.com/claimgrid/claimgrid/reports/table"
+	"github.com/claimgrid/claimgrid/results/history"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -32,7 +32,7 @@ is run N of a folder.`,
   claimgrid compare results --all-pairs --test t --format latex > tests.tex`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	var options decisions.CompareOptions
+	var options compare.CompareOptions
 	shared, flags := a.decisionFlags(command, &options.Options), command.Flags()
 	flags.StringSliceVar(&options.Metrics, "metrics", nil, "`names` of the metrics to compare by (default all)")
 	flags.StringArrayVar(&options.Against, "against", nil, "the baseline, as a system's name or `KEY=VALUE`; may be repeated (default that of the first folder's tables)")
@@ -50,7 +50,7 @@ is run N of a folder.`,
 		} else if err := shared.settle(runs[0]); err != nil {
 			return err
 		}
-		comparison, err := decisions.Compare(command.Context(), runs, options)
+		comparison, err := compare.Compare(command.Context(), runs, options)
 		if err != nil {
 			return err
 		}
@@ -60,14 +60,14 @@ is run N of a folder.`,
 }
 
 // openRuns opens the runs that a command names, each as DIR or DIR@N.
-func (a *app) openRuns(command *cobra.Command, names []string) ([]*decisions.Run, error) {
-	var runs []*decisions.Run
+func (a *app) openRuns(command *cobra.Command, names []string) ([]*compare.Run, error) {
+	var runs []*compare.Run
 	for i, name := range names {
 		if info, err := os.Stat(name); err == nil && !info.IsDir() {
 			return nil, fault.Inputf("%s is a file, and %s takes results folders: store its scores with `claimgrid score --out DIR`",
 				name, command.Name())
 		}
-		run, err := decisions.Open(name)
+		run, err := compare.Open(name)
 		if err != nil {
 			return nil, err
 		}
@@ -84,11 +84,11 @@ func (a *app) openRuns(command *cobra.Command, names []string) ([]*decisions.Run
 type decisionOutput struct {
 	*app
 	command *cobra.Command
-	options *decisions.Options
+	options *compare.Options
 
 	test, format string
 	json         bool
-	style        decisions.Style
+	style        compare.Style
 }
 
 var (
@@ -96,7 +96,7 @@ var (
 	decisionFormats = []string{"terminal", "markdown", "latex", "csv"}
 )
 
-func (a *app) decisionFlags(command *cobra.Command, options *decisions.Options) *decisionOutput {
+func (a *app) decisionFlags(command *cobra.Command, options *compare.Options) *decisionOutput {
 	d, flags := &decisionOutput{app: a, command: command, options: options}, command.Flags()
 	options.Definitions = a.registry.Metrics
 	flags.StringArrayVar(&options.Only, "only", nil, "take only the cells with `KEY=A,B`, or without them for KEY!=A,B; may be repeated")
@@ -113,7 +113,7 @@ func (a *app) decisionFlags(command *cobra.Command, options *decisions.Options) 
 }
 
 // settle checks the flags, and takes their defaults from the run.
-func (d *decisionOutput) settle(run *decisions.Run) error {
+func (d *decisionOutput) settle(run *compare.Run) error {
 	test, flags := &d.options.Test, d.command.Flags()
 	if !flags.Changed("seed") {
 		test.Seed = run.Summary.Seed
@@ -141,7 +141,7 @@ func (d *decisionOutput) settle(run *decisions.Run) error {
 
 // A decision is a comparison or a selection.
 type decision interface {
-	Table(decisions.Style) *table.Table
+	Table(compare.Style) *table.Table
 	Flat() *table.Table
 }
 

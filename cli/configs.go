@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/configs"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 )
@@ -58,7 +58,7 @@ func openingComment(text string) (lines []string) {
 }
 
 // open loads a config file, or else the built-in config of that name.
-func (a *app) open(path string, options engine.Options) (*engine.Experiment, error) {
+func (a *app) open(path string, options experiments.Options) (*experiments.Experiment, error) {
 	// A folder of that name is likely the results of an earlier run.
 	if info, err := os.Stat(path); options.Text == "" && (errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir()) {
 		if text, ok := configs.Text(path); ok {
@@ -69,11 +69,11 @@ func (a *app) open(path string, options engine.Options) (*engine.Experiment, err
 			if options.Trust != nil {
 				options.Trust.BuiltIn = true
 			}
-			return engine.Load(path+".toml", a.registry, options)
+			return experiments.Load(path+".toml", a.registry, options)
 		}
 		if name, ok := suggest.Nearest(strings.TrimSuffix(filepath.Base(path), ".toml"), configs.Names()); ok && err != nil {
 			return nil, fault.Inputf("there is no file %s (did you mean the built-in config %q?)", path, name)
 		}
 	}
-	return engine.Load(path, a.registry, options)
+	return experiments.Load(path, a.registry, options)
 }

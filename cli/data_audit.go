@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/internal/audit"
+	"github.com/claimgrid/claimgrid/datasets/audit"
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 

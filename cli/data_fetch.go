@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/claimgrid/claimgrid/internal/catalog"
+	"github.com/claimgrid/claimgrid/datasets/catalog"
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 

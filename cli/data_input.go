@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/audit"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/datasets/audit"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/settings"
@@ -20,7 +20,7 @@ import (
 // dataInput is the flags that say what stats and audit look at: the datasets of
 // a config, or files that are taken for the splits of one dataset.
 type dataInput struct {
-	config       *engine.Options
+	config       *experiments.Options
 	format, task string
 	encoding     string
 	json         bool
@@ -82,13 +82,13 @@ func (a *app) eachSplit(in *dataInput, args []string, visit func(name splitName,
 	return fault.Input(errors.Join(unread...))
 }
 
-func (a *app) inspected(in *dataInput, args []string) ([]engine.Dataset, error) {
+func (a *app) inspected(in *dataInput, args []string) ([]experiments.Dataset, error) {
 	switch {
 	case in.format != "" && in.config.Data != "":
 		return nil, fault.Inputf("--data is for a config's paths: with --format, name the files themselves")
 	case in.format != "":
 		dataset, err := a.filesAsDataset(in, args)
-		return []engine.Dataset{dataset}, fault.Input(err)
+		return []experiments.Dataset{dataset}, fault.Input(err)
 	case in.encoding != "":
 		return nil, fault.Inputf(`--encoding is for files named with --format: in a config, give the dataset the key "encoding"`)
 	case len(args) > 1 || in.task != "":
@@ -104,21 +104,21 @@ func (a *app) inspected(in *dataInput, args []string) ([]engine.Dataset, error) 
 	return experiment.Datasets(), nil
 }
 
-func (a *app) filesAsDataset(in *dataInput, paths []string) (engine.Dataset, error) {
+func (a *app) filesAsDataset(in *dataInput, paths []string) (experiments.Dataset, error) {
 	format, err := a.registry.Format(in.format)
 	if err != nil {
-		return engine.Dataset{}, fmt.Errorf("--format: %w", err)
+		return experiments.Dataset{}, fmt.Errorf("--format: %w", err)
 	}
 	task := format.Tasks[0]
 	if in.task != "" {
 		if task = datasets.Task(in.task); !slices.Contains(format.Tasks, task) {
 			names := strings.Fields(strings.Trim(fmt.Sprint(format.Tasks), "[]"))
-			return engine.Dataset{}, fmt.Errorf("--task: for the format %s: %w", format.Name, suggest.Unknown("task", in.task, names))
+			return experiments.Dataset{}, fmt.Errorf("--task: for the format %s: %w", format.Name, suggest.Unknown("task", in.task, names))
 		}
 	}
 	table, err := formatKeys(in.config.Set)
 	if err != nil {
-		return engine.Dataset{}, fmt.Errorf("--set: %w", err)
+		return experiments.Dataset{}, fmt.Errorf("--set: %w", err)
 	}
 	if in.encoding != "" {
 		table["encoding"] = in.encoding
@@ -126,16 +126,16 @@ func (a *app) filesAsDataset(in *dataInput, paths []string) (engine.Dataset, err
 	specs := map[string]*settings.Spec{}
 	for _, path := range paths {
 		if table["path"], err = settings.FileSource(path); errors.Is(err, fs.ErrNotExist) {
-			return engine.Dataset{}, fmt.Errorf("there is no file %s", path)
+			return experiments.Dataset{}, fmt.Errorf("there is no file %s", path)
 		} else if err != nil {
-			return engine.Dataset{}, err
+			return experiments.Dataset{}, err
 		}
 		if specs[path], err = settings.Decode(format.Name, format.AllKeys(), table, nil); err != nil {
-			return engine.Dataset{}, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
+			return experiments.Dataset{}, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
 		}
 	}
 	load := func(path string) (*datasets.Split, error) { return format.Read(task, specs[path]) }
-	return engine.Dataset{Name: format.Name, Splits: paths, Load: load}, nil
+	return experiments.Dataset{Name: format.Name, Splits: paths, Load: load}, nil
 }
 
 // formatKeys makes a table of assignments such as columns.label=rating.

@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/internal/catalog"
+	"github.com/claimgrid/claimgrid/datasets/catalog"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 )

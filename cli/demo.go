@@ -10,10 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/configs"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
-	"github.com/claimgrid/claimgrid/internal/engine"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/models"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -39,14 +38,14 @@ writes the same configs and data for you to edit.`,
 		defer os.RemoveAll(scratch)
 		for i, name := range []string{"retrieval", "normalization", "verdicts"} {
 			text, _ := fs.ReadFile(configs.Demo(), name+".toml") // it is built in
-			experiment, err := engine.Load(name+".toml", a.registry, engine.Options{Text: string(text), Data: *out})
+			experiment, err := experiments.Load(name+".toml", a.registry, experiments.Options{Text: string(text), Data: *out})
 			if err != nil {
 				return err
 			}
 			if i > 0 {
 				fmt.Fprintln(a.stdout)
 			}
-			options := engine.RunOptions{Out: filepath.Join(*out, name), Models: models.Options{Cache: scratch}}
+			options := experiments.RunOptions{Out: filepath.Join(*out, name), Cache: scratch}
 			if err := a.run(command.Context(), experiment, options); err != nil {
 				return err
 			}

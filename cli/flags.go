@@ -10,9 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/models"
 )
 
 // cacheFlag adds --cache to a command, and returns where its value will be.
@@ -21,7 +20,7 @@ func cacheFlag(command *cobra.Command) *string {
 }
 
 // budgetFlag adds --budget to a command. The options get a budget only if the flag is given.
-func budgetFlag(command *cobra.Command, options *models.Options) {
+func budgetFlag(command *cobra.Command, options *experiments.RunOptions) {
 	command.Flags().Func("budget", "spend at most this `amount`, in the currency of the config's prices", func(text string) error {
 		amount, err := strconv.ParseFloat(text, 64)
 		if err != nil || amount < 0 || math.IsNaN(amount) || math.IsInf(amount, 1) {
@@ -42,8 +41,8 @@ func defaultCache() string {
 
 // configFlags adds the flags of every command that reads a config, and returns
 // the options that they will fill.
-func configFlags(command *cobra.Command) *engine.Options {
-	options := new(engine.Options)
+func configFlags(command *cobra.Command) *experiments.Options {
+	options := new(experiments.Options)
 	flags := command.Flags()
 	flags.StringVar(&options.Data, "data", "", "`folder` that data paths start from (default $CLAIMGRID_DATA, else the config's folder)")
 	flags.StringArrayVar(&options.Set, "set", nil, "change a config value, as `PATH=VALUE`; may be repeated")
@@ -51,7 +50,7 @@ func configFlags(command *cobra.Command) *engine.Options {
 }
 
 // gridFlags adds configFlags and the flags that choose which part of a grid to run.
-func gridFlags(command *cobra.Command) *engine.Options {
+func gridFlags(command *cobra.Command) *experiments.Options {
 	options := configFlags(command)
 	flags := command.Flags()
 	flags.StringSliceVar(&options.Splits, "split", nil, "`splits` to evaluate, such as dev,test (default the config's, else dev)")
@@ -62,7 +61,7 @@ func gridFlags(command *cobra.Command) *engine.Options {
 }
 
 // load reads the config of a command that has gridFlags.
-func (a *app) load(command *cobra.Command, path string, options *engine.Options) (*engine.Experiment, error) {
+func (a *app) load(command *cobra.Command, path string, options *experiments.Options) (*experiments.Experiment, error) {
 	if command.Flags().Changed("limit") && options.Limit < 1 {
 		return nil, fault.Inputf("--limit must be at least 1")
 	}

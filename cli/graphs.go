@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/internal/argument"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/runners/argument"
 )
 
 func (a *app) graphsCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
@@ -47,7 +47,7 @@ func (a *app) notices(dir string, summary *results.Summary) {
 		}
 		a.say("%s", line)
 	}
-	engine.LocateWeights(dir, summary.Derived)
+	experiments.LocateWeights(dir, summary.Derived)
 	for _, model := range summary.Derived {
 		a.say("model %s: %s", model.Label(), whereabouts(model))
 	}

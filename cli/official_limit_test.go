@@ -6,15 +6,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/claimgrid/claimgrid/internal/decisions"
 	"github.com/claimgrid/claimgrid/internal/scripted"
+	"github.com/claimgrid/claimgrid/reports/compare"
 )
 
 // selection runs select, and returns its overall choice.
-func (p *project) selection(args ...string) *decisions.Choice {
+func (p *project) selection(args ...string) *compare.Choice {
 	p.Helper()
 	stdout, _ := p.claimgrid(0, append([]string{"select", "--json"}, args...)...)
-	var s decisions.Selection
+	var s compare.Selection
 	if err := json.Unmarshal([]byte(stdout), &s); err != nil {
 		p.Fatal(err)
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/configs/trust"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/printable"
-	"github.com/claimgrid/claimgrid/internal/trust"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -38,7 +38,7 @@ uses, and marks those that need a grant. It needs none itself.`,
 			return err
 		}
 		access := experiment.Access()
-		plan := &engine.Plan{Warnings: []string{"the cells are not counted, since that would run a program that has no grant"}}
+		plan := &experiments.Plan{Warnings: []string{"the cells are not counted, since that would run a program that has no grant"}}
 		if trust.Lacking(access, true) == nil {
 			plan, err = experiment.Plan(command.Context(), *cache)
 		}
@@ -50,7 +50,7 @@ uses, and marks those that need a grant. It needs none itself.`,
 		}
 		if *asJSON {
 			return a.printJSON(struct {
-				*engine.Plan
+				*experiments.Plan
 				Access []trust.Access `json:"access"`
 			}{plan, access})
 		}
@@ -63,7 +63,7 @@ uses, and marks those that need a grant. It needs none itself.`,
 	return command
 }
 
-func (a *app) printPlan(plan *engine.Plan, limit int) error {
+func (a *app) printPlan(plan *experiments.Plan, limit int) error {
 	header := []string{"dataset", "split", "system", "items", "cached", "to make", "tokens in", "tokens out", "cost"}
 	var rows [][]string
 	for _, cell := range plan.Cells {
@@ -73,12 +73,12 @@ func (a *app) printPlan(plan *engine.Plan, limit int) error {
 		}
 		rows = append(rows, append([]string{cell.Dataset, split, cell.Label(), atMost(cell.Items, cell.ItemsAtMost)}, callColumns(cell.Calls)...))
 	}
-	if plan.Shared != (engine.Calls{}) {
+	if plan.Shared != (experiments.Calls{}) {
 		rows = append(rows, append([]string{"", "", "(shared by the cells)", ""}, callColumns(plan.Shared)...))
 	}
 	total := plan.Total
 	columns := len(header)
-	if total == (engine.Calls{}) {
+	if total == (experiments.Calls{}) {
 		columns = 4
 	} else if total.Usage.Cost == 0 {
 		columns--
@@ -112,7 +112,7 @@ func (a *app) printPlan(plan *engine.Plan, limit int) error {
 }
 
 // absent lists the data files that are not at hand.
-func absent(plan *engine.Plan) string {
+func absent(plan *experiments.Plan) string {
 	if len(plan.Absent) == 0 {
 		return ""
 	}
@@ -135,7 +135,7 @@ func atMost(n int, bound bool) string {
 }
 
 // trainings lists the fine-tunings and soups that a run would make.
-func trainings(plan *engine.Plan) string {
+func trainings(plan *experiments.Plan) string {
 	var text strings.Builder
 	for _, model := range plan.Trainings {
 		if model.Members != nil {
@@ -153,7 +153,7 @@ func trainings(plan *engine.Plan) string {
 	return text.String()
 }
 
-func callColumns(calls engine.Calls) []string {
+func callColumns(calls experiments.Calls) []string {
 	usage := calls.Usage
 	return []string{
 		strconv.Itoa(calls.Cached), atMost(calls.ToMake, calls.AtMost),

@@ -9,7 +9,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/printable"
 )
 
@@ -36,7 +36,7 @@ func (a *app) newProgress(name string) *progress {
 }
 
 // watch returns options whose run is shown.
-func (p *progress) watch(options engine.RunOptions) engine.RunOptions {
+func (p *progress) watch(options experiments.RunOptions) experiments.RunOptions {
 	options.Progress, options.Models.Notify, options.Training = p.update, p.note, p.note
 	return options
 }

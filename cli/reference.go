@@ -11,13 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/components"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/experiments/cluster/slurm"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
-	"github.com/claimgrid/claimgrid/internal/slurm"
 	"github.com/claimgrid/claimgrid/internal/suggest"
-	"github.com/claimgrid/claimgrid/internal/training"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -91,9 +91,9 @@ func chapters(registry *components.Registry) []chapter {
 
 	list := []chapter{
 		{"The tables of a config", []entry{
-			{"config", "keys before the first table", engine.Keys()},
-			{"dataset", "a [[dataset]] table, which also has `name`, `format`, `prepare`, its splits and its format's keys", engine.DatasetKeys()},
-			{"published", "a [[published]] table, which also has `columns`, `rows` and terms", engine.PublishedKeys()},
+			{"config", "keys before the first table", experiments.Keys()},
+			{"dataset", "a [[dataset]] table, which also has `name`, `format`, `prepare`, its splits and its format's keys", experiments.DatasetKeys()},
+			{"published", "a [[published]] table, which also has `columns`, `rows` and terms", experiments.PublishedKeys()},
 			{"report", "the [report] table", folders.ReportKeys()},
 			{"slurm", "the [slurm] table", slurm.Keys()},
 		}},

@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
-	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/reports"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/results/history"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

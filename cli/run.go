@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/internal/suggest"
@@ -45,13 +45,13 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
   claimgrid run normalization.toml --shard 1/4`,
 		Args: cobra.ExactArgs(1),
 	}
-	var options engine.RunOptions
+	var options experiments.RunOptions
 	grid, cache := gridFlags(command), cacheFlag(command)
 	flags := command.Flags()
 	flags.StringVar(&options.Out, "out", "", "`folder` for the results (default "+resultsRoot+"/NAME)")
-	flags.BoolVar(&options.Models.Offline, "offline", false, "make no model call and need no key; name what the cache lacks")
+	flags.BoolVar(&options.Offline, "offline", false, "make no model call and need no key; name what the cache lacks")
 	noteFlag(command, &options)
-	budgetFlag(command, &options.Models)
+	budgetFlag(command, &options)
 	trustFlag(command)
 	shard := flags.String("shard", "", "run only share `I/N` of the cells, with I from 1; merge joins the shares")
 	executor := flags.String("executor", localExecutor, "`where` the cells run: local, or slurm to submit them as the config's [slurm] table says")
@@ -68,7 +68,7 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 		if err != nil {
 			return err
 		}
-		options.Models.Cache = *cache
+		options.Cache = *cache
 		experiment, err := a.load(command, args[0], grid)
 		if err != nil {
 			return err
@@ -90,11 +90,11 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 	return command
 }
 
-func noteFlag(command *cobra.Command, options *engine.RunOptions) {
+func noteFlag(command *cobra.Command, options *experiments.RunOptions) {
 	command.Flags().StringVar(&options.Note, "note", "", "`text` to keep with the run, which the command runs shows")
 }
 
-func parseShard(text string) (shard engine.Shard, err error) {
+func parseShard(text string) (shard experiments.Shard, err error) {
 	index, count, _ := strings.Cut(text, "/")
 	if shard.Index, err = strconv.Atoi(index); err == nil {
 		shard.Count, err = strconv.Atoi(count)
@@ -106,7 +106,7 @@ func parseShard(text string) (shard engine.Shard, err error) {
 }
 
 // run runs an experiment with a display of its progress, and reports on it.
-func (a *app) run(ctx context.Context, experiment *engine.Experiment, options engine.RunOptions) error {
+func (a *app) run(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) error {
 	progress := a.newProgress(experiment.Name())
 	summary, err := experiment.Run(ctx, progress.watch(options))
 	progress.close()

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -177,9 +177,9 @@ func TestOfflineNamesWhatIsMissing(t *testing.T) {
 func TestPlanCountsTheCallsOfARun(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, 10, shorten)
-	plan := func(more ...string) engine.Calls {
+	plan := func(more ...string) experiments.Calls {
 		stdout, _ := p.claimgrid(0, append([]string{"plan", p.path("grid.toml"), "--data", p.dir, "--cache", p.path("cache"), "--json"}, more...)...)
-		var plan engine.Plan
+		var plan experiments.Plan
 		if err := json.Unmarshal([]byte(stdout), &plan); err != nil {
 			t.Fatal(err)
 		}

@@ -12,12 +12,12 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/claimgrid/claimgrid/internal/config"
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
-	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/results/history"
 )
 
 // A runEntry is one run as the command runs lists it.
@@ -95,33 +95,33 @@ func digest(value any) string {
 
 // configKeys returns a digest of each of a config's settings, by the path that --set takes.
 func configKeys(text string) map[string]string {
-	c, err := config.Parse(text)
+	c, err := grid.Parse(text)
 	if err != nil {
 		return nil
 	}
 	keys := map[string]string{}
-	add := func(prefix string, table config.Table) {
+	add := func(prefix string, table grid.Table) {
 		for key, value := range table {
 			keys[prefix+key] = digest(value)
 		}
 	}
 	add("", c.Top)
 	for i, table := range c.Datasets {
-		add(fmt.Sprintf("%s.%v.", config.Datasets, cmp.Or[any](table["name"], i+1)), table)
+		add(fmt.Sprintf("%s.%v.", grid.Datasets, cmp.Or[any](table["name"], i+1)), table)
 	}
-	for _, section := range []string{config.Models, config.Retrievers, config.Checks} {
+	for _, section := range []string{grid.Models, grid.Retrievers, grid.Checks} {
 		for name, table := range c.Named(section) {
 			add(section+"."+name+".", table)
 		}
 	}
 	for _, system := range c.Systems {
-		prefix := config.Systems + "." + system.Name() + "."
-		add(prefix, config.With(system.Fixed, "name", system.Name())) // --set spells a name out
+		prefix := grid.Systems + "." + system.Name() + "."
+		add(prefix, grid.With(system.Fixed, "name", system.Name())) // --set spells a name out
 		for _, axis := range system.Axes {
 			keys[prefix+"grid."+axis.Key] = digest(axis.Values)
 		}
 	}
-	keys[config.Published] = digest(c.Published)
+	keys[grid.Published] = digest(c.Published)
 	return keys
 }
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/cli/internal/schema"
+	"github.com/claimgrid/claimgrid/cli/schema"
 )
 
 func (a *app) schemaCommand() *cobra.Command {

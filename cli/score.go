@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/experiments/scoring"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/printable"
-	"github.com/claimgrid/claimgrid/internal/records"
 	"github.com/claimgrid/claimgrid/reports"
 	"github.com/claimgrid/claimgrid/results"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/cli/internal/submit"
-	"github.com/claimgrid/claimgrid/internal/decisions"
+	"github.com/claimgrid/claimgrid/cli/submit"
+	"github.com/claimgrid/claimgrid/reports/compare"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -28,7 +28,7 @@ set is refused, whatever its split is called.`,
   claimgrid select results --only dataset=clean --only 'system!=large'`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	var options decisions.SelectOptions
+	var options compare.SelectOptions
 	shared, flags := a.decisionFlags(command, &options.Options), command.Flags()
 	flags.StringVar(&options.Metric, "metric", "", "`name` of the metric to choose by (default the first)")
 	flags.StringVar(&options.Split, "split", "", "`split` to choose on (default dev)")
@@ -42,11 +42,11 @@ set is refused, whatever its split is called.`,
 		if err := shared.settle(runs[0]); err != nil {
 			return err
 		}
-		options.Vet = map[*decisions.Run]func(results.Cell) error{}
+		options.Vet = map[*compare.Run]func(results.Cell) error{}
 		for _, run := range runs {
 			options.Vet[run] = submit.Stored{Run: run, Registry: a.registry}.Vetter()
 		}
-		selection, err := decisions.Select(command.Context(), runs, options)
+		selection, err := compare.Select(command.Context(), runs, options)
 		if err != nil {
 			return err
 		}

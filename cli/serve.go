@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/cli/internal/server"
+	"github.com/claimgrid/claimgrid/cli/server"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
@@ -35,15 +35,15 @@ other than loopback needs your own.`,
 		Args: cobra.ExactArgs(1),
 	}
 	var options server.Options
-	var run engine.RunOptions
+	var run experiments.RunOptions
 	grid, cache := gridFlags(command), cacheFlag(command)
 	flags := command.Flags()
 	flags.StringVar(&options.Address, "addr", "127.0.0.1:8421", "listen on `HOST:PORT`; port 0 takes a free one")
 	flags.StringSliceVar(&options.Hosts, "allow-host", nil, "host `names` by which clients may reach the server, beside localhost; needs a token")
 	flags.IntVar(&options.MaxRequests, "max-requests", 64, "work on at most `N` requests at once, and answer 429 to others")
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "give up on a request after this `duration`")
-	flags.BoolVar(&run.Models.Offline, "offline", false, "answer from the cache alone")
-	budgetFlag(command, &run.Models)
+	flags.BoolVar(&run.Offline, "offline", false, "answer from the cache alone")
+	budgetFlag(command, &run)
 	trustFlag(command)
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
@@ -56,7 +56,7 @@ other than loopback needs your own.`,
 			options.Token = rand.Text()
 			query = "/?token=" + options.Token
 		}
-		run.Models.Cache = *cache
+		run.Cache = *cache
 		grid.Set = slices.Insert(grid.Set, 0, "baselines=false")
 		experiment, err := a.load(command, args[0], grid)
 		if err != nil {
@@ -83,7 +83,7 @@ other than loopback needs your own.`,
 		for _, warning := range service.Warnings {
 			a.say("warning: %s", warning)
 		}
-		systems := slices.DeleteFunc(service.Systems, func(s engine.System) bool { return !s.Summarizes && !s.Verifies })
+		systems := slices.DeleteFunc(service.Systems, func(s experiments.System) bool { return !s.Summarizes && !s.Verifies })
 		if len(systems) == 0 {
 			return fault.Inputf("%s: no system writes a summary or gives a verdict that is more than a guess", args[0])
 		}

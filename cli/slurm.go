@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/internal/engine"
-	"github.com/claimgrid/claimgrid/internal/trust"
+	"github.com/claimgrid/claimgrid/configs/trust"
+	"github.com/claimgrid/claimgrid/experiments"
 )
 
 // taskName is the command that Slurm starts.
 const taskName = "slurm-task"
 
 // submit queues what is left of a run, or reports on it if nothing is.
-func (a *app) submit(ctx context.Context, experiment *engine.Experiment, options engine.RunOptions) error {
+func (a *app) submit(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (a *app) taskCommand() *cobra.Command {
 			// The file may be a stranger's, so neither its folders nor its flags count as the user's.
 			policy := &trust.Policy{Cure: "Nothing was done. If you trust the file, add --trust."}
 			policy.All, _ = command.Flags().GetBool("trust") // it is defined below
-			summary, out, err := engine.RunTask(command.Context(), a.registry, args[0], policy, progress.watch(engine.RunOptions{}))
+			summary, out, err := experiments.RunTask(command.Context(), a.registry, args[0], policy, progress.watch(experiments.RunOptions{}))
 			progress.close()
 			if err != nil || summary == nil {
 				return err

@@ -14,15 +14,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/cli/internal/submit"
-	"github.com/claimgrid/claimgrid/internal/decisions"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/cli/submit"
+	"github.com/claimgrid/claimgrid/datasets/submission"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/history"
 	"github.com/claimgrid/claimgrid/internal/printable"
-	"github.com/claimgrid/claimgrid/internal/submission"
 	"github.com/claimgrid/claimgrid/reports"
+	"github.com/claimgrid/claimgrid/reports/compare"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/history"
 )
 
 func (a *app) submitCommand() *cobra.Command {
@@ -41,7 +41,7 @@ With --check, check files made anywhere against the task's test file.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	var options submit.Options
-	var run engine.RunOptions
+	var run experiments.RunOptions
 	config, cache, flags := configFlags(command), cacheFlag(command), command.Flags()
 	flags.Lookup("data").Usage = "`folder` that data paths start from (default where the run found them)"
 	flags.StringVar(&options.Out, "out", "", "`folder` for the test run, with the files in its folder "+submit.Folder+" (default DIR-test)")
@@ -51,9 +51,9 @@ With --check, check files made anywhere against the task's test file.`,
 	flags.StringArrayVar(&options.Fallback, "fallback", nil, "the system that answers for failed items, as its name or `KEY=VALUE`; may be repeated")
 	flags.StringVar(&options.Answer, "fallback-answer", "", "the label or `text` for failed items that no --fallback answers; none for a ranking")
 	flags.StringVar(&options.Tag, "tag", "", "`name` of the run in files that carry one (default the system's)")
-	flags.BoolVar(&run.Models.Offline, "offline", false, "make no model call and need no key")
+	flags.BoolVar(&run.Offline, "offline", false, "make no model call and need no key")
 	noteFlag(command, &run)
-	budgetFlag(command, &run.Models)
+	budgetFlag(command, &run)
 	trustFlag(command)
 	check := flags.Bool("check", false, "check the named files, and run nothing")
 	format := flags.String("format", "", "with --check, the `layout` of the test file: "+strings.Join(submission.Formats(), ", "))
@@ -81,7 +81,7 @@ With --check, check files made anywhere against the task's test file.`,
 		case flags.Changed("fallback-answer") && strings.TrimSpace(options.Answer) == "":
 			return fault.Inputf("--fallback-answer is empty, and no task takes an empty answer")
 		}
-		run.Models.Cache = *cache
+		run.Cache = *cache
 		outcomes, err := a.submitStored(command, args[0], *config, options, run)
 		if err != nil {
 			return err
@@ -92,9 +92,9 @@ With --check, check files made anywhere against the task's test file.`,
 }
 
 // submitStored submits from the run that name stands for.
-func (a *app) submitStored(command *cobra.Command, name string, config engine.Options, options submit.Options, run engine.RunOptions,
+func (a *app) submitStored(command *cobra.Command, name string, config experiments.Options, options submit.Options, run experiments.RunOptions,
 ) ([]submit.Outcome, error) {
-	stored, err := decisions.Open(name)
+	stored, err := compare.Open(name)
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +111,10 @@ func (a *app) submitStored(command *cobra.Command, name string, config engine.Op
 	run.Out = options.Out
 	policy := a.storedPolicy(command, dir, config)
 	if !command.Flags().Changed("cache") && os.Getenv("CLAIMGRID_CACHE") == "" && len(stored.Summary.Models) > 0 {
-		run.Models.Cache = a.cacheOfRun(stored.Dir, run.Models.Cache, policy)
+		run.Cache = a.cacheOfRun(stored.Dir, run.Cache, policy)
 	}
 	options.Say = func(message string) { a.say("%s", message) }
-	options.Execute = func(e *engine.Experiment) (*results.Summary, error) {
+	options.Execute = func(e *experiments.Experiment) (*results.Summary, error) {
 		summary, err := a.runQuietly(command.Context(), e, run)
 		if err == nil { // the fallback gets what the choice has left of the budget
 			for _, use := range summary.Models {
@@ -145,7 +145,7 @@ func besideFolder(dir, suffix string) string {
 }
 
 // runQuietly is run without the table and the warning of a split without gold, which a test split is meant to be.
-func (a *app) runQuietly(ctx context.Context, experiment *engine.Experiment, options engine.RunOptions) (*results.Summary, error) {
+func (a *app) runQuietly(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) (*results.Summary, error) {
 	progress := a.newProgress(experiment.Name())
 	summary, err := experiment.Run(ctx, progress.watch(options))
 	progress.close()

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/configs/trust"
 	"github.com/claimgrid/claimgrid/internal/scripted"
-	"github.com/claimgrid/claimgrid/internal/trust"
 )
 
 // fallbackProject has been run on dev. Of its 12 test posts, zero-shot fails on the three about a ferry.

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/datasets/submission"
 	"github.com/claimgrid/claimgrid/internal/scripted"
-	"github.com/claimgrid/claimgrid/internal/submission"
 	"github.com/claimgrid/claimgrid/results"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slug"
-	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/training"
 )
 
 func (a *app) trainCommand() *cobra.Command {

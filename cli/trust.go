@@ -13,12 +13,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/configs/trust"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/internal/printable"
-	"github.com/claimgrid/claimgrid/internal/trust"
+	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -136,7 +136,7 @@ func trustFlag(command *cobra.Command) {
 }
 
 // policy returns what the user of a command allows a config in the given folder.
-func (a *app) policy(command *cobra.Command, folder string, options engine.Options) *trust.Policy {
+func (a *app) policy(command *cobra.Command, folder string, options experiments.Options) *trust.Policy {
 	p := trust.NewPolicy(folder, options.Data, options.Set)
 	p.All, _ = command.Flags().GetBool("trust") // a command that runs nothing has no such flag
 	p.Cure += " --trust grants it for one command."
@@ -150,7 +150,7 @@ func (a *app) policy(command *cobra.Command, folder string, options engine.Optio
 }
 
 // storedPolicy is policy for the config in a results folder.
-func (a *app) storedPolicy(command *cobra.Command, dir string, options engine.Options) *trust.Policy {
+func (a *app) storedPolicy(command *cobra.Command, dir string, options experiments.Options) *trust.Policy {
 	p := a.policy(command, dir, options)
 	p.Nearby = []string{".", filepath.Dir(paths.Absolute(dir))}
 	p.Cure = "Nothing was done. If those are files of your data folder, name it with --data. If you trust the results, add --trust."

@@ -17,10 +17,10 @@ import (
 
 	"github.com/claimgrid/claimgrid/cli"
 	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/configs/trust"
+	_ "github.com/claimgrid/claimgrid/configs/trust/trusttest" // for every test of this package
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/experiments"
-	"github.com/claimgrid/claimgrid/internal/trust"
-	_ "github.com/claimgrid/claimgrid/internal/trust/trusttest" // for every test of this package
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/runners"
@@ -397,21 +397,21 @@ func TestSubmitAsksOnlyForWhatTheUsersOwnRunLacked(t *testing.T) {
 
 func TestAGoProgramVouchesForItsConfigUnlessItSaysOtherwise(t *testing.T) {
 	r := newReview(t, sendsVariable)
-	run := func(untrusted bool) error {
-		experiment, err := experiments.Load("grid.toml", r.registry, experiments.Options{Untrusted: untrusted})
+	run := func(policy *trust.Policy) error {
+		experiment, err := experiments.Load("grid.toml", r.registry, experiments.Options{Trust: policy})
 		if err == nil {
 			_, err = experiment.Run(t.Context(), experiments.RunOptions{Out: "out", Cache: r.path("cache")})
 		}
 		return err
 	}
-	if err := run(true); err == nil || !strings.Contains(err.Error(), "CLOUD_SECRET") || r.keysSent.Load() > 0 {
+	if err := run(trust.NewPolicy(".", "", nil)); err == nil || !strings.Contains(err.Error(), "CLOUD_SECRET") || r.keysSent.Load() > 0 {
 		t.Errorf("got %v", err)
 	}
-	if err := run(false); err != nil {
+	if err := run(nil); err != nil {
 		t.Error(err)
 	}
 	r.do(0, "trust", "grid.toml")
-	if err := run(true); err != nil {
+	if err := run(trust.NewPolicy(".", "", nil)); err != nil {
 		t.Error(err)
 	}
 }

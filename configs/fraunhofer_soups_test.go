@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/components"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 )
 
 // inventCheckWorthy returns a data folder whose files are as long as the real ones.
@@ -36,7 +36,7 @@ func inventCheckWorthy(t *testing.T) string {
 func TestFraunhoferConfigsPassPlan(t *testing.T) {
 	data := inventCheckWorthy(t)
 	for config, cells := range map[string]int{"soups": 3 * 11, "soups-small": 3 * 9, "entities-small": 6} {
-		e, err := engine.Load("fraunhofer-"+config+".toml", components.Builtins(), engine.Options{Data: data, Limit: 2})
+		e, err := experiments.Load("fraunhofer-"+config+".toml", components.Builtins(), experiments.Options{Data: data, Limit: 2})
 		if err != nil {
 			t.Fatal(err)
 		}

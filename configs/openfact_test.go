@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/components"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 )
 
 func TestOpenFactConfigsPlanTheirCellsAndOneTraining(t *testing.T) {
@@ -30,7 +30,7 @@ func TestOpenFactConfigsPlanTheirCellsAndOneTraining(t *testing.T) {
 	for config, want := range map[string][2]int{
 		"openfact-finetuned": {20, 1}, "openfact-finetuned-small": {6, 1}, "openfact-reflection": {130, 1}, "openfact-cleanup": {26, 0},
 	} {
-		e, err := engine.Load(config+".toml", components.Builtins(), engine.Options{Data: data, Limit: 1, Set: []string{"baselines=false"}})
+		e, err := experiments.Load(config+".toml", components.Builtins(), experiments.Options{Data: data, Limit: 1, Set: []string{"baselines=false"}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,19 +6,19 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/components"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/realdata"
 )
 
 // planAll plans every shipped config on the data in a folder.
-func planAll(t *testing.T, data string, check func(*testing.T, *engine.Plan)) {
+func planAll(t *testing.T, data string, check func(*testing.T, *experiments.Plan)) {
 	paths, err := filepath.Glob("*.toml")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no configs: %v", err)
 	}
 	for _, path := range paths {
 		t.Run(path, func(t *testing.T) {
-			e, err := engine.Load(path, components.Builtins(), engine.Options{Data: data, Limit: 1})
+			e, err := experiments.Load(path, components.Builtins(), experiments.Options{Data: data, Limit: 1})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -37,7 +37,7 @@ func planAll(t *testing.T, data string, check func(*testing.T, *engine.Plan)) {
 }
 
 func TestEveryConfigPlansWithoutData(t *testing.T) {
-	planAll(t, t.TempDir(), func(t *testing.T, plan *engine.Plan) {
+	planAll(t, t.TempDir(), func(t *testing.T, plan *experiments.Plan) {
 		if len(plan.Absent) == 0 || len(plan.Unplanned) == 0 || len(plan.Cells) > 0 {
 			t.Errorf("%d absent files, %d cells unplanned and %d planned", len(plan.Absent), len(plan.Unplanned), len(plan.Cells))
 		}
@@ -45,7 +45,7 @@ func TestEveryConfigPlansWithoutData(t *testing.T) {
 }
 
 func TestEveryConfigPlansOnTheRealData(t *testing.T) {
-	planAll(t, realdata.Path(t, "."), func(t *testing.T, plan *engine.Plan) {
+	planAll(t, realdata.Path(t, "."), func(t *testing.T, plan *experiments.Plan) {
 		if (len(plan.Absent) == 0) != (len(plan.Unplanned) == 0) || len(plan.Cells)+len(plan.Unplanned) == 0 {
 			t.Errorf("%d absent files, %d cells unplanned and %d planned", len(plan.Absent), len(plan.Unplanned), len(plan.Cells))
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/claimgrid/claimgrid/components"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
@@ -104,8 +104,8 @@ func runScripted(t *testing.T, path, data string) outcome {
 	if err != nil {
 		t.Fatal(err)
 	}
-	load := func() *engine.Experiment {
-		e, err := engine.Load(path, components.Builtins(), engine.Options{Text: string(text), Data: data, Limit: evaluated})
+	load := func() *experiments.Experiment {
+		e, err := experiments.Load(path, components.Builtins(), experiments.Options{Text: string(text), Data: data, Limit: evaluated})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -116,7 +116,7 @@ func runScripted(t *testing.T, path, data string) outcome {
 	if err != nil {
 		t.Fatal(err)
 	}
-	summary, err := load().Run(t.Context(), engine.RunOptions{Out: out, Models: models.Options{Cache: cache}})
+	summary, err := load().Run(t.Context(), experiments.RunOptions{Out: out, Cache: cache})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/components"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 )
 
 func TestSAFEConfigsPlanTheirCells(t *testing.T) {
@@ -16,7 +16,7 @@ func TestSAFEConfigsPlanTheirCells(t *testing.T) {
 		"safe-verification": 3 * 4, "safe-rouge": 3, "safe-exclaim-recall": 3, "safe-exclaim": 4, "safe-general": 3 * 3,
 		"safe-verification-small": 2 * 4, "safe-general-small": 2 * 2, "safe-retrieval-small": 2 * 3, "safe-prompted-small": 2 * 2,
 	} {
-		e, err := engine.Load(config+".toml", components.Builtins(), engine.Options{Data: data, Limit: 2})
+		e, err := experiments.Load(config+".toml", components.Builtins(), experiments.Options{Data: data, Limit: 2})
 		if err != nil {
 			t.Fatal(err)
 		}

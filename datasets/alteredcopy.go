@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // An altered copy is a column that repeats the gold's ids or texts with something added

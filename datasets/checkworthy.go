@@ -1,6 +1,6 @@
 package datasets
 
-import "github.com/claimgrid/claimgrid/internal/records"
+import "github.com/claimgrid/claimgrid/datasets/records"
 
 func checkWorthyFormat() Format {
 	return Format{

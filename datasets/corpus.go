@@ -4,8 +4,8 @@ import (
 	"os"
 	"sync/atomic"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 )

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

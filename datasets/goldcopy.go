@@ -3,8 +3,8 @@ package datasets
 import (
 	"slices"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // refuseGoldCopy stops a file whose predictions were taken from a column with a

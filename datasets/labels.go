@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/settings"
 )

@@ -3,7 +3,7 @@ package datasets
 import (
 	"fmt"
 
-	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

@@ -3,7 +3,7 @@ package datasets
 import (
 	"cmp"
 
-	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/textfile"
 	"github.com/claimgrid/claimgrid/settings"
 )

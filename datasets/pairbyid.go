@@ -3,8 +3,8 @@ package datasets
 import (
 	"slices"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // byID pairs rows by a column of ids. Either file may have some that the other lacks.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // A valueMatch pairs rows by all their shared columns together, such as a headline and the id of its article.

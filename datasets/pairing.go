@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // noItem is the place in an order of a row that belongs to no item. An order

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/datasets/records"
 )
 
 // predictionFields finds the columns that hold a file's predictions.

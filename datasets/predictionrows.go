@@ -3,7 +3,7 @@ package datasets
 import (
 	"slices"
 
-	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/datasets/records"
 )
 
 // gatherAnswers reads the rows and the columns of a prediction file. JSON records need not all

@@ -9,8 +9,8 @@ import (
 	"unicode"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // Predictions are a file's answers, one for each item of the gold split and in its order.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/catalog"
+	"github.com/claimgrid/claimgrid/datasets/catalog"
 	"github.com/claimgrid/claimgrid/internal/realdata"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

@@ -1,7 +1,7 @@
 package datasets
 
 import (
-	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

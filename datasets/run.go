@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/records"
 )
 
 // ReadRun reads a TREC run, a table of query, document and score, or a JSON

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/datasets/records"
 )
 
 // A tally counts the rows that share an oddity, for one warning about them all.

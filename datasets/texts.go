@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

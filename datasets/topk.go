@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/internal/records"
+	"github.com/claimgrid/claimgrid/datasets/records"
 )
 
 // A TopK is the documents that a first stage found for one claim.

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -95,16 +95,16 @@ func fill(t *testing.T, dir, reply string) []string {
 	return []string{ask(m, "stop").call.Key, ask(m, "length").call.Key}
 }
 
-func open(t *testing.T, dir string) *modelcache.Cache {
-	cache, err := modelcache.OpenCache(dir)
+func open(t *testing.T, dir string) *cache.Cache {
+	replies, err := cache.OpenCache(dir)
 	must(t, err)
-	t.Cleanup(func() { must(t, cache.Close()) })
-	return cache
+	t.Cleanup(func() { must(t, replies.Close()) })
+	return replies
 }
 
-func export(t *testing.T, cache *modelcache.Cache, keys []string) string {
+func export(t *testing.T, replies *cache.Cache, keys []string) string {
 	var out strings.Builder
-	n, err := cache.Export(&out, keys)
+	n, err := replies.Export(&out, keys)
 	must(t, err)
 	same(t, "lines", strings.Count(out.String(), "\n"), n+1)
 	return out.String()
@@ -138,7 +138,7 @@ func TestImportIsAllOrNothing(t *testing.T) {
 	entry := func(digit, fields string) string {
 		return `{"key":"` + strings.Repeat(digit, 64) + `","model":"w","kind":"chat"` + fields + "}\n"
 	}
-	good, cache := head+entry("1", ""), open(t, t.TempDir())
+	good, replies := head+entry("1", ""), open(t, t.TempDir())
 	for want, input := range map[string]string{
 		"empty":                     "",
 		"not an export":             entry("1", ""),
@@ -156,40 +156,40 @@ func TestImportIsAllOrNothing(t *testing.T) {
 		"whole number of 32-bit":    good + entry("2", `,"kind":"embed","vector":"AAAA"`),
 		"number that is not finite": good + entry("2", `,"kind":"embed","vector":"AADAfw=="`),
 	} {
-		if _, _, err := cache.Import(strings.NewReader(input)); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
+		if _, _, err := replies.Import(strings.NewReader(input)); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want bad input that mentions %q", err, want)
 		}
 	}
-	added, kept, err := cache.Import(strings.NewReader(good + entry("2", "")))
+	added, kept, err := replies.Import(strings.NewReader(good + entry("2", "")))
 	same(t, "a good import after them", []any{added, kept, err}, []any{2, 0, nil})
 }
 
 func TestStatsAndPrune(t *testing.T) {
 	dir := t.TempDir()
 	fill(t, dir, "two words")
-	cache := open(t, dir)
-	stats, err := cache.Stats(modelcache.Selection{})
+	replies := open(t, dir)
+	stats, err := replies.Stats(cache.Selection{})
 	must(t, err)
 	for i := range stats {
 		stats[i].Newest = time.Time{}
 	}
-	same(t, "stats", stats, []modelcache.Stats{
+	same(t, "stats", stats, []cache.Stats{
 		{Model: "w", Kind: "chat", Replies: 2, Failed: 1, InputTokens: 2, OutputTokens: 4, Bytes: 18},
 		{Model: "w", Kind: "embed", Replies: 1, InputTokens: 1, Bytes: 256},
 	})
-	if _, err := cache.Prune(modelcache.Selection{}); !fault.IsInput(err) {
+	if _, err := replies.Prune(cache.Selection{}); !fault.IsInput(err) {
 		t.Errorf("no selection: %v", err)
 	}
 	for _, c := range []struct {
-		selection modelcache.Selection
+		selection cache.Selection
 		want      int
 	}{
-		{modelcache.Selection{Model: "other"}, 0},
-		{modelcache.Selection{Model: "w", Before: time.Now().Add(-time.Hour)}, 0},
-		{modelcache.Selection{Failed: true}, 1},
-		{modelcache.Selection{Before: time.Now().Add(time.Hour)}, 2},
+		{cache.Selection{Model: "other"}, 0},
+		{cache.Selection{Model: "w", Before: time.Now().Add(-time.Hour)}, 0},
+		{cache.Selection{Failed: true}, 1},
+		{cache.Selection{Before: time.Now().Add(time.Hour)}, 2},
 	} {
-		deleted, err := cache.Prune(c.selection)
+		deleted, err := replies.Prune(c.selection)
 		same(t, "deleted", []any{deleted, err}, []any{c.want, nil})
 	}
 }
@@ -206,7 +206,7 @@ func TestANewerCacheIsLeftAlone(t *testing.T) {
 	dir, server := t.TempDir(), scripted.New(t, nil)
 	alter(t, dir, `CREATE TABLE future (x); PRAGMA user_version = 99`)
 	before, _ := os.ReadFile(filepath.Join(dir, "replies.db"))
-	_, openErr := modelcache.OpenCache(dir)
+	_, openErr := cache.OpenCache(dir)
 	for _, err := range []error{
 		openErr,
 		ask(start(t, models.Options{Cache: dir}).model(server.URL, nil), "hi").err,

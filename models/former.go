@@ -1,8 +1,8 @@
 package models
 
 import (
-	"github.com/claimgrid/claimgrid/internal/modelcache/store"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/models/internal/store"
 )
 
 // formerReplies returns the wrapper that finds a model's replies from the time when its

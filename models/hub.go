@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/netfs"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/netfs"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"

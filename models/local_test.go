@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/modelcache"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/local"
 	"github.com/claimgrid/claimgrid/settings"
@@ -222,8 +222,8 @@ func TestTasks(t *testing.T) {
 		`["a","d"]`:  {Text: `{"LABEL_0": 0.5, "LABEL_1": 0.5}`},
 		`["a\"",""]`: {Text: `-2.5`},
 	}}
-	cache := t.TempDir()
-	m := engine.start(t, models.Options{Cache: cache}).local("org/m")
+	dir := t.TempDir()
+	m := engine.start(t, models.Options{Cache: dir}).local("org/m")
 
 	entities, err := m.Tag(t.Context(), "tag", []string{text})
 	must(t, err)
@@ -249,7 +249,7 @@ func TestTasks(t *testing.T) {
 		same(t, "origins", origins(record.Calls), []trace.Origin{want, want})
 		same(t, "texts cut, and warnings", []int{record.Counts["truncated"], len(record.Warnings)}, []int{1, 1})
 	}
-	failed, err := open(t, cache).Stats(modelcache.Selection{Failed: true})
+	failed, err := open(t, dir).Stats(cache.Selection{Failed: true})
 	must(t, err)
 	same(t, "failures", len(failed), 0)
 }

@@ -9,9 +9,9 @@ import (
 	"fmt"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/modelcache/store"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )

@@ -5,9 +5,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/claimgrid/claimgrid/internal/modelcache/store"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

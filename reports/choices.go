@@ -9,19 +9,19 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/suggest"
-	"github.com/claimgrid/claimgrid/internal/terms"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/filter"
+	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
 // choices are the values of folders.ReportKeys.
 type choices struct {
 	rows, columns []string
-	only          terms.Filter
-	against       terms.Filter
+	only          filter.Filter
+	against       filter.Filter
 	untested      bool
 	scale         float64
 	digits        int
@@ -68,11 +68,11 @@ func (v *view) choose(flags map[string]any) error {
 func (v *view) apply(key string, spec *settings.Spec) (err error) {
 	switch key {
 	case "rows":
-		v.rows, err = terms.Dimensions(spec.Texts(key), v.cells)
+		v.rows, err = filter.Dimensions(spec.Texts(key), v.cells)
 	case "columns":
-		v.columns, err = terms.Dimensions(spec.Texts(key), v.cells)
+		v.columns, err = filter.Dimensions(spec.Texts(key), v.cells)
 	case "only":
-		return v.keepOnly(terms.Parse(spec.Texts(key)))
+		return v.keepOnly(filter.Parse(spec.Texts(key)))
 	case "metrics":
 		return v.keepMetrics(spec.Texts(key))
 	case "scale":
@@ -84,8 +84,8 @@ func (v *view) apply(key string, spec *settings.Spec) (err error) {
 	case "intervals":
 		v.intervals = new(spec.Bool(key))
 	case "against":
-		if v.untested = slices.Equal(spec.Texts(key), []string{terms.None}); !v.untested {
-			v.against = terms.Parse(spec.Texts(key))
+		if v.untested = slices.Equal(spec.Texts(key), []string{filter.None}); !v.untested {
+			v.against = filter.Parse(spec.Texts(key))
 			err = v.against.Check(v.cells)
 			v.untested = err != nil
 		}
@@ -111,7 +111,7 @@ func (v *view) separateSides(rowsByFlag, columnsByFlag bool) error {
 	return nil
 }
 
-func (v *view) keepOnly(f terms.Filter) error {
+func (v *view) keepOnly(f filter.Filter) error {
 	err := f.Check(v.cells)
 	if slices.ContainsFunc(v.cells, f.Matches) {
 		v.only, v.cells = f, slices.DeleteFunc(v.cells, func(c *results.Cell) bool { return !f.Shows(c) })

@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/lists"
-	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 const (

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/reports/internal/kde"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 // fewItems is the number of scores below which a density is mostly its kernel.

@@ -3,7 +3,7 @@ package reports
 import (
 	"slices"
 
-	"github.com/claimgrid/claimgrid/internal/table"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 

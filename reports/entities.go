@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
-	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/reports/internal/chart"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
-	"github.com/claimgrid/claimgrid/internal/folders"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 // A file is one table or plot in one format.

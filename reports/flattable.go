@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
-	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 

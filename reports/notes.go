@@ -9,9 +9,9 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/lists"
-	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/runners/tasks"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/claimgrid/claimgrid/internal/folders"
-	"github.com/claimgrid/claimgrid/reports/internal/page"
+	"github.com/claimgrid/claimgrid/reports/page"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 // page returns report.html. It shows all the cells, whichever the tables show.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 func TestPageJudgesFiguresThatTheTablesHide(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/reports/internal/drawing"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 func plotsOf(t *testing.T, dir string, summary *results.Summary) (plots []plot, names string) {

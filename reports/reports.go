@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/internal/folders"
-	"github.com/claimgrid/claimgrid/internal/table"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 // Options adjust what Draw does. The zero value draws as the config says.

@@ -13,8 +13,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
-	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/paired"
 	"github.com/claimgrid/claimgrid/results"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/claimgrid/claimgrid/internal/table"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/results"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
-	"github.com/claimgrid/claimgrid/internal/paired"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/paired"
 	"github.com/claimgrid/claimgrid/results"
 )
 

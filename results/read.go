@@ -9,7 +9,7 @@ import (
 	"path"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/history"
+	"github.com/claimgrid/claimgrid/results/history"
 )
 
 // ErrUnfinished is the cause of ReadSummary's error for a folder that has no summary.

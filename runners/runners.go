@@ -10,8 +10,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 )

@@ -21,7 +21,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/claimgrid/claimgrid/internal/claims"
+	"github.com/claimgrid/claimgrid/internal/filelock"
 )
 
 // A Key identifies a stage by all that its value depends on.
@@ -43,7 +43,7 @@ type Graph struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	dir    string
-	claims *claims.File // on the Stored stages that are being built
+	claims *filelock.File // on the Stored stages that are being built
 
 	building sync.WaitGroup
 	mu       sync.Mutex
@@ -68,7 +68,7 @@ type node struct {
 // asks first, so no item's trace or cancellation reaches shared work.
 func NewGraph(ctx context.Context, dir string) *Graph {
 	ctx, cancel := context.WithCancel(ctx)
-	return &Graph{ctx: ctx, cancel: cancel, dir: dir, claims: claims.New(filepath.Clean(dir) + ".claims"), nodes: map[Key]*node{}}
+	return &Graph{ctx: ctx, cancel: cancel, dir: dir, claims: filelock.New(filepath.Clean(dir) + ".claims"), nodes: map[Key]*node{}}
 }
 
 // Settle readies the graph for a process that goes on for good. The stages

@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/config"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
-	"github.com/claimgrid/claimgrid/internal/tasks"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/runners/tasks"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -99,7 +99,7 @@ func decode(format datasets.Format, options Options) (*settings.Spec, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("--gold: %w", err)
 	}
-	table := config.Table{"path": source}
+	table := grid.Table{"path": source}
 	if options.Language != "" {
 		table["language"] = options.Language
 	}
@@ -115,7 +115,7 @@ func decode(format datasets.Format, options Options) (*settings.Spec, error) {
 		if flag, ok := map[string]string{"path": "--gold", "language": "--language"}[top]; ok {
 			return nil, fmt.Errorf("--set %s: use %s", key, flag)
 		}
-		table = config.With(table, key, value)
+		table = grid.With(table, key, value)
 	}
 	spec, err := settings.Decode(format.Name, format.AllKeys(), table, nil)
 	if err != nil {

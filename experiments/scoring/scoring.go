@@ -14,12 +14,12 @@ import (
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 )

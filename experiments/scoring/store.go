@@ -6,9 +6,9 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/folders"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 // claim opens a results folder for scored files. It refuses that of a run,

@@ -1,4 +1,4 @@
-// Package languages names the language of a dataset.
+// Package languages names languages and tells writing systems apart.
 package languages
 
 import (

@@ -9,7 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/baselines"
-	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/runners/prompting"
 )
 
 // step names the call that gives a label, in an item's record.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
@@ -78,7 +78,7 @@ func TestAPlanCountsTheTaggersCalls(t *testing.T) {
 		"method = 'encoder'\nmodel = 'tuned'\nentity_tokens = true\ntagger = 'm'": 6 + 2 + 2,
 	} {
 		s := newStudy(t, system)
-		e, err := s.load(engine.Options{})
+		e, err := s.load(experiments.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
-	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/classify/internal/entities"
 	"github.com/claimgrid/claimgrid/settings"

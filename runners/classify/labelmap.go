@@ -9,7 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
-	"github.com/claimgrid/claimgrid/internal/training"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )

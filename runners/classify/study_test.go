@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/claimgrid/claimgrid/components"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/results"
@@ -111,7 +111,7 @@ func (s *study) Train(_ context.Context, job models.TrainJob) (models.TrainRepor
 	return models.TrainReport{DevLoss: 1}, nil
 }
 
-func (s *study) load(options engine.Options) (*engine.Experiment, error) {
+func (s *study) load(options experiments.Options) (*experiments.Experiment, error) {
 	registry := components.Builtins()
 	registry.Providers = append(registry.Providers, models.Provider{
 		Name: "toy", TrainKeys: []settings.Key{{Name: "seed", Kind: settings.Int}},
@@ -123,18 +123,18 @@ func (s *study) load(options engine.Options) (*engine.Experiment, error) {
 		},
 	})
 	options.Data = s.dir
-	return engine.Load(filepath.Join(s.dir, "grid.toml"), registry, options)
+	return experiments.Load(filepath.Join(s.dir, "grid.toml"), registry, options)
 }
 
 func (s *study) out() string   { return filepath.Join(s.dir, "out") }
 func (s *study) cache() string { return filepath.Join(s.dir, "cache") }
 
 func (s *study) try(set ...string) (*results.Summary, error) {
-	e, err := s.load(engine.Options{Set: set})
+	e, err := s.load(experiments.Options{Set: set})
 	if err != nil {
 		return nil, err
 	}
-	return e.Run(s.Context(), engine.RunOptions{Out: s.out(), Models: models.Options{Cache: s.cache()}})
+	return e.Run(s.Context(), experiments.RunOptions{Out: s.out(), Cache: s.cache()})
 }
 
 // run returns the summary, and the items of its first cell.

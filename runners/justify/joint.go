@@ -6,10 +6,10 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/argument"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/argument"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/joint"
 	"github.com/claimgrid/claimgrid/settings"
 )

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/components"
-	"github.com/claimgrid/claimgrid/internal/engine"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
@@ -131,7 +131,7 @@ func (s *study) Train(_ context.Context, job models.TrainJob) (models.TrainRepor
 	return models.TrainReport{DevLoss: 1}, nil
 }
 
-func (s *study) load() (*engine.Experiment, error) {
+func (s *study) load() (*experiments.Experiment, error) {
 	registry := components.Builtins()
 	registry.Providers = append(registry.Providers, models.Provider{
 		Name: "toy", TrainKeys: []settings.Key{},
@@ -144,7 +144,7 @@ func (s *study) load() (*engine.Experiment, error) {
 			}, nil
 		},
 	})
-	return engine.Load(filepath.Join(s.dir, "grid.toml"), registry, engine.Options{Data: s.dir, Set: s.set})
+	return experiments.Load(filepath.Join(s.dir, "grid.toml"), registry, experiments.Options{Data: s.dir, Set: s.set})
 }
 
 func (s *study) tryRun() (*results.Summary, error) {
@@ -152,7 +152,7 @@ func (s *study) tryRun() (*results.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.Run(s.Context(), engine.RunOptions{Out: filepath.Join(s.dir, "out"), Models: models.Options{Cache: filepath.Join(s.dir, "cache")}})
+	return e.Run(s.Context(), experiments.RunOptions{Out: filepath.Join(s.dir, "out"), Cache: filepath.Join(s.dir, "cache")})
 }
 
 // run returns the one cell and its one item.

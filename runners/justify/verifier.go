@@ -11,11 +11,11 @@ import (
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/pairs"
-	"github.com/claimgrid/claimgrid/runners/internal/prompting"
 	"github.com/claimgrid/claimgrid/runners/internal/teaching"
+	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
 

@@ -4,7 +4,7 @@ package normalize
 import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/runners/prompting"
 )
 
 // Builtins returns the task's methods.

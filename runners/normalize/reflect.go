@@ -15,7 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/owncalls"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
 )
 

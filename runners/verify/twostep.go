@@ -10,9 +10,9 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
-	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )

@@ -6,7 +6,7 @@ import (
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/baselines"
 	"github.com/claimgrid/claimgrid/runners/internal/pairs"
-	"github.com/claimgrid/claimgrid/runners/internal/prompting"
+	"github.com/claimgrid/claimgrid/runners/prompting"
 )
 
 // Builtins returns the task's methods.

@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/claimgrid/claimgrid/internal/scripts"
+	"github.com/claimgrid/claimgrid/internal/languages"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -55,14 +55,14 @@ const (
 
 // parted reports whether a token ends between two letters or digits.
 func parted(a, b rune) bool {
-	if scripts.Unspaced(a) && scripts.Unspaced(b) {
+	if languages.Unspaced(a) && languages.Unspaced(b) {
 		return !strings.ContainsRune(leadingVowels, a) && !strings.ContainsRune(trailingVowels, b)
 	}
-	return scripts.Unspaced(a) || scripts.Unspaced(b)
+	return languages.Unspaced(a) || languages.Unspaced(b)
 }
 
 // UnspacedShare returns the share of a text's letters that are in scripts written without spaces.
-func UnspacedShare(text string) float64 { return letterShare(text, scripts.Unspaced) }
+func UnspacedShare(text string) float64 { return letterShare(text, languages.Unspaced) }
 
 // NonASCIIShare returns the share of a text's letters that ASCII throws away.
 func NonASCIIShare(text string) float64 {

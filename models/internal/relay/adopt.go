@@ -3,8 +3,8 @@ package relay
 import (
 	"context"
 
-	"github.com/claimgrid/claimgrid/internal/modelcache/store"
 	"github.com/claimgrid/claimgrid/models/internal/secret"
+	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/trace"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/claimgrid/claimgrid/internal/claims"
+	"github.com/claimgrid/claimgrid/internal/filelock"
 )
 
 // Claim does for the processes that share a cache what a Merger does within
@@ -37,17 +37,17 @@ func (c *Cache) Claim(next Sender) Sender {
 
 // keyClaims are the files that hold the claims on requests. There are several,
 // because the system goes through all of a file's locks to take or release one.
-type keyClaims [32]*claims.File
+type keyClaims [32]*filelock.File
 
 func newKeyClaims(dir string) (files keyClaims) {
 	for i := range files {
-		files[i] = claims.New(filepath.Join(dir, "requests", fmt.Sprint(i, ".claims")))
+		files[i] = filelock.New(filepath.Join(dir, "requests", fmt.Sprint(i, ".claims")))
 	}
 	return files
 }
 
 // of returns the file and the name of an input's claim.
-func (k *keyClaims) of(input Input) (*claims.File, string) {
+func (k *keyClaims) of(input Input) (*filelock.File, string) {
 	return k[int(input.Key[0])%len(k)], string(input.Key[:])
 }
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/claimgrid/claimgrid/internal/modelcache/store"
+	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/trace"
 )
 

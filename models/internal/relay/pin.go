@@ -1,8 +1,8 @@
 package relay
 
 import (
-	"github.com/claimgrid/claimgrid/internal/modelcache/store"
 	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/store"
 )
 
 // Pinned returns the name of the weights that was last stored under key, or "".

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/claimgrid/claimgrid/internal/modelcache/store"
 	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/trace"
 )
 

@@ -9,9 +9,9 @@ import (
 	"unicode"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/modelcache/store"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/secret"
+	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
 	"github.com/claimgrid/claimgrid/models/internal/web"
 	"github.com/claimgrid/claimgrid/trace"

@@ -13,7 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/retrievers"
-	"github.com/claimgrid/claimgrid/runners/internal/evidence"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/teaching"
 	"github.com/claimgrid/claimgrid/trace"
 )

@@ -12,9 +12,9 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/teaching"

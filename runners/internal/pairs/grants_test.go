@@ -1,3 +1,3 @@
 package pairs_test
 
-import _ "github.com/claimgrid/claimgrid/internal/trust/trusttest" // these tests run the command
+import _ "github.com/claimgrid/claimgrid/configs/trust/trusttest" // these tests run the command

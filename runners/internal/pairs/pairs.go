@@ -16,8 +16,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/training"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/teaching"
 	"github.com/claimgrid/claimgrid/settings"

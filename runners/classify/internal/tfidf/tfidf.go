@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/claimgrid/claimgrid/internal/scripts"
+	"github.com/claimgrid/claimgrid/internal/languages"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -100,7 +100,7 @@ func words(text string) []string {
 				continue
 			}
 			follows := alone
-			if alone = scripts.Unspaced(r); i > 0 && (alone || follows) {
+			if alone = languages.Unspaced(r); i > 0 && (alone || follows) {
 				words, start = append(words, run[start:i]), i
 			}
 		}

@@ -1,0 +1,213 @@
+package submit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets/submission"
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/reports/compare"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/filter"
+)
+
+// An entry is one dataset to submit for. Its cells are those of the stored run,
+// moved to this dataset and the test split.
+type entry struct {
+	place            results.Cell // the dataset, language and split alone
+	chosen, fallback *results.Cell
+	test             *submission.Test
+	preferred        string // the variant of the dataset that was chosen in its place, if any
+}
+
+func (e *entry) stem() string { return slug.Distinct(e.place.Dataset) }
+
+func (e *entry) moved(cell *results.Cell) *results.Cell {
+	if cell == nil {
+		return nil
+	}
+	return &results.Cell{Dataset: e.place.Dataset, Split: e.place.Split, System: cell.System, Axes: cell.Axes, Output: cell.Output}
+}
+
+// plan works out what to run and write, so that every fault in it is found before any call is paid for.
+func (s *submitter) plan() ([]*entry, error) {
+	experiment, err := s.load(s.Summary.Cells)
+	if err != nil {
+		return nil, err
+	}
+	used, err := s.system("--use", s.Use)
+	if err != nil {
+		return nil, err
+	}
+	fallback, err := s.system("--fallback", s.Fallback)
+	if err != nil {
+		return nil, err
+	}
+	selection := new(compare.Selection)
+	if used == nil {
+		if selection, err = compare.ReadSelection(s.Run); err != nil {
+			return nil, err
+		}
+	}
+	entries, err := s.entries(experiment, selection)
+	if err != nil {
+		return nil, err
+	}
+	owners := map[string]string{} // the dataset of each file
+	var selected []*results.Cell
+	for _, e := range entries {
+		chosen := used
+		if chosen == nil {
+			if chosen, err = s.selected(experiment, selection, e); err != nil {
+				return nil, err
+			}
+			selected = append(selected, chosen)
+		}
+		if err := s.checkFolds(experiment, e.place, chosen); err != nil {
+			return nil, err
+		}
+		e.chosen, e.fallback = e.moved(chosen), e.moved(fallback)
+		if err := s.openTest(experiment, e, owners); err != nil {
+			return nil, fault.Inputf("dataset %q: %w", e.place.Dataset, err)
+		}
+	}
+	return entries, s.checkSet(experiment, selected, []*results.Cell{used, fallback})
+}
+
+// system returns a cell of the one system that the terms name, or nil if there are no terms.
+func (s *submitter) system(flag string, words []string) (*results.Cell, error) {
+	filter := filter.Parse(words)
+	if len(filter) == 0 {
+		return nil, nil
+	}
+	var cells, found []*results.Cell
+	var labels []string
+	for i := range s.Summary.Cells {
+		cell := &s.Summary.Cells[i]
+		if cells = append(cells, cell); filter.Matches(cell) && !slices.Contains(labels, cell.Label()) {
+			found, labels = append(found, cell), append(labels, cell.Label())
+		}
+	}
+	if err := filter.Check(cells); err != nil {
+		return nil, fault.Inputf("%s: %w", flag, err)
+	} else if len(found) > 1 {
+		return nil, fault.Inputf("%s fits %d systems, such as %q and %q: repeat it with a term KEY=VALUE that tells them apart", flag, len(found), labels[0], labels[1])
+	}
+	return found[0], nil
+}
+
+func (s *submitter) selected(experiment *experiments.Experiment, selection *compare.Selection, e *entry) (*results.Cell, error) {
+	place := e.place
+	cell, err := selection.For(s.Run, place.Dataset, place.Language)
+	if err != nil {
+		return nil, err
+	} else if cell == nil {
+		return nil, fault.Inputf("nothing was chosen for dataset %q: name its system with --use, or leave it out with --only", place.Dataset)
+	}
+	if e.preferred != "" {
+		return nil, fault.Inputf("select chose the variant %s in place of %s: name that dataset with --only, "+
+			"and give it a split %s if it has none. To submit %[2]s all the same, name its system with --use",
+			e.preferred, place.Dataset, place.Split)
+	}
+	// The test file may be new since the choice was made.
+	return cell, s.vet(experiment, *cell)
+}
+
+// places returns the datasets that have the split to predict, each as a cell with nothing else.
+func (s *submitter) places(experiment *experiments.Experiment) (places []*results.Cell) {
+	add := func(dataset, language string) {
+		_, _, ok := experiment.File(dataset, s.Split)
+		if ok && !slices.ContainsFunc(places, func(p *results.Cell) bool { return p.Dataset == dataset }) {
+			place := &results.Cell{Dataset: dataset, Language: language, Split: s.Split}
+			if family, ok := strings.CutSuffix(dataset, "/"+language); ok {
+				place.Family = family
+			}
+			places = append(places, place)
+		}
+	}
+	// The experiment does not list a dataset that is prepared from another, but the run's cells do.
+	listed := experiment.Datasets()
+	for _, cell := range s.Summary.Cells {
+		add(cell.Dataset, cell.Language)
+	}
+	for _, d := range listed {
+		add(d.Name, d.Language)
+		for _, place := range places {
+			add(place.Family+"/"+d.Language, d.Language)
+		}
+	}
+	return places
+}
+
+// entries returns the datasets that Only names. Without it they are those that took
+// part in the choice, and the languages beside them that have no split to choose on.
+func (s *submitter) entries(experiment *experiments.Experiment, selection *compare.Selection) ([]*entry, error) {
+	ran, families := map[string]bool{}, map[string]bool{"": true}
+	var splits []string
+	for _, cell := range s.Summary.Cells {
+		if !slices.Contains(selection.Excluded, cell.Dataset) {
+			ran[cell.Dataset], families[cell.Family] = true, true
+		}
+		if cell.Split != s.Split && !slices.Contains(splits, cell.Split) {
+			splits = append(splits, cell.Split)
+		}
+	}
+	filter, places := filter.Parse(s.Only), s.places(experiment)
+	var entries []*entry
+	var skipped []string
+	for _, place := range places {
+		couldRun := slices.ContainsFunc(splits, func(split string) bool {
+			_, _, ok := experiment.File(place.Dataset, split)
+			return ok
+		})
+		switch {
+		case len(filter) > 0 && filter.Matches(place), len(filter) == 0 && (ran[place.Dataset] || !couldRun && families[place.Family]):
+			entries = append(entries, &entry{place: *place, preferred: selection.Preferred(place, places)})
+		case len(filter) == 0:
+			skipped = append(skipped, place.Dataset)
+		}
+	}
+	if places == nil {
+		return nil, fault.Inputf("no dataset of %s has a split named %s: add its file, as in --set dataset.%s.%s=FILE",
+			s.Dir, s.Split, strings.Split(s.Summary.Cells[0].Dataset, "/")[0], s.Split)
+	} else if err := filter.Check(places); err != nil {
+		return nil, fault.Inputf("--only chooses datasets, by dataset or language: %w", err)
+	} else if entries == nil {
+		return nil, fault.Inputf("the datasets that have a split named %s took no part in the choice: name them with --only", s.Split)
+	}
+	wanted := map[string]bool{}
+	for _, e := range entries {
+		wanted[e.place.Dataset] = true
+	}
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return wanted[e.preferred] })
+	if skipped != nil {
+		s.Say(fmt.Sprintf("left out, since they took no part in the choice: %s (--only names the datasets to submit for)", strings.Join(skipped, ", ")))
+	}
+	return entries, nil
+}
+
+func (s *submitter) openTest(experiment *experiments.Experiment, e *entry, owners map[string]string) (err error) {
+	format, file, _ := experiment.File(e.place.Dataset, e.place.Split)
+	if file.Path == "" {
+		return fmt.Errorf("there is no test file %s: name the folder that data paths start from with --data", file.Name)
+	}
+	encoding := experiment.Encoding(e.place.Dataset, e.place.Split)
+	language := experiment.FileLanguage(e.place.Dataset, e.place.Split)
+	if e.test, err = submission.OpenAs(format, file.Path, language, encoding); err != nil {
+		return err
+	}
+	names, err := e.test.Names(s.task(), e.stem())
+	for _, name := range names {
+		if other, taken := owners[name]; taken {
+			return fmt.Errorf("its file %s is also that of dataset %q: choose one with --only dataset=NAME", name, other)
+		}
+		owners[name] = e.place.Dataset
+	}
+	if err == nil && s.Answer != "" {
+		_, err = s.answer(e)
+	}
+	return err
+}

@@ -1,0 +1,73 @@
+package submit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/reports/compare"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// What is submitted as the choice must be the system that was scored.
+
+// checkFolds refuses to run a dataset in another way than the folds of a choice stand for:
+// a system that learns from the whole cross-validated file, and from nothing of the test split.
+func (s *submitter) checkFolds(experiment *experiments.Experiment, place results.Cell, chosen *results.Cell) error {
+	if experiment.HasFolds(place.Dataset, place.Split) && compare.IsTestName(place.Split) {
+		return fault.Inputf("dataset %q has folds on %s too, so a system would learn from the test items: "+
+			"give the folds to dev alone, as in dev = { path = FILE, folds = 5 }, and run it again", place.Dataset, place.Split)
+	}
+	learnsFromTrain := !experiment.HasFolds(place.Dataset, place.Split)
+	if len(s.Use) > 0 || !learnsFromTrain || !experiment.HasFolds(place.Dataset, chosen.Split) {
+		return nil
+	}
+	if experiment.TrainsOnOtherFile(place.Dataset, chosen.Split) {
+		return fault.Inputf("dataset %q: %s was chosen by learning from the folds of %s, but would now learn from another file: "+
+			"name the file of %[3]s with --set dataset.%s.train=FILE, or name the system with --use",
+			place.Dataset, chosen.Label(), chosen.Split, cmp.Or(place.Family, place.Dataset))
+	}
+	return nil
+}
+
+// checkSet refuses a --set that changes a chosen cell's system. Of one that --use or --fallback names, it only tells.
+func (s *submitter) checkSet(changed *experiments.Experiment, chosen, named []*results.Cell) error {
+	if len(s.Set) == 0 {
+		return nil
+	}
+	unset := s.Stored
+	unset.Set = nil
+	scored, err := unset.load(s.Summary.Cells)
+	if err != nil && len(chosen) > 0 {
+		return fault.Inputf("%w\nSo it is unknown whether --set changes the chosen system: name it with --use", err)
+	} else if err != nil {
+		s.Say("with --set, this may not be the system that was scored in " + s.Dir)
+		return nil
+	}
+	for _, cell := range slices.Concat(chosen, named) {
+		if cell == nil {
+			continue
+		}
+		paths := scored.ChangedSettings(changed, *cell)
+		if len(paths) == 0 {
+			continue
+		}
+		change := fmt.Sprintf("--set changes %s (%s), so it is not the system that was scored in %s", cell.Label(), firstOf(paths), s.Dir)
+		if slices.Contains(chosen, cell) {
+			return fault.Inputf("%s: run and select with that setting, or go round the choice with --use %s", change, cell.System)
+		}
+		s.Say(change)
+	}
+	return nil
+}
+
+// firstOf names the least nested of some settings, which is the likeliest to have been typed.
+func firstOf(paths []string) string {
+	if slices.Contains(paths, "method") {
+		return "method"
+	}
+	return slices.MinFunc(paths, func(a, b string) int { return strings.Count(a, ".") - strings.Count(b, ".") })
+}

@@ -1,0 +1,166 @@
+// Package submission writes and checks the official files of shared tasks.
+//
+// A file holds the predictions unaltered. Checking is stricter than claimgrid's
+// own reader of predictions: it wants exactly what the organizers asked for,
+// since their scorers pair rows by position and stop at what they do not expect.
+package submission
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/records"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// A Test is a task's test file, which submissions answer.
+type Test struct {
+	Split *datasets.Split
+
+	format, path, language, encoding string
+}
+
+// A layout is one kind of official file.
+type layout struct {
+	format string
+	tasks  []datasets.Task
+
+	// A layout has either an official name, and is then zipped, or an extension.
+	name      func(t *Test) (string, error)
+	extension string
+
+	// claims tells a file of this layout from the format's later ones.
+	claims func(name string, content []byte) bool
+
+	write func(out *bytes.Buffer, t *Test, predictions []answers.Prediction, run string) error
+	check func(r *Report, t *Test, content []byte)
+}
+
+func layouts() []layout {
+	return []layout{claimsLayout(), localVerdictsLayout(), verdictsLayout(), rumorVerdictsLayout(), rumorRunLayout(), checkWorthyLayout()}
+}
+
+// Formats returns the formats of datasets that have official files.
+func Formats() []string {
+	var names []string
+	for _, l := range layouts() {
+		names = append(names, l.format)
+	}
+	return slices.Compact(names)
+}
+
+// OpenAs reads a test file in a named encoding, or in UTF-8 if that is empty. If the
+// language is empty, and the official name has one in it, it is taken from the test file's name.
+func OpenAs(format, path, language, encoding string) (*Test, error) {
+	all := layouts()
+	i := slices.IndexFunc(all, func(l layout) bool { return l.format == format })
+	if i < 0 {
+		return nil, fault.Inputf("the format %q has no official submission file; those that have one are %s", format, strings.Join(Formats(), ", "))
+	}
+	source, err := settings.FileSource(path)
+	if err != nil {
+		return nil, fault.Inputf("the test file: %w", err)
+	}
+	formats := datasets.Builtins()
+	reader := formats[slices.IndexFunc(formats, func(f datasets.Format) bool { return f.Name == format })]
+	spec, err := settings.Decode(format, reader.AllKeys(), map[string]any{"path": source, "encoding": encoding}, nil)
+	if err != nil {
+		return nil, err
+	}
+	split, err := reader.Read(all[i].tasks[0], spec)
+	if err != nil {
+		return nil, err
+	}
+	return &Test{Split: split, format: format, path: path, language: language, encoding: encoding}, nil
+}
+
+// A File is one official file, ready to be saved.
+type File struct {
+	Name    string
+	Content []byte
+}
+
+// Names returns the names of the files that Files gives.
+func (t *Test) Names(task datasets.Task, stem string) ([]string, error) {
+	var names []string
+	for _, l := range t.layouts(task) {
+		name, _, err := l.names(t, stem)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, name)
+	}
+	if names == nil {
+		return nil, fault.Inputf("the format %s has no official file for the task %s", t.format, task)
+	}
+	return names, nil
+}
+
+// Files returns the task's official files for a prediction of each test item.
+// The stem names those that the organizers leave unnamed, and run is the tag
+// of those that carry one. The same predictions give the same bytes.
+func (t *Test) Files(task datasets.Task, predictions []answers.Prediction, stem, run string) ([]File, error) {
+	if len(predictions) != len(t.Split.Items) {
+		return nil, fault.Inputf("there are %d predictions for the %d items of %s", len(predictions), len(t.Split.Items), t.path)
+	}
+	var files []File
+	for _, l := range t.layouts(task) {
+		name, member, err := l.names(t, stem)
+		if err != nil {
+			return nil, err
+		}
+		var out bytes.Buffer
+		if err := l.write(&out, t, predictions, run); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		file := File{name, out.Bytes()}
+		if member != "" {
+			if file.Content, err = zipped(member, file.Content); err != nil {
+				return nil, err
+			}
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+func (t *Test) layouts(task datasets.Task) []layout {
+	return slices.DeleteFunc(layouts(), func(l layout) bool { return l.format != t.format || !slices.Contains(l.tasks, task) })
+}
+
+// names returns the name of the file and, if that is a zip, of the file in it.
+func (l layout) names(t *Test, stem string) (name, member string, err error) {
+	if l.name == nil {
+		return stem + l.extension, "", nil
+	}
+	member, err = l.name(t)
+	return strings.TrimSuffix(member, filepath.Ext(member)) + ".zip", member, err
+}
+
+// Verify reads a saved file as `score` would, and returns an error unless it
+// gives back these predictions.
+func (t *Test) Verify(path string, task datasets.Task, predictions []answers.Prediction) error {
+	read, err := datasets.ReadPredictions(path, task, t.Split)
+	if err != nil {
+		return err
+	}
+	// Readers of CSV differ on whether a quoted line end keeps its carriage return.
+	lines := strings.NewReplacer("\r\n", "\n")
+	for i, got := range read.Rows {
+		want := predictions[i]
+		same := task == datasets.Retrieve || got.Label == want.Label
+		if task == datasets.Normalize {
+			same = lines.Replace(got.Text) == lines.Replace(want.Text) || got.Text == "" && records.IsNoValue(want.Text)
+		}
+		if !same || t.format == rumorsFormat && !slices.Equal(got.Ranking, submitted(want)) {
+			return fmt.Errorf("%s does not read back as it was written, at item %s", path, t.Split.Items[i].Input.ID)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,251 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/configs/trust"
+	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models/cache"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/results/history"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+// PackOptions adjusts Pack.
+type PackOptions struct {
+	// WithData packs every data file, and With those of these names in the config.
+	// The user's own side files, such as run files and stop lists, are always packed.
+	WithData bool
+	With     []string
+
+	// Data and Cache are the folders to use in place of those that the run used.
+	Data, Cache string
+
+	// DefaultCache is used if the results folder does not say which the run used.
+	DefaultCache string
+
+	// Grants knows where the user's own runs found their files. Trust packs
+	// those from outside the config's folder and the data folder, whatever it says.
+	Grants trust.Store
+	Trust  bool
+}
+
+// Packed says what went into a bundle.
+type Packed struct {
+	Manifest
+	Files   []string // the names of the data files and side files
+	Outside []string // those of them, and the prompts, that came from outside the config's folder and the data folder
+}
+
+// Pack writes the run named DIR or DIR@N to the bundle at out. It first repeats the
+// run from the cache, which finds the replies to pack and proves that they are enough.
+func Pack(ctx context.Context, registry *components.Registry, name, out string, options PackOptions) (Packed, error) {
+	if err := checkTarget(out); err != nil {
+		return Packed{}, err
+	}
+	run, err := openFolder(name)
+	if err != nil {
+		return Packed{}, err
+	}
+	scratch, err := os.MkdirTemp("", "claimgrid-bundle-")
+	if err != nil {
+		return Packed{}, err
+	}
+	defer os.RemoveAll(scratch)
+
+	places := folders.ReadPlaces(name)
+	p := &packing{run: run, cache: cmp.Or(options.Cache, places.Cache, options.DefaultCache), keys: map[string]bool{}, data: map[string]string{}}
+	var files []foundFile
+	experiment, err := run.load(registry, scratch, func(file results.File) (string, error) {
+		path, err := findMoved(file, places.Data[file.Name], options.Data)
+		if err == nil {
+			files = append(files, foundFile{file, path})
+		}
+		return path, err
+	})
+	if err != nil {
+		return Packed{}, err
+	}
+	if err := experiment.CheckAddresses(); err != nil {
+		return Packed{}, fault.Inputf("%w.\nThese results hold it, so they cannot be bundled. Make that change in your own config, "+
+			"run it again with the same cache and the variable set, and bundle the new run", err)
+	}
+	if err := p.repeat(ctx, experiment, scratch); err != nil {
+		return Packed{}, err
+	}
+	own, runFiles := experiment.OwnFiles()
+	if err := p.chooseFiles(files, own, options); err != nil {
+		return Packed{}, err
+	}
+	if err := p.checkOutside(runFiles, options); err != nil {
+		return Packed{}, err
+	}
+
+	// The bundle takes its name only when it has passed the checks of a replay.
+	const draft = "draft.zip"
+	if err := atomicfile.Write(filepath.Join(scratch, draft), p.write); err != nil {
+		return Packed{}, err
+	}
+	archive, err := open(filepath.Join(scratch, draft))
+	if err != nil {
+		return Packed{}, fault.Inputf("a replay would refuse the bundle of %s: %w", name, err)
+	}
+	_ = archive.Close() // it was only read
+	return p.Packed, copyOut(os.DirFS(scratch), draft, out)
+}
+
+// repeat runs the experiment from the cache, notes the replies that it uses, and
+// refuses if it does not give the stored run.
+func (p *packing) repeat(ctx context.Context, experiment *experiments.Experiment, scratch string) (err error) {
+	p.repeated, err = repeat(ctx, experiment, experiments.RunOptions{
+		Out:    filepath.Join(scratch, "results"),
+		Cache:  p.cache,
+		Stages: filepath.Join(scratch, "stages"), // a stored stage would hide the replies that it was built from
+		Called: func(call trace.Call) {
+			if call.Answered() {
+				p.keys[call.Key] = true
+			}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	differences, err := compare(p.run, p.repeated, slices.Concat(volatile, patterns("summary/warnings")))
+	if err != nil || len(differences) == 0 {
+		return err
+	}
+	const most = 10
+	return fault.Inputf("%s would not replay from the cache in %s. Name the run's cache with --cache, or run the config again. What differs:\n%s",
+		p.run.name, p.cache, strings.Join(differences[:min(len(differences), most)], "\n"))
+}
+
+// chooseFiles settles which files to pack, and refuses if a replay would not find the others.
+func (p *packing) chooseFiles(files []foundFile, own map[string]bool, options PackOptions) error {
+	var names []string
+	var left []foundFile
+	for _, file := range files {
+		names = append(names, file.Name)
+		if options.WithData || slices.Contains(options.With, file.Name) || own[file.SHA256] && !isPublished(file.SHA256) {
+			p.data[file.SHA256], p.Files = file.path, append(p.Files, file.Name)
+		} else {
+			left = append(left, file)
+		}
+	}
+	slices.Sort(p.Files)
+	for _, name := range options.With {
+		if !slices.Contains(names, name) {
+			return fault.Inputf("--with: %w", suggest.Unknown("data file", name, names))
+		}
+	}
+	return checkFindable(left)
+}
+
+// checkTarget lets a bundle replace an older bundle, and nothing else.
+func checkTarget(out string) error {
+	if info, err := os.Stat(out); err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+		return nil
+	}
+	archive, err := open(out)
+	if errors.Is(err, fault.ErrNewer) {
+		return fault.Inputf("%w, or choose another name with --out", err)
+	} else if err != nil {
+		return fault.Inputf("%s exists and is not a bundle that this claimgrid reads: choose another name with --out", out)
+	}
+	return archive.Close()
+}
+
+// A packing is what goes into one bundle.
+type packing struct {
+	Packed
+	run, repeated *storedRun
+	cache         string
+	keys          map[string]bool
+	data          map[string]string // paths, by checksum
+}
+
+func (p *packing) write(w io.Writer) error {
+	names, err := folders.Contents(p.run.folder, p.run.summary)
+	if err != nil {
+		return err
+	}
+	archive := zip.NewWriter(w)
+	add := func(name string, source io.ReadCloser, err error) error {
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		entry, err := archive.Create(name)
+		if err == nil {
+			_, err = io.Copy(entry, source)
+		}
+		return err
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		source, err := p.openResult(name)
+		if err := add(path.Join(resultsEntry, name), source, err); err != nil {
+			return err
+		}
+	}
+	for _, checksum := range slices.Sorted(maps.Keys(p.data)) {
+		source, err := os.Open(p.data[checksum])
+		if err := add(path.Join(dataEntry, checksum), source, err); err != nil {
+			return err
+		}
+	}
+
+	p.Manifest = Manifest{Format: format, Version: experiments.Version(), Cells: len(p.run.summary.Cells)}
+	if len(p.keys) > 0 {
+		if p.Replies, err = p.writeReplies(archive); err != nil {
+			return err
+		}
+	}
+	entry, err := archive.Create(manifestEntry)
+	if err != nil {
+		return err
+	}
+	return errors.Join(json.NewEncoder(entry).Encode(p.Manifest), archive.Close())
+}
+
+// openResult opens a file of the run. A summary's warnings are those of the last
+// command alone, which may have run few of the cells or found a stage ready. The
+// bundle gets those of the whole run, as every replay gives them.
+func (p *packing) openResult(name string) (io.ReadCloser, error) {
+	summary, warnings := *p.run.summary, p.repeated.summary.Warnings
+	if name != history.SummaryFile || p.run.isOlder() || slices.Equal(summary.Warnings, warnings) {
+		return p.run.folder.Open(name)
+	}
+	summary.Warnings = warnings
+	text, err := json.MarshalIndent(summary, "", "  ")
+	return io.NopCloser(bytes.NewReader(text)), err
+}
+
+func (p *packing) writeReplies(archive *zip.Writer) (int, error) {
+	entry, err := archive.Create(repliesEntry)
+	if err != nil {
+		return 0, err
+	}
+	cache, err := cache.ReadCache(p.cache)
+	if err != nil {
+		return 0, err
+	}
+	defer cache.Close()
+	return cache.Export(entry, slices.Sorted(maps.Keys(p.keys)))
+}

@@ -1,0 +1,23 @@
+//go:build unix
+
+package filelock
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func lock(file *os.File, place int64) bool {
+	err := set(file, unix.F_WRLCK, place)
+	return !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EACCES) && !errors.Is(err, unix.EINTR)
+}
+
+func unlock(file *os.File, place int64) {
+	_ = set(file, unix.F_UNLCK, place) // closing the file releases it at the latest
+}
+
+func set(file *os.File, kind int16, place int64) error {
+	return unix.FcntlFlock(file.Fd(), setLock, &unix.Flock_t{Type: kind, Start: place, Len: 1})
+}

@@ -1,3 +1,0 @@
-package training_test
-
-import _ "github.com/claimgrid/claimgrid/internal/trust/trusttest" // these tests run the command

@@ -1,0 +1,3 @@
+package training_test
+
+import _ "github.com/claimgrid/claimgrid/configs/trust/trusttest" // these tests run the command

@@ -1,0 +1,314 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/paired"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// optimismResamples keeps the estimate's own error to a few percent of a score's standard error.
+const optimismResamples = 2000
+
+// SelectOptions say what to choose among, and by what.
+type SelectOptions struct {
+	Options
+	Metric      string // if empty, the first
+	Split       string // if empty, dev, or else the only one that is no test split
+	PerLanguage bool   // choose for each dataset apart
+
+	// Vet has for each run a function that returns an error for a cell whose split is a test set under another name.
+	Vet map[*Run]func(results.Cell) error
+}
+
+// A Selection is the cells chosen for submission, and why.
+type Selection struct {
+	Format  int      `json:"format"`
+	Metric  string   `json:"metric"`
+	Split   string   `json:"split"`
+	Folders []string `json:"folders,omitempty"` // that were chosen from, as they were named
+	Procedure
+
+	// Overall is the choice by the unweighted mean over the datasets. It holds for
+	// a dataset without a choice of its own, and is nil if no system ran on all.
+	Overall *Choice  `json:"overall,omitempty"`
+	Each    []Choice `json:"each,omitempty"` // for each dataset, if that was asked for
+
+	// Excluded lists the datasets that had scores and were filtered out.
+	Excluded []string `json:"excluded,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// A Choice is the best system on some datasets.
+type Choice struct {
+	Datasets []string `json:"datasets"`
+	Language string   `json:"language,omitempty"` // if there is one dataset
+	N        int      `json:"n"`
+
+	// Variants maps each dataset that was not chosen to the one with the same items that was.
+	Variants map[string]string `json:"variants,omitempty"`
+	Blind    string            `json:"blind,omitempty"` // why the metric says little here
+
+	// Optimism is by how much the best score is likely to exceed that on new items.
+	Optimism float64 `json:"optimism"`
+	Expected float64 `json:"expected"` // the best score less Optimism
+
+	Candidates []Candidate `json:"candidates"` // the chosen one first, then by score
+}
+
+// A Candidate is one system of a choice.
+type Candidate struct {
+	Side
+	Baseline bool    `json:"baseline,omitempty"`
+	Share    float64 `json:"share"` // of the resamples in which it is the best
+
+	// Behind is its difference from the best. Close says that the test cannot tell the two apart.
+	Behind  metrics.Difference `json:"behind,omitzero"`
+	HolmP   float64            `json:"p_holm"`
+	Close   bool               `json:"close"`
+	Caution string             `json:"caution,omitempty"` // why the interval of Behind may be too narrow
+
+	// Inputs holds each cell's, so that a choice is known to be stale once the run has changed.
+	Inputs []string `json:"inputs"`
+}
+
+// Select picks the best cell of some runs.
+func Select(ctx context.Context, runs []*Run, options SelectOptions) (*Selection, error) {
+	s := &Selection{Format: results.Format, Procedure: options.procedure(), Warnings: nameApart(runs)}
+	for _, run := range runs {
+		s.Folders = append(s.Folders, run.Dir)
+	}
+	all, err := s.admit(runs, options)
+	if err != nil {
+		return nil, err
+	}
+	names, err := metricsOf(all, slices.DeleteFunc([]string{options.Metric}, func(name string) bool { return name == "" }))
+	if err != nil {
+		return nil, err
+	}
+	s.Metric = names[0]
+	all = slices.DeleteFunc(all, func(e *entrant) bool { return e.cell().Metrics[s.Metric].N == 0 })
+	for _, run := range runs {
+		if !slices.ContainsFunc(all, func(e *entrant) bool { return e.run == run }) {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("%s takes no part: none of its cells is left with a score of %s", run.Dir, s.Metric))
+		}
+	}
+	if err := checkFolds(all, s.Metric); err != nil {
+		return nil, err
+	}
+	if err := read(ctx, all, names[:1], options.Definitions, paired.AsSubmitted); err != nil {
+		return nil, err
+	}
+	s.Warnings = slices.Concat(s.Warnings, scoreWarnings(all, names[:1]), preparations(all), limitWarnings(runs...), changes(runs))
+	sets, err := variantSets(groupsOf(all), names[:1])
+	if err != nil {
+		return nil, err
+	}
+	return s, s.chooseAll(ctx, sets, options)
+}
+
+// admit settles the split, and returns its complete cells that the options ask for.
+func (s *Selection) admit(runs []*Run, options SelectOptions) (all []*entrant, err error) {
+	for i, run := range runs { // each must have the split of the first
+		named := options.Split
+		if i > 0 {
+			named = s.Split
+		}
+		split, err := chooseSplit(run, entrantsOf(run), named)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 && split != s.Split {
+			return nil, fault.Inputf("%s holds scored files and %s does not: select in each apart, or use compare", runs[0].Dir, run.Dir)
+		}
+		s.Split = split
+	}
+	scored := slices.DeleteFunc(entrantsOf(runs...), func(e *entrant) bool { return e.cell().Split != s.Split })
+	all, err = matching(scored, options.Only)
+	if err != nil {
+		return nil, fault.Inputf("--only: %w", err)
+	}
+	for _, g := range groupsOf(scored) {
+		if !slices.ContainsFunc(all, func(e *entrant) bool { return e.cell().Dataset == g.dataset }) {
+			s.Excluded = append(s.Excluded, g.dataset)
+		}
+	}
+	if err := vet(all, options); err != nil {
+		return nil, err
+	}
+	all, incomplete := complete(all)
+	if all == nil {
+		return nil, fault.Inputf("no cell of %s is complete: run it again to finish it", strings.Join(s.Folders, " or "))
+	}
+	s.Warnings = append(s.Warnings, incomplete...)
+	return all, nil
+}
+
+// checkFolds refuses cross-validated scores beside plain ones. The former come from systems
+// that learnt from the split itself, so the two can be neither ranked nor averaged.
+func checkFolds(all []*entrant, metric string) error {
+	var folded, plain []string
+	for _, e := range all {
+		if e.cell().Metrics[metric].Folds != nil {
+			folded = lists.AppendNew(folded, e.table())
+		} else {
+			plain = lists.AppendNew(plain, e.table())
+		}
+	}
+	if folded == nil || plain == nil {
+		return nil
+	}
+	cure := fmt.Sprintf("add --only dataset=%s, or --only dataset=%s", strings.Join(plain, ","), strings.Join(folded, ","))
+	if slices.ContainsFunc(folded, func(table string) bool { return slices.Contains(plain, table) }) {
+		cure = "select in each folder apart, or narrow the cells with --only"
+	}
+	return fault.Inputf("the scores on %s are cross-validated, so their systems learnt from the split itself, "+
+		"and can be neither ranked nor averaged with the plain ones on %s: %s", strings.Join(folded, ", "), strings.Join(plain, ", "), cure)
+}
+
+// vet checks one cell of each dataset of each run.
+func vet(all []*entrant, options SelectOptions) error {
+	for _, g := range groupsOf(all) {
+		for _, e := range slices.CompactFunc(g.entrants, func(a, b *entrant) bool { return a.run == b.run }) {
+			if err := options.Vet[e.run](*e.cell()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func chooseSplit(run *Run, scored []*entrant, named string) (string, error) {
+	var splits []string
+	for _, e := range scored {
+		splits = lists.AppendNew(splits, e.cell().Split)
+	}
+	allowed := slices.DeleteFunc(slices.Clone(splits), IsTestName)
+	switch {
+	case IsTestName(named):
+		return "", fault.Inputf("--split %s: %s", named, NotOnTest)
+	case named != "" && !slices.Contains(splits, named):
+		return "", fault.Inputf("%s has no scores on that split: %w", run.Dir, suggest.Unknown("split", named, allowed))
+	case named != "":
+		return named, nil
+	case slices.Contains(splits, "dev"):
+		return "dev", nil
+	case len(allowed) == 1:
+		return allowed[0], nil
+	case len(allowed) > 1:
+		return "", fault.Inputf("%s has no split named dev: choose one of %s with --split", run.Dir, lists.JoinSome(", ", allowed...))
+	case len(splits) > 0:
+		return "", fault.Inputf("%s has scores only on %s: %s", run.Dir, lists.JoinSome(", ", splits...), NotOnTest)
+	}
+	return "", fault.Inputf("%s has no scores to select by: run the grid on a dev split with gold", run.Dir)
+}
+
+func (s *Selection) chooseAll(ctx context.Context, sets []variantSet, options SelectOptions) error {
+	fields := make([]field, len(sets))
+	for i, set := range sets {
+		var warnings []string
+		fields[i], warnings = fieldOf(set, s.Metric)
+		s.Warnings = append(s.Warnings, warnings...)
+	}
+	var scopes [][]field // one for each choice
+	perLanguage := options.PerLanguage && len(fields) > 1
+	if perLanguage {
+		scopes = slices.Collect(slices.Chunk(fields, 1))
+	}
+	everywhere, lacking := contest(fields)
+	for _, name := range lacking {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%s has no part in the overall choice, because some dataset lacks it", name))
+	}
+	if everywhere != nil {
+		scopes = append(scopes, fields)
+	} else if !perLanguage {
+		return fault.Inputf("no system has a complete cell on every dataset: choose with --per-language, or narrow the datasets with --only")
+	}
+
+	choices := make([]Choice, len(scopes))
+	err := each(ctx, len(scopes), func(i int) (err error) {
+		choices[i], err = s.choose(scopes[i], options.Test)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, c := range choices {
+		s.Warnings = lists.AppendNew(s.Warnings, s.coarse(len(c.Candidates)-1)...)
+		if best := c.Candidates[0]; best.Baseline {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("on %s no system beats the trivial baseline %s", c.name(), best.Name))
+		}
+	}
+	if everywhere != nil {
+		s.Overall, choices = &choices[len(choices)-1], choices[:len(choices)-1]
+	}
+	s.Each = choices
+	return nil
+}
+
+func (s *Selection) choose(fields []field, test metrics.Test) (Choice, error) {
+	entrants, _ := contest(fields)
+	samples := make([]metrics.Sample, len(entrants))
+	for i, e := range entrants {
+		if err := paired.Check(e.samples[s.Metric], entrants[0].samples[s.Metric]); err != nil {
+			return Choice{}, fault.Inputf("%w. No choice can be made between them: leave one out with --only, or select in each folder apart", err)
+		}
+		samples[i] = e.samples[s.Metric].Sample
+	}
+	made, err := metrics.Choose(samples, test.Seed, optimismResamples)
+	if err != nil {
+		return Choice{}, err
+	}
+	var best Candidate
+	var others []Candidate
+	var ps []float64
+	for i, e := range entrants {
+		candidate := Candidate{Side: e.side(s.Metric), Baseline: e.cell().Baseline, Share: made.Shares[i], HolmP: 1, Close: true}
+		for _, cell := range e.cells {
+			candidate.Inputs = append(candidate.Inputs, cell.Inputs)
+		}
+		if i == made.Best {
+			best = candidate
+			continue
+		}
+		if candidate.Behind, err = test.Compare(samples[i], samples[made.Best]); err != nil {
+			return Choice{}, err
+		}
+		candidate.Caution = cmp.Or(e.caution(s.Metric), entrants[made.Best].caution(s.Metric))
+		others, ps = append(others, candidate), append(ps, candidate.Behind.P)
+	}
+	for i, p := range metrics.Holm(ps) {
+		others[i].HolmP, others[i].Close = p, p > s.Alpha
+	}
+	slices.SortStableFunc(others, func(a, b Candidate) int { return cmp.Compare(b.Value, a.Value) })
+	c := Choice{N: samples[0].Len(), Optimism: made.Optimism, Expected: best.Value - made.Optimism, Candidates: append([]Candidate{best}, others...)}
+	c.Blind, c.Variants = entrants[made.Best].blind(s.Metric), map[string]string{}
+	for k, cell := range entrants[made.Best].cells {
+		c.Datasets = append(c.Datasets, cell.Dataset)
+		for _, name := range fields[k].datasets {
+			if name != cell.Dataset {
+				c.Variants[name] = cell.Dataset
+			}
+		}
+	}
+	if len(c.Datasets) == 1 {
+		c.Language = entrants[made.Best].cell().Language
+	}
+	return c, nil
+}
+
+func (c Choice) name() string {
+	if len(c.Datasets) == 1 {
+		return strings.Join(slices.Concat(c.Datasets, slices.Sorted(maps.Keys(c.Variants))), " or ")
+	}
+	return fmt.Sprintf("the mean of %d", len(c.Datasets))
+}

@@ -1,0 +1,101 @@
+// Package page writes report.html: a run's results as one file that opens offline.
+//
+// The file holds the summary, the plots, a script, and then the items as
+// compressed blocks, which the script opens only when they are looked at. The
+// blocks have a budget, so the file's size and the memory for writing it are
+// bounded whatever the run. The script tells the reader what did not fit.
+package page
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"sync"
+
+	"github.com/claimgrid/claimgrid/internal/webpage"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
+)
+
+//go:embed assets
+var assets embed.FS
+
+var document = sync.OnceValue(func() *webpage.Page { return webpage.New(assets) })
+
+// A Report is what the page shows.
+type Report struct {
+	Dir     string           `json:"-"` // the results folder
+	Summary *results.Summary `json:"summary"`
+	Labels  []string         `json:"labels"` // of the summary's cells
+	Figures []Figure         `json:"figures"`
+	Plots   []Plot           `json:"plots"`
+
+	FigureNotes []string `json:"figure_notes"`       // those under the table of published figures
+	Cautions    []string `json:"cautions,omitempty"` // of metrics that say little on some dataset
+}
+
+// A Figure is a published score with what the run measured for it.
+type Figure struct {
+	results.Figure
+	Measured metrics.Estimate `json:"measured"` // of no items, if nothing measures it
+	Mark     string           `json:"mark"`     // on the measured score; a note explains it
+	Standing string           `json:"standing"` // whether it is inside the interval, or why that cannot be said
+}
+
+// A Plot is a picture that the results folder also has as files.
+type Plot struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	SVG   []byte `json:"svg"`
+}
+
+// Write writes the page.
+func (r Report) Write(w io.Writer) error { return r.write(w, wholeBudget) }
+
+func (r Report) write(w io.Writer, whole budget) error {
+	config, err := folders.ReadFile(r.Dir, folders.ConfigFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	r.Summary = repeatable(*r.Summary)
+	batches := batchesOf(r.Summary.Cells)
+	// The encoder escapes "<", so no text can end the element that holds it.
+	data, err := json.Marshal(struct {
+		Report
+		Config  string  `json:"config"`
+		Batches []batch `json:"batches"`
+	}{r, string(config), batches})
+	if err != nil {
+		return err
+	}
+
+	_, err = fmt.Fprintf(w, `%s<script type="application/json" id="report">%s</script>`+"\n%s",
+		document().Head(r.Summary.Name+" · claimgrid"), data, document().Script())
+	if err == nil {
+		err = writeItems(w, r.Dir, r.Summary.Cells, batches, whole)
+	}
+	if err == nil {
+		_, err = io.WriteString(w, webpage.Foot)
+	}
+	return err
+}
+
+// repeatable leaves out what differs between a run and its rerun: the date,
+// the duration, and what was asked of each model rather than of the cache.
+func repeatable(summary results.Summary) *results.Summary {
+	if summary.Provenance != nil {
+		provenance := *summary.Provenance
+		provenance.Finished, provenance.Seconds = "", 0
+		summary.Provenance = &provenance
+	}
+	uses := summary.Models
+	summary.Models = nil
+	for _, use := range uses {
+		summary.Models = append(summary.Models, results.ModelUse{Name: use.Name, Identities: use.Identities})
+	}
+	return &summary
+}

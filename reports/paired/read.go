@@ -1,0 +1,178 @@
+package paired
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
+)
+
+// A Scoring says by which rules a cell's items are scored.
+type Scoring int
+
+const (
+	// AsStored gives the values of the summary.
+	AsStored Scoring = iota
+
+	// AsToday differs for the label metrics of format 1, which spared failures and took evidence from any rank.
+	AsToday
+
+	// AsSubmitted is AsToday with each ranking cut at the task's official limit.
+	AsSubmitted
+)
+
+// Read returns a cell's samples by metric, for those of the names that the cell
+// has. Pooled metrics are recomputed from the predictions, which takes their
+// definitions; nil stands for the built-in ones. One that has none is left out.
+func Read(dir string, cell results.Cell, names []string, definitions []metrics.Definition, scoring Scoring) (map[string]Sample, error) {
+	if definitions == nil {
+		definitions = metrics.Builtins()
+	}
+	r := &reader{dir: dir, cell: cell, definitions: definitions, scoring: scoring}
+	if scoring == AsSubmitted {
+		r.cut = cell.Depth
+	}
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return cell.Metrics[name].N == 0 })
+	samples := map[string]Sample{}
+	if len(names) == 0 {
+		return samples, nil
+	}
+	needsPredictions := func(name string) bool {
+		m := r.metric(name, cell.Depth)
+		return m != nil && (m.Pool != nil || r.cut > 0)
+	}
+	err := r.load(slices.ContainsFunc(names, needsPredictions))
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		sample, found := r.stored(name)
+		if !found {
+			continue
+		}
+		want := cell.Metrics[name]
+		if sample.Len() != want.N || math.Abs(sample.Value()-want.Value) > sameValue {
+			return nil, fault.Inputf("%s: %s: the stored items give %s %.6g over %d items, but the summary has %.6g over %d: run it again",
+				dir, cell.Name(), name, sample.Value(), sample.Len(), want.Value, want.N)
+		}
+		samples[name] = r.rescored(name, sample)
+	}
+	return samples, nil
+}
+
+// sameValue absorbs the rounding of sums that were made in another order.
+const sameValue = 1e-9
+
+// A reader holds one cell's items while its samples are made.
+type reader struct {
+	dir         string
+	cell        results.Cell
+	definitions []metrics.Definition
+	scoring     Scoring
+	cut         int // the depth that rankings are cut at, if any
+
+	answers []folders.Answer // by id
+	items   []item
+}
+
+func (r *reader) load(predictions bool) (err error) {
+	r.answers, err = folders.ReadAnswers(r.dir, r.cell.ID, predictions)
+	// In order of id, two files that list the items differently still pair.
+	slices.SortStableFunc(r.answers, func(a, b folders.Answer) int { return cmp.Compare(a.ID, b.ID) })
+	r.items = make([]item, len(r.answers))
+	for i, a := range r.answers {
+		r.items[i] = item{a.ID, fingerprint(a.Gold)}
+	}
+	return err
+}
+
+// metric returns nil for a name without a definition, such as that of a check.
+func (r *reader) metric(name string, depth int) *metrics.Metric {
+	options := metrics.Options{Labels: r.cell.Labels, Language: r.cell.Language, Depth: depth}
+	parsed, err := metrics.Parse(r.definitions, []string{name}, options)
+	if err != nil {
+		return nil
+	}
+	return &parsed[0]
+}
+
+// isFormer reports whether the cell was scored by the rule that the metric had in format 1.
+func (r *reader) isFormer(name string, today *metrics.Metric) bool {
+	stored := r.cell.Metrics[name].Signature
+	return stored != today.Signature && stored == metrics.FormerSignature(today.Signature)
+}
+
+// stored rebuilds the sample that the summary's value was made from.
+func (r *reader) stored(name string) (sample Sample, found bool) {
+	signature, m := r.cell.Metrics[name].Signature, r.metric(name, r.cell.Depth)
+	switch {
+	case m == nil || m.Pool == nil:
+		var scores []float64
+		var covered []int
+		for i, a := range r.answers {
+			if score, ok := metrics.StoredScore(a.Scores, name); ok {
+				scores, covered = append(scores, score), append(covered, i)
+			}
+		}
+		return r.sample(metrics.Scores(scores), covered, signature), len(covered) > 0 || len(r.answers) == 0
+	case r.isFormer(name, m):
+		return r.score(r.metric(name, 0), signature, func(c *metrics.Case) {
+			c.Prediction.Label = cmp.Or(c.Prediction.Label, noLabel)
+		}), true
+	}
+	return r.score(m, signature, func(*metrics.Case) {}), true
+}
+
+// noLabel is in no label set, so it is a miss and no false positive, as a failure was in format 1.
+const noLabel = "\x00"
+
+// rescored returns the sample under the reader's rules.
+func (r *reader) rescored(name string, stored Sample) Sample {
+	m := r.metric(name, r.cell.Depth)
+	if m == nil {
+		return stored
+	}
+	former := r.isFormer(name, m)
+	isCut := func(a folders.Answer) bool { return r.cut > 0 && len(a.Prediction.Ranking) > r.cut }
+	if !former && (m.Kind != metrics.Ranking || !slices.ContainsFunc(r.answers, isCut)) {
+		return stored
+	}
+	today := r.score(m, m.Signature, func(c *metrics.Case) { c.Prediction.Ranking = metrics.Submitted(c.Prediction.Ranking, r.cut) })
+	today.Changed = math.Abs(today.Value()-stored.Value()) > sameValue
+	switch {
+	case r.scoring != AsStored:
+		return today
+	case !today.Changed:
+		stored.parts[0].signatures = append(stored.parts[0].signatures, m.Signature)
+	}
+	return stored
+}
+
+// score makes a sample from the predictions, after a change to each.
+func (r *reader) score(m *metrics.Metric, signature string, change func(*metrics.Case)) Sample {
+	sheet := metrics.NewSheet([]metrics.Metric{*m}, len(r.answers))
+	c := new(metrics.Case)
+	for i, a := range r.answers {
+		*c = metrics.Case{Gold: a.Gold, Prediction: a.Prediction, Failed: a.Failed(), Checks: a.Scores}
+		change(c)
+		sheet.Score(i, *c)
+	}
+	sample, covered := sheet.Sample(m.Name)
+	return r.sample(sample, covered, signature)
+}
+
+func (r *reader) sample(sample metrics.Sample, covered []int, signature string) Sample {
+	p := part{cell: fmt.Sprintf("%q in %s", r.cell.Name(), r.dir), signatures: []string{signature}, items: r.items}
+	if len(covered) < len(r.items) {
+		p.items = make([]item, len(covered))
+		for k, i := range covered {
+			p.items[k] = r.items[i]
+		}
+	}
+	return Sample{Sample: sample, parts: []part{p}}
+}
