@@ -1,9 +1,10 @@
-// Package components lists the formats, methods, retrievers, providers and metrics
-// that a config can name. That one list checks configs, supplies their defaults
-// and writes the reference manual.
+// Package components lists the tasks, formats, methods, retrievers, providers and
+// metrics that a config can name. That one list checks configs, supplies their
+// defaults and writes the reference manual.
 package components
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
@@ -17,6 +18,8 @@ import (
 	"github.com/claimgrid/claimgrid/runners/classify"
 	"github.com/claimgrid/claimgrid/runners/justify"
 	"github.com/claimgrid/claimgrid/runners/normalize"
+	"github.com/claimgrid/claimgrid/runners/retrieve"
+	"github.com/claimgrid/claimgrid/runners/tasks"
 	"github.com/claimgrid/claimgrid/runners/verify"
 	"github.com/claimgrid/claimgrid/runners/vote"
 )
@@ -24,10 +27,11 @@ import (
 // A Registry holds every component that a config can name. To add your own,
 // append it to the value that Builtins returns.
 type Registry struct {
+	Tasks      []tasks.Definition
 	Formats    []datasets.Format
 	Steps      []preparation.Definition // of a dataset's "prepare"
 	Methods    []runners.Definition
-	Retrievers []retrievers.Definition // each is also a method of the task "retrieve"
+	Retrievers []retrievers.Definition // each is also a method of any task whose whole answer is a ranking
 	Providers  []models.Provider
 	Metrics    []metrics.Definition
 	Checks     []runners.CheckDefinition
@@ -36,6 +40,7 @@ type Registry struct {
 // Builtins returns a new registry of claimgrid's own components.
 func Builtins() *Registry {
 	return &Registry{
+		Tasks:      []tasks.Definition{retrieve.Task(), normalize.Task(), classify.Task(), verify.Task(), justify.Task()},
 		Formats:    datasets.Builtins(),
 		Steps:      preparation.Builtins(),
 		Methods:    slices.Concat(normalize.Builtins(), classify.Builtins(), verify.Builtins(), justify.Builtins(), vote.Builtins()),
@@ -49,4 +54,62 @@ func Builtins() *Registry {
 // Format returns the format with the given name.
 func (r *Registry) Format(name string) (datasets.Format, error) {
 	return suggest.Find("format", name, r.Formats, func(f datasets.Format) string { return f.Name })
+}
+
+// Task returns the task with the given name. With an error it returns the zero
+// Definition, whose answers have no part.
+func (r *Registry) Task(name string) (tasks.Definition, error) {
+	task, err := suggest.Find("task", name, r.Tasks, taskName)
+	if err == nil && task.Main() == "" {
+		return tasks.Definition{}, fmt.Errorf("the task %q answers with nothing: set Text, Label or Ranking in its row", name)
+	}
+	isOfTask := func(method runners.Definition) bool { return string(method.Task) == name }
+	if task.Task == "" && slices.ContainsFunc(r.Methods, isOfTask) {
+		err = fmt.Errorf("%w; it has methods, so the registry's Tasks need one row for it", err)
+	}
+	return task, err
+}
+
+func taskName(task tasks.Definition) string { return string(task.Task) }
+
+// TasksOf returns the tasks that a format serves, in the format's order of preference.
+func (r *Registry) TasksOf(format datasets.Format) []tasks.Definition {
+	var served []tasks.Definition
+	for _, name := range format.Tasks {
+		if task, err := r.Task(string(name)); err == nil {
+			served = append(served, task)
+		}
+	}
+	return served
+}
+
+// TaskOfFormat returns the named one of the tasks that a format serves, or its first if the name is empty.
+func (r *Registry) TaskOfFormat(format datasets.Format, name string) (tasks.Definition, error) {
+	served := r.TasksOf(format)
+	if name == "" && len(served) > 0 {
+		return served[0], nil
+	}
+	task, err := suggest.Find("task", name, served, taskName)
+	if err != nil {
+		return task, fmt.Errorf("for the format %s: %w", format.Name, err)
+	}
+	return task, nil
+}
+
+// MethodsOf returns the methods of a task. If its whole answer is a ranking, the retrievers are among them.
+func (r *Registry) MethodsOf(task tasks.Definition) []runners.Definition {
+	var methods []runners.Definition
+	if task.Main() == metrics.Ranking {
+		for _, retriever := range r.Retrievers {
+			method := retrieve.Method(retriever)
+			method.Task = task.Task
+			methods = append(methods, method)
+		}
+	}
+	for _, method := range r.Methods {
+		if method.Task == task.Task {
+			methods = append(methods, method)
+		}
+	}
+	return methods
 }

@@ -1,0 +1,17 @@
+package classify
+
+import (
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/runners/tasks"
+)
+
+// Task returns the task of giving a text a label.
+func Task() tasks.Definition {
+	return tasks.Definition{
+		Task: datasets.Classify, Label: true,
+		Help:            "gives a text one of the dataset's labels",
+		Metrics:         []string{"macro-F1", "accuracy"},
+		Baseline:        "random",
+		TrainedBaseline: "majority",
+	}
+}
