@@ -21,7 +21,7 @@ func (p *pairing) refuseMovedCopies(order []int) error {
 		}
 		if moved := p.movedRows(own, order); moved != nil {
 			return fault.Inputf("%s: %d values of the column %q resemble those of other rows of the gold (%s), %s",
-				p.file.Name, len(moved), own.name, p.linesOf(moved), outOfOrder)
+				p.file.Name, len(moved), own.Name, p.linesOf(moved), outOfOrder)
 		}
 	}
 	return nil
@@ -50,7 +50,7 @@ func (p *pairing) movedRows(own *column, order []int) []int {
 
 // holdsAlteredIDs reports whether a column is an altered copy of one of the gold's, in any order.
 func (p *pairing) holdsAlteredIDs(own *column, gold *goldColumn) bool {
-	if len(own.values) != len(gold.values) || !own.mayBeAlteredCopy() || !own.looksLikeIDs() {
+	if len(own.Values) != len(gold.Values) || !own.mayBeAlteredCopy() || !own.looksLikeIDs() {
 		return false
 	}
 	return compareRows(own, gold, p.position()).strangers == 0
@@ -58,7 +58,7 @@ func (p *pairing) holdsAlteredIDs(own *column, gold *goldColumn) bool {
 
 // mayBeAlteredCopy is false for numbers, which are either equal or unrelated.
 func (c *column) mayBeAlteredCopy() bool {
-	return slices.ContainsFunc(c.values, func(value string) bool { return value != "" && !isNumber(value) })
+	return slices.ContainsFunc(c.Values, func(value string) bool { return value != "" && !records.IsNumber(value) })
 }
 
 // variesLike reports whether a column has at least half as many distinct values as another.
@@ -97,11 +97,11 @@ func compareRows(own *column, gold *goldColumn, order []int) resemblance {
 		}
 		other := items.likeliest(rows.words[row])
 		earlier, copied := copies[other]
-		if other == noItem || copied && earlier != own.values[row] || !resembles(row, other) {
+		if other == noItem || copied && earlier != own.Values[row] || !resembles(row, other) {
 			r.strangers++
 			continue
 		}
-		r.moved, copies[other] = append(r.moved, row), own.values[row]
+		r.moved, copies[other] = append(r.moved, row), own.Values[row]
 	}
 	return r
 }
@@ -130,14 +130,14 @@ func (c *column) indexWords() *wordIndex {
 	if c.words != nil {
 		return c.words
 	}
-	x := &wordIndex{words: make([][]string, len(c.values)), rows: map[string]int{}, only: map[string]int{}}
-	for row, value := range c.values {
+	x := &wordIndex{words: make([][]string, len(c.Values)), rows: map[string]int{}, only: map[string]int{}}
+	for row, value := range c.Values {
 		x.words[row] = wordsOf(value)
 		for _, word := range x.words[row] {
 			x.rows[word]++
 			if first, seen := x.only[word]; !seen {
 				x.only[word] = row
-			} else if first != noItem && c.values[first] != value {
+			} else if first != noItem && c.Values[first] != value {
 				x.only[word] = noItem
 			}
 		}

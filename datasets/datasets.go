@@ -5,23 +5,12 @@
 package datasets
 
 import (
+	"fmt"
 	"iter"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/stages"
-)
-
-// A Task is a kind of experiment. It decides which methods and metrics apply.
-type Task string
-
-// The tasks.
-const (
-	Retrieve  Task = "retrieve"  // a query → a ranking of documents
-	Normalize Task = "normalize" // a post → its claim
-	Classify  Task = "classify"  // a text → a label
-	Verify    Task = "verify"    // a claim and its evidence → a verdict
-	Justify   Task = "justify"   // a claim and its evidence → a justification
 )
 
 // Input is all that a method may know of an item. It holds no gold.
@@ -62,9 +51,22 @@ type Split struct {
 	// do, and says what is missing. No method should run on such a split.
 	ScoreOnly string
 
-	// These two serve to pair a prediction file's rows with the items.
-	numbered    bool // the ids are only row numbers
-	fileColumns func() (fileColumns, error)
+	// These two serve to pair a prediction file's rows with the items. A format may leave them unset.
+	Numbered    bool                        // the ids are only row numbers
+	FileColumns func() (FileColumns, error) // reads the whole file, once
+}
+
+// IDs returns the ids of the items, in order.
+func (s *Split) IDs() []string {
+	ids := make([]string, len(s.Items))
+	for i, item := range s.Items {
+		ids[i] = item.Input.ID
+	}
+	return ids
+}
+
+func (s *Split) warnf(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }
 
 // A Document is a text that can be retrieved or shown as evidence.
@@ -85,7 +87,7 @@ type Corpus struct {
 	// timeline. It is the union of the split's pools.
 	Whole *Corpus
 
-	numbering numbering // of the ids that were read when it was opened
+	idStyle records.IDStyle // of the ids that were read when it was opened
 }
 
 // NewCorpus returns a corpus of documents in memory, keyed by their content.
@@ -102,44 +104,4 @@ func NewCorpus(name string, documents []Document) *Corpus {
 		}
 	}
 	return c
-}
-
-// A Format is a registry row: one layout of data files.
-type Format struct {
-	Name  string
-	Help  string
-	Tasks []Task // those it can serve; the first is what `score` assumes
-
-	// Keys are set once for a dataset, like "corpus". SplitKeys are set for
-	// each split, like "qrels", which a config spells "dev_qrels".
-	Keys      []settings.Key
-	SplitKeys []settings.Key
-
-	// Depth is the most documents that the task's official file may rank for
-	// an item, or zero if it sets no limit.
-	Depth int
-
-	// Question is what the format's labels answer, for a prompt to ask. It is
-	// empty if only the user can know.
-	Question string
-
-	// Read loads one split for a task. The spec has the keys of AllKeys.
-	Read func(task Task, spec *settings.Spec) (*Split, error)
-}
-
-// AllKeys returns the keys that Read receives: "path", "language", Keys and SplitKeys.
-func (f Format) AllKeys() []settings.Key {
-	keys := []settings.Key{
-		{Name: "path", Kind: settings.File, Required: true, Help: "the split's file"},
-		{Name: "language", Kind: settings.Text, Help: "language of the texts, as a code such as eng or de"},
-	}
-	return append(append(keys, f.Keys...), f.SplitKeys...)
-}
-
-// Builtins returns the formats that come with claimgrid.
-func Builtins() []Format {
-	return []Format{
-		rumorsFormat(), claimNormFormat(), numericalFormat(), checkWorthyFormat(), liarFormat(), fncFormat(),
-		checkCovidFormat(), exClaimFormat(), collectionFormat(), trecFormat(), tableFormat(),
-	}
 }

@@ -25,11 +25,15 @@ func write(t testing.TB, name, content string) string {
 	return path
 }
 
+func formatNamed(name string) datasets.Format {
+	formats := datasets.Builtins()
+	return formats[slices.IndexFunc(formats, func(f datasets.Format) bool { return f.Name == name })]
+}
+
 // read loads a split. An empty task is the format's first.
 func read(t testing.TB, format string, task datasets.Task, table keys) (*datasets.Split, error) {
 	t.Helper()
-	formats := datasets.Builtins()
-	f := formats[slices.IndexFunc(formats, func(f datasets.Format) bool { return f.Name == format })]
+	f := formatNamed(format)
 	spec, err := settings.Decode(format, f.AllKeys(), table, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/predictions"
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
@@ -37,7 +38,7 @@ func FuzzFormats(f *testing.F) {
 	formats := datasets.Builtins()
 	fuzzFile(f, len(formats)+1, func(t *testing.T, reader int, path string) error {
 		if reader == len(formats) {
-			_, _, err := datasets.ReadTopK(path)
+			_, _, err := predictions.ReadTopK(path, predictions.Options{})
 			return err
 		}
 		table := keys{"path": path}
@@ -64,7 +65,7 @@ func FuzzPredictions(f *testing.F) {
 	gold := loadText(f, "table", "text,target,label\na,x,True\nb,y,False\n")
 	tasks := []datasets.Task{datasets.Retrieve, datasets.Normalize, datasets.Verify, datasets.Justify}
 	fuzzFile(f, len(tasks), func(t *testing.T, reader int, path string) error {
-		got, err := datasets.ReadPredictions(path, tasks[reader], gold)
+		got, err := predictions.Read(path, datasets.ShapeOf(tasks[reader]), gold, predictions.Options{})
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets/records"
-	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/settings"
 )
 
 // A goldColumn is something of the gold that a prediction file may repeat. It has a value for each item.
@@ -30,36 +28,10 @@ const (
 
 // holdsIDs reports whether the column could serve as ids, whether or not it is read as them.
 func (c *goldColumn) holdsIDs() bool {
-	return c.role == idRole || c.role == otherRole && c.isUnique() && !slices.ContainsFunc(c.values, isProse)
+	return c.role == idRole || c.role == otherRole && c.IsUnique() && !slices.ContainsFunc(c.Values, isProse)
 }
 
 func (c *goldColumn) holdsTexts() bool { return c.role == inputRole || c.role == referenceRole }
-
-// A fileColumns is every column of a split's file, with the id that each row's item got.
-type fileColumns struct {
-	ids     []string
-	columns []*column
-}
-
-// readFileColumns reads a split's file again. Only pairing needs the columns that no item holds.
-func readFileColumns(spec *settings.Spec, layout records.Layout, ids []string) (fileColumns, error) {
-	file, err := openSource(spec, "path", layout)
-	if err != nil {
-		return fileColumns{}, err
-	}
-	defer file.Close()
-	set := newColumnSet(file)
-	for row := range file.Rows() {
-		set.add(row)
-	}
-	if err := file.Err(); err != nil {
-		return fileColumns{}, err
-	}
-	if set.rows != len(ids) {
-		return fileColumns{}, fault.Inputf("%s has changed since it was read: run again", file.Name)
-	}
-	return fileColumns{ids, set.columns()}, nil
-}
 
 // goldColumns are the columns of the gold file, and the parts of its items that are not among them.
 type goldColumns struct {
@@ -71,16 +43,16 @@ type goldColumns struct {
 }
 
 func goldColumnsOf(gold *Split, f *predictionFields) (*goldColumns, error) {
-	g := &goldColumns{numbered: gold.numbered}
-	if gold.fileColumns != nil {
-		file, err := gold.fileColumns()
+	g := &goldColumns{numbered: gold.Numbered}
+	if gold.FileColumns != nil {
+		file, err := gold.FileColumns()
 		if err != nil {
 			return nil, err
 		}
 		g.addFile(file, gold)
 	}
 	g.ids = rowNumberColumn(0, len(gold.Items))
-	if !gold.numbered || !slices.Equal(g.ids.values, gold.ids()) {
+	if !gold.Numbered || !slices.Equal(g.ids.Values, gold.IDs()) {
 		g.ids, g.numbered = g.addPart(gold, idRole, f.id, func(item Item) string { return item.Input.ID }), false
 	}
 	g.addPart(gold, inputRole, f.input, func(item Item) string { return item.Input.Text })
@@ -90,15 +62,15 @@ func goldColumnsOf(gold *Split, f *predictionFields) (*goldColumns, error) {
 }
 
 // addFile adds the file's columns, for those of its rows that the split still has.
-func (g *goldColumns) addFile(file fileColumns, gold *Split) {
-	rows := placesOf(file.ids).order(gold.ids())
-	for _, c := range file.columns {
-		if rows == nil || c.values == nil {
+func (g *goldColumns) addFile(file FileColumns, gold *Split) {
+	rows := records.PlacesOf(file.IDs).Order(gold.IDs())
+	for _, c := range file.Columns {
+		if rows == nil || c.Values == nil {
 			continue
 		}
-		own := &goldColumn{column: column{name: c.name, folded: c.folded, unnamed: c.unnamed}}
+		own := &goldColumn{column: column{Column: records.Column{Name: c.Name, Folded: c.Folded, Unnamed: c.Unnamed}}}
 		for _, row := range rows {
-			own.values = append(own.values, c.values[row])
+			own.Values = append(own.Values, c.Values[row])
 		}
 		g.all = append(g.all, own)
 	}
@@ -110,8 +82,8 @@ func (g *goldColumns) addPart(gold *Split, part role, usual records.Field, of fu
 	for i, item := range gold.Items {
 		values[i] = strings.TrimSpace(of(item))
 	}
-	c := &goldColumn{column: column{unnamed: true, values: values}}
-	if i := slices.IndexFunc(g.all, func(c *goldColumn) bool { return c.role == otherRole && slices.Equal(c.values, values) }); i >= 0 {
+	c := unnamedColumn(values)
+	if i := slices.IndexFunc(g.all, func(c *goldColumn) bool { return c.role == otherRole && slices.Equal(c.Values, values) }); i >= 0 {
 		c = g.all[i]
 	} else if hasAny(values) {
 		g.all = append(g.all, c)
@@ -126,21 +98,25 @@ func hasAny(values []string) bool {
 
 // markLabels finds the columns that spell the items' labels.
 func (g *goldColumns) markLabels(gold *Split, usual records.Field) {
-	spellings := gold.spellings()
+	spellings := gold.Spellings()
 	for _, c := range g.all {
 		spells := func(value string, item Item) bool {
-			return value != "" && spellings[foldLabel(value)] == item.Gold.Label
+			return value != "" && spellings[FoldLabel(value)] == item.Gold.Label
 		}
-		if c.role == otherRole && gold.Items[0].Gold.Label != "" && slices.EqualFunc(c.values, gold.Items, spells) {
+		if c.role == otherRole && gold.Items[0].Gold.Label != "" && slices.EqualFunc(c.Values, gold.Items, spells) {
 			c.role, c.usual = labelRole, usual
 		}
 	}
 }
 
+func unnamedColumn(values []string) *goldColumn {
+	return &goldColumn{column: column{Column: records.Column{Unnamed: true, Values: values}}}
+}
+
 func rowNumberColumn(first, rows int) *goldColumn {
-	c := &goldColumn{column: column{unnamed: true, values: make([]string, rows)}}
-	for i := range c.values {
-		c.values[i] = strconv.Itoa(first + i)
+	c := unnamedColumn(make([]string, rows))
+	for i := range c.Values {
+		c.Values[i] = strconv.Itoa(first + i)
 	}
 	return c
 }
@@ -154,16 +130,16 @@ func (g *goldColumns) namesake(own *column) *goldColumn {
 }
 
 // idColumns returns the names and the values of the columns that hold ids.
-func (g *goldColumns) idColumns() (records.Field, []places) {
+func (g *goldColumns) idColumns() (records.Field, []records.Places) {
 	var names []string
-	var values []places
+	var values []records.Places
 	for _, c := range g.all {
 		if !c.holdsIDs() {
 			continue
 		}
-		values = append(values, placesOf(c.values))
-		if !c.unnamed && !c.isFrameIndex() && !records.IsDigits(c.folded) {
-			names = append(names, c.name)
+		values = append(values, records.PlacesOf(c.Values))
+		if !c.Unnamed && !c.isFrameIndex() && !records.IsDigits(c.Folded) {
+			names = append(names, c.Name)
 		}
 	}
 	return records.Named(names...), values

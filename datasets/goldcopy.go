@@ -27,26 +27,26 @@ func (p *pairing) refuseGoldCopy(aligned []*answer) error {
 func (p *pairing) refuseRival(read records.Field, rival *column) error {
 	return fault.Inputf(`%s: %v may be a copy of the gold, with the predictions in %q: `+
 		`name their column with --column, or call it "prediction"`,
-		p.file.Name, read, rival.name)
+		p.file.Name, read, rival.Name)
 }
 
 // rivalLabels returns another column with labels that are not the gold's. If the
 // labels that were read are all the gold's, any column that varies is a rival.
 func (p *pairing) rivalLabels(aligned []*answer) *column {
-	spellings := p.gold.spellings()
+	spellings := p.gold.Spellings()
 	isGold := func(written func(*answer) string) bool {
-		return p.shareOf(aligned, func(a *answer, item Item) bool { return spellings[foldLabel(written(a))] == item.Gold.Label }) == 1
+		return p.shareOf(aligned, func(a *answer, item Item) bool { return spellings[FoldLabel(written(a))] == item.Gold.Label }) == 1
 	}
 	copied := isGold(func(a *answer) string { return a.Label })
 	for _, c := range p.unexplained(aligned) {
-		if c.values == nil {
+		if c.Values == nil {
 			if copied {
 				return c
 			}
 			continue
 		}
-		labels := p.shareOf(aligned, func(a *answer, _ Item) bool { return spellings[foldLabel(c.values[a.row])] != "" })
-		if (labels >= 0.5 || copied && c.varies()) && !isGold(func(a *answer) string { return c.values[a.row] }) {
+		labels := p.shareOf(aligned, func(a *answer, _ Item) bool { return spellings[FoldLabel(c.Values[a.row])] != "" })
+		if (labels >= 0.5 || copied && c.varies()) && !isGold(func(a *answer) string { return c.Values[a.row] }) {
 			return c
 		}
 	}
@@ -63,8 +63,8 @@ func (p *pairing) rivalTexts(aligned []*answer) *column {
 		return nil
 	}
 	for _, c := range others {
-		isText := slices.ContainsFunc(c.values, func(value string) bool { return value != "" && !isNumber(value) })
-		if isText && (c.varies() || isProse(c.values[0])) && shareOfGold(func(a *answer) string { return c.values[a.row] }) < 1 {
+		isText := slices.ContainsFunc(c.Values, func(value string) bool { return value != "" && !records.IsNumber(value) })
+		if isText && (c.varies() || isProse(c.Values[0])) && shareOfGold(func(a *answer) string { return c.Values[a.row] }) < 1 {
 			return c
 		}
 	}
@@ -98,14 +98,14 @@ func (p *pairing) unexplained(aligned []*answer) []*column {
 		if p.fields.goldColumns.namesake(c) != nil && !c.isFrameIndex() && !p.fields.isKey(c) {
 			return explained[c] || p.repeatsNamesake(c, aligned)
 		}
-		return explained[c] || ofGold.Has(c.folded)
+		return explained[c] || ofGold.Has(c.Folded)
 	})
 }
 
 // repeatsNamesake reports whether nearly all rows have their items' values of the gold's column with this name.
 func (p *pairing) repeatsNamesake(own *column, aligned []*answer) bool {
 	namesake := p.fields.goldColumns.namesake(own)
-	if own.values == nil {
+	if own.Values == nil {
 		return true
 	}
 	own.index()

@@ -32,26 +32,26 @@ func labelKeys(more ...settings.Key) []settings.Key {
 // Label returns the member of Labels that text spells, in any case and spacing
 // or by one of LabelAliases.
 func (s *Split) Label(text string) (label string, ok bool) {
-	label, ok = s.spellings()[foldLabel(text)]
+	label, ok = s.Spellings()[FoldLabel(text)]
 	return label, ok
 }
 
-// spellings maps each folded spelling to its label.
-func (s *Split) spellings() map[string]string {
+// Spellings maps each spelling of a label, in the form of FoldLabel, to the member of Labels.
+func (s *Split) Spellings() map[string]string {
 	spellings := map[string]string{}
 	for _, alias := range slices.Sorted(maps.Keys(s.LabelAliases)) {
-		spellings[foldLabel(alias)] = s.LabelAliases[alias]
+		spellings[FoldLabel(alias)] = s.LabelAliases[alias]
 	}
 	for _, label := range s.Labels {
-		spellings[foldLabel(label)] = label
+		spellings[FoldLabel(label)] = label
 	}
 	return spellings
 }
 
-// foldLabel drops case, a final full stop, and the spaces, hyphens and
+// FoldLabel drops case, a final full stop, and the spaces, hyphens and
 // underscores between words. It keeps "-1" apart from "1", "1-2" from "12"
 // and "A-" from "A".
-func foldLabel(label string) string {
+func FoldLabel(label string) string {
 	label = plainNumber(strings.TrimSuffix(strings.TrimSpace(norm.NFKC.String(label)), "."))
 	words := strings.TrimRight(label, "-")
 	var last rune
@@ -84,22 +84,16 @@ func (r *itemReader) labelOf(row *records.Row) string {
 	return strings.TrimSpace(joinValues(row, values, "the label"))
 }
 
-// isNoLabel recognises a missing label. It takes more words than a missing text does,
-// since one such row would add a class to macro-F1.
-func isNoLabel(label string) bool {
-	return records.IsNoValue(label) || slices.Contains([]string{"None", "NA", "N/A", "n/a"}, label)
-}
-
 // clearMissingLabels empties each label that stands for no value, such as NaN,
 // unless the config or the format lists it. It returns what those rows held, by item.
 func (r *itemReader) clearMissingLabels(spec *settings.Spec, renames map[string]string) map[int]string {
 	listed := map[string]bool{}
 	for _, label := range slices.Concat(r.labels, spec.Texts("labels"), slices.Collect(maps.Keys(renames))) {
-		listed[foldLabel(label)] = true
+		listed[FoldLabel(label)] = true
 	}
 	cleared := map[int]string{}
 	for i, item := range r.items {
-		if label := item.Gold.Label; label != "" && isNoLabel(label) && !listed[foldLabel(label)] {
+		if label := item.Gold.Label; label != "" && records.IsNoLabel(label) && !listed[FoldLabel(label)] {
 			cleared[i], r.items[i].Gold.Label = label, ""
 		}
 	}
@@ -113,7 +107,7 @@ func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 		return err
 	}
 	rename := func(label string) string {
-		if name, ok := renames[foldLabel(label)]; ok {
+		if name, ok := renames[FoldLabel(label)]; ok {
 			return name
 		}
 		return label
@@ -132,10 +126,10 @@ func (r *itemReader) settleLabels(split *Split, spec *settings.Spec) error {
 	if !slices.ContainsFunc(r.items, func(item Item) bool { return item.Gold.Label != "" }) {
 		return nil
 	}
-	spellings, counts := split.spellings(), map[string]int{}
+	spellings, counts := split.Spellings(), map[string]int{}
 	for i := range r.items {
 		written := r.items[i].Gold.Label
-		label, known := spellings[foldLabel(rename(written))]
+		label, known := spellings[FoldLabel(rename(written))]
 		file, line := r.placeOfLabel(i)
 		switch {
 		case cleared[i] != "":
@@ -171,11 +165,11 @@ func (r *itemReader) placeOfLabel(item int) (file *records.Reader, line int) {
 
 // refuseStrayRow stops a row without a text that would add a class of its own, as a row of totals or units does.
 func (r *itemReader) refuseStrayRow(counts map[string]int) {
-	if !slices.ContainsFunc(r.items, func(item Item) bool { return !isBlank(item.Input.Text) }) {
+	if !slices.ContainsFunc(r.items, func(item Item) bool { return !records.IsBlank(item.Input.Text) }) {
 		return
 	}
 	for i, item := range r.items {
-		if isBlank(item.Input.Text) && counts[item.Gold.Label] == 1 {
+		if records.IsBlank(item.Input.Text) && counts[item.Gold.Label] == 1 {
 			r.file.Failf(r.lines[i], "the row has no text, and no other row has its label %s: remove it if it holds totals or units, "+
 				"or else list the classes in the key labels", records.Quote(item.Gold.Label))
 			return
@@ -195,21 +189,21 @@ func (r *itemReader) renames(spec *settings.Spec) (map[string]string, error) {
 	renames, table := map[string]string{}, spec.Table("label_map")
 	for _, old := range slices.Sorted(maps.Keys(table)) {
 		name, ok := table[old].(string)
-		if !ok || isBlank(name) {
+		if !ok || records.IsBlank(name) {
 			return nil, fault.Inputf("key \"label_map.%s\": want a label in quotes, not %v", old, table[old])
 		}
-		if other, repeated := renames[foldLabel(old)]; repeated && other != name {
+		if other, repeated := renames[FoldLabel(old)]; repeated && other != name {
 			return nil, fault.Inputf("key \"label_map\": %q is mapped to both %q and %q, since case and spacing do not count", old, other, name)
 		}
-		renames[foldLabel(old)] = name
+		renames[FoldLabel(old)] = name
 	}
 	for alias, label := range r.aliases {
-		if name, ok := renames[foldLabel(label)]; ok {
+		if name, ok := renames[FoldLabel(label)]; ok {
 			label = name
 		}
-		_, mapped := renames[foldLabel(alias)]
-		if !mapped && !slices.ContainsFunc(spec.Texts("labels"), func(own string) bool { return foldLabel(own) == foldLabel(alias) }) {
-			renames[foldLabel(alias)] = label
+		_, mapped := renames[FoldLabel(alias)]
+		if !mapped && !slices.ContainsFunc(spec.Texts("labels"), func(own string) bool { return FoldLabel(own) == FoldLabel(alias) }) {
+			renames[FoldLabel(alias)] = label
 		}
 	}
 	return renames, nil
@@ -218,7 +212,7 @@ func (r *itemReader) renames(spec *settings.Spec) (map[string]string, error) {
 // labelSet returns the config's labels, or else the format's, or else those in the file.
 func (r *itemReader) labelSet(spec *settings.Spec, rename func(string) string) ([]string, error) {
 	if labels := spec.Texts("labels"); spec.Has("labels") {
-		if len(labels) == 0 || len(distinctLabels(labels)) < len(labels) || slices.ContainsFunc(labels, isBlank) {
+		if len(labels) == 0 || len(distinctLabels(labels)) < len(labels) || slices.ContainsFunc(labels, records.IsBlank) {
 			return nil, fault.Inputf("key \"labels\": want labels that differ in more than case and spacing, not %s", records.Listed(labels))
 		}
 		return labels, nil
@@ -243,14 +237,14 @@ func (r *itemReader) labelSet(spec *settings.Spec, rename func(string) string) (
 	labels = slices.Sorted(maps.Keys(counts))
 	slices.SortStableFunc(labels, func(a, b string) int { return counts[b] - counts[a] })
 	labels = distinctLabels(labels)
-	slices.SortFunc(labels, func(a, b string) int { return strings.Compare(foldLabel(a), foldLabel(b)) })
+	slices.SortFunc(labels, func(a, b string) int { return strings.Compare(FoldLabel(a), FoldLabel(b)) })
 	return labels, nil
 }
 
 func distinctLabels(labels []string) (distinct []string) {
 	seen := map[string]bool{}
 	for _, label := range labels {
-		if folded := foldLabel(label); !seen[folded] {
+		if folded := FoldLabel(label); !seen[folded] {
 			seen[folded], distinct = true, append(distinct, label)
 		}
 	}
@@ -259,9 +253,9 @@ func distinctLabels(labels []string) (distinct []string) {
 
 // aliasesOf returns the renamings that end in the label set, so that predictions may use the old names too.
 func (r *itemReader) aliasesOf(split *Split, spec *settings.Spec, rename func(string) string) map[string]string {
-	aliases, spellings := map[string]string{}, split.spellings()
+	aliases, spellings := map[string]string{}, split.Spellings()
 	for _, old := range slices.AppendSeq(slices.Collect(maps.Keys(r.aliases)), maps.Keys(spec.Table("label_map"))) {
-		if label, ok := spellings[foldLabel(rename(old))]; ok && spellings[foldLabel(old)] == "" {
+		if label, ok := spellings[FoldLabel(rename(old))]; ok && spellings[FoldLabel(old)] == "" {
 			aliases[old] = label
 		}
 	}

@@ -46,11 +46,15 @@ type itemReader struct {
 	noText  bool
 	joined  bool // an item's references are the parts of one text
 
-	ungrouped tally
+	ungrouped records.Tally
 }
 
-// read loads the file of the key "path".
+// read loads the file of the key "path" for a built-in task.
 func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
+	return l.readShape(ShapeOf(task), spec)
+}
+
+func (l layout) readShape(shape Shape, spec *settings.Spec) (*Split, error) {
 	columns, err := readColumnMap(spec, "columns", "id", "text", "target", "label", "evidence", "group")
 	if err != nil {
 		return nil, err
@@ -63,10 +67,10 @@ func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
 	r := itemReader{layout: l, columns: columns, file: file, seen: map[string]int{}, found: map[string]int{}}
 	r.joined = spec.Bool("join_references")
 	for row := range file.Rows() {
-		checkCount(row, len(r.items))
+		row.CheckCount(len(r.items))
 		r.add(row, spec.Text("language"))
 	}
-	if err := endOfRows(file, len(r.items)); err != nil {
+	if err := file.End(len(r.items)); err != nil {
 		return nil, err
 	}
 	for _, part := range []string{"target", "label", "evidence", "group"} {
@@ -75,16 +79,16 @@ func (l layout) read(task Task, spec *settings.Spec) (*Split, error) {
 		}
 	}
 	if r.found["group"] > 0 {
-		r.ungrouped.warn(file, "rows with an empty group, which cross-validation may part from the rest of their document")
+		r.ungrouped.Warn(file, "rows with an empty group, which cross-validation may part from the rest of their document")
 	}
-	split := &Split{Items: r.items, numbered: r.named == 0}
-	ids := split.ids()
-	split.fileColumns = sync.OnceValues(func() (fileColumns, error) { return readFileColumns(spec, l.tableLayout(columns), ids) })
+	split := &Split{Items: r.items, Numbered: r.named == 0}
+	ids := split.IDs()
+	split.FileColumns = sync.OnceValues(func() (FileColumns, error) { return readFileColumns(spec, l.tableLayout(columns), ids) })
 	if err := r.settleLabels(split, spec); err != nil {
 		return nil, err
 	}
 	r.refusePrintedLists()
-	r.settleTexts(split, task)
+	r.settleTexts(split, shape)
 	if l.finish != nil {
 		l.finish(file)
 	}
@@ -125,7 +129,7 @@ func (r *itemReader) add(row *records.Row, language string) {
 	if r.columns.has("group") {
 		group := joinValues(row, r.values(row, "group", records.Named()), "the group")
 		item.Group = records.Whole(strings.TrimSpace(norm.NFKC.String(group)))
-		r.ungrouped.addIf(item.Group == "", row.Line)
+		r.ungrouped.AddIf(item.Group == "", row.Line)
 	}
 	if r.more != nil {
 		r.more(row, &item)
@@ -192,7 +196,7 @@ func addEvidence(row *records.Row, item *Item, v records.Value) {
 		values = v.Items
 	}
 	for _, v := range values {
-		if text := row.Text(v, "the evidence"); !isBlank(text) {
+		if text := row.Text(v, "the evidence"); !records.IsBlank(text) {
 			id := item.Input.ID + ":" + strconv.Itoa(len(item.Input.Evidence))
 			item.Input.Evidence = append(item.Input.Evidence, Document{ID: id, Text: text})
 		}
@@ -200,23 +204,23 @@ func addEvidence(row *records.Row, item *Item, v records.Value) {
 }
 
 // settleTexts decides whether the split has the task's gold, and reports empty texts.
-func (r *itemReader) settleTexts(split *Split, task Task) {
-	var noText, noTarget tally
+func (r *itemReader) settleTexts(split *Split, shape Shape) {
+	var noText, noTarget records.Tally
 	judged := false
 	for i, item := range r.items {
-		noText.addIf(isBlank(item.Input.Text), r.lines[i])
-		noTarget.addIf(isBlank(item.Gold.Text), r.lines[i])
+		noText.AddIf(records.IsBlank(item.Input.Text), r.lines[i])
+		noTarget.AddIf(records.IsBlank(item.Gold.Text), r.lines[i])
 		judged = judged || len(item.Gold.Relevance) > 0
 	}
-	labelled, targets := r.items[0].Gold.Label != "", noTarget.n < len(r.items)
-	split.HasGold = map[Task]bool{Retrieve: judged, Normalize: targets, Classify: labelled, Verify: labelled, Justify: labelled || targets}[task]
+	labelled, targets := r.items[0].Gold.Label != "", noTarget.N < len(r.items)
+	split.HasGold = shape.OnlyRanks() && judged || shape.Label && labelled || shape.Text && targets
 	if r.noText {
 		split.ScoreOnly = fmt.Sprintf("%s has no column %v: name the column of the inputs with columns.text", r.file.Name, r.text)
 	} else {
-		noText.warn(r.file, "rows with an empty text, which are kept")
+		noText.Warn(r.file, "rows with an empty text, which are kept")
 	}
-	if targets && (task == Normalize || task == Justify) {
-		noTarget.warn(r.file, "rows with an empty reference text, which are kept and score zero")
+	if targets && shape.Text {
+		noTarget.Warn(r.file, "rows with an empty reference text, which are kept and score zero")
 	}
 }
 
@@ -230,27 +234,28 @@ func openSource(spec *settings.Spec, key string, layout records.Layout) (*record
 	return records.Open(source.Name, source.Path, layout)
 }
 
-// maxItems bounds a split and a prediction file, which are held in memory.
-const maxItems = 2_000_000
-
-func checkCount(row *records.Row, before int) {
-	if before == maxItems {
-		row.Failf("there are more than %d rows, which is the limit: split the file", maxItems)
-	}
+// FileColumns is every column of a split's file, with the id that each row's item got.
+type FileColumns struct {
+	IDs     []string
+	Columns []*records.Column
 }
 
-// endOfRows returns the error of a file that has been read, and warns of damage.
-func endOfRows(file *records.Reader, rows int) error {
+// readFileColumns reads a split's file again, for the columns that no item holds.
+func readFileColumns(spec *settings.Spec, layout records.Layout, ids []string) (FileColumns, error) {
+	file, err := openSource(spec, "path", layout)
+	if err != nil {
+		return FileColumns{}, err
+	}
+	defer file.Close()
+	set := records.NewColumnSet(file)
+	for row := range file.Rows() {
+		set.Add(row)
+	}
 	if err := file.Err(); err != nil {
-		return err
+		return FileColumns{}, err
 	}
-	if rows == 0 {
-		return fault.Inputf("%s has no rows", file.Name)
+	if set.Rows != len(ids) {
+		return FileColumns{}, fault.Inputf("%s has changed since it was read: run again", file.Name)
 	}
-	tallyOf(file.Swallowed).warn(file, "the file looks damaged, so use another copy if there is one: "+
-		"rows with a quoted cell that has swallowed other rows")
-	tallyOf(file.Short).warn(file, "rows that lack their last cells, which are not used")
-	return nil
+	return FileColumns{ids, set.Columns()}, nil
 }
-
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

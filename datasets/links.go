@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/claimgrid/claimgrid/datasets/records"
 )
 
 // A link joins a column of a prediction file to the column of the gold that it repeats.
@@ -25,20 +27,20 @@ type linker struct {
 
 // linksOf returns a column's one link by name, or else its links by value.
 func (k linker) linksOf(own *column) []link {
-	if own.values == nil || k.fields.ownOutput.Has(own.folded) {
+	if own.Values == nil || k.fields.ownOutput.Has(own.Folded) {
 		return nil
 	}
-	rows := len(k.gold.ids.values)
+	rows := len(k.gold.ids.Values)
 	namesake := k.gold.namesake(own)
 	// A new frame counts its rows, so this is the gold's index only if the rows were sorted by that.
 	if own.isFrameIndex() && own.countsRows() {
-		if namesake != nil && len(own.values) == rows && placesOf(namesake.values).order(own.values) != nil {
+		if namesake != nil && len(own.Values) == rows && records.PlacesOf(namesake.Values).Order(own.Values) != nil {
 			return []link{{own: own, gold: namesake, doubtful: true}}
 		}
 		return nil
 	}
 	for _, gold := range k.gold.all {
-		if (gold == namesake || namesake == nil && gold.usual.Has(own.folded)) && repeatsByName(own, gold) {
+		if (gold == namesake || namesake == nil && gold.usual.Has(own.Folded)) && repeatsByName(own, gold) {
 			return []link{{own: own, gold: gold, named: true}}
 		}
 	}
@@ -53,9 +55,9 @@ func (k linker) linksOf(own *column) []link {
 
 // rowNumbersFor returns the ways to number the gold's rows that a column may follow.
 func (k linker) rowNumbersFor(own *column) []*goldColumn {
-	rows := len(k.gold.ids.values)
+	rows := len(k.gold.ids.Values)
 	switch {
-	case !own.couldNumber(rows), k.fields.id.Has(own.folded) && !k.gold.numbered:
+	case !own.couldNumber(rows), k.fields.id.Has(own.Folded) && !k.gold.numbered:
 		return nil
 	case k.fields.isKey(own):
 		return []*goldColumn{rowNumberColumn(0, rows)}
@@ -85,19 +87,19 @@ func (k linker) linkByValue(own *column, gold *goldColumn) (link, bool) {
 		return l, sharesMost(own, gold)
 	}
 	// A count of tokens or milliseconds may well be among the gold's ids, but it will not be nearly all of them.
-	rows, isKey := len(gold.values), k.fields.isKey(own)
+	rows, isKey := len(gold.Values), k.fields.isKey(own)
 	if !own.couldNumber(rows) {
 		return l, 10*sharedValues(own, gold) >= 9*rows || isKey && sharesMost(own, gold)
 	}
 	own.index()
 	l.doubtful = own.countsRows() || !slices.Equal(own.keys, gold.keys) // one shuffled order is no chance
-	return l, (isKey || len(own.values) == rows) && placesOf(gold.values).order(own.values) != nil
+	return l, (isKey || len(own.Values) == rows) && records.PlacesOf(gold.Values).Order(own.Values) != nil
 }
 
 // sharesAny looks at the first rows only, so that wide files are compared quickly.
 func sharesAny(own *column, gold *goldColumn) bool {
 	gold.index()
-	return slices.ContainsFunc(own.values[:min(len(own.values), 20)], func(value string) bool {
+	return slices.ContainsFunc(own.Values[:min(len(own.Values), 20)], func(value string) bool {
 		return value != "" && gold.counts[keyOf(value)] > 0
 	})
 }
@@ -112,7 +114,7 @@ func sharesMost(own *column, gold *goldColumn) bool {
 			found += min(n, gold.counts[key])
 		}
 	}
-	return found > 0 && 2*found >= min(len(own.values), len(gold.values))
+	return found > 0 && 2*found >= min(len(own.Values), len(gold.Values))
 }
 
 // sharedValues counts the distinct values that both columns have.
@@ -138,13 +140,13 @@ func (l link) moved(order []int) (rows []int) {
 	l.gold.index()
 	ownCounts, goldCounts := sync.OnceValue(l.own.writtenCounts), sync.OnceValue(l.gold.writtenCounts)
 	for row, item := range order {
-		if item == noItem || l.own.values[row] == l.gold.values[item] {
+		if item == noItem || l.own.Values[row] == l.gold.Values[item] {
 			continue
 		}
 		key := l.own.keys[row]
 		moved := key != "" && l.gold.counts[key] > 0
 		if key == l.gold.keys[item] { // such values have changed places only if each file has both as written
-			moved = l.gold.counts[key] > 1 && goldCounts()[l.own.values[row]] > 0 && ownCounts()[l.gold.values[item]] > 0
+			moved = l.gold.counts[key] > 1 && goldCounts()[l.own.Values[row]] > 0 && ownCounts()[l.gold.Values[item]] > 0
 		}
 		if moved {
 			rows = append(rows, row)

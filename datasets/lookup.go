@@ -34,17 +34,17 @@ func readLookup(spec *settings.Spec, key string, id, text records.Field) (lookup
 		id, text = records.Named(records.IDName), records.Named(records.ValueName)
 	}
 	texts, lines := map[string]string{}, map[string]int{}
-	var empty tally
+	var empty records.Tally
 	for row := range file.Rows() {
 		name := records.Whole(row.ID(row.Need(id), "the id"))
 		if line, repeated := lines[name]; repeated {
 			row.Repeats(name, line)
 		}
 		texts[name], lines[name] = row.Prose(row.Need(text), "the value of "+name), row.Line
-		empty.addIf(isBlank(texts[name]), row.Line)
+		empty.AddIf(records.IsBlank(texts[name]), row.Line)
 	}
-	empty.warn(file, "ids with an empty value")
-	err = endOfRows(file, len(texts))
+	empty.Warn(file, "ids with an empty value")
+	err = file.End(len(texts))
 	return lookup{file: file, lines: lines, texts: texts, warnings: file.Warnings()}, err
 }
 

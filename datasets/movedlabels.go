@@ -18,10 +18,10 @@ func (p *pairing) refuseMovedLabels(order []int) error {
 	if len(order) != len(p.gold.Items) || slices.Contains(order, noItem) || p.gold.Items[0].Gold.Label == "" {
 		return nil
 	}
-	spellings := p.gold.spellings()
+	spellings := p.gold.Spellings()
 	gold, predicted := make([]string, len(order)), make([]string, len(order))
 	for row, item := range order {
-		gold[row], predicted[row] = p.gold.Items[item].Gold.Label, spellings[foldLabel(p.answers[row].Label)]
+		gold[row], predicted[row] = p.gold.Items[item].Gold.Label, spellings[FoldLabel(p.answers[row].Label)]
 	}
 	counts := countsOf(gold)
 	for _, own := range p.columns {
@@ -31,7 +31,7 @@ func (p *pairing) refuseMovedLabels(order []int) error {
 		}
 		if slices.Equal(labels, predicted) || max(kappa(labels, gold), kappa(predicted, gold)) < 0.5 {
 			return fault.Inputf("%s: the column %q has the gold's labels, each as often, in another order, %s. "+
-				"If it is no copy of the gold, remove it", p.file.Name, own.name, outOfOrder)
+				"If it is no copy of the gold, remove it", p.file.Name, own.Name, outOfOrder)
 		}
 	}
 	return nil
@@ -40,7 +40,7 @@ func (p *pairing) refuseMovedLabels(order []int) error {
 // asLabels returns a column as labels, or nil unless it has each as often as the gold does.
 // A code, such as 0 or 1, stands for the one label that has its count.
 func asLabels(own *column, spellings map[string]string, goldCounts map[string]int) []string {
-	counts := countsOf(own.values)
+	counts := countsOf(own.Values)
 	if len(counts) != len(goldCounts) {
 		return nil
 	}
@@ -49,13 +49,13 @@ func asLabels(own *column, spellings map[string]string, goldCounts map[string]in
 		byCount[n] = label
 	}
 	for value, n := range counts {
-		labelOf[value] = spellings[foldLabel(value)]
-		if labelOf[value] == "" && len(own.values) >= manyRows && len(byCount) == len(goldCounts) {
+		labelOf[value] = spellings[FoldLabel(value)]
+		if labelOf[value] == "" && len(own.Values) >= manyRows && len(byCount) == len(goldCounts) {
 			labelOf[value] = byCount[n]
 		}
 	}
-	labels := make([]string, len(own.values))
-	for row, value := range own.values {
+	labels := make([]string, len(own.Values))
+	for row, value := range own.Values {
 		labels[row] = labelOf[value]
 	}
 	if !maps.Equal(countsOf(labels), goldCounts) {

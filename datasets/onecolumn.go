@@ -50,7 +50,7 @@ func (p *pairing) checkRowNames() error {
 		if end < 0 {
 			return nil
 		}
-		numbers.values = append(numbers.values, strings.Trim(a.Text[:end], `"`))
+		numbers.Values = append(numbers.Values, strings.Trim(a.Text[:end], `"`))
 	}
 	if !numbers.countsRows() {
 		return nil

@@ -47,14 +47,6 @@ func PredictionOrder(order string) PredictionOption {
 	return func(o *predictionOptions) { o.order = order }
 }
 
-// EncodingKey returns the key that names the encoding of a table's files.
-func EncodingKey() settings.Key {
-	return settings.Key{
-		Name: "encoding", Kind: settings.Text,
-		Help: "the encoding of the files, such as windows-1250, if it is not UTF-8; a byte-order mark wins",
-	}
-}
-
 // OrderKey returns the key that says what orders a run's documents.
 func OrderKey() settings.Key {
 	return settings.Key{
@@ -62,3 +54,6 @@ func OrderKey() settings.Key {
 		Help: "what orders the documents; without it, the scores do, and a file whose ranks oppose them is refused",
 	}
 }
+
+// UnescapeID is records.UnescapeID.
+func UnescapeID(id string) string { return records.UnescapeID(id) }

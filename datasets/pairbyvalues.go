@@ -31,7 +31,7 @@ func (p *pairing) byAllShared() *valueMatch {
 		order: slices.Repeat([]int{noItem}, len(p.answers)), taken: make([]bool, len(p.gold.Items)),
 	}
 	// Values that are equal as written come first, since "-5%" and "5%" have one key.
-	m.pairEqual(func(c *column) []string { return c.values })
+	m.pairEqual(func(c *column) []string { return c.Values })
 	if surplus := m.pairEqual(func(c *column) []string { return c.keys }); surplus {
 		return nil
 	}
@@ -115,5 +115,5 @@ func (m *valueMatch) repeatedValue() error {
 	own := m.shared[i].own
 	return fault.Inputf("%s: %s in the column %q (%s) stands for several different items of the gold, "+
 		"and the scores depend on which is meant: give each row its id, or keep all the gold's rows in their order",
-		m.file.Name, records.Quote(own.values[m.undecided[0]]), own.name, m.linesOf(m.undecided))
+		m.file.Name, records.Quote(own.Values[m.undecided[0]]), own.Name, m.linesOf(m.undecided))
 }

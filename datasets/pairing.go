@@ -28,9 +28,10 @@ type pairing struct {
 	links, doubtful []link
 }
 
-func newPairing(file *records.Reader, fields *predictionFields, all []answer, columns []*column) *pairing {
+func newPairing(file *records.Reader, fields *predictionFields, all []answer, columns []*records.Column) *pairing {
 	p := &pairing{file: file, fields: fields, gold: fields.gold, answers: all}
-	for _, own := range columns {
+	for _, c := range columns {
+		own := &column{Column: *c}
 		if fields.isPrediction(own) {
 			continue
 		}
@@ -68,7 +69,7 @@ func (p *pairing) aligned() ([]*answer, error) {
 	var unknown, missing []string
 	for row, item := range order {
 		if item == noItem {
-			unknown = append(unknown, by.values[row])
+			unknown = append(unknown, by.Values[row])
 		} else {
 			aligned[item] = &p.answers[row]
 		}
@@ -108,7 +109,7 @@ func (p *pairing) order() ([]int, *column, error) {
 // sharedIDs returns the link of a column of ids, and prefers one that is called so.
 func (p *pairing) sharedIDs() (link, bool) {
 	for _, l := range p.links {
-		if p.fields.isKey(l.own) && l.gold.isUnique() {
+		if p.fields.isKey(l.own) && l.gold.IsUnique() {
 			return l, true
 		}
 	}
@@ -139,12 +140,12 @@ func (p *pairing) unsharedIDs() (*column, *goldColumn) {
 func (p *pairing) idsMeantBy(own *column) *goldColumn {
 	gold := p.fields.goldColumns
 	switch namesake := gold.namesake(own); {
-	case own.values == nil, p.fields.ownOutput.Has(own.folded), own.isFrameIndex() && own.countsRows():
+	case own.Values == nil, p.fields.ownOutput.Has(own.Folded), own.isFrameIndex() && own.countsRows():
 	case namesake != nil && (namesake.role == idRole || namesake.holdsIDs() && own.looksLikeIDs()):
 		return namesake
-	case p.fields.index.Has(own.folded):
+	case p.fields.index.Has(own.Folded):
 		return rowNumberColumn(0, len(p.gold.Items))
-	case p.fields.id.Has(own.folded):
+	case p.fields.id.Has(own.Folded):
 		return gold.ids
 	}
 	return nil
@@ -186,7 +187,7 @@ func (p *pairing) readings() (all []reading) {
 		all = append(all, reading{order: p.position()})
 	}
 	for _, l := range links {
-		all = append(all, reading{l, placesOf(l.gold.values).order(l.own.values)})
+		all = append(all, reading{l, records.PlacesOf(l.gold.Values).Order(l.own.Values)})
 	}
 	return all
 }
@@ -203,18 +204,18 @@ func (p *pairing) position() []int {
 // ambiguity words two readings that differ. Only the first can be position.
 func (p *pairing) ambiguity(first, second reading) error {
 	gold := second.gold
-	if first.gold != nil && !first.gold.unnamed {
+	if first.gold != nil && !first.gold.Unnamed {
 		gold = first.gold
 	}
 	meaning, cure := "numbers of the gold's rows", `count them from 0 and call the column "index"`
 	switch {
 	case gold.role == idRole:
 		meaning, cure = "the gold's ids", `call the column "id"`
-	case !gold.unnamed:
-		meaning, cure = fmt.Sprintf("the values of the gold's column %q", gold.name), `give both columns one name, such as "key"`
+	case !gold.Unnamed:
+		meaning, cure = fmt.Sprintf("the values of the gold's column %q", gold.Name), `give both columns one name, such as "key"`
 	}
 	return fault.Inputf("%s: the column %q could hold %s or be another numbering, and the rows pair differently: "+
-		"if it holds those, %s; if the rows are in the gold's order, remove the column", p.file.Name, second.own.name, meaning, cure)
+		"if it holds those, %s; if the rows are in the gold's order, remove the column", p.file.Name, second.own.Name, meaning, cure)
 }
 
 // contradiction refuses an order under which a shared column has the values of other rows.
@@ -227,7 +228,7 @@ func (p *pairing) contradiction(order []int, by *column) error {
 		}
 		cure := outOfOrder
 		if by != nil {
-			cure = fmt.Sprintf("when the rows pair by the column %q: mend or remove whichever of the two is wrong", by.name)
+			cure = fmt.Sprintf("when the rows pair by the column %q: mend or remove whichever of the two is wrong", by.Name)
 		}
 		return fault.Inputf("%s: %d %s are those of other rows of the gold (%s), %s",
 			p.file.Name, len(rows), p.valuesOf(l), p.linesOf(rows), cure)
@@ -237,11 +238,11 @@ func (p *pairing) contradiction(order []int, by *column) error {
 
 // linesOf words where some rows stand in the file.
 func (p *pairing) linesOf(rows []int) string {
-	var lines tally
+	var lines records.Tally
 	for _, row := range rows {
-		lines.addIf(true, p.answers[row].line)
+		lines.Add(p.answers[row].line)
 	}
-	return lines.where(p.file)
+	return lines.Where(p.file)
 }
 
 // warnOfChangedTexts counts the file's copies of the gold's texts that differ from them.
@@ -250,15 +251,15 @@ func (p *pairing) warnOfChangedTexts(order []int) {
 		if !l.named || !l.gold.holdsTexts() {
 			continue
 		}
-		var differ tally
+		var differ records.Tally
 		for row, item := range order {
-			if got := l.own.values[row]; item != noItem && got != "" && l.gold.values[item] != "" {
-				differ.addIf(got != l.gold.values[item], p.answers[row].line)
+			if got := l.own.Values[row]; item != noItem && got != "" && l.gold.Values[item] != "" {
+				differ.AddIf(got != l.gold.Values[item], p.answers[row].line)
 			}
 		}
-		if differ.n > 0 {
+		if differ.N > 0 {
 			p.file.Warnf("%d %s differ from the gold file's (%s); the rows are paired all the same, and scored against the gold file",
-				differ.n, p.valuesOf(l), differ.where(p.file))
+				differ.N, p.valuesOf(l), differ.Where(p.file))
 		}
 	}
 }
@@ -273,5 +274,5 @@ func (p *pairing) valuesOf(l link) string {
 	case l.gold.role == inputRole:
 		return "claim texts"
 	}
-	return fmt.Sprintf("values of the column %q", l.own.name)
+	return fmt.Sprintf("values of the column %q", l.own.Name)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/predictions"
 )
 
 func TestIDsThatADataFrameWroteAsFloats(t *testing.T) {
@@ -104,7 +105,7 @@ func TestARecordWithoutItsPredictionIsAFailure(t *testing.T) {
 		`[{"label":"x"},{"id":"b","label":"y"}]`: "some records have an id and some have none",
 	})
 	path := write(t, "pred.json", `[{"id":"a"},{"id":"b","mine":"x"}]`)
-	_, err := datasets.ReadPredictions(path, datasets.Classify, gold, datasets.PredictionColumn("mien"))
+	_, err := predictions.Read(path, datasets.ShapeOf(datasets.Classify), gold, predictions.Options{Column: "mien"})
 	refused(t, err, `there is no field "mien"`)
 
 	const submission = `{"id":"R2"}` + "\n" + `{"id":"R1","predicted_label":"REFUTES","predicted_evidence":[["a","7","News"],["a","8","More"]]}`
@@ -171,6 +172,6 @@ func TestRowNumbersAreNeverScoredAsText(t *testing.T) {
 
 func TestRanksAreNotScores(t *testing.T) {
 	run := write(t, "run.csv", "qid,docno,rank\nq,a,1\nq,b,2\n")
-	_, err := datasets.ReadPredictions(run, datasets.Retrieve, loadText(t, "trec", "q 0 a 1\n"), datasets.PredictionColumn("Rank"))
+	_, err := predictions.Read(run, datasets.ShapeOf(datasets.Retrieve), loadText(t, "trec", "q 0 a 1\n"), predictions.Options{Column: "Rank"})
 	refused(t, err, "would reverse each ranking")
 }

@@ -18,8 +18,8 @@ type predictionFields struct {
 
 	gold        *Split
 	goldColumns *goldColumns
-	goldIDs     records.Field // the names of the gold file's columns of ids
-	goldPlaces  []places      // their values
+	goldIDs     records.Field    // the names of the gold file's columns of ids
+	goldPlaces  []records.Places // their values
 
 	// The usual names of things. Those of a prediction come in tiers: beside a
 	// column "prediction", a column "label" is a copy of the gold.
@@ -76,7 +76,7 @@ func newPredictionFields(task Task, gold *Split, options predictionOptions) (*pr
 func (f *predictionFields) layout() records.Layout {
 	if f.task == Retrieve {
 		layout := runLayout()
-		layout.Header = func(names []string) bool { return runFields().isHeader(names) || f.evidence.In(names) }
+		layout.Header = func(names []string) bool { return runFields().IsHeader(names) || f.evidence.In(names) }
 		return layout
 	}
 	known := f.known()
@@ -99,8 +99,8 @@ func (f *predictionFields) nameColumns(first, second []string) (names []string, 
 		if len(row) != len(first) {
 			return false
 		}
-		isID := slices.ContainsFunc(f.goldPlaces, func(ids places) bool {
-			_, found := ids.find(strings.TrimSpace(row[0]))
+		isID := slices.ContainsFunc(f.goldPlaces, func(ids records.Places) bool {
+			_, found := ids.Find(strings.TrimSpace(row[0]))
 			return found
 		})
 		_, isLabel := f.gold.Label(row[1])
@@ -137,7 +137,7 @@ func (f *predictionFields) main() (**records.Field, []records.Field) {
 
 // settle chooses the columns from a row that has all of the file's names.
 func (f *predictionFields) settle(file *records.Reader, row *records.Row) {
-	f.oneColumn = file.Header != nil && len(slices.DeleteFunc(slices.Clone(file.Header), isBlank)) == 1
+	f.oneColumn = file.Header != nil && len(slices.DeleteFunc(slices.Clone(file.Header), records.IsBlank)) == 1
 	if file.Headerless && f.oneColumn && f.texts != nil {
 		file.Warnf("no header is recognised, so the first line, %s, is read as a prediction", records.Quote(row.Values[0].Text))
 	}
@@ -179,10 +179,10 @@ func (f *predictionFields) settlePredictions(file *records.Reader, row *records.
 }
 
 // isKey reports whether a column is called an id or an index.
-func (f *predictionFields) isKey(c *column) bool { return f.id.Has(c.folded) || f.index.Has(c.folded) }
+func (f *predictionFields) isKey(c *column) bool { return f.id.Has(c.Folded) || f.index.Has(c.Folded) }
 
 func (f *predictionFields) isPrediction(c *column) bool {
-	return f.label != nil && f.label.Has(c.folded) || f.text != nil && f.text.Has(c.folded)
+	return f.label != nil && f.label.Has(c.Folded) || f.text != nil && f.text.Has(c.Folded)
 }
 
 // mayBeGold reports whether predictions were taken, unasked, from a column with a name that gold has too.
@@ -192,7 +192,7 @@ func (f *predictionFields) mayBeGold(read records.Field) bool {
 		return false
 	}
 	isPlain := func(tiers []records.Field) bool { return tiers != nil && tiers[0].Has(name) }
-	return eitherSide().Has(name) || !isPlain(f.labels) && !isPlain(f.texts) || f.goldColumns.namesake(&column{folded: name}) != nil
+	return eitherSide().Has(name) || !isPlain(f.labels) && !isPlain(f.texts) || f.goldColumns.namesake(&column{Column: records.Column{Folded: name}}) != nil
 }
 
 // goldNames returns the names of the columns that say which item a row is for, or what its gold or evidence is.

@@ -8,13 +8,13 @@ import (
 
 // gatherAnswers reads the rows and the columns of a prediction file. JSON records need not all
 // have the same keys, so they wait until one shows where the predictions are.
-func gatherAnswers(file *records.Reader, fields *predictionFields) ([]answer, []*column) {
+func gatherAnswers(file *records.Reader, fields *predictionFields) ([]answer, []*records.Column) {
 	var all []answer
 	var waiting []records.Row
-	columns := newColumnSet(file)
+	columns := records.NewColumnSet(file)
 	read := func(row *records.Row) {
 		all = append(all, fields.read(row, len(all)))
-		columns.add(row)
+		columns.Add(row)
 	}
 	settle := func() {
 		fields.settle(file, union(waiting))
@@ -24,7 +24,7 @@ func gatherAnswers(file *records.Reader, fields *predictionFields) ([]answer, []
 		waiting = nil
 	}
 	for row := range file.Rows() {
-		checkCount(row, len(all)+len(waiting))
+		row.CheckCount(len(all) + len(waiting))
 		if file.Pairs {
 			row = spread(row, fields.id)
 		}
@@ -40,7 +40,7 @@ func gatherAnswers(file *records.Reader, fields *predictionFields) ([]answer, []
 	if waiting != nil && file.Err() == nil {
 		settle()
 	}
-	return all, columns.columns()
+	return all, columns.Columns()
 }
 
 // union returns the first row with the fields that only later ones have.

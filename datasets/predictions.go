@@ -62,10 +62,10 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *Split) (
 	if err != nil {
 		return nil, err
 	}
-	paired, places := make([]PredictionRow, len(gold.Items)), placesOf(gold.ids())
+	paired, places := make([]PredictionRow, len(gold.Items)), records.PlacesOf(gold.IDs())
 	var unknown []string
 	for _, query := range slices.Sorted(maps.Keys(run)) {
-		i, ok := places.find(query)
+		i, ok := places.Find(query)
 		if !ok {
 			unknown = append(unknown, query)
 		} else if paired[i].Ranking != nil {
@@ -90,7 +90,7 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *Split) (
 
 // isSubmission recognises a JSON record of an item that has left out its evidence.
 func isSubmission(file *records.Reader, row *records.Row) bool {
-	return file.Header == nil && !file.Pairs && records.Named("id").In(row.Folded) && !runFields().document.In(row.Folded)
+	return file.Header == nil && !file.Pairs && records.Named("id").In(row.Folded) && !runFields().Document.In(row.Folded)
 }
 
 func warnIDs(file *records.Reader, what string, ids []string) {
@@ -119,16 +119,16 @@ func matchDocuments(paired []PredictionRow, gold *Split) {
 }
 
 func matchWholeNumbers(paired []PredictionRow, judged map[string]bool) {
-	var run, gold numbering
+	var run, gold records.IDStyle
 	for id := range judged {
-		gold.add(id)
+		gold.Add(id)
 	}
 	for _, row := range paired {
 		for _, hit := range row.Ranking {
-			run.add(hit.ID)
+			run.Add(hit.ID)
 		}
 	}
-	if respell := run.into(gold); respell != nil {
+	if respell := run.Into(gold); respell != nil {
 		for _, row := range paired {
 			for i, hit := range row.Ranking {
 				row.Ranking[i].ID = respell(hit.ID)
@@ -143,7 +143,7 @@ func unescapeHits(hits []answers.Hit, judged map[string]bool) {
 		taken[hit.ID] = true
 	}
 	for i, hit := range hits {
-		if id := UnescapeID(hit.ID); !judged[hit.ID] && !taken[id] {
+		if id := records.UnescapeID(hit.ID); !judged[hit.ID] && !taken[id] {
 			hits[i].ID, taken[id] = id, true
 		}
 	}
@@ -159,7 +159,7 @@ type answer struct {
 
 func readAnswers(file *records.Reader, fields *predictionFields, gold *Split) ([]PredictionRow, error) {
 	all, columns := gatherAnswers(file, fields)
-	if err := cmp.Or(endOfRows(file, len(all)), fields.order.check(file.Name)); err != nil {
+	if err := cmp.Or(file.End(len(all)), fields.order.check(file.Name)); err != nil {
 		return nil, err
 	}
 	p := newPairing(file, fields, all, columns)
@@ -175,8 +175,8 @@ func readAnswers(file *records.Reader, fields *predictionFields, gold *Split) ([
 
 // judgeAnswers spells labels as the gold does, and marks the answers that are of no use.
 func judgeAnswers(file *records.Reader, aligned []*answer, fields *predictionFields, gold *Split) ([]PredictionRow, error) {
-	paired, spellings := make([]PredictionRow, len(aligned)), gold.spellings()
-	var empty, unknown tally
+	paired, spellings := make([]PredictionRow, len(aligned)), gold.Spellings()
+	var empty, unknown records.Tally
 	var strange string // the first unknown label
 	for i, a := range aligned {
 		if a == nil {
@@ -185,7 +185,7 @@ func judgeAnswers(file *records.Reader, aligned []*answer, fields *predictionFie
 			}
 			continue
 		}
-		label, known := spellings[foldLabel(a.Label)]
+		label, known := spellings[FoldLabel(a.Label)]
 		paired[i].Prediction = answers.Prediction{Label: label, Ranking: a.Ranking}
 		if !records.IsNoValue(a.Text) {
 			paired[i].Text = a.Text
@@ -193,18 +193,18 @@ func judgeAnswers(file *records.Reader, aligned []*answer, fields *predictionFie
 		switch {
 		case fields.label != nil && !known && !records.IsNoValue(a.Label) && fields.task != Retrieve:
 			paired[i].Failure = fmt.Sprintf("%s is not one of the labels", records.Quote(a.Label))
-			if unknown.addIf(true, a.line); strange == "" {
+			if unknown.Add(a.line); strange == "" {
 				strange = a.Label
 			}
 		case fields.task != Retrieve && (fields.label != nil && !known || fields.text != nil && paired[i].Text == ""):
 			paired[i].Failure = "the prediction is empty"
-			empty.addIf(true, a.line)
+			empty.Add(a.line)
 		}
 	}
-	if unknown.n > 0 && !slices.ContainsFunc(paired, func(row PredictionRow) bool { return row.Label != "" }) {
+	if unknown.N > 0 && !slices.ContainsFunc(paired, func(row PredictionRow) bool { return row.Label != "" }) {
 		return nil, fault.Inputf("%s: none of its labels, such as %s, is one of %s: is it the right file and column?", file.Name, records.Quote(strange), records.Listed(gold.Labels))
 	}
-	empty.warn(file, "empty predictions, which count as failures")
-	unknown.warn(file, fmt.Sprintf("labels such as %s that are not among %s, and count as failures", records.Quote(strange), records.Listed(gold.Labels)))
+	empty.Warn(file, "empty predictions, which count as failures")
+	unknown.Warn(file, fmt.Sprintf("labels such as %s that are not among %s, and count as failures", records.Quote(strange), records.Listed(gold.Labels)))
 	return paired, nil
 }

@@ -4,11 +4,13 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/predictions"
+	"github.com/claimgrid/claimgrid/settings"
 )
 
-func predict(t *testing.T, content string, task datasets.Task, gold *datasets.Split, options ...datasets.PredictionOption) *datasets.Predictions {
+func predict(t *testing.T, content string, task datasets.Task, gold *datasets.Split) *predictions.File {
 	t.Helper()
-	got, err := datasets.ReadPredictions(write(t, "pred.txt", content), task, gold, options...)
+	got, err := predictions.Read(write(t, "pred.txt", content), datasets.ShapeOf(task), gold, predictions.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -16,7 +18,7 @@ func predict(t *testing.T, content string, task datasets.Task, gold *datasets.Sp
 }
 
 // said writes each row as its label and text, or as "!" if it failed.
-func said(p *datasets.Predictions) (rows []string) {
+func said(p *predictions.File) (rows []string) {
 	for _, row := range p.Rows {
 		if row.Failure != "" {
 			rows = append(rows, "!")
@@ -42,7 +44,7 @@ func checkPredictions(t *testing.T, task datasets.Task, gold *datasets.Split, ca
 		})
 	}
 	for content, want := range refusals {
-		_, err := datasets.ReadPredictions(write(t, "pred.txt", content), task, gold)
+		_, err := predictions.Read(write(t, "pred.txt", content), datasets.ShapeOf(task), gold, predictions.Options{})
 		refused(t, err, "pred.txt", want)
 	}
 }
@@ -75,7 +77,12 @@ func TestTextPredictions(t *testing.T) {
 		"output,prediction\na,b":                     "could hold the predictions",
 		"post,prediction\nP two,a\nP one,b\nP 3,c\n": "2 posts are those of other rows of the gold (lines 2, 3)",
 	})
-	equal(t, said(predict(t, "post,t5,bart\nP one,x,a\nP two,x,b\nP three,x,c\n", datasets.Normalize, gold, datasets.PredictionColumn("BART"))), []string{"a", "b", "c"})
+	path := write(t, "pred.txt", "post,t5,bart\nP one,x,a\nP two,x,b\nP three,x,c\n")
+	chosen, err := predictions.Read(path, datasets.ShapeOf(datasets.Normalize), gold, predictions.Options{Column: "BART"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, said(chosen), []string{"a", "b", "c"})
 }
 
 func TestNumberedLabels(t *testing.T) {
@@ -127,4 +134,31 @@ func TestJustifications(t *testing.T) {
 		"both":            {"id,label,justification\na,no,:because\n", []string{"No:because"}, nil},
 		"beside the gold": {"id,label,justification,prediction\na,No,Why,because\n", []string{"because"}, nil},
 	}, nil)
+}
+
+func TestATaskOfTheUsersOwnIsReadByItsShape(t *testing.T) {
+	shape := datasets.Shape{
+		Task: "headline", Text: true, Inputs: "articles",
+		Columns:          datasets.Columns{Input: []string{"article"}, Reference: []string{"headline"}},
+		PredictedColumns: datasets.PredictedColumns{Input: []string{"article"}, Text: [][]string{{"headline"}}},
+	}
+	table := formatNamed("table")
+	equal(t, []bool{table.Serves(shape.Task), formatNamed("fnc-1").Serves(shape.Task)}, []bool{true, false})
+	spec, err := settings.Decode("table", table.AllKeys(), keys{"path": write(t, "g.csv", "article,headline\nA one,H1\nA two,H2\n")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	gold, err := table.Load(shape, spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, brief(gold), []string{"0|A one||H1", "1|A two||H2"})
+	equal(t, gold.HasGold, true)
+
+	got, err := predictions.Read(write(t, "p.csv", "article,headline\nA two,b\nA one!,a\n"), shape, gold, predictions.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, said(got), []string{"a", "b"})
+	warned(t, got.Warnings, "1 articles differ")
 }

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/datasets/internal/trec"
 	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/settings"
@@ -16,54 +16,10 @@ func qrelsKey() settings.Key {
 	return settings.Key{Name: "qrels", Kind: settings.File, Help: "the split's relevance judgments, in TREC's or BEIR's layout"}
 }
 
-// A triple is a line of qrels or of a run: a query, a document and a number.
-type triple struct {
-	query, document string
-	number          float64
-}
-
-// tripleFields are the columns of a table of triples.
-type tripleFields struct {
-	query, document, number records.Field
-	what                    string // the number, for messages
-}
-
-// newTripleFields puts docno first: beside it, as in PyTerrier's frames, docid is an index's own number.
-func newTripleFields(what string, numbers ...string) tripleFields {
-	return tripleFields{
-		query:    records.Named("query-id", "qid", "topic", "topic_id", "rumor_id", "query"),
-		document: records.Named("docno", "doc-id", "corpus-id", "document_id", "pid", "tweet_id", "document", "doc"),
-		number:   records.Named(numbers...),
-		what:     what,
-	}
-}
-
-func (f tripleFields) isHeader(names []string) bool {
-	return f.query.In(names) && f.document.In(names) && !slices.ContainsFunc(names, isNumber)
-}
-
-// read returns the triple of a row, or those of a query's {document: number} object.
-func (f tripleFields) read(file *records.Reader, row *records.Row) []triple {
-	if !file.Pairs {
-		return []triple{{row.ID(row.Need(f.query), "the query id"), row.ID(row.Need(f.document), "the document id"), row.Float(row.Need(f.number), f.what)}}
-	}
-	query, documents := row.ID(row.Values[0], "the query id"), row.Within(row.Values[1], "the value of a query")
-	triples := make([]triple, len(documents.Values))
-	for i, v := range documents.Values {
-		triples[i] = triple{query, row.ID(records.Value{Text: documents.Names[i]}, "the document id"), row.Float(v, f.what)}
-	}
-	return triples
-}
-
-func isNumber(text string) bool {
-	_, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	return err == nil
-}
-
 // qrelsColumns names TREC's four fields or BEIR's three.
 func qrelsColumns(fields []string) []string {
 	switch {
-	case len(fields) == 0 || strings.HasPrefix(fields[0], "#") && !isNumber(fields[len(fields)-1]):
+	case len(fields) == 0 || strings.HasPrefix(fields[0], "#") && !records.IsNumber(fields[len(fields)-1]):
 		return nil
 	case len(fields) == 4:
 		return []string{"query", "iteration", "document", "relevance"}
@@ -83,9 +39,9 @@ type qrels struct {
 
 // readQrels follows trec_eval, but accepts blank lines and a repeat that agrees.
 func readQrels(spec *settings.Spec, key string) (*qrels, error) {
-	fields := newTripleFields("the judgment", "relevance", "rel", "label", "grade", "score") // beside the others, a score is a system's
+	fields := trec.NewFields("the judgment", "relevance", "rel", "label", "grade", "score") // beside the others, a score is a system's
 	file, err := openSource(spec, key, records.Layout{
-		Header: fields.isHeader,
+		Header: fields.IsHeader,
 		Wanted: `"query-id", "corpus-id" and "score", nor TREC's lines of query, 0, document and relevance`,
 		Spaced: qrelsColumns,
 		Pairs:  true,
@@ -98,52 +54,52 @@ func readQrels(spec *settings.Spec, key string) (*qrels, error) {
 	}
 	defer file.Close()
 	q := &qrels{name: file.Name, grades: map[string]map[string]int{}}
-	var repeats, fractions, hashes tally
+	var repeats, fractions, hashes records.Tally
 	gradeless := file.Headerless && len(file.Header) == 3 // TREC's lines without their last field would pass for BEIR's
 	for row := range file.Rows() {
-		for _, t := range fields.read(file, row) {
-			if math.Abs(t.number) > math.MaxInt32 {
-				row.Failf("the judgment %g is too large to be a grade: are the columns in order?", t.number)
+		for _, t := range fields.Read(file, row) {
+			if math.Abs(t.Number) > math.MaxInt32 {
+				row.Failf("the judgment %g is too large to be a grade: are the columns in order?", t.Number)
 			}
-			gradeless = gradeless && (t.document == "0" || t.document == "Q0")
-			fractions.addIf(t.number != math.Trunc(t.number), row.Line)
-			hashes.addIf(file.Headerless && t.query != "" && t.query[0] == '#', row.Line)
-			repeats.addIf(q.add(row, t), row.Line)
+			gradeless = gradeless && (t.Document == "0" || t.Document == "Q0")
+			fractions.AddIf(t.Number != math.Trunc(t.Number), row.Line)
+			hashes.AddIf(file.Headerless && t.Query != "" && t.Query[0] == '#', row.Line)
+			repeats.AddIf(q.add(row, t), row.Line)
 		}
 	}
 	if gradeless && len(q.queries) > 0 {
 		return nil, fault.Inputf("%s has lines of query, 0 and document: add the relevance as a fourth field", file.Name)
 	}
-	repeats.warn(file, "judgments that are repeated, and count once")
-	fractions.warn(file, "fractional judgments, which are cut to whole numbers as trec_eval cuts them")
-	hashes.warn(file, `lines read as judgments of a query whose id starts with # (a comment starts with "# ")`)
-	err = endOfRows(file, len(q.queries))
+	repeats.Warn(file, "judgments that are repeated, and count once")
+	fractions.Warn(file, "fractional judgments, which are cut to whole numbers as trec_eval cuts them")
+	hashes.Warn(file, `lines read as judgments of a query whose id starts with # (a comment starts with "# ")`)
+	err = file.End(len(q.queries))
 	q.warnings = file.Warnings()
 	return q, err
 }
 
 // add records a judgment and reports whether it was there already.
-func (q *qrels) add(row *records.Row, t triple) bool {
-	if q.grades[t.query] == nil {
-		q.queries, q.grades[t.query] = append(q.queries, t.query), map[string]int{}
+func (q *qrels) add(row *records.Row, t trec.Triple) bool {
+	if q.grades[t.Query] == nil {
+		q.queries, q.grades[t.Query] = append(q.queries, t.Query), map[string]int{}
 	}
-	grade, repeated := q.grades[t.query][t.document]
-	if repeated && grade != int(t.number) {
-		row.Failf("document %s is judged %d for query %s, but an earlier line has %d: keep one", records.Quote(t.document), int(t.number), records.Quote(t.query), grade)
+	grade, repeated := q.grades[t.Query][t.Document]
+	if repeated && grade != int(t.Number) {
+		row.Failf("document %s is judged %d for query %s, but an earlier line has %d: keep one", records.Quote(t.Document), int(t.Number), records.Quote(t.Query), grade)
 	}
-	q.grades[t.query][t.document] = int(t.number)
+	q.grades[t.Query][t.Document] = int(t.Number)
 	return repeated
 }
 
 // follow writes whole numbers among the document ids as the corpus does.
-func (q *qrels) follow(corpus numbering) {
-	var own numbering
+func (q *qrels) follow(corpus records.IDStyle) {
+	var own records.IDStyle
 	for _, grades := range q.grades {
 		for id := range grades {
-			own.add(id)
+			own.Add(id)
 		}
 	}
-	respell := own.into(corpus)
+	respell := own.Into(corpus)
 	if respell == nil {
 		return
 	}
@@ -155,8 +111,8 @@ func (q *qrels) follow(corpus numbering) {
 	}
 }
 
-// judge gives each item its judgments from the key "qrels", if it is set.
-func judge(split *Split, task Task, spec *settings.Spec) error {
+// attachQrels gives each item its judgments from the key "qrels", if it is set.
+func attachQrels(split *Split, shape Shape, spec *settings.Spec) error {
 	if !spec.Has("qrels") {
 		return nil
 	}
@@ -166,11 +122,11 @@ func judge(split *Split, task Task, spec *settings.Spec) error {
 	}
 	split.Warnings = append(split.Warnings, q.warnings...)
 	if corpus := split.Items[0].Input.Corpus; corpus != nil {
-		q.follow(corpus.numbering)
+		q.follow(corpus.idStyle)
 	}
-	places, unused, judged := placesOf(split.ids()), maps.Clone(q.grades), map[int]bool{}
+	places, unused, judged := records.PlacesOf(split.IDs()), maps.Clone(q.grades), map[int]bool{}
 	for _, query := range q.queries {
-		if i, ok := places.find(query); ok {
+		if i, ok := places.Find(query); ok {
 			if judged[i] {
 				return fault.Inputf("%s spells the query %s in two ways: keep one", q.name, records.Quote(split.Items[i].Input.ID))
 			}
@@ -189,6 +145,6 @@ func judge(split *Split, task Task, spec *settings.Spec) error {
 	if unjudged := len(split.Items) - (len(q.queries) - len(unused)); unjudged > 0 {
 		split.warnf("%s: queries of %s that have no judgment, and take no part in retrieval means: %d", q.name, queries, unjudged)
 	}
-	split.HasGold = split.HasGold || task == Retrieve
+	split.HasGold = split.HasGold || shape.OnlyRanks()
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/catalog"
+	"github.com/claimgrid/claimgrid/datasets/predictions"
 	"github.com/claimgrid/claimgrid/internal/realdata"
 )
 
@@ -148,7 +149,7 @@ func TestRealRunsPair(t *testing.T) {
 	for _, run := range realRuns() {
 		t.Run(run.path, func(t *testing.T) {
 			gold := load(t, run.format, run.task, keys{"path": realdata.Path(t, run.gold)})
-			got, err := datasets.ReadPredictions(realdata.Path(t, run.path), run.task, gold)
+			got, err := predictions.Read(realdata.Path(t, run.path), datasets.ShapeOf(run.task), gold, predictions.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -170,7 +171,7 @@ func TestRealTablesPairWithThemselves(t *testing.T) {
 	for name, rows := range map[string]int{"english/dev_en.tsv": 462, "german/test_de_labeled.tsv": 347, "italian/test_it_labeled.tsv": 299} {
 		path := realdata.Path(t, "ct25-task1-subjectivity/"+name)
 		gold := load(t, "table", "", keys{"path": path})
-		got, err := datasets.ReadPredictions(path, datasets.Classify, gold)
+		got, err := predictions.Read(path, datasets.ShapeOf(datasets.Classify), gold, predictions.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -26,13 +26,13 @@ func (r *itemReader) references(row *records.Row) (first string, others []string
 		}
 		for _, element := range elements {
 			text := row.Prose(element, "the reference text")
-			if text != "" && (isBlank(text) || !records.IsNoValue(text)) {
+			if text != "" && (records.IsBlank(text) || !records.IsNoValue(text)) {
 				texts = append(texts, text)
 			}
 		}
 	}
 	if !r.joined && len(texts) > 1 {
-		texts = slices.DeleteFunc(texts, isBlank)
+		texts = slices.DeleteFunc(texts, records.IsBlank)
 	}
 	if r.joined || len(texts) < 2 {
 		return strings.Join(texts, " "), nil
@@ -43,8 +43,8 @@ func (r *itemReader) references(row *records.Row) (first string, others []string
 // refusePrintedLists stops a table whose references are all like ['a', 'b'],
 // which is how a data frame saves a column of lists.
 func (r *itemReader) refusePrintedLists() {
-	first := slices.IndexFunc(r.items, func(item Item) bool { return !isBlank(item.Gold.Text) })
-	isText := func(item Item) bool { return !isBlank(item.Gold.Text) && !isPrintedList(item.Gold.Text) }
+	first := slices.IndexFunc(r.items, func(item Item) bool { return !records.IsBlank(item.Gold.Text) })
+	isText := func(item Item) bool { return !records.IsBlank(item.Gold.Text) && !isPrintedList(item.Gold.Text) }
 	if first >= 0 && !r.joined && !slices.ContainsFunc(r.items, isText) {
 		r.file.Failf(r.lines[first], "every reference is a list printed as text, such as %s: save the file as JSON Lines, "+
 			"or give each reference a column and list those in columns.target. If the brackets are part of the text, set join_references",

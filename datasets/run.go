@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets/internal/trec"
 	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
@@ -24,13 +25,13 @@ func ReadRun(path string, options ...PredictionOption) (map[string][]answers.Hit
 	return run, file.Warnings(), err
 }
 
-func runFields() tripleFields { return newTripleFields("the score", "score", "similarity", "sim") }
+func runFields() trec.Fields { return trec.NewFields("the score", "score", "similarity", "sim") }
 
 func rankField() records.Field { return records.Named("rank", "position", "pos", "place") }
 
 func runLayout() records.Layout {
 	return records.Layout{
-		Header: runFields().isHeader,
+		Header: runFields().IsHeader,
 		Wanted: `"qid", "docno" and "score", nor TREC's lines of query, Q0, document, rank, score and tag`,
 		Spaced: runColumns,
 		Pairs:  true,
@@ -43,7 +44,7 @@ func runLayout() records.Layout {
 // runColumns names TREC's six fields. More may follow them. The rank must be a
 // number, or a document id with a space in it would make the rank the score.
 func runColumns(fields []string) []string {
-	if len(fields) < 6 || !isNumber(fields[3]) || strings.HasPrefix(fields[0], "#") && !isNumber(fields[4]) {
+	if len(fields) < 6 || !records.IsNumber(fields[3]) || strings.HasPrefix(fields[0], "#") && !records.IsNumber(fields[4]) {
 		return nil
 	}
 	return []string{"query", "Q0", "document", "rank", "score", "tag"}
@@ -51,7 +52,7 @@ func runColumns(fields []string) []string {
 
 // orderingColumn returns the column that orders the run's documents.
 func orderingColumn(file *records.Reader, options predictionOptions) (records.Field, error) {
-	scores, ranks := runFields().number, rankField()
+	scores, ranks := runFields().Number, rankField()
 	if options.column != "" {
 		scores = records.Named(options.column)
 	}
@@ -78,24 +79,24 @@ func orderingColumn(file *records.Reader, options predictionOptions) (records.Fi
 func readRun(file *records.Reader, options predictionOptions) (map[string][]answers.Hit, error) {
 	fields, ranks := runFields(), rankField()
 	var err error
-	if fields.number, err = orderingColumn(file, options); err != nil {
+	if fields.Number, err = orderingColumn(file, options); err != nil {
 		return nil, err
 	}
 	if options.order == byRank {
-		fields.what = "the rank"
+		fields.What = "the rank"
 	}
 	ranked, lines := map[string][]rankedHit{}, map[string][]int{}
 	for row := range file.Rows() {
-		for _, t := range fields.read(file, row) {
-			hit := rankedHit{answers.Hit{ID: t.document, Score: t.number}, t.number}
+		for _, t := range fields.Read(file, row) {
+			hit := rankedHit{answers.Hit{ID: t.Document, Score: t.Number}, t.Number}
 			if options.order != byRank {
 				hit.rank, _ = strconv.ParseFloat(strings.TrimSpace(row.Get(ranks).Text), 64) // without ranks, all tie at 0
 			}
-			ranked[t.query], lines[t.query] = append(ranked[t.query], hit), append(lines[t.query], row.Line)
+			ranked[t.Query], lines[t.Query] = append(ranked[t.Query], hit), append(lines[t.Query], row.Line)
 		}
 	}
 	refuseRepeatedHits(file, ranked, lines)
-	if err := endOfRows(file, len(ranked)); err != nil {
+	if err := file.End(len(ranked)); err != nil {
 		return nil, err
 	}
 	run, order := make(map[string][]answers.Hit, len(ranked)), rankOrder{chosen: options.order}

@@ -33,7 +33,7 @@ func ReadTopK(path string, options ...PredictionOption) ([]TopK, []string, error
 		}
 		all, lines[top.QueryID] = append(all, top), row.Line
 	}
-	if err := cmp.Or(endOfRows(file, len(all)), order.check(file.Name)); err != nil {
+	if err := cmp.Or(file.End(len(all)), order.check(file.Name)); err != nil {
 		return nil, nil, err
 	}
 	return all, file.Warnings(), nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/predictions"
 )
 
 type (
@@ -67,7 +68,7 @@ func TestReadRun(t *testing.T) {
 		"zip":           zipped("run.txt", "q Q0 10 1 0.5 t\nq Q0 9 2 0.5 t\nq Q0 a#b 3 0.50000001 t\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			run, warnings, err := datasets.ReadRun(write(t, "run", content))
+			run, warnings, err := predictions.ReadRun(write(t, "run", content), predictions.Options{})
 			equal(t, err, nil)
 			equal(t, run, map[string][]hit{"q": {{ID: "a#b", Score: 0.50000001}, {ID: "9", Score: 0.5}, {ID: "10", Score: 0.5}}})
 			warned(t, warnings)
@@ -84,7 +85,7 @@ func TestReadRun(t *testing.T) {
 		"qid;docno;score\nq;d;1,234":   `line 2: the score is "1,234"`,
 		line + "r Q0 d 1 1 t\n" + line: `line 3: document "d" is ranked for query "q" on line 1 too`,
 	} {
-		_, _, err := datasets.ReadRun(write(t, "run", content))
+		_, _, err := predictions.ReadRun(write(t, "run", content), predictions.Options{})
 		refused(t, err, want)
 	}
 }
@@ -92,7 +93,7 @@ func TestReadRun(t *testing.T) {
 func TestRunsPairWithQrels(t *testing.T) {
 	gold := loadText(t, "trec", "a\t0\td1\t1\nb\t0\td1\t1\nc d\t0\tNew\u00a0York\t1\nc d\t0\t50%20\t1\n")
 	got := predict(t, "z Q0 d1 1 1 t\nc%20d Q0 New%C2%A0York 1 2 t\nc%20d Q0 50%20 2 1 t\nc%20d Q0 x%41 3 0 t\na Q0 d1 1 3 t\n", datasets.Retrieve, gold)
-	equal(t, got.Rows, []datasets.PredictionRow{
+	equal(t, got.Rows, []predictions.Row{
 		{Prediction: answers.Prediction{Ranking: []hit{{ID: "d1", Score: 3}}}},
 		{Failure: "the run has no line for this query"},
 		{Prediction: answers.Prediction{Ranking: []hit{{ID: "New\u00a0York", Score: 2}, {ID: "50%20", Score: 1}, {ID: "x%41"}}}},
@@ -104,12 +105,12 @@ func TestRunsPairWithQrels(t *testing.T) {
 }
 
 func TestReadTopK(t *testing.T) {
-	got, _, err := datasets.ReadTopK(write(t, "top.json", `[{"query_id":0,"claim":"A","doc_id":[3,"4"],"scores":[1.5,2.5],"docs":["three","four"]}]`))
+	got, _, err := predictions.ReadTopK(write(t, "top.json", `[{"query_id":0,"claim":"A","doc_id":[3,"4"],"scores":[1.5,2.5],"docs":["three","four"]}]`), predictions.Options{})
 	equal(t, err, nil)
-	equal(t, got, []datasets.TopK{{QueryID: "0", Claim: "A", Hits: []hit{{ID: "4", Score: 2.5}, {ID: "3", Score: 1.5}}, Documents: []doc{{"4", "four"}, {"3", "three"}}}})
+	equal(t, got, []predictions.TopK{{QueryID: "0", Claim: "A", Hits: []hit{{ID: "4", Score: 2.5}, {ID: "3", Score: 1.5}}, Documents: []doc{{"4", "four"}, {"3", "three"}}}})
 
-	_, _, err = datasets.ReadTopK(write(t, "top.json", `{"query_id":0,"claim":"A","doc_id":[3,4],"scores":[1],"docs":["a","b"]}`))
+	_, _, err = predictions.ReadTopK(write(t, "top.json", `{"query_id":0,"claim":"A","doc_id":[3,4],"scores":[1],"docs":["a","b"]}`), predictions.Options{})
 	refused(t, err, "line 1", "have 2, 1 and 2 elements")
-	_, _, err = datasets.ReadTopK(write(t, "top.json", `{"query_id":0,"claim":"A","doc_id":[3,3],"scores":[1,2],"docs":["a","b"]}`))
+	_, _, err = predictions.ReadTopK(write(t, "top.json", `{"query_id":0,"claim":"A","doc_id":[3,3],"scores":[1,2],"docs":["a","b"]}`), predictions.Options{})
 	refused(t, err, "listed twice")
 }

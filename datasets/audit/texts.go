@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/wording"
 )
 
@@ -56,15 +57,14 @@ func saysNothing(text string) bool {
 	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
 		return true
 	}
-	if text = strings.TrimSpace(text); len(text) > longestPlaceholder {
+	if len(strings.TrimSpace(text)) > longestPlaceholder {
 		return false
 	}
 	switch wording.Loosen(text) {
-	case "none", "null", "nan", "n/a", "#n/a", "#name?", "#value!", "#ref!", "#error!", "undefined",
-		"[deleted]", "[removed]", "issue: couldn't translate":
+	case "#error!", "undefined", "[deleted]", "[removed]", "issue: couldn't translate":
 		return true
 	}
-	return false
+	return records.ResemblesNoValue(text)
 }
 
 // endsInNone reports whether Python's None was joined to the end of a text.

@@ -61,7 +61,7 @@ func findHeader(layout Layout, head string) (best start, found bool) {
 	number, tried, below := -1, 0, head
 	for line := range strings.Lines(head) {
 		number, below = number+1, below[len(line):]
-		if isBlank(line) || layout.Spaced != nil && strings.HasPrefix(line, "#") {
+		if IsBlank(line) || layout.Spaced != nil && strings.HasPrefix(line, "#") {
 			continue
 		}
 		isData := false

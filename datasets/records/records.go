@@ -26,6 +26,9 @@ const (
 	MaxDepth   = 64        // JSON nesting
 )
 
+// MaxRows is the most rows of a file that is held in memory, as a split or a prediction file is.
+const MaxRows = 2_000_000
+
 // MaxBlanks is the most blank rows in a row. A spreadsheet may save a million.
 const MaxBlanks = 2_000_000
 
@@ -85,10 +88,8 @@ type Reader struct {
 	Pairs bool
 	// Blanks counts the blank rows since the last row, or since the header.
 	Blanks int
-	// Swallowed holds the first line of each row with a quoted cell that seems to hold other rows.
-	Swallowed []int
-	// Short holds the line of each row that lacks its last cells. Asking for one of those refuses the file.
-	Short []int
+	// Swallowed counts the rows with a quoted cell that seems to hold other rows.
+	Swallowed Tally
 	// MixedQuoting is set once a cell is read as CSV quoting in a file whose other quotes are text.
 	MixedQuoting bool
 
@@ -98,7 +99,8 @@ type Reader struct {
 	next     func(*Row) bool
 	row      Row
 	peeked   bool
-	nested   bool // the file is one JSON object, with lists or objects in it
+	nested   bool  // the file is one JSON object, with lists or objects in it
+	short    Tally // rows that lack their last cells; asking for one of those cells refuses the file
 	err      error
 	warnings []string
 }
@@ -124,7 +126,7 @@ func newReader(name string, text io.Reader, layout Layout) *Reader {
 	head, whole := r.ahead()
 	switch {
 	case r.err != nil:
-	case whole && isBlank(head):
+	case whole && IsBlank(head):
 		r.err = fault.Inputf("%s is empty", name)
 	case isJSON(name, head):
 		r.next = newJSONRows(r, head).next
@@ -173,6 +175,21 @@ func (r *Reader) Peek() *Row {
 
 // Err returns the first error.
 func (r *Reader) Err() error { return r.err }
+
+// End is called after the last row, with the number of rows that the caller has kept.
+// It returns the first error, refuses a file without rows, and warns of damaged rows.
+func (r *Reader) End(rows int) error {
+	if r.err != nil {
+		return r.err
+	}
+	if rows == 0 {
+		return fault.Inputf("%s has no rows", r.Name)
+	}
+	r.Swallowed.Warn(r, "the file looks damaged, so use another copy if there is one: "+
+		"rows with a quoted cell that has swallowed other rows")
+	r.short.Warn(r, "rows that lack their last cells, which are not used")
+	return nil
+}
 
 // Close releases the file.
 func (r *Reader) Close() error { return r.file.Close() }

@@ -106,6 +106,13 @@ func (r *Row) Repeats(id string, line int) {
 	r.Failf("the id %s is also that of %s %d: ids must be distinct", Quote(id), r.reader.Unit, line)
 }
 
+// CheckCount refuses the file if MaxRows rows are held already.
+func (r *Row) CheckCount(held int) {
+	if held == MaxRows {
+		r.Failf("there are more than %d rows, which is the limit: split the file", MaxRows)
+	}
+}
+
 // Index returns the place of a field in the row, or -1.
 func (r *Row) Index(field Field) int {
 	for _, name := range field.folded {
@@ -193,56 +200,15 @@ func (r *Row) List(v Value, what string) []Value {
 	return v.Items
 }
 
-// ID returns a value as an id: text without the spaces round it, and never empty.
-func (r *Row) ID(v Value, what string) string {
-	id := strings.TrimSpace(r.Text(v, what))
-	r.reader.CheckID(r.Line, id, what)
-	if v.Kind == Number {
-		return Whole(id)
-	}
-	return id
-}
-
-// CheckID refuses the file if an id on one of its lines is empty or damaged.
-func (r *Reader) CheckID(line int, id, what string) {
-	switch {
-	case id == "":
-		r.Failf(line, "%s is empty", what)
-	case isRounded(id):
-		r.Failf(line, "%s is %s, a long number that has been rounded: export the ids as text", what, id)
-	}
-}
-
-// IsNoValue reports whether text is blank, or is what data frames, databases and
-// spreadsheets write for a missing value. Words that a person may mean, such as None, are not.
-func IsNoValue(text string) bool {
-	switch strings.TrimSpace(text) {
-	case "", "NaN", "nan", "NAN", "<NA>", "NULL", "null", "#N/A", "#DIV/0!", "#NAME?", "#REF!", "#VALUE!":
-		return true
-	}
-	return false
-}
-
-// isRounded recognises 1.2346E+18, which is what spreadsheets make of long ids.
-func isRounded(id string) bool {
-	if len(id) < 6 || id[1] != '.' && id[1] != ',' {
-		return false
-	}
-	digits, exponent, found := strings.Cut(strings.ToLower(id[2:]), "e+")
-	return found && IsDigits(id[:1]) && IsDigits(digits) && IsDigits(exponent)
-}
-
-// Whole turns "26.0", as data frames write whole numbers, into "26". It leaves other texts alone.
-func Whole(text string) string {
-	if digits, found := strings.CutSuffix(text, ".0"); found && IsDigits(strings.TrimPrefix(digits, "-")) {
-		return digits
-	}
-	return text
-}
-
 // IsDigits reports whether text is one or more ASCII digits.
 func IsDigits(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// IsNumber reports whether text is a number, with or without spaces round it.
+func IsNumber(text string) bool {
+	_, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return err == nil
 }
 
 // Float returns a value as a finite number. It takes a decimal comma where that
@@ -290,4 +256,5 @@ func Listed(names []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+// IsBlank reports whether text is empty or all white space.
+func IsBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -165,7 +165,7 @@ func (s *splitter) splitSpaced(line string) error {
 func filled(cells []string) int {
 	n := 0
 	for _, cell := range cells {
-		if !isBlank(cell) {
+		if !IsBlank(cell) {
 			n++
 		}
 	}
@@ -175,7 +175,7 @@ func filled(cells []string) int {
 // used returns the number of cells up to the last that is not blank.
 func used(cells []string) int {
 	n := len(cells)
-	for n > 0 && isBlank(cells[n-1]) {
+	for n > 0 && IsBlank(cells[n-1]) {
 		n--
 	}
 	return n

@@ -90,7 +90,7 @@ func (t *table) next(row *Row) bool {
 			t.reader.MixedQuoting = true
 		}
 		// In one column, "" is how a writer says that a value is empty.
-		if used(t.cells) == 0 && (t.delimiter != oneColumn || isBlank(line)) {
+		if used(t.cells) == 0 && (t.delimiter != oneColumn || IsBlank(line)) {
 			t.reader.Blanks++
 			continue
 		}
@@ -133,13 +133,13 @@ func (t *table) check(row *Row) {
 	switch {
 	case t.lacksLastCells():
 		row.lacks = len(row.Values) - len(t.cells)
-		t.reader.Short = append(t.reader.Short, row.Line)
+		t.reader.short.Add(row.Line)
 	case !t.fits(t.cells):
 		row.failWidth(len(t.cells))
 	case t.start.header && t.least > 1 && slices.Equal(t.cells, t.start.names):
 		row.Failf("the header stands here again: if two files were joined, remove this line")
 	case t.line > row.Line && t.swallows(t.cells):
-		t.reader.Swallowed = append(t.reader.Swallowed, row.Line)
+		t.reader.Swallowed.Add(row.Line)
 	}
 }
 

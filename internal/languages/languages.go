@@ -2,6 +2,9 @@
 package languages
 
 import (
+	"slices"
+	"strings"
+
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 )
@@ -18,6 +21,15 @@ func Name(code string) string {
 		}
 	}
 	return code
+}
+
+// Same reports whether two codes or names, such as "de", "deu" and "german", stand for one language.
+// A code that Name gives as "Indonesian or Malay" stands for each of the two.
+func Same(a, b string) bool {
+	others := strings.Split(strings.ToLower(Name(b)), " or ")
+	return slices.ContainsFunc(strings.Split(strings.ToLower(Name(a)), " or "), func(name string) bool {
+		return slices.Contains(others, name)
+	})
 }
 
 // IsUnknownCode reports whether code is as short as a language code, and has no name.

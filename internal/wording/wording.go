@@ -3,6 +3,8 @@ package wording
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -13,6 +15,16 @@ func OneLine(text string) string { return strings.Join(strings.Fields(text), " "
 // Loosen returns one form for texts that differ only in case, spacing or the
 // composition of their accents.
 func Loosen(text string) string { return OneLine(strings.ToLower(norm.NFC.String(text))) }
+
+// Bare keeps only the letters, marks and digits of a text, in lower case. It does not normalize them.
+func Bare(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) || r >= utf8.RuneSelf && unicode.IsMark(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
 
 // Dice returns the Dice coefficient of two sets, such as of words or trigrams.
 func Dice(a, b map[string]bool) float64 {

@@ -53,5 +53,5 @@ func readExClaim(task Task, spec *settings.Spec) (*Split, error) {
 		return nil, err
 	}
 	split.Warnings = slices.Concat(split.Warnings, articles.warnings, verdicts.warnings)
-	return split, judge(split, task, spec)
+	return split, attachQrels(split, ShapeOf(task), spec)
 }

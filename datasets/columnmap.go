@@ -25,6 +25,14 @@ func layoutKeys(more ...settings.Key) []settings.Key {
 	}, more...)
 }
 
+// EncodingKey returns the key that names the encoding of a table's files.
+func EncodingKey() settings.Key {
+	return settings.Key{
+		Name: "encoding", Kind: settings.Text,
+		Help: "the encoding of the files, such as windows-1250, if it is not UTF-8; a byte-order mark wins",
+	}
+}
+
 // A columnMap is a user's choice of columns for the parts of an item. A part
 // with an empty list is left out.
 type columnMap struct {

@@ -86,7 +86,7 @@ func (a *abstracts) read(spec *settings.Spec) error {
 		}
 		a.byPaper[id], all = documents, append(all, documents...)
 	}
-	err = endOfRows(file, len(a.byPaper))
+	err = file.End(len(a.byPaper))
 	a.corpus, a.warnings = NewCorpus(file.Name, all), file.Warnings()
 	return err
 }
@@ -109,7 +109,7 @@ func (a *abstracts) link(row *records.Row, item *Item, task Task) {
 			documents = slices.DeleteFunc(slices.Clone(a.cut[paper]), func(d Document) bool { return grades[d.ID] == 0 })
 		}
 	}
-	if task != Retrieve {
+	if !ShapeOf(task).OnlyRanks() {
 		item.Input.Evidence = documents
 	}
 }

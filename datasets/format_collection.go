@@ -32,5 +32,5 @@ func readCollection(task Task, spec *settings.Spec) (*Split, error) {
 	if err := attachCorpus(split, spec); err != nil {
 		return nil, err
 	}
-	return split, judge(split, task, spec)
+	return split, attachQrels(split, ShapeOf(task), spec)
 }

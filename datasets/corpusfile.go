@@ -70,7 +70,7 @@ func (f *textFile) isHeader(names []string) bool {
 // nameColumns takes an unknown first row for a header if it leaves a column of
 // ids unnamed, or if its own id is a word and the next row's is not.
 func (f *textFile) nameColumns(first, second []string) (names []string, header bool) {
-	unnamed := slices.IndexFunc(first, isBlank)
+	unnamed := slices.IndexFunc(first, records.IsBlank)
 	if unnamed == 0 {
 		return first, true
 	}
@@ -100,7 +100,7 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 	}
 	// Hashes take a fraction of the memory of millions of ids. A repeated one is looked up in the file.
 	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
-	var empty tally
+	var empty records.Tally
 	rows := 0
 	for row := range file.Rows() {
 		d := f.document(file, row)
@@ -109,9 +109,9 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 			if seen[maphash.String(seed, d.ID)] = struct{}{}; len(seen) == before {
 				f.refuseRepeat(row, d.ID, rows)
 			}
-			empty.addIf(isBlank(d.Text), row.Line)
+			empty.AddIf(records.IsBlank(d.Text), row.Line)
 		}
-		if f.unheard && len(file.Swallowed) > 0 {
+		if f.unheard && file.Swallowed.N > 0 {
 			row.Failf(`a quoted cell seems to have swallowed the rows below: if quotes in this file are text, set quoting = "none"`)
 		}
 		if rows++; file.Err() != nil || !yield(d) {
@@ -121,8 +121,8 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 	if !f.opened {
 		f.opened, f.special, f.hasMetadata = true, file.MixedQuoting || numbered, hasMetadata
 	}
-	empty.warn(file, "rows with an empty text, which are kept")
-	err = endOfRows(file, rows)
+	empty.Warn(file, "rows with an empty text, which are kept")
+	err = file.End(rows)
 	return file.Warnings(), err
 }
 
@@ -180,7 +180,7 @@ func (f *textFile) idColumn(file *records.Reader, row *records.Row) int {
 	if at := row.Index(f.columns.field("id", f.id)); at >= 0 {
 		return at
 	}
-	if at := slices.Index(row.Folded, ""); at >= 0 && file.Header != nil && !isBlank(row.Values[at].Text) {
+	if at := slices.Index(row.Folded, ""); at >= 0 && file.Header != nil && !records.IsBlank(row.Values[at].Text) {
 		return at
 	}
 	if f.columns.has("id") || file.Header == nil && (f.body.Has(row.Folded[0]) || f.title.Has(row.Folded[0])) {

@@ -42,7 +42,7 @@ type timelines struct {
 	all   []Document
 	texts map[string]string
 
-	repeated, reworded, unreachable tally
+	repeated, reworded, unreachable records.Tally
 }
 
 func (t *timelines) add(row *records.Row, item *Item) {
@@ -50,12 +50,12 @@ func (t *timelines) add(row *records.Row, item *Item) {
 	inPool := map[string]bool{}
 	for _, v := range row.List(row.Need(records.Named("timeline")), "the timeline") {
 		tweet := readTweet(row, v)
-		if t.repeated.addIf(inPool[tweet.ID], row.Line); inPool[tweet.ID] {
+		if t.repeated.AddIf(inPool[tweet.ID], row.Line); inPool[tweet.ID] {
 			continue
 		}
 		inPool[tweet.ID], pool = true, append(pool, tweet)
 		if text, known := t.texts[tweet.ID]; known {
-			t.reworded.addIf(text != tweet.Text, row.Line)
+			t.reworded.AddIf(text != tweet.Text, row.Line)
 		} else {
 			t.texts[tweet.ID], t.all = tweet.Text, append(t.all, tweet)
 		}
@@ -67,14 +67,14 @@ func (t *timelines) add(row *records.Row, item *Item) {
 		}
 		id := readTweet(row, v).ID
 		item.Gold.Relevance[id] = 1
-		t.unreachable.addIf(!inPool[id], row.Line)
+		t.unreachable.AddIf(!inPool[id], row.Line)
 	}
 }
 
 func (t *timelines) warn(file *records.Reader) {
-	t.repeated.warn(file, "tweets that stand twice in one timeline, of which the first is kept")
-	t.reworded.warn(file, "tweets whose text differs from that in an earlier timeline")
-	t.unreachable.warn(file, "evidence tweets that are not in their rumor's timeline, and so can't be retrieved")
+	t.repeated.Warn(file, "tweets that stand twice in one timeline, of which the first is kept")
+	t.reworded.Warn(file, "tweets whose text differs from that in an earlier timeline")
+	t.unreachable.Warn(file, "evidence tweets that are not in their rumor's timeline, and so can't be retrieved")
 }
 
 func readTweet(row *records.Row, v records.Value) Document {

@@ -1,0 +1,61 @@
+package datasets
+
+import (
+	"slices"
+
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// A Format is a registry row: one layout of data files.
+type Format struct {
+	Name  string
+	Help  string
+	Tasks []Task // those it can serve; the first is what `score` assumes
+
+	// Keys are set once for a dataset, like "corpus". SplitKeys are set for
+	// each split, like "qrels", which a config spells "dev_qrels".
+	Keys      []settings.Key
+	SplitKeys []settings.Key
+
+	// Depth is the most documents that the task's official file may rank for
+	// an item, or zero if it sets no limit.
+	Depth int
+
+	// Question is what the format's labels answer, for a prompt to ask. It is
+	// empty if only the user can know.
+	Question string
+
+	// Read loads one split for a task. The spec has the keys of AllKeys.
+	Read func(task Task, spec *settings.Spec) (*Split, error)
+
+	// ReadShape, if set, loads a split for any task, a user's own included.
+	ReadShape func(shape Shape, spec *settings.Spec) (*Split, error)
+}
+
+// Serves reports whether the format can be read for a task.
+func (f Format) Serves(task Task) bool { return f.ReadShape != nil || slices.Contains(f.Tasks, task) }
+
+// Load reads one split for a task that the format serves.
+func (f Format) Load(shape Shape, spec *settings.Spec) (*Split, error) {
+	if f.ReadShape != nil {
+		return f.ReadShape(shape, spec)
+	}
+	return f.Read(shape.Task, spec)
+}
+
+// AllKeys returns the keys that Read receives: "path", "language", Keys and SplitKeys.
+func (f Format) AllKeys() []settings.Key {
+	keys := []settings.Key{
+		{Name: "path", Kind: settings.File, Required: true, Help: "the split's file"},
+		{Name: "language", Kind: settings.Text, Help: "language of the texts, as a code such as eng or de"},
+	}
+	return append(append(keys, f.Keys...), f.SplitKeys...)
+}
+
+// Builtins returns the formats that come with claimgrid. Each is in a file format_*.go.
+func Builtins() []Format {
+	return []Format{
+		rumorsFormat(), claimNormFormat(), numericalFormat(), checkWorthyFormat(), liarFormat(), fncFormat(),
+		checkCovidFormat(), exClaimFormat(), collectionFormat(), trecFormat(), tableFormat(),
+	}
+}

@@ -1,0 +1,295 @@
+package predictions
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/records"
+)
+
+// predictionFields finds the columns that hold a file's predictions.
+type predictionFields struct {
+	shape   datasets.Shape
+	options Options
+	order   rankOrder // of the evidence
+
+	gold        *datasets.Split
+	goldColumns *goldColumns
+	goldIDs     records.Field    // the names of the gold file's columns of ids
+	goldPlaces  []records.Places // their values
+
+	// The usual names of things. Those of a prediction come in tiers: beside a
+	// column "prediction", a column "label" is a copy of the gold.
+	id, index, input, reference, goldLabel, evidence records.Field
+	ownOutput                                        records.Field // what else a system writes, whatever the gold has under that name
+	labels, texts                                    []records.Field
+
+	// What settle found.
+	label, text *records.Field
+	oneColumn   bool
+}
+
+// frameIndex is the column in which a data frame saves its index.
+func frameIndex() records.Field { return records.Named("", "Unnamed: 0") }
+
+// eitherSide has the names that stand for predictions in some files and for gold in others.
+func eitherSide() records.Field { return records.Named("output", "answer") }
+
+func newPredictionFields(shape datasets.Shape, gold *datasets.Split, options Options) (*predictionFields, error) {
+	predicted := records.Named("prediction", "predictions", "predicted", "pred", "predict", "model_output", records.ValueName).Or(eitherSide())
+	truth := records.Named("ground_truth", "reference", "gold")
+	f := &predictionFields{
+		shape: shape, gold: gold, options: options, order: rankOrder{chosen: options.Order},
+		id:        records.Named("json_file_id", "Sentence_id", "ClasSentence_id", "id", "item_id", "claim_id", "rumor_id", "query_id", "qid", "tweet_id"),
+		index:     records.Named("index", "idx"),
+		input:     records.Named("claim", "text", "rumor", "Headline", "statement", "sentence", "post", "query", "input"),
+		reference: truth.Or(records.Named("ground_truth_claim")),
+		goldLabel: truth.Or(records.Named("gold_label", "true_label")),
+		evidence:  records.Named("predicted_evidence"),
+		ownOutput: records.Named("run_id", "score", "confidence", "probability", "rank"),
+	}
+	labels := []records.Field{
+		records.Named("predicted_label", "pred_label", "predicted_verdict", "predicted_class", "predicted_stance", "y_pred"),
+		records.Named("label", "verdict", "class_label", "Stance", "class"),
+	}
+	texts := records.Named("generated_claim", "predicted_claim", "generated", "generated_text", "hypothesis", "predicted_justification").Or(predicted)
+	if shape.PredictedColumns.Input != nil {
+		f.input = records.Named(shape.PredictedColumns.Input...)
+	}
+	if shape.Text {
+		f.texts = []records.Field{texts}
+		for _, names := range shape.PredictedColumns.Text {
+			f.texts = append(f.texts, records.Named(names...))
+		}
+	}
+	switch {
+	case !shape.Text: // a column "prediction" holds the label
+		f.labels = []records.Field{labels[0].Or(predicted), labels[1]}
+	case shape.Label:
+		f.labels = labels
+	}
+	var err error
+	if f.goldColumns, err = goldColumnsOf(gold, f); err != nil {
+		return nil, err
+	}
+	f.goldIDs, f.goldPlaces = f.goldColumns.idColumns()
+	return f, nil
+}
+
+func (f *predictionFields) layout() records.Layout {
+	if f.shape.OnlyRanks() {
+		layout := runLayout()
+		layout.Header = func(names []string) bool { return runFields().IsHeader(names) || f.evidence.In(names) }
+		return layout
+	}
+	known := f.known()
+	if f.options.Column != "" {
+		return records.Layout{Header: records.Named(f.options.Column).In, Wanted: fmt.Sprintf("the column %q", f.options.Column), Pairs: true}
+	}
+	// A line of prose may have a word like "claim" between its commas, but its other cells are long.
+	isHeader := func(names []string) bool {
+		return known.In(names) && !slices.ContainsFunc(names, func(name string) bool { return len(name) > 40 })
+	}
+	return records.Layout{Header: isHeader, Headerless: f.nameColumns, Lines: records.ValueName, Pairs: true}
+}
+
+// nameColumns recognises rows of id, prediction and perhaps run id, without a header.
+func (f *predictionFields) nameColumns(first, second []string) (names []string, header bool) {
+	if slices.Equal(first, []string{"", "0"}) { // a data frame of one unnamed column
+		return []string{"", "prediction"}, true
+	}
+	fits := func(row []string) bool {
+		if len(row) != len(first) {
+			return false
+		}
+		isID := slices.ContainsFunc(f.goldPlaces, func(ids records.Places) bool {
+			_, found := ids.Find(strings.TrimSpace(row[0]))
+			return found
+		})
+		_, isLabel := f.gold.Label(row[1])
+		return isID || records.IsDigits(row[0]) || isLabel && f.texts == nil
+	}
+	if len(first) > 3 || len(first) == 3 && f.texts != nil || !fits(first) || f.texts != nil && second != nil && !fits(second) {
+		return nil, false
+	}
+	return []string{"id", "prediction", "run_id"}[:len(first)], false
+}
+
+// wantsLabelBesideText reports whether a file of texts may have labels to score as well.
+func (f *predictionFields) wantsLabelBesideText() bool {
+	return f.shape.Text && f.shape.Label && len(f.gold.Labels) > 0
+}
+
+// suffices reports whether a record shows all that settle needs. One that
+// lacks its prediction must not make a copy of the gold pass for it.
+func (f *predictionFields) suffices(row *records.Row) bool {
+	switch {
+	case f.shape.OnlyRanks():
+		return f.evidence.In(row.Folded)
+	case f.wantsLabelBesideText() && !f.labels[0].In(row.Folded):
+		return false
+	case f.options.Column != "":
+		return records.Named(f.options.Column).In(row.Folded)
+	}
+	_, tiers := f.main()
+	return slices.ContainsFunc(row.Folded, func(name string) bool { return tiers[0].Has(name) && !eitherSide().Has(name) })
+}
+
+// main returns where the task's main prediction is noted, and the names that it may have.
+func (f *predictionFields) main() (**records.Field, []records.Field) {
+	if f.texts != nil {
+		return &f.text, f.texts
+	}
+	return &f.label, f.labels
+}
+
+// settle chooses the columns from a row that has all of the file's names.
+func (f *predictionFields) settle(file *records.Reader, row *records.Row) {
+	f.oneColumn = file.Header != nil && len(slices.DeleteFunc(slices.Clone(file.Header), records.IsBlank)) == 1
+	if file.Headerless && f.oneColumn && f.texts != nil {
+		file.Warnf("no header is recognised, so the first line, %s, is read as a prediction", records.Quote(row.Values[0].Text))
+	}
+	if f.shape.OnlyRanks() {
+		row.Need(f.evidence)
+	}
+	f.settlePredictions(file, row)
+}
+
+func (f *predictionFields) settlePredictions(file *records.Reader, row *records.Row) {
+	main, tiers := f.main()
+	chosen := f.options.Column != "" && !f.shape.OnlyRanks()
+	if chosen {
+		field := records.Named(f.options.Column)
+		*main = &field
+		row.Need(field)
+	} else {
+		*main = pick(row, tiers)
+	}
+	// Once one column is plainly a prediction, those with the gold's names are the gold's.
+	plain := chosen || tiers[0].In(row.Folded)
+	if f.wantsLabelBesideText() {
+		if f.label = pick(row, f.labels[:1]); f.label == nil && !plain {
+			f.label = pick(row, f.labels[1:])
+		}
+	}
+	if chosen || f.shape.OnlyRanks() || f.text != nil || f.label != nil {
+		return
+	}
+	spare := f.spareColumns(row)
+	if len(spare) != 1 {
+		row.Failf(`it is not clear which of %s holds the predictions: name the column with --column, or call it "prediction"`,
+			records.Listed(row.Names))
+		return
+	}
+	only := records.Named(spare[0])
+	*main = &only
+	file.Warnf("the predictions are read from %v, the only column that is nothing else", only)
+}
+
+// isKey reports whether a column is called an id or an index.
+func (f *predictionFields) isKey(c *column) bool { return f.id.Has(c.Folded) || f.index.Has(c.Folded) }
+
+func (f *predictionFields) isPrediction(c *column) bool {
+	return f.label != nil && f.label.Has(c.Folded) || f.text != nil && f.text.Has(c.Folded)
+}
+
+// mayBeGold reports whether predictions were taken, unasked, from a column with a name that gold has too.
+func (f *predictionFields) mayBeGold(read records.Field) bool {
+	name := records.Fold(read.Name())
+	if f.shape.OnlyRanks() || f.options.Column != "" && name == records.Fold(f.options.Column) {
+		return false
+	}
+	isPlain := func(tiers []records.Field) bool { return tiers != nil && tiers[0].Has(name) }
+	return eitherSide().Has(name) || !isPlain(f.labels) && !isPlain(f.texts) || f.goldColumns.namesake(&column{Column: records.Column{Folded: name}}) != nil
+}
+
+// goldNames returns the names of the columns that say which item a row is for, or what its gold or evidence is.
+func (f *predictionFields) goldNames() records.Field {
+	return f.id.Or(f.index).Or(f.goldIDs).Or(f.input).Or(f.reference).Or(f.goldLabel).Or(f.evidence).Or(frameIndex())
+}
+
+// known returns the names that mark a header.
+func (f *predictionFields) known() records.Field {
+	known := f.id.Or(f.index).Or(f.goldIDs).Or(f.input).Or(f.reference).Or(f.goldLabel).Or(f.evidence)
+	for _, tier := range slices.Concat(f.labels, f.texts) {
+		known = known.Or(tier)
+	}
+	return known
+}
+
+func fieldAt(row *records.Row, i int) *records.Field {
+	field := records.Named(row.Names[i])
+	return &field
+}
+
+func (f *predictionFields) spareColumns(row *records.Row) (spare []string) {
+	known := f.known().Or(f.goldNames()).Or(f.ownOutput).Or(records.Named("Body ID"))
+	for i, name := range row.Folded {
+		if !known.Has(name) {
+			spare = append(spare, row.Names[i])
+		}
+	}
+	return spare
+}
+
+// pick returns the row's one column of the first tier that it has.
+func pick(row *records.Row, tiers []records.Field) *records.Field {
+	for _, tier := range tiers {
+		i := row.Index(tier)
+		if i < 0 {
+			continue
+		}
+		for j, name := range row.Folded {
+			if j != i && tier.Has(name) {
+				row.Failf("both %q and %q could hold the predictions: name the column with --column", row.Names[i], row.Names[j])
+			}
+		}
+		return fieldAt(row, i)
+	}
+	return nil
+}
+
+// read takes a JSON record that lacks its prediction for one that has null.
+func (f *predictionFields) read(row *records.Row, number int) answer {
+	a := answer{row: number, line: row.Line}
+	if i := row.Index(f.id); i >= 0 {
+		row.Text(row.Values[i], "the id") // refuses a frame that was saved by columns
+	}
+	if f.label != nil {
+		a.Label = row.Text(row.Get(*f.label), "the predicted label")
+	}
+	if f.text != nil {
+		a.Text = row.Text(row.Get(*f.text), "the prediction")
+	}
+	a.Ranking = f.order.listed(readEvidence(row, row.Get(f.evidence)))
+	return a
+}
+
+// readEvidence reads lists of account, id, text and score, in the file's order.
+// Those without a score, and bare ids, get one that keeps that order.
+func readEvidence(row *records.Row, v records.Value) []answers.Hit {
+	var hits []answers.Hit
+	seen := map[string]bool{}
+	for rank, v := range row.List(v, "the predicted_evidence") {
+		var hit answers.Hit
+		switch {
+		case v.Kind != records.List:
+			hit = answers.Hit{ID: row.ID(v, "an evidence id"), Score: 1 / float64(rank+1)}
+		case len(v.Items) == 3:
+			hit = answers.Hit{ID: row.ID(v.Items[1], "an evidence id"), Score: 1 / float64(rank+1)}
+		case len(v.Items) == 4:
+			hit = answers.Hit{ID: row.ID(v.Items[1], "an evidence id"), Score: row.Float(v.Items[3], "the score of evidence "+strconv.Itoa(rank+1))}
+		default:
+			row.Failf("predicted evidence must be a list of account, id, text and score, and this one has %d parts", len(v.Items))
+		}
+		if seen[hit.ID] {
+			row.Failf("the evidence %s is listed twice: keep one", records.Quote(hit.ID))
+		}
+		seen[hit.ID], hits = true, append(hits, hit)
+	}
+	return hits
+}

@@ -1,0 +1,215 @@
+// Package predictions reads files of answers that were made elsewhere, and pairs their rows with the gold's items.
+//
+// Rows pair by what the two files share, and by position only if nothing contradicts that (pairing*.go).
+// A file whose rows may be out of order, or whose predictions may be a copy of the gold, is refused (refuse_*.go).
+package predictions
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/records"
+	"github.com/claimgrid/claimgrid/internal/fault"
+)
+
+// A File is the answers of a prediction file, one for each item of the gold split and in its order.
+type File struct {
+	Rows     []Row
+	Warnings []string // each names its file
+}
+
+// A Row is the answer for one item.
+type Row struct {
+	answers.Prediction
+	Failure string // why the prediction, or a part of it, is missing; empty if it is whole
+}
+
+// Read reads a TREC run, an official submission or a plain table,
+// and pairs it with gold: by what the two files share, or by position when nothing
+// contradicts that. An item that the file lacks or leaves empty, or whose label
+// is not in gold's set, is a failure. It keeps its place and its usable parts.
+func Read(path string, shape datasets.Shape, gold *datasets.Split, options Options) (*File, error) {
+	fields, err := newPredictionFields(shape, gold, options)
+	if err != nil {
+		return nil, err
+	}
+	file, err := fields.options.open(path, fields.layout())
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var paired []Row
+	if shape.OnlyRanks() {
+		paired, err = readRankings(file, fields, gold)
+	} else {
+		paired, err = readAnswers(file, fields, gold)
+	}
+	if err != nil {
+		return nil, err
+	}
+	matchDocuments(paired, gold)
+	return &File{Rows: paired, Warnings: file.Warnings()}, nil
+}
+
+// readRankings reads a run, or a verification submission for the sake of its evidence.
+func readRankings(file *records.Reader, fields *predictionFields, gold *datasets.Split) ([]Row, error) {
+	first := file.Peek()
+	if first != nil && (fields.evidence.In(first.Folded) || isSubmission(file, first)) {
+		return readAnswers(file, fields, gold)
+	}
+	run, err := readRun(file, fields.options)
+	if err != nil {
+		return nil, err
+	}
+	paired, places := make([]Row, len(gold.Items)), records.PlacesOf(gold.IDs())
+	var unknown []string
+	for _, query := range slices.Sorted(maps.Keys(run)) {
+		i, ok := places.Find(query)
+		if !ok {
+			unknown = append(unknown, query)
+		} else if paired[i].Ranking != nil {
+			return nil, fault.Inputf("%s spells the query %s in two ways: keep one", file.Name, records.Quote(gold.Items[i].Input.ID))
+		} else {
+			paired[i].Ranking = run[query]
+		}
+	}
+	var missing []string
+	for i, item := range gold.Items {
+		if paired[i].Ranking == nil && (len(item.Gold.Relevance) > 0 || !gold.HasGold) {
+			paired[i].Failure, missing = "the run has no line for this query", append(missing, item.Input.ID)
+		}
+	}
+	if len(unknown) == len(run) {
+		file.Warnf("the run and the gold share no query id, so every score is zero: are they of the same split?")
+	}
+	warnIDs(file, "queries that the gold lacks, which are ignored", unknown)
+	warnIDs(file, "judged queries that the run lacks, which score zero", missing)
+	return paired, nil
+}
+
+// isSubmission recognises a JSON record of an item that has left out its evidence.
+func isSubmission(file *records.Reader, row *records.Row) bool {
+	return file.Header == nil && !file.Pairs && records.Named("id").In(row.Folded) && !runFields().Document.In(row.Folded)
+}
+
+func warnIDs(file *records.Reader, what string, ids []string) {
+	if len(ids) > 3 {
+		file.Warnf("%s: %d (%s, …)", what, len(ids), records.Listed(ids[:3]))
+	} else if len(ids) > 0 {
+		file.Warnf("%s: %d (%s)", what, len(ids), records.Listed(ids))
+	}
+}
+
+// matchDocuments spells document ids as the judgments do. It restores their
+// white space, if the judgments show that ids have any.
+func matchDocuments(paired []Row, gold *datasets.Split) {
+	judged, spaced := map[string]bool{}, false
+	for _, item := range gold.Items {
+		for id := range item.Gold.Relevance {
+			judged[id], spaced = true, spaced || strings.ContainsFunc(id, unicode.IsSpace)
+		}
+	}
+	if spaced {
+		for _, row := range paired {
+			unescapeHits(row.Ranking, judged)
+		}
+	}
+	matchWholeNumbers(paired, judged)
+}
+
+func matchWholeNumbers(paired []Row, judged map[string]bool) {
+	var run, gold records.IDStyle
+	for id := range judged {
+		gold.Add(id)
+	}
+	for _, row := range paired {
+		for _, hit := range row.Ranking {
+			run.Add(hit.ID)
+		}
+	}
+	if respell := run.Into(gold); respell != nil {
+		for _, row := range paired {
+			for i, hit := range row.Ranking {
+				row.Ranking[i].ID = respell(hit.ID)
+			}
+		}
+	}
+}
+
+func unescapeHits(hits []answers.Hit, judged map[string]bool) {
+	taken := map[string]bool{}
+	for _, hit := range hits {
+		taken[hit.ID] = true
+	}
+	for i, hit := range hits {
+		if id := records.UnescapeID(hit.ID); !judged[hit.ID] && !taken[id] {
+			hits[i].ID, taken[id] = id, true
+		}
+	}
+	slices.SortFunc(hits, answers.Compare)
+}
+
+// An answer is a row of a prediction file, before it is paired.
+type answer struct {
+	answers.Prediction
+	row, line int
+	blanks    int // blank rows just above it
+}
+
+func readAnswers(file *records.Reader, fields *predictionFields, gold *datasets.Split) ([]Row, error) {
+	all, columns := gatherAnswers(file, fields)
+	if err := cmp.Or(file.End(len(all)), fields.order.check(file.Name)); err != nil {
+		return nil, err
+	}
+	p := newPairing(file, fields, all, columns)
+	aligned, err := p.aligned()
+	if err != nil {
+		return nil, err
+	}
+	if err := p.refuseGoldCopy(aligned); err != nil {
+		return nil, err
+	}
+	return judgeAnswers(file, aligned, fields, gold)
+}
+
+// judgeAnswers spells labels as the gold does, and marks the answers that are of no use.
+func judgeAnswers(file *records.Reader, aligned []*answer, fields *predictionFields, gold *datasets.Split) ([]Row, error) {
+	paired, spellings := make([]Row, len(aligned)), gold.Spellings()
+	var empty, unknown records.Tally
+	var strange string // the first unknown label
+	for i, a := range aligned {
+		if a == nil {
+			if !fields.shape.OnlyRanks() || len(gold.Items[i].Gold.Relevance) > 0 {
+				paired[i].Failure = "the file has no row for this item"
+			}
+			continue
+		}
+		label, known := spellings[datasets.FoldLabel(a.Label)]
+		paired[i].Prediction = answers.Prediction{Label: label, Ranking: a.Ranking}
+		if !records.IsNoValue(a.Text) {
+			paired[i].Text = a.Text
+		}
+		switch {
+		case fields.label != nil && !known && !records.IsNoValue(a.Label) && !fields.shape.OnlyRanks():
+			paired[i].Failure = fmt.Sprintf("%s is not one of the labels", records.Quote(a.Label))
+			if unknown.Add(a.line); strange == "" {
+				strange = a.Label
+			}
+		case !fields.shape.OnlyRanks() && (fields.label != nil && !known || fields.text != nil && paired[i].Text == ""):
+			paired[i].Failure = "the prediction is empty"
+			empty.Add(a.line)
+		}
+	}
+	if unknown.N > 0 && !slices.ContainsFunc(paired, func(row Row) bool { return row.Label != "" }) {
+		return nil, fault.Inputf("%s: none of its labels, such as %s, is one of %s: is it the right file and column?", file.Name, records.Quote(strange), records.Listed(gold.Labels))
+	}
+	empty.Warn(file, "empty predictions, which count as failures")
+	unknown.Warn(file, fmt.Sprintf("labels such as %s that are not among %s, and count as failures", records.Quote(strange), records.Listed(gold.Labels)))
+	return paired, nil
+}

@@ -1,0 +1,153 @@
+package records
+
+import (
+	"encoding/hex"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// ID returns a value as an id: text without the spaces round it, and never empty.
+func (r *Row) ID(v Value, what string) string {
+	id := strings.TrimSpace(r.Text(v, what))
+	r.reader.CheckID(r.Line, id, what)
+	if v.Kind == Number {
+		return Whole(id)
+	}
+	return id
+}
+
+// CheckID refuses the file if an id on one of its lines is empty or damaged.
+func (r *Reader) CheckID(line int, id, what string) {
+	switch {
+	case id == "":
+		r.Failf(line, "%s is empty", what)
+	case isRounded(id):
+		r.Failf(line, "%s is %s, a long number that has been rounded: export the ids as text", what, id)
+	}
+}
+
+// isRounded recognises 1.2346E+18, which is what spreadsheets make of long ids.
+func isRounded(id string) bool {
+	if len(id) < 6 || id[1] != '.' && id[1] != ',' {
+		return false
+	}
+	digits, exponent, found := strings.Cut(strings.ToLower(id[2:]), "e+")
+	return found && IsDigits(id[:1]) && IsDigits(digits) && IsDigits(exponent)
+}
+
+// Whole turns "26.0", as data frames write whole numbers, into "26". It leaves other texts alone.
+func Whole(text string) string {
+	if digits, found := strings.CutSuffix(text, ".0"); found && IsDigits(strings.TrimPrefix(digits, "-")) {
+		return digits
+	}
+	return text
+}
+
+// UnescapeID restores the white space that a TREC run writes as %20, %09 and
+// the like. Any other % stays as it is.
+func UnescapeID(id string) string {
+	if !strings.Contains(id, "%") {
+		return id
+	}
+	var plain strings.Builder
+	for id != "" {
+		space, size := escapedSpace(id)
+		if size == 0 {
+			space, size = []byte{id[0]}, 1
+		}
+		plain.Write(space)
+		id = id[size:]
+	}
+	return plain.String()
+}
+
+// escapedSpace decodes the white space that text starts with, and returns the bytes it took.
+func escapedSpace(text string) (space []byte, size int) {
+	for ; !utf8.FullRune(space) && len(text) >= size+3 && text[size] == '%'; size += 3 {
+		b, err := hex.DecodeString(text[size+1 : size+3])
+		if err != nil {
+			break
+		}
+		space = append(space, b...)
+	}
+	if r, _ := utf8.DecodeRune(space); !unicode.IsSpace(r) {
+		return nil, 0
+	}
+	return space, size
+}
+
+// Places maps ids to their places in a list, and finds an id however a file spells it.
+type Places map[string]int
+
+// PlacesOf returns the places of a list of ids.
+func PlacesOf(ids []string) Places {
+	p := make(Places, len(ids))
+	for i, id := range ids {
+		p[id] = i
+	}
+	for i, id := range ids { // a data frame writes the id 11 as 11.0
+		whole := Whole(id)
+		if _, taken := p[whole]; !taken {
+			p[whole] = i
+		}
+	}
+	return p
+}
+
+// Find looks for an id as written, then unescaped, then without a final ".0".
+func (p Places) Find(id string) (int, bool) {
+	for _, spelling := range []string{id, UnescapeID(id), Whole(id)} {
+		if i, ok := p[spelling]; ok {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// Order returns the places of some ids, or nil unless each has one of its own.
+func (p Places) Order(ids []string) []int {
+	order, taken := make([]int, len(ids)), map[int]bool{}
+	for k, id := range ids {
+		i, ok := p.Find(id)
+		if !ok || taken[i] {
+			return nil
+		}
+		order[k], taken[i] = i, true
+	}
+	return order
+}
+
+// An IDStyle says how a file writes its ids. It is a set of the kinds below.
+type IDStyle uint8
+
+const (
+	wholeIDs IDStyle = 1 << iota // 11
+	floatIDs                     // 11.0, as a data frame writes it
+	otherIDs
+)
+
+// Add notes the kind of one id.
+func (n *IDStyle) Add(id string) {
+	switch {
+	case *n&otherIDs != 0:
+	case IsDigits(id):
+		*n |= wholeIDs
+	case Whole(id) != id:
+		*n |= floatIDs
+	default:
+		*n |= otherIDs
+	}
+}
+
+// Into returns a function that respells ids in the style of another file, or nil. All the ids of
+// each file must be of one kind, since otherwise 11.0 may be a passage of document 11.
+func (n IDStyle) Into(other IDStyle) func(string) string {
+	switch {
+	case n == floatIDs && other == wholeIDs:
+		return Whole
+	case n == wholeIDs && other == floatIDs:
+		return func(id string) string { return id + ".0" }
+	}
+	return nil
+}
