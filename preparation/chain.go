@@ -27,6 +27,8 @@ type Chain []Link
 type Link struct {
 	Name string
 	Step Step
+
+	maxCalls func(row datasets.Item) models.MaxCalls // nil for a step that calls no model
 }
 
 // An Outcome is what a chain made of some rows.
@@ -37,6 +39,9 @@ type Outcome struct {
 
 	// Unanswered is set if some rows await a reply. Items then has stand-ins for them.
 	Unanswered error
+
+	// Later is the most calls that those rows may need beyond the ones that were tried.
+	Later models.MaxCalls
 }
 
 // rowsAtOnce bounds the rows at work. The models' own limits hold them back.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -36,10 +37,28 @@ type Definition struct {
 
 	// Build checks the settings and returns the step. It calls no model.
 	Build func(env Env, spec *settings.Spec) (Step, error)
+
+	// MaxCalls, if set, returns the most calls for one row.
+	MaxCalls func(spec *settings.Spec, row datasets.Item) models.MaxCalls
+}
+
+// Link builds the step of a spec, for a Chain.
+func (d Definition) Link(env Env, spec *settings.Spec) (Link, error) {
+	step, err := d.Build(env, spec)
+	if err != nil {
+		return Link{}, err
+	}
+	return Link{Name: d.Name, Step: step, maxCalls: func(row datasets.Item) models.MaxCalls {
+		if d.MaxCalls == nil {
+			return models.UnboundedCalls(spec)
+		}
+		return d.MaxCalls(spec, row)
+	}}, nil
 }
 
 // Env is what a run lends to a step.
 type Env struct {
+	ask.Access
 	Models   *models.Hub
 	Task     datasets.Task
 	Language string // of the dataset that the step makes

@@ -3,36 +3,80 @@ package retrievers
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 )
 
-// NewEnv returns an Env whose Retriever builds the method of defs that a
-// spec's Type names.
-func NewEnv(defs []Definition, graph *stages.Graph, hub *models.Hub) Env {
-	env := Env{Stages: graph, Models: hub}
-	env.Retriever = func(spec *settings.Spec) (Retriever, error) {
-		names := make([]string, len(defs))
-		for i, def := range defs {
-			names[i] = def.Name
-		}
-		i := slices.Index(names, spec.Type)
-		if i < 0 {
-			return nil, fault.Input(suggest.Unknown("retriever", spec.Type, names))
-		}
-		retriever, err := defs[i].Build(env, spec)
-		if err != nil {
-			return nil, err
-		}
-		return capped{retriever, env, spec.Int("depth")}, nil
-	}
+// Env is what a run lends to its retrievers.
+type Env struct {
+	ask.Access
+	Stages *stages.Graph
+
+	// OriginOf, if set, gives each query its Origin.
+	OriginOf func(query Query) Origin
+
+	Retriever func(*settings.Spec) (Retriever, error)
+
+	definitions []Definition
+}
+
+// NewEnv returns an Env with the given retrieval methods, and with the models of a hub.
+func NewEnv(definitions []Definition, graph *stages.Graph, hub *models.Hub) Env {
+	env := Env{Access: ask.Untrained(hub), Stages: graph, definitions: definitions}
+	env.Retriever = func(spec *settings.Spec) (Retriever, error) { return env.build(spec) }
 	return env
+}
+
+func (e Env) build(spec *settings.Spec) (Retriever, error) {
+	definition, err := suggest.Find("retriever", spec.Type, e.definitions, func(d Definition) string { return d.Name })
+	if err != nil {
+		return nil, fault.Input(err)
+	}
+	retriever, err := definition.Build(e, spec)
+	if err != nil {
+		return nil, err
+	}
+	return capped{retriever, e, spec.Int("depth")}, nil
+}
+
+// RetrieverDefinition returns the registry row of a retriever's spec, or the zero value if there is none.
+func (e Env) RetrieverDefinition(spec *settings.Spec) Definition {
+	for _, definition := range e.definitions {
+		if definition.Name == spec.Type {
+			return definition
+		}
+	}
+	return Definition{}
+}
+
+// RetrieversThat returns the names of the retrieval methods that pass a test, for a message.
+func (e Env) RetrieversThat(test func(Definition) bool) []string {
+	var names []string
+	for _, definition := range e.definitions {
+		if test(definition) {
+			names = append(names, definition.Name)
+		}
+	}
+	return names
+}
+
+// SearchCalls returns the most calls of one search by the retriever of a spec, which may be nil.
+// If its definition states none, the calls to the models that the spec names have no bound.
+func (e Env) SearchCalls(spec *settings.Spec, scope Scope) models.MaxCalls {
+	if spec == nil {
+		return nil
+	}
+	definition := e.RetrieverDefinition(spec)
+	if definition.MaxCalls == nil {
+		return models.UnboundedCalls(spec)
+	}
+	return definition.MaxCalls(e, spec, scope)
 }
 
 // capped holds a retriever's searches to its depth, which is also the limit
@@ -44,6 +88,9 @@ type capped struct {
 }
 
 func (c capped) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+	if c.env.OriginOf != nil {
+		query.Origin = c.env.OriginOf(query)
+	}
 	wanted := query.Limit
 	if wanted < 1 || wanted > c.depth {
 		wanted = c.depth

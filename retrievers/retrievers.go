@@ -11,7 +11,6 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/stages"
 )
 
 // A Query is one search.
@@ -59,6 +58,29 @@ type Definition struct {
 
 	// Build checks the settings. It reads no corpus and calls no model.
 	Build func(env Env, spec *settings.Spec) (Retriever, error)
+
+	// The fields below are optional.
+
+	// MaxCalls returns the most calls of one search, apart from those of shared stages.
+	MaxCalls func(env Env, spec *settings.Spec, scope Scope) models.MaxCalls
+
+	// BuildWith is set for a retriever that embeds with the model of its key
+	// "model". It is Build with another model, such as that one fine-tuned.
+	BuildWith func(env Env, spec *settings.Spec, model *models.Model) Retriever
+
+	// Covers is set for a retriever that reads its rankings from the file of its
+	// key "path". It returns a test of whether that file has a query's ranking.
+	Covers func(ctx context.Context, env Env, spec *settings.Spec) (func(Query) bool, error)
+
+	// Passages is set for a retriever that may hold the texts of its hits. It returns those of a query.
+	Passages func(ctx context.Context, env Env, spec *settings.Spec, query Query) ([]datasets.Document, error)
+}
+
+// A Scope is what is known of a search before it is made.
+type Scope struct {
+	Text   string           // of the query
+	Corpus *datasets.Corpus // nil if there is none
+	Among  int              // the most candidates of a second stage; 0 for a search of the whole corpus
 }
 
 // DefaultDepth is the depth of a retriever that is given none.
@@ -71,14 +93,4 @@ func (d Definition) AllKeys() []settings.Key {
 		Help: "the most documents returned for a query; for a final ranking, the default is the official limit if the format has one",
 	}
 	return append([]settings.Key{depth}, d.Keys...)
-}
-
-// Env is what a run lends to its retrievers.
-type Env struct {
-	Stages *stages.Graph
-	Models *models.Hub
-
-	// Retriever builds the retriever that a key refers to. Its searches
-	// return at most its own "depth".
-	Retriever func(*settings.Spec) (Retriever, error)
 }

@@ -3,6 +3,7 @@ package runners
 import (
 	"context"
 
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -16,4 +17,15 @@ type CheckDefinition struct {
 	Help  string
 	Keys  []settings.Key
 	Build func(env Env, spec *settings.Spec) (Check, error)
+
+	// MaxCalls, if set, returns the most calls for one text. The source is empty if it is not known yet.
+	MaxCalls func(spec *settings.Spec, source string) models.MaxCalls
+}
+
+// MostCalls returns what MaxCalls states. Without that, the calls to the models that the spec names have no bound.
+func (d CheckDefinition) MostCalls(spec *settings.Spec, source string) models.MaxCalls {
+	if d.MaxCalls == nil {
+		return models.UnboundedCalls(spec)
+	}
+	return d.MaxCalls(spec, source)
 }

@@ -116,6 +116,7 @@ type Trace struct {
 	Counts   map[string]int
 	Warnings []string
 
+	ends             map[string]int // for some outputs, how many of the first calls they rest on
 	guessed, stopped bool
 }
 
@@ -154,6 +155,37 @@ func AddCalls(ctx context.Context, calls ...Call) {
 	})
 }
 
+// EndOutput notes that one of a method's several outputs rests only on the calls
+// recorded so far, so that its record and its cost leave out the later ones. One
+// output must be left to rest on all calls, since a bundle finds its replies in the records.
+func EndOutput(ctx context.Context, output string) {
+	edit(ctx, func(t *Trace) { t.endOutput(output, len(t.Calls)) })
+}
+
+func (t *Trace) endOutput(output string, calls int) {
+	if t.ends == nil {
+		t.ends = map[string]int{}
+	}
+	t.ends[output] = calls
+}
+
+// CallsOf returns the calls that an output rests on. Those are all, unless EndOutput named it.
+func (t *Trace) CallsOf(output string) []Call {
+	if n, ok := t.ends[output]; ok {
+		return t.Calls[:n:n]
+	}
+	return slices.Clip(t.Calls)
+}
+
+// The names of the counts that reports read.
+const (
+	// ExampleCount names an item's count of the examples in its prompt.
+	ExampleCount = "examples"
+
+	// EntityCountPrefix starts the name of an item's count of one group of entities, as in "entities:NUM".
+	EntityCountPrefix = "entities:"
+)
+
 // Guess notes that work goes on with a stand-in for a reply that the cache
 // lacks, so that a plan can count the calls to come. Those calls are like the
 // real ones in number and size, but not in content.
@@ -165,7 +197,7 @@ func Guess(ctx context.Context) {
 // "examples" even when there are none.
 func AddExamples(ctx context.Context, examples ...Example) {
 	edit(ctx, func(t *Trace) { t.Examples = append(t.Examples, examples...) })
-	Count(ctx, "examples", len(examples))
+	Count(ctx, ExampleCount, len(examples))
 }
 
 // AddEvidence records the evidence that a method used.
@@ -208,6 +240,9 @@ func Parallel(ctx context.Context, n int, work func(ctx context.Context, i int) 
 	}
 	running.Wait()
 	for _, branch := range branches {
+		for output, n := range branch.ends {
+			edit(ctx, func(t *Trace) { t.endOutput(output, len(t.Calls)+n) })
+		}
 		AddCalls(ctx, branch.Calls...)
 		AddEvidence(ctx, branch.Evidence...)
 		edit(ctx, func(t *Trace) { t.Examples = append(t.Examples, branch.Examples...) })

@@ -52,9 +52,11 @@ func lead(passages []datasets.Document, n int) string {
 // humanMethod is the paper's baseline of verdicts from the human-written article.
 func humanMethod() runners.Definition {
 	const help = "passes the evidence on as people wrote it, so that the verdict comes from the whole text"
-	return define("human", help, nil, func(runners.Env, *settings.Spec, *evidence.Finder) (summariser, error) {
+	definition := define("human", help, nil, func(runners.Env, *settings.Spec, *evidence.Finder) (summariser, error) {
 		return func(_ context.Context, in datasets.Input) (answers.Prediction, error) {
 			return answers.Prediction{Text: strings.TrimSpace(strings.Join(evidence.Texts(in.Evidence), "\n"))}, nil
 		}, nil
 	})
+	definition.CopiesEvidence = true
+	return definition
 }

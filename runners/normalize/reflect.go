@@ -132,7 +132,7 @@ func (m *reflection) Predict(ctx context.Context, in datasets.Input) (runners.Ou
 	}
 	candidates := make([]candidate, m.candidates)
 	errs := trace.Parallel(ctx, len(candidates), func(ctx context.Context, i int) error {
-		return m.develop(ctx, in, m.varied(posed, i), &candidates[i])
+		return m.develop(ctx, in, m.varied(posed, i), &candidates[i], i == 0)
 	})
 
 	owncalls.Confine(ctx, initial, throughDraft)
@@ -189,9 +189,13 @@ func (m *reflection) varied(posed prompting.Posed, i int) prompting.Posed {
 }
 
 // develop drafts a candidate, and revises it until a revision leaves it as it is.
-func (m *reflection) develop(ctx context.Context, in datasets.Input, posed prompting.Posed, c *candidate) error {
+func (m *reflection) develop(ctx context.Context, in datasets.Input, posed prompting.Posed, c *candidate, first bool) error {
 	claim, err := m.claimIn(posed.Ask(ctx))
 	c.draft = claim
+	if first {
+		trace.EndOutput(ctx, initial)
+		defer trace.EndOutput(ctx, revised)
+	}
 	for err == nil && !c.stable && c.rounds < m.maxRounds {
 		var next string
 		next, err = m.claimIn(m.revise(ctx, in, claim))

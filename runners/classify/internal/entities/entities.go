@@ -144,7 +144,7 @@ func Counts(found []models.Entity) []int {
 func Record(ctx context.Context, found []models.Entity) {
 	groups := Groups()
 	for i, n := range Counts(found) {
-		trace.Count(ctx, "entities:"+groups[i], n)
+		trace.Count(ctx, trace.EntityCountPrefix+groups[i], n)
 	}
 }
 

@@ -1,0 +1,58 @@
+package runners
+
+import (
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models/training"
+	"github.com/claimgrid/claimgrid/retrievers"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// Env is what a run lends to a method. The retrievers' Env brings the stages, the models and the retrievers.
+type Env struct {
+	retrievers.Env
+
+	Cosine []string
+	Method func(spec *settings.Spec) (Method, []string, error)
+
+	// Methods are the methods of the config's task, for one that combines other systems.
+	Methods []Definition
+
+	// Labels is the dataset's label set, if it has one.
+	Labels []string
+
+	// Train loads the dataset's training items, with their gold.
+	Train func() (*Training, error)
+
+	// TrainOn is Train for the datasets of a settings.Datasets key, pooled. An
+	// item's id is then DATASET:ID, and it keeps its language. With no names
+	// it is Train.
+	TrainOn func(names []string) (*Training, error)
+}
+
+// Definition returns the method of one of the systems that a settings.Systems key names.
+func (e Env) Definition(system *settings.Spec) (Definition, error) {
+	return suggest.Find("method", system.Type, e.Methods, func(d Definition) string { return d.Name })
+}
+
+// A Lesson tells Env.Model what a fine-tuned model is trained on. Its field
+// Examples turns training items into []models.Example.
+type Lesson = training.Lesson
+
+// TaskModel returns a fine-tuned model that is trained on the examples of a
+// method with TrainsForTask. The spec is that method's, and names the model.
+// The examples are those of such a system, so the two share one training.
+func (d Definition) TaskModel(env Env, spec *settings.Spec) (training.Handle, error) {
+	var model training.Handle
+	open := env.Model
+	env.Model = func(wanted *settings.Spec, task training.Lesson) (training.Handle, error) {
+		handle, err := open(wanted, task)
+		if wanted == spec.Spec("model") {
+			model = handle
+		}
+		return handle, err
+	}
+	if _, err := d.Build(env, spec); err != nil {
+		return nil, err
+	}
+	return model, nil
+}
