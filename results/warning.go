@@ -1,0 +1,52 @@
+package results
+
+// A Warning is one warning of a run or of a cell, with what a program needs in order to
+// sort, group or drop it. Only its text is stored, so one that is read back has no kind.
+type Warning struct {
+	Kind  WarningKind
+	Text  string
+	Count int // the items that raised it; zero if it is not about single items
+}
+
+// A WarningKind says what a warning is about.
+type WarningKind string
+
+// The kinds of warning.
+const (
+	NoGoldWarning  WarningKind = "no-gold" // a split has no gold, so it is not scored
+	DataWarning    WarningKind = "data"    // something is odd in a file, and the text names the file or its dataset
+	ModelWarning   WarningKind = "model"   // a model's settings or its training may not be what was meant
+	OverlapWarning WarningKind = "overlap" // a system may have learnt from the items that it is scored on
+	ItemWarning    WarningKind = "items"   // a method or a check met something odd in some items
+	ScoreWarning   WarningKind = "score"   // a metric is missing, or its value cannot be trusted
+)
+
+// A Gravity says how much a warning bears on the scores. The graver is the greater.
+type Gravity int
+
+// The gravities.
+const (
+	Expected   Gravity = iota // the scores stand
+	Doubtful                  // the scores stand if the cause was intended
+	Misleading                // a score does not measure what its name says
+)
+
+// Gravity returns the gravity of the warning's kind.
+func (w Warning) Gravity() Gravity {
+	switch w.Kind {
+	case NoGoldWarning:
+		return Expected
+	case ScoreWarning:
+		return Misleading
+	}
+	return Doubtful
+}
+
+// WarningsOf returns a warning of one kind for each text.
+func WarningsOf(kind WarningKind, texts ...string) []Warning {
+	warnings := make([]Warning, len(texts))
+	for i, text := range texts {
+		warnings[i] = Warning{Kind: kind, Text: text}
+	}
+	return warnings
+}
