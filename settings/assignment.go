@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/claimgrid/claimgrid/internal/tomltext"
 )
 
 // leadingPlaceholder tells a path such as {split}.trec from a mistyped table.
@@ -16,11 +16,11 @@ var leadingPlaceholder = regexp.MustCompile(`^\{(language|split|dataset)\}`)
 // read as TOML, and one that is not TOML is text, so words need no quotes.
 func ParseAssignment(assignment string) (path string, value any, err error) {
 	path, text, ok := strings.Cut(assignment, "=")
-	if path, text = strings.TrimSpace(path), strings.TrimSpace(text); !ok || path == "" {
+	path, text = strings.TrimSpace(path), strings.TrimSpace(text)
+	if !ok || path == "" {
 		return "", nil, errors.New("want PATH=VALUE")
 	}
-	var parsed map[string]any
-	err = toml.Unmarshal([]byte("value = "+text), &parsed)
+	parsed, _, err := tomltext.Decode("value = " + text)
 	switch parsed["value"].(type) {
 	case string, int64, float64, bool, []any, map[string]any: // not a date, which no key takes
 		if err == nil && len(parsed) == 1 {

@@ -11,9 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/internal/tomltext"
 )
 
 // A Table is a TOML table.
@@ -64,9 +63,9 @@ func (s *System) Name() string {
 
 // Parse reads the text of a config.
 func Parse(text string) (*Config, error) {
-	root := Table{}
-	if err := toml.Unmarshal([]byte(text), &root); err != nil {
-		return nil, syntaxError(text, err)
+	root, keys, err := tomltext.Decode(text)
+	if err != nil {
+		return nil, err
 	}
 	c := &Config{Top: root}
 	var systems []Table
@@ -80,7 +79,7 @@ func Parse(text string) (*Config, error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
-	order := axisOrder(text)
+	order := axisOrder(keys)
 	for i, table := range systems {
 		system, err := newSystem(table, order[i])
 		if err != nil {
@@ -89,27 +88,6 @@ func Parse(text string) (*Config, error) {
 		c.Systems = append(c.Systems, system)
 	}
 	return c, nil
-}
-
-func syntaxError(text string, err error) error {
-	message := strings.TrimPrefix(err.Error(), "toml: ")
-	decodeErr, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		return errors.New(message)
-	}
-	line, column := decodeErr.Position()
-	// The line itself is not quoted, since it may hold a key pasted by mistake.
-	if lines := strings.Split(text, "\n"); line >= 1 && line <= len(lines) {
-		switch culprit := lines[line-1]; {
-		case strings.ContainsAny(culprit, "“”‘’„«»"):
-			message += " (use straight quotes)"
-		case strings.ContainsRune(culprit, '\u00a0'):
-			message += " (the line has a no-break space)"
-		case strings.Contains(culprit, `\`):
-			message += ` (write a path with \ in single quotes, or use /)`
-		}
-	}
-	return fmt.Errorf("line %d, column %d: %s", line, column, message)
 }
 
 // takeList removes an array of tables from root.
@@ -134,9 +112,9 @@ func takeNamed(root Table, key string) (map[string]Table, error) {
 	named, ok := value.(Table)
 	tables := map[string]Table{}
 	for name, value := range named {
-		if tables[name], _ = value.(Table); tables[name] == nil {
-			ok = false
-		}
+		table, isTable := value.(Table)
+		tables[name] = table
+		ok = ok && isTable
 	}
 	if given && !ok {
 		return nil, fmt.Errorf("each of the %s is a table that begins [%s.NAME]", key, key)

@@ -104,7 +104,7 @@ func TestSetErrors(t *testing.T) {
 
 func TestParseErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"[[system]]\ngrid.a = [1]\ngrid.a.b = [2]": "line 3",
+		"[[system]]\ngrid.a = [1]\ngrid.a.b = [2]": "system.grid.a is given twice",
 		"[[system]]\nname = 's'\ngrid.k = 3":       `system "s": grid.k must be a list`,
 		"[system]\nname = 's'":                     "double brackets",
 		"[models]\nprovider = 'openai'":            "[models.NAME]",

@@ -1,46 +1,23 @@
 package grid
 
 import (
+	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2/unstable"
+	"github.com/BurntSushi/toml"
 )
 
 // axisOrder returns the keys under "grid" for each [[system]], in the order of
-// the file, which decoding into maps forgets. The text must be valid TOML.
-func axisOrder(text string) map[int][]string {
+// the file, which decoding into maps forgets.
+func axisOrder(keys []toml.Key) map[int][]string {
 	order, system := map[int][]string{}, -1
-	var visit func(prefix string, pair *unstable.Node)
-	visit = func(prefix string, pair *unstable.Node) {
-		path := prefix + dotted(pair)
-		if value := pair.Value(); value.Kind == unstable.InlineTable {
-			for children := value.Children(); children.Next(); {
-				visit(path+".", children.Node())
-			}
-		} else if key, ok := strings.CutPrefix(path, Systems+".grid."); ok {
-			order[system] = append(order[system], key)
-		}
-	}
-
-	var parser unstable.Parser
-	parser.Reset([]byte(text))
-	for header := ""; parser.NextExpression(); {
-		switch node := parser.Expression(); node.Kind {
-		case unstable.KeyValue:
-			visit(header, node)
-		case unstable.Table, unstable.ArrayTable:
-			if header = dotted(node) + "."; header == Systems+"." {
-				system++
-			}
+	for _, key := range keys {
+		switch {
+		case slices.Equal(key, toml.Key{Systems}):
+			system++
+		case len(key) > 2 && key[0] == Systems && key[1] == "grid":
+			order[system] = append(order[system], strings.Join(key[2:], "."))
 		}
 	}
 	return order
-}
-
-func dotted(node *unstable.Node) string {
-	var parts []string
-	for keys := node.Key(); keys.Next(); {
-		parts = append(parts, string(keys.Node().Data))
-	}
-	return strings.Join(parts, ".")
 }

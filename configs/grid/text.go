@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/claimgrid/claimgrid/internal/tomltext"
 )
 
 // Text returns the config as TOML that parses to the same config, with every
@@ -27,8 +27,7 @@ func (c *Config) Text() string {
 	}
 	for _, section := range []string{Models, Retrievers, Checks} {
 		for _, name := range slices.Sorted(maps.Keys(c.Named(section))) {
-			quoted := strings.TrimSuffix(pair(name, 0), " = 0\n")
-			write("["+section+"."+quoted+"]", c.Named(section)[name])
+			write("["+section+"."+tomltext.Key(name)+"]", c.Named(section)[name])
 		}
 	}
 	for _, system := range c.Systems {
@@ -45,7 +44,5 @@ func (c *Config) Text() string {
 
 // pair returns the line "key = value".
 func pair(key string, value any) string {
-	var out strings.Builder
-	_ = toml.NewEncoder(&out).SetTablesInline(true).Encode(Table{key: value}) // what was decoded encodes
-	return out.String()
+	return tomltext.Key(key) + " = " + tomltext.Inline(value) + "\n"
 }
