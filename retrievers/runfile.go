@@ -9,6 +9,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/predictions"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
@@ -35,7 +37,7 @@ func runFileDefinition() Definition {
 				When: settings.When{Key: "format", Is: []string{topKFormat}},
 				Help: "whether an item finds its record by its text or by its id",
 			},
-			datasets.OrderKey(), datasets.EncodingKey(),
+			predictions.OrderKey(), datasets.EncodingKey(),
 		}),
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
 			if spec.Text("format") == topKFormat {
@@ -85,12 +87,8 @@ func stageKey(spec *settings.Spec, source settings.Source) stages.Key {
 	return stages.NewKey("run", source.SHA256, source.Name, spec.Text("format"), spec.Text("order"), spec.Text("encoding"))
 }
 
-func readOptions(spec *settings.Spec, source settings.Source) []datasets.PredictionOption {
-	return []datasets.PredictionOption{
-		datasets.PredictionName(source.Name),
-		datasets.PredictionOrder(spec.Text("order")),
-		datasets.PredictionEncoding(spec.Text("encoding")),
-	}
+func readOptions(spec *settings.Spec, source settings.Source) predictions.Options {
+	return predictions.Options{Name: source.Name, Order: spec.Text("order"), Encoding: spec.Text("encoding")}
 }
 
 // trecFile answers with the rankings of a TREC run, by query id.
@@ -155,9 +153,9 @@ func otherSpelling(id string) string {
 // readTRECRun files each ranking under its query's id both as written and
 // with escaped white space restored.
 func readTRECRun(spec *settings.Spec, source settings.Source) (trecRun, error) {
-	rankings, warnings, err := datasets.ReadRun(source.Path, readOptions(spec, source)...)
+	rankings, warnings, err := predictions.ReadRun(source.Path, readOptions(spec, source))
 	for _, id := range slices.Sorted(maps.Keys(rankings)) {
-		if plain := datasets.UnescapeID(id); rankings[plain] == nil {
+		if plain := records.UnescapeID(id); rankings[plain] == nil {
 			rankings[plain] = rankings[id]
 		}
 	}
@@ -168,7 +166,7 @@ func readTRECRun(spec *settings.Spec, source settings.Source) (trecRun, error) {
 // ids, except where the corpus has the id as written, as it may a URL.
 func (f trecFile) unescaped(ctx context.Context, query Query, ranking []answers.Hit) ([]answers.Hit, error) {
 	ids := idsOf(ranking)
-	escaped := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return datasets.UnescapeID(id) == id })
+	escaped := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return records.UnescapeID(id) == id })
 	if len(escaped) == 0 {
 		return ranking, nil
 	}
@@ -180,7 +178,7 @@ func (f trecFile) unescaped(ctx context.Context, query Query, ranking []answers.
 	}
 	ranking = slices.Clone(ranking)
 	for _, id := range escaped {
-		if plain := datasets.UnescapeID(id); !slices.Contains(ids, plain) {
+		if plain := records.UnescapeID(id); !slices.Contains(ids, plain) {
 			i := slices.Index(ids, id)
 			ranking[i].ID, ids[i] = plain, plain
 		}

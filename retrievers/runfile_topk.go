@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/predictions"
 	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
@@ -26,7 +26,7 @@ type topKFile struct {
 // topKRecords finds records by id, and by their claimKey.
 // Of several with one claim, the first is kept.
 type topKRecords struct {
-	byID, byClaim map[string]datasets.TopK
+	byID, byClaim map[string]predictions.TopK
 	warnings      []string
 }
 
@@ -40,8 +40,8 @@ func (f topKFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 
 func (f topKFile) read(ctx context.Context, source settings.Source) (topKRecords, error) {
 	return stages.Get(ctx, f.graph, stageKey(f.spec, source), func(context.Context) (topKRecords, error) {
-		all, warnings, err := datasets.ReadTopK(source.Path, readOptions(f.spec, source)...)
-		records := topKRecords{map[string]datasets.TopK{}, map[string]datasets.TopK{}, warnings}
+		all, warnings, err := predictions.ReadTopK(source.Path, readOptions(f.spec, source))
+		records := topKRecords{map[string]predictions.TopK{}, map[string]predictions.TopK{}, warnings}
 		for _, record := range slices.Backward(all) {
 			records.byID[record.QueryID], records.byClaim[claimKey(record.Claim)] = record, record
 		}
@@ -50,14 +50,14 @@ func (f topKFile) read(ctx context.Context, source settings.Source) (topKRecords
 }
 
 // record returns the query's record, or an empty one with a warning.
-func (f topKFile) record(ctx context.Context, query Query) (datasets.TopK, error) {
+func (f topKFile) record(ctx context.Context, query Query) (predictions.TopK, error) {
 	source, err := fileFor(f.spec, query)
 	if err != nil {
-		return datasets.TopK{}, err
+		return predictions.TopK{}, err
 	}
 	records, err := f.read(ctx, source)
 	if err != nil {
-		return datasets.TopK{}, err
+		return predictions.TopK{}, err
 	}
 	for _, warning := range records.warnings {
 		trace.Warn(ctx, warning)

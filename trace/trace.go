@@ -110,6 +110,7 @@ type Passage struct {
 // A Trace is the record of one item. Read it once the item's work has ended.
 type Trace struct {
 	mu       sync.Mutex
+	Cell     string // the name of the item's cell; empty for work that belongs to none
 	Calls    []Call
 	Examples []Example
 	Evidence []Passage
@@ -131,8 +132,16 @@ type contextKey struct{}
 
 // Start returns a context that records into a new trace.
 func Start(ctx context.Context) (context.Context, *Trace) {
-	t := new(Trace)
+	t := &Trace{Cell: CellOf(ctx)}
 	return context.WithValue(ctx, contextKey{}, t), t
+}
+
+// CellOf returns the name of the cell that the context records for, or "".
+func CellOf(ctx context.Context) string {
+	if t, ok := ctx.Value(contextKey{}).(*Trace); ok {
+		return t.Cell
+	}
+	return ""
 }
 
 func edit(ctx context.Context, change func(*Trace)) {
