@@ -61,23 +61,19 @@ func (a *app) cacheStatsCommand() *cobra.Command {
 
 // storedReplies sums the selected replies, without creating a cache where there is none.
 func (a *app) storedReplies(dir string, selection cache.Selection) ([]cache.Stats, error) {
-	cache, err := cache.ReadCache(dir)
+	stored, err := cache.OpenToRead(dir, a.saySalvaged)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	defer a.closeCache(cache)
-	return cache.Stats(selection)
+	defer stored.Close()
+	return stored.Stats(selection)
 }
 
-// closeCache closes a cache, and says so if it had to be salvaged.
-func (a *app) closeCache(cache *cache.Cache) {
-	_ = cache.Close() // what was written is committed
-	for _, notice := range cache.Salvages() {
-		a.say("%s", notice)
-	}
-}
+// saySalvaged passes on a cache's notice that it was damaged.
+func (a *app) saySalvaged(notice string) { a.say("%s", notice) }
 
 func countStored(replies []cache.Stats, stages []storedStage) string {
 	n := 0
@@ -114,16 +110,17 @@ func (a *app) cacheExportCommand() *cobra.Command {
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		cache, err := cache.ReadCache(*dir)
+		stored, err := cache.OpenToRead(*dir, a.saySalvaged)
 		if errors.Is(err, fs.ErrNotExist) {
 			return fault.Inputf("%s holds no replies: name the cache's folder with --cache", *dir)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		defer a.closeCache(cache)
+		defer stored.Close()
 		exported := 0
 		export := func(w io.Writer) (err error) {
-			exported, err = cache.Export(w, nil)
+			exported, err = stored.Export(w, nil)
 			return err
 		}
 		if len(args) == 0 || args[0] == "-" {
@@ -165,12 +162,12 @@ To check someone else's figures, use replay, which leaves your cache alone.`,
 			defer context.AfterFunc(command.Context(), func() { _ = file.Close() })() // Ctrl-C ends the reading
 			name, source = args[0], file
 		}
-		cache, err := cache.OpenCache(*dir)
+		stored, err := cache.Open(*dir, a.saySalvaged)
 		if err != nil {
 			return err
 		}
-		defer a.closeCache(cache)
-		added, kept, err := cache.Import(source)
+		defer stored.Close()
+		added, kept, err := stored.Import(source)
 		if err != nil {
 			return fmt.Errorf("%s: %w; nothing was imported", name, err)
 		}

@@ -81,7 +81,7 @@ func (a *app) checkIdentity(dir, identity string) error {
 }
 
 func (a *app) prune(dir string, p pruning) error {
-	if err := cache.CheckCache(dir); err != nil {
+	if err := cache.CheckVersion(dir); err != nil {
 		return err
 	}
 	stages, leftovers, err := storedStages(dir)
@@ -92,7 +92,8 @@ func (a *app) prune(dir string, p pruning) error {
 	leftovers = slices.DeleteFunc(leftovers, func(s storedStage) bool { return time.Since(s.written) < day })
 	var replies []cache.Stats
 	if p.replies {
-		if replies, err = a.storedReplies(dir, p.selection); err != nil {
+		replies, err = a.storedReplies(dir, p.selection)
+		if err != nil {
 			return err
 		}
 	}
@@ -127,11 +128,11 @@ func (a *app) deleteStored(dir string, replies bool, selection cache.Selection, 
 	if !replies {
 		return nil
 	}
-	cache, err := cache.OpenCache(dir)
+	stored, err := cache.Open(dir, a.saySalvaged)
 	if err != nil {
 		return err
 	}
-	defer a.closeCache(cache)
-	_, err = cache.Prune(selection)
+	defer stored.Close()
+	_, err = stored.Prune(selection)
 	return err
 }

@@ -20,7 +20,7 @@ a folder on one host's own disk that the others mount.`,
 	}
 	dir := cacheFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		if err := cache.ShareCache(*dir, func(notice string) { a.say("%s", notice) }); err != nil {
+		if err := cache.Share(*dir, a.saySalvaged); err != nil {
 			return err
 		}
 		a.say("Several hosts can now use %s at once.", *dir)

@@ -84,7 +84,9 @@ func stageRows(stages []storedStage) [][]string {
 			bytes += stage.bytes
 		}
 		newest := slices.MaxFunc(byKind[kind], func(a, b storedStage) int { return a.written.Compare(b.written) })
-		rows = append(rows, []string{kind, strconv.Itoa(len(byKind[kind])), humanize.IBytes(uint64(bytes)), newest.written.Format(time.DateOnly)})
+		rows = append(rows, []string{
+			kind, strconv.Itoa(len(byKind[kind])), humanize.IBytes(uint64(bytes)), newest.written.Format(time.DateOnly),
+		})
 	}
 	return rows
 }

@@ -96,7 +96,7 @@ func fill(t *testing.T, dir, reply string) []string {
 }
 
 func open(t *testing.T, dir string) *cache.Cache {
-	replies, err := cache.OpenCache(dir)
+	replies, err := cache.Open(dir, nil)
 	must(t, err)
 	t.Cleanup(func() { must(t, replies.Close()) })
 	return replies
@@ -206,7 +206,7 @@ func TestANewerCacheIsLeftAlone(t *testing.T) {
 	dir, server := t.TempDir(), scripted.New(t, nil)
 	alter(t, dir, `CREATE TABLE future (x); PRAGMA user_version = 99`)
 	before, _ := os.ReadFile(filepath.Join(dir, "replies.db"))
-	_, openErr := cache.OpenCache(dir)
+	_, openErr := cache.Open(dir, nil)
 	for _, err := range []error{
 		openErr,
 		ask(start(t, models.Options{Cache: dir}).model(server.URL, nil), "hi").err,

@@ -1,8 +1,8 @@
 package models
 
 import (
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
-	"github.com/claimgrid/claimgrid/models/internal/store"
 )
 
 // formerReplies returns the wrapper that finds a model's replies from the time when its
@@ -24,5 +24,5 @@ func (h *Hub) formerReplies(m *Model) relay.Wrapper {
 		return none
 	}
 	identity := defaultIdentity(m.spec, former)
-	return h.cache.Adopt(values, func(job relay.Job) func(text string) store.Key { return keyerOf(identity, job, job.Repeat) })
+	return h.cache.Adopt(values, func(job relay.Job) func(text string) cache.Key { return keyerOf(identity, job, job.Repeat) })
 }

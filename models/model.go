@@ -9,9 +9,9 @@ import (
 	"fmt"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
-	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -50,7 +50,7 @@ func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
 	case window > 0 && spec.Int("max_tokens") >= window:
 		return nil, fmt.Errorf("max_tokens leaves no room for a prompt: set it below context_window, which is %d", window)
 	}
-	return m, store.CheckIdentity(m.identity)
+	return m, cache.CheckIdentity(m.identity)
 }
 
 // cacheWriteFactor is how much dearer than plain input Anthropic makes a write to its prompt cache.
@@ -96,13 +96,13 @@ func (m *Model) misuse(err error) error { return fault.Inputf("model %q: %w", m.
 // keyer returns the function that gives each of a job's texts its cache key.
 // Stored replies are found by these bytes, so they change only with the
 // cache's format version.
-func (m *Model) keyer(job relay.Job, repeat int) func(text string) store.Key {
+func (m *Model) keyer(job relay.Job, repeat int) func(text string) cache.Key {
 	return keyerOf(m.identity, job, repeat)
 }
 
-func keyerOf(identity string, job relay.Job, repeat int) func(text string) store.Key {
+func keyerOf(identity string, job relay.Job, repeat int) func(text string) cache.Key {
 	shared := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%d\n%s", identity, job.Kind, repeat, job.Body))
-	return func(text string) store.Key { return sha256.Sum256(append(shared[:], text...)) }
+	return func(text string) cache.Key { return sha256.Sum256(append(shared[:], text...)) }
 }
 
 // outcome returns the error for a result that has no usable answer.

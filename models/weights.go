@@ -5,9 +5,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
-	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -42,7 +42,7 @@ func (m *Model) pinned(ctx context.Context) (*Model, error) {
 // loaded at its first cache miss.
 func (h *Hub) openLocal(m *Model) {
 	m.locate = relay.Once(h.life, func(ctx context.Context) (endpoint.Weights, error) {
-		key := store.Key(sha256.Sum256(fmt.Appendf(nil, "%s\n%s", m.identity, endpoint.Pin)))
+		key := cache.Key(sha256.Sum256(fmt.Appendf(nil, "%s\n%s", m.identity, endpoint.Pin)))
 		known, err := h.cache.Pinned(key)
 		if err != nil {
 			return endpoint.Weights{}, err
@@ -77,7 +77,7 @@ func (h *Hub) openLocal(m *Model) {
 func (m *Model) Derive(name, identity string, build func(context.Context) (model string, err error)) (*Model, error) {
 	derived := *m
 	derived.name, derived.identity, derived.locate = name, identity, nil
-	if err := store.CheckIdentity(identity); err != nil {
+	if err := cache.CheckIdentity(identity); err != nil {
 		return nil, derived.misuse(err)
 	}
 	if derived.base == nil {
@@ -98,7 +98,7 @@ func (m *Model) Derive(name, identity string, build func(context.Context) (model
 			if err != nil {
 				return nil, err
 			}
-			weights.Name += store.From + base
+			weights.Name += cache.From + base
 		}
 		return m.hub.reach(spec, weights)
 	})

@@ -9,9 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func lock(file *os.File, place int64) bool {
+func lock(file *os.File, place int64) error {
 	err := set(file, unix.F_WRLCK, place)
-	return !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EACCES) && !errors.Is(err, unix.EINTR)
+	if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES) || errors.Is(err, unix.EINTR) {
+		return errTaken
+	}
+	return err
 }
 
 func unlock(file *os.File, place int64) {

@@ -7,9 +7,13 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func lock(file *os.File, place int64) bool {
-	err := windows.LockFileEx(windows.Handle(file.Fd()), windows.LOCKFILE_EXCLUSIVE_LOCK|windows.LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, at(place))
-	return !errors.Is(err, windows.ERROR_LOCK_VIOLATION)
+func lock(file *os.File, place int64) error {
+	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
+	err := windows.LockFileEx(windows.Handle(file.Fd()), flags, 0, 1, 0, at(place))
+	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
+		return errTaken
+	}
+	return err
 }
 
 func unlock(file *os.File, place int64) {

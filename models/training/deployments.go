@@ -62,14 +62,15 @@ func (p *product) serve(ctx context.Context) (string, error) {
 	if err != nil || !p.needsDeployment {
 		return model, err
 	}
-	cure := fmt.Sprintf(`name the deployment in train.deployment, or for one of several models as train.deployments.%s = "NAME"`, p.tag())
+	advice := fmt.Sprintf(`name the deployment in train.deployment, or for one of several models as train.deployments.%s = "NAME"`, p.tag())
 	if name := p.record.Deployment; name != "" {
 		if _, fresh := p.trainer.fresh.Load(p.key); !fresh {
 			return name, nil
 		}
-		cure = fmt.Sprintf("see that %q serves this model and no earlier one", name)
+		advice = fmt.Sprintf("see that %q serves this model and no earlier one", name)
 	}
-	return "", fault.Fatal(fmt.Errorf("training %s made the model %s, which is served only from a deployment: deploy it, %s, and run again", p.record.Label(), model, cure))
+	return "", fault.Fatal(fmt.Errorf("training %s made the model %s, which is served only from a deployment: "+
+		"deploy it, %s, and run again", p.record.Label(), model, advice))
 }
 
 // CheckDeployments refuses different models that name one deployment, which
@@ -77,30 +78,32 @@ func (p *product) serve(ctx context.Context) (string, error) {
 func CheckDeployments(ctx context.Context, derived []*Derived) error {
 	first := map[[2]string]*product{}
 	for _, d := range derived {
-		t, ok := d.root.(*tuning)
+		t, ok := d.root.(*tuningStep)
 		if !ok || !t.recipe.Has(deploymentKey) && !t.recipe.Has(deploymentsKey) {
 			continue
 		}
 		p, err := t.resolve(ctx)
 		if fault.EndsRun(err) {
 			return err
-		} else if err != nil || p.record.Deployment == "" { // without examples there is no job, and the items say why
+		}
+		if err != nil || p.record.Deployment == "" { // without examples there is no job, and the items say why
 			continue
 		}
 		place := [2]string{t.model.Address(), p.record.Deployment}
 		if other := first[place]; other == nil {
 			first[place] = p
 		} else if other.key != p.key {
-			return fault.Inputf(`%s and %s are different models, and both name the deployment %q: give each its own, as in train.deployments = { %s = "NAME-1", %s = "NAME-2" }`,
+			return fault.Inputf(`%s and %s are different models, and both name the deployment %q: `+
+				`give each its own, as in train.deployments = { %s = "NAME-1", %s = "NAME-2" }`,
 				other.record.Label(), p.record.Label(), p.record.Deployment, other.tag(), p.tag())
 		}
 	}
 	return nil
 }
 
-// baseOf names the weights that a tuning of model starts from. If the recipe
+// baseOf names the weights that a fine-tuning of model starts from. If the recipe
 // names them, the name by which model is called has no part in that.
-func (t *tuning) baseOf(ctx context.Context, model *models.Model) (string, error) {
+func (t *tuningStep) baseOf(ctx context.Context, model *models.Model) (string, error) {
 	if name := t.recipe.Text("base_model"); name != "" && t.base == nil && !t.spec.Has("identity") {
 		return name + "@" + model.Address(), nil
 	}

@@ -18,7 +18,7 @@ const apiKey = "sk-test-0123456789"
 
 // A service is a scripted fine-tuning API on loopback, in OpenAI's form or Azure's.
 type service struct {
-	*school
+	*fixture
 	statuses []string // of the job, one for each look; the last stays
 	onCreate func()   // if set, the job is created but its reply is lost
 	noList   bool
@@ -34,7 +34,7 @@ func newService(t *testing.T, provider, train string) *service {
 	s := &service{statuses: []string{"succeeded"}}
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
-	s.school = newSchool(t, datasets+fmt.Sprintf(`
+	s.fixture = newFixture(t, datasets+fmt.Sprintf(`
 [models.base]
 provider     = %q
 base_url     = %q
@@ -69,7 +69,8 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `{"status": "processed"}`)
 	case "POST /fine_tuning/jobs":
 		_ = json.NewDecoder(r.Body).Decode(&body)
-		if s.created = append(s.created, body); s.onCreate != nil {
+		s.created = append(s.created, body)
+		if s.onCreate != nil {
 			s.onCreate()
 			panic(http.ErrAbortHandler)
 		}
@@ -144,7 +145,8 @@ func TestAJobWhoseIDNeverArrivedIsFoundAgain(t *testing.T) {
 	for _, killed := range []bool{true, false} {
 		s := newService(t, "openai", "")
 		ctx, kill := context.WithCancel(t.Context())
-		if s.onCreate = kill; !killed {
+		s.onCreate = kill
+		if !killed {
 			s.onCreate = func() {}
 		}
 		if status, output := s.main(ctx, s.on("run")...); status != 1 {

@@ -46,7 +46,10 @@ func TrainKeys(provider models.Provider) []settings.Key {
 	}
 	rows := settings.Between(1, 1e9)
 	own := []settings.Key{
-		{Name: "on", Kind: settings.Texts, Help: "the datasets to learn from, in place of the cell's own; a table's name stands for all its languages"},
+		{
+			Name: "on", Kind: settings.Texts,
+			Help: "the datasets to learn from, in place of the cell's own; a table's name stands for all its languages",
+		},
 		{Name: "max_rows", Kind: settings.Int, Range: rows, Help: "learn from a seeded sample of at most this many rows"},
 		chooseOn,
 		{
@@ -55,11 +58,18 @@ func TrainKeys(provider models.Provider) []settings.Key {
 		},
 		{
 			Name: "max_dev_rows", Kind: settings.Int, Range: rows,
-			When: settings.When{Key: "choose_on", Is: []string{onDev, onTrain}}, Help: "choose the checkpoint on a seeded sample of at most this many rows",
+			When: settings.When{Key: "choose_on", Is: []string{onDev, onTrain}},
+			Help: "choose the checkpoint on a seeded sample of at most this many rows",
 		},
-		{Name: "sample_seed", Kind: settings.Int, Default: 1, Help: "seeds the choice of rows, apart from the training's own seed"},
+		{
+			Name: "sample_seed", Kind: settings.Int, Default: 1,
+			Help: "seeds the choice of rows, apart from the training's own seed",
+		},
 	}
-	from := settings.Key{Name: From, Kind: settings.Model, Required: true, Help: "the [models] table to start from, whose keys this one inherits"}
+	from := settings.Key{
+		Name: From, Kind: settings.Model, Required: true,
+		Help: "the [models] table to start from, whose keys this one inherits",
+	}
 	return append([]settings.Key{from}, within(Train, slices.Concat(own, provider.TrainKeys))...)
 }
 
@@ -68,13 +78,19 @@ func TrainKeys(provider models.Provider) []settings.Key {
 func SoupKeys(n int) []settings.Key {
 	var keys []settings.Key
 	for i := range n {
-		keys = append(keys, settings.Key{Name: "of", Kind: settings.Model, Required: true, Help: "the fine-tuned model to average, or a list of them; the soup inherits the keys of the first"})
+		keys = append(keys, settings.Key{
+			Name: "of", Kind: settings.Model, Required: true,
+			Help: "the fine-tuned model to average, or a list of them; the soup inherits the keys of the first",
+		})
 		if n > 1 {
 			keys[i].Name += "." + strconv.Itoa(i+1)
 		}
 	}
 	return within(Soup, append(keys,
-		settings.Key{Name: "seeds", Kind: settings.Floats, Required: n == 1, Help: "a member is trained with each of these as its train.seed; optional with several models"},
+		settings.Key{
+			Name: "seeds", Kind: settings.Floats, Required: n == 1,
+			Help: "a member is trained with each of these as its train.seed; optional with several models",
+		},
 		settings.Key{
 			Name: "weights", Kind: settings.Text, Default: uniform, Choices: []string{uniform, byLoss, byInverseLoss, greedy},
 			Help: "each member's share: equal, in proportion to its dev loss or to the inverse, or equal among those that help on dev",

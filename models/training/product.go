@@ -8,14 +8,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/claimgrid/claimgrid/internal/paths"
-
-	"github.com/gofrs/flock"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/filelock"
+	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/stages"
 )
@@ -83,17 +80,17 @@ func (p *product) produce(ctx context.Context) (none results.DerivedModel, err e
 	}
 	if !p.record.Hosted {
 		select {
-		case p.trainer.machine <- struct{}{}:
-			defer func() { <-p.trainer.machine }()
+		case p.trainer.localTurn <- struct{}{}:
+			defer func() { <-p.trainer.localTurn }()
 		case <-ctx.Done():
 			return none, context.Cause(ctx)
 		}
 	}
-	lock, err := p.lock(ctx)
-	if err != nil {
+	locks := filelock.New(filepath.Join(p.trainer.options.Jobs, string(p.key)+".lock"))
+	defer locks.Close()
+	if err := p.lock(ctx, locks); err != nil {
 		return none, err
 	}
-	defer lock.Close()
 
 	if p.record.Hosted {
 		p.trainer.fresh.Store(p.key, true)
@@ -131,22 +128,21 @@ func (p *product) fill(ctx context.Context, work, out, dir string) error {
 	return atomicfile.Write(filepath.Join(dir, outcomeFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(record.Outcome) })
 }
 
-func (p *product) lock(ctx context.Context) (io.Closer, error) {
-	if err := os.MkdirAll(p.trainer.options.Jobs, 0o777); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(p.trainer.options.Jobs, string(p.key)+".lock"), flock.SetPermissions(0o666))
-	switch locked, err := lock.TryLock(); {
-	case err != nil && p.record.Hosted:
-		return nil, fmt.Errorf("no lock can be had (%w), so two runs could each pay for a job: name a folder on a file system with locks in --cache", err)
-	case err != nil: // some network file systems have no locks
+// lock waits until no other process is at work on the product.
+func (p *product) lock(ctx context.Context, locks *filelock.File) error {
+	if err := locks.Check(); err != nil { // some network file systems have no locks
+		if p.record.Hosted {
+			return fmt.Errorf("no lock can be had (%w), so two runs could each pay for a job: "+
+				"name a folder on a file system with locks in --cache", err)
+		}
 		p.tell(fmt.Sprintf("no lock can be had (%v), so let no other run train this model meanwhile", err))
-	case !locked:
-		p.tell("waiting for another run, which is at work on the same model")
-		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
-		return lock, err
 	}
-	return lock, nil
+	const name = "train"
+	if locks.Try(name) {
+		return nil
+	}
+	p.tell("waiting for another run, which is at work on the same model")
+	return locks.Wait(ctx, name)
 }
 
 // home returns the folder that holds the product once it is built.
@@ -161,20 +157,23 @@ func (p *product) home() string {
 func (p *product) open(dir string) (results.DerivedModel, error) {
 	record := p.record
 	record.Key = string(p.key)
-	folder, outcome := paths.Absolute(filepath.Join(dir, modelFolder)), new(results.Outcome)
 	data, err := os.ReadFile(filepath.Join(dir, outcomeFile))
-	if err == nil {
-		err = json.Unmarshal(data, outcome)
+	if err != nil {
+		return record, err
 	}
-	if err == nil && !record.Hosted {
-		if _, err = os.Stat(folder); err == nil {
-			record.Folder = folder
+	outcome := new(results.Outcome)
+	if err := json.Unmarshal(data, outcome); err != nil {
+		return record, err
+	}
+	if !record.Hosted {
+		folder := paths.Absolute(filepath.Join(dir, modelFolder))
+		if _, err := os.Stat(folder); err != nil {
+			return record, err
 		}
+		record.Folder = folder
 	}
-	if err == nil {
-		record.Outcome = outcome
-	}
-	return record, err
+	record.Outcome = outcome
+	return record, nil
 }
 
 // records lists the product after its parts; with pending, only as far as they are not built.

@@ -39,7 +39,7 @@ model  = "soup"
 `
 
 func TestSoupsLoadInTransformersAndEqualPyTorchsMean(t *testing.T) {
-	s := newSchool(t, encoderSoup)
+	s := newFixture(t, encoderSoup)
 	s.write("rows.tsv", "Sentence_id\tText\tclass_label\n1\ttolls rose\tYes\n2\tgood evening\tNo\n3\ttolls\tYes\n4\tevening\tNo\n5\trose\tYes\n6\tgood\tNo\n")
 	torch(t, "make", s.dir)
 

@@ -45,7 +45,7 @@ func (r Rows) sample(spec *settings.Spec) (Rows, error) {
 // classes returns the labels of a classifier's head, sorted. No split that is
 // only scored has a say in them, or else its gold would shape the model.
 func (r Rows) classes() ([]string, error) {
-	const cure = `list the labels with the dataset's key "labels"`
+	const advice = `list the labels with the dataset's key "labels"`
 	labels := slices.Clone(r.Labels)
 	for _, item := range r.Train {
 		labels = append(labels, item.Gold.Label)
@@ -53,12 +53,12 @@ func (r Rows) classes() ([]string, error) {
 	labels = slices.Compact(slices.Sorted(slices.Values(labels)))
 	for i, label := range labels {
 		if j := slices.IndexFunc(labels, func(other string) bool { return strings.EqualFold(other, label) }); j < i {
-			return nil, fmt.Errorf("its train splits spell one label as %q and as %q: %s", labels[j], label, cure)
+			return nil, fmt.Errorf("its train splits spell one label as %q and as %q: %s", labels[j], label, advice)
 		}
 	}
 	for _, item := range r.Dev {
 		if !slices.Contains(labels, item.Gold.Label) {
-			return nil, fmt.Errorf("a dev row has the label %q, and the train split only %q: %s", item.Gold.Label, labels, cure)
+			return nil, fmt.Errorf("a dev row has the label %q, and the train split only %q: %s", item.Gold.Label, labels, advice)
 		}
 	}
 	if len(labels) < 2 {
@@ -69,14 +69,14 @@ func (r Rows) classes() ([]string, error) {
 
 // draw parts items into n and the rest, each in its old order. Items are drawn
 // by a hash of the seed and their text, so a larger draw holds a smaller one.
-// With twins, every copy of a drawn text is drawn as well.
-func draw(items []datasets.Item, n, seed int, twins bool) (drawn, rest []datasets.Item) {
-	lots, order := make([][sha256.Size]byte, len(items)), make([]int, len(items))
+// With withCopies, every copy of a drawn text is drawn as well.
+func draw(items []datasets.Item, n, seed int, withCopies bool) (drawn, rest []datasets.Item) {
+	hashes, order := make([][sha256.Size]byte, len(items)), make([]int, len(items))
 	for i, item := range items {
-		lots[i], order[i] = sha256.Sum256(fmt.Appendf(nil, "%d\n%s", seed, item.Input.Text)), i
+		hashes[i], order[i] = sha256.Sum256(fmt.Appendf(nil, "%d\n%s", seed, item.Input.Text)), i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return bytes.Compare(lots[a][:], lots[b][:]) })
-	for twins && n < len(items) && lots[order[n]] == lots[order[n-1]] {
+	slices.SortStableFunc(order, func(a, b int) int { return bytes.Compare(hashes[a][:], hashes[b][:]) })
+	for withCopies && n < len(items) && hashes[order[n]] == hashes[order[n-1]] {
 		n++
 	}
 	chosen := make([]bool, len(items))

@@ -7,7 +7,7 @@ import (
 )
 
 func TestGoldIsSeenInWhatAModelIsTrainedOn(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+system("base", "base", "")+system("tuned", "tuned", "")+system("soup", "soup", ""))
+	s := newFixture(t, datasets+toyModels+system("base", "base", "")+system("tuned", "tuned", "")+system("soup", "soup", ""))
 	s.write("dev-deu.csv", "post,normalized claim\na,claim <1> train-deu\nb,claim <1> train-fra\nc,a new claim\n")
 	for _, cell := range s.run("--only", "language=deu", "--set", `models.tuned.train.on=["posts"]`).Cells {
 		// The dev rows choose the checkpoint, which does not make their gold seen.

@@ -34,17 +34,17 @@ type Trainer struct {
 	providers []models.Provider
 	options   Options
 
-	machine chan struct{} // holds a token while a model is trained or evaluated here
-	serial  atomic.Int64
-	fresh   sync.Map // the keys of the hosted models whose jobs ended in this run
+	localTurn chan struct{} // holds a token while a model is trained or evaluated here
+	serial    atomic.Int64
+	fresh     sync.Map // the keys of the hosted models whose jobs ended in this run
 }
 
 // NewTrainer returns a Trainer. The hub should have the providers of Guard.
 func NewTrainer(graph *stages.Graph, hub *models.Hub, providers []models.Provider, options Options) *Trainer {
-	return &Trainer{graph: graph, hub: hub, providers: providers, options: options, machine: make(chan struct{}, 1)}
+	return &Trainer{graph: graph, hub: hub, providers: providers, options: options, localTurn: make(chan struct{}, 1)}
 }
 
-var errNoLesson = errors.New("it is derived by training, but is named where nothing can teach it, such as in a retriever: " +
+var errNoExamples = errors.New("it is derived by training, but is named where nothing can teach it, such as in a retriever: " +
 	"train it through a method that predicts with it, and name the resulting folder or id in a plain [models] table")
 
 // Guard returns providers that refuse a derived model, which a hub would
@@ -54,7 +54,7 @@ func Guard(providers []models.Provider) []models.Provider {
 	for i, provider := range providers {
 		guarded[i].Open = func(spec *settings.Spec) (endpoint.Endpoint, error) {
 			if IsDerived(spec) {
-				return endpoint.Endpoint{}, errNoLesson
+				return endpoint.Endpoint{}, errNoExamples
 			}
 			return provider.Open(spec)
 		}
@@ -62,12 +62,12 @@ func Guard(providers []models.Provider) []models.Provider {
 	return guarded
 }
 
-// A Derived is a derived model as one method of one cell would have it.
+// A Derived is a fine-tuned model or a soup, as one method of one cell uses it.
 type Derived struct {
-	name   string
-	root   step
-	tunes  []*tuning // all that it is made of
-	handle Handle
+	name    string
+	root    step
+	tunings []*tuningStep // all that it is made of
+	handle  Handle
 }
 
 // A step is a fine-tuning or a soup, before its examples are known.
@@ -77,11 +77,11 @@ type step interface {
 }
 
 // Derive checks a derived model's spec and loads its rows. It calls no model.
-func (t *Trainer) Derive(spec *settings.Spec, lesson Lesson, source Source) (*Derived, error) {
-	if lesson.Examples == nil {
-		return nil, fmt.Errorf("model %q: %w", spec.Name, errNoLesson)
+func (t *Trainer) Derive(spec *settings.Spec, objective Objective, source Source) (*Derived, error) {
+	if objective.Examples == nil {
+		return nil, fmt.Errorf("model %q: %w", spec.Name, errNoExamples)
 	}
-	c := &course{Trainer: t, lesson: lesson, source: source}
+	c := &derivation{Trainer: t, objective: objective, source: source}
 	root, err := c.step(spec)
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func (t *Trainer) Derive(spec *settings.Spec, lesson Lesson, source Source) (*De
 	if err != nil {
 		return nil, err
 	}
-	d := &Derived{name: spec.Name, root: root, tunes: c.tunes}
+	d := &Derived{name: spec.Name, root: root, tunings: c.tunings}
 	d.handle = once(t, func(ctx context.Context) (*models.Model, error) {
 		p, err := root.resolve(ctx)
 		if err != nil {
@@ -98,13 +98,13 @@ func (t *Trainer) Derive(spec *settings.Spec, lesson Lesson, source Source) (*De
 		}
 		return served.Derive(spec.Name, p.identity(), p.serve)
 	})
-	if partner := lesson.Partner; partner != nil {
-		partner.trained = once(t, func(ctx context.Context) (*models.Model, error) {
+	if joint := objective.Partner; joint != nil {
+		joint.trained = once(t, func(ctx context.Context) (*models.Model, error) {
 			p, err := root.resolve(ctx)
 			if err != nil {
 				return nil, err
 			}
-			return partner.within(p)
+			return joint.within(p)
 		})
 	}
 	return d, nil
@@ -112,26 +112,26 @@ func (t *Trainer) Derive(spec *settings.Spec, lesson Lesson, source Source) (*De
 
 // once makes work a stage that nothing else shares.
 func once[T any](t *Trainer, work func(context.Context) (T, error)) func(context.Context) (T, error) {
-	key := stages.NewKey("lesson", t.serial.Add(1))
+	key := stages.NewKey("derivation", t.serial.Add(1))
 	return func(ctx context.Context) (T, error) { return stages.Get(ctx, t.graph, key, work) }
 }
 
-// A course is what the steps of one Derived share.
-type course struct {
+// A derivation holds what the steps of one Derived share.
+type derivation struct {
 	*Trainer
-	lesson Lesson
-	source Source
-	tunes  []*tuning
+	objective Objective
+	source    Source
+	tunings   []*tuningStep
 }
 
-func (c *course) step(spec *settings.Spec) (step, error) {
+func (d *derivation) step(spec *settings.Spec) (step, error) {
 	if IsTuned(spec) {
-		return c.newTuning(spec, nil)
+		return d.newTuningStep(spec, nil)
 	}
-	if c.lesson.hasCompanion() {
+	if d.objective.trainsMoreThanTheModel() {
 		return nil, fmt.Errorf("model %q: a soup can't average a graph branch or a retriever: name one of its members", spec.Name)
 	}
-	return c.newMixing(spec)
+	return d.newSoupStep(spec)
 }
 
 func (t *Trainer) provider(spec *settings.Spec) models.Provider {
@@ -162,6 +162,16 @@ func (d *Derived) Name() string { return d.name }
 // Model is the model's Handle.
 func (d *Derived) Model(ctx context.Context) (*models.Model, error) { return d.handle(ctx) }
 
+// Train makes the model now, unless the cache has it. Otherwise the first call that misses the cache makes it.
+func (d *Derived) Train(ctx context.Context) error {
+	p, err := d.root.resolve(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = p.serve(ctx)
+	return err
+}
+
 // Records describes the models that this one is made from, and then itself.
 // What came of a training is there if the cache holds it. Nothing is trained.
 func (d *Derived) Records(ctx context.Context) ([]results.DerivedModel, error) {
@@ -178,32 +188,33 @@ func (d *Derived) Pending(ctx context.Context) ([]results.DerivedModel, error) {
 	p, err := d.root.resolve(ctx)
 	if models.StatusOf(err) == models.NotCached { // the examples await replies, so they have no keys yet
 		var pending []results.DerivedModel
-		for _, t := range d.tunes {
+		for _, t := range d.tunings {
 			pending = append(pending, t.outline())
 		}
 		return pending, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return p.records(true), nil
 }
 
-// A Syllabus is the examples of one fine-tuning.
-type Syllabus struct {
+// An ExampleSet is the examples of one fine-tuning.
+type ExampleSet struct {
 	Model      string // the name of its table
 	Datasets   []string
 	Train, Dev []models.Example
 }
 
-// Syllabi returns the examples of each fine-tuning behind the model.
-func (d *Derived) Syllabi(ctx context.Context) ([]Syllabus, error) {
-	var all []Syllabus
-	for _, t := range d.tunes {
+// ExampleSets returns the examples of each fine-tuning behind the model.
+func (d *Derived) ExampleSets(ctx context.Context) ([]ExampleSet, error) {
+	var all []ExampleSet
+	for _, t := range d.tunings {
 		job, err := t.examples(ctx)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, Syllabus{t.spec.Name, t.rows.Datasets, job.Train, job.Dev})
+		all = append(all, ExampleSet{t.spec.Name, t.rows.Datasets, job.Train, job.Dev})
 	}
 	return all, nil
 }

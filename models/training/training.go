@@ -2,7 +2,7 @@
 // the weights of fine-tuned models into a soup.
 //
 // A derived model is known by a key that covers its recipe, its base's weights
-// and the examples that it is taught. The key is all that the cache of replies
+// and the examples that it is trained on. The key is all that the cache of replies
 // needs, so nothing is trained until a call misses that cache.
 package training
 
@@ -13,8 +13,8 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 )
 
-// A Lesson is what a method would teach its model, should the config derive one.
-type Lesson struct {
+// An Objective says what a method's model is trained to do, if the config derives that model.
+type Objective struct {
 	Classifier  bool     // its labels are those of the splits that it learns from
 	AddedTokens []string // for the tokenizer to keep whole
 
@@ -23,10 +23,10 @@ type Lesson struct {
 	GraphRate float64
 
 	// Partner, if set, is trained with a chat model, on each example's search.
-	Partner *Partner
+	Partner *JointRetriever
 
 	// Examples turns items, with their gold, into what the model is to learn.
-	// It may call models. It is nil if the method has nothing to teach.
+	// It may call models. It is nil if the method has no use for training.
 	Examples func(ctx context.Context, items []datasets.Item) ([]models.Example, error)
 }
 

@@ -24,7 +24,7 @@ var seedsAndSoups = datasets + toyModels +
 	system("soups", "soup", `grid."models.soup.soup.weights" = ["uniform", "loss", "inverse-loss", "greedy"]`)
 
 func TestSeedsAndSoupsShareTheirTrainings(t *testing.T) {
-	s := newSchool(t, seedsAndSoups)
+	s := newFixture(t, seedsAndSoups)
 	s.during = func(context.Context, models.TrainJob) error { time.Sleep(10 * time.Millisecond); return nil }
 	plan := s.do(0, s.on("plan", german)...)
 	s.contains(plan, "To train: tuned (seed 6, on posts/deu), 20 rows and 3 to choose", "To average: soup (greedy soup of 3, on posts/deu)")
@@ -73,7 +73,7 @@ func TestSeedsAndSoupsShareTheirTrainings(t *testing.T) {
 }
 
 func TestOnlyRecipeBaseAndExamplesCauseATraining(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	s := newFixture(t, datasets+toyModels+system("s", "tuned", ""))
 	s.write("prompt.tmpl", "Claim: {{.Post}}")
 	s.run(german)
 	for flags, want := range map[string]int{
@@ -97,7 +97,7 @@ func posts(examples []models.Example) (texts []string) {
 }
 
 func TestAFamilyIsTaughtOnceAndAHoldoutSparesDev(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+system("s", "soup", ""))
+	s := newFixture(t, datasets+toyModels+system("s", "soup", ""))
 	summary := s.run("--set", `models.tuned.train={on="posts", choose_on="train", holdout=0.2, max_rows=21}`)
 	if len(s.jobs) != 3 || len(summary.Cells) != 2 || len(summary.Cells[0].Warnings) > 0 {
 		t.Fatalf("%d trainings for %+v", len(s.jobs), summary.Cells)
@@ -123,7 +123,7 @@ func TestAFamilyIsTaughtOnceAndAHoldoutSparesDev(t *testing.T) {
 }
 
 func TestAHoldoutTakesEveryCopyOfAPost(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	s := newFixture(t, datasets+toyModels+system("s", "tuned", ""))
 	s.write("train-deu.csv", "post,normalized claim\n"+strings.Repeat("one,a\ntwo,b\n", 5))
 	s.run(german, "--set", "models.tuned.train.choose_on=train")
 	if train, dev := slices.Compact(posts(s.jobs[0].Train)), slices.Compact(posts(s.jobs[0].Dev)); len(train) != 1 || len(dev) != 1 {
@@ -132,7 +132,7 @@ func TestAHoldoutTakesEveryCopyOfAPost(t *testing.T) {
 }
 
 func TestDerivedModelsAreBasesInTurn(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+`
+	s := newFixture(t, datasets+toyModels+`
 [models.warm]
 from        = "soup"
 temperature = 1
@@ -149,14 +149,14 @@ soup = { of = ["further", "tuned"] }
 }
 
 func TestASeedAxisDoesNotMultiplyASoup(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+"[[system]]\nmethod = 'direct'\nreply = 'text'\ngrid.model = ['tuned', 'soup']\ngrid.\"models.tuned.train.seed\" = [1, 2]\n")
+	s := newFixture(t, datasets+toyModels+"[[system]]\nmethod = 'direct'\nreply = 'text'\ngrid.model = ['tuned', 'soup']\ngrid.\"models.tuned.train.seed\" = [1, 2]\n")
 	if summary := s.run(german); s.replies(summary) != "1 2 3" || summary.Cells[2].Label() != "direct model=soup" {
 		t.Errorf("cells %+v", summary.Cells)
 	}
 }
 
 func TestAnInterruptedTrainingFindsItsWork(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	s := newFixture(t, datasets+toyModels+system("s", "tuned", ""))
 	ctx, interrupt := context.WithCancel(t.Context())
 	s.during = func(ctx context.Context, job models.TrainJob) error {
 		err := errors.Join(os.WriteFile(filepath.Join(job.Work, "checkpoint"), nil, 0o666), os.WriteFile(filepath.Join(job.Out, "half"), nil, 0o666))
@@ -184,7 +184,7 @@ func TestAnInterruptedTrainingFindsItsWork(t *testing.T) {
 }
 
 func TestTwoRunsTrainOneModelOnce(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	s := newFixture(t, datasets+toyModels+system("s", "tuned", ""))
 	s.during = func(context.Context, models.TrainJob) error { time.Sleep(300 * time.Millisecond); return nil }
 	var runs sync.WaitGroup
 	for _, out := range []string{"a", "b"} {
@@ -200,7 +200,7 @@ func TestTwoRunsTrainOneModelOnce(t *testing.T) {
 }
 
 func TestFaultsInDerivedModelsStopAPlan(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+system("s", "soup", ""))
+	s := newFixture(t, datasets+toyModels+system("s", "soup", ""))
 	for assignments, want := range map[string]string{
 		`models.tuned.train.epoch=1`:                     `models.tuned: unknown key "train.epoch" (did you mean "train.epochs"?)`,
 		`models.tuned.train.epochs=many`:                 `key "train.epochs": want a number`,
@@ -236,7 +236,7 @@ func TestFaultsInDerivedModelsStopAPlan(t *testing.T) {
 }
 
 func TestExportWritesEachSyllabusOnce(t *testing.T) {
-	s := newSchool(t, seedsAndSoups)
+	s := newFixture(t, seedsAndSoups)
 	output := s.do(0, s.on("train export", "--out", s.path("chains"), "--set", "system.seeds.reply=json", "--only", "system=seeds")...)
 	s.contains(output, "tuned-posts-deu.train.jsonl: 20 examples", "tuned-posts-fra.dev.jsonl: 2 examples")
 	data, _ := os.ReadFile(s.path("chains", "tuned-posts-fra.train.jsonl"))
@@ -250,7 +250,7 @@ func TestExportWritesEachSyllabusOnce(t *testing.T) {
 }
 
 func TestAClassifierNeedsOneHeadAndLocalWeights(t *testing.T) {
-	s := newSchool(t, "task = 'classify'\n[[dataset]]\nname = 'd'\nformat = 'ct23-checkworthy'\ntrain = 'c.tsv'\ndev = 'c.tsv'\n"+
+	s := newFixture(t, "task = 'classify'\n[[dataset]]\nname = 'd'\nformat = 'ct23-checkworthy'\ntrain = 'c.tsv'\ndev = 'c.tsv'\n"+
 		toyModels+"[[system]]\nmethod = 'encoder'\nmodel = 'soup'\n")
 	s.write("c.tsv", "Sentence_id\tText\tclass_label\n1\tTolls rose\tYes\n2\tHello\tNo\n")
 	plan := s.on("plan", "--json", "--set", "models.base.provider=local")
@@ -263,7 +263,7 @@ func TestAClassifierNeedsOneHeadAndLocalWeights(t *testing.T) {
 }
 
 func TestAVerdictIsTaughtAsItsLabel(t *testing.T) {
-	s := newSchool(t, "task = 'verify'\n[[dataset]]\nname = 'd'\nformat = 'ct25-numerical'\ntrain = 'c.json'\ndev = 'c.json'\n"+
+	s := newFixture(t, "task = 'verify'\n[[dataset]]\nname = 'd'\nformat = 'ct25-numerical'\ntrain = 'c.json'\ndev = 'c.json'\n"+
 		toyModels+"[[system]]\nmethod = 'direct'\nmodel = 'tuned'\n")
 	s.write("c.json", `[{"claim": "Tolls doubled", "doc": "Tolls fell", "label": "False"}]`)
 	s.do(0, s.on("train export", "--out", s.path("chains"))...)
@@ -272,7 +272,7 @@ func TestAVerdictIsTaughtAsItsLabel(t *testing.T) {
 }
 
 func TestDevIsComparedWithEveryTestAndWithTrain(t *testing.T) {
-	s := newSchool(t, datasets+"[[dataset]]\nname = 'other'\nformat = 'ct25-claimnorm'\ndev = 'dev-fra.csv'\n"+toyModels+system("s", "tuned", ""))
+	s := newFixture(t, datasets+"[[dataset]]\nname = 'other'\nformat = 'ct25-claimnorm'\ndev = 'dev-fra.csv'\n"+toyModels+system("s", "tuned", ""))
 	s.contains(s.do(2, s.on("plan", german, "--set", "dataset.other.test={path='dev-deu.csv', rows=[2, 3]}")...),
 		`"posts/deu" has rows of the test split of "other"`)
 	s.contains(s.do(0, s.on("plan", german, "--set", "dataset.posts.dev={path='train-fra.csv', rows=[1, 2]}", "--set", "models.tuned.train.on=posts")...),
@@ -280,14 +280,14 @@ func TestDevIsComparedWithEveryTestAndWithTrain(t *testing.T) {
 }
 
 func TestASoupHasOneRootBase(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+"[models.second]\nfrom = 'base'\n[models.other]\nfrom = 'second'\ntrain = {}\n"+system("s", "soup", ""))
+	s := newFixture(t, datasets+toyModels+"[models.second]\nfrom = 'base'\n[models.other]\nfrom = 'second'\ntrain = {}\n"+system("s", "soup", ""))
 	plan := s.on("plan", "--set", "models.soup.soup.of=['tuned', 'other']")
 	s.do(0, plan...)
 	s.contains(s.do(2, append(plan, "--set", "models.second.model=else")...), `"tuned" starts from toy model blank and "other" from toy model else`)
 }
 
 func TestALocalRecipeIsCheckedBeforeAnyWork(t *testing.T) {
-	s := newSchool(t, "task = 'classify'\n[[dataset]]\nname = 'd'\nformat = 'ct23-checkworthy'\ntrain = 'c.tsv'\ndev = 'c.tsv'\n"+
+	s := newFixture(t, "task = 'classify'\n[[dataset]]\nname = 'd'\nformat = 'ct23-checkworthy'\ntrain = 'c.tsv'\ndev = 'c.tsv'\n"+
 		toyModels+"[[system]]\nname = 's'\nmethod = 'encoder'\nmodel = 'tuned'\nentity_tokens = true\ntagger = 'base'\n")
 	s.write("c.tsv", "Sentence_id\tText\tclass_label\n1\tTolls rose\tYes\n2\tHello\tNo\n")
 	for key, want := range map[string]string{"best_by=F1:Yse": "F1:No, F1:Yes", "lora_rank=4": "LoRA cannot learn added tokens"} {
@@ -296,7 +296,7 @@ func TestALocalRecipeIsCheckedBeforeAnyWork(t *testing.T) {
 }
 
 func TestOnlyBundleAndReplayGoByThePinAlone(t *testing.T) {
-	s := newSchool(t, datasets+toyModels+system("s", "tuned", ""))
+	s := newFixture(t, datasets+toyModels+system("s", "tuned", ""))
 	var searches []string
 	s.local = &endpoint.Local{
 		NewEngine: func(func(string)) endpoint.Engine { return s },

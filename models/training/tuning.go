@@ -11,9 +11,9 @@ import (
 	"github.com/claimgrid/claimgrid/stages"
 )
 
-// A tuning is the step that fine-tunes a model.
-type tuning struct {
-	*course
+// A tuningStep is the step that fine-tunings a model.
+type tuningStep struct {
+	*derivation
 	spec   *settings.Spec
 	recipe *settings.Spec
 	rows   Rows
@@ -25,76 +25,88 @@ type tuning struct {
 	resolved func(context.Context) (*product, error)
 }
 
-// newTuning returns the step of a spec, with changes to its recipe.
-func (c *course) newTuning(spec *settings.Spec, changes map[string]any) (*tuning, error) {
-	if c.provider(spec).TrainsRemotely && c.lesson.Classifier {
-		return nil, fmt.Errorf("model %q: provider %q tunes chat models, and this method needs a classifier: start from a local model", spec.Name, spec.Type)
+// newTuningStep returns the step of a spec, with changes to its recipe.
+func (d *derivation) newTuningStep(spec *settings.Spec, changes map[string]any) (*tuningStep, error) {
+	hosted := d.provider(spec).TrainsRemotely
+	if hosted && d.objective.Classifier {
+		return nil, fmt.Errorf("model %q: provider %q tunes chat models, and this method needs a classifier: start from a local model",
+			spec.Name, spec.Type)
 	}
-	if c.provider(spec).TrainsRemotely && c.lesson.hasCompanion() {
+	if hosted && d.objective.trainsMoreThanTheModel() {
 		return nil, fmt.Errorf("model %q: provider %q can't train a retriever with it: start from a local model", spec.Name, spec.Type)
 	}
-	t := &tuning{course: c, spec: spec}
-	t.examples, t.resolved = once(c.Trainer, t.makeExamples), once(c.Trainer, t.makeProduct)
-	var err error
-	if t.model, err = c.plain(spec); err != nil {
+	model, err := d.plain(spec)
+	if err != nil {
 		return nil, err
 	}
+	t := &tuningStep{derivation: d, spec: spec, model: model}
+	t.examples, t.resolved = once(d.Trainer, t.makeExamples), once(d.Trainer, t.makeProduct)
 	if base := spec.Spec(From); IsDerived(base) {
-		if t.base, err = c.step(base); err != nil {
+		t.base, err = d.step(base)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if t.recipe, err = part(spec, Train+".", c.provider(spec).TrainKeys, changes); err == nil {
-		err = checkDeploymentKeys(t.recipe)
-	}
-	if err == nil {
-		t.rows, err = c.source(spec)
-	}
-	if err == nil {
-		t.rows, err = t.rows.sample(spec)
-	}
-	if err == nil && c.lesson.Classifier {
-		t.labels, err = t.rows.classes()
-	}
-	if check := c.provider(spec).CheckRecipe; err == nil && check != nil {
-		err = check(t.emptyJob())
-	}
-	if err != nil {
+	if err := t.load(changes); err != nil {
 		return nil, fmt.Errorf("model %q: %w", spec.Name, err)
 	}
-	c.tunes = append(c.tunes, t)
+	d.tunings = append(d.tunings, t)
 	return t, nil
 }
 
-func (t *tuning) resolve(ctx context.Context) (*product, error) { return t.resolved(ctx) }
+// load reads and checks the recipe, the rows and the labels.
+func (t *tuningStep) load(changes map[string]any) (err error) {
+	provider := t.provider(t.spec)
+	t.recipe, err = part(t.spec, Train+".", provider.TrainKeys, changes)
+	if err != nil {
+		return err
+	}
+	if err := checkDeploymentKeys(t.recipe); err != nil {
+		return err
+	}
+	all, err := t.source(t.spec)
+	if err != nil {
+		return err
+	}
+	t.rows, err = all.sample(t.spec)
+	if err == nil && t.objective.Classifier {
+		t.labels, err = t.rows.classes()
+	}
+	if err != nil || provider.CheckRecipe == nil {
+		return err
+	}
+	return provider.CheckRecipe(t.emptyJob())
+}
+
+func (t *tuningStep) resolve(ctx context.Context) (*product, error) { return t.resolved(ctx) }
 
 // emptyJob returns the job without its examples.
-func (t *tuning) emptyJob() models.TrainJob {
-	job := models.TrainJob{Labels: t.labels, AddedTokens: t.lesson.AddedTokens, Recipe: t.recipe, GraphRate: t.lesson.GraphRate}
-	if t.lesson.Partner != nil {
-		job.Joint = &t.lesson.Partner.Joint
+func (t *tuningStep) emptyJob() models.TrainJob {
+	job := models.TrainJob{Labels: t.labels, AddedTokens: t.objective.AddedTokens, Recipe: t.recipe, GraphRate: t.objective.GraphRate}
+	if t.objective.Partner != nil {
+		job.Joint = &t.objective.Partner.Joint
 	}
 	return job
 }
 
-func (t *tuning) makeExamples(ctx context.Context) (job models.TrainJob, err error) {
+func (t *tuningStep) makeExamples(ctx context.Context) (job models.TrainJob, err error) {
 	job = t.emptyJob()
-	job.Train, err = t.lesson.Examples(ctx, t.rows.Train)
+	job.Train, err = t.objective.Examples(ctx, t.rows.Train)
 	if len(t.rows.Dev) > 0 && (err == nil || models.StatusOf(err) == models.NotCached) { // a plan counts the calls of both
 		var devErr error
-		job.Dev, devErr = t.lesson.Examples(ctx, t.rows.Dev)
+		job.Dev, devErr = t.objective.Examples(ctx, t.rows.Dev)
 		err = cmp.Or(devErr, err)
 	}
 	return job, err
 }
 
 // outline returns what is known of the model without its examples.
-func (t *tuning) outline() results.DerivedModel {
+func (t *tuningStep) outline() results.DerivedModel {
 	record := results.DerivedModel{
 		Name: t.spec.Name, Datasets: t.rows.Datasets, Hosted: t.provider(t.spec).TrainsRemotely,
 		Recipe: map[string]any{}, TrainRows: len(t.rows.Train), DevRows: len(t.rows.Dev),
 	}
-	record.GraphRate = t.lesson.GraphRate
+	record.GraphRate = t.objective.GraphRate
 	for key, value := range t.recipe.All() {
 		if !key.Operational {
 			record.Recipe[key.Name] = value
@@ -103,13 +115,13 @@ func (t *tuning) outline() results.DerivedModel {
 	return record
 }
 
-func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
+func (t *tuningStep) makeProduct(ctx context.Context) (*product, error) {
 	job, err := t.examples(ctx)
 	if err != nil {
 		return nil, err
 	}
 	p := &product{trainer: t.Trainer, record: t.outline()}
-	p.record.TrainRows, p.record.DevRows = len(job.Train), len(job.Dev) // a row without gold teaches nothing
+	p.record.TrainRows, p.record.DevRows = len(job.Train), len(job.Dev) // a row without gold makes no example
 	model := t.model
 	if t.base != nil {
 		base, err := t.base.resolve(ctx)
@@ -117,11 +129,13 @@ func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
 			return nil, err
 		}
 		p.parts = []*product{base}
-		if model, err = model.Derive(t.spec.Name, string(base.key), base.get); err != nil {
+		model, err = model.Derive(t.spec.Name, string(base.key), base.get)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if p.record.Base, err = t.baseOf(ctx, model); err != nil {
+	p.record.Base, err = t.baseOf(ctx, model)
+	if err != nil {
 		return nil, err
 	}
 	var own []any // those of the model's own settings that bear on its training
@@ -132,15 +146,15 @@ func (t *tuning) makeProduct(ctx context.Context) (*product, error) {
 		own = append(own, job.GraphRate)
 	}
 	train := model.Train
-	if partner := t.lesson.Partner; partner != nil {
-		retriever, err := partner.startOf(p)
+	if joint := t.objective.Partner; joint != nil {
+		retriever, err := joint.startOf(p)
 		if err == nil {
 			p.record.Retriever, err = retriever.Weights(ctx)
 		}
 		if err != nil {
 			return nil, err
 		}
-		own = append(own, job.Joint, p.record.Retriever, partner.Spec.Int("context_window"))
+		own = append(own, job.Joint, p.record.Retriever, joint.Spec.Int("context_window"))
 		train = func(ctx context.Context, job models.TrainJob) (models.TrainReport, error) {
 			return model.TrainJointly(ctx, retriever, job)
 		}
@@ -161,7 +175,9 @@ func outcomeOf(report models.TrainReport) *results.Outcome {
 		HostedID: report.Model, Steps: report.Steps, KeptStep: report.KeptStep, DevLoss: report.DevLoss, Truncated: report.Truncated,
 	}
 	for _, e := range report.Evaluations {
-		outcome.Curve = append(outcome.Curve, results.Checkpoint{Step: e.Step, Loss: e.Loss, Accuracy: e.Accuracy, MacroF1: e.MacroF1, F1: e.F1, Score: e.Score})
+		outcome.Curve = append(outcome.Curve, results.Checkpoint{
+			Step: e.Step, Loss: e.Loss, Accuracy: e.Accuracy, MacroF1: e.MacroF1, F1: e.F1, Score: e.Score,
+		})
 	}
 	return outcome
 }

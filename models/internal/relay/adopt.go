@@ -3,21 +3,21 @@ package relay
 import (
 	"context"
 
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/internal/secret"
-	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
 // Adopt returns a wrapper that answers the inputs which are stored under their former keys.
 // It clears those answers of secrets and, unless the run is offline, stores them under
 // today's keys too. It goes inside a Lookup.
-func (c *Cache) Adopt(secrets []string, formerKeyer func(Job) func(text string) store.Key) Wrapper {
+func (c *Cache) Adopt(secrets []string, formerKeyer func(Job) func(text string) cache.Key) Wrapper {
 	return func(next Sender) Sender {
 		return func(ctx context.Context, job Job) ([]Result, error) {
 			if c.store == nil {
 				return next(ctx, job)
 			}
-			formerKey, keys := formerKeyer(job), make([]store.Key, len(job.Inputs))
+			formerKey, keys := formerKeyer(job), make([]cache.Key, len(job.Inputs))
 			for i, input := range job.Inputs {
 				keys[i] = formerKey(input.Text)
 			}
@@ -27,9 +27,9 @@ func (c *Cache) Adopt(secrets []string, formerKeyer func(Job) func(text string) 
 			}
 			results := make([]Result, len(keys))
 			var misses []int
-			var adopted []store.Entry
+			var adopted []cache.Entry
 			for i, found := range stored {
-				if found == nil || store.Provisional(*found) {
+				if found == nil || cache.Provisional(*found) {
 					misses = append(misses, i)
 					continue
 				}
@@ -38,7 +38,7 @@ func (c *Cache) Adopt(secrets []string, formerKeyer func(Job) func(text string) 
 				answer.Reasoning = secret.FromReply(answer.Reasoning, secrets...)
 				answer.PromptCut = answer.PromptCut || job.ShowsCut(answer)
 				results[i] = Result{Answer: answer, Origin: trace.Cache}
-				adopted = append(adopted, store.Entry{Key: job.Inputs[i].Key, Model: job.Identity, Kind: job.Kind, Answer: answer})
+				adopted = append(adopted, cache.Entry{Key: job.Inputs[i].Key, Model: job.Identity, Kind: job.Kind, Answer: answer})
 			}
 			if len(adopted) > 0 && !c.offline {
 				if err := c.store.Put(adopted); err != nil {

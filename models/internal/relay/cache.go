@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/claimgrid/claimgrid/internal/rehearsal"
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/endpoint"
-	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -21,7 +21,7 @@ type Cache struct {
 	notify  func(string)
 
 	opening sync.Once
-	store   *store.Store // nil if an offline run has none
+	store   *cache.Cache // nil if an offline run has none
 	err     error
 
 	claims keyClaims
@@ -39,8 +39,8 @@ func NewCache(dir string, offline bool, notify func(string)) *Cache {
 
 func (c *Cache) open() {
 	if !c.offline {
-		c.store, c.err = store.Open(c.dir, c.notify)
-	} else if c.store, c.err = store.OpenToRead(c.dir, c.notify); errors.Is(c.err, fs.ErrNotExist) {
+		c.store, c.err = cache.Open(c.dir, c.notify)
+	} else if c.store, c.err = cache.OpenToRead(c.dir, c.notify); errors.Is(c.err, fs.ErrNotExist) {
 		c.err = nil
 	}
 }
@@ -60,7 +60,7 @@ func (c *Cache) Lookup(next Sender) Sender {
 		if c.store == nil {
 			return next(ctx, job)
 		}
-		keys := make([]store.Key, len(job.Inputs))
+		keys := make([]cache.Key, len(job.Inputs))
 		for i, input := range job.Inputs {
 			keys[i] = input.Key
 		}
@@ -71,7 +71,7 @@ func (c *Cache) Lookup(next Sender) Sender {
 		results := make([]Result, len(keys))
 		var misses []int
 		for i, answer := range stored {
-			if answer == nil || store.Provisional(*answer) && !c.offline && !job.FixedWindow {
+			if answer == nil || cache.Provisional(*answer) && !c.offline && !job.FixedWindow {
 				misses = append(misses, i)
 			} else {
 				results[i] = Result{Answer: *answer, Origin: trace.Cache, Err: c.markIfCut(job, keys[i], *answer)}
@@ -83,12 +83,12 @@ func (c *Cache) Lookup(next Sender) Sender {
 }
 
 // markIfCut marks a reply that was stored before its prompt was known to be cut, so that it can be pruned as failed.
-func (c *Cache) markIfCut(job Job, key store.Key, answer endpoint.Answer) error {
+func (c *Cache) markIfCut(job Job, key cache.Key, answer endpoint.Answer) error {
 	if c.offline || answer.PromptCut || !job.ShowsCut(answer) {
 		return nil
 	}
 	answer.PromptCut = true
-	return c.store.Put([]store.Entry{{Key: key, Model: job.Identity, Kind: job.Kind, Answer: answer}})
+	return c.store.Put([]cache.Entry{{Key: key, Model: job.Identity, Kind: job.Kind, Answer: answer}})
 }
 
 // Record commits a model's answers before it returns them. Once a write has
@@ -103,9 +103,9 @@ func (c *Cache) Record(identity string) Wrapper {
 			if err != nil {
 				return nil, err
 			}
-			entries := make([]store.Entry, len(results))
+			entries := make([]cache.Entry, len(results))
 			for i, result := range results {
-				entries[i] = store.Entry{Key: job.Inputs[i].Key, Model: identity, Kind: job.Kind, Answer: result.Answer}
+				entries[i] = cache.Entry{Key: job.Inputs[i].Key, Model: identity, Kind: job.Kind, Answer: result.Answer}
 			}
 			if err := c.store.Put(entries); err != nil {
 				c.broken.CompareAndSwap(nil, &err)

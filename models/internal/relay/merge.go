@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/claimgrid/claimgrid/models/internal/store"
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -14,7 +14,7 @@ type Merger struct {
 	life *Lifetime
 
 	mu      sync.Mutex
-	flights map[store.Key]seat
+	flights map[cache.Key]seat
 }
 
 // A flight is the inputs that one caller was the first to ask for.
@@ -31,7 +31,7 @@ type seat struct {
 
 // NewMerger returns a Merger with nothing in flight.
 func NewMerger(life *Lifetime) *Merger {
-	return &Merger{life: life, flights: map[store.Key]seat{}}
+	return &Merger{life: life, flights: map[cache.Key]seat{}}
 }
 
 // Wrap sends only the inputs that are not in flight already. If their first

@@ -1,16 +1,16 @@
 package relay
 
 import (
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/endpoint"
-	"github.com/claimgrid/claimgrid/models/internal/store"
 )
 
 // Pinned returns the name of the weights that was last stored under key, or "".
-func (c *Cache) Pinned(key store.Key) (string, error) {
+func (c *Cache) Pinned(key cache.Key) (string, error) {
 	if c.opening.Do(c.open); c.err != nil || c.store == nil {
 		return "", c.err
 	}
-	stored, err := c.store.Get([]store.Key{key})
+	stored, err := c.store.Get([]cache.Key{key})
 	if err != nil || stored[0] == nil {
 		return "", err
 	}
@@ -19,9 +19,9 @@ func (c *Cache) Pinned(key store.Key) (string, error) {
 
 // Pin stores the name of some weights under key. It follows a call to Pinned,
 // and does nothing offline.
-func (c *Cache) Pin(key store.Key, weights string) error {
+func (c *Cache) Pin(key cache.Key, weights string) error {
 	if c.offline {
 		return nil
 	}
-	return c.store.Put([]store.Entry{{Key: key, Model: weights, Kind: endpoint.Pin, Answer: endpoint.Answer{Text: weights}}})
+	return c.store.Put([]cache.Entry{{Key: key, Model: weights, Kind: endpoint.Pin, Answer: endpoint.Answer{Text: weights}}})
 }

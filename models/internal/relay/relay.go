@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/endpoint"
-	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -58,7 +58,7 @@ type Job struct {
 
 // An Input is the part of a job that is cached under one key.
 type Input struct {
-	Key    store.Key
+	Key    cache.Key
 	Text   string
 	Tokens int // a cautious estimate
 }

@@ -9,9 +9,9 @@ import (
 	"unicode"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/secret"
-	"github.com/claimgrid/claimgrid/models/internal/store"
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
 	"github.com/claimgrid/claimgrid/models/internal/web"
 	"github.com/claimgrid/claimgrid/trace"
@@ -84,7 +84,7 @@ func (l Line) accept(job Job, response endpoint.Response) ([]Result, error) {
 	for i, answer := range response.Answers {
 		answer.Text, answer.Reasoning = l.clean(answer.Text), l.clean(answer.Reasoning)
 		answer.Served, answer.Reason = oneLine(l.clean(answer.Served)), oneLine(l.clean(answer.Reason))
-		if err := store.Check(job.Kind, answer); err != nil {
+		if err := cache.Check(job.Kind, answer); err != nil {
 			return nil, malformed("%v", err)
 		}
 		if n := len(answer.Vector); n > 0 {

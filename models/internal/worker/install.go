@@ -10,12 +10,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/filelock"
 )
 
 //go:generate uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --no-header --no-annotate requirements.in -o requirements.txt
@@ -32,7 +30,8 @@ const pythons = ">=3.11,<3.15"
 func install(ctx context.Context, notify func(string)) (dir, python string, err error) {
 	uv, err := exec.LookPath("uv")
 	if err != nil {
-		return "", "", fault.Inputf(`provider "local" needs the program uv, which is not on the PATH: install it with "pipx install uv", or see https://docs.astral.sh/uv/getting-started/installation/`)
+		return "", "", fault.Inputf(`provider "local" needs the program uv, which is not on the PATH: ` +
+			`install it with "pipx install uv", or see https://docs.astral.sh/uv/getting-started/installation/`)
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
@@ -53,11 +52,14 @@ func prepare(ctx context.Context, uv, root, dir, python string, notify func(stri
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(root, "lock"))
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+	locks := filelock.New(filepath.Join(root, "lock"))
+	defer locks.Close()
+	if err := locks.Check(); err != nil {
 		return err
 	}
-	defer lock.Close()
+	if err := locks.Wait(ctx, "install"); err != nil {
+		return err
+	}
 	if err := unpack(dir); err != nil {
 		return err
 	}

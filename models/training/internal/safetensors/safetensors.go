@@ -117,7 +117,8 @@ func (t Tensor) fills(width int) bool {
 	size := uint64(width)
 	for _, n := range t.Shape {
 		var overflow uint64
-		if overflow, size = bits.Mul64(size, n); overflow != 0 {
+		overflow, size = bits.Mul64(size, n)
+		if overflow != 0 {
 			return false
 		}
 	}

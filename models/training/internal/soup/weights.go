@@ -33,7 +33,8 @@ func ByLoss(losses []float64) []float64 { return Normalized(losses) }
 func ByInverseLoss(losses []float64) []float64 {
 	least, inverses := slices.Min(losses), make([]float64, len(losses))
 	for i, loss := range losses {
-		if inverses[i] = 1; loss != least {
+		inverses[i] = 1
+		if loss != least {
 			inverses[i] = least / loss
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// A Partner is a retriever's embedding model that is trained with a chat model.
-// It belongs to one Lesson.
-type Partner struct {
+// A JointRetriever is a retriever's embedding model that is trained with a chat model.
+// It belongs to one Objective.
+type JointRetriever struct {
 	Spec  *settings.Spec // of the embedding model, which is not itself derived
 	Base  *models.Model  // the model of Spec
 	Joint endpoint.Joint
@@ -21,7 +21,7 @@ type Partner struct {
 
 // Model is the Handle of the embedding model: the trained one, or Base if the
 // config trains nothing.
-func (r *Partner) Model(ctx context.Context) (*models.Model, error) {
+func (r *JointRetriever) Model(ctx context.Context) (*models.Model, error) {
 	if r.trained == nil {
 		return r.Base, nil
 	}
@@ -29,7 +29,7 @@ func (r *Partner) Model(ctx context.Context) (*models.Model, error) {
 }
 
 // within returns the embedding model that a product's training made.
-func (r *Partner) within(p *product) (*models.Model, error) {
+func (r *JointRetriever) within(p *product) (*models.Model, error) {
 	const suffix = "/" + endpoint.RetrieverFolder
 	return r.Base.Derive(p.record.Name+suffix, string(p.key)+suffix, func(ctx context.Context) (string, error) {
 		folder, err := p.get(ctx)
@@ -39,12 +39,12 @@ func (r *Partner) within(p *product) (*models.Model, error) {
 
 // startOf returns the embedding model that a fine-tuning starts from. One whose
 // base was trained with a retriever goes on with that retriever.
-func (r *Partner) startOf(p *product) (*models.Model, error) {
+func (r *JointRetriever) startOf(p *product) (*models.Model, error) {
 	if len(p.parts) == 0 {
 		return r.Base, nil
 	}
 	return r.within(p.parts[0])
 }
 
-// hasCompanion reports whether more than the model's own weights are trained.
-func (l Lesson) hasCompanion() bool { return l.GraphRate > 0 || l.Partner != nil }
+// trainsMoreThanTheModel reports whether more than the model's own weights are trained.
+func (o Objective) trainsMoreThanTheModel() bool { return o.GraphRate > 0 || o.Partner != nil }

@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"context"
@@ -16,7 +16,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/filelock"
 )
 
-// The entries of the shared form.
+// The files and folders of the shared form.
 const (
 	sharedFolder   = "shared" // in the cache's folder; the others are in this one
 	formatFile     = "format" // holds the version, and marks the cache as shared
@@ -25,7 +25,7 @@ const (
 	snapshotPrefix = "snapshot-"
 )
 
-// upkeep is the claim of the process that is rewriting the cache.
+// upkeep names the lock of the process that is rewriting the cache.
 const upkeep = "upkeep"
 
 func isShared(dir string) bool { return exists(filepath.Join(dir, sharedFolder, formatFile)) }
@@ -47,23 +47,35 @@ func readFormat(dir string) (int, error) {
 	return found, nil
 }
 
-func upkeepClaims(dir string) *filelock.File {
+func upkeepLocks(dir string) *filelock.File {
 	return filelock.New(filepath.Join(dir, sharedFolder, upkeepFile))
 }
 
-// Share gives the cache in dir the shared form of today's format, for good. Its
-// database stays where it is, as the first snapshot. Snapshots and journals of
-// an earlier format are read as they are, until they are next folded.
+// Share gives the cache in dir, for good, the form that is safe for several hosts. One on a network
+// file system takes it when first opened. If it is damaged, it is salvaged and notify is told.
 func Share(dir string, notify func(string)) error {
+	if err := convertToShared(dir, notify); err != nil {
+		return err
+	}
+	shared, err := Open(dir, notify)
+	if err != nil {
+		return err
+	}
+	return errors.Join(shared.verify(), shared.Close())
+}
+
+// convertToShared leaves the database where it is, as the first snapshot. Snapshots and journals
+// of an earlier format are read as they are, until they are next compacted.
+func convertToShared(dir string, notify func(string)) error {
 	if err := CheckVersion(dir); err != nil {
 		return err
 	}
 	if found, _ := readFormat(dir); found == version {
 		return nil
 	}
-	held := upkeepClaims(dir)
-	defer held.Close()
-	if err := held.Wait(context.Background(), upkeep); err != nil {
+	locks := upkeepLocks(dir)
+	defer locks.Close()
+	if err := locks.Wait(context.Background(), upkeep); err != nil {
 		return err
 	}
 	if !isShared(dir) {
@@ -79,7 +91,7 @@ func dropLog(dir string, notify func(string)) error {
 	if !exists(filepath.Join(dir, databaseFile+logSuffix)) && !exists(filepath.Join(dir, salvagingFile)) {
 		return nil
 	}
-	s, err := newStore(&oneHost{dir: dir, options: toWrite}, notify)
+	s, err := newCache(&oneHost{dir: dir, options: toWrite}, notify)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,8 @@ import (
 // Models that differ in a tensor's presence, type or shape, or in the values of
 // one that is not of floating point, are refused by that tensor's name.
 func Mix(ctx context.Context, out string, dirs []string, weights []float64) error {
-	if len(dirs) == 0 || len(weights) != len(dirs) || slices.ContainsFunc(weights, func(w float64) bool { return !(w >= 0) || math.IsInf(w, 0) }) || slices.Max(weights) == 0 {
+	invalid := func(w float64) bool { return !(w >= 0) || math.IsInf(w, 0) }
+	if len(dirs) == 0 || len(weights) != len(dirs) || slices.ContainsFunc(weights, invalid) || slices.Max(weights) == 0 {
 		return fault.Inputf("a soup of %d models needs as many weights, none below 0 and not all 0, and has %v", len(dirs), weights)
 	}
 	out = paths.Absolute(out)
@@ -39,18 +40,18 @@ func Mix(ctx context.Context, out string, dirs []string, weights []float64) erro
 	return os.Rename(fresh, out)
 }
 
-// A mixing is the step that makes a soup.
-type mixing struct {
-	*course
+// A soupStep is the step that makes a soup.
+type soupStep struct {
+	*derivation
 	name     string
 	weights  string
-	members  []*tuning
+	members  []*tuningStep
 	resolved func(context.Context) (*product, error)
 }
 
-func (c *course) newMixing(spec *settings.Spec) (*mixing, error) {
-	m := &mixing{course: c, name: spec.Name, weights: spec.Text("soup.weights")}
-	m.resolved = once(c.Trainer, m.makeProduct)
+func (d *derivation) newSoupStep(spec *settings.Spec) (*soupStep, error) {
+	m := &soupStep{derivation: d, name: spec.Name, weights: spec.Text("soup.weights")}
+	m.resolved = once(d.Trainer, m.makeProduct)
 	var changes []map[string]any
 	for _, seed := range spec.Floats("soup.seeds") {
 		changes = append(changes, map[string]any{"seed": seed})
@@ -60,7 +61,7 @@ func (c *course) newMixing(spec *settings.Spec) (*mixing, error) {
 	}
 	for _, ingredient := range Ingredients(spec) {
 		for _, change := range changes {
-			member, err := c.newTuning(ingredient, change)
+			member, err := d.newTuningStep(ingredient, change)
 			if err != nil {
 				return nil, err
 			}
@@ -80,20 +81,21 @@ func (c *course) newMixing(spec *settings.Spec) (*mixing, error) {
 }
 
 // headsDiffer reports classifiers whose new weights are not drawn from one seed.
-func (m *mixing) headsDiffer() bool {
-	seedOf := func(t *tuning) int {
+func (m *soupStep) headsDiffer() bool {
+	seedOf := func(t *tuningStep) int {
 		if t.recipe.Has("head_seed") {
 			return t.recipe.Int("head_seed")
 		}
 		return t.recipe.Int("seed")
 	}
 	first := m.members[0]
-	return m.lesson.Classifier && first.base == nil && slices.ContainsFunc(m.members, func(t *tuning) bool { return seedOf(t) != seedOf(first) })
+	differs := func(t *tuningStep) bool { return seedOf(t) != seedOf(first) }
+	return m.objective.Classifier && first.base == nil && slices.ContainsFunc(m.members, differs)
 }
 
-func (m *mixing) resolve(ctx context.Context) (*product, error) { return m.resolved(ctx) }
+func (m *soupStep) resolve(ctx context.Context) (*product, error) { return m.resolved(ctx) }
 
-func (m *mixing) makeProduct(ctx context.Context) (*product, error) {
+func (m *soupStep) makeProduct(ctx context.Context) (*product, error) {
 	p := &product{trainer: m.Trainer, record: results.DerivedModel{Name: m.name, Weights: m.weights}}
 	for _, member := range m.members {
 		part, err := member.resolve(ctx)
@@ -130,7 +132,9 @@ func (m *mixing) makeProduct(ctx context.Context) (*product, error) {
 }
 
 // shares returns each member's weight. A greedy soup adds its trials to outcome.
-func (m *mixing) shares(ctx context.Context, p *product, work string, dirs []string, losses []float64, outcome *results.Outcome) ([]float64, error) {
+func (m *soupStep) shares(
+	ctx context.Context, p *product, work string, dirs []string, losses []float64, outcome *results.Outcome,
+) ([]float64, error) {
 	switch m.weights {
 	case uniform:
 		return soup.Uniform(len(dirs)), nil
@@ -141,13 +145,13 @@ func (m *mixing) shares(ctx context.Context, p *product, work string, dirs []str
 	}
 
 	// The first member's recipe scores them all, members included, so that like is compared with like.
-	judge := m.members[0]
-	job, err := judge.examples(ctx)
+	first := m.members[0]
+	job, err := first.examples(ctx)
 	if err != nil {
 		return nil, err
 	}
 	score := func(dir string, shares []float64) (float64, error) {
-		evaluation, err := judge.model.Evaluate(ctx, dir, job)
+		evaluation, err := first.model.Evaluate(ctx, dir, job)
 		if err == nil {
 			outcome.Trials = append(outcome.Trials, results.Trial{Shares: shares, Score: evaluation.Score})
 			p.tell(fmt.Sprintf("shares %.3g score %.4f on dev", shares, evaluation.Score))
@@ -160,7 +164,10 @@ func (m *mixing) shares(ctx context.Context, p *product, work string, dirs []str
 		alone[i] = 1
 		if known, ok := m.knownScore(ctx, i, p.parts[i]); ok {
 			scores[i], outcome.Trials = known, append(outcome.Trials, results.Trial{Shares: alone, Score: known})
-		} else if scores[i], err = score(dir, alone); err != nil {
+			continue
+		}
+		scores[i], err = score(dir, alone)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -177,7 +184,7 @@ func (m *mixing) shares(ctx context.Context, p *product, work string, dirs []str
 
 // knownScore returns the score of the checkpoint that member i kept, if it was
 // scored as the first member was.
-func (m *mixing) knownScore(ctx context.Context, i int, part *product) (float64, bool) {
+func (m *soupStep) knownScore(ctx context.Context, i int, part *product) (float64, bool) {
 	if made, err := part.build(ctx); err == nil && m.members[i].spec == m.members[0].spec {
 		for _, checkpoint := range made.Outcome.Curve {
 			if checkpoint.Step == made.Outcome.KeptStep {

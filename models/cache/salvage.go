@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"database/sql"
@@ -25,17 +25,17 @@ const (
 )
 
 // verify reads every page, and the end of every row.
-func (s *database) verify(check string) error {
+func (d *database) verify(check string) error {
 	var verdict string
 	var broken bool
-	err := s.db.QueryRow(`PRAGMA ` + check + `(1)`).Scan(&verdict)
+	err := d.db.QueryRow(`PRAGMA ` + check + `(1)`).Scan(&verdict)
 	if err == nil && verdict == "ok" {
-		err = s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM `+s.rows+` WHERE seal != ? OR created < 1)`, seal).Scan(&broken)
+		err = d.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM `+d.rows+` WHERE seal != ? OR created < 1)`, seal).Scan(&broken)
 	}
 	if err == nil && (verdict != "ok" || broken) {
 		err = errDamaged
 	}
-	return s.failure("reading", err)
+	return d.failure("reading", err)
 }
 
 // rebuild makes a new database of the replies that are whole in a damaged one.
@@ -69,8 +69,8 @@ func rebuild(damaged, path string) (*database, error) {
 	return rebuilt, nil
 }
 
-func (s *database) count() (replies int, err error) {
-	err = s.db.QueryRow(`SELECT count(*) FROM replies`).Scan(&replies)
+func (d *database) count() (replies int, err error) {
+	err = d.db.QueryRow(`SELECT count(*) FROM replies`).Scan(&replies)
 	return replies, err
 }
 

@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"bufio"
@@ -26,11 +26,11 @@ type journal struct {
 	file    *os.File // from which entries are fetched; nil until there is one
 }
 
-// A writer starts a new journal after a rest of longestRest, so a journal that
-// has rested for abandoned has no writer.
+// A writer starts a new journal if it has been idle for longestIdle. So a journal
+// that has not changed for abandonedAfter has no writer.
 const (
-	longestRest = time.Hour
-	abandoned   = 24 * time.Hour
+	longestIdle    = time.Hour
+	abandonedAfter = 24 * time.Hour
 )
 
 // A record is a line of a journal.
@@ -84,13 +84,19 @@ func (j *journal) scan(each func(Entry, time.Time, span) error) error {
 		}
 		entry, created, err := parseRecord(text)
 		if err != nil {
-			return fault.Fatal(fmt.Errorf("the cache %s is damaged at byte %d (%s): cut the file there, or move it aside", j.path, j.read, err.Error()))
+			return fault.Fatal(fmt.Errorf("the cache %s is damaged at byte %d (%s): cut the file there, or move it aside",
+				j.path, j.read, err.Error()))
 		}
 		if err := each(entry, created, span{j.read, int32(len(text))}); err != nil {
 			return err
 		}
 		j.read += int64(len(text))
 	}
+}
+
+// hasMore reports whether a journal may have entries that scan has not passed on.
+func (j *journal) hasMore() bool {
+	return j.scan(func(Entry, time.Time, span) error { return errRewritten }) != nil
 }
 
 // finished reports whether a journal has no writer, so that zeros in it will never be filled in.
@@ -100,13 +106,13 @@ func finished(file *os.File) bool {
 	if err == nil {
 		_, err = file.ReadAt(end[:], info.Size()-int64(len(end)))
 	}
-	return err == nil && string(end[:]) == "\n\n" || rested(file.Name())
+	return err == nil && string(end[:]) == "\n\n" || isAbandoned(file.Name())
 }
 
-// rested reports whether nothing has written to a file for so long that nothing will.
-func rested(path string) bool {
+// isAbandoned reports whether nothing has written to a file for so long that nothing will.
+func isAbandoned(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && time.Since(info.ModTime()) > abandoned
+	return err == nil && time.Since(info.ModTime()) > abandonedAfter
 }
 
 // fetch reads the entry at a place that scan gave.
@@ -129,12 +135,14 @@ type journalWriter struct {
 // append returns when the entries are on the disk, and so visible to other hosts.
 func (w *journalWriter) append(entries []*Entry) (err error) {
 	now := time.Now().Round(0) // by the wall's clock, which runs on while the machine sleeps
-	if w.file != nil && now.Sub(w.last) > longestRest {
-		_ = w.end() // the file may have been folded and removed
+	if w.file != nil && now.Sub(w.last) > longestIdle {
+		_ = w.end() // the file may have been merged and removed
 	}
-	if w.last = now; w.file == nil {
+	w.last = now
+	if w.file == nil {
 		name := journalPrefix + now.UTC().Format("20060102T150405.000000") + "-" + rand.Text()[:8] + ".jsonl"
-		if w.file, err = os.OpenFile(filepath.Join(w.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		w.file, err = os.OpenFile(filepath.Join(w.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err != nil {
 			return err
 		}
 	}
@@ -146,7 +154,8 @@ func (w *journalWriter) append(entries []*Entry) (err error) {
 			return err
 		}
 	}
-	if _, err = w.file.Write(text.Bytes()); err == nil {
+	_, err = w.file.Write(text.Bytes())
+	if err == nil {
 		err = w.file.Sync()
 	}
 	if err != nil { // nothing may follow a part of a line

@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"bytes"
@@ -18,26 +18,26 @@ import (
 // keysAtOnce is how many keys one query looks up, since a query costs more than a row.
 const keysAtOnce = 32
 
-func (s *database) find(keys []Key) ([]*endpoint.Answer, error) {
+func (d *database) find(keys []Key) ([]*endpoint.Answer, error) {
 	answers := make([]*endpoint.Answer, len(keys))
 	var err error
 	if len(keys) == 1 {
-		answers[0], err = read(s.get, keys[0])
-		return answers, s.failure("reading", err)
+		answers[0], err = read(d.get, keys[0])
+		return answers, d.failure("reading", err)
 	}
 	for start := 0; start < len(keys) && err == nil; start += keysAtOnce {
-		err = s.readSeveral(keys[start:min(start+keysAtOnce, len(keys))], answers[start:])
+		err = d.readSeveral(keys[start:min(start+keysAtOnce, len(keys))], answers[start:])
 	}
-	return answers, s.failure("reading", err)
+	return answers, d.failure("reading", err)
 }
 
 // readSeveral puts the answer to each of at most keysAtOnce keys at its key's place.
-func (s *database) readSeveral(keys []Key, answers []*endpoint.Answer) error {
+func (d *database) readSeveral(keys []Key, answers []*endpoint.Answer) error {
 	arguments := make([]any, keysAtOnce) // those left over are NULL, which matches no key
 	for i := range keys {
 		arguments[i] = keys[i][:]
 	}
-	rows, err := s.getSeveral.Query(arguments...)
+	rows, err := d.getSeveral.Query(arguments...)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,8 @@ func read(get *sql.Stmt, key Key) (*endpoint.Answer, error) {
 	err := get.QueryRow(key[:]).Scan(r.targets()...)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, scanError(err)
 	}
 	return r.answer()
@@ -103,12 +104,12 @@ func (r *answerRow) answer() (*endpoint.Answer, error) {
 	return &r.Answer, nil
 }
 
-func (s *database) keep(groups [][]Entry) error {
-	return s.failure("writing to", s.transact(func(tx *sql.Tx) error {
-		put, now := tx.Stmt(s.put), time.Now()
+func (d *database) keep(groups [][]Entry) error {
+	return d.failure("writing to", d.transact(func(tx *sql.Tx) error {
+		put, now := tx.Stmt(d.put), time.Now()
 		for _, entries := range groups {
 			for i := range entries {
-				if err := s.add(tx, put, &entries[i], now); err != nil {
+				if err := d.add(tx, put, &entries[i], now); err != nil {
 					return err
 				}
 			}
@@ -118,12 +119,12 @@ func (s *database) keep(groups [][]Entry) error {
 }
 
 // add stores an entry. If an earlier one with its key stands, the entry gets that answer.
-func (s *database) add(tx *sql.Tx, put *sql.Stmt, entry *Entry, created time.Time) error {
+func (d *database) add(tx *sql.Tx, put *sql.Stmt, entry *Entry, created time.Time) error {
 	added, err := affected(put.Exec(entry.row(created)...))
 	if err != nil || added > 0 {
 		return err
 	}
-	first, err := read(tx.Stmt(s.get), entry.Key)
+	first, err := read(tx.Stmt(d.get), entry.Key)
 	if err != nil {
 		return err
 	}
@@ -184,17 +185,24 @@ func unpack(packed []byte) []float32 {
 // maxTokens is above any real count, and low enough that sums cannot overflow.
 const maxTokens = 1 << 30
 
+var (
+	knownKinds = []endpoint.Kind{
+		endpoint.Chat, endpoint.Embed, endpoint.Classify, endpoint.ClassifyPair, endpoint.Rerank, endpoint.Tag, endpoint.Pin,
+	}
+	knownFinishes = []endpoint.Finish{
+		endpoint.Complete, endpoint.Refused, endpoint.Filtered, endpoint.CutOff, endpoint.TooLong,
+		endpoint.Shortened, endpoint.ShortenedCutOff,
+	}
+)
+
 // Check returns an error for an answer that no call of the given kind can have.
 // Nothing enters the cache without passing it.
 func Check(kind endpoint.Kind, a endpoint.Answer) error {
-	switch a.Finish {
-	case endpoint.Complete, endpoint.Refused, endpoint.Filtered, endpoint.CutOff, endpoint.TooLong, endpoint.Shortened, endpoint.ShortenedCutOff:
-	default:
-		return errors.New("its finish is not a known one")
-	}
 	counts := []int{a.InputTokens, a.OutputTokens, a.CacheReadTokens, a.CacheWriteTokens}
 	switch {
-	case !slices.Contains([]endpoint.Kind{endpoint.Chat, endpoint.Embed, endpoint.Classify, endpoint.ClassifyPair, endpoint.Rerank, endpoint.Tag, endpoint.Pin}, kind):
+	case !slices.Contains(knownFinishes, a.Finish):
+		return errors.New("its finish is not a known one")
+	case !slices.Contains(knownKinds, kind):
 		return errors.New("its kind is not a known one")
 	case slices.Min(counts) < 0 || slices.Max(counts) > maxTokens || a.CacheReadTokens+a.CacheWriteTokens > a.InputTokens:
 		return errors.New("a token count is out of range")

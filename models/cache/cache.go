@@ -1,9 +1,9 @@
-// Package store keeps model replies in a folder that several processes may share.
+// Package cache keeps model replies in a folder that several processes may share, and exports, imports and prunes them.
 //
 // On one machine that is an SQLite file with a write-ahead log. Such a file is
 // unsafe across hosts, so a cache that hosts share takes another form, in which
-// no file has two writers.
-package store
+// no file has two writers. The first reply to a request stands, and is deleted only on request.
+package cache
 
 import (
 	"crypto/sha256"
@@ -28,7 +28,8 @@ const databaseFile = "replies.db"
 const version = 2
 
 func errNewer(path string, found int) error {
-	return fault.Inputf("the cache %s has format %d, and this claimgrid reads format %d: upgrade claimgrid, or name another folder with --cache", path, found, version)
+	return fault.Inputf("the cache %s has format %d, and this claimgrid reads format %d: "+
+		"upgrade claimgrid, or name another folder with --cache", path, found, version)
 }
 
 // A Key identifies a request to a model.
@@ -36,8 +37,8 @@ type Key [sha256.Size]byte
 
 func (k Key) String() string { return hex.EncodeToString(k[:]) }
 
-// ParseKey reads what String writes.
-func ParseKey(text string) (Key, error) {
+// parseKey reads what String writes.
+func parseKey(text string) (Key, error) {
 	raw, err := hex.DecodeString(text)
 	if err != nil || len(raw) != len(Key{}) {
 		return Key{}, fmt.Errorf("the key %.70q is not 64 hexadecimal digits", text)
@@ -53,16 +54,17 @@ type Entry struct {
 	endpoint.Answer
 }
 
-// A form is one way to keep replies: a oneHost or a commons.
+// A form is one way to keep replies: a oneHost or a manyHosts.
 type form interface {
 	open() error
 	find(keys []Key) ([]*endpoint.Answer, error)
 	keep(groups [][]Entry) error
 	refresh() error
 
-	// verify looks for damage everywhere. repair follows an error that is damage
-	// or else errMoved, and says what it has salvaged, if anything.
+	// verify looks for damage everywhere.
 	verify() error
+
+	// repair is called after damage or errMoved. Its notice says what it has salvaged, if anything.
 	repair(damaged bool) (notice string, err error)
 
 	// view and edit hand work a database with every reply.
@@ -72,61 +74,61 @@ type form interface {
 	close() error
 }
 
-// A Store is an open cache. It is safe for concurrent use.
+// A Cache is the replies in one folder. It is safe for concurrent use, and other processes may use the folder too.
 //
 // Whichever method meets a damaged file salvages its replies, keeps the file,
 // says so and goes on.
-type Store struct {
+type Cache struct {
 	replies form
-	notify  func(string)
+	notify  func(string) // may be nil
 
 	repairing sync.Mutex
 	repairs   atomic.Int64
-	unusable  error // why the last repair failed, or that the store is closed
+	unusable  error // why the last repair failed, or that the cache is closed
 
 	mu      sync.Mutex
 	waiting *commit // the entries that the next transaction will write
 	writing sync.Mutex
 }
 
-func newStore(replies form, notify func(string)) (*Store, error) {
-	s := &Store{replies: replies, notify: notify}
+func newCache(replies form, notify func(string)) (*Cache, error) {
+	c := &Cache{replies: replies, notify: notify}
 	err := replies.open()
 	if needsRepair(err) {
-		err = s.repair(0, err)
+		err = c.repair(0, err)
 	}
 	if err != nil {
 		_ = replies.close()
 		return nil, err
 	}
-	return s, nil
+	return c, nil
 }
 
 // Open opens the cache in dir, and creates or migrates it if need be. On a network
-// file system it first gives it the shared form. It tells notify of a salvage.
-func Open(dir string, notify func(string)) (*Store, error) {
+// file system it first gives it the shared form. It tells notify, if that is not nil, of a salvage.
+func Open(dir string, notify func(string)) (*Cache, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fault.Fatal(fmt.Errorf("creating the cache: %w", err))
 	}
 	if !isShared(dir) && !netfs.Of(dir).Network {
-		return newStore(&oneHost{dir: dir, options: toWrite}, notify)
+		return newCache(&oneHost{dir: dir, options: toWrite}, notify)
 	}
-	if err := Share(dir, notify); err != nil {
+	if err := convertToShared(dir, notify); err != nil {
 		return nil, err
 	}
-	return newStore(newCommons(dir), notify)
+	return newCache(newManyHosts(dir), notify)
 }
 
 // OpenToRead opens the cache in dir, and changes it only to salvage it. If there
 // is none, the error is fs.ErrNotExist.
-func OpenToRead(dir string, notify func(string)) (*Store, error) {
+func OpenToRead(dir string, notify func(string)) (*Cache, error) {
 	switch {
 	case isShared(dir):
-		return newStore(newCommons(dir), notify)
+		return newCache(newManyHosts(dir), notify)
 	case !Exists(dir):
 		return nil, fs.ErrNotExist
 	}
-	return newStore(readOnly(dir), notify)
+	return newCache(readOnly(dir), notify)
 }
 
 func readOnly(dir string) *oneHost {
@@ -160,15 +162,15 @@ func needsRepair(err error) bool { return isDamage(err) || errors.Is(err, errMov
 
 // repairedIfNeeded runs work, and again after each repair that it needs. A file
 // that is salvaged by one process has moved for the others, so it may need two.
-func (s *Store) repairedIfNeeded(work func() error) error {
+func (c *Cache) repairedIfNeeded(work func() error) error {
 	const mostRepairs = 3
 	for try := 0; ; try++ {
-		repairs := s.repairs.Load()
+		repairs := c.repairs.Load()
 		err := work()
 		if !needsRepair(err) || try == mostRepairs {
 			return err
 		}
-		if err := s.repair(repairs, err); err != nil {
+		if err := c.repair(repairs, err); err != nil {
 			return err
 		}
 	}
@@ -176,56 +178,56 @@ func (s *Store) repairedIfNeeded(work func() error) error {
 
 // repair does nothing if there has been a repair since the given count, so that
 // all the goroutines that meet one fault share one.
-func (s *Store) repair(since int64, cause error) error {
-	s.repairing.Lock()
-	defer s.repairing.Unlock()
-	if s.unusable != nil || s.repairs.Load() != since {
-		return s.unusable
+func (c *Cache) repair(since int64, cause error) error {
+	c.repairing.Lock()
+	defer c.repairing.Unlock()
+	if c.unusable != nil || c.repairs.Load() != since {
+		return c.unusable
 	}
-	notice, err := s.replies.repair(isDamage(cause))
+	notice, err := c.replies.repair(isDamage(cause))
 	if isDamage(err) && !isDamage(cause) {
 		cause = err
-		notice, err = s.replies.repair(true)
+		notice, err = c.replies.repair(true)
 	}
 	if err != nil && isDamage(cause) {
 		err = fmt.Errorf("%w, and cannot be salvaged (%w): copy it to a folder that you can write, and name that with --cache", cause, err)
 	}
-	if notice != "" && err == nil {
-		s.notify(notice)
+	if notice != "" && err == nil && c.notify != nil {
+		c.notify(notice)
 	}
-	s.unusable = err
-	s.repairs.Add(1)
+	c.unusable = err
+	c.repairs.Add(1)
 	return err
 }
 
 // Get returns the answer stored under each key, or nil where there is none.
-func (s *Store) Get(keys []Key) (answers []*endpoint.Answer, err error) {
-	err = s.repairedIfNeeded(func() (err error) {
-		answers, err = s.replies.find(keys)
+func (c *Cache) Get(keys []Key) (answers []*endpoint.Answer, err error) {
+	err = c.repairedIfNeeded(func() (err error) {
+		answers, err = c.replies.find(keys)
 		return err
 	})
 	return answers, err
 }
 
 // Refresh makes Get see all that other processes have stored so far.
-func (s *Store) Refresh() error { return s.repairedIfNeeded(s.replies.refresh) }
+func (c *Cache) Refresh() error { return c.repairedIfNeeded(c.replies.refresh) }
 
-// Verify looks for damage everywhere, and salvages what has any.
-func (s *Store) Verify() error { return s.repairedIfNeeded(s.replies.verify) }
+// verify looks for damage everywhere, and salvages what has any.
+func (c *Cache) verify() error { return c.repairedIfNeeded(c.replies.verify) }
 
 // view and edit look for damage first, since their work cannot be done twice.
-func (s *Store) view(work func(*database) error) error {
-	if err := s.Verify(); err != nil {
+func (c *Cache) view(work func(*database) error) error {
+	if err := c.verify(); err != nil {
 		return err
 	}
-	return s.replies.view(work)
+	return c.replies.view(work)
 }
 
-func (s *Store) edit(work func(*database) error) error {
-	if err := s.Verify(); err != nil {
+func (c *Cache) edit(work func(*database) error) error {
+	if err := c.verify(); err != nil {
 		return err
 	}
-	return s.replies.edit(work)
+	return c.replies.edit(work)
 }
 
 // A commit is the entries of all the callers that share one transaction.
@@ -241,33 +243,33 @@ type commit struct {
 // The first answer to a key stands, unless it is Provisional or a Pin, or is now
 // marked PromptCut. If another process stored one meanwhile, Put copies it over
 // the caller's, so that this run and every later one see the same.
-func (s *Store) Put(entries []Entry) error {
-	s.mu.Lock()
-	c, leads := s.waiting, s.waiting == nil
+func (c *Cache) Put(entries []Entry) error {
+	c.mu.Lock()
+	next, leads := c.waiting, c.waiting == nil
 	if leads {
-		c = &commit{done: make(chan struct{})}
-		s.waiting = c
+		next = &commit{done: make(chan struct{})}
+		c.waiting = next
 	}
-	c.groups = append(c.groups, entries)
-	s.mu.Unlock()
+	next.groups = append(next.groups, entries)
+	c.mu.Unlock()
 
 	if leads {
-		s.writing.Lock()
-		s.mu.Lock()
-		s.waiting = nil
-		s.mu.Unlock()
-		c.err = s.repairedIfNeeded(func() error { return s.replies.keep(c.groups) })
-		s.writing.Unlock()
-		close(c.done)
+		c.writing.Lock()
+		c.mu.Lock()
+		c.waiting = nil
+		c.mu.Unlock()
+		next.err = c.repairedIfNeeded(func() error { return c.replies.keep(next.groups) })
+		c.writing.Unlock()
+		close(next.done)
 	}
-	<-c.done
-	return c.err
+	<-next.done
+	return next.err
 }
 
 // Close closes the cache.
-func (s *Store) Close() error {
-	s.repairing.Lock()
-	defer s.repairing.Unlock()
-	s.unusable = fault.Fatal(errors.New("the cache is closed"))
-	return s.replies.close()
+func (c *Cache) Close() error {
+	c.repairing.Lock()
+	defer c.repairing.Unlock()
+	c.unusable = fault.Fatal(errors.New("the cache is closed"))
+	return c.replies.close()
 }

@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"bytes"
@@ -41,7 +41,7 @@ func TestFormat1IsReadAsItIs(t *testing.T) {
 	}
 }
 
-func TestFormat1IsMigratedByStoresThatOpenItTogether(t *testing.T) {
+func TestFormat1IsMigratedByCachesThatOpenItTogether(t *testing.T) {
 	for _, name := range []string{"cache", "shared-cache"} {
 		dir, entries := copyOfFormat1(t, name)
 		var stores sync.WaitGroup
@@ -62,7 +62,7 @@ func TestFormat1IsMigratedByStoresThatOpenItTogether(t *testing.T) {
 		stores.Wait()
 		var export strings.Builder
 		s := opened(t, dir)
-		_, err := s.Export(&export, func(Key) bool { return true })
+		_, err := s.Export(&export, nil)
 		must(t, err)
 		imported := opened(t, t.TempDir())
 		_, _, err = imported.Import(strings.NewReader(export.String()))

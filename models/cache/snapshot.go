@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
 
-// A listing is what a shared cache held at one moment.
+// A listing is what a shared cache locks at one moment.
 type listing struct {
 	generation int      // of the newest snapshot; 0 is the database from before the cache was shared
 	journals   []string // their names, oldest first
@@ -51,23 +51,23 @@ type snapshot struct {
 	dir        string
 	generation int
 	database   *database        // nil for a cache that began empty
-	folded     map[string]int64 // how much of each journal it holds, by name
+	merged     map[string]int64 // how much of each journal it holds, by name
 }
 
 func openSnapshot(dir string, generation int) (*snapshot, error) {
-	s := &snapshot{dir: dir, generation: generation, folded: map[string]int64{}}
+	s := &snapshot{dir: dir, generation: generation, merged: map[string]int64{}}
 	path := snapshotPath(dir, generation)
 	_, err := os.Stat(path)
 	if err == nil {
 		s.database, err = openDatabase(path, frozen)
 	}
 	if generation == 0 && errors.Is(err, fs.ErrNotExist) {
-		if now, listErr := list(dir); listErr == nil && now.generation == 0 { // else a fold has just removed it
+		if now, listErr := list(dir); listErr == nil && now.generation == 0 { // else a compaction has just removed it
 			return s, nil
 		}
 	}
 	if err == nil && generation > 0 {
-		err = s.readFolded()
+		err = s.readMerged()
 	}
 	if err != nil {
 		s.close()
@@ -76,7 +76,7 @@ func openSnapshot(dir string, generation int) (*snapshot, error) {
 	return s, nil
 }
 
-func (s *snapshot) readFolded() error {
+func (s *snapshot) readMerged() error {
 	rows, err := s.database.db.Query(`SELECT journal, length FROM folded`)
 	if err != nil {
 		return err
@@ -88,14 +88,14 @@ func (s *snapshot) readFolded() error {
 		if err := rows.Scan(&name, &length); err != nil {
 			return err
 		}
-		s.folded[name] = length
+		s.merged[name] = length
 	}
 	return rows.Err()
 }
 
 // journal returns a journal that is read from where the snapshot leaves off.
 func (s *snapshot) journal(name string) *journal {
-	return &journal{path: filepath.Join(s.dir, sharedFolder, name), read: s.folded[name]}
+	return &journal{path: filepath.Join(s.dir, sharedFolder, name), read: s.merged[name]}
 }
 
 func (s *snapshot) find(keys []Key) ([]*endpoint.Answer, error) {

@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"context"
@@ -18,9 +18,10 @@ func verifySnapshot(dir, check string) error {
 		return failure("reading", dir, err)
 	}
 	base, err := openSnapshot(dir, found.generation)
-	if errors.Is(err, fs.ErrNotExist) { // a fold has just replaced it
+	if errors.Is(err, fs.ErrNotExist) { // a compaction has just replaced it
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return failure("reading", dir, err)
 	}
 	defer base.close()
@@ -32,9 +33,9 @@ func verifySnapshot(dir, check string) error {
 
 // salvageSnapshot does nothing if another process has salvaged the snapshot already.
 func salvageSnapshot(dir string) (notice string, err error) {
-	held := upkeepClaims(dir)
-	defer held.Close()
-	if err := held.Wait(context.Background(), upkeep); err != nil {
+	locks := upkeepLocks(dir)
+	defer locks.Close()
+	if err := locks.Wait(context.Background(), upkeep); err != nil {
 		return "", err
 	}
 	if err := verifySnapshot(dir, fullCheck); !isDamage(err) {
@@ -53,7 +54,7 @@ func salvageSnapshot(dir string) (notice string, err error) {
 	if err == nil {
 		err = d.publish()
 	}
-	if errors.Is(err, errOvertaken) {
+	if errors.Is(err, errRewritten) {
 		return "", nil
 	}
 	return salvageNotice(dir, replies, kept), failure("repairing", dir, err)

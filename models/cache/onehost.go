@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"context"
@@ -42,7 +42,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// open leaves to repair a file that is absent, and a salvage that is under way or was cut short.
+// open returns errMoved, which calls for repair, if the file is absent or a salvage has not ended.
 func (h *oneHost) open() error {
 	if exists(h.path(salvagingFile)) {
 		return errMoved
@@ -56,7 +56,8 @@ func (h *oneHost) connect() (err error) {
 	h.file, err = os.Stat(h.path(databaseFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return errMoved
-	} else if err != nil {
+	}
+	if err != nil {
 		return failure("opening", h.dir, err)
 	}
 	h.database, err = openDatabase(h.path(databaseFile), h.options)
@@ -120,9 +121,9 @@ func (h *oneHost) verify() error {
 func (h *oneHost) repair(damaged bool) (notice string, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	held := filelock.New(h.path(upkeepFile))
-	defer held.Close()
-	if err := held.Wait(context.Background(), upkeep); err != nil {
+	locks := filelock.New(h.path(upkeepFile))
+	defer locks.Close()
+	if err := locks.Wait(context.Background(), upkeep); err != nil {
 		return "", err
 	}
 	_ = h.disconnect() // a damaged file may not close well
@@ -210,7 +211,8 @@ func createEmpty(path string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return file.Close()

@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"bytes"
@@ -55,7 +55,7 @@ func zeroed(file []byte, page int) []byte {
 }
 
 // lacking returns how many of the entries the store lacks, and checks that it has the others unchanged.
-func lacking(t *testing.T, s *Store, entries []Entry) (lost int) {
+func lacking(t *testing.T, s *Cache, entries []Entry) (lost int) {
 	t.Helper()
 	var keys []Key
 	for _, e := range entries {
@@ -95,7 +95,7 @@ func TestDamageToAnyPageLosesOnlyItsOwnReplies(t *testing.T) {
 			s, err := Open(cacheOf(t, file), func(string) { notices++ })
 			must(t, err)
 			if lost := lacking(t, s, entries); lost != own || notices != 1 {
-				t.Errorf("page %d held %d replies, but %d are lost after %d salvages", page, own, lost, notices)
+				t.Errorf("page %d locks %d replies, but %d are lost after %d salvages", page, own, lost, notices)
 			}
 			must(t, s.Close())
 		}
@@ -116,7 +116,7 @@ func TestASalvageLosesNothingOfAnotherWriter(t *testing.T) {
 	dir := cacheOf(t, zeroed(filled(t, entries), 4))
 	other, s := opened(t, dir), opened(t, dir)
 	must(t, other.Put(chat("before", "1")))
-	_, err := s.Groups(Filter{})
+	_, err := s.Stats(Selection{})
 	must(t, err)
 	if kept, _ := filepath.Glob(filepath.Join(dir, "*.damaged-*"+logSuffix)); len(kept) != 1 {
 		t.Errorf("the log is not kept: %v", kept)
@@ -136,7 +136,7 @@ func TestStoresThatMeetDamageTogetherSalvageItOnce(t *testing.T) {
 		var stores sync.WaitGroup
 		for i := range 6 {
 			stores.Go(func() {
-				s, err := Open(dir, func(string) {})
+				s, err := Open(dir, nil)
 				if err == nil {
 					err = s.Put(chat(fmt.Sprint("new", i), "x"))
 				}
@@ -167,7 +167,7 @@ func TestAKilledSalvageIsFinished(t *testing.T) {
 		for name, content := range files {
 			must(t, os.WriteFile(filepath.Join(dir, name), content, 0o666))
 		}
-		s, err := OpenToRead(dir, func(string) {})
+		s, err := OpenToRead(dir, nil)
 		must(t, err)
 		if kept, _ := filepath.Glob(filepath.Join(dir, "*.damaged-*")); lacking(t, s, entries) > 0 || len(kept) != 1 {
 			t.Errorf("replies are lost, or the damaged file is: %v", kept)

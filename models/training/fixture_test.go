@@ -18,10 +18,10 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// A school is a folder with a config and its data, and the provider "toy". A toy
+// A fixture is a folder with a config and its data, and the provider "toy". A toy
 // model has one weight, which it gives as every reply. It starts at 0, and
 // training adds the seed. Its loss is 1 more than its distance from 1.4.
-type school struct {
+type fixture struct {
 	*testing.T
 	dir string
 
@@ -62,8 +62,8 @@ func system(name, model, more string) string {
 	return fmt.Sprintf("[[system]]\nname = %q\nmethod = 'direct'\nreply = 'text'\nmodel = %q\n%s\n", name, model, more)
 }
 
-func newSchool(t *testing.T, config string) *school {
-	s := &school{T: t, dir: t.TempDir()}
+func newFixture(t *testing.T, config string) *fixture {
+	s := &fixture{T: t, dir: t.TempDir()}
 	s.write("grid.toml", config)
 	for name, rows := range map[string]int{"train-deu": 20, "train-fra": 10, "dev-deu": 3, "dev-fra": 2, "test": 2} {
 		text := "post,normalized claim\n"
@@ -75,15 +75,15 @@ func newSchool(t *testing.T, config string) *school {
 	return s
 }
 
-func (s *school) path(names ...string) string { return filepath.Join(s.dir, filepath.Join(names...)) }
+func (s *fixture) path(names ...string) string { return filepath.Join(s.dir, filepath.Join(names...)) }
 
-func (s *school) write(name, text string) {
+func (s *fixture) write(name, text string) {
 	if err := os.WriteFile(s.path(name), []byte(text), 0o666); err != nil {
 		s.Fatal(err)
 	}
 }
 
-func (s *school) main(ctx context.Context, args ...string) (status int, output string) {
+func (s *fixture) main(ctx context.Context, args ...string) (status int, output string) {
 	registry := components.Builtins()
 	registry.Providers = append(registry.Providers, models.Provider{
 		Name: "toy",
@@ -105,7 +105,7 @@ func (s *school) main(ctx context.Context, args ...string) (status int, output s
 }
 
 // do runs a command that must end with a status, and returns all that it wrote.
-func (s *school) do(want int, args ...string) string {
+func (s *fixture) do(want int, args ...string) string {
 	s.Helper()
 	status, output := s.main(s.Context(), args...)
 	if status != want {
@@ -115,7 +115,7 @@ func (s *school) do(want int, args ...string) string {
 }
 
 // on returns the arguments of a command on the config.
-func (s *school) on(command string, flags ...string) []string {
+func (s *fixture) on(command string, flags ...string) []string {
 	args := append(strings.Fields(command), s.path("grid.toml"), "--cache", s.path("cache"), "--data", s.dir)
 	if command == "run" {
 		args = append(args, "--out", s.path("out"))
@@ -123,13 +123,13 @@ func (s *school) on(command string, flags ...string) []string {
 	return append(args, flags...)
 }
 
-func (s *school) run(flags ...string) *results.Summary {
+func (s *fixture) run(flags ...string) *results.Summary {
 	s.Helper()
 	s.do(0, s.on("run", flags...)...)
 	return s.summary("out")
 }
 
-func (s *school) summary(name string) *results.Summary {
+func (s *fixture) summary(name string) *results.Summary {
 	s.Helper()
 	summary, err := results.ReadSummary(s.path(name))
 	if err != nil {
@@ -139,7 +139,7 @@ func (s *school) summary(name string) *results.Summary {
 }
 
 // replies returns each cell's first prediction.
-func (s *school) replies(summary *results.Summary) string {
+func (s *fixture) replies(summary *results.Summary) string {
 	var texts []string
 	for _, cell := range summary.Cells {
 		for item, err := range results.Items[results.Item](s.path("out"), cell.ID) {
@@ -153,7 +153,7 @@ func (s *school) replies(summary *results.Summary) string {
 	return strings.Join(texts, " ")
 }
 
-func (s *school) contains(text string, parts ...string) {
+func (s *fixture) contains(text string, parts ...string) {
 	s.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -163,13 +163,13 @@ func (s *school) contains(text string, parts ...string) {
 }
 
 type toy struct {
-	*school
+	*fixture
 	model string
 }
 
-// Caller and Close make a school the engine of its located models.
-func (s *school) Caller(_ *settings.Spec, location string) endpoint.Caller { return toy{s, location} }
-func (s *school) Close() error                                             { return nil }
+// Caller and Close make a fixture the engine of its located models.
+func (s *fixture) Caller(_ *settings.Spec, location string) endpoint.Caller { return toy{s, location} }
+func (s *fixture) Close() error                                             { return nil }
 
 func weightOf(model string) (weight float64, err error) {
 	if filepath.IsAbs(model) {

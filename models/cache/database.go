@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"database/sql"
@@ -17,8 +17,8 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-// patience is how long to wait for another process's write.
-const patience = 2 * time.Minute
+// busyTimeout is how long to wait for another process's write.
+const busyTimeout = 2 * time.Minute
 
 // Each format adds its columns at the end of a row.
 const (
@@ -74,10 +74,10 @@ const (
 // openDatabase opens the file at path. If it has no replies yet and is not to
 // be written, the error is fs.ErrNotExist.
 func openDatabase(path, options string) (*database, error) {
-	s := &database{path: path}
+	d := &database{path: path}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
-		return nil, s.failure("opening", err)
+		return nil, d.failure("opening", err)
 	}
 	// With a write-ahead log, NORMAL survives the death of the process and
 	// spares each commit a flush to the disk. A checkpoint does flush, and
@@ -86,74 +86,76 @@ func openDatabase(path, options string) (*database, error) {
 	source := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: options + fmt.Sprintf(pragmas, patience.Milliseconds()),
+		RawQuery: options + fmt.Sprintf(pragmas, busyTimeout.Milliseconds()),
 	}
-	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
-		return nil, s.failure("opening", err)
+	d.db, err = sql.Open("sqlite", source.String())
+	if err != nil {
+		return nil, d.failure("opening", err)
 	}
 	connections := 3
 	if options == private {
 		connections = 1
 	}
-	s.db.SetMaxOpenConns(connections)
-	s.db.SetMaxIdleConns(connections)
+	d.db.SetMaxOpenConns(connections)
+	d.db.SetMaxIdleConns(connections)
 
 	// Processes that create the file together are refused without the usual wait.
-	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
-		if err = s.prepare(options); !hasCode(err, sqlite3.SQLITE_BUSY) || time.Now().After(deadline) {
+	for deadline := time.Now().Add(busyTimeout); ; time.Sleep(5 * time.Millisecond) {
+		err = d.prepare(options)
+		if !hasCode(err, sqlite3.SQLITE_BUSY) || time.Now().After(deadline) {
 			break
 		}
 	}
 	if err != nil {
-		_ = s.db.Close()
-		return nil, s.failure("opening", err)
+		_ = d.db.Close()
+		return nil, d.failure("opening", err)
 	}
-	return s, nil
+	return d, nil
 }
 
 // prepare checks the version before it writes anything. A file that may be
 // written is migrated, and any other is read as it is.
-func (s *database) prepare(options string) error {
-	found, err := s.version(s.db.QueryRow)
+func (d *database) prepare(options string) error {
+	found, err := d.version(d.db.QueryRow)
 	if err != nil {
 		return err
 	}
 	if options == toWrite {
-		if _, err := s.db.Exec(`PRAGMA journal_mode = WAL`); err != nil {
+		if _, err := d.db.Exec(`PRAGMA journal_mode = WAL`); err != nil {
 			return err
 		}
 	}
-	s.rows = `replies`
+	d.rows = `replies`
 	switch {
 	case found == version:
 	case options == toWrite, options == private:
-		err = s.transact(s.migrate)
+		err = d.transact(d.migrate)
 	case found == 0:
 		err = fs.ErrNotExist
 	default:
-		s.rows = fmt.Sprintf(`(SELECT key, model, kind, %s, '' AS served, '' AS reason,
+		d.rows = fmt.Sprintf(`(SELECT key, model, kind, %s, '' AS served, '' AS reason,
 			0 AS cache_read_tokens, 0 AS cache_write_tokens, 0 AS prompt_cut, %d AS seal FROM replies)`, answerColumns1, seal)
 	}
 	if err != nil {
 		return err
 	}
-	selectWhere := func(more string) string { return `SELECT ` + answerColumns + more + ` FROM ` + s.rows + ` WHERE ` }
-	s.get, err = s.db.Prepare(selectWhere(``) + `key = ?`)
+	selectWhere := func(more string) string { return `SELECT ` + answerColumns + more + ` FROM ` + d.rows + ` WHERE ` }
+	d.get, err = d.db.Prepare(selectWhere(``) + `key = ?`)
 	if err == nil {
-		s.getSeveral, err = s.db.Prepare(selectWhere(`, key`) + `key IN (?` + strings.Repeat(`, ?`, keysAtOnce-1) + `)`)
+		d.getSeveral, err = d.db.Prepare(selectWhere(`, key`) + `key IN (?` + strings.Repeat(`, ?`, keysAtOnce-1) + `)`)
 	}
 	if err == nil && (options == toWrite || options == private) {
-		s.put, err = s.db.Prepare(`INSERT INTO replies (` + columns + `) VALUES (` + slots + `) ON CONFLICT (key) DO NOTHING`)
+		d.put, err = d.db.Prepare(`INSERT INTO replies (` + columns + `) VALUES (` + slots + `) ON CONFLICT (key) DO NOTHING`)
 	}
 	return err
 }
 
 // version returns the file's format, which is 0 if it is empty, and refuses a newer one.
-func (s *database) version(query func(string, ...any) *sql.Row) (found int, err error) {
+func (d *database) version(query func(string, ...any) *sql.Row) (found int, err error) {
 	err = query(`PRAGMA user_version`).Scan(&found)
 	switch {
 	case err == nil && found > version:
-		err = errNewer(s.path, found)
+		err = errNewer(d.path, found)
 	case err == nil && found < 0:
 		err = errDamaged
 	}
@@ -161,8 +163,8 @@ func (s *database) version(query func(string, ...any) *sql.Row) (found int, err 
 }
 
 // migrate reads the version again under the write lock, since another process may have come first.
-func (s *database) migrate(tx *sql.Tx) error {
-	found, err := s.version(tx.QueryRow)
+func (d *database) migrate(tx *sql.Tx) error {
+	found, err := d.version(tx.QueryRow)
 	if err != nil || found == version {
 		return err
 	}
@@ -171,8 +173,8 @@ func (s *database) migrate(tx *sql.Tx) error {
 }
 
 // transact runs work in a transaction that holds the write lock.
-func (s *database) transact(work func(*sql.Tx) error) error {
-	tx, err := s.db.Begin()
+func (d *database) transact(work func(*sql.Tx) error) error {
+	tx, err := d.db.Begin()
 	if err != nil {
 		return err
 	}
@@ -183,9 +185,9 @@ func (s *database) transact(work func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
-func (s *database) close() error { return s.failure("closing", s.db.Close()) }
+func (d *database) close() error { return d.failure("closing", d.db.Close()) }
 
-func (s *database) failure(doing string, err error) error { return failure(doing, s.path, err) }
+func (d *database) failure(doing string, err error) error { return failure(doing, d.path, err) }
 
 // failure names a file in an error, and marks it as one that ends the run.
 func failure(doing, path string, err error) error {

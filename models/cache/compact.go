@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"context"
@@ -12,21 +12,21 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-// A fold copies the snapshot, so it waits until the journals have added a
-// foldShare-th of that, or have grown by foldJournals in number.
+// A compaction merges the journals into a new snapshot. That takes a copy of the whole cache,
+// so it waits until the journals are large or many.
 const (
-	foldShare    = 4
-	foldJournals = 32
+	largeJournals = 0.25 // their new bytes, as a share of the snapshot's
+	manyJournals  = 32
 )
 
-var errOvertaken = errors.New("another process rewrote the cache meanwhile, so this one changed nothing: try again")
+var errRewritten = errors.New("another process rewrote the cache meanwhile, so this one changed nothing: try again")
 
-// A draft is the next snapshot, while it is one process's own.
+// A draft is the next snapshot while one process is still building it.
 type draft struct {
 	*database
 	dir, scratch string
 	generation   int        // that it was copied from
-	journals     []*journal // as far as they are folded in
+	journals     []*journal // as far as they are merged in
 }
 
 // newDraft gathers all the replies of the cache in dir, in a new folder under
@@ -34,17 +34,19 @@ type draft struct {
 func newDraft(dir, parent string, begin func(*draft) (*snapshot, error)) (d *draft, err error) {
 	for range attempts {
 		d = &draft{dir: dir, scratch: atomicfile.Partial(filepath.Join(parent, "draft"))}
-		if err = d.gather(begin); err == nil {
+		err = d.collect(begin)
+		if err == nil {
 			return d, nil
 		}
-		if d.discard(); fault.IsInput(err) {
+		d.discard()
+		if fault.IsInput(err) {
 			break
 		}
 	}
 	return nil, failure("gathering", dir, err)
 }
 
-func (d *draft) gather(begin func(*draft) (*snapshot, error)) error {
+func (d *draft) collect(begin func(*draft) (*snapshot, error)) error {
 	found, err := list(d.dir)
 	if err != nil {
 		return err
@@ -60,7 +62,7 @@ func (d *draft) gather(begin func(*draft) (*snapshot, error)) error {
 	for _, name := range found.journals {
 		d.journals = append(d.journals, base.journal(name))
 	}
-	return d.transact(d.fold)
+	return d.transact(d.mergeJournals)
 }
 
 // copySnapshot begins a draft as a copy of its snapshot, which it returns closed.
@@ -81,7 +83,7 @@ func (d *draft) copySnapshot() (*snapshot, error) {
 }
 
 // rebuildSnapshot is copySnapshot for a damaged one. If that has lost its note
-// of how far the journals are folded, they are read from their start.
+// of how far the journals are merged, they are read from their start.
 func (d *draft) rebuildSnapshot() (*snapshot, error) {
 	base, err := openSnapshot(d.dir, d.generation)
 	if err != nil {
@@ -105,8 +107,10 @@ func copyDatabase(from, to string) error {
 	return errors.Join(err, target.Close())
 }
 
-func (d *draft) fold(tx *sql.Tx) error {
-	if _, err := tx.Exec(`CREATE TABLE IF NOT EXISTS folded (journal TEXT PRIMARY KEY, length INTEGER NOT NULL); DELETE FROM folded`); err != nil {
+// mergeJournals adds the journals' entries, and notes in the table "folded" how much of each journal the draft holds.
+func (d *draft) mergeJournals(tx *sql.Tx) error {
+	const emptyTable = `CREATE TABLE IF NOT EXISTS folded (journal TEXT PRIMARY KEY, length INTEGER NOT NULL); DELETE FROM folded`
+	if _, err := tx.Exec(emptyTable); err != nil {
 		return err
 	}
 	put := tx.Stmt(d.put)
@@ -142,11 +146,11 @@ func (d *draft) publish() error {
 		return err
 	case renameErr != nil && now.generation == d.generation:
 		return renameErr
-	case renameErr != nil, now.generation != d.generation+1: // the name may have been free again, after two folds
-		return errOvertaken
+	case renameErr != nil, now.generation != d.generation+1: // the name may have been free again, after two compactions
+		return errRewritten
 	}
 	_ = flush(filepath.Dir(home)) // not every system can flush a folder
-	d.clearAway()
+	d.removeSuperseded()
 	return nil
 }
 
@@ -161,12 +165,12 @@ func flush(path string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-// clearAway removes what the published draft makes needless. What it fails to
-// remove does no harm, and the next fold tries again.
-func (d *draft) clearAway() {
+// removeSuperseded removes what the published draft makes needless. What it fails to
+// remove does no harm, and the next compaction tries again.
+func (d *draft) removeSuperseded() {
 	for _, j := range d.journals {
 		switch {
-		case !j.ended && (!rested(j.path) || j.scan(func(Entry, time.Time, span) error { return errOvertaken }) != nil):
+		case !j.ended && (!isAbandoned(j.path) || j.hasMore()): // it is still needed
 		case j.damaged:
 			_ = os.Rename(j.path, keptPath(d.dir, filepath.Base(j.path)))
 		default:
@@ -178,23 +182,23 @@ func (d *draft) clearAway() {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		path, generation := filepath.Join(folder, entry.Name()), generationOf(entry.Name())
-		if 0 < generation && generation <= d.generation || atomicfile.IsPartial(entry.Name()) && rested(path) {
+		if 0 < generation && generation <= d.generation || atomicfile.IsPartial(entry.Name()) && isAbandoned(path) {
 			_ = os.RemoveAll(path)
 		}
 	}
 }
 
-// rewrite folds the journals into a new snapshot, which work may change first.
+// rewrite merges the journals into a new snapshot, which work may change first.
 func rewrite(dir string, work func(*database) error) error {
-	held := upkeepClaims(dir)
-	defer held.Close()
-	if err := held.Wait(context.Background(), upkeep); err != nil {
+	locks := upkeepLocks(dir)
+	defer locks.Close()
+	if err := locks.Wait(context.Background(), upkeep); err != nil {
 		return err
 	}
-	return rewriteClaimed(dir, work)
+	return rewriteLocked(dir, work)
 }
 
-func rewriteClaimed(dir string, work func(*database) error) error {
+func rewriteLocked(dir string, work func(*database) error) error {
 	d, err := newDraft(dir, filepath.Join(dir, sharedFolder), (*draft).copySnapshot)
 	if err != nil {
 		return err
@@ -206,17 +210,17 @@ func rewriteClaimed(dir string, work func(*database) error) error {
 	return failure("writing to", dir, d.publish())
 }
 
-// foldIfDue folds the journals, unless another process is at it. A fold that
+// compactIfDue does nothing if another process is at it. A compaction that
 // fails loses nothing, so it is no error.
-func foldIfDue(dir string) {
-	held := upkeepClaims(dir)
-	defer held.Close()
-	if held.Try(upkeep) && foldIsDue(dir) {
-		_ = rewriteClaimed(dir, func(*database) error { return nil })
+func compactIfDue(dir string) {
+	locks := upkeepLocks(dir)
+	defer locks.Close()
+	if locks.Try(upkeep) && compactionIsDue(dir) {
+		_ = rewriteLocked(dir, func(*database) error { return nil })
 	}
 }
 
-func foldIsDue(dir string) bool {
+func compactionIsDue(dir string) bool {
 	found, err := list(dir)
 	if err != nil {
 		return false
@@ -237,9 +241,9 @@ func foldIsDue(dir string) bool {
 	for _, name := range found.journals {
 		j := base.journal(name)
 		added += size(j.path) - j.read
-		if _, seen := base.folded[name]; !seen {
+		if _, seen := base.merged[name]; !seen {
 			unseen++
 		}
 	}
-	return foldShare*added >= size(snapshotPath(dir, found.generation)) || unseen >= foldJournals
+	return float64(added) >= largeJournals*float64(size(snapshotPath(dir, found.generation))) || unseen >= manyJournals
 }

@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"bytes"
@@ -21,16 +21,16 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func opened(t *testing.T, dir string) *Store {
+func opened(t *testing.T, dir string) *Cache {
 	t.Helper()
-	s, err := Open(dir, func(string) {})
+	s, err := Open(dir, nil)
 	must(t, err)
 	return s
 }
 
 func sharedDir(t *testing.T) string {
 	dir := t.TempDir()
-	must(t, Share(dir, func(string) {}))
+	must(t, convertToShared(dir, nil))
 	return dir
 }
 
@@ -39,7 +39,7 @@ func chat(question, answer string) []Entry {
 }
 
 // expect checks the answers to questions, with "-" for none.
-func expect(t *testing.T, s *Store, questions, want string) {
+func expect(t *testing.T, s *Cache, questions, want string) {
 	t.Helper()
 	must(t, s.Refresh())
 	var got []string
@@ -66,14 +66,14 @@ func TestSharingKeepsRepliesAndNeverWritesTheDatabase(t *testing.T) {
 	dir, killed := t.TempDir(), t.TempDir()
 	local := opened(t, dir)
 	must(t, local.Put(chat("a", "1")))
-	if err := Share(dir, func(string) {}); err == nil || !strings.Contains(err.Error(), "another process has it open") || isShared(dir) {
+	if err := convertToShared(dir, nil); err == nil || !strings.Contains(err.Error(), "another process has it open") || isShared(dir) {
 		t.Fatalf("sharing a cache in use gave %v", err)
 	}
 	must(t, os.CopyFS(killed, os.DirFS(dir))) // the reply is in the log alone
 	must(t, local.Close())
 
 	for _, dir := range []string{dir, killed} {
-		must(t, Share(dir, func(string) {}))
+		must(t, convertToShared(dir, nil))
 		before, err := os.ReadFile(filepath.Join(dir, databaseFile))
 		must(t, err)
 		one, two := opened(t, dir), opened(t, dir)
@@ -99,7 +99,7 @@ func TestAKilledWritersRepliesCount(t *testing.T) {
 	dir := sharedDir(t)
 	killed := opened(t, dir)
 	must(t, killed.Put(chat("a", "1")))
-	_, err := killed.replies.(*commons).writer.file.WriteString(`{"key":"0f`)
+	_, err := killed.replies.(*manyHosts).writer.file.WriteString(`{"key":"0f`)
 	must(t, err)
 
 	s := opened(t, dir)
@@ -108,9 +108,9 @@ func TestAKilledWritersRepliesCount(t *testing.T) {
 	must(t, s.Close())
 	left := journals(t, dir)
 	if len(left) != 1 {
-		t.Fatalf("after a fold, the journals are %v: want only the one that may have a writer", left)
+		t.Fatalf("after a compaction, the journals are %v: want only the one that may have a writer", left)
 	}
-	must(t, os.Chtimes(left[0], time.Time{}, time.Now().Add(-2*abandoned)))
+	must(t, os.Chtimes(left[0], time.Time{}, time.Now().Add(-2*abandonedAfter)))
 	must(t, rewrite(dir, func(*database) error { return nil }))
 	if left := journals(t, dir); len(left) > 0 {
 		t.Errorf("%v is still there", left)
@@ -123,10 +123,10 @@ func TestPrunedRepliesStayGoneWhileTheirWriterGoesOn(t *testing.T) {
 	writer, keeper := opened(t, dir), opened(t, dir)
 	must(t, writer.Put(chat("a", "1")))
 	var export bytes.Buffer
-	if n, err := keeper.Export(&export, func(Key) bool { return true }); n != 1 || err != nil {
+	if n, err := keeper.Export(&export, nil); n != 1 || err != nil {
 		t.Fatalf("exported %d, %v", n, err)
 	}
-	if n, err := keeper.Delete(Filter{Model: "m"}); n != 1 || err != nil {
+	if n, err := keeper.Prune(Selection{Model: "m"}); n != 1 || err != nil {
 		t.Fatalf("deleted %d, %v", n, err)
 	}
 	must(t, writer.Put(chat("b", "2")))
@@ -143,7 +143,8 @@ func TestLaterPinsAndAnswersToTooLongReplace(t *testing.T) {
 	for round, text := range []string{"old", "new"} {
 		s := opened(t, dir)
 		pin, long := chat("pin", text), chat("long", text)
-		if pin[0].Kind = endpoint.Pin; round == 0 {
+		pin[0].Kind = endpoint.Pin
+		if round == 0 {
 			long[0].Finish = endpoint.TooLong
 		}
 		must(t, s.Put(append(pin, long...)))
@@ -154,15 +155,15 @@ func TestLaterPinsAndAnswersToTooLongReplace(t *testing.T) {
 	}
 }
 
-// The folds take no claim here, as on a file system without locks.
-func TestRacingFoldsLoseNothing(t *testing.T) {
+// The compactions take no lock here, as on a file system without locks.
+func TestRacingCompactionsLoseNothing(t *testing.T) {
 	const writers, rounds = 4, 6
 	dir := sharedDir(t)
 	var group sync.WaitGroup
 	for w := range writers {
 		group.Go(func() {
 			for round := range rounds {
-				s, err := Open(dir, func(string) {})
+				s, err := Open(dir, nil)
 				if err != nil {
 					t.Error(err)
 					return
@@ -170,7 +171,7 @@ func TestRacingFoldsLoseNothing(t *testing.T) {
 				if err := s.Put(chat(fmt.Sprint(w, ".", round), "x")); err != nil {
 					t.Error(err)
 				}
-				_ = rewriteClaimed(dir, func(*database) error { return nil })
+				_ = rewriteLocked(dir, func(*database) error { return nil })
 				if err := s.Close(); err != nil {
 					t.Error(err)
 				}
@@ -178,7 +179,7 @@ func TestRacingFoldsLoseNothing(t *testing.T) {
 		})
 	}
 	group.Wait()
-	groups, err := opened(t, dir).Groups(Filter{})
+	groups, err := opened(t, dir).Stats(Selection{})
 	if err != nil || len(groups) != 1 || groups[0].Replies != writers*rounds {
 		t.Errorf("got %+v, %v", groups, err)
 	}
@@ -187,7 +188,7 @@ func TestRacingFoldsLoseNothing(t *testing.T) {
 func TestADamagedJournalIsNamed(t *testing.T) {
 	dir := sharedDir(t)
 	must(t, os.WriteFile(filepath.Join(dir, sharedFolder, journalPrefix+"1.jsonl"), []byte("junk\n"), 0o666))
-	if _, err := Open(dir, func(string) {}); err == nil || !strings.Contains(err.Error(), "journal-1.jsonl is damaged at byte 0") {
+	if _, err := Open(dir, nil); err == nil || !strings.Contains(err.Error(), "journal-1.jsonl is damaged at byte 0") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"bytes"
@@ -33,7 +33,8 @@ func openPages(path string) (*pageFile, error) {
 		return nil, err
 	}
 	f := &pageFile{count: uint32((info.Size() + pageSize - 1) / pageSize), logged: map[uint32]int64{}}
-	if f.main, err = os.Open(path); err != nil {
+	f.main, err = os.Open(path)
+	if err != nil {
 		return nil, err
 	}
 	f.log, err = os.Open(path + logSuffix)

@@ -1,8 +1,9 @@
-package store
+package cache
 
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -25,7 +26,7 @@ const (
 	maxIdentity  = 2000
 )
 
-// A header is the first line of an export. Its count shows up a file cut short.
+// A header is the first line of an export. Its count shows whether the file was cut short.
 type header struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
@@ -60,34 +61,43 @@ func (e *Entry) line() line {
 	}
 }
 
-// Export writes as JSON Lines, in key order, the entries whose keys are wanted,
-// and the pins without which they could not be found.
-func (s *Store) Export(w io.Writer, wanted func(Key) bool) (n int, err error) {
-	err = s.view(func(d *database) (err error) {
-		n, err = d.export(w, wanted)
+// Export writes the replies with the given keys, or all of them if keys is nil, and returns how many it wrote.
+// Keys are those of trace.Call, and one that has no reply is passed over. The form is JSON Lines: a header
+// with the format's version, then in key order the replies and the pins without which they could not be found.
+func (c *Cache) Export(w io.Writer, keys []string) (n int, err error) {
+	wanted := make(map[Key]bool, len(keys))
+	for _, text := range keys {
+		key, err := parseKey(text)
+		if err != nil {
+			return 0, fault.Input(err)
+		}
+		wanted[key] = true
+	}
+	err = c.view(func(d *database) (err error) {
+		n, err = d.export(w, func(key Key) bool { return keys == nil || wanted[key] })
 		return err
 	})
 	return n, err
 }
 
-func (s *database) export(w io.Writer, wanted func(Key) bool) (int, error) {
-	tx, err := s.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
+func (d *database) export(w io.Writer, wanted func(Key) bool) (int, error) {
+	tx, err := d.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
 	if err != nil {
-		return 0, s.failure("reading", err)
+		return 0, d.failure("reading", err)
 	}
 	defer func() { _ = tx.Rollback() }()
 	keys, err := allKeys(tx)
 	if err != nil {
-		return 0, s.failure("reading", err)
+		return 0, d.failure("reading", err)
 	}
 	pins, err := pinsBehind(tx, wanted)
 	if err != nil {
-		return 0, s.failure("reading", err)
+		return 0, d.failure("reading", err)
 	}
 	keys = slices.DeleteFunc(keys, func(key Key) bool { return !wanted(key) && !pins[key] })
-	get, err := tx.Prepare(`SELECT model, kind, ` + answerColumns + ` FROM ` + s.rows + ` WHERE key = ?`)
+	get, err := tx.Prepare(`SELECT model, kind, ` + answerColumns + ` FROM ` + d.rows + ` WHERE key = ?`)
 	if err != nil {
-		return 0, s.failure("reading", err)
+		return 0, d.failure("reading", err)
 	}
 
 	out := bufio.NewWriter(w)
@@ -100,7 +110,7 @@ func (s *database) export(w io.Writer, wanted func(Key) bool) (int, error) {
 		entry := Entry{Key: key}
 		var r answerRow
 		if err := get.QueryRow(key[:]).Scan(append([]any{&entry.Model, &entry.Kind}, r.targets()...)...); err != nil {
-			return 0, s.failure("reading", err)
+			return 0, d.failure("reading", err)
 		}
 		entry.Answer = r.Answer
 		l := entry.line()
@@ -129,41 +139,42 @@ func allKeys(tx *sql.Tx) ([]Key, error) {
 	return keys, rows.Err()
 }
 
-// Import adds the entries of an export whose keys are new, and counts the rest
-// as kept.
-func (s *Store) Import(r io.Reader) (added, kept int, err error) {
-	err = s.edit(func(d *database) (err error) {
-		added, kept, err = d.admit(r)
+// Import adds the replies that Export wrote. Where the cache has a key already, its own reply is kept.
+// The input is not trusted: if any line is invalid or longer than 64 MiB, or the whole is longer
+// than 8 GiB, nothing is added.
+func (c *Cache) Import(r io.Reader) (added, kept int, err error) {
+	err = c.edit(func(d *database) (err error) {
+		added, kept, err = d.importFrom(r)
 		return err
 	})
 	return added, kept, err
 }
 
-// admit gathers the entries in a temporary table first, so a bad file adds
+// importFrom gathers the entries in a temporary table first, so a bad file adds
 // nothing and a slow one holds up no other process.
-func (s *database) admit(r io.Reader) (added, kept int, err error) {
+func (d *database) importFrom(r io.Reader) (added, kept int, err error) {
 	ctx := context.Background()
-	conn, err := s.db.Conn(ctx)
+	conn, err := d.db.Conn(ctx)
 	if err != nil {
-		return 0, 0, s.failure("writing to", err)
+		return 0, 0, d.failure("writing to", err)
 	}
 	defer conn.Close()
 	if _, err := conn.ExecContext(ctx, migration("temp.incoming", 0)); err != nil {
-		return 0, 0, s.failure("writing to", err)
+		return 0, 0, d.failure("writing to", err)
 	}
 	defer func() { _, _ = conn.ExecContext(ctx, `DROP TABLE temp.incoming`) }()
 
-	total, err := gather(ctx, conn, r)
+	total, err := collect(ctx, conn, r)
 	if err == nil {
 		added, err = affected(conn.ExecContext(ctx, `INSERT OR IGNORE INTO replies (`+columns+`) SELECT `+columns+` FROM temp.incoming`))
 	}
 	if err != nil {
-		return 0, 0, s.failure("writing to", err)
+		return 0, 0, d.failure("writing to", err)
 	}
 	return added, total - added, nil
 }
 
-func gather(ctx context.Context, conn *sql.Conn, r io.Reader) (total int, err error) {
+func collect(ctx context.Context, conn *sql.Conn, r io.Reader) (total int, err error) {
 	put, err := conn.PrepareContext(ctx, `INSERT OR IGNORE INTO temp.incoming (`+columns+`) VALUES (`+slots+`)`)
 	if err != nil {
 		return 0, err
@@ -181,10 +192,8 @@ func gather(ctx context.Context, conn *sql.Conn, r io.Reader) (total int, err er
 		}
 		return err
 	})
-	if _, commitErr := conn.ExecContext(ctx, `COMMIT`); err == nil {
-		err = commitErr
-	}
-	return total, err
+	_, commitErr := conn.ExecContext(ctx, `COMMIT`)
+	return total, cmp.Or(err, commitErr)
 }
 
 // readExport checks an export of at most limit bytes and passes on its entries.
@@ -197,7 +206,8 @@ func readExport(r io.Reader, limit int64, each func(Entry) error) error {
 	for lines.Scan() {
 		number++
 		var err error
-		switch size += int64(len(lines.Bytes())) + 1; {
+		size += int64(len(lines.Bytes())) + 1
+		switch {
 		case size > limit:
 			return fault.Inputf("the replies take more than %d MiB: export them in parts", limit>>20)
 		case number == 1:
@@ -205,7 +215,8 @@ func readExport(r io.Reader, limit int64, each func(Entry) error) error {
 		case len(bytes.TrimSpace(lines.Bytes())) > 0:
 			entries++
 			var entry Entry
-			if entry, err = parseEntry(lines.Bytes()); err == nil {
+			entry, err = parseEntry(lines.Bytes())
+			if err == nil {
 				err = each(entry)
 			}
 		}
@@ -246,14 +257,15 @@ func parseEntry(text []byte) (Entry, error) {
 }
 
 func (l line) entry() (Entry, error) {
-	key, err := ParseKey(l.Key)
+	key, err := parseKey(l.Key)
 	if err != nil {
 		return Entry{}, fault.Input(err)
 	}
 	entry := Entry{key, l.Model, l.Kind, endpoint.Answer{
 		Finish: l.Finish, Text: l.Text, Reasoning: l.Reasoning, Vector: unpack(l.Vector),
 		InputTokens: l.InputTokens, OutputTokens: l.OutputTokens,
-		Served: l.Served, Reason: l.Reason, CacheReadTokens: l.CacheReadTokens, CacheWriteTokens: l.CacheWriteTokens, PromptCut: l.PromptCut,
+		Served: l.Served, Reason: l.Reason, PromptCut: l.PromptCut,
+		CacheReadTokens: l.CacheReadTokens, CacheWriteTokens: l.CacheWriteTokens,
 	}}
 	if len(l.Vector)%4 != 0 {
 		return Entry{}, fault.Inputf("its vector is not a whole number of 32-bit floats")
