@@ -72,11 +72,16 @@ func (r *Registry) Task(name string) (tasks.Definition, error) {
 
 func taskName(task tasks.Definition) string { return string(task.Task) }
 
-// TasksOf returns the tasks that a format serves, in the format's order of preference.
+// TasksOf returns the tasks that a format serves. Those that it names come first, in its order.
 func (r *Registry) TasksOf(format datasets.Format) []tasks.Definition {
 	var served []tasks.Definition
 	for _, name := range format.Tasks {
 		if task, err := r.Task(string(name)); err == nil {
+			served = append(served, task)
+		}
+	}
+	for _, task := range r.Tasks {
+		if format.Serves(task.Task) && !slices.Contains(format.Tasks, task.Task) {
 			served = append(served, task)
 		}
 	}
@@ -99,7 +104,7 @@ func (r *Registry) TaskOfFormat(format datasets.Format, name string) (tasks.Defi
 // MethodsOf returns the methods of a task. If its whole answer is a ranking, the retrievers are among them.
 func (r *Registry) MethodsOf(task tasks.Definition) []runners.Definition {
 	var methods []runners.Definition
-	if task.Main() == metrics.Ranking {
+	if task.OnlyRanks() {
 		for _, retriever := range r.Retrievers {
 			method := retrieve.Method(retriever)
 			method.Task = task.Task

@@ -8,7 +8,7 @@ import (
 // Task returns the task of giving a text a label.
 func Task() tasks.Definition {
 	return tasks.Definition{
-		Task: datasets.Classify, Label: true,
+		Shape:           datasets.ShapeOf(datasets.Classify),
 		Help:            "gives a text one of the dataset's labels",
 		Metrics:         []string{"macro-F1", "accuracy"},
 		Baseline:        "random",

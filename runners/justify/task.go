@@ -13,7 +13,7 @@ import (
 // three parts of its answer, and some keep the reference text among the evidence.
 func Task() tasks.Definition {
 	return tasks.Definition{
-		Task: datasets.Justify, Text: true, Label: true, Ranking: true,
+		Shape:       datasets.ShapeOf(datasets.Justify),
 		Help:        "writes a justification for a claim from its evidence, and may add a verdict",
 		Metrics:     []string{"ROUGE-1", "ROUGE-2", "ROUGE-L"},
 		Baseline:    "lead",

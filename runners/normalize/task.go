@@ -10,7 +10,7 @@ import (
 // Task returns the task of claim normalization.
 func Task() tasks.Definition {
 	return tasks.Definition{
-		Task: datasets.Normalize, Text: true,
+		Shape:           datasets.ShapeOf(datasets.Normalize),
 		Help:            "rewrites a post as the claim that it makes",
 		Metrics:         []string{"METEOR"},
 		ExtraMetrics:    meteorForScript,

@@ -8,7 +8,7 @@ import (
 // Task returns the task of ranking documents for a query.
 func Task() tasks.Definition {
 	return tasks.Definition{
-		Task: datasets.Retrieve, Ranking: true,
+		Shape:    datasets.ShapeOf(datasets.Retrieve),
 		Help:     "ranks the documents of a corpus for a query",
 		Metrics:  []string{"R@5", "MAP", "MRR", "nDCG@10"},
 		Baseline: "random",

@@ -14,8 +14,8 @@ import (
 // A Definition is a registry row: one task. Its methods are the registry's
 // methods that name it.
 type Definition struct {
-	Task                 datasets.Task
-	Text, Label, Ranking bool
+	// Shape has the task's name, the parts of its answers and the usual columns of its files.
+	datasets.Shape
 
 	Help string
 
@@ -45,19 +45,6 @@ type Definition struct {
 	// CheckItems, if set, refuses items that these metrics would not score fairly.
 	// It is called before any item runs.
 	CheckItems func(items []datasets.Item, scoredBy []metrics.Metric) error
-}
-
-// Predicts reports whether an answer has the part that a kind of metric reads.
-func (d Definition) Predicts(kind metrics.Kind) bool {
-	return kind == metrics.Text && d.Text || kind == metrics.Label && d.Label || kind == metrics.Ranking && d.Ranking
-}
-
-// Main returns the main part of an answer.
-func (d Definition) Main() metrics.Kind {
-	if kinds := d.Kinds(); len(kinds) > 0 {
-		return kinds[0]
-	}
-	return ""
 }
 
 // Kinds returns the parts of an answer, the main one first.

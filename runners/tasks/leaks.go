@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -109,15 +108,8 @@ func SeenGold(items, training []datasets.Item) map[string]bool {
 	return seen
 }
 
-// bare returns a text's letters and digits, in lower case.
-func bare(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, norm.NFKC.String(text))
-}
+// bare returns a text's letters and digits in lower case, with ligatures and the like spelled out.
+func bare(text string) string { return wording.Bare(norm.NFKC.String(text)) }
 
 func evidenceTexts(item datasets.Item) []string {
 	texts := make([]string, len(item.Input.Evidence))

@@ -8,7 +8,7 @@ import (
 // Task returns the task of claim verification.
 func Task() tasks.Definition {
 	return tasks.Definition{
-		Task: datasets.Verify, Label: true, Ranking: true,
+		Shape:           datasets.ShapeOf(datasets.Verify),
 		Help:            "gives a claim a verdict, and ranks the evidence that it rests on",
 		Metrics:         []string{"macro-F1", "accuracy"},
 		Baseline:        "random",
