@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/experiments/cluster/slurm"
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -18,24 +18,22 @@ import (
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
 func (a *app) referenceCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "reference [NAME]",
-		Short: "List the formats, methods, retrievers, providers, derived models and metrics, with their keys",
+		Short: "List the tasks, formats, methods, retrievers, providers and metrics, with their keys",
 		Example: `  claimgrid reference
   claimgrid reference bm25`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 1 {
-				return writeEntries(a.stdout, chapters(a.registry), args[0])
+				return writeEntriesNamed(a.stdout, chapters(a.registry), args[0])
 			}
-			fmt.Fprint(a.stdout, "# Reference\n\nEverything that a config can name. `claimgrid reference` prints this page, and `claimgrid reference NAME` one entry.\n")
-			for _, c := range chapters(a.registry) {
-				c.write(a.stdout)
-			}
+			writeReference(a.stdout, chapters(a.registry))
 			return nil
 		},
 	}
@@ -47,35 +45,33 @@ type chapter struct {
 	entries []entry
 }
 
+// An entry describes one component. It lists all its keys, so that it can be read alone.
 type entry struct {
 	name, help string
 	keys       []settings.Key
 }
 
 func chapters(registry *components.Registry) []chapter {
-	var formats, retrievers, providers, metrics, checks, steps []entry
-	for _, s := range registry.Steps {
-		steps = append(steps, entry{s.Name, s.Help, s.Keys})
-	}
-	for _, c := range registry.Checks {
-		checks = append(checks, entry{c.Name, c.Help, c.Keys})
+	var tasks, formats, steps, retrievers, providers, derived, metrics, checks []entry
+	var methods []chapter
+	for _, t := range registry.Tasks {
+		help := fmt.Sprintf("%s; its default metrics are %s", t.Help, strings.Join(t.Metrics, ", "))
+		tasks = append(tasks, entry{name: string(t.Task), help: help})
+
+		own := slices.DeleteFunc(slices.Clone(registry.Methods), func(m runners.Definition) bool { return m.Task != t.Task })
+		methods = append(methods, chapter{"Methods of the task " + string(t.Task), methodEntries(own)})
 	}
 	for _, f := range registry.Formats {
-		keys := slices.Clone(f.Keys)
-		for _, key := range f.SplitKeys {
-			key.Name = "SPLIT_" + key.Name
-			keys = append(keys, key)
-		}
-		formats = append(formats, entry{f.Name, fmt.Sprintf("%s (for %s)", f.Help, strings.ReplaceAll(strings.Trim(fmt.Sprint(f.Tasks), "[]"), " ", ", ")), keys})
+		formats = append(formats, formatEntry(f))
+	}
+	for _, s := range registry.Steps {
+		steps = append(steps, entry{s.Name, s.Help, s.Keys})
 	}
 	for _, r := range registry.Retrievers {
 		retrievers = append(retrievers, entry{r.Name, r.Help, r.AllKeys()})
 	}
 	for _, p := range registry.Providers {
 		providers = append(providers, entry{p.Name, p.Help, p.AllKeys()})
-	}
-	var derived []entry
-	for _, p := range registry.Providers {
 		if p.TrainKeys != nil {
 			derived = append(derived, entry{"train:" + p.Name, "a model fine-tuned from one of provider " + p.Name, training.TrainKeys(p)})
 		}
@@ -88,68 +84,103 @@ func chapters(registry *components.Registry) []chapter {
 		}
 		metrics = append(metrics, entry{name: m.Name, help: strings.Join(lines, "\n")})
 	}
+	for _, c := range registry.Checks {
+		checks = append(checks, entry{c.Name, c.Help, c.Keys})
+	}
 
-	list := []chapter{
-		{"The tables of a config", []entry{
-			{"config", "keys before the first table", experiments.Keys()},
-			{"dataset", "a [[dataset]] table, which also has `name`, `format`, `prepare`, its splits and its format's keys", experiments.DatasetKeys()},
-			{"published", "a [[published]] table, which also has `columns`, `rows` and terms", experiments.PublishedKeys()},
-			{"report", "the [report] table", folders.ReportKeys()},
-			{"slurm", "the [slurm] table", slurm.Keys()},
-		}},
-		{"Formats", formats},
-		{"Steps that prepare a dataset", steps},
-		{"Retrievers, which are the methods of the task retrieve", retrievers},
-	}
-	for _, m := range registry.Methods {
-		title := "Methods of the task " + string(m.Task)
-		i := slices.IndexFunc(list, func(c chapter) bool { return c.title == title })
-		if i < 0 {
-			i, list = len(list), append(list, chapter{title: title})
-		}
-		help := m.Help
-		if m.ShortFor != nil {
-			var pairs []string
-			for _, key := range slices.Sorted(maps.Keys(m.ShortFor)) {
-				pairs = append(pairs, fmt.Sprintf("`%s = %#v`", key, m.ShortFor[key]))
-			}
-			help += "; short for " + strings.Join(pairs, ", ")
-		}
-		list[i].entries = append(list[i].entries, entry{m.Name, help, m.Keys})
-	}
-	return append(list, chapter{"Providers", providers}, chapter{"Derived models", derived}, chapter{"Metrics", metrics}, chapter{"Checks", checks})
+	return slices.Concat(
+		[]chapter{
+			{"The tables of a config", tableEntries()},
+			{"Tasks", tasks},
+			{"Formats", formats},
+			{"Steps that prepare a dataset", steps},
+			{"Retrievers", retrievers},
+		},
+		methods,
+		[]chapter{{"Providers", providers}, {"Derived models", derived}, {"Metrics", metrics}, {"Checks", checks}},
+	)
 }
 
-// write writes a chapter. A key that several entries share is described once.
-func (c chapter) write(w io.Writer) {
-	fmt.Fprintf(w, "\n## %s\n", c.title)
-	for i, e := range c.entries {
-		var own []settings.Key
-		shared := map[string][]string{}
-		for _, key := range e.keys {
-			first := slices.IndexFunc(c.entries[:i], func(earlier entry) bool {
-				return slices.ContainsFunc(earlier.keys, func(other settings.Key) bool { return reflect.DeepEqual(key, other) })
-			})
-			if first < 0 {
-				own = append(own, key)
-			} else {
-				shared[c.entries[first].name] = append(shared[c.entries[first].name], "`"+key.Name+"`")
-			}
-		}
-		entry{e.name, e.help, own}.write(w)
-		for _, name := range slices.Sorted(maps.Keys(shared)) {
-			fmt.Fprintf(w, "\nAs for %s: %s.\n", name, strings.Join(shared[name], ", "))
-		}
+func tableEntries() []entry {
+	return []entry{
+		{"config", "keys before the first table", experiments.Keys()},
+		{"dataset", "a [[dataset]] table, beside `name`, `format`, `prepare`, its splits and its format's keys", experiments.DatasetKeys()},
+		{"published", "a [[published]] table, beside `columns`, `rows` and the keys that name a cell", experiments.PublishedKeys()},
+		{"report", "the [report] table", folders.ReportKeys()},
+		{"slurm", "the [slurm] table", slurm.Keys()},
 	}
 }
 
-func writeEntries(w io.Writer, chapters []chapter, name string) error {
+func formatEntry(format datasets.Format) entry {
+	keys := slices.Clone(format.Keys)
+	for _, key := range format.SplitKeys {
+		key.Name = "SPLIT_" + key.Name
+		keys = append(keys, key)
+	}
+	var tasks []string
+	for _, task := range format.Tasks {
+		tasks = append(tasks, string(task))
+	}
+	return entry{format.Name, fmt.Sprintf("%s (for %s)", format.Help, strings.Join(tasks, ", ")), keys}
+}
+
+// methodEntries describes the methods of one task.
+func methodEntries(methods []runners.Definition) []entry {
+	var entries []entry
+	for _, method := range methods {
+		full := slices.IndexFunc(methods, func(other runners.Definition) bool { return other.Name == method.ShortFor["method"] })
+		if full < 0 {
+			entries = append(entries, entry{method.Name, method.Help, method.Keys})
+			continue
+		}
+		var pairs []string
+		for _, key := range slices.Sorted(maps.Keys(method.ShortFor)) {
+			pairs = append(pairs, fmt.Sprintf("`%s = %#v`", key, method.ShortFor[key]))
+		}
+		help := method.Help + "; short for " + strings.Join(pairs, ", ")
+		entries = append(entries, entry{method.Name, help, openKeys(methods[full].Keys, method.ShortFor)})
+	}
+	return entries
+}
+
+// openKeys returns the keys that a config can still set once some settings are fixed.
+func openKeys(keys []settings.Key, fixed map[string]any) []settings.Key {
+	var open []settings.Key
+	for _, key := range keys {
+		if _, ok := fixed[key.Name]; ok {
+			continue
+		}
+		if value, ok := fixed[key.When.Key]; ok {
+			if !slices.Contains(key.When.Is, fmt.Sprint(value)) {
+				continue
+			}
+			key.When = settings.When{}
+		}
+		open = append(open, key)
+	}
+	return open
+}
+
+func writeReference(w io.Writer, chapters []chapter) {
+	fmt.Fprint(w, "# Reference\n\nThis page lists everything that a config can name. Each retriever is also a method of the task retrieve.\n")
+	fmt.Fprint(w, "`claimgrid reference` prints the page, and `claimgrid reference NAME` prints one entry.\n\n")
+	for _, c := range chapters {
+		fmt.Fprintf(w, "- [%s](#%s)\n", c.title, strings.ReplaceAll(strings.ToLower(c.title), " ", "-"))
+	}
+	for _, c := range chapters {
+		c.write(w)
+	}
+}
+
+// writeEntriesNamed writes each entry of that name. "train" also names "train:local" and the like.
+func writeEntriesNamed(w io.Writer, chapters []chapter, name string) error {
 	var names []string
 	found := false
 	for _, c := range chapters {
 		for _, e := range c.entries {
 			family, _, _ := strings.Cut(e.name, ":")
-			if names = append(names, e.name, family); strings.EqualFold(e.name, name) || strings.EqualFold(family, name) {
+			names = append(names, e.name, family)
+			if strings.EqualFold(e.name, name) || strings.EqualFold(family, name) {
 				chapter{c.title, []entry{e}}.write(w)
 				found = true
 			}
@@ -159,6 +190,13 @@ func writeEntries(w io.Writer, chapters []chapter, name string) error {
 		return fault.Input(suggest.Unknown("name", name, names))
 	}
 	return nil
+}
+
+func (c chapter) write(w io.Writer) {
+	fmt.Fprintf(w, "\n## %s\n", c.title)
+	for _, e := range c.entries {
+		e.write(w)
+	}
 }
 
 func (e entry) write(w io.Writer) {

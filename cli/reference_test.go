@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -15,5 +16,14 @@ func TestReferencePageIsCurrent(t *testing.T) {
 	}
 	if got, _ := os.ReadFile(page); string(got) != want {
 		t.Error("docs/reference.md is out of date: go test ./cli -run Reference -update")
+	}
+}
+
+func TestAShortNameListsTheKeysThatItTakes(t *testing.T) {
+	entries, _ := (&project{T: t}).claimgrid(0, "reference", "fixed-icl")
+	for key, want := range map[string]bool{"model": true, "k": true, "duplicate_overlap": true, "epsilon": false, "prompting": false} {
+		if listed := strings.Contains(entries, "\n| `"+key+"` |"); listed != want {
+			t.Errorf("%s is listed: %t, want %t", key, listed, want)
+		}
 	}
 }
