@@ -1,9 +1,11 @@
 package records
 
 import (
-	"bufio"
+	"errors"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
@@ -12,7 +14,7 @@ import (
 func isJSON(name, head string) bool {
 	head = strings.TrimLeft(head, " \t\n")
 	if name = strings.TrimSuffix(strings.ToLower(name), ".gz"); strings.HasSuffix(name, "json") || strings.HasSuffix(name, "jsonl") {
-		return strings.IndexAny(head, "[{/`") == 0 // the parser can say what is wrong with a comment or a fence
+		return strings.IndexAny(head, "[{/`") == 0 // the decoder can say what is wrong with a comment or a fence
 	}
 	if strings.IndexAny(head, "[{") != 0 {
 		return false
@@ -21,24 +23,21 @@ func isJSON(name, head string) bool {
 	if rest == "" || strings.ContainsAny(rest[:1], `{["`) {
 		return true
 	}
-	p := parserOf(head)
-	p.record()
-	return p.err == nil && p.peek() == 0
+	_, _, alone := firstValue(head)
+	return alone
 }
-
-func parserOf(text string) *parser { return &parser{in: bufio.NewReader(strings.NewReader(text))} }
 
 // jsonRows yields the elements of an array, the members of an object, or a
 // sequence of values such as JSON Lines.
 type jsonRows struct {
-	parser
+	*jsonDecoder
 	reader *Reader
-	closer byte // what ends the array or object that holds the rows; 0 for a sequence
-	rows   int  // those begun
+	closer jsontext.Kind // what ends the array or object that holds the rows; 0 for a sequence
+	rows   int           // those begun
 }
 
 func newJSONRows(r *Reader, head string) *jsonRows {
-	j := &jsonRows{parser: parser{in: r.in}, reader: r}
+	j := &jsonRows{jsonDecoder: newJSONDecoder(r.in), reader: r}
 	switch {
 	case j.take('['):
 		j.closer = ']'
@@ -53,9 +52,8 @@ func newJSONRows(r *Reader, head string) *jsonRows {
 
 // isPairs tells an object from id to value from the first line of JSON Lines.
 func isPairs(head string, layout Layout) bool {
-	p := parserOf(head)
-	first := p.record() // as much of it as head holds
-	if p.err == nil && p.peek() != 0 {
+	first, whole, alone := firstValue(head)
+	if whole && !alone {
 		return false
 	}
 	return len(first.Keys) > 100 || !layout.Header(FoldAll(first.Keys))
@@ -77,24 +75,23 @@ func (j *jsonRows) place() int {
 	if j.reader.Unit == "record" {
 		return max(1, j.rows)
 	}
-	return j.line + 1
+	return j.filter.line
 }
 
 func (j *jsonRows) read(row *Row) bool {
-	j.size = 0
+	j.beginRecord()
 	if !j.advance() {
 		return false
 	}
-	j.peek()
 	j.rows++
 	row.Line = j.place()
 	var id Value
 	if j.closer == '}' {
-		id = Value{Kind: String, Text: j.key()}
+		id = j.scalar()
 	}
-	v := j.record()
+	v := j.value(1)
 	if j.rows == 1 {
-		j.reader.nested = j.closer == '}' && v.Kind >= List || j.closer == 0 && isNested(v) && j.peek() == 0
+		j.reader.nested = j.closer == '}' && v.Kind >= List || j.closer == 0 && isNested(v) && j.atEnd()
 	}
 	switch {
 	case j.closer == '}':
@@ -125,19 +122,17 @@ func (r *Reader) loneObjectCure() string {
 // advance reads up to the next row and reports whether there is one.
 func (j *jsonRows) advance() bool {
 	if j.closer == 0 {
-		j.take(',') // lines copied out of an array
-		if j.peek() == 0xef {
-			if mark, _ := j.in.Peek(3); string(mark) == "\ufeff" { // files joined by cat keep their marks
-				_, _ = j.in.Discard(len(mark))
-			}
-		}
-		return j.peek() != 0
+		return !j.atEnd()
 	}
-	if j.more(j.closer, j.rows == 0) {
+	if !j.take(j.closer) {
 		return true
 	}
-	if j.peek() != 0 {
-		j.unexpected("the end of the file")
+	if j.atEnd() {
+		return false
 	}
+	if len(j.tokens.UnreadBuffer()) > 0 {
+		j.failSyntax(errors.New("the file should end with the array or object that holds its rows"))
+	}
+	j.scalar() // it meets the error of a file that can't be read to its end
 	return false
 }

@@ -45,7 +45,7 @@ func decode(name string, raw *bufio.Reader, given Encoding) (io.Reader, error) {
 			}
 		}
 	}
-	text := transform.NewReader(raw, transform.Chain(unicode.BOMOverride(unmarked), encoding.UTF8Validator))
+	text := transform.NewReader(raw, transform.Chain(unicode.BOMOverride(unmarked), validUTF8{}))
 	return &lineReader{name: name, from: text, encoding: given}, nil
 }
 
@@ -65,6 +65,23 @@ func refuseUTF8(name string, raw *bufio.Reader, given Encoding) error {
 		"name utf-8 for this file, or save all the files as UTF-8. "+
 		"In score, --encoding names the predictions' encoding and --set encoding=NAME the gold's; in a config, each split may have its own",
 		name, given.name)
+}
+
+// validUTF8 is encoding.UTF8Validator, which goes byte by byte. Here it sees only
+// the last character of a valid block, which may be cut, and that is much quicker.
+type validUTF8 struct{ transform.NopResetter }
+
+func (validUTF8) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	n := max(min(len(dst), len(src))-1, 0)
+	for n > 0 && !utf8.RuneStart(src[n]) {
+		n--
+	}
+	if !utf8.Valid(src[:n]) {
+		n = 0
+	}
+	copy(dst, src[:n])
+	nDst, nSrc, err = encoding.UTF8Validator.Transform(dst[n:], src[n:], atEOF)
+	return n + nDst, n + nSrc, err
 }
 
 // noReplacement fails at U+FFFD, which a decoder writes for bytes that it can't read.
