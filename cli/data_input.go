@@ -13,7 +13,6 @@ import (
 	"github.com/claimgrid/claimgrid/datasets/audit"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -109,12 +108,9 @@ func (a *app) filesAsDataset(in *dataInput, paths []string) (experiments.Dataset
 	if err != nil {
 		return experiments.Dataset{}, fmt.Errorf("--format: %w", err)
 	}
-	task := format.Tasks[0]
-	if in.task != "" {
-		if task = datasets.Task(in.task); !slices.Contains(format.Tasks, task) {
-			names := strings.Fields(strings.Trim(fmt.Sprint(format.Tasks), "[]"))
-			return experiments.Dataset{}, fmt.Errorf("--task: for the format %s: %w", format.Name, suggest.Unknown("task", in.task, names))
-		}
+	task, err := a.registry.TaskOfFormat(format, in.task)
+	if err != nil {
+		return experiments.Dataset{}, fmt.Errorf("--task: %w", err)
 	}
 	table, err := formatKeys(in.config.Set)
 	if err != nil {
@@ -134,7 +130,7 @@ func (a *app) filesAsDataset(in *dataInput, paths []string) (experiments.Dataset
 			return experiments.Dataset{}, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
 		}
 	}
-	load := func(path string) (*datasets.Split, error) { return format.Read(task, specs[path]) }
+	load := func(path string) (*datasets.Split, error) { return format.Load(task.Shape, specs[path]) }
 	return experiments.Dataset{Name: format.Name, Splits: paths, Load: load}, nil
 }
 

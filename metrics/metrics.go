@@ -84,6 +84,17 @@ type Metric struct {
 	idsAgree   func() bool // Options.IDsAgree
 }
 
+// Includes reports whether an item with this gold is in the metric's denominator.
+func (m *Metric) Includes(gold answers.Gold) bool {
+	switch {
+	case m.Kind == Ranking && len(gold.Relevance) == 0, m.Kind == Label && gold.Label == "":
+		return false
+	case m.Covers != nil:
+		return m.Covers(gold)
+	}
+	return true
+}
+
 // A Pool is a metric computed from counts summed over items, such as macro-F1.
 // The bootstrap recomputes it as a whole from the counts of each resample.
 type Pool struct {

@@ -73,7 +73,8 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 	scores := make(map[string]float64, len(s.columns))
 	for k := range s.columns {
 		col := &s.columns[k]
-		if col.covered[i] = col.covers(c.Gold); !col.covered[i] {
+		col.covered[i] = col.Includes(c.Gold)
+		if !col.covered[i] {
 			continue
 		}
 		var score float64
@@ -119,16 +120,6 @@ func contactOf(ranking []answers.Hit, j judgedRanking) contact {
 		return nothingJudgedRetrieved
 	}
 	return nothingRetrieved
-}
-
-func (c *column) covers(gold answers.Gold) bool {
-	switch {
-	case c.Kind == Ranking && len(gold.Relevance) == 0, c.Kind == Label && gold.Label == "":
-		return false
-	case c.Covers != nil:
-		return c.Covers(gold)
-	}
-	return true
 }
 
 // enter keeps item i's score or counts with its caveat. What is not a number stays out of the sums.
