@@ -8,7 +8,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/baselines"
+	"github.com/claimgrid/claimgrid/runners/baselines"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 )
 

@@ -4,7 +4,7 @@ package verify
 import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/baselines"
+	"github.com/claimgrid/claimgrid/runners/baselines"
 	"github.com/claimgrid/claimgrid/runners/internal/pairs"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 )
