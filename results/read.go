@@ -8,6 +8,9 @@ import (
 	"iter"
 	"path"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/results/history"
 )
@@ -52,7 +55,8 @@ func ReadSummaryFS(name string, folder fs.FS) (*Summary, error) {
 	case err != nil:
 		return nil, fault.Inputf("%s: %s: %w", name, summaryFile, err)
 	case version.Format > Format:
-		return nil, fault.Inputf("%s has results of format %d, and this claimgrid reads up to %d: %w", name, version.Format, Format, fault.ErrNewer)
+		return nil, fault.Inputf("%s has results of format %d, and this claimgrid reads up to %d: %w",
+			name, version.Format, Format, fault.ErrNewer)
 	case version.Format < 1:
 		return nil, fault.Inputf("%s: %s is not claimgrid's: it has no format number", name, summaryFile)
 	}
@@ -73,6 +77,11 @@ func Items[T any](name, cellID string) iter.Seq2[T, error] {
 	return ItemsFS[T](name, folder, cellID)
 }
 
+// itemOptions make the quicker decoder accept what encoding/json does.
+var itemOptions = jsonv2.JoinOptions(
+	jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
+)
+
 // ItemsFS is Items for a results folder that errors call name.
 func ItemsFS[T any](name string, folder fs.FS, cellID string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
@@ -84,12 +93,14 @@ func ItemsFS[T any](name string, folder fs.FS, cellID string) iter.Seq2[T, error
 			return
 		}
 		defer f.Close()
-		decoder := json.NewDecoder(f)
+		decoder := jsontext.NewDecoder(f, itemOptions)
 		for line := 1; ; line++ {
 			var item T
-			if err := decoder.Decode(&item); errors.Is(err, io.EOF) {
+			err := jsonv2.UnmarshalDecode(decoder, &item)
+			if errors.Is(err, io.EOF) {
 				return
-			} else if err != nil {
+			}
+			if err != nil {
 				yield(none, fault.Inputf("%s: %s: line %d: %w", name, file, line, err))
 				return
 			}

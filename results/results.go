@@ -35,7 +35,11 @@ type Summary struct {
 	Prepared   []PreparedSplit `json:"prepared,omitempty"`
 	Published  []Figure        `json:"published,omitempty"`
 	Warnings   []string        `json:"warnings,omitempty"`
-	Cells      []Cell          `json:"cells"` // by dataset, split, system and axis value, as in the config
+
+	// raised has the kinds of those Warnings that this process added with Warn.
+	raised []Warning
+
+	Cells []Cell `json:"cells"` // by dataset, split, system and axis value, as in the config
 }
 
 // Provenance says what a run was made from, in enough detail to repeat it.
@@ -134,6 +138,9 @@ type Cell struct {
 	Usage trace.Usage `json:"usage,omitzero"`
 
 	Warnings []string `json:"warnings,omitempty"`
+
+	// raised has the kinds of those Warnings that this process added with Warn.
+	raised []Warning
 
 	// Inputs is a hash of all that the scores depend on: settings, data,
 	// metrics and seed.

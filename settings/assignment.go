@@ -28,7 +28,8 @@ func ParseAssignment(assignment string) (path string, value any, err error) {
 		}
 	}
 	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") && !leadingPlaceholder.MatchString(text) {
-		return "", nil, fmt.Errorf(`%s: the value is not valid TOML: text inside a list or table needs quotes, as in '%s=["a", "b"]'`, path, path)
+		return "", nil, fmt.Errorf(
+			`%s: the value is not valid TOML: text inside a list or table needs quotes, as in '%s=["a", "b"]'`, path, path)
 	}
 	return path, text, nil
 }

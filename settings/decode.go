@@ -165,7 +165,8 @@ func list[T any](key Key, value any, element func(Key, any) (T, error)) ([]T, er
 	elements := make([]T, v.Len())
 	for i := range elements {
 		var err error
-		if elements[i], err = element(key, v.Index(i).Interface()); err != nil {
+		elements[i], err = element(key, v.Index(i).Interface())
+		if err != nil {
 			return nil, err
 		}
 	}

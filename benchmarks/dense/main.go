@@ -95,7 +95,9 @@ func build(env retrievers.Env, provider models.Provider) (retrievers.Retriever, 
 	return env.Retriever(spec)
 }
 
-func searchAll(ctx context.Context, retriever retrievers.Retriever, corpus *datasets.Corpus, queries []datasets.Document) ([][]answers.Hit, error) {
+func searchAll(
+	ctx context.Context, retriever retrievers.Retriever, corpus *datasets.Corpus, queries []datasets.Document,
+) ([][]answers.Hit, error) {
 	rankings := make([][]answers.Hit, len(queries))
 	var searches errgroup.Group
 	searches.SetLimit(atOnce)

@@ -63,7 +63,8 @@ func (s *server) chat(w http.ResponseWriter, r *http.Request) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.calls++; s.calls == 1 || arrived.Before(s.first) {
+	s.calls++
+	if s.calls == 1 || arrived.Before(s.first) {
 		s.first = arrived
 	}
 	s.last = time.Now()

@@ -92,7 +92,8 @@ func measure(ctx context.Context, graph *stages.Graph, o options) (m measurement
 		return m, err
 	}
 	m.IndexSeconds = time.Since(start).Seconds()
-	if m.PeakBytes, err = peakBytes(); err != nil || o.passes == 0 {
+	m.PeakBytes, err = peakBytes()
+	if err != nil || o.passes == 0 {
 		return m, err
 	}
 

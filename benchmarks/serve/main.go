@@ -145,14 +145,16 @@ func (l load) ask(n int) error {
 		return err
 	}
 	defer response.Body.Close()
-	if data, err = io.ReadAll(response.Body); err != nil {
+	data, err = io.ReadAll(response.Body)
+	if err != nil {
 		return err
 	}
 	var answer struct {
 		Verdict  string
 		Evidence []struct{ Text string }
 	}
-	if json.Unmarshal(data, &answer) != nil || response.StatusCode != http.StatusOK || len(answer.Evidence) == 0 || answer.Verdict != verdict(n) {
+	err = json.Unmarshal(data, &answer)
+	if err != nil || response.StatusCode != http.StatusOK || len(answer.Evidence) == 0 || answer.Verdict != verdict(n) {
 		return fmt.Errorf("%s: %s: %.500s", route, response.Status, data)
 	}
 	return nil

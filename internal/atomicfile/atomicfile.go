@@ -37,7 +37,8 @@ func Create(path string) (*File, error) {
 // Commit puts the file in place of any that has its name.
 func (f *File) Commit() error {
 	err := f.Flush()
-	if closeErr := f.temp.Close(); err == nil {
+	closeErr := f.temp.Close()
+	if err == nil {
 		err = closeErr
 	}
 	if err == nil {
@@ -50,7 +51,7 @@ func (f *File) Commit() error {
 	return f.Explain(err)
 }
 
-// Explain rewords a write error so that it names the file, not its stand-in.
+// Explain rewords a write error so that it names the file, not the temporary one.
 func (f *File) Explain(err error) error {
 	if cause, ok := errors.AsType[*os.PathError](err); ok && cause.Path == f.temp.Name() {
 		return fmt.Errorf("writing %s: %w", f.path, cause.Err)

@@ -133,7 +133,11 @@ func (tab *Tab) Type(selector, keys string) {
 // Set gives a control a value, as pasting it or choosing it would.
 func (tab *Tab) Set(selector, value string) {
 	tab.t.Helper()
-	Eval[bool](tab, fmt.Sprintf(`(e => { e.value = %q; return ["input", "change"].every(kind => e.dispatchEvent(new Event(kind))) })(document.querySelector(%q))`, value, selector))
+	const script = `(e => {
+		e.value = %q;
+		return ["input", "change"].every(kind => e.dispatchEvent(new Event(kind)));
+	})(document.querySelector(%q))`
+	Eval[bool](tab, fmt.Sprintf(script, value, selector))
 }
 
 // Screenshot saves the window as NAME.png in the folder that CLAIMGRID_SCREENSHOTS names, if it is set.

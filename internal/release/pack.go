@@ -21,7 +21,8 @@ func packTar(w io.Writer, files []file, modified time.Time) error {
 	compressor := gzip.NewWriter(w)
 	archive := tar.NewWriter(compressor)
 	for _, f := range files {
-		if err := archive.WriteHeader(&tar.Header{Name: f.name, Mode: int64(f.mode), Size: int64(len(f.content)), ModTime: modified}); err != nil {
+		header := &tar.Header{Name: f.name, Mode: int64(f.mode), Size: int64(len(f.content)), ModTime: modified}
+		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
 		if _, err := archive.Write(f.content); err != nil {

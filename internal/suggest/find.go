@@ -7,7 +7,8 @@ func Find[Row any](what, name string, rows []Row, nameOf func(Row) string) (Row,
 	var found []Row
 	names := make([]string, len(rows))
 	for i, row := range rows {
-		if names[i] = nameOf(row); names[i] == name {
+		names[i] = nameOf(row)
+		if names[i] == name {
 			found = append(found, row)
 		}
 	}

@@ -2,12 +2,9 @@ package folders
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"math"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,25 +27,34 @@ type Answer struct {
 // Failed reports whether the answer failed, in whole or in part. Its prediction has the usable parts.
 func (o Answer) Failed() bool { return o.Status != "ok" }
 
-// ReadAnswers reads a cell's items in the dataset's order, several times as
-// fast as Items. Predictions take longer, so they are read only on request,
-// and then with their whole rankings.
+// ReadAnswers reads a cell's items in the dataset's order. Predictions take
+// longer, so they are read only on request, and then with their whole rankings.
 func ReadAnswers(dir, cellID string, predictions bool) ([]Answer, error) {
 	folder, err := results.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	all, ok := skimAnswers(folder, cellID, predictions)
-	if !ok {
-		all = nil
-		for answer, err := range results.Items[Answer](dir, cellID) {
+	var all []Answer
+	if !predictions {
+		type withoutPrediction struct {
+			Answer
+			Prediction struct{} `json:"prediction"`
+		}
+		for item, err := range results.ItemsFS[withoutPrediction](dir, folder, cellID) {
 			if err != nil {
 				return nil, err
 			}
-			all = append(all, answer)
+			all = append(all, item.Answer)
 		}
+		return all, nil
 	}
-	if predictions && slices.ContainsFunc(all, func(o Answer) bool { return len(o.Prediction.Ranking) == storedHits }) {
+	for answer, err := range results.ItemsFS[Answer](dir, folder, cellID) {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, answer)
+	}
+	if slices.ContainsFunc(all, func(a Answer) bool { return len(a.Prediction.Ranking) == storedHits }) {
 		if err := extendRankings(folder, cellID, all); err != nil {
 			return nil, fault.Inputf("%s: %w", dir, err)
 		}
@@ -56,38 +62,21 @@ func ReadAnswers(dir, cellID string, predictions bool) ([]Answer, error) {
 	return all, nil
 }
 
-// skimAnswers decodes only the two ends of each line, for the reason given at
-// ScoreReader. It gives up on a file that is not laid out as a run writes it.
-func skimAnswers(folder fs.FS, cellID string, predictions bool) (all []Answer, ok bool) {
-	f, err := folder.Open(path.Join(cellsFolder, cellID, itemsFile))
-	if err != nil {
-		return nil, false
+// ReadScores returns one metric's scores of those items of a cell that have one.
+func ReadScores(dir, cellID, metric string) ([]float64, error) {
+	type scored struct {
+		Scores map[string]float64 `json:"scores"`
 	}
-	defer f.Close()
-	start := []byte(`,"gold":{`)
-	if predictions {
-		start = []byte(`,"prediction":{`)
+	var values []float64
+	for item, err := range results.Items[scored](dir, cellID) {
+		if err != nil {
+			return nil, err
+		}
+		if value, ok := item.Scores[metric]; ok {
+			values = append(values, value)
+		}
 	}
-	lines := bufio.NewScanner(f)
-	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
-	var ends []byte
-	for lines.Scan() {
-		line := lines.Bytes()
-		head, tail := bytes.Index(line, []byte(`,"input":`)), bytes.LastIndex(line, start)
-		if tail < 0 && !predictions { // an item without gold
-			tail = bytes.LastIndex(line, []byte(`,"status":`))
-		}
-		if head < 0 || tail < head {
-			return nil, false
-		}
-		ends = append(append(ends[:0], line[:head]...), line[tail:]...)
-		var answer Answer
-		if json.Unmarshal(ends, &answer) != nil || answer.ID == "" || answer.Status == "" {
-			return nil, false
-		}
-		all = append(all, answer)
-	}
-	return all, lines.Err() == nil
+	return values, nil
 }
 
 // extendRankings adds the hits that only the cell's TREC run has.
@@ -114,7 +103,8 @@ func extendRankings(folder fs.FS, cellID string, all []Answer) error {
 		if errors.Join(rankErr, scoreErr) != nil {
 			return damaged()
 		}
-		if o := byField[fields[0]]; rank > storedHits {
+		o := byField[fields[0]]
+		if rank > storedHits {
 			o.Prediction.Ranking = append(o.Prediction.Ranking, answers.Hit{ID: judgedID(fields[2], o.Gold), Score: score})
 		}
 	}

@@ -1,29 +1,73 @@
 package folders
 
 import (
-	"path"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-func TestAnItemWithoutGoldIsSkimmedToo(t *testing.T) {
+func storeLines(t *testing.T, dir, cell, lines string) {
+	t.Helper()
+	folder := filepath.Join(dir, cellsFolder, cell)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(folder, itemsFile), []byte(lines), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func storeItems(t *testing.T, dir, cell string, items []results.Item) {
+	t.Helper()
 	var lines []byte
-	for _, item := range []results.Item{
-		{ID: "a", Status: "ok", Gold: answers.Gold{Label: "Yes"}},
-		{ID: "b", Status: "refused", Steps: []trace.Call{{Step: "ask", Status: "ok"}}},
-	} {
+	for _, item := range items {
 		record, err := Encode(item, "tag")
 		if err != nil {
 			t.Fatal(err)
 		}
 		lines = append(lines, record.item...)
 	}
-	all, ok := skimAnswers(fstest.MapFS{path.Join(cellsFolder, "c", itemsFile): {Data: lines}}, "c", false)
-	if !ok || len(all) != 2 || all[0].Gold.Label != "Yes" || all[1].ID != "b" || all[1].Status != "refused" {
-		t.Errorf("skimmed %+v, %v", all, ok)
+	storeLines(t, dir, cell, string(lines))
+}
+
+func TestScoresAreReadFromAnyLayout(t *testing.T) {
+	dir, decoy := t.TempDir(), `x","scores":{"MAP":0.99}`
+	storeItems(t, dir, "run", []results.Item{
+		{Input: decoy, Scores: map[string]float64{"AMAP": 0.9, "MAP": 1e-7, "MAP@5": 0.8}, Counts: map[string]int{"MAP": 1}, Warnings: []string{decoy}},
+		{Input: strings.Repeat("long ", 1<<17)},
+		{Scores: map[string]float64{"MAP": 1}},
+	})
+	storeItems(t, dir, "odd names", []results.Item{{Scores: map[string]float64{`A"MAP`: 0.9, "MAP": 1e-7}}, {Scores: map[string]float64{"A}": 0, "MAP": 1}}})
+	storeLines(t, dir, "edited", "{\"id\": \"1\",\n \"scores\": {\"MAP\": 1e-7}}\n{\"scores\":{\"MAP\":1}}")
+	storeLines(t, dir, "cut", `{"id":"1","scores":{"MAP":0.2`)
+	for _, cell := range []string{"run", "odd names", "edited"} {
+		if got, err := ReadScores(dir, cell, "MAP"); !slices.Equal(got, []float64{1e-7, 1}) || err != nil {
+			t.Errorf("%s: got %v, %v", cell, got, err)
+		}
+	}
+	for _, cell := range []string{"cut", "absent"} {
+		if _, err := ReadScores(dir, cell, "MAP"); err == nil {
+			t.Errorf("%s was read", cell)
+		}
+	}
+}
+
+func TestAnswersAreReadWithPredictionsOnlyOnRequest(t *testing.T) {
+	dir := t.TempDir()
+	storeItems(t, dir, "c", []results.Item{
+		{ID: "a", Status: "ok", Gold: answers.Gold{Label: "Yes"}, Prediction: answers.Prediction{Label: "No"}},
+		{ID: "b", Status: "refused", Steps: []trace.Call{{Step: "ask", Status: "ok"}}},
+	})
+	for predictions, label := range map[bool]string{true: "No", false: ""} {
+		all, err := ReadAnswers(dir, "c", predictions)
+		if err != nil || len(all) != 2 || all[0].Gold.Label != "Yes" || all[0].Prediction.Label != label || !all[1].Failed() {
+			t.Errorf("got %+v, %v", all, err)
+		}
 	}
 }

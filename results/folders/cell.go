@@ -109,7 +109,8 @@ func (f *summedFile) append(data []byte) error {
 func (f *Folder) NewCell(id string, ranked bool) (*CellWriter, error) {
 	w := &CellWriter{folder: f, scratch: atomicfile.Partial(filepath.Join(f.dir, cellsFolder, id))}
 	var err error
-	if w.items, err = w.create(itemsFile); err != nil {
+	w.items, err = w.create(itemsFile)
+	if err != nil {
 		return nil, err
 	}
 	f.mu.Lock()

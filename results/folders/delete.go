@@ -30,7 +30,8 @@ func (f *Folder) Delete(numbers []int) error {
 	var last history.Files // of the newest run that is kept
 	needed := map[string]bool{}
 	for _, number := range kept {
-		if last, err = history.ReadFiles(f.dir, number); err != nil {
+		last, err = history.ReadFiles(f.dir, number)
+		if err != nil {
 			return fault.Inputf("nothing was deleted, since the cells that run %d needs are not known: %w", number, err)
 		}
 		for _, files := range last.Parts() {

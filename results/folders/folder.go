@@ -118,7 +118,8 @@ func checkOurs(dir string) error {
 	case isMarked(dir), err == nil && summary.Provenance != nil:
 		return nil
 	}
-	return fault.Inputf("%s holds files that claimgrid did not write, such as %s: choose a new or empty folder with --out", dir, entries[0].Name())
+	return fault.Inputf("%s holds files that claimgrid did not write, such as %s: choose a new or empty folder with --out",
+		dir, entries[0].Name())
 }
 
 // resume completes the work of a killed command, and removes its partial files.

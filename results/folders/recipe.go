@@ -73,7 +73,8 @@ func ReadRecipe(dir string, summary *results.Summary) (Recipe, error) {
 	r.Config = string(text)
 	for _, file := range summary.Provenance.Files {
 		if file.Kind == results.PromptFile && err == nil {
-			if _, err = hex.DecodeString(file.SHA256); err == nil { // it becomes a file's name
+			_, err = hex.DecodeString(file.SHA256)
+			if err == nil { // it becomes a file's name
 				text, err = ReadFile(dir, PromptPath(file))
 				r.Prompts[file.SHA256] = string(text)
 			}
