@@ -12,6 +12,7 @@ linters:
     - errorlint
     - gocognit
     - intrange
+    - lll
     - misspell
     - modernize
     - nolintlint
@@ -25,99 +26,67 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    lll:
+      line-length: 140
+      tab-width: 2
     depguard:
-      # Imports point down the table in docs/architecture.md.
+      # Imports point down the table in CONTRIBUTING.md. Each rule names the folders above its own.
       rules:
-        commands:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks}/**"
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/cli
-        entry-points:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles}/**"
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/experiments
-            - pkg: github.com/claimgrid/claimgrid/internal/bundles
         reports:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired}/**"
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/reports
-            - pkg: github.com/claimgrid/claimgrid/internal/decisions
-            - pkg: github.com/claimgrid/claimgrid/internal/paired
-        engine:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine}/**"
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/internal/engine
+          files: ["${base-path}/reports/**", "!$test"]
+          deny: [&cli { pkg: github.com/claimgrid/claimgrid/cli }]
+        experiments:
+          files: ["${base-path}/experiments/**", "!$test"]
+          deny: [*cli, &reports { pkg: github.com/claimgrid/claimgrid/reports }]
+        configs:
+          files: ["${base-path}/configs/**", "!$test"]
+          deny: [*cli, *reports, &experiments { pkg: github.com/claimgrid/claimgrid/experiments }]
         components:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components}/**"
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/components
-        methods:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks}/**"
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/runners
-            - pkg: github.com/claimgrid/claimgrid/preparation
-            - pkg: github.com/claimgrid/claimgrid/internal/tasks
-        training:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training}/**"
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/internal/training
+          files: ["${base-path}/components/**", "!$test"]
+          deny: [*cli, *reports, *experiments, &configs { pkg: github.com/claimgrid/claimgrid/configs }]
+        runners:
+          files: ["${base-path}/runners/**", "!$test"]
+          deny: [*cli, *reports, *experiments, *configs, &components { pkg: github.com/claimgrid/claimgrid/components }]
+        preparation:
+          files: ["${base-path}/preparation/**", "!$test"]
+          deny: [*cli, *reports, *experiments, *configs, *components, &runners { pkg: github.com/claimgrid/claimgrid/runners }]
         retrievers:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers}/**"
+          files: ["${base-path}/retrievers/**", "!$test"]
           deny:
-            - pkg: github.com/claimgrid/claimgrid/retrievers
+            [*cli, *reports, *experiments, *configs, *components, *runners,
+             &preparation { pkg: github.com/claimgrid/claimgrid/preparation }]
         models:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache}/**"
+          files: ["${base-path}/models/**", "!$test"]
           deny:
-            - pkg: github.com/claimgrid/claimgrid/models
-            - pkg: github.com/claimgrid/claimgrid/internal/modelcache
+            [*cli, *reports, *experiments, *configs, *components, *runners, *preparation,
+             &retrievers { pkg: github.com/claimgrid/claimgrid/retrievers }]
+        datasets:
+          files: ["${base-path}/datasets/**", "!$test"]
+          deny:
+            [*cli, *reports, *experiments, *configs, *components, *runners, *preparation, *retrievers,
+             &models { pkg: github.com/claimgrid/claimgrid/models }]
         results:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/history,internal/folders,internal/terms}/**"
+          files: ["${base-path}/results/**", "!$test"]
           deny:
-            - pkg: github.com/claimgrid/claimgrid/results
-            - pkg: github.com/claimgrid/claimgrid/internal/history
-            - pkg: github.com/claimgrid/claimgrid/internal/folders
-            - pkg: github.com/claimgrid/claimgrid/internal/terms
-        data:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/history,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission}/**"
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/datasets
-            - pkg: github.com/claimgrid/claimgrid/internal/audit
-            - pkg: github.com/claimgrid/claimgrid/internal/catalog
-            - pkg: github.com/claimgrid/claimgrid/internal/submission
+            [*cli, *reports, *experiments, *configs, *components, *runners, *preparation, *retrievers, *models,
+             &datasets { pkg: github.com/claimgrid/claimgrid/datasets }]
         metrics:
-          files:
-            - "!$test"
-            - "!${base-path}/{cmd,cli,examples,benchmarks,experiments,internal/bundles,reports,internal/decisions,internal/paired,internal/engine,components,runners,preparation,internal/tasks,internal/training,retrievers,models,internal/modelcache,results,internal/history,internal/folders,internal/terms,datasets,internal/audit,internal/catalog,internal/submission,metrics}/**"
+          files: ["${base-path}/metrics/**", "!$test"]
           deny:
-            - pkg: github.com/claimgrid/claimgrid/metrics
+            [*cli, *reports, *experiments, *configs, *components, *runners, *preparation, *retrievers, *models, *datasets,
+             &results { pkg: github.com/claimgrid/claimgrid/results }]
+        vocabulary:
+          files: ["${base-path}/{answers,settings,stages,trace,internal}/**", "!$test"]
+          deny:
+            [*cli, *reports, *experiments, *configs, *components, *runners, *preparation, *retrievers, *models, *datasets, *results,
+             &metrics { pkg: github.com/claimgrid/claimgrid/metrics }]
         stored-results-only:
-          files: ["${base-path}/{reports,internal/decisions,internal/paired}/**", "!$test"]
-          deny:
-            - pkg: github.com/claimgrid/claimgrid/models
+          files: ["${base-path}/reports/**", "!$test"]
+          deny: [*experiments, *models]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { linters: [lll], path: _test\.go }
 
 formatters:
   enable: [gofmt]
