@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 )
 
 // A Kind is the type of a key's value.
@@ -118,10 +119,11 @@ func (r *Range) String() string {
 	if r.OpenMax {
 		upper = "below"
 	}
+	text := lower + " " + strconv.FormatFloat(r.Min, 'f', -1, 64)
 	if math.IsInf(r.Max, 1) {
-		return fmt.Sprintf("%s %g", lower, r.Min)
+		return text
 	}
-	return fmt.Sprintf("%s %g and %s %g", lower, r.Min, upper, r.Max)
+	return text + " and " + upper + " " + strconv.FormatFloat(r.Max, 'f', -1, 64)
 }
 
 // Applicable returns the keys whose When holds in table.
