@@ -141,7 +141,7 @@ func stamp(binary []byte) (version string, committed time.Time, err error) {
 // manual returns the files for people to read.
 func manual() (files []file, err error) {
 	root := os.DirFS(".")
-	for _, pattern := range []string{"README.md", "LICENSE", "docs/*.*", "docs/*/*.*", "configs/*.toml"} {
+	for _, pattern := range []string{"*.md", "LICENSE", "benchmarks/README.md", "docs/*.*", "docs/*/*.*", "configs/*.toml"} {
 		names, _ := fs.Glob(root, pattern) // the patterns are valid
 		for _, name := range names {
 			content, err := fs.ReadFile(root, name)
