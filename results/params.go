@@ -1,0 +1,31 @@
+package results
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// LastKey returns the last key of a dotted path in Params or Axes: "seed" for "models.tuned.train.seed".
+func LastKey(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
+
+// IsSeed reports whether the axis only varies a random draw. Every such key is
+// called "seed" or ends in "_seed", and a component's own keys should follow that rule.
+func (a Axis) IsSeed() bool {
+	key := LastKey(a.Key)
+	return key == "seed" || strings.HasSuffix(key, "_seed")
+}
+
+// Models returns the names that the cell's models have at their providers, which
+// Params holds under "models.NAME.model".
+func (c Cell) Models() []string {
+	var models []string
+	for _, key := range slices.Sorted(maps.Keys(c.Params)) {
+		path := strings.Split(key, ".")
+		if len(path) == 3 && path[0] == "models" && path[2] == "model" {
+			models = append(models, fmt.Sprint(c.Params[key]))
+		}
+	}
+	return models
+}
