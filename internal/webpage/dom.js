@@ -26,7 +26,10 @@ function svg(tag, attributes, ...children) {
 
 const rightToLeft = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
 
-/** Goes by most of a line's letters, since a post often opens with a name or a link in Latin script. */
+/**
+ * Returns the direction of most of a line's letters. The first letter would mislead,
+ * since a post often opens with a name or a link in Latin script.
+ */
 function direction(line) {
   const letters = line.replace(/https?:\/\/\S+/g, "").match(/\p{L}/gu) ?? [];
   return 2 * (letters.join("").match(rightToLeft)?.length ?? 0) > letters.length ? "rtl" : "ltr";

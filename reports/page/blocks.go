@@ -13,7 +13,7 @@ import (
 // script must unpack to show one item.
 const blockSize = 1 << 20
 
-// A budget is an allowance of bytes.
+// A budget is how many bytes the blocks may take.
 type budget struct {
 	written int64 // in the page
 	packed  int64 // before compression, which is what takes the time
@@ -68,7 +68,8 @@ func (p *packer) pack(series string, entries iter.Seq2[[]byte, error], allowed b
 		// Blocks shrink towards the end of the budget, so that the one that does not fit is small.
 		left := allowed.minus(spent)
 		if next > first && int64(len(p.text)+len(entry)) > min(blockSize, left.written, left.packed) {
-			if fits, err := flush(); !fits || err != nil {
+			fits, err := flush()
+			if !fits || err != nil {
 				return spent, err
 			}
 		}

@@ -14,8 +14,8 @@ import (
 // batchSize bounds the files that are open at once.
 const batchSize = 50
 
-// A batch is cells that ran the same items, as places in the summary's list.
-// It has three kinds of series:
+// A batch is some cells that ran the same items, given as indexes into the summary's list.
+// The page holds three kinds of series for batch B and each of its cells C:
 //
 //	inputs-B   for lists: the start of each item's input and gold
 //	rows-C     for lists: the start of one cell's answers, and its scores
@@ -69,7 +69,7 @@ func writeItems(out io.Writer, dir string, cells []results.Cell, batches []batch
 		pack("inputs", b, abridge(dir, ids[0], inputOf), share.share(1, 4))
 		each := share.share(1, 2*len(places))
 		for i, place := range places {
-			pack("rows", place, abridge(dir, ids[i], rowsOf(cells[place])), each)
+			pack("rows", place, abridge(dir, ids[i], func(item rowFields) row { return rowOf(cells[place], item) }), each)
 		}
 		pack("records", b, interleave(dir, ids), share)
 		if err != nil {
@@ -91,7 +91,7 @@ func lines(dir, cellID string) iter.Seq2[[]byte, error] {
 	}
 }
 
-// interleave yields for each item a line from each cell: null if it has none.
+// interleave yields, for each item, its line from each of the cells. The line is null where a cell has none.
 func interleave(dir string, cellIDs []string) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		var cells []func() ([]byte, error, bool)
@@ -107,7 +107,8 @@ func interleave(dir string, cellIDs []string) iter.Seq2[[]byte, error] {
 				if err != nil {
 					yield(nil, err)
 					return
-				} else if !ok {
+				}
+				if !ok {
 					line = []byte("null")
 				}
 				entry, found = append(append(entry, line...), '\n'), found || ok

@@ -45,10 +45,10 @@ func TestRecordsAreHeldUnaltered(t *testing.T) {
 	r := grid(t, cells, items)
 	series, _ := unpack(t, r.bytes(t, wholeBudget))
 	for b, places := range batchesOf(r.Summary.Cells) {
-		for seat, place := range places {
+		for column, place := range places {
 			var held string
 			for i := range items {
-				held += series[fmt.Sprint("records-", b)][i*len(places)+seat] + "\n"
+				held += series[fmt.Sprint("records-", b)][i*len(places)+column] + "\n"
 			}
 			if stored, _ := os.ReadFile(r.itemsFile(r.Summary.Cells[place].ID)); held != string(stored) {
 				t.Fatalf("the page's records of cell %d are not the stored ones", place)
@@ -95,30 +95,41 @@ func TestRow(t *testing.T) {
 	const decoy = `,"prediction":{"text":"no"},"status":"no"`
 	laidOut, _ := json.Marshal(results.Item{
 		ID: `a,"input":"`, Input: decoy, Prediction: answers.Prediction{Label: "True"}, Gold: answers.Gold{Label: "False"},
-		Status: "ok", Warnings: []string{decoy}, Scores: map[string]float64{"m": 1.0 / 3},
+		Status: "ok", Warnings: []string{decoy}, Scores: map[string]float64{"METEOR": 1.0 / 3},
 	})
 	for record, want := range map[string]string{
-		string(laidOut): `{"id":"a,\"input\":\"","label":"True","right":false,"scores":{"m":0.333333}}`,
+		string(laidOut): `{"id":"a,\"input\":\"","label":"True","right":false,"scores":{"METEOR":0.333333}}`,
 		`{"id":"b","input":"","status":"refused","prediction":{}}`:                                                   `{"id":"b","failure":"refused"}`,
 		`{"id":"c","input":"","prediction":{"ranking":[{"id":"1"},{"id":"2"},{"id":"3"},{"id":"4"}]},"status":"ok"}`: `{"id":"c","answer":"1, 2, 3"}`,
 	} {
-		r, err := rowOf([]byte(record))
-		if got, _ := json.Marshal(r); err != nil || string(got) != want {
-			t.Errorf("the row of %s is %s (%v), want %s", record, got, err, want)
+		r := newReport(t)
+		r.add(t, results.Cell{}, results.Item{})
+		r.store(t, "cell-0", []byte(record))
+		series, _ := unpack(t, r.bytes(t, wholeBudget))
+		if got := series["rows-0"]; len(got) != 1 || got[0] != want {
+			t.Errorf("the row of %s is %s, want %s", record, got, want)
 		}
 	}
 }
 
 func TestLongTextsAreCutBetweenWords(t *testing.T) {
-	if got, want := start(strings.Repeat("किताबें ", 40)), strings.Repeat("किताबें ", 25)+"…"; got != want {
+	if got, want := excerpt(strings.Repeat("किताबें ", 40)), strings.Repeat("किताबें ", 25)+"…"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestASummaryWithoutRecordsGetsAPage(t *testing.T) {
+	r := grid(t, 2, 2)
+	r.Dir = t.TempDir()
+	if series, _ := unpack(t, r.bytes(t, wholeBudget)); len(series) != 0 {
+		t.Errorf("the page holds %q", series)
 	}
 }
 
 func TestDamagedRecordIsNamed(t *testing.T) {
 	r := grid(t, 2, 2)
 	r.store(t, "cell-1", []byte("{}\n{\"id\":"))
-	if err := r.Write(io.Discard); !fault.IsInput(err) || !strings.Contains(err.Error(), "cell cell-1: record 2") {
+	if err := r.Write(io.Discard); !fault.IsInput(err) || !strings.Contains(err.Error(), "cells/cell-1/items.jsonl: line 2") {
 		t.Errorf("got %v", err)
 	}
 }

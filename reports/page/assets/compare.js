@@ -1,14 +1,14 @@
-// Two cells side by side, with the items that flipped.
+// Two cells side by side, with the items on which they differ.
 
-/** Returns the cells asked for, or else the best of a group and its best rival. Both are on the same items. */
+/** Returns the cells asked for, or else the best of a group and the next best. Both are on the same items. */
 function pairOf(query) {
-  const rivalled = cells.filter((cell) => groups.get(cell.group).length > 1);
+  const comparable = cells.filter((cell) => groups.get(cell.group).length > 1);
   const value = (cell) => estimate(cell, metrics[0])?.value ?? -1;
-  const best = (group, but) => groups.get(group).filter((cell) => cell !== but).reduce((p, q) => (value(q) > value(p) ? q : p));
-  if (!rivalled.length) return {};
-  const b = rivalled.find((cell) => cell.id === query.b) ?? best(rivalled[0].group);
+  const best = (group, except) => groups.get(group).filter((cell) => cell !== except).reduce((p, q) => (value(q) > value(p) ? q : p));
+  if (!comparable.length) return {};
+  const b = comparable.find((cell) => cell.id === query.b) ?? best(comparable[0].group);
   const a = groups.get(b.group).find((cell) => cell.id === query.a && cell !== b) ?? best(b.group, b);
-  return { a, b, rivalled };
+  return { a, b, comparable };
 }
 
 function overview(a, b) {
@@ -23,12 +23,14 @@ function overview(a, b) {
       { head: "B", number: true, show: (metric) => showEstimate(b.metrics[metric]) },
       { head: "B − A", number: true, value: difference, show: (metric) => signed(difference(metric)) },
     ], shared),
-    differing.length > 0 && h("details", { class: "card", open: differing.length <= 4 }, h("summary", null, `Settings that differ (${differing.length})`),
-      plainTable("Settings that differ", ["Key", "A", "B"], differing.map((key) => [key, ofA.get(key) ?? "–", ofB.get(key) ?? "–"]))));
+    differing.length > 0 && h("details", { class: "card", open: differing.length <= 4 },
+      h("summary", null, `Settings that differ (${differing.length})`),
+      plainTable("Settings that differ", ["Key", "A", "B"],
+        differing.map((key) => [key, ofA.get(key) ?? "–", ofB.get(key) ?? "–"]))));
 }
 
 async function compareView(query) {
-  const { a, b, rivalled } = pairOf(query);
+  const { a, b, comparable } = pairOf(query);
   if (!a) return notice("No two cells ran on the same dataset and split.");
   const [rowsA, rowsB] = await Promise.all([rowsOf(a), rowsOf(b)]);
   const byID = new Map(rowsB.map((row) => [row.id, row]));
@@ -45,10 +47,11 @@ async function compareView(query) {
   };
   const chosen = () => {
     const number = (kind) => h("strong", null, count(pairs.filter(kinds[kind]).length)), matches = matcher(state.search);
-    fill(tally, "By ", named(state.measure), ", B is better on ", number("B better"), " items, A on ", number("A better"), ", and ", number("tied"), " are tied",
+    fill(tally, "By ", named(state.measure), ", B is better on ", number("B better"), " items, A on ", number("A better"),
+      ", and ", number("tied"), " are tied",
       pairs.length < a.items && `, among the first ${count(pairs.length)} of ${count(a.items)}`, ". ",
       h("span", { class: "faint" }, h("code", null, "claimgrid compare"), " tests whether the difference is more than chance."));
-    return pairs.filter((pair) => kinds[state.kind](pair) && matches(...searched(pair.a), ...searched(pair.b)))
+    return pairs.filter((pair) => kinds[state.kind](pair) && matches(...searchedTexts(pair.a), ...searchedTexts(pair.b)))
       .sort((p, q) => Math.abs(change(q) ?? 0) - Math.abs(change(p) ?? 0));
   };
   const update = () => list.list(chosen());
@@ -66,8 +69,8 @@ async function compareView(query) {
   return [
     h("div", { class: "controls" },
       cellMenu("a", "A", groups.get(b.group).filter((cell) => cell !== b), a, (id) => go("compare", { a: id, b: b.id })),
-      cellMenu("b", "B", rivalled, b, (id) => go("compare", { a: id === a.id ? b.id : a.id, b: id }))),
+      cellMenu("b", "B", comparable, b, (id) => go("compare", { a: id === a.id ? b.id : a.id, b: id }))),
     [a, b].map((cell) => cell.incomplete && notice(named(cell.label), " is incomplete: ", named(cell.incomplete))),
-    overview(a, b), h("h2", null, "Items"), await omission(a), await omission(b), controls, tally, list,
+    overview(a, b), h("h2", null, "Items"), await omissionNotice(a), await omissionNotice(b), controls, tally, list,
   ];
 }

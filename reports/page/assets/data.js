@@ -8,7 +8,9 @@ const cells = (summary.cells ?? []).map((cell, place) => ({
   label: report.labels[place],
   group: `${cell.dataset}, ${cell.split}${cell.prepared ? ` (${cell.prepared})` : ""}`,
 }));
-report.batches.forEach((places, batch) => places.forEach((place, seat) => Object.assign(cells[place], { batch, seat })));
+report.batches.forEach((places, batch) => {
+  places.forEach((place, placeInBatch) => Object.assign(cells[place], { batch, placeInBatch }));
+});
 const cellsByID = new Map(cells.map((cell) => [cell.id, cell]));
 const groups = Map.groupBy(cells, (cell) => cell.group);
 const metrics = [...new Set([...(summary.metrics ?? []), ...cells.flatMap((cell) => Object.keys(cell.metrics))])]
@@ -23,7 +25,7 @@ function itemsFile(cell) {
   return `cells/${cell.id}/items.jsonl`;
 }
 
-/** The blocks by series. They follow this script, so the tables do not wait for them. */
+/** The blocks of items, by series. They come after this script in the file, so the tables do not wait for them. */
 const blocks = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve))
   .then(() => Map.groupBy(document.querySelectorAll("script[data-series]"), (block) => block.dataset.series));
 
@@ -44,7 +46,7 @@ async function entries(series) {
 }
 
 /** Returns how many of a cell's first items the page lists, and how many it holds whole. */
-async function held(cell) {
+async function heldCounts(cell) {
   const length = async (series) => Number((await blocksOf(series)).at(-1)?.dataset.end ?? 0);
   return { listed: await length(`rows-${cell.place}`), whole: await length(`records-${cell.batch}`) };
 }
@@ -68,7 +70,7 @@ function rowsOf(cell) {
 async function recordOf(cell, position) {
   const block = (await blocksOf(`records-${cell.batch}`)).find((block) => position < Number(block.dataset.end));
   if (!block) return null;
-  const line = (position - Number(block.dataset.first)) * report.batches[cell.batch].length + cell.seat;
+  const line = (position - Number(block.dataset.first)) * report.batches[cell.batch].length + cell.placeInBatch;
   return JSON.parse((await unpack(block))[line]);
 }
 

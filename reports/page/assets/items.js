@@ -3,13 +3,14 @@
 function cellMenu(id, label, among, chosen, change) {
   const select = h("select", { id, change: () => change(select.value) },
     [...Map.groupBy(among, (cell) => cell.group)].map(([group, members]) => h("optgroup", { label: group },
-      members.map((cell) => h("option", { value: cell.id, selected: cell === chosen }, groups.size > 1 ? `${group}: ${cell.label}` : cell.label)))));
+      members.map((cell) => h("option", { value: cell.id, selected: cell === chosen },
+        groups.size > 1 ? `${group}: ${cell.label}` : cell.label)))));
   return field(label, select);
 }
 
 /** Says which of a cell's items the page lacks, if any. */
-async function omission(cell) {
-  const { listed, whole } = await held(cell);
+async function omissionNotice(cell) {
+  const { listed, whole } = await heldCounts(cell);
   if (listed >= cell.items && whole >= cell.items) return null;
   return h("p", { class: "notice omission" }, "Of the ", count(cell.items), " items of ", named(cell.label),
     `, this page lists ${listed >= cell.items ? "all" : `the first ${count(listed)}`} and holds the whole records of the first ${count(whole)}. `,
@@ -23,10 +24,11 @@ function showAnswer(row, language) {
   ];
 }
 
-/** The columns that say what an item is. Its id links to its whole record in some cells. */
+/** Returns the columns that say what an item is. Its id links to its whole record in the cells that target names. */
 function inputColumns(cell, rows, rowOf, target) {
   return [
-    { head: "Item", class: "id", value: (row) => rowOf(row).id, show: (row) => link("item", { ...target, id: rowOf(row).id }, named(rowOf(row).id || "(no id)")) },
+    { head: "Item", class: "id", value: (row) => rowOf(row).id,
+      show: (row) => link("item", { ...target, id: rowOf(row).id }, named(rowOf(row).id || "(no id)")) },
     { head: "Input", class: "wide", value: (row) => rowOf(row).input, show: (row) => text(rowOf(row).input ?? "–", cell.language) },
     rows.some((row) => row.gold || row.goldLabel) && {
       head: "Gold", class: rows.some((row) => row.gold) && "wide", value: (row) => rowOf(row).goldLabel ?? rowOf(row).gold,
@@ -42,7 +44,8 @@ function answerColumn(head, cell, rows, rowOf) {
   };
 }
 
-function searched(row) {
+/** Returns the texts of a row that a search looks in. */
+function searchedTexts(row) {
   return [row.id, row.input, row.gold, row.goldLabel, row.answer, row.label, row.failure];
 }
 
@@ -58,7 +61,7 @@ async function itemsView(query) {
   if (rows.some((row) => "right" in row)) kinds["wrong label"] = (row) => row.right === false;
   const chosen = () => {
     const matches = matcher(state.search);
-    return rows.filter((row) => kinds[state.kind](row) && matches(...searched(row)));
+    return rows.filter((row) => kinds[state.kind](row) && matches(...searchedTexts(row)));
   };
   const update = () => list.list(chosen());
   const controls = h("div", { class: "controls" },
@@ -71,7 +74,7 @@ async function itemsView(query) {
     ...measuresOf(rows).map(({ name, of }) => ({ head: name, number: true, value: of, show: (row) => score(of(row)) })),
   ], chosen(), { state, size: 50 });
   return [
-    controls, warningsOf(cell).map((warning) => notice(named(warning))), await omission(cell), list,
+    controls, warningsOf(cell).map((warning) => notice(named(warning))), await omissionNotice(cell), list,
     h("h2", null, "Settings"), plainTable("Settings", ["Key", "Value"], [["id", cell.id], ...settingsOf(cell)]),
   ];
 }

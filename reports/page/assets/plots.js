@@ -38,7 +38,9 @@ function scatter(points, xLabel, yLabel) {
   const label = (point) => {
     const length = 6.5 * point.cell.label.length, flipped = x(point.x) + length > right;
     const box = { from: x(point.x) + (flipped ? -8 - length : 8), y: y(point.value) - 7, length };
-    if (taken.some((other) => Math.abs(other.y - box.y) < 13 && other.from < box.from + length && box.from < other.from + other.length)) return null;
+    const covers = (other) =>
+      Math.abs(other.y - box.y) < 13 && other.from < box.from + length && box.from < other.from + other.length;
+    if (taken.some(covers)) return null;
     taken.push(box);
     return svg("text", { x: x(point.x) + (flipped ? -8 : 8), y: box.y, "text-anchor": flipped ? "end" : "start" }, point.cell.label);
   };
@@ -49,7 +51,8 @@ function scatter(points, xLabel, yLabel) {
       tick.toLocaleString("en", { maximumSignificantDigits: 6 }))),
     svg("text", { x: (left + right) / 2, y: height - 6, "text-anchor": "middle" }, xLabel),
     svg("text", { transform: `translate(14 ${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, yLabel),
-    svg("path", { class: "frontier", d: unbeaten.map((p, i) => (i ? `H${x(p.x)}V${y(p.value)}` : `M${x(p.x)} ${y(p.value)}`)).join("") }),
+    svg("path", { class: "frontier",
+      d: unbeaten.map((p, i) => (i ? `H${x(p.x)}V${y(p.value)}` : `M${x(p.x)} ${y(p.value)}`)).join("") }),
     [...unbeaten, ...points.filter((point) => !point.unbeaten)].map((point) =>
       svg("a", { href: address("items", { cell: point.cell.id }), class: point.unbeaten ? "point unbeaten" : "point" },
         svg("title", null, `${point.cell.label}: ${score(point.value)} ${interval(point.ci95)}`),
@@ -62,7 +65,8 @@ function costView() {
     cells.some(costOf) && ["cost", { of: costOf, show: money }],
     cells.some(tokens) && ["tokens", { of: tokens, show: (n) => count(Math.round(n)) }],
   ].filter(Boolean));
-  if (!prices.size || !metrics.length) return notice(prices.size ? "No cell has a score." : "No cell used a model's tokens, so none has a cost.");
+  if (!prices.size) return notice("No cell used a model's tokens, so none has a cost.");
+  if (!metrics.length) return notice("No cell has a score.");
 
   const state = stateOf("cost"), plot = h("div");
   const update = () => {
@@ -77,8 +81,10 @@ function costView() {
     fill(plot, !points.length ? leftOut || notice("No complete cell of this split has that score.") : [
       leftOut,
       h("div", { class: "card" }, scatter(points, head, state.metric)),
-      h("p", { class: "faint small" }, `The line joins the cells that no other beats for the same ${state.price} or less. Bars are 95% intervals. `,
-        "A cell's cost is that of its items' calls, whether paid for in this run or an earlier one. Training and a corpus's embeddings are not counted, and incomplete cells are left out."),
+      h("p", { class: "faint small" },
+        `The line joins the cells that no other beats for the same ${state.price} or less. Bars are 95% intervals. `,
+        "A cell's cost is that of its items' calls, whether paid for in this run or an earlier one. ",
+        "Training and a corpus's embeddings are not counted, and incomplete cells are left out."),
       table("Score against cost", [
         { head: "System", value: (point) => point.cell.label, show: (point) => cellLink(point.cell) },
         { head: state.metric, number: true, value: (point) => point.value, show: (point) => showEstimate(point) },

@@ -4,12 +4,14 @@ function showGold(gold, language) {
   const judged = Object.entries(gold.relevance ?? {});
   return [
     gold.label && badge(gold.label), gold.text && text(gold.text, language),
-    judged.length > 0 && h("div", { class: "small" }, "Judged documents: ", judged.map(([id, grade], i) => [i > 0 && ", ", named(id), ` (${grade})`])),
+    judged.length > 0 && h("div", { class: "small" }, "Judged documents: ",
+      judged.map(([id, grade], i) => [i > 0 && ", ", named(id), ` (${grade})`])),
   ].filter(Boolean);
 }
 
 function showRanking(ranking, relevance) {
-  return h("ol", null, ranking.map((hit) => h("li", null, named(hit.id), h("span", { class: "faint small" }, ` ${hit.score.toPrecision(5)} `),
+  return h("ol", null, ranking.map((hit) => h("li", null, named(hit.id),
+    h("span", { class: "faint small" }, ` ${hit.score.toPrecision(5)} `),
     relevance?.[hit.id] > 0 && badge("relevant", "good"))));
 }
 
@@ -58,7 +60,9 @@ async function itemView(query) {
   const neighbour = (name, step) => rows[row.position + step] && link("item", { ...query, id: rows[row.position + step].id }, name);
   return [
     h("div", { class: "controls" },
-      shown.length > 1 ? link("compare", { a: query.cell, b: query.other }, "Back to the comparison") : link("items", { cell: cell.id }, "Back to the list"),
+      shown.length > 1
+        ? link("compare", { a: query.cell, b: query.other }, "Back to the comparison")
+        : link("items", { cell: cell.id }, "Back to the list"),
       neighbour("Previous item", -1), neighbour("Next item", 1)),
     h("section", { class: "card question" }, h("h2", null, "Item ", named(row.id), " of ", named(cell.group)),
       section("Input", [text(record?.input ?? row.input, cell.language)]),

@@ -36,7 +36,7 @@ function cellLink(cell) {
     cell.baseline && badge("baseline"), cell.incomplete && badge("incomplete", "bad")];
 }
 
-/** Returns the cells that lead their group. An incomplete cell never does, nor one without a rival. */
+/** Returns the cells that lead their group. An incomplete cell never does, nor one that is alone. */
 function leaders(metric) {
   return new Set([...groups.values()].flatMap((group) => {
     const scored = group.filter((cell) => estimate(cell, metric));
@@ -99,7 +99,8 @@ function scoreColumns() {
     cells.some((cell) => warningsOf(cell).length) && {
       head: "Warnings", class: "warnings", value: (cell) => warningsOf(cell).length,
       show: (cell) => warningsOf(cell).length > 0 &&
-        h("details", null, h("summary", { class: "caution" }, warningsOf(cell).length), warningsOf(cell).map((warning) => text(warning))),
+        h("details", null, h("summary", { class: "caution" }, warningsOf(cell).length),
+          warningsOf(cell).map((warning) => text(warning))),
     },
   ].filter(Boolean);
 }
@@ -113,11 +114,13 @@ function figureColumns() {
       show: (figure) => [named(figure.dataset), " ", own(figure).length > 1 && badge(`mean of ${own(figure).length}`),
         own(figure)[0]?.prepared && badge(own(figure)[0].prepared, "caution")] },
     { head: "Split", value: (figure) => figure.split },
-    { head: "System", value: (figure) => figure.label, show: (figure) => (own(figure).length === 1 ? cellLink(own(figure)[0]) : named(figure.label)) },
+    { head: "System", value: (figure) => figure.label,
+      show: (figure) => (own(figure).length === 1 ? cellLink(own(figure)[0]) : named(figure.label)) },
     { head: "Metric", value: (figure) => figure.metric },
     { head: "Published", number: true, value: (figure) => figure.value, show: (figure) => figure.value.toFixed(figure.digits) },
     { head: "Measured", number: true, value: measured, show: (figure) => showEstimate(figure.measured, { mark: figure.mark }) },
-    { head: "Difference", number: true, value: difference, show: (figure) => (figure.measured.n ? signed(difference(figure)) : undefined) },
+    { head: "Difference", number: true, value: difference,
+      show: (figure) => (figure.measured.n ? signed(difference(figure)) : undefined) },
     { head: "In the interval", value: (figure) => figure.standing },
     { head: "Source", value: (figure) => figure.source, show: (figure) => named(figure.source) },
   ];
@@ -128,7 +131,8 @@ function sliceColumns(slices) {
     ...placeColumns((slice) => slice.cell),
     { head: "Items", value: (slice) => slice.name },
     ...metrics.filter((metric) => slices.some((slice) => slice.metrics[metric])).map((metric) => ({
-      head: metric, number: true, value: (slice) => slice.metrics[metric]?.value, show: (slice) => showEstimate(slice.metrics[metric], { n: 0 }),
+      head: metric, number: true, value: (slice) => slice.metrics[metric]?.value,
+      show: (slice) => showEstimate(slice.metrics[metric], { n: 0 }),
     })),
   ];
 }
@@ -158,7 +162,8 @@ function scoresView() {
   update();
 
   const warnings = summary.warnings ?? [];
-  const cautions = new Set([...cells, ...slices].flatMap((row) => Object.values(row.metrics).map((e) => e.caution).filter(Boolean)));
+  const cautions = new Set([...cells, ...slices]
+    .flatMap((row) => Object.values(row.metrics).map((e) => e.caution).filter(Boolean)));
   return [
     warnings.length > 0 && h("details", { class: "notice", open: warnings.length <= 3 },
       h("summary", null, `Warnings about the run (${warnings.length})`), warnings.map((warning) => text(warning))),
@@ -168,11 +173,13 @@ function scoresView() {
       "Brackets and bars hold 95% bootstrap intervals. Bold marks the best of a dataset and split. ",
       "Failed items stay in n, and score zero on the part that failed. ",
       cautions.size > 0 && `An interval with a question mark is likely too narrow, because ${[...cautions].join(", or ")}. `,
-      cells.some((cell) => cell.prepared) && "A tag beside a dataset says how its split was changed: scores on it are not those of the published split. ",
+      cells.some((cell) => cell.prepared) &&
+        "A tag beside a dataset says how its split was changed: scores on it are not those of the published split. ",
       "Choose a system to see its items."),
     published.length > 0 && [h("h2", null, "Published figures"), figureTable,
       h("p", { class: "faint small" }, report.figure_notes?.map((note) => [named(note), " "]))],
     slices.length > 0 && [h("h2", null, "Parts of the items"),
-      h("p", { class: "faint small" }, "An item is gold-seen if a training item has the same gold, which a system could copy."), sliceTable],
+      h("p", { class: "faint small" }, "An item is gold-seen if a training item has the same gold, which a system could copy."),
+      sliceTable],
   ];
 }

@@ -10,15 +10,15 @@ const collator = new Intl.Collator("en", { numeric: true });
 function table(label, columns, rows, { state = {}, size = 200 } = {}) {
   const body = h("tbody");
   const range = h("span", { class: "faint", role: "status" });
-  const turner = (name, step) => h("button", { type: "button", click: () => turn(step) }, name);
-  const previous = turner("Previous", -1), next = turner("Next", 1);
+  const pageButton = (name, step) => h("button", { type: "button", click: () => turnPage(step) }, name);
+  const previous = pageButton("Previous", -1), next = pageButton("Next", 1);
   const pager = h("div", { class: "pager" }, previous, next, range);
   const classOf = (column) => (column.number ? "number" : column.class);
   const heads = columns.map((column, i) => h("th", { scope: "col", class: classOf(column) },
     column.value ? h("button", { type: "button", click: () => sortBy(i) }, named(column.head)) : column.head));
   let sorted;
 
-  function turn(step) {
+  function turnPage(step) {
     state.page += step;
     draw();
   }
@@ -77,15 +77,16 @@ function plainTable(label, heads, rows) {
   }), rows);
 }
 
-function fold(words) {
+/** Returns words as a search compares them, whatever their case or their Unicode form. */
+function searchForm(words) {
   return words.normalize("NFKC").toLowerCase();
 }
 
 /** Returns a test of whether some texts hold every word of a search. */
 function matcher(search) {
-  const words = fold(search ?? "").split(/\s+/).filter(Boolean);
+  const words = searchForm(search ?? "").split(/\s+/).filter(Boolean);
   return (...texts) => {
-    const all = words.length ? fold(texts.join(" ")) : "";
+    const all = words.length ? searchForm(texts.join(" ")) : "";
     return words.every((word) => all.includes(word));
   };
 }

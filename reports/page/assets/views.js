@@ -37,7 +37,8 @@ function main() {
   const failed = cells.reduce((sum, cell) => sum + cell.failed, 0);
   document.body.prepend(
     h("header", null, h("h1", null, named(summary.name)),
-      h("p", { class: "faint" }, [summary.task, `${count(cells.length)} ${cells.length === 1 ? "cell" : "cells"}`].filter(Boolean).join(" · "), " ",
+      h("p", { class: "faint" },
+        [summary.task, `${count(cells.length)} ${cells.length === 1 ? "cell" : "cells"}`].filter(Boolean).join(" · "), " ",
         failed > 0 && badge(`${count(failed)} failed ${failed === 1 ? "item" : "items"}`, "bad"),
         summary.shard && badge(`shard ${summary.shard.index} of ${summary.shard.count}`, "caution"),
         limit > 0 && badge(`cut by --limit ${limit}: only the first items of each split were run`, "caution")),
@@ -57,7 +58,7 @@ function main() {
     }
     if (location.hash !== hash) return; // the reader has moved on
 
-    // A menu that led here keeps the focus, and a link hands it to the new content.
+    // If a menu led here it keeps the focus. After a link, the focus goes to the new content.
     const focused = document.activeElement;
     fill(content, drawn).ariaBusy = false;
     content.dataset.shows = hash;
