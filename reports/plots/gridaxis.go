@@ -1,0 +1,86 @@
+package plots
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot"
+
+	"github.com/claimgrid/claimgrid/reports/plots/internal/figure"
+	"github.com/claimgrid/claimgrid/reports/view"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// A gridAxis is the scale of a numeric axis of the grid, with a tick for each value that was tried.
+type gridAxis struct {
+	figure.Scale
+	key     string
+	values  []float64 // in increasing order
+	closest float64   // the least distance between two ticks
+	byRank  bool      // values such as 1, 2 and 100 would crowd, so they are evenly spaced
+}
+
+// newGridAxis needs cells with two values or more.
+func newGridAxis(cells view.Cells, key string) gridAxis {
+	a := gridAxis{key: key, values: axisValues(cells, key)}
+	span := a.values[len(a.values)-1] - a.values[0]
+	a.closest = span
+	for i, value := range a.values[1:] {
+		a.closest = min(a.closest, value-a.values[i])
+	}
+	if span/a.closest > max(12, 1.5*float64(len(a.values))) {
+		a.byRank, a.closest, span = true, 1, float64(len(a.values)-1)
+	}
+	for rank, value := range a.values {
+		tick := plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 6, 64)}
+		if a.byRank {
+			tick.Value = float64(rank)
+		}
+		a.Ticks = append(a.Ticks, tick)
+	}
+	a.Min, a.Max = a.Ticks[0].Value-0.1*span, a.Ticks[0].Value+1.1*span
+	return a
+}
+
+// has reports whether the cell has a value on the axis.
+func (a gridAxis) has(cell *results.Cell) bool {
+	_, ok := axisValue(cell, a.key)
+	return ok
+}
+
+// place returns where such a cell stands.
+func (a gridAxis) place(cell *results.Cell) float64 {
+	value, _ := axisValue(cell, a.key)
+	return a.Ticks[slices.Index(a.values, value)].Value
+}
+
+// isExampleCount reports whether the cell's value is also its mean number of examples, as with a fixed k.
+func (a gridAxis) isExampleCount(cell *results.Cell) bool {
+	value, _ := axisValue(cell, a.key)
+	mean, _ := view.MeanExamples(cell)
+	return mean == value
+}
+
+// axisValue returns the cell's value on an axis, if that is a finite number.
+func axisValue(cell *results.Cell, key string) (float64, bool) {
+	for _, axis := range cell.Axes {
+		if axis.Key == key {
+			value, err := strconv.ParseFloat(axis.Text(), 64)
+			return value, err == nil && math.Abs(value) <= math.MaxFloat64
+		}
+	}
+	return 0, false
+}
+
+// axisValues returns the distinct values that the cells have on an axis, in increasing order.
+func axisValues(cells view.Cells, key string) []float64 {
+	var values []float64
+	for _, cell := range cells {
+		if value, ok := axisValue(cell, key); ok {
+			values = append(values, value)
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}

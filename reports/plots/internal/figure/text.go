@@ -1,0 +1,128 @@
+package figure
+
+import (
+	"fmt"
+	"image/color"
+	"slices"
+	"sort"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/claimgrid/claimgrid/internal/printable"
+)
+
+// Sizes of type, in points.
+const (
+	TitleSize = 9
+	LabelSize = 8
+	SmallSize = 7
+)
+
+// Style returns black type of a size, with one of its ends or its middle at the point where it is set.
+func Style(size vg.Length, align text.XAlignment) text.Style {
+	return text.Style{
+		Color: color.Black, Font: font.From(builtIn, size), XAlign: align,
+		Handler: oneLine{text.Plain{Fonts: font.DefaultCache}},
+	}
+}
+
+// oneLine is the text.Handler of every label. It sets any text as one line, with
+// its control characters spelled out, and leaves room for characters that the font lacks.
+type oneLine struct{ text.Plain }
+
+func asSet(label string) string { return norm.NFC.String(printable.Line(label)) }
+
+func (oneLine) Lines(label string) []string { return []string{label} }
+
+func (oneLine) Extents(f font.Font) font.Extents {
+	em := emExtents()
+	return font.Extents{Ascent: em.Ascent * f.Size, Descent: em.Descent * f.Size, Height: em.Height * f.Size}
+}
+
+func (h oneLine) Box(label string, f font.Font) (width, height, depth vg.Length) {
+	extents := h.Extents(f)
+	return Width(label, f.Size), extents.Ascent, extents.Descent
+}
+
+// Draw puts the baseline where text.Plain does, which gonum's axes and legends allow for.
+func (h oneLine) Draw(c vg.Canvas, label string, style text.Style, at vg.Point) {
+	if strings.TrimSpace(label) == "" {
+		return
+	}
+	width, height, depth := h.Box(label, style.Font)
+	start := vg.Point{X: vg.Length(style.XAlign) * width, Y: vg.Length(style.YAlign)*(height+depth) + style.Font.Size - height}
+	c.SetColor(style.Color)
+	if style.Rotation == 0 {
+		c.FillString(face(style.Font.Size), at.Add(start), asSet(label))
+		return
+	}
+	c.Push()
+	c.Translate(at)
+	c.Rotate(style.Rotation)
+	c.FillString(face(style.Font.Size), start, asSet(label))
+	c.Pop()
+}
+
+// Width returns the room that a label needs in any of the formats.
+func Width(label string, size vg.Length) vg.Length {
+	var ems vg.Length
+	for _, r := range asSet(label) {
+		ems += glyphOf(r).ems
+	}
+	return ems * size
+}
+
+// Widest returns the width of the widest label.
+func Widest(labels []string, size vg.Length) vg.Length {
+	var most vg.Length
+	for _, label := range labels {
+		most = max(most, Width(label, size))
+	}
+	return most
+}
+
+// Fit shortens labels to a width. Those that then read the same are numbered.
+func Fit(labels []string, size, width vg.Length) []string {
+	short := make([]string, len(labels))
+	for i, label := range labels {
+		short[i] = shorten(label, size, width)
+	}
+	fitted := slices.Clone(short)
+	for i, label := range short {
+		if slices.Contains(short[:i], label) || slices.Contains(short[i+1:], label) {
+			number := fmt.Sprintf(" (%d)", i+1)
+			fitted[i] = shorten(labels[i], size, width-Width(number, size)) + number
+		}
+	}
+	return fitted
+}
+
+// shorten takes out the middle of a label that is too wide, since the labels of a
+// grid differ mostly at their ends.
+func shorten(label string, size, width vg.Length) string {
+	if Width(label, size) <= width {
+		return label
+	}
+	chars := []rune(label)
+	keeping := func(n int) string { return string(chars[:n/2]) + "…" + string(chars[len(chars)-(n+1)/2:]) }
+	tooMany := sort.Search(len(chars), func(n int) bool { return Width(keeping(n), size) > width })
+	return keeping(max(0, tooMany-1))
+}
+
+// wrap breaks a paragraph into lines.
+func wrap(paragraph string, size, width vg.Length) []string {
+	var lines []string
+	for word := range strings.FieldsSeq(paragraph) {
+		last := len(lines) - 1
+		if last >= 0 && Width(lines[last]+" "+word, size) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, shorten(word, size, width))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,75 @@
+package plots
+
+import (
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/claimgrid/claimgrid/reports/plots/internal/figure"
+)
+
+// valueAxisRoom is the width of a vertical axis of numbers, with its name.
+const valueAxisRoom = 38
+
+// newLineFigure starts a figure whose panels have numbers on both axes. Many panels are lower than few.
+func newLineFigure(panels []string, xName string, strip vg.Length) *figure.Figure {
+	size := figure.Size{MinWidth: 62, Height: 120, Left: valueAxisRoom, Gap: 25, Strip: strip}
+	if len(panels) > fewPanels {
+		size.Height = 76
+	}
+	return figure.New(panels, xName, size)
+}
+
+const fewPanels = 3
+
+// newLinePlot returns a plot with a rule across it at each tick of its vertical axis.
+func newLinePlot(yName string) *plot.Plot {
+	p := figure.NewPlot()
+	p.Y.Label.Text = yName
+	p.Add(&plotter.Grid{Horizontal: figure.Rule})
+	return p
+}
+
+// A rowFigure has a named row in each panel for each of some things. Row i lies at y = i, from the top down.
+type rowFigure struct {
+	*figure.Figure
+	names []string
+}
+
+// newRowFigure starts one whose rows are at least so far apart. It is nil if the page cannot hold them.
+func newRowFigure(panels, rows []string, xName string, pitch vg.Length) *rowFigure {
+	const longestName, fewRows = 200, 8
+	if len(rows) <= fewRows {
+		pitch *= 1.3
+	}
+	names := figure.Fit(rows, figure.LabelSize, longestName)
+	f := figure.New(panels, xName, figure.Size{
+		MinWidth: 52, Height: pitch*vg.Length(len(rows)) + 2, Left: figure.Widest(names, figure.LabelSize) + 12, Gap: 20,
+	})
+	if f == nil {
+		return nil
+	}
+	return &rowFigure{f, names}
+}
+
+// draw draws a panel with a rule at each tick of its horizontal axis. Only the first column names the rows.
+func (f *rowFigure) draw(panel int, x figure.Scale, plotters ...plot.Plotter) {
+	p := figure.NewPlot()
+	p.Add(&plotter.Grid{Vertical: figure.Rule})
+	p.Add(plotters...)
+	x.Apply(&p.X)
+	rows := figure.Names(f.names, 0.1)
+	if !f.StartsRow(panel) {
+		rows = rows.Unlabelled()
+	}
+	rows.Apply(&p.Y)
+	asRows(&p.Y)
+	p.Y.Tick.Label.Font.Size = figure.LabelSize
+	f.Draw(panel, p)
+}
+
+// asRows makes a vertical axis run from the top down, with labels but no line.
+func asRows(axis *plot.Axis) {
+	axis.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
+	axis.Width, axis.Tick.Length, axis.Padding = 0, 0, 3
+}
