@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -112,7 +111,8 @@ func (a *app) score(ctx context.Context, options scoring.Options, items string) 
 		defer file.Discard()
 		out, finish = file.Writer, file.Commit
 	}
-	encoder := jsonLines(out)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
 	options.Each = func(item scoring.Item) error { return encoder.Encode(item) }
 	summary, err := scoring.Score(ctx, a.registry, options)
 	if err != nil {
@@ -164,19 +164,14 @@ func (a *app) scoreWarnings(summary *results.Summary, paths []string) {
 		a.say("warning: %s", warning)
 	}
 	for i, cell := range summary.Cells {
-		for _, warning := range cell.Warnings {
-			if !strings.HasPrefix(warning, paths[i]) { // a reader names its file, and a metric does not
-				warning = paths[i] + ": " + warning
+		for _, warning := range cell.AllWarnings() {
+			if warning.Kind == results.DataWarning { // it names its file already
+				a.say("warning: %s", warning.Text)
+			} else {
+				a.say("warning: %s: %s", paths[i], warning.Text)
 			}
-			a.say("warning: %s", warning)
 		}
 	}
-}
-
-func jsonLines(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder
 }
 
 // isAmong reports whether the file at path is one of the others, by whatever name.

@@ -1,5 +1,7 @@
 package results
 
+import "slices"
+
 // A Warning is one warning of a run or of a cell, with what a program needs in order to
 // sort, group or drop it. Only its text is stored, so one that is read back has no kind.
 type Warning struct {
@@ -47,6 +49,41 @@ func WarningsOf(kind WarningKind, texts ...string) []Warning {
 	warnings := make([]Warning, len(texts))
 	for i, text := range texts {
 		warnings[i] = Warning{Kind: kind, Text: text}
+	}
+	return warnings
+}
+
+// Warn adds warnings to the run.
+func (s *Summary) Warn(warnings ...Warning) {
+	s.Warnings, s.raised = withWarnings(s.Warnings, s.raised, warnings)
+}
+
+// Warn adds warnings to the cell.
+func (c *Cell) Warn(warnings ...Warning) {
+	c.Warnings, c.raised = withWarnings(c.Warnings, c.raised, warnings)
+}
+
+// withWarnings returns new lists, since copies of a cell share the old ones.
+func withWarnings(texts []string, raised, more []Warning) ([]string, []Warning) {
+	texts = slices.Clip(texts)
+	for _, warning := range more {
+		texts = append(texts, warning.Text)
+	}
+	return texts, slices.Concat(raised, more)
+}
+
+// AllWarnings returns the run's own Warnings in order, each with its kind if that is known.
+func (s *Summary) AllWarnings() []Warning { return withKinds(s.Warnings, s.raised) }
+
+// AllWarnings returns the cell's Warnings in order, each with its kind if that is known.
+func (c *Cell) AllWarnings() []Warning { return withKinds(c.Warnings, c.raised) }
+
+func withKinds(texts []string, raised []Warning) []Warning {
+	warnings := WarningsOf("", texts...)
+	for i, text := range texts {
+		if k := slices.IndexFunc(raised, func(w Warning) bool { return w.Text == text }); k >= 0 {
+			warnings[i] = raised[k]
+		}
 	}
 	return warnings
 }

@@ -1,7 +1,6 @@
 package scoring
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,7 +11,6 @@ import (
 	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/runners/tasks"
 	"github.com/claimgrid/claimgrid/settings"
@@ -20,7 +18,7 @@ import (
 
 // gold is what all prediction files are scored against.
 type gold struct {
-	task    datasets.Task
+	task    tasks.Definition
 	spec    *settings.Spec
 	split   *datasets.Split
 	metrics []metrics.Metric
@@ -32,71 +30,72 @@ func readGold(registry *components.Registry, options Options) (*gold, error) {
 	if err != nil {
 		return nil, fault.Inputf("--format: %w", err)
 	}
-	// The names are read before the data, for their kinds, and again once the labels are known.
+	// The metrics are parsed before the data is read, for their kinds, and again once the labels are known.
 	asked, err := metrics.Parse(registry.Metrics, options.Metrics, metrics.Options{})
 	if err != nil {
 		return nil, fault.Inputf("--metrics: %w", err)
 	}
-	g := &gold{depth: format.Depth}
-	if g.task, err = chooseTask(format, options.Task, asked); err != nil {
+	task, err := chooseTask(registry, format, options.Task, asked)
+	if err != nil {
 		return nil, fault.Input(err)
 	}
-	if g.spec, err = decode(format, options); err != nil {
+	spec, err := formatSettings(format, options)
+	if err != nil {
 		return nil, fault.Input(err)
 	}
-	if g.split, err = format.Read(g.task, g.spec); err != nil {
+	split, err := format.Load(task.Shape, spec)
+	if err != nil {
 		return nil, err
 	}
-	if !g.split.HasGold {
-		return nil, g.nothingToScore()
+	name := spec.Source("path").Name
+	switch {
+	case !split.HasGold && task.OnlyRanks():
+		return nil, fault.Inputf("%s has no relevance judgments: if they are in a file of their own, use --format trec --gold QRELS", name)
+	case !split.HasGold:
+		return nil, fault.Inputf("%s has no gold for the task %s: is it a test file, whose answers are withheld?", name, task.Task)
 	}
 	names := options.Metrics
 	if len(names) == 0 {
-		names = tasks.MetricsFor(g.task, g.split.Labels, g.split.Items)
+		names = task.DefaultMetrics(split.Labels, split.Items)
 	}
-	known := metrics.Options{Labels: g.split.Labels, Language: options.Language, Depth: g.depth}
-	if g.metrics, err = metrics.Parse(registry.Metrics, names, known); err != nil {
+	known := metrics.Options{Labels: split.Labels, Language: options.Language, Depth: format.Depth}
+	scoredBy, err := metrics.Parse(registry.Metrics, names, known)
+	if err != nil {
 		return nil, fault.Inputf("--metrics: %w", err)
 	}
-	return g, nil
+	return &gold{task: task, spec: spec, split: split, metrics: scoredBy, depth: format.Depth}, nil
 }
 
-// chooseTask returns the named task, or else one of the format's that predicts
-// all that the metrics read: the first whose main output is read, or the first.
-func chooseTask(format datasets.Format, named string, asked []metrics.Metric) (datasets.Task, error) {
-	var names []string
-	var fallback datasets.Task
-	var misfit error
-	for _, task := range format.Tasks {
-		if names = append(names, string(task)); named != "" && named != string(task) {
-			continue
-		}
-		kinds := tasks.MetricKinds(task)
-		if kinds == nil || len(asked) == 0 {
+// chooseTask returns the named task. Without a name it chooses among the format's tasks that predict
+// all that the metrics read: the first whose main answer is read, or else simply the first.
+func chooseTask(registry *components.Registry, format datasets.Format, name string, asked []metrics.Metric) (tasks.Definition, error) {
+	first, err := registry.TaskOfFormat(format, name)
+	if err != nil {
+		return first, fmt.Errorf("--task: %w", err)
+	}
+	candidates := []tasks.Definition{first}
+	if name == "" {
+		candidates = registry.TasksOf(format)
+	}
+	candidates = slices.DeleteFunc(candidates, func(task tasks.Definition) bool { return task.CheckMetrics(asked) != nil })
+	if len(candidates) == 0 {
+		return first, fmt.Errorf("--metrics: %w", first.CheckMetrics(asked))
+	}
+	for _, task := range candidates {
+		if slices.ContainsFunc(asked, func(m metrics.Metric) bool { return m.Kind == task.Main() }) {
 			return task, nil
 		}
-		if i := slices.IndexFunc(asked, func(m metrics.Metric) bool { return !slices.Contains(kinds, m.Kind) }); i >= 0 {
-			misfit = cmp.Or(misfit, fmt.Errorf("--metrics: %s scores a %s, which the task %s does not predict", asked[i].Name, asked[i].Kind, task))
-		} else if slices.ContainsFunc(asked, func(m metrics.Metric) bool { return m.Kind == kinds[0] }) {
-			return task, nil
-		} else {
-			fallback = cmp.Or(fallback, task)
-		}
 	}
-	switch {
-	case fallback != "":
-		return fallback, nil
-	case misfit != nil:
-		return "", misfit
-	}
-	return "", fmt.Errorf("--task: for the format %s: %w", format.Name, suggest.Unknown("task", named, names))
+	return candidates[0], nil
 }
 
-func decode(format datasets.Format, options Options) (*settings.Spec, error) {
+// formatSettings returns the settings with which the format reads the gold file.
+func formatSettings(format datasets.Format, options Options) (*settings.Spec, error) {
 	source, err := settings.FileSource(options.Gold)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("--gold: there is no file %s", options.Gold)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("--gold: %w", err)
 	}
 	table := grid.Table{"path": source}
@@ -124,41 +123,12 @@ func decode(format datasets.Format, options Options) (*settings.Spec, error) {
 	return spec, nil
 }
 
-func (g *gold) nothingToScore() error {
-	name := g.spec.Source("path").Name
-	switch {
-	case g.split.HasGold:
-		return fault.Inputf("no item of %s has the gold that these metrics need: choose others with --metrics", name)
-	case g.task == datasets.Retrieve:
-		return fault.Inputf("%s has no relevance judgments: if they are in a file of their own, use --format trec --gold QRELS", name)
-	}
-	return fault.Inputf("%s has no gold for the task %s: is it a test file, whose answers are withheld?", name, g.task)
-}
-
-// predictionEncoding is the gold's, unless the options name one.
-func (g *gold) predictionEncoding(options Options) string {
-	return cmp.Or(options.Encoding, g.spec.Text("encoding"))
-}
-
-// params returns the effective settings of the cell of one prediction file.
-func (g *gold) params(path string, options Options) map[string]any {
-	params := map[string]any{"format": g.spec.Type, "pred": path}
-	if options.Column != "" {
-		params["column"] = options.Column
-	}
-	if options.Order != "" {
-		params["order"] = options.Order
-	}
-	if encoding := g.predictionEncoding(options); encoding != g.spec.Text("encoding") {
-		params["pred_encoding"] = encoding
-	}
-	for key, value := range g.spec.All() {
-		if source, ok := value.(settings.Source); ok {
-			value = source.Name
+// checkCovered refuses gold of which no metric can score any item.
+func (g *gold) checkCovered() error {
+	for _, metric := range g.metrics {
+		if slices.ContainsFunc(g.split.Items, func(item datasets.Item) bool { return metric.Includes(item.Gold) }) {
+			return nil
 		}
-		params[key.Name] = value
 	}
-	params["gold"], params["gold_sha256"] = params["path"], g.spec.Source("path").SHA256
-	delete(params, "path")
-	return params
+	return fault.Inputf("no item of %s has the gold that these metrics need: choose others with --metrics", g.spec.Source("path").Name)
 }

@@ -63,7 +63,6 @@ func (t *tally) add(cause string) {
 // labels and first warnings; the writer adds the counts and the scores.
 func NewWriter(cell results.Cell, items int, options Options) *Writer {
 	cell.Items, cell.Statuses, cell.Counts = items, map[string]int{}, map[string]int{}
-	cell.Warnings = slices.Clone(cell.Warnings)
 	return &Writer{
 		options: options, cell: cell, tag: slug.Make(cell.System, "claimgrid"), sheet: metrics.NewSheet(options.Metrics, items),
 		warnings: map[string]int{},
@@ -157,9 +156,10 @@ func (w *Writer) Finish() (results.Cell, error) {
 	w.scoreSlices()
 	w.scoreFolds()
 
-	cell.Warnings = append(cell.Warnings, summary.Warnings...)
-	for _, warning := range slices.Sorted(maps.Keys(w.warnings)) {
-		cell.Warnings = append(cell.Warnings, fmt.Sprintf("%s (%d of %d items)", warning, w.warnings[warning], cell.Items))
+	cell.Warn(results.WarningsOf(results.ScoreWarning, summary.Warnings...)...)
+	for _, text := range slices.Sorted(maps.Keys(w.warnings)) {
+		n := w.warnings[text]
+		cell.Warn(results.Warning{Kind: results.ItemWarning, Text: fmt.Sprintf("%s (%d of %d items)", text, n, cell.Items), Count: n})
 	}
 	switch {
 	case w.untried.n > 0:
