@@ -69,7 +69,8 @@ any differs. No model is called, no key is read, and your own cache is not touch
 	}
 	var options bundle.ReplayOptions
 	command.Flags().StringVar(&options.Out, "out", "", "`folder` for the new results (default "+resultsRoot+"/FILE-replay)")
-	command.Flags().StringVar(&options.Data, "data", "", "`folder` of the data, if the bundle lacks it (default $CLAIMGRID_DATA, else the bundle's folder)")
+	command.Flags().StringVar(&options.Data, "data", "",
+		"`folder` of the data, if the bundle lacks it (default $CLAIMGRID_DATA, else the bundle's folder)")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if options.Out == "" {

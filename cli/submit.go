@@ -46,10 +46,14 @@ With --check, check files made anywhere against the task's test file.`,
 	flags.Lookup("data").Usage = "`folder` that data paths start from (default where the run found them)"
 	flags.StringVar(&options.Out, "out", "", "`folder` for the test run, with the files in its folder "+submit.Folder+" (default DIR-test)")
 	flags.StringVar(&options.Split, "split", "test", "`split` to predict")
-	flags.StringArrayVar(&options.Only, "only", nil, "submit only for the datasets with `KEY=A,B`, where KEY is dataset or language")
-	flags.StringArrayVar(&options.Use, "use", nil, "the system to submit in place of the chosen one, as its name or `KEY=VALUE`; may be repeated")
-	flags.StringArrayVar(&options.Fallback, "fallback", nil, "the system that answers for failed items, as its name or `KEY=VALUE`; may be repeated")
-	flags.StringVar(&options.Answer, "fallback-answer", "", "the label or `text` for failed items that no --fallback answers; none for a ranking")
+	flags.StringArrayVar(&options.Only, "only", nil,
+		"submit only for the datasets with `KEY=A,B`, where KEY is dataset or language")
+	flags.StringArrayVar(&options.Use, "use", nil,
+		"the system to submit in place of the chosen one, as its name or `KEY=VALUE`; may be repeated")
+	flags.StringArrayVar(&options.Fallback, "fallback", nil,
+		"the system that answers for failed items, as its name or `KEY=VALUE`; may be repeated")
+	flags.StringVar(&options.Answer, "fallback-answer", "",
+		"the label or `text` for failed items that no --fallback answers; none for a ranking")
 	flags.StringVar(&options.Tag, "tag", "", "`name` of the run in files that carry one (default the system's)")
 	flags.BoolVar(&run.Offline, "offline", false, "make no model call and need no key")
 	noteFlag(command, &run)
@@ -92,7 +96,8 @@ With --check, check files made anywhere against the task's test file.`,
 }
 
 // submitStored submits from the run that name stands for.
-func (a *app) submitStored(command *cobra.Command, name string, config experiments.Options, options submit.Options, run experiments.RunOptions,
+func (a *app) submitStored(
+	command *cobra.Command, name string, config experiments.Options, options submit.Options, run experiments.RunOptions,
 ) ([]submit.Outcome, error) {
 	stored, err := compare.Open(name)
 	if err != nil {
@@ -115,7 +120,7 @@ func (a *app) submitStored(command *cobra.Command, name string, config experimen
 	}
 	options.Say = func(message string) { a.say("%s", message) }
 	options.Execute = func(e *experiments.Experiment) (*results.Summary, error) {
-		summary, err := a.runQuietly(command.Context(), e, run)
+		summary, err := a.runTest(command.Context(), e, run)
 		if err == nil { // the fallback gets what the choice has left of the budget
 			for _, use := range summary.Models {
 				run.Models.Spent += use.Spent.Cost
@@ -126,11 +131,15 @@ func (a *app) submitStored(command *cobra.Command, name string, config experimen
 	return submit.Submit(submit.Stored{Run: stored, Registry: a.registry, Data: config.Data, Set: config.Set, Trust: policy}, options)
 }
 
-// otherSplit reports whether dir holds results that are not those of an earlier submit.
+// otherSplit returns a split other than the given one that dir holds results of. An earlier submit leaves none.
 func otherSplit(dir, split string) (other string, held bool) {
-	if summary, err := results.ReadSummary(dir); err == nil {
-		if i := slices.IndexFunc(summary.Cells, func(c results.Cell) bool { return c.Split != split }); i >= 0 {
-			return summary.Cells[i].Split, true
+	summary, err := results.ReadSummary(dir)
+	if err != nil {
+		return "", false
+	}
+	for _, cell := range summary.Cells {
+		if cell.Split != split {
+			return cell.Split, true
 		}
 	}
 	return "", false
@@ -144,18 +153,24 @@ func besideFolder(dir, suffix string) string {
 	return dir + suffix
 }
 
-// runQuietly is run without the table and the warning of a split without gold, which a test split is meant to be.
-func (a *app) runQuietly(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) (*results.Summary, error) {
+// runTest runs an experiment on the test split. Unlike run it prints no table, and does not warn that the split has no gold.
+func (a *app) runTest(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) (*results.Summary, error) {
 	progress := a.newProgress(experiment.Name())
 	summary, err := experiment.Run(ctx, progress.watch(options))
 	progress.close()
-	if err == nil {
-		_, err = reports.Write(options.Out, summary)
-		told := *summary
-		told.Cells = slices.DeleteFunc(slices.Clone(told.Cells), experiment.PaysInPart) // a fallback is not meant to be whole
-		told.Warnings = slices.DeleteFunc(slices.Clone(told.Warnings), func(w string) bool { return strings.Contains(w, "has no gold for split") })
-		a.notices(options.Out, &told)
+	if err != nil {
+		return summary, err
 	}
+	_, err = reports.Write(options.Out, summary)
+	shown := *summary
+	shown.Cells = slices.DeleteFunc(slices.Clone(summary.Cells), experiment.PaysInPart) // a fallback is not meant to be whole
+	shown.Warnings = nil
+	for _, warning := range summary.AllWarnings() {
+		if warning.Kind != results.NoGoldWarning && !strings.Contains(warning.Text, "has no gold for split") {
+			shown.Warn(warning)
+		}
+	}
+	a.notices(options.Out, &shown)
 	return summary, err
 }
 
@@ -199,7 +214,8 @@ func (a *app) checkSubmissions(test *submission.Test, paths []string, asJSON boo
 		if err != nil {
 			return err
 		}
-		if checked = append(checked, report); report.Problems != nil {
+		checked = append(checked, report)
+		if report.Problems != nil {
 			faulty++
 		}
 	}

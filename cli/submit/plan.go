@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets/submission"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -14,17 +15,22 @@ import (
 	"github.com/claimgrid/claimgrid/results/filter"
 )
 
-// An entry is one dataset to submit for. Its cells are those of the stored run,
-// moved to this dataset and the test split.
+// An entry is one dataset to submit for.
 type entry struct {
-	place            results.Cell // the dataset, language and split alone
-	chosen, fallback *results.Cell
-	test             *submission.Test
-	preferred        string // the variant of the dataset that was chosen in its place, if any
+	place     results.Cell // has only the dataset, its language and the test split
+	preferred string       // the variant of the dataset that was chosen in its place, if any
+
+	chosen, fallback *results.Cell       // systems of the stored run, moved to the place
+	lastResort       *answers.Prediction // for an item that neither of them answers; may be nil
+
+	test      *submission.Test
+	fileNames []string // of its official files
 }
 
+// stem names the files that the organizers leave unnamed.
 func (e *entry) stem() string { return slug.Distinct(e.place.Dataset) }
 
+// moved returns the name of a cell's system at the entry's place, or nil for no cell.
 func (e *entry) moved(cell *results.Cell) *results.Cell {
 	if cell == nil {
 		return nil
@@ -48,7 +54,8 @@ func (s *submitter) plan() ([]*entry, error) {
 	}
 	selection := new(compare.Selection)
 	if used == nil {
-		if selection, err = compare.ReadSelection(s.Run); err != nil {
+		selection, err = compare.ReadSelection(s.Run)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -56,12 +63,13 @@ func (s *submitter) plan() ([]*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	owners := map[string]string{} // the dataset of each file
+	owners := map[string]string{} // the dataset of each official file, by the file's name
 	var selected []*results.Cell
 	for _, e := range entries {
 		chosen := used
 		if chosen == nil {
-			if chosen, err = s.selected(experiment, selection, e); err != nil {
+			chosen, err = s.selected(experiment, selection, e)
+			if err != nil {
 				return nil, err
 			}
 			selected = append(selected, chosen)
@@ -79,32 +87,37 @@ func (s *submitter) plan() ([]*entry, error) {
 
 // system returns a cell of the one system that the terms name, or nil if there are no terms.
 func (s *submitter) system(flag string, words []string) (*results.Cell, error) {
-	filter := filter.Parse(words)
-	if len(filter) == 0 {
+	terms := filter.Parse(words)
+	if len(terms) == 0 {
 		return nil, nil
 	}
 	var cells, found []*results.Cell
-	var labels []string
 	for i := range s.Summary.Cells {
 		cell := &s.Summary.Cells[i]
-		if cells = append(cells, cell); filter.Matches(cell) && !slices.Contains(labels, cell.Label()) {
-			found, labels = append(found, cell), append(labels, cell.Label())
+		cells = append(cells, cell)
+		isSameSystem := func(other *results.Cell) bool { return other.Label() == cell.Label() }
+		if terms.Matches(cell) && !slices.ContainsFunc(found, isSameSystem) {
+			found = append(found, cell)
 		}
 	}
-	if err := filter.Check(cells); err != nil {
+	if err := terms.Check(cells); err != nil {
 		return nil, fault.Inputf("%s: %w", flag, err)
-	} else if len(found) > 1 {
-		return nil, fault.Inputf("%s fits %d systems, such as %q and %q: repeat it with a term KEY=VALUE that tells them apart", flag, len(found), labels[0], labels[1])
+	}
+	if len(found) > 1 {
+		return nil, fault.Inputf("%s fits %d systems, such as %q and %q: repeat it with a term KEY=VALUE that tells them apart",
+			flag, len(found), found[0].Label(), found[1].Label())
 	}
 	return found[0], nil
 }
 
+// selected returns the cell that select chose for an entry.
 func (s *submitter) selected(experiment *experiments.Experiment, selection *compare.Selection, e *entry) (*results.Cell, error) {
 	place := e.place
 	cell, err := selection.For(s.Run, place.Dataset, place.Language)
 	if err != nil {
 		return nil, err
-	} else if cell == nil {
+	}
+	if cell == nil {
 		return nil, fault.Inputf("nothing was chosen for dataset %q: name its system with --use, or leave it out with --only", place.Dataset)
 	}
 	if e.preferred != "" {
@@ -113,7 +126,7 @@ func (s *submitter) selected(experiment *experiments.Experiment, selection *comp
 			e.preferred, place.Dataset, place.Split)
 	}
 	// The test file may be new since the choice was made.
-	return cell, s.vet(experiment, *cell)
+	return cell, s.refuseTestSet(experiment, *cell)
 }
 
 // places returns the datasets that have the split to predict, each as a cell with nothing else.
@@ -142,8 +155,8 @@ func (s *submitter) places(experiment *experiments.Experiment) (places []*result
 	return places
 }
 
-// entries returns the datasets that Only names. Without it they are those that took
-// part in the choice, and the languages beside them that have no split to choose on.
+// entries returns the datasets that Only names. Without Only they are those that took part in
+// the choice, and any other language of the same [[dataset]] table that has no split to choose on.
 func (s *submitter) entries(experiment *experiments.Experiment, selection *compare.Selection) ([]*entry, error) {
 	ran, families := map[string]bool{}, map[string]bool{"": true}
 	var splits []string
@@ -155,7 +168,7 @@ func (s *submitter) entries(experiment *experiments.Experiment, selection *compa
 			splits = append(splits, cell.Split)
 		}
 	}
-	filter, places := filter.Parse(s.Only), s.places(experiment)
+	only, places := filter.Parse(s.Only), s.places(experiment)
 	var entries []*entry
 	var skipped []string
 	for _, place := range places {
@@ -163,32 +176,39 @@ func (s *submitter) entries(experiment *experiments.Experiment, selection *compa
 			_, _, ok := experiment.File(place.Dataset, split)
 			return ok
 		})
+		byDefault := ran[place.Dataset] || !couldRun && families[place.Family]
 		switch {
-		case len(filter) > 0 && filter.Matches(place), len(filter) == 0 && (ran[place.Dataset] || !couldRun && families[place.Family]):
+		case len(only) > 0 && only.Matches(place), len(only) == 0 && byDefault:
 			entries = append(entries, &entry{place: *place, preferred: selection.Preferred(place, places)})
-		case len(filter) == 0:
+		case len(only) == 0:
 			skipped = append(skipped, place.Dataset)
 		}
 	}
 	if places == nil {
-		return nil, fault.Inputf("no dataset of %s has a split named %s: add its file, as in --set dataset.%s.%s=FILE",
-			s.Dir, s.Split, strings.Split(s.Summary.Cells[0].Dataset, "/")[0], s.Split)
-	} else if err := filter.Check(places); err != nil {
+		family, _, _ := strings.Cut(s.Summary.Cells[0].Dataset, "/")
+		return nil, fault.Inputf("no dataset of %s has a split named %s: add its file, as in --set dataset.%s.%[2]s=FILE",
+			s.Dir, s.Split, family)
+	}
+	if err := only.Check(places); err != nil {
 		return nil, fault.Inputf("--only chooses datasets, by dataset or language: %w", err)
-	} else if entries == nil {
+	}
+	if entries == nil {
 		return nil, fault.Inputf("the datasets that have a split named %s took no part in the choice: name them with --only", s.Split)
 	}
+	// A dataset gives way to its preferred variant, if that is submitted for too.
 	wanted := map[string]bool{}
 	for _, e := range entries {
 		wanted[e.place.Dataset] = true
 	}
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return wanted[e.preferred] })
 	if skipped != nil {
-		s.Say(fmt.Sprintf("left out, since they took no part in the choice: %s (--only names the datasets to submit for)", strings.Join(skipped, ", ")))
+		s.Say(fmt.Sprintf("left out, since they took no part in the choice: %s (--only names the datasets to submit for)",
+			strings.Join(skipped, ", ")))
 	}
 	return entries, nil
 }
 
+// openTest reads an entry's test file, and checks that its official files can be named and filled.
 func (s *submitter) openTest(experiment *experiments.Experiment, e *entry, owners map[string]string) (err error) {
 	format, file, _ := experiment.File(e.place.Dataset, e.place.Split)
 	if file.Path == "" {
@@ -196,18 +216,22 @@ func (s *submitter) openTest(experiment *experiments.Experiment, e *entry, owner
 	}
 	encoding := experiment.Encoding(e.place.Dataset, e.place.Split)
 	language := experiment.FileLanguage(e.place.Dataset, e.place.Split)
-	if e.test, err = submission.OpenAs(format, file.Path, language, encoding); err != nil {
+	e.test, err = submission.OpenAs(format, file.Path, language, encoding)
+	if err != nil {
 		return err
 	}
-	names, err := e.test.Names(s.task(), e.stem())
-	for _, name := range names {
+	e.fileNames, err = e.test.Names(s.task.Task, e.stem())
+	if err != nil {
+		return err
+	}
+	for _, name := range e.fileNames {
 		if other, taken := owners[name]; taken {
 			return fmt.Errorf("its file %s is also that of dataset %q: choose one with --only dataset=NAME", name, other)
 		}
 		owners[name] = e.place.Dataset
 	}
-	if err == nil && s.Answer != "" {
-		_, err = s.answer(e)
+	if s.Answer != "" {
+		e.lastResort, err = s.parseAnswer(e.test.Split)
 	}
 	return err
 }

@@ -6,20 +6,13 @@
 package submit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/submission"
 	"github.com/claimgrid/claimgrid/experiments"
-	"github.com/claimgrid/claimgrid/internal/atomicfile"
-	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 )
@@ -58,17 +51,45 @@ type Outcome struct {
 type submitter struct {
 	Stored
 	Options
+	task datasets.Shape
 }
-
-func (s *submitter) task() datasets.Task { return datasets.Task(s.Summary.Task) }
 
 // Submit returns an outcome for each dataset. One that is blocked does not hold up the others.
 func Submit(stored Stored, options Options) ([]Outcome, error) {
-	s := &submitter{stored, options}
+	task, _ := stored.Registry.Task(stored.Summary.Task) // loading the config refuses an unknown one
+	s := &submitter{stored, options, task.Shape}
 	entries, err := s.plan()
 	if err != nil {
 		return nil, err
 	}
+	summary, err := s.runWithFallbacks(entries)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := make([]Outcome, len(entries))
+	for i, e := range entries {
+		outcomes[i] = s.submit(summary, e)
+	}
+	return outcomes, nil
+}
+
+// submit writes the files of one dataset from the results of the test run.
+func (s *submitter) submit(summary *results.Summary, e *entry) Outcome {
+	outcome := Outcome{Dataset: e.place.Dataset, System: e.chosen.Label()}
+	predictions, fellBack, err := s.predictions(summary, e)
+	if err == nil {
+		outcome.FellBack = fellBack
+		outcome.Files, err = s.write(e, predictions)
+	}
+	if err != nil {
+		outcome.Blocked = err.Error() + s.leftovers(e)
+	}
+	return outcome
+}
+
+// runWithFallbacks runs the chosen cells, and then the fallback wherever items failed.
+// A fallback may cost calls, so it pays only for those items.
+func (s *submitter) runWithFallbacks(entries []*entry) (*results.Summary, error) {
 	var cells []*results.Cell
 	for _, e := range entries {
 		cells = append(cells, e.chosen)
@@ -77,51 +98,28 @@ func Submit(stored Stored, options Options) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A fallback may cost calls, so it runs only where it is needed, and pays only for the items that failed.
-	needed := map[*results.Cell][]string{}
+	failed := map[*results.Cell][]string{}
 	for _, e := range entries {
-		if cell := find(summary, e.chosen); e.fallback != nil && cell != nil && cell.Failed > 0 && cell.Incomplete == "" {
-			cells = append(cells, e.fallback)
-			if needed[e.fallback], err = s.failedItems(cell); err != nil {
-				return nil, err
-			}
+		cell := find(summary, e.chosen)
+		if e.fallback == nil || cell == nil || cell.Failed == 0 || cell.Incomplete != "" {
+			continue
 		}
-	}
-	if len(cells) > len(entries) {
-		if summary, err = s.run(cells, needed); err != nil {
+		ids, err := s.failedItems(cell)
+		if err != nil {
 			return nil, err
 		}
+		cells = append(cells, e.fallback)
+		failed[e.fallback] = ids
 	}
-
-	outcomes := make([]Outcome, len(entries))
-	for i, e := range entries {
-		o := Outcome{Dataset: e.place.Dataset, System: e.chosen.Label()}
-		var predictions []answers.Prediction
-		if predictions, o.FellBack, err = s.predictions(summary, e); err == nil {
-			o.Files, err = s.write(e, predictions)
-		}
-		if err != nil {
-			o.Blocked = err.Error() + s.leftovers(e)
-		}
-		outcomes[i] = o
+	if len(failed) == 0 {
+		return summary, nil
 	}
-	return outcomes, nil
+	return s.run(cells, failed)
 }
 
-// failedItems returns the ids of the items for which a cell has no usable answer.
-func (s *submitter) failedItems(cell *results.Cell) (ids []string, err error) {
-	all, err := s.answers(cell)
-	for id, a := range all {
-		if !s.usable(a) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
-}
-
-// run runs the cells. Those that are in needed pay only for the items with those ids.
-func (s *submitter) run(cells []*results.Cell, needed map[*results.Cell][]string) (*results.Summary, error) {
-	// A system's outputs come from one pass, which is known by the first of them.
+// run runs the cells. One that is in payOnlyFor makes model calls only for the items with those ids.
+func (s *submitter) run(cells []*results.Cell, payOnlyFor map[*results.Cell][]string) (*results.Summary, error) {
+	// All of a system's outputs are made together, so each must be listed.
 	var listed []results.Cell
 	for _, cell := range cells {
 		for _, stored := range s.Summary.Cells {
@@ -136,7 +134,7 @@ func (s *submitter) run(cells []*results.Cell, needed map[*results.Cell][]string
 	if err != nil {
 		return nil, err
 	}
-	for cell, ids := range needed {
+	for cell, ids := range payOnlyFor {
 		experiment.PayOnlyFor(cell, ids)
 	}
 	summary, err := s.Execute(experiment)
@@ -147,165 +145,12 @@ func (s *submitter) run(cells []*results.Cell, needed map[*results.Cell][]string
 	return summary, err
 }
 
+// find returns the summary's cell of the same name, or nil.
 func find(summary *results.Summary, cell *results.Cell) *results.Cell {
-	if i := slices.IndexFunc(summary.Cells, func(c results.Cell) bool { return cell != nil && c.Name() == cell.Name() }); i >= 0 {
-		return &summary.Cells[i]
+	for i := range summary.Cells {
+		if cell != nil && summary.Cells[i].Name() == cell.Name() {
+			return &summary.Cells[i]
+		}
 	}
 	return nil
-}
-
-// predictions returns one for each item of the test file, and the ids of those that come from a fallback.
-func (s *submitter) predictions(summary *results.Summary, e *entry) (predictions []answers.Prediction, fellBack []string, err error) {
-	cell := find(summary, e.chosen)
-	if cell == nil {
-		return nil, nil, errors.New("the config does not run this system on the dataset: name another with --use")
-	} else if cell.Incomplete != "" {
-		return nil, nil, fmt.Errorf("%s. No fallback stands in for items that were not tried: run the command again", cell.Incomplete)
-	}
-	chosen, err := s.answers(cell)
-	if err != nil {
-		return nil, nil, err
-	}
-	fallback, err := s.answers(find(summary, e.fallback))
-	if err != nil {
-		return nil, nil, err
-	}
-	var unanswered []folders.Answer
-	for _, item := range e.test.Split.Items {
-		a, ok := chosen[item.Input.ID]
-		if !ok {
-			return nil, nil, fmt.Errorf("the run has %d of the test file's %d items, and lacks item %s: let no rows or prepare step cut the split %s",
-				len(chosen), len(e.test.Split.Items), item.Input.ID, s.Split)
-		}
-		if !s.usable(a) {
-			fellBack = append(fellBack, a.ID)
-			other := fallback[a.ID]
-			if !s.usable(other) {
-				other.Prediction, _ = s.answer(e) // the plan has checked it
-				if s.Answer == "" {
-					unanswered = append(unanswered, a)
-				}
-			}
-			a.Prediction = completed(a.Prediction, other.Prediction)
-		}
-		predictions = append(predictions, a.Prediction)
-	}
-	if len(fellBack) == len(predictions) {
-		return nil, nil, fmt.Errorf("all %d items failed, so no part of the file would be this system's; item %s: %s", len(fellBack), fellBack[0], cause(chosen[fellBack[0]]))
-	} else if unanswered != nil {
-		cure := "name a system with --fallback, or an answer with --fallback-answer"
-		if e.fallback != nil {
-			cure = "the fallback has no prediction for them either; name another, or add --fallback-answer"
-		}
-		return nil, nil, fmt.Errorf("%d of %d items failed, the first being item %s (%s): %s", len(unanswered), len(predictions), unanswered[0].ID, cause(unanswered[0]), cure)
-	}
-	return predictions, fellBack, nil
-}
-
-// completed fills in the parts that a prediction lacks. Those that it has are what the run scored, so they stay.
-func completed(p, fallback answers.Prediction) answers.Prediction {
-	p.Label = cmp.Or(p.Label, fallback.Label)
-	if strings.TrimSpace(p.Text) == "" {
-		p.Text = fallback.Text
-	}
-	if len(p.Ranking) == 0 {
-		p.Ranking = fallback.Ranking
-	}
-	return p
-}
-
-func cause(a folders.Answer) string {
-	if a.Failed() {
-		return a.Error
-	}
-	return "the prediction is empty"
-}
-
-func (s *submitter) answers(cell *results.Cell) (map[string]folders.Answer, error) {
-	if cell == nil {
-		return nil, nil
-	}
-	all, err := folders.ReadAnswers(s.Out, cell.ID, true)
-	byID := make(map[string]folders.Answer, len(all))
-	for _, a := range all {
-		byID[a.ID] = a
-	}
-	return byID, err
-}
-
-// usable allows an empty ranking, which is an answer: nothing is relevant.
-func (s *submitter) usable(a folders.Answer) bool {
-	switch {
-	case a.Failed():
-		return false
-	case s.task() == datasets.Normalize:
-		return strings.TrimSpace(a.Prediction.Text) != ""
-	}
-	return s.task() == datasets.Retrieve || a.Prediction.Label != ""
-}
-
-// answer reads Answer as a prediction.
-func (s *submitter) answer(e *entry) (answers.Prediction, error) {
-	switch label, known := e.test.Split.Label(s.Answer); {
-	case s.task() == datasets.Normalize:
-		return answers.Prediction{Text: s.Answer}, nil
-	case s.task() == datasets.Retrieve && s.Answer == "none":
-		return answers.Prediction{}, nil
-	case s.task() == datasets.Retrieve:
-		return answers.Prediction{}, errors.New(`--fallback-answer: for a ranking it can only be "none"`)
-	case known:
-		return answers.Prediction{Label: label}, nil
-	}
-	return answers.Prediction{}, fmt.Errorf("--fallback-answer: %q is not one of the labels %s", s.Answer, strings.Join(e.test.Split.Labels, ", "))
-}
-
-// write checks the files in a folder of their own, and moves them into place if all pass.
-func (s *submitter) write(e *entry, predictions []answers.Prediction) ([]*submission.Report, error) {
-	tag := s.Tag
-	if tag == "" {
-		tag = slug.Make(e.chosen.Label(), "claimgrid")
-	}
-	files, err := e.test.Files(s.task(), predictions, e.stem(), tag)
-	if err != nil {
-		return nil, err
-	}
-	folder := filepath.Join(s.Out, Folder)
-	scratch := atomicfile.Partial(folder)
-	defer os.RemoveAll(scratch)
-	var reports []*submission.Report
-	for _, file := range files {
-		path := filepath.Join(scratch, file.Name)
-		if err := atomicfile.WriteFile(path, file.Content); err != nil {
-			return nil, err
-		}
-		report, err := e.test.Check(path)
-		if err != nil {
-			return nil, err
-		} else if report.Problems != nil {
-			return nil, fmt.Errorf("%s fails its check: %s", file.Name, strings.Join(report.Problems, "; "))
-		} else if err := e.test.Verify(path, s.task(), predictions); err != nil {
-			return nil, err
-		}
-		reports = append(reports, report)
-	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return nil, err
-	}
-	for i, report := range reports {
-		path := filepath.Join(folder, files[i].Name)
-		if err := os.Rename(report.File, path); err != nil {
-			return nil, err
-		}
-		report.File = path
-	}
-	return reports, nil
-}
-
-// leftovers warns of a file that an earlier command wrote, and that could be taken for this one's.
-func (s *submitter) leftovers(e *entry) string {
-	names, _ := e.test.Names(s.task(), e.stem())
-	if path := filepath.Join(s.Out, Folder, names[0]); exists(path) {
-		return fmt.Sprintf(". %s is from an earlier command", path)
-	}
-	return ""
 }

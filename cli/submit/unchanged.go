@@ -14,8 +14,8 @@ import (
 
 // What is submitted as the choice must be the system that was scored.
 
-// checkFolds refuses to run a dataset in another way than the folds of a choice stand for:
-// a system that learns from the whole cross-validated file, and from nothing of the test split.
+// checkFolds refuses a dataset on which the system would learn from the wrong items. A choice made by
+// cross-validation stands for a system that learns from the whole of that file, and from no test item.
 func (s *submitter) checkFolds(experiment *experiments.Experiment, place results.Cell, chosen *results.Cell) error {
 	if experiment.HasFolds(place.Dataset, place.Split) && compare.IsTestName(place.Split) {
 		return fault.Inputf("dataset %q has folds on %s too, so a system would learn from the test items: "+
@@ -33,7 +33,8 @@ func (s *submitter) checkFolds(experiment *experiments.Experiment, place results
 	return nil
 }
 
-// checkSet refuses a --set that changes a chosen cell's system. Of one that --use or --fallback names, it only tells.
+// checkSet refuses a --set that changes the system of a chosen cell. For a
+// system that --use or --fallback names, it only says that there is a change.
 func (s *submitter) checkSet(changed *experiments.Experiment, chosen, named []*results.Cell) error {
 	if len(s.Set) == 0 {
 		return nil
@@ -43,7 +44,8 @@ func (s *submitter) checkSet(changed *experiments.Experiment, chosen, named []*r
 	scored, err := unset.load(s.Summary.Cells)
 	if err != nil && len(chosen) > 0 {
 		return fault.Inputf("%w\nSo it is unknown whether --set changes the chosen system: name it with --use", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		s.Say("with --set, this may not be the system that was scored in " + s.Dir)
 		return nil
 	}
@@ -55,7 +57,7 @@ func (s *submitter) checkSet(changed *experiments.Experiment, chosen, named []*r
 		if len(paths) == 0 {
 			continue
 		}
-		change := fmt.Sprintf("--set changes %s (%s), so it is not the system that was scored in %s", cell.Label(), firstOf(paths), s.Dir)
+		change := fmt.Sprintf("--set changes %s (%s), so it is not the system that was scored in %s", cell.Label(), leastNested(paths), s.Dir)
 		if slices.Contains(chosen, cell) {
 			return fault.Inputf("%s: run and select with that setting, or go round the choice with --use %s", change, cell.System)
 		}
@@ -64,8 +66,8 @@ func (s *submitter) checkSet(changed *experiments.Experiment, chosen, named []*r
 	return nil
 }
 
-// firstOf names the least nested of some settings, which is the likeliest to have been typed.
-func firstOf(paths []string) string {
+// leastNested returns the one of some changed settings that is the likeliest to have been typed.
+func leastNested(paths []string) string {
 	if slices.Contains(paths, "method") {
 		return "method"
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/paths"
 )
 
 // open opens a bundle, having checked its version, its names and its size.
@@ -67,7 +68,7 @@ func readManifest(archive fs.FS) (manifest Manifest, err error) {
 
 // unpack copies one file of a bundle or folder to path, unless it is there.
 func unpack(from fs.FS, name, path string) error {
-	if isFile(path) {
+	if paths.IsFile(path) {
 		return nil
 	}
 	return copyOut(from, name, path)

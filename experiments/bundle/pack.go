@@ -74,7 +74,7 @@ func Pack(ctx context.Context, registry *components.Registry, name, out string, 
 	p := &packing{run: run, cache: cmp.Or(options.Cache, places.Cache, options.DefaultCache), keys: map[string]bool{}, data: map[string]string{}}
 	var files []foundFile
 	experiment, err := run.load(registry, scratch, func(file results.File) (string, error) {
-		path, err := findMoved(file, places.Data[file.Name], options.Data)
+		path, err := places.Find(file, options.Data)
 		if err == nil {
 			files = append(files, foundFile{file, path})
 		}

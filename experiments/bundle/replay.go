@@ -75,7 +75,7 @@ func Replay(ctx context.Context, registry *components.Registry, file string, opt
 	experiment, err := run.load(registry, scratch, func(data results.File) (string, error) {
 		entry := path.Join(dataEntry, data.SHA256)
 		if _, err := fs.Stat(archive, entry); err != nil {
-			return findData(data, dirs...)
+			return findUnder(data, dirs...)
 		}
 		unpacked := filepath.Join(scratch, data.SHA256, safeName(data.Name))
 		return unpacked, unpack(archive, entry, unpacked)

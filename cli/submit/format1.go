@@ -1,15 +1,18 @@
 package submit
 
+import "github.com/claimgrid/claimgrid/experiments/scoring"
+
 // FillDepths gives the cells of format 1 their task's official limit, which they
-// did not store. It goes by the run's config, so it needs the data at hand.
+// did not store. It finds each cell's format in the run's config, so it needs the data at hand.
 func (s Stored) FillDepths() {
 	if s.Summary.Format > 1 {
 		return
 	}
-	experiment, _ := s.load(s.Summary.Cells) // scored files have none, and name their format
+	experiment, _ := s.load(s.Summary.Cells) // scored files have no config
 	for i := range s.Summary.Cells {
 		cell := &s.Summary.Cells[i]
-		name, _ := cell.Params["format"].(string)
+		gold, _ := scoring.GoldOf(s.Summary, *cell)
+		name := gold.Format
 		if experiment != nil {
 			name, _, _ = experiment.File(cell.Dataset, cell.Split)
 		}
