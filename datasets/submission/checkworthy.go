@@ -22,21 +22,23 @@ func checkWorthyLayout() layout {
 		check: func(r *Report, t *Test, content []byte) {
 			wanted := header
 			// The scorer skips the first line, so any names will do, as long as it is no row.
-			if first, _, _ := strings.Cut(string(content), "\n"); strings.Count(first, "\t") == 2 && !strings.HasPrefix(first, t.Split.Items[0].Input.ID+"\t") {
+			first, _, _ := strings.Cut(string(content), "\n")
+			if strings.Count(first, "\t") == 2 && !strings.HasPrefix(first, t.Split.Items[0].Input.ID+"\t") {
 				wanted = strings.Split(strings.ReplaceAll(strings.TrimSuffix(first, "\r"), `"`, ""), "\t")
 			}
 			var labels []string
-			for i, row := range r.table(t, content, '\t', wanted, 3) {
+			for i, row := range r.checkTable(t, content, '\t', wanted, 3) {
 				if id := t.Split.Items[i].Input.ID; row.fields[0] != id {
-					r.problem("line %d: the id is %s, and must be %s: the scorer pairs rows in the test file's order", row.line, records.Quote(row.fields[0]), id)
+					r.problem("line %d: the id is %s, and must be %s: the scorer pairs rows in the test file's order",
+						row.line, records.Quote(row.fields[0]), id)
 				}
 				if strings.TrimSpace(row.fields[2]) == "" {
 					r.problem("line %d: the run id is empty", row.line)
 				}
-				r.label(t, row.line, row.fields[1])
+				r.checkLabel(t, row.line, row.fields[1])
 				labels = append(labels, row.fields[1])
 			}
-			r.oneLabel(labels)
+			r.warnOfOneLabel(labels)
 		},
 	}
 }

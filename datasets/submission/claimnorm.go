@@ -16,6 +16,9 @@ import (
 
 const claimColumn = "normalized claim"
 
+// missingToPandas are texts that pandas, and so the task's scorer, reads as no text at all.
+var missingToPandas = []string{"None", "null", "NULL", "NA", "N/A", "n/a", "NaN", "nan"}
+
 // claimsLayout is that of CheckThat! 2025 task 2: one column of claims, in the order of the posts.
 func claimsLayout() layout {
 	return layout{
@@ -25,7 +28,9 @@ func claimsLayout() layout {
 			return "task2_" + code + ".csv", err
 		},
 		write: func(out *bytes.Buffer, _ *Test, predictions []answers.Prediction, _ string) error {
-			return writeTable(out, ',', []string{claimColumn}, len(predictions), func(i int) []string { return []string{predictions[i].Text} })
+			return writeTable(out, ',', []string{claimColumn}, len(predictions), func(i int) []string {
+				return []string{predictions[i].Text}
+			})
 		},
 		check: checkClaims,
 	}
@@ -40,7 +45,7 @@ func (t *Test) languageAmong(spellings []string) (string, error) {
 	for _, spelling := range spellings {
 		for _, name := range names {
 			// A word of a file's name counts only as the task spells it: many short words are some language's code.
-			if strings.EqualFold(name, spelling) || t.language != "" && sameLanguage(name, spelling) {
+			if strings.EqualFold(name, spelling) || t.language != "" && languages.Same(name, spelling) {
 				return spelling, nil
 			}
 		}
@@ -51,22 +56,20 @@ func (t *Test) languageAmong(spellings []string) (string, error) {
 	return "", fault.Inputf("the language %q is not one of the task's: %s", t.language, strings.Join(spellings, ", "))
 }
 
-func sameLanguage(a, b string) bool {
-	return slices.ContainsFunc(strings.Split(languages.Name(b), " or "), func(name string) bool { return strings.EqualFold(name, languages.Name(a)) })
-}
-
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) })
+	isGap := func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) }
+	return strings.FieldsFunc(strings.ToLower(text), isGap)
 }
 
 func checkClaims(r *Report, t *Test, content []byte) {
-	rows := r.table(t, content, ',', []string{claimColumn}, 1)
-	own, other := 0, 0
+	rows := r.checkTable(t, content, ',', []string{claimColumn}, 1)
+	own, other := 0, 0 // the claims that share more words with their own post, and with one from elsewhere in the file
 	for i, row := range rows {
-		switch claim := row.fields[0]; {
+		claim := row.fields[0]
+		switch {
 		case strings.TrimSpace(claim) == "":
 			r.problem("line %d: the claim is empty", row.line)
-		case slices.Contains([]string{"None", "null", "NULL", "NA", "N/A", "n/a", "NaN", "nan"}, claim):
+		case slices.Contains(missingToPandas, claim):
 			r.warning("line %d: the claim is %q, which pandas reads as a missing value", row.line, claim)
 		default:
 			here := sharedWords(claim, t.Split.Items[i].Input.Text)

@@ -22,13 +22,16 @@ func verdictsLayout() layout {
 			return "Task3_Numerical_claims_" + language + ".tsv", err
 		},
 		write: func(out *bytes.Buffer, _ *Test, predictions []answers.Prediction, _ string) error {
-			return writeTable(out, '\t', nil, len(predictions), func(i int) []string { return []string{strconv.Itoa(i), predictions[i].Label} })
+			return writeTable(out, '\t', nil, len(predictions), func(i int) []string {
+				return []string{strconv.Itoa(i), predictions[i].Label}
+			})
 		},
 		check: func(r *Report, t *Test, content []byte) {
-			rows := r.table(t, content, '\t', nil, 2)
+			rows := r.checkTable(t, content, '\t', nil, 2)
 			for i, row := range rows {
 				if row.fields[0] != strconv.Itoa(i) {
-					r.problem("line %d: the index is %s, and must be %d: rows count from 0, in the test file's order", row.line, records.Quote(row.fields[0]), i)
+					r.problem("line %d: the index is %s, and must be %d: rows count from 0, in the test file's order",
+						row.line, records.Quote(row.fields[0]), i)
 				}
 			}
 			checkVerdicts(r, t, rows)
@@ -41,7 +44,7 @@ func localVerdictsLayout() layout {
 	header := []string{"claim", "verdict"}
 	return layout{
 		format: numericalFormat, tasks: []datasets.Task{datasets.Verify, datasets.Classify}, extension: ".csv",
-		claims: func(name string, content []byte) bool {
+		recognizes: func(name string, content []byte) bool {
 			return strings.EqualFold(filepath.Ext(name), ".csv") || bytes.HasPrefix(content, []byte("claim,"))
 		},
 		write: func(out *bytes.Buffer, t *Test, predictions []answers.Prediction, _ string) error {
@@ -50,10 +53,11 @@ func localVerdictsLayout() layout {
 			})
 		},
 		check: func(r *Report, t *Test, content []byte) {
-			rows := r.table(t, content, ',', header, 2)
+			rows := r.checkTable(t, content, ',', header, 2)
 			for i, row := range rows {
 				if row.fields[0] != strings.ReplaceAll(t.Split.Items[i].Input.Text, "\r\n", "\n") {
-					r.problem("line %d: the claim is not exactly the test file's, so the organizers' script drops the row and shifts all later ones", row.line)
+					r.problem("line %d: the claim is not exactly the test file's, "+
+						"so the organizers' script drops the row and shifts all later ones", row.line)
 				}
 			}
 			checkVerdicts(r, t, rows)
@@ -65,11 +69,12 @@ func checkVerdicts(r *Report, t *Test, rows []row) {
 	var labels []string
 	for _, row := range rows {
 		label := row.fields[1]
-		if labels = append(labels, label); label == "Half True/False" {
+		labels = append(labels, label)
+		if label == "Half True/False" {
 			r.warning("line %d: %q is the older name of Conflicting, and a scorer may not know it", row.line, label)
 		} else {
-			r.label(t, row.line, label)
+			r.checkLabel(t, row.line, label)
 		}
 	}
-	r.oneLabel(labels)
+	r.warnOfOneLabel(labels)
 }

@@ -28,11 +28,12 @@ func submitted(p answers.Prediction) []answers.Hit {
 // rumorRunLayout is the evidence run of CheckThat! 2024 task 5, in TREC's form.
 func rumorRunLayout() layout {
 	return layout{
-		format: rumorsFormat, tasks: []datasets.Task{datasets.Retrieve}, extension: ".trec",
+		format: rumorsFormat, tasks: []datasets.Task{datasets.Retrieve}, extension: ".trec", evidence: submitted,
 		write: func(out *bytes.Buffer, t *Test, predictions []answers.Prediction, run string) error {
 			for i, p := range predictions {
 				for rank, hit := range submitted(p) {
-					fmt.Fprintf(out, "%s\tQ0\t%s\t%d\t%s\t%s\n", t.Split.Items[i].Input.ID, hit.ID, rank+1, strconv.FormatFloat(hit.Score, 'g', -1, 64), run)
+					score := strconv.FormatFloat(hit.Score, 'g', -1, 64)
+					fmt.Fprintf(out, "%s\tQ0\t%s\t%d\t%s\t%s\n", t.Split.Items[i].Input.ID, hit.ID, rank+1, score, run)
 				}
 			}
 			return nil
@@ -45,7 +46,8 @@ func checkRumorRun(r *Report, t *Test, content []byte) {
 	e := newEvidence(r, t)
 	for i, line := range strings.Split(strings.TrimRight(string(content), "\r\n"), "\n") {
 		fields := strings.Fields(line)
-		if r.Rows++; len(fields) != 6 {
+		r.Rows++
+		if len(fields) != 6 {
 			r.problem("line %d has %d fields, and must have 6: rumor, Q0, tweet, rank, score and tag", i+1, len(fields))
 			continue
 		}
@@ -75,8 +77,8 @@ type rumorVerdict struct {
 
 func rumorVerdictsLayout() layout {
 	return layout{
-		format: rumorsFormat, tasks: []datasets.Task{datasets.Verify}, extension: ".jsonl",
-		claims: func(name string, content []byte) bool {
+		format: rumorsFormat, tasks: []datasets.Task{datasets.Verify}, extension: ".jsonl", evidence: submitted,
+		recognizes: func(name string, content []byte) bool {
 			return strings.HasPrefix(strings.ToLower(filepath.Ext(name)), ".json") || bytes.IndexAny(bytes.TrimSpace(content), "{[") == 0
 		},
 		write: writeRumorVerdicts,
@@ -98,14 +100,7 @@ func writeRumorVerdicts(out *bytes.Buffer, t *Test, predictions []answers.Predic
 		if i == len(predictions) {
 			return fmt.Errorf("%s has changed since it was read", t.path)
 		}
-		tweets := map[string][]any{}
-		for _, v := range row.List(row.Need(records.Named("timeline")), "the timeline") {
-			if parts := row.List(v, "a tweet"); len(parts) >= 3 {
-				if id := row.ID(parts[1], "a tweet's id"); tweets[id] == nil {
-					tweets[id] = []any{parts[0].Text, id, parts[2].Text}
-				}
-			}
-		}
+		tweets := tweetsOf(row)
 		verdict := rumorVerdict{ID: t.Split.Items[i].Input.ID, Label: predictions[i].Label, Evidence: [][]any{}}
 		for _, hit := range submitted(predictions[i]) {
 			if tweets[hit.ID] == nil {
@@ -121,26 +116,45 @@ func writeRumorVerdicts(out *bytes.Buffer, t *Test, predictions []answers.Predic
 	return file.Err()
 }
 
+// tweetsOf returns the account, id and text of each tweet in a rumor's timeline, by id.
+func tweetsOf(row *records.Row) map[string][]any {
+	tweets := map[string][]any{}
+	for _, v := range row.List(row.Need(records.Named("timeline")), "the timeline") {
+		parts := row.List(v, "a tweet")
+		if len(parts) < 3 {
+			continue
+		}
+		id := row.ID(parts[1], "a tweet's id")
+		if tweets[id] == nil {
+			tweets[id] = []any{parts[0].Text, id, parts[2].Text}
+		}
+	}
+	return tweets
+}
+
 func checkRumorVerdicts(r *Report, t *Test, content []byte) {
 	e, lines := newEvidence(r, t), map[string]int{}
 	var labels []string
 	for i, line := range strings.Split(strings.TrimRight(string(content), "\r\n"), "\n") {
 		var fields map[string]json.RawMessage // a struct would take its keys in any letter case
 		var v rumorVerdict
-		if r.Rows++; json.Unmarshal([]byte(line), &fields) != nil {
+		r.Rows++
+		if json.Unmarshal([]byte(line), &fields) != nil {
 			r.problem("line %d is not a JSON object: the file must have one for each rumor, each on a line of its own", i+1)
 			continue
-		} else if fields["id"] == nil || fields["predicted_label"] == nil || json.Unmarshal([]byte(line), &v) != nil || v.Evidence == nil {
+		}
+		if fields["id"] == nil || fields["predicted_label"] == nil || json.Unmarshal([]byte(line), &v) != nil || v.Evidence == nil {
 			r.problem(`line %d must have "id" and "predicted_label" as texts, and "predicted_evidence" as a list of lists`, i+1)
 		}
 		if v.ID == "" || !e.knows(i+1, v.ID) {
 			continue
-		} else if first, repeated := lines[v.ID]; repeated {
+		}
+		if first, repeated := lines[v.ID]; repeated {
 			r.problem("line %d: the rumor %s is on line %d too", i+1, v.ID, first)
 			continue
 		}
 		lines[v.ID], labels = i+1, append(labels, v.Label)
-		r.label(t, i+1, v.Label)
+		r.checkLabel(t, i+1, v.Label)
 		if len(v.Evidence) == 0 && (v.Label == "SUPPORTS" || v.Label == "REFUTES") {
 			r.warning("line %d: the verdict has no evidence, so strict macro-F1 counts it as wrong", i+1)
 		}
@@ -157,7 +171,7 @@ func checkRumorVerdicts(r *Report, t *Test, content []byte) {
 			r.problem("the rumor %s has no line", item.Input.ID)
 		}
 	}
-	r.oneLabel(labels)
+	r.warnOfOneLabel(labels)
 }
 
 func tweetID(parts []any) (string, bool) {
@@ -187,6 +201,7 @@ func newEvidence(r *Report, t *Test) *evidence {
 	return e
 }
 
+// knows reports whether the test file has a rumor, and notes a problem if not.
 func (e *evidence) knows(line int, rumor string) bool {
 	if e.timelines[rumor] == nil {
 		e.report.problem("line %d: the test file has no rumor %s", line, records.Quote(rumor))
@@ -195,13 +210,15 @@ func (e *evidence) knows(line int, rumor string) bool {
 }
 
 func (e *evidence) add(line int, rumor, tweet string) {
-	switch given := e.given[rumor]; {
+	given := e.given[rumor]
+	switch {
 	case !e.timelines[rumor][tweet]:
 		e.report.problem("line %d: the tweet %s is not in the timeline of %s", line, records.Quote(tweet), rumor)
 	case given[tweet]:
 		e.report.problem("line %d: the tweet %s is given twice for %s", line, tweet, rumor)
 	default:
-		if given[tweet] = true; len(given) == mostTweets+1 {
+		given[tweet] = true
+		if len(given) == mostTweets+1 {
 			e.report.problem("line %d: the rumor %s has more than %d tweets", line, rumor, mostTweets)
 		}
 	}

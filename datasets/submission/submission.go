@@ -14,6 +14,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/predictions"
 	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/settings"
@@ -26,7 +27,7 @@ type Test struct {
 	format, path, language, encoding string
 }
 
-// A layout is one kind of official file.
+// A layout is one kind of official file. A format may have several.
 type layout struct {
 	format string
 	tasks  []datasets.Task
@@ -35,10 +36,13 @@ type layout struct {
 	name      func(t *Test) (string, error)
 	extension string
 
-	// claims tells a file of this layout from the format's later ones.
-	claims func(name string, content []byte) bool
+	// recognizes, if set, tells a file of this layout from those of the format's later layouts.
+	recognizes func(name string, content []byte) bool
 
-	write func(out *bytes.Buffer, t *Test, predictions []answers.Prediction, run string) error
+	// evidence, if set, returns as much of a prediction's ranking as the file holds.
+	evidence func(answers.Prediction) []answers.Hit
+
+	write func(out *bytes.Buffer, t *Test, predicted []answers.Prediction, run string) error
 	check func(r *Report, t *Test, content []byte)
 }
 
@@ -61,7 +65,8 @@ func OpenAs(format, path, language, encoding string) (*Test, error) {
 	all := layouts()
 	i := slices.IndexFunc(all, func(l layout) bool { return l.format == format })
 	if i < 0 {
-		return nil, fault.Inputf("the format %q has no official submission file; those that have one are %s", format, strings.Join(Formats(), ", "))
+		return nil, fault.Inputf("the format %q has no official submission file; those that have one are %s",
+			format, strings.Join(Formats(), ", "))
 	}
 	source, err := settings.FileSource(path)
 	if err != nil {
@@ -73,7 +78,7 @@ func OpenAs(format, path, language, encoding string) (*Test, error) {
 	if err != nil {
 		return nil, err
 	}
-	split, err := reader.Read(all[i].tasks[0], spec)
+	split, err := reader.Load(datasets.ShapeOf(all[i].tasks[0]), spec)
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +110,9 @@ func (t *Test) Names(task datasets.Task, stem string) ([]string, error) {
 // Files returns the task's official files for a prediction of each test item.
 // The stem names those that the organizers leave unnamed, and run is the tag
 // of those that carry one. The same predictions give the same bytes.
-func (t *Test) Files(task datasets.Task, predictions []answers.Prediction, stem, run string) ([]File, error) {
-	if len(predictions) != len(t.Split.Items) {
-		return nil, fault.Inputf("there are %d predictions for the %d items of %s", len(predictions), len(t.Split.Items), t.path)
+func (t *Test) Files(task datasets.Task, predicted []answers.Prediction, stem, run string) ([]File, error) {
+	if len(predicted) != len(t.Split.Items) {
+		return nil, fault.Inputf("there are %d predictions for the %d items of %s", len(predicted), len(t.Split.Items), t.path)
 	}
 	var files []File
 	for _, l := range t.layouts(task) {
@@ -116,12 +121,13 @@ func (t *Test) Files(task datasets.Task, predictions []answers.Prediction, stem,
 			return nil, err
 		}
 		var out bytes.Buffer
-		if err := l.write(&out, t, predictions, run); err != nil {
+		if err := l.write(&out, t, predicted, run); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		file := File{name, out.Bytes()}
 		if member != "" {
-			if file.Content, err = zipped(member, file.Content); err != nil {
+			file.Content, err = zipOf(member, file.Content)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -143,24 +149,27 @@ func (l layout) names(t *Test, stem string) (name, member string, err error) {
 	return strings.TrimSuffix(member, filepath.Ext(member)) + ".zip", member, err
 }
 
-// Verify reads a saved file as `score` would, and returns an error unless it
-// gives back these predictions.
-func (t *Test) Verify(path string, task datasets.Task, predictions []answers.Prediction) error {
-	read, err := datasets.ReadPredictions(path, task, t.Split)
+// Verify reads a saved file as `score` would, and returns an error unless it gives back what was predicted.
+func (t *Test) Verify(path string, task datasets.Task, predicted []answers.Prediction) error {
+	shape := datasets.ShapeOf(task)
+	read, err := predictions.Read(path, shape, t.Split, predictions.Options{})
 	if err != nil {
 		return err
 	}
-	// Readers of CSV differ on whether a quoted line end keeps its carriage return.
-	lines := strings.NewReplacer("\r\n", "\n")
+	own := t.layouts(task)
 	for i, got := range read.Rows {
-		want := predictions[i]
-		same := task == datasets.Retrieve || got.Label == want.Label
-		if task == datasets.Normalize {
-			same = lines.Replace(got.Text) == lines.Replace(want.Text) || got.Text == "" && records.IsNoValue(want.Text)
-		}
-		if !same || t.format == rumorsFormat && !slices.Equal(got.Ranking, submitted(want)) {
+		want := predicted[i]
+		lostEvidence := func(l layout) bool { return l.evidence != nil && !slices.Equal(got.Ranking, l.evidence(want)) }
+		if shape.Label && got.Label != want.Label || shape.Text && !readsBack(got.Text, want.Text) || slices.ContainsFunc(own, lostEvidence) {
 			return fmt.Errorf("%s does not read back as it was written, at item %s", path, t.Split.Items[i].Input.ID)
 		}
 	}
 	return nil
+}
+
+// readsBack reports whether a text that was read is the one that was written.
+func readsBack(read, written string) bool {
+	// Readers of CSV differ on whether a quoted line end keeps its carriage return.
+	same := strings.ReplaceAll(read, "\r\n", "\n") == strings.ReplaceAll(written, "\r\n", "\n")
+	return same || read == "" && records.IsNoValue(written)
 }
