@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"flag"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -111,11 +112,13 @@ func rates(size int, trial func(seed int, items []int) []bool) (shares []float64
 	return shares
 }
 
-func wantRate(t *testing.T, what string, got, least, most float64) {
+// wantRate checks that a simulated rate differs from the one that is promised by no more than sampling error.
+func wantRate(t *testing.T, what string, got, promised float64) {
 	t.Helper()
+	margin := samplingErrors * math.Sqrt(promised*(1-promised)/trials)
 	t.Logf("%s: %.1f%%", what, 100*got)
-	if *drawn == 200 && (got < least || got > most) {
-		t.Errorf("%s: %.2f%%, want %v%% to %v%%", what, 100*got, 100*least, 100*most)
+	if *drawn == 200 && !near(got, promised, margin) {
+		t.Errorf("%s: %.2f%%, want %v%% ± %.2f", what, 100*got, 100*promised, 100*margin)
 	}
 }
 
@@ -126,8 +129,13 @@ func within(interval [2]float64, value float64) bool {
 func TestCoverageOfScores(t *testing.T) {
 	for name, c := range map[string]struct {
 		population
-		least float64
-	}{"METEOR": {meteorRows(t, "finetuned2-output.csv", 0), 0.93}, "macro-F1": {spanishRun(t), 0.92}} {
+		promised float64
+	}{
+		"METEOR": {meteorRows(t, "finetuned2-output.csv", 0), 0.95},
+		// This interval is known to fall short of 95%, since one class has few items. The manual
+		// says so and gives this rate, which is a measurement. Most such intervals carry a caution.
+		"macro-F1": {spanishRun(t), 0.928},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			truth := c.value()
@@ -135,7 +143,7 @@ func TestCoverageOfScores(t *testing.T) {
 				e := fill([]metrics.Metric{c.metric}, c.pick(items)).Summarize(seed, 1000).Estimates[name]
 				return []bool{within(e.CI95, truth), e.Caution != ""}
 			})
-			wantRate(t, "the interval covers", shares[0], c.least, 0.97)
+			wantRate(t, "the interval covers", shares[0], c.promised)
 			t.Logf("with a caution: %.1f%%", 100*shares[1])
 		})
 	}
@@ -158,9 +166,9 @@ func TestCoverageOfDifferences(t *testing.T) {
 				d := mustCompare(t, metrics.Test{Seed: seed, Resamples: 999}, first, second)
 				return []bool{within(d.CI95, 0), d.P <= 0.05, mustCompare(t, metrics.Test{Student: true}, first, second).P <= 0.05}
 			})
-			wantRate(t, "the interval of the difference covers", shares[0], 0.93, 0.97)
-			wantRate(t, "randomization rejects", shares[1], 0.03, 0.06)
-			wantRate(t, "the t-test rejects", shares[2], 0.03, 0.06)
+			wantRate(t, "the interval of the difference covers", shares[0], 0.95)
+			wantRate(t, "randomization rejects", shares[1], 0.05)
+			wantRate(t, "the t-test rejects", shares[2], 0.05)
 		})
 	}
 }

@@ -1,9 +1,12 @@
 package metrics_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/claimgrid/claimgrid/metrics"
 )
@@ -44,7 +47,11 @@ func (c contest) rate(system int) float64 {
 	return 0.5
 }
 
-// The bound is a quarter of one score's standard error. The simulation's own error is about a twentieth.
+// samplingErrors is how many of its own standard errors a simulation may be from the truth.
+// Chance goes further once in about 16,000 times.
+const samplingErrors = 4
+
+// On average the estimate must equal the true optimism, within the simulation's sampling error.
 func TestOptimismIsNearlyUnbiased(t *testing.T) {
 	const trials, resamples = 800, 20
 	for _, c := range []contest{
@@ -57,21 +64,24 @@ func TestOptimismIsNearlyUnbiased(t *testing.T) {
 		{"macro-F1", 8, 100, 0, 0},
 		{"macro-F1", 8, 100, 0.14, 0},
 	} {
-		m, random := mustParse(t, twoLabels, c.metric)[0], rand.New(rand.NewPCG(4, 4))
-		var actual, estimated float64
-		for trial := range trials {
-			samples := c.draw(m, random)
-			choice, err := metrics.Choose(samples, trial, resamples)
-			if err != nil {
-				t.Fatal(err)
+		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
+			t.Parallel()
+			m, random := mustParse(t, twoLabels, c.metric)[0], rand.New(rand.NewPCG(4, 4))
+			misses := make([]float64, trials)
+			for trial := range misses {
+				samples := c.draw(m, random)
+				choice, err := metrics.Choose(samples, trial, resamples)
+				if err != nil {
+					t.Fatal(err)
+				}
+				misses[trial] = choice.Optimism - (samples[choice.Best].Value() - c.rate(choice.Best))
 			}
-			actual += (samples[choice.Best].Value() - c.rate(choice.Best)) / trials
-			estimated += choice.Optimism / trials
-		}
-		standardError := 0.5 / math.Sqrt(float64(c.items))
-		t.Logf("%+v: flattered by %.3f, estimated at %.3f", c, actual, estimated)
-		if !near(estimated, actual, standardError/4) {
-			t.Errorf("%+v: the estimate is off by %.2f standard errors", c, (estimated-actual)/standardError)
-		}
+			bias, deviation := stat.MeanStdDev(misses, nil)
+			standardError := deviation / math.Sqrt(trials)
+			t.Logf("the estimate is off by %+.4f, with a standard error of %.4f", bias, standardError)
+			if math.Abs(bias) > samplingErrors*standardError {
+				t.Error("that is more than sampling error")
+			}
+		})
 	}
 }

@@ -70,8 +70,9 @@ func TestAgreesWithSciPyAndStatsmodels(t *testing.T) {
 			t.Errorf("case %d: the t-test gives %+v, want %v %v with p %v", i, d, c.Value, c.CI95, c.T)
 		}
 		tolerance := 1e-12
-		if p := c.Randomization; !c.Exact { // four standard errors of the two simulations, SciPy's being one-sided and doubled
-			tolerance = 4*math.Sqrt(p*(1-p)/1e5+p*(2-p)/2e5) + 2e-5
+		if !c.Exact { // the sampling error of both simulations; SciPy's is one-sided and doubled
+			p := c.Randomization
+			tolerance = samplingErrors*math.Sqrt(p*(1-p)/1e5+p*(2-p)/2e5) + 2e-5
 		}
 		if d = mustCompare(t, metrics.Test{Resamples: 100_000}, a, b); !near(d.P, c.Randomization, tolerance) {
 			t.Errorf("case %d: randomization gives p %v, want %v", i, d.P, c.Randomization)

@@ -155,7 +155,8 @@ func TestDamageIsRefused(t *testing.T) {
 		flipped := bytes.Clone(content)
 		flipped[i] ^= 0x41
 		for kind, damaged := range map[string][]byte{"changed": flipped, "cut": content[:i], "inserted": append(content[:i+1:i+1], content[i:]...)} {
-			if err := os.WriteFile(filepath.Join(dir, fileName), damaged, 0o666); err != nil {
+			path := filepath.Join(dir, fileName) // writing over it would make some file systems wait for the disk
+			if err := errors.Join(os.Remove(path), os.WriteFile(path, damaged, 0o666)); err != nil {
 				t.Fatal(err)
 			}
 			if _, err := Read(dir); !errors.Is(err, errDamaged) {
