@@ -1,7 +1,6 @@
 package experiments_test
 
 import (
-	"encoding/json"
 	"math"
 	"os"
 	"testing"
@@ -12,18 +11,6 @@ import (
 )
 
 type figures = map[string]float64
-
-func expected(t *testing.T) (retrieval map[string]map[string]figures, text map[string]figures) {
-	t.Helper()
-	var all struct {
-		Retrieval map[string]map[string]figures
-		Text      map[string]figures
-	}
-	if err := json.Unmarshal(realdata.Reference(t, "expected.json"), &all); err != nil {
-		t.Fatal(err)
-	}
-	return all.Retrieval, all.Text
-}
 
 func checkFigures(t *testing.T, cell results.Cell, want figures) {
 	t.Helper()
@@ -38,23 +25,25 @@ func checkFigures(t *testing.T, cell results.Cell, want figures) {
 }
 
 func TestLexicalMethodsGiveTheReferenceFigures(t *testing.T) {
-	retrieval, _ := expected(t)
 	config, err := os.ReadFile("../configs/lexical-methods.toml")
 	if err != nil {
 		t.Fatal(err)
 	}
 	cells := newLab(t, string(config), nil).run(experiments.Options{Data: realdata.Path(t, ""), Set: []string{"baselines=false"}}).Cells
-	if len(cells) != 2*17 {
+	if len(cells) != 2*len(realdata.LexicalFigures) {
 		t.Fatalf("%d cells", len(cells))
 	}
-	files := map[string]string{"rumors": "ct24-task5-rumors/English_dev.jsonl", "claims": "ct20-task2-claim-retrieval/dev"}
 	for _, cell := range cells {
-		checkFigures(t, cell, retrieval[files[cell.Dataset]][cell.Params["method"].(string)])
+		both := realdata.LexicalFigures[cell.Params["method"].(string)]
+		n, want := realdata.JudgedRumors, both.Rumors
+		if cell.Dataset == "claims" {
+			n, want = realdata.JudgedClaims, both.Claims
+		}
+		checkFigures(t, cell, figures{"n": float64(n), "R@5": want.RecallAt5, "MAP": want.MAP})
 	}
 }
 
 func TestCopyGivesTheReferenceMETEOR(t *testing.T) {
-	_, text := expected(t)
 	cells := newLab(t, `
 task = "normalize"
 [[dataset]]
@@ -69,6 +58,7 @@ method = "copy"
 		t.Fatalf("%d cells", len(cells))
 	}
 	for _, cell := range cells {
-		checkFigures(t, cell, text["ct25-task2-claimnorm/dev/dev-"+cell.Language+".csv, the post as the prediction"])
+		want := realdata.CopyFigures[cell.Language]
+		checkFigures(t, cell, figures{"n": float64(want.N), "METEOR": want.METEOR})
 	}
 }

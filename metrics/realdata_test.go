@@ -3,7 +3,6 @@ package metrics_test
 import (
 	"bytes"
 	"encoding/csv"
-	"encoding/json"
 	"maps"
 	"os"
 	"slices"
@@ -63,15 +62,10 @@ func TestPublishedMETEORRows(t *testing.T) {
 }
 
 func TestCopyingThePost(t *testing.T) {
-	var expected struct{ Text map[string]map[string]float64 }
-	if err := json.Unmarshal(realdata.Reference(t, "expected.json"), &expected); err != nil {
-		t.Fatal(err)
-	}
-	for _, language := range []string{"eng", "deu", "hi", "tha"} {
+	for language, want := range realdata.CopyFigures {
 		name := "dev/dev-" + language + ".csv"
-		want := expected.Text["ct25-task2-claimnorm/"+name+", the post as the prediction"]
 		_, summary := scoreTexts(t, "METEOR", postsAndClaims(t, name))
-		if got := summary.Estimates["METEOR"]; !near(got.Value, want["METEOR"], 1e-12) || got.N != int(want["n"]) {
+		if got := summary.Estimates["METEOR"]; !near(got.Value, want.METEOR, 1e-12) || got.N != want.N {
 			t.Errorf("%s: got %+v, want %v", language, got, want)
 		}
 		// Two of the English file's posts are in a script without spaces, and a Hindi row encodes a letter in two ways.

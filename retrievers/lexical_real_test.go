@@ -1,7 +1,6 @@
 package retrievers
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
 	"testing"
@@ -46,46 +45,35 @@ func checkThat2020Dev(t *testing.T) *datasets.Split {
 }
 
 func TestLexicalExpectedFigures(t *testing.T) {
-	var expected struct {
-		Retrieval map[string]map[string]map[string]float64
-	}
-	if err := json.Unmarshal(realdata.Reference(t, "expected.json"), &expected); err != nil {
-		t.Fatal(err)
-	}
+	rumors := realRetrievalSplit(t, "ct24-rumors", map[string]string{"path": "ct24-task5-rumors/English_dev.jsonl"})
+	claims := checkThat2020Dev(t)
 	measures, err := metrics.Parse(metrics.Builtins(), []string{"R@5", "MAP"}, metrics.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	const rumors = "ct24-task5-rumors/English_dev.jsonl"
 	r := newLexicalRig(t, t.TempDir())
-	for name, split := range map[string]*datasets.Split{
-		rumors:                           realRetrievalSplit(t, "ct24-rumors", map[string]string{"path": rumors}),
-		"ct20-task2-claim-retrieval/dev": checkThat2020Dev(t),
-	} {
-		if len(expected.Retrieval[name]) != 17 {
-			t.Errorf("%s: figures for %d methods", name, len(expected.Retrieval[name]))
+	check := func(method string, split *datasets.Split, judged float64, want realdata.Figures) {
+		keys := []any{"analyzer", "whitespace"}
+		if method == "bm25" || method == "dfr-bm25" {
+			keys = append(keys, "idf", "terrier")
 		}
-		for method, want := range expected.Retrieval[name] {
-			keys := []any{"analyzer", "whitespace"}
-			if method == "bm25" || method == "dfr-bm25" {
-				keys = append(keys, "idf", "terrier")
+		var got realdata.Figures
+		for _, item := range split.Items {
+			if len(item.Gold.Relevance) == 0 {
+				continue
 			}
-			sums := map[string]float64{}
-			for _, item := range split.Items {
-				if len(item.Gold.Relevance) == 0 {
-					continue
-				}
-				hits, _ := r.search(Query{Text: item.Input.Text, Corpus: item.Input.Corpus, Limit: 100}, method, keys...)
-				for _, measure := range measures {
-					sums[measure.Name] += measure.Score(metrics.Case{Gold: item.Gold, Prediction: answers.Prediction{Ranking: hits}})
-				}
-			}
-			for _, measure := range measures {
-				if got := sums[measure.Name] / want["n"]; !(math.Abs(got-want[measure.Name]) <= 1e-6) {
-					t.Errorf("%s on %s: %s is %v, want %v", method, name, measure.Name, got, want[measure.Name])
-				}
-			}
+			hits, _ := r.search(Query{Text: item.Input.Text, Corpus: item.Input.Corpus, Limit: 100}, method, keys...)
+			c := metrics.Case{Gold: item.Gold, Prediction: answers.Prediction{Ranking: hits}}
+			got.RecallAt5 += measures[0].Score(c) / judged
+			got.MAP += measures[1].Score(c) / judged
 		}
+		if !(math.Abs(got.RecallAt5-want.RecallAt5) <= 1e-6 && math.Abs(got.MAP-want.MAP) <= 1e-6) {
+			t.Errorf("%s on %v queries: got %+v, want %+v", method, judged, got, want)
+		}
+	}
+	for method, want := range realdata.LexicalFigures {
+		check(method, rumors, realdata.JudgedRumors, want.Rumors)
+		check(method, claims, realdata.JudgedClaims, want.Claims)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/claimgrid/claimgrid/internal/realdata"
 )
@@ -163,12 +164,27 @@ func TestRandomText(t *testing.T) {
 	}
 }
 
-// TestHugeWords would take hours if any step were quadratic.
-func TestHugeWords(t *testing.T) {
+// A word 64 times as long takes 64 times the time if every step is linear, and 4,096 times if one is
+// quadratic. The bound is their geometric mean. A busy machine only adds time, so the quickest tries count.
+func TestHugeWordsTakeLinearTime(t *testing.T) {
+	const pieces, growth, bound, tries = 500, 64, 512, 10
 	a := build(t, Options{Name: Language, Language: "eng"})
 	for _, piece := range []string{"y", "11,", "a\u0301", "a'"} {
-		if terms := a.Terms(strings.Repeat(piece, 500_000) + "ing"); len(terms) > 2 {
-			t.Errorf("a run of %q gives %d terms", piece, len(terms))
+		quickest := func(n int) time.Duration {
+			word, least := strings.Repeat(piece, n)+"ing", time.Hour
+			for range tries {
+				start := time.Now()
+				for range growth * pieces / n { // so that both sizes take long enough for a coarse clock
+					if terms := a.Terms(word); len(terms) > 2 {
+						t.Fatalf("a run of %q gives %d terms", piece, len(terms))
+					}
+				}
+				least = min(least, time.Since(start)/time.Duration(growth*pieces/n))
+			}
+			return least
+		}
+		if short, long := quickest(pieces), quickest(growth*pieces); short > 0 && long > bound*short {
+			t.Errorf("a run of %q takes %v, and one %d times as long takes %v", piece, short, growth, long)
 		}
 	}
 }
@@ -179,15 +195,20 @@ func FuzzTerms(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) { checkFields(t, analyzers, text) })
 }
 
+// The expected tokens and stems are Terrier's own; see generate.py beside them.
 func TestTerrierTokens(t *testing.T) {
 	var reference struct {
 		Tokens []struct {
 			Text         string
 			English, UTF []string
 		}
-		Porter map[string]string
+		Stems []struct{ Words, Stems string }
 	}
-	if err := json.Unmarshal(realdata.Reference(t, "terrier-tokens.json"), &reference); err != nil || len(reference.Tokens) == 0 {
+	data, err := os.ReadFile("../../testdata/terrier/tokens.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(data, &reference); err != nil || len(reference.Tokens) == 0 || len(reference.Stems) == 0 {
 		t.Fatal("no cases: ", err)
 	}
 	for _, c := range reference.Tokens {
@@ -199,9 +220,12 @@ func TestTerrierTokens(t *testing.T) {
 		}
 	}
 	stemming := build(t, Options{Name: Terrier, Tokenizer: English, StopList: None})
-	for word, want := range reference.Porter {
-		if got := stemming.Terms(word); !slices.Equal(got, []string{want}) {
-			t.Errorf("%s: got %q, want %q", word, got, want)
+	for _, c := range reference.Stems {
+		stems := strings.Fields(c.Stems)
+		for i, word := range strings.Fields(c.Words) {
+			if got := stemming.Terms(word); !slices.Equal(got, stems[i:i+1]) {
+				t.Errorf("%s: got %q, want %q", word, got, stems[i])
+			}
 		}
 	}
 }

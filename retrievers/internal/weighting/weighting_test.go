@@ -9,39 +9,36 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/claimgrid/claimgrid/internal/realdata"
 )
 
+// The expected scores are Terrier's own; see generate.py beside them.
 func TestTerrierScores(t *testing.T) {
-	var reference struct {
-		Models map[string][]struct {
-			Case      string
-			Count     float64 `json:"tf"`
-			Length    float64 `json:"doc_len"`
-			DocFreq   float64 `json:"doc_freq"`
-			CollFreq  float64 `json:"coll_freq"`
-			Documents float64 `json:"num_docs"`
-			Tokens    float64 `json:"num_tokens"`
-			Weight    float64 `json:"query_weight"`
-			Score     any     // a string if it is not finite
+	var terrier struct {
+		Postings []struct {
+			Case                                     string
+			Count, Length, Documents, Tokens, Weight float64
+			TermDocuments                            float64 `json:"term_documents"`
+			TermOccurrences                          float64 `json:"term_occurrences"`
+			Scores                                   map[string]float64
 		}
 	}
-	if err := json.Unmarshal(realdata.Reference(t, "terrier-scores.json"), &reference); err != nil {
+	data, err := os.ReadFile("../../testdata/terrier/scores.json")
+	if err != nil {
 		t.Fatal(err)
+	}
+	if err := json.Unmarshal(data, &terrier); err != nil || len(terrier.Postings) == 0 {
+		t.Fatal("no cases: ", err)
 	}
 	for name, model := range map[string]Model{
 		"BM25": BM25(SignedIDF, 1.2, 0.75, 8), "TF_IDF": TFIDF(1.2, 0.75), "LemurTF_IDF": Lemur(1.2, 0.75),
 		"PL2": PL2(1), "DPH": DPH(), "DLH": DLH(), "DLH13": DLH13(), "Hiemstra_LM": Hiemstra(0.15),
 		"DFIZ": DFIZ(), "DFIC": DFIC(), "DFR_BM25": DFRBM25(SignedIDF, 1), "InL2": InL2(1), "DirichletLM": Dirichlet(2500),
 	} {
-		if len(reference.Models[name]) == 0 {
-			t.Errorf("no cases for %s", name)
-		}
-		for _, c := range reference.Models[name] {
-			got := model.Scorer(Term{c.DocFreq, c.CollFreq, c.Weight}, Corpus{Documents: c.Documents, Tokens: c.Tokens})(c.Count, c.Length)
-			if want, _ := c.Score.(float64); !(math.Abs(got-want) <= 1e-12) {
-				t.Errorf("%s, %s: got %v, want %v", name, c.Case, got, c.Score)
+		for _, c := range terrier.Postings {
+			term, corpus := Term{c.TermDocuments, c.TermOccurrences, c.Weight}, Corpus{Documents: c.Documents, Tokens: c.Tokens}
+			got := model.Scorer(term, corpus)(c.Count, c.Length)
+			if want, found := c.Scores[name]; !found || !(math.Abs(got-want) <= 1e-12) {
+				t.Errorf("%s, %s: got %v, want %v", name, c.Case, got, want)
 			}
 		}
 	}
