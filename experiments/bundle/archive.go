@@ -22,7 +22,7 @@ func open(file string) (*zip.ReadCloser, error) {
 		return nil, fault.Input(err)
 	}
 	archive, err := zip.OpenReader(file)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // check names such an entry
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // the check below reports such an entry by name
 		return nil, fault.Inputf("%s is not a bundle, or is cut short: %w", file, err)
 	}
 	if err := check(&archive.Reader, uint64(info.Size())); err != nil {
@@ -35,7 +35,8 @@ func open(file string) (*zip.ReadCloser, error) {
 func check(archive *zip.Reader, size uint64) error {
 	seen := map[string]bool{}
 	for _, entry := range archive.File {
-		switch mode := entry.Mode(); {
+		mode := entry.Mode()
+		switch {
 		case !filepath.IsLocal(entry.Name):
 			return fmt.Errorf("the entry %q points outside the bundle", entry.Name)
 		case !mode.IsRegular() && !mode.IsDir():
@@ -66,22 +67,21 @@ func readManifest(archive fs.FS) (manifest Manifest, err error) {
 	return manifest, err
 }
 
-// unpack copies one file of a bundle or folder to path, unless it is there.
+// unpack copies one file of a bundle or folder to path, unless it is there already.
 func unpack(from fs.FS, name, path string) error {
 	if paths.IsFile(path) {
 		return nil
 	}
-	return copyOut(from, name, path)
+	return atomicfile.Write(path, func(w io.Writer) error { return copyEntry(w, from, name) })
 }
 
-func copyOut(from fs.FS, name, path string) error {
+// copyEntry writes one file of a bundle or folder to w.
+func copyEntry(w io.Writer, from fs.FS, name string) error {
 	source, err := from.Open(name)
 	if err != nil {
 		return fault.Inputf("the stored run is not whole: %w", err)
 	}
 	defer source.Close()
-	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := io.Copy(w, source)
-		return err
-	})
+	_, err = io.Copy(w, source)
+	return err
 }

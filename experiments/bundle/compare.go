@@ -12,7 +12,7 @@ import (
 	"github.com/claimgrid/claimgrid/results/history"
 )
 
-// A comparison sets a stored run against its replay.
+// A comparison finds the differences between a stored run and its replay.
 type comparison struct {
 	stored, replayed *storedRun
 	exempt           fieldSet
@@ -90,9 +90,9 @@ func (c *comparison) differences(kind string, stored, replayed object) []differe
 }
 
 func (c *comparison) compareCell(stored, replayed results.Cell, storedFields, replayedFields object) error {
-	blurCell(storedFields)
-	blurCell(replayedFields)
-	if replayed.Incomplete != "" { // it lacks a reply, and cannot know why the run did
+	ignoreCausesInCell(storedFields)
+	ignoreCausesInCell(replayedFields)
+	if replayed.Incomplete != "" { // the replay lacks a reply, and cannot know why the run lacked it
 		delete(storedFields, "incomplete")
 		delete(replayedFields, "incomplete")
 	}
@@ -132,8 +132,8 @@ func cellFile(cell results.Cell, name string) string {
 	return path.Join(history.CellsFolder, cell.ID, name)
 }
 
-// comparePrepared compares the rows that steps dropped or changed. A list of
-// another length has been found in the summary.
+// comparePrepared compares the rows that steps dropped or changed. If the two runs list
+// different numbers of prepared splits, comparing the summaries has reported that.
 func (c *comparison) comparePrepared() error {
 	stored, replayed := c.stored.summary.Prepared, c.replayed.summary.Prepared
 	for i := range min(len(stored), len(replayed)) {
@@ -151,7 +151,7 @@ func (c *comparison) comparePrepared() error {
 	return nil
 }
 
-// plainSummary returns summary.json as it is written, with its cells apart.
+// plainSummary returns summary.json as plain JSON, with its cells taken out into a list.
 func (s *storedRun) plainSummary() (summary object, cells []object, err error) {
 	data, err := fs.ReadFile(s.folder, history.SummaryFile)
 	if err == nil {

@@ -27,8 +27,8 @@ const (
 	rowRecord     = "row" // a line of a prepared split's file
 )
 
-// volatile lists the fields that tell of the command that made a run, and which
-// its replies and data do not decide.
+// volatile lists the fields that describe the command which made a run. The run's
+// replies and data do not decide them, so a replay cannot give them again.
 var volatile = patterns(
 	"summary/provenance/version",
 	"summary/provenance/finished",
@@ -36,7 +36,7 @@ var volatile = patterns(
 	"summary/provenance/splits", // the flags of the last command that added to the run
 	"summary/provenance/only",
 	"summary/models",            // what that command asked for and paid
-	"summary/derived/*/outcome", // how training went, and a replay trains nothing
+	"summary/derived/*/outcome", // how training went; a replay trains nothing
 )
 
 // A fieldSet is a list of fields, in which * stands for any one name.
@@ -88,8 +88,8 @@ func isUnanswered(status any) bool {
 	return slices.Contains([]models.Status{models.Errored, models.Stopped, models.NotCached}, models.Status(name))
 }
 
-// blurCell takes from a cell the causes of its missing replies.
-func blurCell(cell object) {
+// ignoreCausesInCell counts all of a cell's missing replies under one status.
+func ignoreCausesInCell(cell object) {
 	statuses, _ := cell["statuses"].(object)
 	for _, status := range slices.Collect(maps.Keys(statuses)) {
 		if n, ok := statuses[status].(float64); ok && isUnanswered(status) {
@@ -100,8 +100,8 @@ func blurCell(cell object) {
 	}
 }
 
-// blurItem takes from an item the cause of a missing reply, and the calls that have none.
-func blurItem(item object) {
+// ignoreCausesInItem removes from an item the cause of a missing reply, and the calls that have no reply.
+func ignoreCausesInItem(item object) {
 	if isUnanswered(item["status"]) {
 		item["status"] = noReply
 		delete(item, "error")

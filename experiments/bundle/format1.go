@@ -12,8 +12,8 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
-// A run of format 1 is repeated under the defaults that it had, which the engine
-// spells out. It is held to the fields that it had, and not to its wording.
+// A run of format 1 is repeated under the defaults that it had. Only the fields
+// that it had are compared, and the wording of its messages is not.
 
 // laterFields are those that a replay may give and a run of format 1 lacks.
 var laterFields = patterns(
@@ -108,7 +108,7 @@ func useFormerNames(record object) {
 	}
 }
 
-// A fix is a fault of format 1 that no setting brings back.
+// A fix is a change since format 1 that no setting undoes, so a replay may rightly differ.
 type fix struct {
 	words string
 
@@ -133,8 +133,9 @@ var fixes = []fix{
 		return d.is("item/status", "item/steps/*/status") && d.replayed == string(models.TooLong)
 	}},
 	{"replies are now read by a rule that takes one plain meaning or none", func(_ results.Cell, item change, d difference) bool {
-		read := d.is("item/status", "item/prediction/text", "item/prediction/label", "item/prediction/premises", "item/steps/*/reasoning", "item/counts")
-		return (read || d.is("item/checks")) && item.replayed["status"] != string(models.TooLong) && hasSameFirstReply(item)
+		read := d.is("item/status", "item/prediction/text", "item/prediction/label", "item/prediction/premises",
+			"item/steps/*/reasoning", "item/counts", "item/checks")
+		return read && item.replayed["status"] != string(models.TooLong) && hasSameFirstReply(item)
 	}},
 	{"a query no longer finds itself in the corpus", func(_ results.Cell, item change, d difference) bool {
 		found := d.is("item/prediction/ranking/*/id", "item/evidence/*/id") && d.stored == item.stored["id"]

@@ -38,8 +38,8 @@ func checkSize(archive *zip.Reader, size uint64) error {
 			continue
 		}
 		if entry.UncompressedSize64 > memory {
-			return fmt.Errorf("with %s, its summary, config, prompts and data would unpack to more than the limit of %d MB and %d times its size",
-				entry.Name, freeMemory>>20, memoryPerByte)
+			return fmt.Errorf("with %s, its summary, config, prompts and data would unpack to "+
+				"more than the limit of %d MB and %d times its size", entry.Name, freeMemory>>20, memoryPerByte)
 		}
 		memory -= entry.UncompressedSize64
 	}
@@ -47,7 +47,9 @@ func checkSize(archive *zip.Reader, size uint64) error {
 		if !isReadByLine(entry.Name) && path.Ext(entry.Name) != ".json" {
 			continue
 		}
-		meter := &recordMeter{byLine: isReadByLine(entry.Name), maxBytes: freeMemory + memoryPerByte*size, maxValues: freeValues + valuesPerByte*size}
+		meter := &recordMeter{
+			byLine: isReadByLine(entry.Name), maxBytes: freeMemory + memoryPerByte*size, maxValues: freeValues + valuesPerByte*size,
+		}
 		if err := meter.read(entry); err != nil {
 			return fmt.Errorf("%s: %w", entry.Name, err)
 		}

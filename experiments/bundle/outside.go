@@ -14,8 +14,9 @@ import (
 // checkOutside lists what the bundle takes from outside the config's folder and the data folder.
 // A stranger's config can name a private file there, and an offline run reads it with no grant.
 //
-// So a prompt from there needs the user's consent, and so does any hidden file but a run file,
-// which has been read as rankings. Earlier formats had no grants, so only their hidden prompts need it.
+// So a prompt from there needs the user's consent. So does a hidden file, unless it has been read as
+// a run file and is therefore known to hold rankings. Earlier formats had no grants, so a run of
+// those needs consent only for hidden files.
 func (p *packing) checkOutside(runFiles map[string]bool, options PackOptions) error {
 	config, err := fs.ReadFile(p.run.folder, folders.ConfigFile)
 	if err != nil {

@@ -1,16 +1,11 @@
 package bundle
 
 import (
-	"archive/zip"
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,10 +16,8 @@ import (
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
-	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
-	"github.com/claimgrid/claimgrid/results/history"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -41,8 +34,8 @@ type PackOptions struct {
 	// DefaultCache is used if the results folder does not say which the run used.
 	DefaultCache string
 
-	// Grants knows where the user's own runs found their files. Trust packs
-	// those from outside the config's folder and the data folder, whatever it says.
+	// Grants says which files from outside the config's folder and the data folder
+	// the user's own runs were allowed to read. Trust packs the others too.
 	Grants trust.Store
 	Trust  bool
 }
@@ -52,6 +45,15 @@ type Packed struct {
 	Manifest
 	Files   []string // the names of the data files and side files
 	Outside []string // those of them, and the prompts, that came from outside the config's folder and the data folder
+}
+
+// A packing is what goes into one bundle.
+type packing struct {
+	Packed
+	run, repeated *storedRun
+	cache         string
+	keys          map[string]bool   // of the replies that the run used
+	data          map[string]string // the paths of the files to pack, by checksum
 }
 
 // Pack writes the run named DIR or DIR@N to the bundle at out. It first repeats the
@@ -71,7 +73,10 @@ func Pack(ctx context.Context, registry *components.Registry, name, out string, 
 	defer os.RemoveAll(scratch)
 
 	places := folders.ReadPlaces(name)
-	p := &packing{run: run, cache: cmp.Or(options.Cache, places.Cache, options.DefaultCache), keys: map[string]bool{}, data: map[string]string{}}
+	p := &packing{
+		run: run, cache: cmp.Or(options.Cache, places.Cache, options.DefaultCache),
+		keys: map[string]bool{}, data: map[string]string{},
+	}
 	var files []foundFile
 	experiment, err := run.load(registry, scratch, func(file results.File) (string, error) {
 		path, err := places.Find(file, options.Data)
@@ -97,18 +102,22 @@ func Pack(ctx context.Context, registry *components.Registry, name, out string, 
 	if err := p.checkOutside(runFiles, options); err != nil {
 		return Packed{}, err
 	}
+	err = p.save(scratch, out)
+	return p.Packed, err
+}
 
-	// The bundle takes its name only when it has passed the checks of a replay.
+// save writes the bundle to scratch, and copies it to out only if a replay would open it.
+func (p *packing) save(scratch, out string) error {
 	const draft = "draft.zip"
 	if err := atomicfile.Write(filepath.Join(scratch, draft), p.write); err != nil {
-		return Packed{}, err
+		return err
 	}
 	archive, err := open(filepath.Join(scratch, draft))
 	if err != nil {
-		return Packed{}, fault.Inputf("a replay would refuse the bundle of %s: %w", name, err)
+		return fault.Inputf("a replay would refuse the bundle of %s: %w", p.run.name, err)
 	}
 	_ = archive.Close() // it was only read
-	return p.Packed, copyOut(os.DirFS(scratch), draft, out)
+	return atomicfile.Write(out, func(w io.Writer) error { return copyEntry(w, os.DirFS(scratch), draft) })
 }
 
 // repeat runs the experiment from the cache, notes the replies that it uses, and
@@ -132,7 +141,8 @@ func (p *packing) repeat(ctx context.Context, experiment *experiments.Experiment
 		return err
 	}
 	const most = 10
-	return fault.Inputf("%s would not replay from the cache in %s. Name the run's cache with --cache, or run the config again. What differs:\n%s",
+	return fault.Inputf("%s would not replay from the cache in %s. "+
+		"Name the run's cache with --cache, or run the config again. What differs:\n%s",
 		p.run.name, p.cache, strings.Join(differences[:min(len(differences), most)], "\n"))
 }
 
@@ -142,8 +152,10 @@ func (p *packing) chooseFiles(files []foundFile, own map[string]bool, options Pa
 	var left []foundFile
 	for _, file := range files {
 		names = append(names, file.Name)
-		if options.WithData || slices.Contains(options.With, file.Name) || own[file.SHA256] && !isPublished(file.SHA256) {
-			p.data[file.SHA256], p.Files = file.path, append(p.Files, file.Name)
+		isSideFile := own[file.SHA256] && !isPublished(file.SHA256)
+		if isSideFile || options.WithData || slices.Contains(options.With, file.Name) {
+			p.data[file.SHA256] = file.path
+			p.Files = append(p.Files, file.Name)
 		} else {
 			left = append(left, file)
 		}
@@ -159,93 +171,16 @@ func (p *packing) chooseFiles(files []foundFile, own map[string]bool, options Pa
 
 // checkTarget lets a bundle replace an older bundle, and nothing else.
 func checkTarget(out string) error {
-	if info, err := os.Stat(out); err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+	info, err := os.Stat(out)
+	if err != nil || info.Mode().IsRegular() && info.Size() == 0 {
 		return nil
 	}
 	archive, err := open(out)
 	if errors.Is(err, fault.ErrNewer) {
 		return fault.Inputf("%w, or choose another name with --out", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fault.Inputf("%s exists and is not a bundle that this claimgrid reads: choose another name with --out", out)
 	}
 	return archive.Close()
-}
-
-// A packing is what goes into one bundle.
-type packing struct {
-	Packed
-	run, repeated *storedRun
-	cache         string
-	keys          map[string]bool
-	data          map[string]string // paths, by checksum
-}
-
-func (p *packing) write(w io.Writer) error {
-	names, err := folders.Contents(p.run.folder, p.run.summary)
-	if err != nil {
-		return err
-	}
-	archive := zip.NewWriter(w)
-	add := func(name string, source io.ReadCloser, err error) error {
-		if err != nil {
-			return err
-		}
-		defer source.Close()
-		entry, err := archive.Create(name)
-		if err == nil {
-			_, err = io.Copy(entry, source)
-		}
-		return err
-	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		source, err := p.openResult(name)
-		if err := add(path.Join(resultsEntry, name), source, err); err != nil {
-			return err
-		}
-	}
-	for _, checksum := range slices.Sorted(maps.Keys(p.data)) {
-		source, err := os.Open(p.data[checksum])
-		if err := add(path.Join(dataEntry, checksum), source, err); err != nil {
-			return err
-		}
-	}
-
-	p.Manifest = Manifest{Format: format, Version: experiments.Version(), Cells: len(p.run.summary.Cells)}
-	if len(p.keys) > 0 {
-		if p.Replies, err = p.writeReplies(archive); err != nil {
-			return err
-		}
-	}
-	entry, err := archive.Create(manifestEntry)
-	if err != nil {
-		return err
-	}
-	return errors.Join(json.NewEncoder(entry).Encode(p.Manifest), archive.Close())
-}
-
-// openResult opens a file of the run. A summary's warnings are those of the last
-// command alone, which may have run few of the cells or found a stage ready. The
-// bundle gets those of the whole run, as every replay gives them.
-func (p *packing) openResult(name string) (io.ReadCloser, error) {
-	summary, warnings := *p.run.summary, p.repeated.summary.Warnings
-	if name != history.SummaryFile || p.run.isOlder() || slices.Equal(summary.Warnings, warnings) {
-		return p.run.folder.Open(name)
-	}
-	summary.Warnings = warnings
-	text, err := json.MarshalIndent(summary, "", "  ")
-	return io.NopCloser(bytes.NewReader(text)), err
-}
-
-func (p *packing) writeReplies(archive *zip.Writer) (int, error) {
-	entry, err := archive.Create(repliesEntry)
-	if err != nil {
-		return 0, err
-	}
-	cache, err := cache.ReadCache(p.cache)
-	if err != nil {
-		return 0, err
-	}
-	defer cache.Close()
-	return cache.Export(entry, slices.Sorted(maps.Keys(p.keys)))
 }

@@ -34,7 +34,7 @@ func decodeObject(line string) (record object, err error) {
 
 func decodeItem(line string) (object, error) {
 	item, err := decodeObject(line)
-	blurItem(item)
+	ignoreCausesInItem(item)
 	return item, err
 }
 
@@ -116,9 +116,11 @@ func (c *comparison) compareRecords(kind recordKind, storedFile, replayedFile st
 			note(change{stored, replayed, found}, fmt.Sprintf("%s: %s", kind.label(replayed), found[0]))
 		}
 	}
-	if _, err, more := nextStored(); err != nil {
+	_, err, more := nextStored()
+	if err != nil {
 		return "", err
-	} else if more {
+	}
+	if more {
 		note(change{}, storedFile+" has more lines than the replay gives")
 	}
 	if differing > 1 {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/experiments"
@@ -27,7 +28,7 @@ type ReplayOptions struct {
 	// they are sought under $CLAIMGRID_DATA and then beside the bundle.
 	Data string
 
-	Progress func(done, total int) // as in engine.RunOptions
+	Progress func(done, total int) // as in experiments.RunOptions
 }
 
 // An Outcome is what a replay gave.
@@ -62,8 +63,8 @@ func Replay(ctx context.Context, registry *components.Registry, file string, opt
 		return Outcome{}, err
 	}
 	defer os.RemoveAll(scratch)
-	cache := filepath.Join(scratch, "cache")
-	replies, err := importReplies(archive, cache)
+	cacheDir := filepath.Join(scratch, "cache")
+	replies, err := importReplies(archive, cacheDir)
 	if err != nil {
 		return Outcome{}, fault.Inputf("%s: %s: %w", file, repliesEntry, err)
 	}
@@ -83,7 +84,7 @@ func Replay(ctx context.Context, registry *components.Registry, file string, opt
 	if err != nil {
 		return Outcome{}, err
 	}
-	replayed, err := repeat(ctx, experiment, experiments.RunOptions{Out: options.Out, Cache: cache, Progress: options.Progress})
+	replayed, err := repeat(ctx, experiment, experiments.RunOptions{Out: options.Out, Cache: cacheDir, Progress: options.Progress})
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -93,11 +94,11 @@ func Replay(ctx context.Context, registry *components.Registry, file string, opt
 		differences = append(differences, fmt.Sprintf("%s counts %d cells and %d replies, and the bundle has %d and %d",
 			manifestEntry, manifest.Cells, manifest.Replies, len(run.summary.Cells), replies))
 	}
-	return Outcome{replayed.summary, append(differences, strays(&archive.Reader, run)...), run.isOlder()}, err
+	return Outcome{replayed.summary, append(differences, strayEntries(&archive.Reader, run)...), run.isOlder()}, err
 }
 
-// strays returns a line for each entry that is no part of the run, and so is not proved by its replay.
-func strays(archive *zip.Reader, run *storedRun) (lines []string) {
+// strayEntries returns a line for each entry that is no part of the run, and so is not proved by its replay.
+func strayEntries(archive *zip.Reader, run *storedRun) (lines []string) {
 	known := map[string]bool{manifestEntry: true, repliesEntry: true}
 	names, _ := folders.Contents(run.folder, run.summary) // a cell that lacks its files has been reported
 	for _, name := range names {
@@ -119,24 +120,26 @@ func importReplies(archive fs.FS, dir string) (int, error) {
 	replies, err := archive.Open(repliesEntry)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil // the run used no model
-	} else if err != nil {
-		return 0, err
 	}
-	defer replies.Close()
-	cache, err := cache.OpenCache(dir)
 	if err != nil {
 		return 0, err
 	}
-	added, _, err := cache.Import(replies)
-	return added, errors.Join(err, cache.Close())
+	defer replies.Close()
+	store, err := cache.Open(dir, nil)
+	if err != nil {
+		return 0, err
+	}
+	added, _, err := store.Import(replies)
+	return added, errors.Join(err, store.Close())
 }
 
-// safeName returns a file name with the extensions of name, which readers go by.
+// safeName returns a harmless file name that keeps the extensions of name, since those decide how a file is read.
 func safeName(name string) string {
 	suffix := ""
 	for range 2 {
 		if extension := path.Ext(name); extension != "" {
-			name, suffix = name[:len(name)-len(extension)], "."+slug.Make(extension, "x")+suffix
+			name = strings.TrimSuffix(name, extension)
+			suffix = "." + slug.Make(extension, "x") + suffix
 		}
 	}
 	return "data" + suffix

@@ -2,7 +2,6 @@ package scoring_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"os"
@@ -17,11 +16,8 @@ import (
 	"github.com/claimgrid/claimgrid/metrics"
 )
 
+// The figures are those of NLTK 3.9.1, rouge-score 0.1.2 and scikit-learn.
 func TestExpectedFigures(t *testing.T) {
-	var expected struct{ Text, Labels map[string]map[string]float64 }
-	if err := json.Unmarshal(realdata.Reference(t, "expected.json"), &expected); err != nil {
-		t.Fatal(err)
-	}
 	const (
 		english = "ct25-task2-claimnorm/runs/test_eng.csv"
 		spanish = "ct25-task3-numerical/runs/val_spanish_claims_verdict_clasificador_claim_doc_zero_shot.csv"
@@ -31,9 +27,17 @@ func TestExpectedFigures(t *testing.T) {
 		format, gold, pred, warning string
 		want                        map[string]float64
 	}{
-		{"ct25-claimnorm", "ct25-task2-claimnorm/test-gold/test-eng-gold.csv", english, "", expected.Text[english+" against test-gold/test-eng-gold.csv"]},
-		{"ct25-numerical", "ct25-task3-numerical/Spanish/val_spanish_claims.json", spanish, "77 claim texts differ", expected.Labels[spanish]},
-		{"ct23-checkworthy", "ct23-task1b-checkworthy/CT23_1B_checkworthy_english_test_gold.tsv", worthy, "", expected.Labels[worthy+" against the 2023 test gold"]},
+		{"ct25-claimnorm", "ct25-task2-claimnorm/test-gold/test-eng-gold.csv", english, "", map[string]float64{
+			"n": 1285, "METEOR": 0.26939201381010547,
+			"ROUGE-1": 0.3276910148034441, "ROUGE-2": 0.15393989163484637, "ROUGE-L": 0.29652263795853706,
+		}},
+		{"ct25-numerical", "ct25-task3-numerical/Spanish/val_spanish_claims.json", spanish, "77 claim texts differ", map[string]float64{
+			"n": 377, "macro-F1": 0.5750619099448587, "accuracy": 0.8355437665782494,
+			"F1:True": 0.6349206349206349, "F1:False": 0.9148264984227129, "F1:Conflicting": 0.17543859649122806,
+		}},
+		{"ct23-checkworthy", "ct23-task1b-checkworthy/CT23_1B_checkworthy_english_test_gold.tsv", worthy, "", map[string]float64{
+			"n": 318, "F1:Yes": 0.8615384615384616, "accuracy": 0.9150943396226415,
+		}},
 	} {
 		options := scoring.Options{Format: tc.format, Gold: realdata.Path(t, tc.gold), Predictions: []string{realdata.Path(t, tc.pred)}}
 		for name := range tc.want {

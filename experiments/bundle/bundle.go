@@ -7,13 +7,14 @@
 //	replies.jsonl     the cache entries that the run used
 //	data/SHA256       the user's own side files, and the data files that were asked for
 //
-// A bundle comes from a stranger. No name in it becomes a path to write, its
-// config runs offline against a private cache, and it reads no file but its own
-// and those under the data folder that have the checksums it states.
+// A bundle may come from a stranger. So no name in it becomes a path to write, and
+// its config runs offline against a private cache. It reads only its own files, and
+// those under the data folder that have the checksums which it states.
 package bundle
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/hex"
 	"io/fs"
 	"path/filepath"
@@ -71,10 +72,12 @@ func openRun(name string, folder fs.FS) (*storedRun, error) {
 	case len(summary.Cells) == 0:
 		return nil, fault.Inputf("%s has no cells, so there is nothing to replay", name)
 	case summary.Provenance == nil || configErr != nil:
-		return nil, fault.Inputf("%s has no config that could be run again, as scored files and some displaced runs of format 1 have none", name)
+		return nil, fault.Inputf("%s has no config that could be run again, "+
+			"as scored files and some displaced runs of format 1 have none", name)
 	}
 	for _, file := range summary.Provenance.Files {
-		if sum, err := hex.DecodeString(file.SHA256); err != nil || len(sum) != 32 {
+		sum, err := hex.DecodeString(file.SHA256)
+		if err != nil || len(sum) != sha256.Size {
 			return nil, fault.Inputf("%s: the checksum of %q is not a SHA-256", name, file.Name)
 		}
 	}
@@ -82,7 +85,9 @@ func openRun(name string, folder fs.FS) (*storedRun, error) {
 }
 
 // load returns the run's experiment. It unpacks the config and the prompts to scratch.
-func (s *storedRun) load(registry *components.Registry, scratch string, locateData func(results.File) (string, error)) (*experiments.Experiment, error) {
+func (s *storedRun) load(
+	registry *components.Registry, scratch string, locateData func(results.File) (string, error),
+) (*experiments.Experiment, error) {
 	config := filepath.Join(scratch, folders.ConfigFile)
 	if err := unpack(s.folder, folders.ConfigFile, config); err != nil {
 		return nil, err
@@ -95,8 +100,10 @@ func (s *storedRun) load(registry *components.Registry, scratch string, locateDa
 		return path, unpack(s.folder, folders.PromptPath(file), path)
 	}
 	summary := *s.summary
-	summary.Derived = nil // the new results would take over its account of the training, which nothing proves
-	return experiments.Load(config, registry, experiments.Options{Repeat: &experiments.Repeat{Name: s.name, Summary: &summary, Locate: locate}})
+	summary.Derived = nil // the new results would copy what it says of the training, which a replay cannot check
+	return experiments.Load(config, registry, experiments.Options{
+		Repeat: &experiments.Repeat{Name: s.name, Summary: &summary, Locate: locate},
+	})
 }
 
 // repeat runs a stored run's experiment again with no endpoint.
