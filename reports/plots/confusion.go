@@ -126,7 +126,9 @@ func matrixPanel(c *view.Confusion, upright bool) *plot.Plot {
 				x = failed.left
 			}
 			parts = append(parts, float64(n)/float64(max(1, total)))
-			borders = append(borders, plotter.XYs{{X: x - 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y + 0.5}, {X: x - 0.5, Y: y + 0.5}})
+			borders = append(borders, plotter.XYs{
+				{X: x - 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y - 0.5}, {X: x + 0.5, Y: y + 0.5}, {X: x - 0.5, Y: y + 0.5},
+			})
 			counts.XYs = append(counts.XYs, plotter.XY{X: x, Y: y})
 			counts.Labels, counts.TextStyle = append(counts.Labels, strconv.Itoa(n)), append(counts.TextStyle, centred)
 		}

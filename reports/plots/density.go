@@ -160,7 +160,7 @@ func densityRows(l *layout, all densities, xName string) *figure.Figure {
 	return f.Figure
 }
 
-// densityCurve returns the points of a density, stretched by a factor and standing on a base.
+// densityCurve returns the points of a density, multiplied by a factor and added to a base.
 func densityCurve(density []float64, base, factor float64) plotter.XYs {
 	curve := make(plotter.XYs, len(density))
 	for i, value := range density {

@@ -13,7 +13,8 @@ async function omissionNotice(cell) {
   const { listed, whole } = await heldCounts(cell);
   if (listed >= cell.items && whole >= cell.items) return null;
   return h("p", { class: "notice omission" }, "Of the ", count(cell.items), " items of ", named(cell.label),
-    `, this page lists ${listed >= cell.items ? "all" : `the first ${count(listed)}`} and holds the whole records of the first ${count(whole)}. `,
+    `, this page lists ${listed >= cell.items ? "all" : `the first ${count(listed)}`} `,
+    `and holds the whole records of the first ${count(whole)}. `,
     "The scores cover every item, and every record is in ", h("code", null, itemsFile(cell)), ".");
 }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -173,7 +174,9 @@ func (f *Figure) Finish(title string, notes []string) *Picture {
 		f.height += 8.5
 		f.page.FillText(Style(SmallSize, text.XLeft), vg.Point{X: margin, Y: -f.height}, line)
 	}
-	return &Picture{Title: title, Width: f.width, Height: f.height + margin, actions: f.record.Actions}
+	p := &Picture{Title: title, Width: f.width, Height: f.height + margin, actions: f.record.Actions}
+	p.svg = sync.OnceValue(p.makeSVG)
+	return p
 }
 
 func hasMissingGlyph(action recorder.Action) bool {

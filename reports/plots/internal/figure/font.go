@@ -50,12 +50,18 @@ func hasGlyphs(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return glyphOf(r).missing })
 }
 
-// withBoxes returns the text with missingGlyph for each character that the font cannot set.
-func withBoxes(text string) string {
-	return strings.Map(func(r rune) rune {
+// withBoxes is a canvas that writes missingGlyph for each character that the font cannot set.
+type withBoxes struct{ vg.Canvas }
+
+func (c withBoxes) FillString(face font.Face, start vg.Point, text string) {
+	boxed := strings.Map(func(r rune) rune {
 		if glyphOf(r).missing {
 			return missingGlyph
 		}
 		return r
 	}, text)
+	if boxed != text {
+		start.X *= Width(boxed, 1) / Width(text, 1)
+	}
+	c.Canvas.FillString(face, start, boxed)
 }

@@ -29,7 +29,7 @@ func (p *Picture) PDF(w io.Writer) error {
 	doc.SetLineJoinStyle("round")
 	doc.AddPage()
 	doc.SetFont("LiberationSans", "", 0)
-	p.DrawOn(&pdfCanvas{doc: doc, height: p.Height}, withBoxes)
+	p.DrawOn(withBoxes{&pdfCanvas{doc: doc, height: p.Height}})
 	return doc.Output(w)
 }
 

@@ -10,15 +10,16 @@ type Picture struct {
 	Title         string // for screen readers and window titles
 	Width, Height vg.Length
 	actions       []recorder.Action
+	svg           func() string // made once, for the file and for report.html
 }
 
-// DrawOn draws the picture on a canvas of its size, passing each text through spell.
-func (p *Picture) DrawOn(c vg.Canvas, spell func(string) string) {
+// DrawOn draws the picture on a canvas of its size.
+func (p *Picture) DrawOn(c vg.Canvas) {
 	c.Push()
 	c.Translate(vg.Point{Y: p.Height})
 	for _, action := range p.actions {
 		if written, ok := action.(*recorder.FillString); ok {
-			c.FillString(face(written.Size), written.Point, spell(written.String))
+			c.FillString(face(written.Size), written.Point, written.String)
 		} else {
 			action.ApplyTo(c)
 		}

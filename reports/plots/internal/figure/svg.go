@@ -6,7 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"gonum.org/v1/plot/vg/recorder"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/claimgrid/claimgrid/internal/printable"
@@ -15,40 +16,49 @@ import (
 // SVG writes the picture with its texts as text, which a viewer sets in any
 // script that it has a font for.
 func (p *Picture) SVG(w io.Writer) error {
-	canvas := vgsvg.New(p.Width, p.Height)
-	p.DrawOn(canvas, func(text string) string { return text })
-	var drawn strings.Builder
-	if _, err := canvas.WriteTo(&drawn); err != nil {
-		return err
-	}
-	// gonum has no settings for what is added here. It escapes every text, so no label can pass for a tag.
-	head, body, _ := strings.Cut(drawn.String(), ">\n<g ")
-	_, err := fmt.Fprintf(w, `%s role="img">
-<title>%s</title>
-<rect width="100%%" height="100%%" fill="#fff"/>
-<g stroke-linejoin="round" font-family="Liberation Sans, Arial, Helvetica, sans-serif" %s`,
-		head, html.EscapeString(printable.Line(p.Title)), p.withTextLengths(strings.ReplaceAll(body, onlyFont, "")))
+	_, err := io.WriteString(w, p.svg())
 	return err
 }
 
 // onlyFont is how gonum names the font. A viewer that lacks it would fall back on a serif.
 const onlyFont = "font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;"
 
-// withTextLengths states how wide each text element is, so that a viewer with a wider
-// font keeps labels apart. The width of a script that the built-in font lacks is not known.
-func (p *Picture) withTextLengths(svg string) string {
-	var out strings.Builder
-	for _, action := range p.actions {
-		written, ok := action.(*recorder.FillString)
-		if !ok {
-			continue
-		}
-		before, after, _ := strings.Cut(svg, "<text ")
-		out.WriteString(before + "<text ")
-		if hasGlyphs(written.String) {
-			fmt.Fprintf(&out, `textLength="%.2f" lengthAdjust="spacingAndGlyphs" `, Width(written.String, written.Size))
-		}
-		svg = after
+// makeSVG edits what gonum writes, which has no settings for a title, for other fonts or
+// for the attributes of a text. It escapes every text, so no label can pass for a tag here.
+func (p *Picture) makeSVG() string {
+	canvas := &svgCanvas{Canvas: vgsvg.New(p.Width, p.Height)}
+	p.DrawOn(canvas)
+	var drawn strings.Builder
+	_, _ = canvas.WriteTo(&drawn) // to memory
+	head, body, _ := strings.Cut(strings.ReplaceAll(drawn.String(), onlyFont, ""), ">\n<g ")
+	pieces := strings.SplitAfter(body, "<text ")
+	for i, attributes := range canvas.textAttributes {
+		pieces[i] += attributes
 	}
-	return out.String() + svg
+	return fmt.Sprintf(`%s role="img">
+<title>%s</title>
+<rect width="100%%" height="100%%" fill="#fff"/>
+<g stroke-linejoin="round" font-family="Liberation Sans, Arial, Helvetica, sans-serif" %s`,
+		head, html.EscapeString(printable.Line(p.Title)), strings.Join(pieces, ""))
+}
+
+// An svgCanvas is gonum's, with what each text needs to stay in its place in a viewer that has other fonts.
+type svgCanvas struct {
+	*vgsvg.Canvas
+	textAttributes []string
+}
+
+func (c *svgCanvas) FillString(face font.Face, start vg.Point, text string) {
+	width, attributes := Width(text, face.Font.Size), ""
+	switch {
+	case start.X < -0.75*width:
+		attributes = `text-anchor="end" `
+	case start.X < -0.25*width:
+		attributes = `text-anchor="middle" `
+	}
+	if hasGlyphs(text) { // otherwise the width is a guess
+		attributes += fmt.Sprintf(`textLength="%.2f" lengthAdjust="spacingAndGlyphs" `, width)
+	}
+	c.textAttributes = append(c.textAttributes, attributes)
+	c.Canvas.FillString(face, vg.Point{Y: start.Y}, text)
 }

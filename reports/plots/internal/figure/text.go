@@ -48,7 +48,9 @@ func (h oneLine) Box(label string, f font.Font) (width, height, depth vg.Length)
 	return Width(label, f.Size), extents.Ascent, extents.Descent
 }
 
-// Draw puts the baseline where text.Plain does, which gonum's axes and legends allow for.
+// Draw moves the origin to the point that the label is aligned with, so that each format
+// can align it again by its own widths. The baseline is where text.Plain puts it, which
+// gonum's axes and legends allow for.
 func (h oneLine) Draw(c vg.Canvas, label string, style text.Style, at vg.Point) {
 	if strings.TrimSpace(label) == "" {
 		return
@@ -56,13 +58,11 @@ func (h oneLine) Draw(c vg.Canvas, label string, style text.Style, at vg.Point) 
 	width, height, depth := h.Box(label, style.Font)
 	start := vg.Point{X: vg.Length(style.XAlign) * width, Y: vg.Length(style.YAlign)*(height+depth) + style.Font.Size - height}
 	c.SetColor(style.Color)
-	if style.Rotation == 0 {
-		c.FillString(face(style.Font.Size), at.Add(start), asSet(label))
-		return
-	}
 	c.Push()
 	c.Translate(at)
-	c.Rotate(style.Rotation)
+	if style.Rotation != 0 {
+		c.Rotate(style.Rotation)
+	}
 	c.FillString(face(style.Font.Size), start, asSet(label))
 	c.Pop()
 }

@@ -14,7 +14,8 @@ func TestDensityIntegratesToOne(t *testing.T) {
 		for _, value := range density {
 			area += value
 		}
-		if area /= Steps; !(math.Abs(area-1) < 1e-6) {
+		area /= Steps
+		if !(math.Abs(area-1) < 1e-6) {
 			t.Errorf("the density of %d scores from %g has area %g", len(scores), scores[0], area)
 		}
 	}
