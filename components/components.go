@@ -59,13 +59,14 @@ func (r *Registry) Format(name string) (datasets.Format, error) {
 // Task returns the task with the given name. With an error it returns the zero
 // Definition, whose answers have no part.
 func (r *Registry) Task(name string) (tasks.Definition, error) {
+	hasRow := slices.ContainsFunc(r.Tasks, func(task tasks.Definition) bool { return taskName(task) == name })
+	hasMethods := slices.ContainsFunc(r.Methods, func(method runners.Definition) bool { return string(method.Task) == name })
+	if hasMethods && !hasRow {
+		return tasks.Definition{}, fmt.Errorf("the task %q has methods but no row: append one to the registry's Tasks", name)
+	}
 	task, err := suggest.Find("task", name, r.Tasks, taskName)
 	if err == nil && task.Main() == "" {
 		return tasks.Definition{}, fmt.Errorf("the task %q answers with nothing: set Text, Label or Ranking in its row", name)
-	}
-	isOfTask := func(method runners.Definition) bool { return string(method.Task) == name }
-	if task.Task == "" && slices.ContainsFunc(r.Methods, isOfTask) {
-		err = fmt.Errorf("%w; it has methods, so the registry's Tasks need one row for it", err)
 	}
 	return task, err
 }
