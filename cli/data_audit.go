@@ -92,7 +92,8 @@ func (a *app) printAudit(all []splitAudit) error {
 		if slices.Contains([]audit.Check{audit.EmptyInput, audit.EmptyGold, audit.EmptyDocument}, f.Check) {
 			first += ` "` + f.Example + `"`
 		}
-		found.add(name.Dataset, name.Split, finding, first, strconv.Itoa(f.Count), strconv.Itoa(f.Of), share(f.Count, f.Of), strconv.Itoa(f.Loose))
+		found.add(name.Dataset, name.Split, finding, first,
+			strconv.Itoa(f.Count), strconv.Itoa(f.Of), share(f.Count, f.Of), strconv.Itoa(f.Loose))
 	}
 	ceilings := &listing{header: []string{"dataset", "split", "measure", "ceiling", "judged queries"}, texts: 3}
 	for _, s := range all {

@@ -32,11 +32,12 @@ only if its checksum is right, and no file is ever replaced.`,
 	mirror := command.Flags().String("mirror", "", "ask only this `URL`, which has the files as URL/HOST/PATH or as URL/NAME/FILE")
 	command.RunE = func(command *cobra.Command, names []string) error {
 		sets, err := chooseSets(names)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if dir() == "" {
+		case dir() == "":
 			return fault.Inputf("name the folder to fetch into, with --data or CLAIMGRID_DATA")
-		} else if command.Flags().Changed("mirror") && *mirror == "" {
+		case command.Flags().Changed("mirror") && *mirror == "":
 			return fault.Inputf("--mirror is empty: give a URL, or leave it out")
 		}
 		fetcher, err := catalog.NewFetcher(*mirror)
@@ -90,8 +91,10 @@ func (a *app) fetchSet(ctx context.Context, fetcher *catalog.Fetcher, set catalo
 	}
 	fmt.Fprintf(a.stdout, "%s: %d fetched, %d there already, of %d files\n", set.Name, fetched, present, len(set.Files))
 	if failed > 0 {
-		return fmt.Errorf("%s: %d of its files could not be fetched; the same command tries those again, and its home is %s", set.Name, failed, set.Home)
-	} else if differing > 0 {
+		return fmt.Errorf("%s: %d of its files could not be fetched; the same command tries those again, and its home is %s",
+			set.Name, failed, set.Home)
+	}
+	if differing > 0 {
 		return fault.Inputf("%s: other files stand in the place of %d of its own", set.Name, differing)
 	}
 	return nil
@@ -103,7 +106,7 @@ func (a *app) askToFetch(ctx context.Context, set catalog.Set) error {
 	}
 	fmt.Fprintf(a.stderr, "Fetch %s on these terms? [y/N] ", set.Name)
 	answered := make(chan string, 1)
-	go func() { // a read cannot be interrupted, and the question must be
+	go func() { // a read cannot be interrupted, but Ctrl-C must end the question
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
 		answered <- strings.ToLower(strings.TrimSpace(line))
 	}()

@@ -42,10 +42,12 @@ type splitName struct {
 	Split   string `json:"split"`
 }
 
+type splitVisitor func(name splitName, split audit.Split, earlier []audit.Split) error
+
 // eachSplit visits every split that can be read, with the earlier ones of its
 // dataset, and then calls done. The splits that could not be read make its error.
-func (a *app) eachSplit(in *dataInput, args []string, visit func(name splitName, split audit.Split, earlier []audit.Split) error, done func() error) error {
-	list, err := a.inspected(in, args)
+func (a *app) eachSplit(in *dataInput, args []string, visit splitVisitor, done func() error) error {
+	list, err := a.datasetsToInspect(in, args)
 	if err != nil {
 		return err
 	}
@@ -81,7 +83,7 @@ func (a *app) eachSplit(in *dataInput, args []string, visit func(name splitName,
 	return fault.Input(errors.Join(unread...))
 }
 
-func (a *app) inspected(in *dataInput, args []string) ([]experiments.Dataset, error) {
+func (a *app) datasetsToInspect(in *dataInput, args []string) ([]experiments.Dataset, error) {
 	switch {
 	case in.format != "" && in.config.Data != "":
 		return nil, fault.Inputf("--data is for a config's paths: with --format, name the files themselves")
@@ -121,12 +123,15 @@ func (a *app) filesAsDataset(in *dataInput, paths []string) (experiments.Dataset
 	}
 	specs := map[string]*settings.Spec{}
 	for _, path := range paths {
-		if table["path"], err = settings.FileSource(path); errors.Is(err, fs.ErrNotExist) {
+		table["path"], err = settings.FileSource(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			return experiments.Dataset{}, fmt.Errorf("there is no file %s", path)
-		} else if err != nil {
+		}
+		if err != nil {
 			return experiments.Dataset{}, err
 		}
-		if specs[path], err = settings.Decode(format.Name, format.AllKeys(), table, nil); err != nil {
+		specs[path], err = settings.Decode(format.Name, format.AllKeys(), table, nil)
+		if err != nil {
 			return experiments.Dataset{}, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
 		}
 	}

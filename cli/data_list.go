@@ -76,7 +76,8 @@ func fileStates(set catalog.Set, dir string) ([]catalog.State, error) {
 	states := make([]catalog.State, len(set.Files))
 	for i, file := range set.Files {
 		var err error
-		if states[i], err = set.State(dir, file); err != nil {
+		states[i], err = set.State(dir, file)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -94,7 +94,8 @@ func TestAVariantWithFewerItemsIsLeftOut(t *testing.T) {
 	if choice.N != 16 || !slices.Equal(choice.Datasets, []string{"claims/deu", "claims/fra"}) {
 		t.Errorf("got %+v", choice)
 	}
-	if choice = p.selection(p.path("out"), "--only", "dataset=clean"); choice.N != 12 {
+	choice = p.selection(p.path("out"), "--only", "dataset=clean")
+	if choice.N != 12 {
 		t.Errorf("on the variant alone: %+v", choice)
 	}
 }

@@ -15,7 +15,10 @@ import (
 // layoutKeys returns the keys that every layout takes, and then more.
 func layoutKeys(more ...settings.Key) []settings.Key {
 	return append([]settings.Key{
-		{Name: "columns", Kind: settings.Table, Help: "the column, or list of columns, for each of id, text, target, label, evidence and group"},
+		{
+			Name: "columns", Kind: settings.Table,
+			Help: "the column, or list of columns, for each of id, text, target, label, evidence and group",
+		},
 		{
 			Name: "quoting", Kind: settings.Text, Default: string(records.Auto),
 			Choices: []string{string(records.Auto), string(records.Standard), string(records.None)},

@@ -17,7 +17,10 @@ const checkedAhead = 8 << 20
 
 func corpusKeys(required bool) []settings.Key {
 	return []settings.Key{
-		{Name: "corpus", Kind: settings.File, Required: required, Help: "the documents to search: a table, JSON Lines, or a JSON object from id to text"},
+		{
+			Name: "corpus", Kind: settings.File, Required: required,
+			Help: "the documents to search: a table, JSON Lines, or a JSON object from id to text",
+		},
 		{Name: "corpus_columns", Kind: settings.Table, Help: "the corpus's column for id, and its column or list of columns for text"},
 		{
 			Name: "join_columns", Kind: settings.Bool,
@@ -74,7 +77,7 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 		return nil, nil, err
 	}
 	identity := []any{source.SHA256, spec.Table("corpus_columns"), spec.Text("quoting")}
-	if spec.Has("encoding") || file.special {
+	if spec.Has("encoding") || file.irregular {
 		identity = append(identity, spec.Text("encoding"))
 	}
 	if file.hasMetadata {
@@ -88,17 +91,19 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 		idStyle: ids,
 	}
 	var checked atomic.Bool // a whole pass has found nothing wrong
-	if checked.Store(size <= checkedAhead); size > checkedAhead {
+	checked.Store(size <= checkedAhead)
+	if size > checkedAhead {
 		corpus.Size = max(size, opened.Size())
-		file.unheard = true
+		file.refuseDamage = true
 	}
 	corpus.Documents = func(yield func(Document, error) bool) {
-		if now, err := os.Stat(source.Path); err != nil || now.Size() != opened.Size() || !now.ModTime().Equal(opened.ModTime()) {
+		now, err := os.Stat(source.Path)
+		if err != nil || now.Size() != opened.Size() || !now.ModTime().Equal(opened.ModTime()) {
 			yield(Document{}, fault.Inputf("%s has changed or gone since this run began: run again", source.Name))
 			return
 		}
 		going := true
-		_, err := file.scan(!checked.Load(), func(d Document) bool {
+		_, err = file.scan(!checked.Load(), func(d Document) bool {
 			going = yield(d, nil)
 			return going
 		})
@@ -121,7 +126,7 @@ func CorpusFileKeys() []settings.Key {
 }
 
 // OpenCorpus opens a file of documents as a dataset's key "corpus" does, and
-// returns warnings too. It is read by the CorpusFileKeys that are set in how.
+// returns warnings too. The CorpusFileKeys that are set in how say how to read it.
 func OpenCorpus(file settings.Source, how *settings.Spec) (*Corpus, []string, error) {
 	table := map[string]any{"corpus": file}
 	for key, value := range how.All() {

@@ -17,21 +17,19 @@ type textFile struct {
 	columns         columnMap
 
 	id, title, body records.Field
-	main            records.Field // a table with one of these has metadata in all but its title and bodies
+	main            records.Field // if a table has one of these, only its title and bodies are searched
 
-	// unheard is set when nobody will see the warnings of a pass, so that
-	// signs of damage must be errors.
-	unheard bool
+	// refuseDamage turns signs of damage into errors. It is set when nobody will see the warnings of a pass.
+	refuseDamage bool
 
-	// special is set when the first pass met mixed quoting or an index's own numbers.
-	// Caches may hold an index that was made from another reading of such a file.
-	special bool
-	// hasMetadata is set when a table has columns that are not searched.
-	hasMetadata bool
+	// The first pass sets these. They enter the corpus's key, because a cache
+	// may hold an index for which an earlier release read such a file otherwise.
+	irregular   bool // the quoting is mixed, or a column holds an index's own numbers
+	hasMetadata bool // a table has columns that are not searched
 	opened      bool // the first pass is over
 }
 
-// newTextFile takes the names for an id, and for the main text, that only this kind of file has.
+// newTextFile describes the file of a key. Beside the common column names, it looks for ownID and ownText.
 func newTextFile(spec *settings.Spec, key, columnsKey string, ownID, ownText records.Field) (*textFile, error) {
 	columns, err := readColumnMap(spec, columnsKey, "id", "text")
 	texts := records.Named("text", "contents", "content", "body", "passage", "abstract")
@@ -58,7 +56,7 @@ func (f *textFile) open() (*records.Reader, error) {
 	return openSource(f.spec, f.key, layout)
 }
 
-// isHeader asks for a known name among short ones, since a passage may have "id" as its id.
+// isHeader wants a known name in a row of short cells. A known name is not enough, since a passage's id may be "id".
 func (f *textFile) isHeader(names []string) bool {
 	if len(names) < 2 || slices.ContainsFunc(names, func(name string) bool { return len(name) > 40 }) {
 		return false
@@ -106,20 +104,22 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 		d := f.document(file, row)
 		if check {
 			before := len(seen)
-			if seen[maphash.String(seed, d.ID)] = struct{}{}; len(seen) == before {
+			seen[maphash.String(seed, d.ID)] = struct{}{}
+			if len(seen) == before {
 				f.refuseRepeat(row, d.ID, rows)
 			}
 			empty.AddIf(records.IsBlank(d.Text), row.Line)
 		}
-		if f.unheard && file.Swallowed.N > 0 {
+		if f.refuseDamage && file.Swallowed.N > 0 {
 			row.Failf(`a quoted cell seems to have swallowed the rows below: if quotes in this file are text, set quoting = "none"`)
 		}
-		if rows++; file.Err() != nil || !yield(d) {
+		rows++
+		if file.Err() != nil || !yield(d) {
 			break
 		}
 	}
 	if !f.opened {
-		f.opened, f.special, f.hasMetadata = true, file.MixedQuoting || numbered, hasMetadata
+		f.opened, f.irregular, f.hasMetadata = true, file.MixedQuoting || numbered, hasMetadata
 	}
 	empty.Warn(file, "rows with an empty text, which are kept")
 	err = file.End(rows)
@@ -147,7 +147,7 @@ func (f *textFile) warnOfGuesses(file *records.Reader, row *records.Row) {
 	f.warnOfTextColumns(file, row, f.idColumn(file, row))
 }
 
-// warnOfTextColumns speaks up unless the text is plainly one column, or a title and a body.
+// warnOfTextColumns warns unless the text is plainly one column, or a title and a body.
 func (f *textFile) warnOfTextColumns(file *records.Reader, row *records.Row, id int) {
 	var joined, bodies []string
 	prose, titles := 0, 0
@@ -157,7 +157,8 @@ func (f *textFile) warnOfTextColumns(file *records.Reader, row *records.Row, id 
 		if i == id || i == indexNumber(row) || name == "" && (i == 0 || text == "") || hasMain && !f.isText(name) {
 			continue
 		}
-		switch joined = append(joined, row.Names[i]); {
+		joined = append(joined, row.Names[i])
+		switch {
 		case f.title.Has(name):
 			titles++
 		case f.body.Has(name):
@@ -168,10 +169,12 @@ func (f *textFile) warnOfTextColumns(file *records.Reader, row *records.Row, id 
 	}
 	switch {
 	case file.Header == nil && len(bodies) > 1:
-		file.Warnf("of %s, the text is read from %q alone: choose with %s.text", records.Listed(bodies), row.Names[row.Index(f.body)], f.columnsKey)
+		file.Warnf("of %s, the text is read from %q alone: choose with %s.text",
+			records.Listed(bodies), row.Names[row.Index(f.body)], f.columnsKey)
 	case file.Header == nil && len(bodies) == 1, len(joined) < 2, len(joined) == 2 && titles == 1 && prose == 1:
 	default:
-		file.Warnf("the text is joined from %s: if some of them are not text to search, choose with %s.text", records.Listed(joined), f.columnsKey)
+		file.Warnf("the text is joined from %s: if some of them are not text to search, choose with %s.text",
+			records.Listed(joined), f.columnsKey)
 	}
 }
 
@@ -207,7 +210,8 @@ func (f *textFile) refuseRepeat(row *records.Row, id string, before int) {
 	}
 	defer file.Close()
 	for earlier := range file.Rows() {
-		if before--; before < 0 {
+		before--
+		if before < 0 {
 			return
 		}
 		if f.document(file, earlier).ID == id {
@@ -268,11 +272,11 @@ func (f *textFile) text(row *records.Row, id int, isJSON bool) string {
 		if i == id || i == number || isFrameIndex || hasMain && !f.isText(row.Folded[i]) {
 			continue
 		}
-		if part := row.Prose(v, "the text"); text == "" {
-			text = part
-		} else if part != "" {
-			text += " " + part
+		part := row.Prose(v, "the text")
+		if text != "" && part != "" {
+			text += " "
 		}
+		text += part
 	}
 	return text
 }

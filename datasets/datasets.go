@@ -1,4 +1,5 @@
-// Package datasets turns files into items, and reads prediction files.
+// Package datasets turns files into items. Each built-in format is in a file format_*.go.
+// Package records under it reads the rows of any file, and package predictions reads files of answers.
 //
 // Nothing is dropped or guessed in silence. A file is read whole, with a
 // warning for anything odd, or refused with its name, the row and the cause.

@@ -17,7 +17,10 @@ func checkCovidFormat() Format {
 		Tasks: []Task{Verify, Retrieve, Justify},
 		Keys: labelKeys(
 			settings.Key{Name: "corpus", Kind: settings.File, Help: "the abstracts"},
-			settings.Key{Name: "unit", Kind: settings.Text, Default: "abstract", Choices: []string{"abstract", "sentence"}, Help: "what one document is"},
+			settings.Key{
+				Name: "unit", Kind: settings.Text, Default: "abstract", Choices: []string{"abstract", "sentence"},
+				Help: "what one document is",
+			},
 			settings.Key{
 				Name: "evidence", Kind: settings.Text, Default: "abstract", Choices: []string{"abstract", "chosen"},
 				Help: "what comes with a claim: its whole abstract, or the sentences of its evidence_set, on which its label rests",
@@ -29,7 +32,7 @@ func checkCovidFormat() Format {
 
 // abstracts is Check-COVID's corpus, cut into the chosen unit.
 type abstracts struct {
-	sentences bool // are the unit
+	sentences bool // a document is a sentence, and not an abstract
 	chosen    bool // a claim's evidence is its evidence_set
 	byPaper   map[string][]Document
 	cut       map[string][]Document // into sentences, if they are needed

@@ -32,7 +32,8 @@ func readFNC(task Task, spec *settings.Spec) (*Split, error) {
 		labels: []string{"agree", "disagree", "discuss", "unrelated"},
 		more: func(row *records.Row, item *Item) {
 			id := records.Whole(row.ID(row.Need(bodyID), "the Body ID"))
-			if item.Group = cmp.Or(item.Group, id); spec.Has("bodies") {
+			item.Group = cmp.Or(item.Group, id)
+			if spec.Has("bodies") {
 				item.Input.Evidence = []Document{{ID: id, Text: bodies.need(row, id)}}
 			}
 		},

@@ -50,7 +50,8 @@ func (t *timelines) add(row *records.Row, item *Item) {
 	inPool := map[string]bool{}
 	for _, v := range row.List(row.Need(records.Named("timeline")), "the timeline") {
 		tweet := readTweet(row, v)
-		if t.repeated.AddIf(inPool[tweet.ID], row.Line); inPool[tweet.ID] {
+		t.repeated.AddIf(inPool[tweet.ID], row.Line)
+		if inPool[tweet.ID] {
 			continue
 		}
 		inPool[tweet.ID], pool = true, append(pool, tweet)

@@ -20,10 +20,10 @@ func tableFormat() Format {
 // readTable looks for the columns that the config does not name under their common names.
 func readTable(shape Shape, spec *settings.Spec) (*Split, error) {
 	l := layout{
-		id:       records.Named("id", "_id"),
-		text:     records.Named("text", "claim", "statement", "sentence", "post", "query", "input"),
-		evidence: records.Named(shape.Columns.Evidence...),
-		guessed:  true,
+		id:          records.Named("id", "_id"),
+		text:        records.Named("text", "claim", "statement", "sentence", "post", "query", "input"),
+		evidence:    records.Named(shape.Columns.Evidence...),
+		commonNames: true,
 	}
 	if shape.Columns.Input != nil {
 		l.text = records.Named(shape.Columns.Input...)

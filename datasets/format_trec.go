@@ -22,7 +22,10 @@ func readTREC(_ Task, spec *settings.Spec) (*Split, error) {
 	}
 	split := &Split{HasGold: true, Warnings: q.warnings, ScoreOnly: q.name + " has no queries or documents: use the format collection"}
 	for _, query := range q.queries {
-		split.Items = append(split.Items, Item{Input: Input{ID: query, Language: spec.Text("language")}, Gold: answers.Gold{Relevance: q.grades[query]}})
+		split.Items = append(split.Items, Item{
+			Input: Input{ID: query, Language: spec.Text("language")},
+			Gold:  answers.Gold{Relevance: q.grades[query]},
+		})
 	}
 	return split, nil
 }

@@ -14,21 +14,21 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// A layout says where a file of items keeps each part of an item. Every format
-// but trec is a layout and what it adds.
+// A layout says where a file of items keeps each part of an item. Most formats are
+// little more than a layout.
 type layout struct {
 	id, text, target, label, evidence records.Field
 
 	labels  []string          // the label set, unless the config has its own
 	aliases map[string]string // other names of labels
 
-	// guessed is set when the names are common ones and not a format's own.
+	// commonNames is set when the names are common ones and not a format's own.
 	// Two of them in one file are then ambiguous, and the text may be absent.
-	guessed bool
+	commonNames bool
 
-	headerless func(first, second []string) (names []string, header bool)
-	more       func(*records.Row, *Item) // fills in what is peculiar to the format
-	finish     func(*records.Reader)     // adds the warnings of more
+	headerless func(first, second []string) (names []string, header bool) // see records.Layout
+	more       func(*records.Row, *Item)                                  // fills in what is peculiar to the format
+	finish     func(*records.Reader)                                      // adds the warnings of more
 
 	labelsFrom lookup // the side file that gives the labels, if one does
 }
@@ -84,11 +84,11 @@ func (l layout) readShape(shape Shape, spec *settings.Spec) (*Split, error) {
 	split := &Split{Items: r.items, Numbered: r.named == 0}
 	ids := split.IDs()
 	split.FileColumns = sync.OnceValues(func() (FileColumns, error) { return readFileColumns(spec, l.tableLayout(columns), ids) })
-	if err := r.settleLabels(split, spec); err != nil {
+	if err := r.resolveLabels(split, spec); err != nil {
 		return nil, err
 	}
 	r.refusePrintedLists()
-	r.settleTexts(split, shape)
+	r.checkTexts(split, shape)
 	if l.finish != nil {
 		l.finish(file)
 	}
@@ -99,7 +99,7 @@ func (l layout) readShape(shape Shape, spec *settings.Spec) (*Split, error) {
 func (l layout) tableLayout(columns columnMap) records.Layout {
 	sought := columns.field("text", l.text)
 	table := records.Layout{Headerless: l.headerless, Wanted: fmt.Sprintf("a column %v (the key columns can name another)", sought)}
-	if l.guessed {
+	if l.commonNames {
 		sought = sought.Or(columns.field("label", l.label)).Or(columns.field("target", l.target))
 	}
 	table.Header = sought.In
@@ -114,7 +114,7 @@ func (r *itemReader) add(row *records.Row, language string) {
 	texts := r.values(row, "text", r.text)
 	if texts == nil && !r.columns.has("text") {
 		if len(r.items) == 0 {
-			r.noText = r.guessed
+			r.noText = r.commonNames
 		}
 		if !r.noText {
 			row.Need(r.text)
@@ -149,7 +149,7 @@ func (r *itemReader) values(row *records.Row, part string, usual records.Field) 
 		return nil
 	}
 	for j, name := range row.Folded {
-		if r.guessed && j != i && usual.Has(name) && !r.columns.uses(name) {
+		if r.commonNames && j != i && usual.Has(name) && !r.columns.uses(name) {
 			row.Failf("both %q and %q could be the %s: choose with columns.%s", row.Names[i], row.Names[j], part, part)
 		}
 	}
@@ -203,8 +203,8 @@ func addEvidence(row *records.Row, item *Item, v records.Value) {
 	}
 }
 
-// settleTexts decides whether the split has the task's gold, and reports empty texts.
-func (r *itemReader) settleTexts(split *Split, shape Shape) {
+// checkTexts decides whether the split has the task's gold, and reports empty texts.
+func (r *itemReader) checkTexts(split *Split, shape Shape) {
 	var noText, noTarget records.Tally
 	judged := false
 	for i, item := range r.items {

@@ -156,7 +156,8 @@ func TestAnyDoubtAboutACorpusTextIsPointedOut(t *testing.T) {
 func TestAStrayQuoteFarDownNamesTheCure(t *testing.T) {
 	_, err := readCorpus(t, "q1\t\"fine\"\n"+passages(4000, "%d\t%s\n")+"b\t\"So\" he said\n", nil)
 	refused(t, err, "line 4002", `set quoting = "none"`)
-	if _, err = readCorpus(t, "id,text\nb,\"So\" he said\n", nil); err == nil || strings.Contains(err.Error(), "quoting =") {
+	_, err = readCorpus(t, "id,text\nb,\"So\" he said\n", nil)
+	if err == nil || strings.Contains(err.Error(), "quoting =") {
 		t.Errorf("got %v for commas, where quotes are rarely text", err)
 	}
 }

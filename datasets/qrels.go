@@ -39,16 +39,10 @@ type qrels struct {
 
 // readQrels follows trec_eval, but accepts blank lines and a repeat that agrees.
 func readQrels(spec *settings.Spec, key string) (*qrels, error) {
-	fields := trec.NewFields("the judgment", "relevance", "rel", "label", "grade", "score") // beside the others, a score is a system's
-	file, err := openSource(spec, key, records.Layout{
-		Header: fields.IsHeader,
-		Wanted: `"query-id", "corpus-id" and "score", nor TREC's lines of query, 0, document and relevance`,
-		Spaced: qrelsColumns,
-		Pairs:  true,
-		Headerless: func(first, _ []string) ([]string, bool) {
-			return qrelsColumns(first), false
-		},
-	})
+	// The name "score" comes last. Beside one of the others, it holds a system's scores.
+	fields := trec.NewFields("the judgment", "relevance", "rel", "label", "grade", "score")
+	const wanted = `"query-id", "corpus-id" and "score", nor TREC's lines of query, 0, document and relevance`
+	file, err := openSource(spec, key, fields.Layout(wanted, qrelsColumns))
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +79,15 @@ func (q *qrels) add(row *records.Row, t trec.Triple) bool {
 	}
 	grade, repeated := q.grades[t.Query][t.Document]
 	if repeated && grade != int(t.Number) {
-		row.Failf("document %s is judged %d for query %s, but an earlier line has %d: keep one", records.Quote(t.Document), int(t.Number), records.Quote(t.Query), grade)
+		row.Failf("document %s is judged %d for query %s, but an earlier line has %d: keep one",
+			records.Quote(t.Document), int(t.Number), records.Quote(t.Query), grade)
 	}
 	q.grades[t.Query][t.Document] = int(t.Number)
 	return repeated
 }
 
-// follow writes whole numbers among the document ids as the corpus does.
-func (q *qrels) follow(corpus records.IDStyle) {
+// respell writes whole numbers among the document ids as the corpus does.
+func (q *qrels) respell(corpus records.IDStyle) {
 	var own records.IDStyle
 	for _, grades := range q.grades {
 		for id := range grades {
@@ -122,7 +117,7 @@ func attachQrels(split *Split, shape Shape, spec *settings.Spec) error {
 	}
 	split.Warnings = append(split.Warnings, q.warnings...)
 	if corpus := split.Items[0].Input.Corpus; corpus != nil {
-		q.follow(corpus.idStyle)
+		q.respell(corpus.idStyle)
 	}
 	places, unused, judged := records.PlacesOf(split.IDs()), maps.Clone(q.grades), map[int]bool{}
 	for _, query := range q.queries {
@@ -137,10 +132,12 @@ func attachQrels(split *Split, shape Shape, spec *settings.Spec) error {
 	}
 	queries := spec.Source("path").Name
 	if len(unused) == len(q.queries) {
-		return fault.Inputf("%s judges none of the queries of %s: its first is %s and theirs is %s", q.name, queries, records.Quote(q.queries[0]), records.Quote(split.Items[0].Input.ID))
+		return fault.Inputf("%s judges none of the queries of %s: its first is %s and theirs is %s",
+			q.name, queries, records.Quote(q.queries[0]), records.Quote(split.Items[0].Input.ID))
 	}
 	if len(unused) > 0 {
-		split.warnf("%s: judged queries that %s lacks, and that are left out: %d (%s)", q.name, queries, len(unused), records.Listed(slices.Sorted(maps.Keys(unused))))
+		split.warnf("%s: judged queries that %s lacks, and that are left out: %d (%s)",
+			q.name, queries, len(unused), records.Listed(slices.Sorted(maps.Keys(unused))))
 	}
 	if unjudged := len(split.Items) - (len(q.queries) - len(unused)); unjudged > 0 {
 		split.warnf("%s: queries of %s that have no judgment, and take no part in retrieval means: %d", q.name, queries, unjudged)

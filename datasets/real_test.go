@@ -110,7 +110,8 @@ func TestRealFilesLoad(t *testing.T) {
 			equal(t, len(split.Items), f.rows)
 			equal(t, split.HasGold, f.gold)
 			warned(t, split.Warnings, f.warnings...)
-			if corpus := split.Items[0].Input.Corpus; f.documents > 0 {
+			if f.documents > 0 {
+				corpus := split.Items[0].Input.Corpus
 				if corpus.Whole != nil {
 					corpus = corpus.Whole
 				}
@@ -155,7 +156,8 @@ func TestRealRunsPair(t *testing.T) {
 			}
 			answers := 0
 			for _, row := range got.Rows {
-				if answers += len(row.Ranking); row.Label+row.Text != "" {
+				answers += len(row.Ranking)
+				if row.Label+row.Text != "" {
 					answers++
 				}
 			}

@@ -71,7 +71,7 @@ func (l lane) enter(r int, sum float64) {
 // startsOfDraws gives each resample of n items the state that its draws start from.
 func startsOfDraws(seed, n int) *rand.PCG { return rand.NewPCG(uint64(seed), uint64(n)) }
 
-// resampleRows is for a wide pool.
+// resampleRows fills in the replicates of a pool that is too wide for lanes.
 func (s *sample) resampleRows(seed int) {
 	starts := startsOfDraws(seed, s.len())
 	drawn, sums := make([]float64, s.len()), make([]float64, s.width())

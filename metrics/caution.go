@@ -28,7 +28,7 @@ func (s *sample) caution(sums []float64) string {
 	return ""
 }
 
-// unusual counts the items that lack the commonest score, if that count is below fewOutcomes.
+// unusual counts the items that lack the commonest score. The count is exact only if it is below fewOutcomes.
 func (s *sample) unusual() int {
 	least := len(s.items)
 	for _, candidate := range s.scores[:fewOutcomes] { // the commonest score is then among these

@@ -33,8 +33,8 @@ func (b *blindSpot) hidesGold(gold answers.Gold) bool {
 	return slices.ContainsFunc(references(gold), b.hides)
 }
 
-// spoils reports whether so many hidden items of n matter. A stray one does not.
-func spoils(hidden, n int) bool { return hidden > 0 && 20*hidden >= n }
+// hidesEnough reports whether at least one item in twenty is in a blind spot.
+func hidesEnough(hidden, n int) bool { return hidden > 0 && 20*hidden >= n }
 
 // InUnspacedScript reports whether enough references to matter are in a script
 // without spaces between words, such as Thai, whose words the official METEOR cannot see.
@@ -45,15 +45,15 @@ func InUnspacedScript(golds []answers.Gold) bool {
 			hidden++
 		}
 	}
-	return spoils(hidden, len(golds))
+	return hidesEnough(hidden, len(golds))
 }
 
-// BlindWarning words an estimate's Blind for whoever reads the scores of a dataset.
+// BlindWarning returns the warning for an estimate's Blind on a dataset.
 func BlindWarning(metric, dataset, reason string) string {
 	return metric + " says little on " + dataset + ": " + reason
 }
 
-// DepthWarning words an estimate's Depth.
+// DepthWarning returns the warning for an estimate's Depth.
 func DepthWarning(depth int) string {
 	return fmt.Sprintf("scored on rankings that end at depth %d, short of the cutoff; to score deeper, raise the key depth", depth)
 }

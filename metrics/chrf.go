@@ -42,9 +42,9 @@ func chrfSentence(c Case) float64 {
 
 // chrfCount takes the counts against the first of the best references, as sacreBLEU does.
 func chrfCount(c Case, counts []float64) {
-	prediction, best := spell(c.Prediction.Text), -1.0
+	prediction, best := charactersOf(c.Prediction.Text), -1.0
 	for _, reference := range references(c.Gold) {
-		own := chrfAgainst(prediction, spell(reference))
+		own := chrfAgainst(prediction, charactersOf(reference))
 		if value := chrfValue(own[:]); value > best {
 			best = value
 			copy(counts, own[:])
@@ -52,7 +52,7 @@ func chrfCount(c Case, counts []float64) {
 	}
 }
 
-func chrfAgainst(prediction, reference spelling) (counts [chrfWidth]float64) {
+func chrfAgainst(prediction, reference characters) (counts [chrfWidth]float64) {
 	for n := range chrfOrders {
 		// A reference too short for a length costs the prediction no precision there.
 		if o := overlapOf(prediction.grams(n+1), reference.grams(n+1)); o.expected > 0 {
@@ -75,14 +75,14 @@ func chrfValue(counts []float64) float64 {
 	return ratio(5*p*r, float64(4*p)+r)
 }
 
-// A spelling is a text without its white space.
-type spelling struct {
+// characters holds a text without its white space.
+type characters struct {
 	text   string
 	bounds []int // where each character starts, and the text's end
 }
 
-func spell(text string) spelling {
-	s := spelling{text: strings.Join(pystr.Fields(text), "")}
+func charactersOf(text string) characters {
+	s := characters{text: strings.Join(pystr.Fields(text), "")}
 	for i := range s.text {
 		s.bounds = append(s.bounds, i)
 	}
@@ -90,7 +90,7 @@ func spell(text string) spelling {
 	return s
 }
 
-func (s spelling) grams(n int) []string {
+func (s characters) grams(n int) []string {
 	grams := make([]string, max(len(s.bounds)-n, 0))
 	for i := range grams {
 		grams[i] = s.text[s.bounds[i]:s.bounds[i+n]]

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Results of format 1 were scored by earlier rules, which their signatures tell from today's.
+// Results of format 1 were scored by earlier rules, and their signatures show it.
 
 var laterFields = regexp.MustCompile(`(` + regexp.QuoteMeta(failedField) + `)?(` + regexp.QuoteMeta(depthField) + `\d+)?$`)
 

@@ -7,7 +7,7 @@
 // [Parse] turns names into metrics, a [Sheet] scores the items, and its
 // Summarize method gives the values. [Mean] defines a metric of your own.
 // A [Test] compares two systems on the same items, [Holm] corrects for many
-// tests, and [Choose] says how much picking the best system flatters it.
+// tests, and [Choose] estimates how optimistic the score of the best system is.
 package metrics
 
 import "github.com/claimgrid/claimgrid/answers"
@@ -73,10 +73,10 @@ type Metric struct {
 	// Items with the same reason are counted into one warning.
 	Caveat func(Case) string
 
-	// blindSpot, if set, is the references whose words the metric cannot see.
+	// blindSpot, if set, recognises the references whose words the metric cannot see.
 	blindSpot *blindSpot
 
-	// ranked stands in for Score on a sheet, which looks up a ranking's
+	// A sheet calls ranked in place of Score, so that it looks up a ranking's
 	// judgments once for all metrics.
 	ranked func(judgedRanking) float64
 
@@ -110,11 +110,11 @@ type Pool struct {
 	// Caveat, if set, returns a reason to distrust the value, or "".
 	Caveat func(sums []float64) string
 
-	// merit ranks two systems on one item, where the Value of its counts cannot.
+	// merit, if set, says how well one item went, for a pool whose Value means nothing on one item.
 	merit func(row) float64
 
-	// row stands in for Count, and contribution gives the value less the value
-	// without one item. Neither takes longer when the pool is wider.
+	// These two, if set, are shortcuts that take no longer when the pool is wider. The first is called in
+	// place of Count. The second gives the value of all items minus the value without one of them.
 	row          func(Case) row
 	contribution func(sums []float64, item row) float64
 

@@ -17,13 +17,13 @@ type Choice struct {
 	Shares []float64
 }
 
-// choiceFolds is into how many folds the items are dealt. With fewer, a real
+// choiceFolds is the number of folds in the cross-validation of a choice. With fewer, a real
 // lead is lost too often and the optimism is overstated; with more, the estimate
 // only gets noisier. TestOptimismIsNearlyUnbiased measures what is left.
 const choiceFolds = 10
 
-// Choose picks the best sample, and estimates how much that flatters it by
-// repeated cross-validation of the choice itself.
+// Choose picks the best sample. It estimates the optimism of that sample's value
+// by repeated cross-validation of the choice itself.
 func Choose(samples []Sample, seed, resamples int) (Choice, error) {
 	if len(samples) == 0 || slices.ContainsFunc(samples, func(s Sample) bool { return !s.pairs(samples[0]) }) {
 		return Choice{}, errUnpaired
@@ -54,8 +54,8 @@ func highest(values []float64) int {
 // optimism holds out one fold at a time and chooses again on the rest. It returns
 // by how much the overall best beats that choice on the fold, on average.
 //
-// A system's value on a fold is what the fold adds to its value on the rest. For
-// a mean that is the fold's mean, and a pooled metric escapes its bias on few items.
+// A system's value on a fold is taken as what the fold adds to its value on the rest. For a mean,
+// that is the fold's mean. For a pooled metric, it avoids the bias that the metric has on few items.
 func optimism(samples []Sample, values []float64, random *rand.Rand, resamples int) float64 {
 	folds, best := min(choiceFolds, samples[0].Len()), highest(values)
 	sums := make([][][]float64, len(samples)) // by system and stratum
@@ -67,7 +67,7 @@ func optimism(samples []Sample, values []float64, random *rand.Rand, resamples i
 	rounds, total := max(resamples/folds, 1), 0.0
 	rest := make([]float64, len(samples))
 	for range rounds {
-		for _, held := range dealFolds(samples[0], folds, random) {
+		for _, held := range splitIntoFolds(samples[0], folds, random) {
 			for k, s := range samples {
 				rest[k] = 0
 				for p, part := range s.strata {
@@ -84,11 +84,11 @@ func optimism(samples []Sample, values []float64, random *rand.Rand, resamples i
 	return 0
 }
 
-// dealFolds returns for each fold its items of each stratum. A stratum's only item is in no fold.
-func dealFolds(s Sample, folds int, random *rand.Rand) [][][]int {
-	dealt := make([][][]int, folds)
-	for fold := range dealt {
-		dealt[fold] = make([][]int, len(s.strata))
+// splitIntoFolds returns for each fold its items of each stratum. A stratum's only item is in no fold.
+func splitIntoFolds(s Sample, folds int, random *rand.Rand) [][][]int {
+	byFold := make([][][]int, folds)
+	for fold := range byFold {
+		byFold[fold] = make([][]int, len(s.strata))
 	}
 	fold := 0
 	for p, part := range s.strata {
@@ -96,11 +96,11 @@ func dealFolds(s Sample, folds int, random *rand.Rand) [][][]int {
 			continue
 		}
 		for _, item := range random.Perm(part.len()) {
-			dealt[fold][p] = append(dealt[fold][p], item)
+			byFold[fold][p] = append(byFold[fold][p], item)
 			fold = (fold + 1) % folds
 		}
 	}
-	return dealt
+	return byFold
 }
 
 // shares returns how often each system is the best on a bootstrap resample.

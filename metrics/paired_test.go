@@ -74,7 +74,8 @@ func TestAgreesWithSciPyAndStatsmodels(t *testing.T) {
 			p := c.Randomization
 			tolerance = samplingErrors*math.Sqrt(p*(1-p)/1e5+p*(2-p)/2e5) + 2e-5
 		}
-		if d = mustCompare(t, metrics.Test{Resamples: 100_000}, a, b); !near(d.P, c.Randomization, tolerance) {
+		d = mustCompare(t, metrics.Test{Resamples: 100_000}, a, b)
+		if !near(d.P, c.Randomization, tolerance) {
 			t.Errorf("case %d: randomization gives p %v, want %v", i, d.P, c.Randomization)
 		}
 	}

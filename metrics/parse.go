@@ -53,7 +53,7 @@ func parse(defs []Definition, name string, opts Options) (Metric, error) {
 	return m, nil
 }
 
-// unknown words the error for a name that no definition has.
+// unknown returns the error for a name that no definition has.
 func unknown(defs []Definition, head, family, cutoff string) error {
 	var valid, incomplete []string
 	for _, d := range defs {
@@ -77,7 +77,8 @@ func (d Definition) build(cutoff, tail string, opts Options) (m Metric, err erro
 	request := Request{Options: opts}
 	name := d.Name
 	if stem, ok := strings.CutSuffix(name, cutoffSlot); ok {
-		if request.K, err = strconv.Atoi(cutoff); err != nil || request.K < 1 {
+		request.K, err = strconv.Atoi(cutoff)
+		if err != nil || request.K < 1 {
 			return m, fmt.Errorf("the cutoff must be a whole number from 1, as in %s@5", stem)
 		}
 		name = stem + "@" + strconv.Itoa(request.K)
@@ -92,7 +93,8 @@ func (d Definition) build(cutoff, tail string, opts Options) (m Metric, err erro
 	if err != nil {
 		return m, err
 	}
-	if m, err = d.Build(request); err != nil {
+	m, err = d.Build(request)
+	if err != nil {
 		return m, err
 	}
 	if (m.Score == nil) == (m.Pool == nil) {
@@ -158,7 +160,8 @@ func (d Definition) readVariant(typed string) (name string, value int, err error
 		case !strings.EqualFold(v.Name, name):
 			valid = append(valid, v.Name)
 		case v.Default > 0:
-			if value, err = strconv.Atoi(number); err != nil || value < 1 {
+			value, err = strconv.Atoi(number)
+			if err != nil || value < 1 {
 				return "", 0, fmt.Errorf("variant %q takes a whole number from 1, as in %s=%d", v.Name, v.Name, v.Default+1)
 			}
 			return v.Name, value, nil

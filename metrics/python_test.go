@@ -42,7 +42,8 @@ func TestNLTK39(t *testing.T) {
 	t.Run("synonyms", func(t *testing.T) {
 		for i, want := range ask[[][]string](t, o, "synonyms", vocabulary) {
 			got := slices.DeleteFunc(wordnet.Synonyms(nil, vocabulary[i]), func(s string) bool { return s != strings.ToLower(s) })
-			if slices.Sort(got); !slices.Equal(slices.Compact(got), want) {
+			slices.Sort(got)
+			if !slices.Equal(slices.Compact(got), want) {
 				t.Errorf("Synonyms(%q) = %q, want %q", vocabulary[i], got, want)
 			}
 		}
@@ -87,7 +88,8 @@ func (o *oracle) compareTokens(t *testing.T, split func(string) []string, texts 
 	wrong := 0
 	for i, want := range ask[[][]string](t, o, "tokens", texts) {
 		if got := split(texts[i]); !slices.Equal(got, want) {
-			if wrong++; wrong <= 10 {
+			wrong++
+			if wrong <= 10 {
 				t.Errorf("%q\n got %q\nwant %q", texts[i], got, want)
 			}
 		}

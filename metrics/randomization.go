@@ -9,10 +9,10 @@ import (
 
 // randomize returns the p-value of the paired randomization test: how often the
 // difference is as large as the one observed when a coin decides, for each
-// item, whether the two systems trade answers (Noreen, 1989).
+// item, whether the two systems swap answers (Noreen, 1989).
 //
 // Only the items on which the systems differ get a coin. If they are so few that
-// every way of trading fits in the resamples, each is tried once and p is exact.
+// every way of swapping fits in the resamples, each is tried once and p is exact.
 func randomize(observed float64, a, b Sample, seed, resamples int) float64 {
 	differing, total := make([][]int, len(a.strata)), 0
 	for k, first := range a.strata {
@@ -32,9 +32,9 @@ func randomize(observed float64, a, b Sample, seed, resamples int) float64 {
 	differences := make([]float64, resamples) // summed over the strata
 	for k, first := range a.strata {
 		if first.pool == nil {
-			tradeScores(differences, first, b.strata[k], differing[k], c)
+			swapScores(differences, first, b.strata[k], differing[k], c)
 		} else {
-			tradeCounts(differences, first, b.strata[k], differing[k], c)
+			swapCounts(differences, first, b.strata[k], differing[k], c)
 		}
 	}
 	threshold, extreme := (math.Abs(observed)-rounding)*float64(len(a.strata)), 0
@@ -49,7 +49,7 @@ func randomize(observed float64, a, b Sample, seed, resamples int) float64 {
 	return float64(extreme+1) / float64(resamples+1) // the observed order counts too, so p is never 0
 }
 
-// coins decides which items trade answers in each resample.
+// coins decides which items swap answers in each resample.
 type coins struct {
 	exact     bool
 	resamples int
@@ -73,7 +73,7 @@ func (c *coins) toss(n int) toss {
 	return t
 }
 
-// word has a bit for each item, which is set if it trades in resample r.
+// word has a bit for each item, which is set if it swaps in resample r.
 func (t *toss) word(r int) uint64 {
 	if t.exact {
 		return uint64(r) >> t.used & t.mask
@@ -82,9 +82,9 @@ func (t *toss) word(r int) uint64 {
 	return word & t.mask
 }
 
-// tradeScores adds each resample's difference of means. The 256 ways in which
-// eight items can trade are summed beforehand, so a byte of coins costs one addition.
-func tradeScores(differences []float64, a, b stratum, items []int, c *coins) {
+// swapScores adds each resample's difference of means. The 256 ways in which
+// eight items can swap are summed beforehand, so a byte of coins costs one addition.
+func swapScores(differences []float64, a, b stratum, items []int, c *coins) {
 	var tables [coinsInWord / 8][256]float64
 	for chunk := range slices.Chunk(items, coinsInWord) {
 		var gains [coinsInWord]float64
@@ -109,19 +109,19 @@ func tradeScores(differences []float64, a, b stratum, items []int, c *coins) {
 	}
 }
 
-// tradeCounts adds each resample's difference of a pooled metric, recomputed
-// from both systems' counts. Items that would move the same counts are traded
+// swapCounts adds each resample's difference of a pooled metric, recomputed
+// from both systems' counts. Items that would move the same counts are swapped
 // together, since all that matters is how many of them do.
-func tradeCounts(differences []float64, a, b stratum, items []int, c *coins) {
+func swapCounts(differences []float64, a, b stratum, items []int, c *coins) {
 	moves := make([]row, len(items)) // from a to b
 	for k, i := range items {
 		moves[k] = a.row(i).minus(b.row(i))
 	}
-	type trade struct {
+	type swap struct {
 		toss
 		move row
 	}
-	var trades []trade
+	var swaps []swap
 	kinds, kindOf := distinct(moves)
 	sizes := make([]int, len(kinds))
 	for _, kind := range kindOf {
@@ -129,15 +129,15 @@ func tradeCounts(differences []float64, a, b stratum, items []int, c *coins) {
 	}
 	for kind, size := range sizes {
 		for ; size > 0; size -= coinsInWord {
-			trades = append(trades, trade{c.toss(min(size, coinsInWord)), kinds[kind]})
+			swaps = append(swaps, swap{c.toss(min(size, coinsInWord)), kinds[kind]})
 		}
 	}
 	sumsA, sumsB, n := a.sums(), b.sums(), a.len()
 	moved, first, second := make([]float64, a.width()), make([]float64, a.width()), make([]float64, a.width())
 	for r := range differences {
 		clear(moved)
-		for k := range trades {
-			trades[k].move.addTo(moved, float64(bits.OnesCount64(trades[k].word(r))))
+		for k := range swaps {
+			swaps[k].move.addTo(moved, float64(bits.OnesCount64(swaps[k].word(r))))
 		}
 		for k, x := range moved {
 			first[k], second[k] = sumsA[k]-x, sumsB[k]+x

@@ -11,15 +11,15 @@ import (
 // are computed from it in item order, whatever the order of scoring.
 type Sheet struct {
 	columns  []column
-	ranks    bool      // some metric reads rankings
-	contacts []contact // by item
+	ranks    bool               // some metric reads rankings
+	outcomes []retrievalOutcome // by item
 }
 
-// A contact says how much an item's ranking has to do with its judgments.
-type contact uint8
+// A retrievalOutcome says whether an item's ranking holds any judged document.
+type retrievalOutcome uint8
 
 const (
-	unjudged contact = iota
+	unjudged retrievalOutcome = iota
 	nothingRetrieved
 	nothingJudgedRetrieved
 	judgedRetrieved
@@ -38,7 +38,7 @@ type column struct {
 
 // NewSheet returns an empty sheet for items numbered from 0.
 func NewSheet(metrics []Metric, items int) *Sheet {
-	s := &Sheet{contacts: make([]contact, items)}
+	s := &Sheet{outcomes: make([]retrievalOutcome, items)}
 	for _, m := range metrics {
 		c := column{Metric: m, covered: make([]bool, items), caveats: make([]string, items)}
 		if m.Pool != nil {
@@ -67,7 +67,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 		actual = judge(c.Prediction.Ranking, c.Gold.Relevance)
 		worst, best, tied = actual.extremes(c.Prediction.Ranking)
 		if !c.lost(Ranking) { // a failure says nothing about ids
-			s.contacts[i] = contactOf(c.Prediction.Ranking, actual)
+			s.outcomes[i] = outcomeOf(c.Prediction.Ranking, actual)
 		}
 	}
 	scores := make(map[string]float64, len(s.columns))
@@ -101,7 +101,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 
 // Subset returns a view of the sheet in which only the chosen items count.
 func (s *Sheet) Subset(chosen func(item int) bool) *Sheet {
-	subset := &Sheet{columns: slices.Clone(s.columns), ranks: s.ranks, contacts: s.contacts}
+	subset := &Sheet{columns: slices.Clone(s.columns), ranks: s.ranks, outcomes: s.outcomes}
 	for k := range subset.columns {
 		c := &subset.columns[k]
 		c.covered = slices.Clone(c.covered)
@@ -112,7 +112,7 @@ func (s *Sheet) Subset(chosen func(item int) bool) *Sheet {
 	return subset
 }
 
-func contactOf(ranking []answers.Hit, j judgedRanking) contact {
+func outcomeOf(ranking []answers.Hit, j judgedRanking) retrievalOutcome {
 	switch {
 	case len(j.found) > 0:
 		return judgedRetrieved

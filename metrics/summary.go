@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A Summary is what a sheet comes to.
+// A Summary holds the values of a sheet's metrics.
 type Summary struct {
 	Estimates map[string]Estimate // by metric name; one that covers no item is left out
 	N         int                 // the items that any metric covers
@@ -18,7 +18,7 @@ type Summary struct {
 // no resamples both its ends are the value.
 func (s *Sheet) Summarize(seed, resamples int) Summary {
 	summary := Summary{Estimates: map[string]Estimate{}}
-	for i := range s.contacts {
+	for i := range s.outcomes {
 		if slices.ContainsFunc(s.columns, func(c column) bool { return c.covered[i] }) {
 			summary.N++
 		}
@@ -44,21 +44,21 @@ func (s *Sheet) Summarize(seed, resamples int) Summary {
 		}
 		sample.noteCaveats(&notes, sums)
 	}
-	summary.Warnings = append(s.contactWarnings(), notes.lines()...)
+	summary.Warnings = append(s.idWarnings(), notes.lines()...)
 	return summary
 }
 
-// contactWarnings catches ids that were cut short or come from another corpus,
+// idWarnings catches ids that were cut short or come from another corpus,
 // which would otherwise pass for a system that scores 0.
-func (s *Sheet) contactWarnings() []string {
+func (s *Sheet) idWarnings() []string {
 	switch {
-	case !s.ranks, slices.Contains(s.contacts, judgedRetrieved):
+	case !s.ranks, slices.Contains(s.outcomes, judgedRetrieved):
 		return nil
 	case slices.ContainsFunc(s.columns, func(c column) bool { return c.idsAgree != nil && c.idsAgree() }):
 		return nil
-	case slices.Contains(s.contacts, nothingJudgedRetrieved):
+	case slices.Contains(s.outcomes, nothingJudgedRetrieved):
 		return []string{"the run and the judgments share no document id for any query: check that both spell ids the same way"}
-	case slices.Contains(s.contacts, nothingRetrieved):
+	case slices.Contains(s.outcomes, nothingRetrieved):
 		return []string{"the run has no document for any judged query: check that the run and the judgments spell query ids the same way"}
 	}
 	return nil
@@ -107,7 +107,7 @@ func (s *sample) blindness() string {
 			hidden++
 		}
 	}
-	if !spoils(hidden, s.len()) {
+	if !hidesEnough(hidden, s.len()) {
 		return ""
 	}
 	return s.blindSpot.reason
@@ -134,7 +134,8 @@ func (s *sample) noteCaveats(notes *notes, sums []float64) {
 	counts := map[string]int{}
 	for _, i := range s.items {
 		if reason := s.caveats[i]; reason != "" {
-			if counts[reason]++; counts[reason] == 1 {
+			counts[reason]++
+			if counts[reason] == 1 {
 				reasons = append(reasons, reason)
 			}
 		}

@@ -88,7 +88,8 @@ func (f *Finding) consider(id, text string, exact, loose bool) {
 	if !exact {
 		return
 	}
-	if f.Count++; f.Count == 1 {
+	f.Count++
+	if f.Count == 1 {
 		f.Example = strings.Join(strings.Fields(text), " ")
 		if chars := []rune(f.Example); len(chars) > exampleLength {
 			f.Example = string(chars[:exampleLength-1]) + "…"

@@ -28,7 +28,7 @@ func itemFindings(split *datasets.Split) []Finding {
 		repeated, repeatedItem = Finding{Check: RepeatedInput}, Finding{Check: RepeatedItem}
 		conflicting            = Finding{Check: ConflictingLabels}
 		empty, emptyGold       = Finding{Check: EmptyInput}, Finding{Check: EmptyGold}
-		bare, trailing         = Finding{Check: NoEvidence}, Finding{Check: TrailingNone}
+		noEvidence, trailing   = Finding{Check: NoEvidence}, Finding{Check: TrailingNone}
 
 		inputs, wholes = newTextSet(), newTextSet()
 		firstLabels    = map[digest]string{}
@@ -48,7 +48,7 @@ func itemFindings(split *datasets.Split) []Finding {
 		if evidenced {
 			exact, loose = wholes.add(whole)
 			repeatedItem.consider(id, text, exact, loose)
-			bare.note(id, text, !slices.ContainsFunc(item.Input.Evidence, func(d datasets.Document) bool { return !saysNothing(d.Text) }))
+			noEvidence.note(id, text, !slices.ContainsFunc(item.Input.Evidence, func(d datasets.Document) bool { return !saysNothing(d.Text) }))
 		}
 		if label := item.Gold.Label; label != "" {
 			if firstLabels[whole.exact] == "" {
@@ -60,7 +60,7 @@ func itemFindings(split *datasets.Split) []Finding {
 	if !hasInputs(split) {
 		return applied(emptyGold)
 	}
-	return applied(repeated, repeatedItem, conflicting, empty, emptyGold, bare, trailing)
+	return applied(repeated, repeatedItem, conflicting, empty, emptyGold, noEvidence, trailing)
 }
 
 // withEvidence extends an item's fingerprint to all that a method sees of it.

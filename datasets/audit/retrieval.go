@@ -33,7 +33,8 @@ func scan(ctx context.Context, corpus *datasets.Corpus, visit func(datasets.Docu
 	for document, err := range corpus.Documents {
 		if err != nil {
 			return err
-		} else if ctx.Err() != nil {
+		}
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		visit(document)
@@ -96,8 +97,8 @@ func queriesInCorpus(items []datasets.Item, namesakes map[place]*fingerprint) Fi
 	return found
 }
 
-// addJudgments takes a query's best R@k to be min(k, its relevant documents that
-// are in its pool) over all its relevant documents. Without a pool, all are.
+// addJudgments adds the findings on judgments, and the ceilings on recall. At best, the first k ranks hold
+// only relevant documents that are in the query's pool. Without a pool, every document can be reached.
 func (r *Report) addJudgments(items []datasets.Item, present map[place]bool, cutoffs []int) {
 	unjudged, unreachable := Finding{Check: UnjudgedQuery}, Finding{Check: UnreachableRelevant}
 	sums := make([]float64, len(cutoffs))
@@ -108,7 +109,8 @@ func (r *Report) addJudgments(items []datasets.Item, present map[place]bool, cut
 		for _, id := range ids {
 			if pool := item.Input.Corpus; pool != nil {
 				found := present[place{pool.Key, id}]
-				if unreachable.note(id, "", !found); !found {
+				unreachable.note(id, "", !found)
+				if !found {
 					reachable--
 				}
 			}

@@ -41,7 +41,7 @@ type Lengths struct {
 	Characters Spread `json:"characters"`
 }
 
-// A Spread sums up whole numbers.
+// A Spread summarizes some whole numbers.
 type Spread struct {
 	Min    int     `json:"min"`
 	Median float64 `json:"median"`
@@ -52,7 +52,7 @@ type Spread struct {
 // Describe counts and measures a split.
 func Describe(ctx context.Context, split *datasets.Split) (Stats, error) {
 	stats := Stats{Items: len(split.Items), HasGold: split.HasGold}
-	inputs, gold, evidence, documents := newRuler(), newRuler(), newRuler(), newRuler()
+	inputs, gold, evidence, documents := newLengthCounter(), newLengthCounter(), newLengthCounter(), newLengthCounter()
 	labels := map[string]int{}
 	for _, item := range split.Items {
 		inputs.measure(item.Input.Text)
@@ -87,12 +87,12 @@ func Describe(ctx context.Context, split *datasets.Split) (Stats, error) {
 	return stats, nil
 }
 
-// A ruler measures texts one at a time, and keeps none of them.
-type ruler struct{ words, characters histogram }
+// A lengthCounter measures texts one at a time, and keeps none of them.
+type lengthCounter struct{ words, characters histogram }
 
-func newRuler() ruler { return ruler{histogram{}, histogram{}} }
+func newLengthCounter() lengthCounter { return lengthCounter{histogram{}, histogram{}} }
 
-func (r ruler) measure(text string) {
+func (r lengthCounter) measure(text string) {
 	words := 0
 	for range strings.FieldsSeq(text) {
 		words++
@@ -101,7 +101,7 @@ func (r ruler) measure(text string) {
 	r.characters[utf8.RuneCountInString(text)]++
 }
 
-func (r ruler) lengths() Lengths {
+func (r lengthCounter) lengths() Lengths {
 	var l Lengths
 	l.Words, l.N = r.words.spread()
 	l.Characters, _ = r.characters.spread()

@@ -16,7 +16,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/BurntSushi/toml"
 )
 
 // A Set is one data set. Its files go in a folder of its name.
@@ -47,7 +47,7 @@ type File struct {
 //go:embed catalog.toml
 var catalog []byte
 
-// A part is files that lie together. catalog.toml explains its keys.
+// A part is the files of a set that share a folder and sources. catalog.toml explains its keys.
 type part struct {
 	Folder  string
 	Sources []string

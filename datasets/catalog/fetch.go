@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -48,10 +47,11 @@ func NewFetcher(mirror string) (*Fetcher, error) {
 	if mirror == "" {
 		return f, nil
 	}
-	var err error
-	if f.mirror, err = url.Parse(mirror); err != nil || f.mirror.Host == "" || f.mirror.Scheme != "http" && f.mirror.Scheme != "https" {
+	parsed, err := url.Parse(mirror)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, fault.Inputf("a mirror is a URL that starts with http:// or https://")
 	}
+	f.mirror = parsed
 	return f, nil
 }
 
@@ -75,7 +75,8 @@ func (f *Fetcher) Fetch(ctx context.Context, dir string, set Set, file File) (so
 		content, err := f.content(ctx, source, file)
 		if ctx.Err() != nil {
 			return "", ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			fmt.Fprintf(&failures, "\n  %s: %v", source.Redacted(), err)
 			continue
 		}
@@ -142,16 +143,16 @@ func (f *Fetcher) download(ctx context.Context, source *url.URL) ([]byte, error)
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
-	return readAtMost(largest, io.TeeReader(response.Body, feeder{watchdog, f.patience}))
+	return readAtMost(largest, io.TeeReader(response.Body, timerReset{watchdog, f.patience}))
 }
 
-// A feeder puts a timer back whenever bytes arrive.
-type feeder struct {
+// A timerReset restarts a timer whenever bytes arrive.
+type timerReset struct {
 	timer *time.Timer
 	by    time.Duration
 }
 
-func (f feeder) Write(p []byte) (int, error) {
+func (f timerReset) Write(p []byte) (int, error) {
 	f.timer.Reset(f.by)
 	return len(p), nil
 }
@@ -164,7 +165,10 @@ func unpack(archive []byte, file File) ([]byte, error) {
 		return nil, err
 	}
 	left := largest
-	for _, member := range slices.DeleteFunc(members.File, func(m *zip.File) bool { return file.Bytes > 0 && m.FileInfo().Size() != file.Bytes }) {
+	for _, member := range members.File {
+		if file.Bytes > 0 && member.FileInfo().Size() != file.Bytes {
+			continue
+		}
 		r, err := member.Open()
 		if err != nil {
 			return nil, err

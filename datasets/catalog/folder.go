@@ -27,14 +27,16 @@ func (s Set) Place(dir string, file File) string {
 // State compares what is in a file's place with its checksum.
 func (s Set) State(dir string, file File) (State, error) {
 	place := s.Place(dir, file)
-	if _, err := os.Lstat(place); errors.Is(err, fs.ErrNotExist) {
+	_, err := os.Lstat(place)
+	if errors.Is(err, fs.ErrNotExist) {
 		return Missing, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", fault.Input(err)
 	}
 	// A link that leads nowhere is the user's too.
 	if info, err := os.Stat(place); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
-		return Differs, nil //nolint:nilerr // as said
+		return Differs, nil //nolint:nilerr // it is in the way, like any other file
 	}
 	content, err := os.ReadFile(place)
 	switch {

@@ -44,10 +44,12 @@ func (c *column) writtenCounts() map[string]int { return countsOf(c.Values) }
 // keyOf reduces a value to what survives a trip through a data frame or a
 // spreadsheet. A text also loses its punctuation and spacing.
 func keyOf(value string) string {
-	if value = records.UnescapeID(value); isProse(value) {
+	value = records.UnescapeID(value)
+	if isProse(value) {
 		return bare(value)
 	}
-	if value = records.Whole(value); records.IsDigits(value) {
+	value = records.Whole(value)
+	if records.IsDigits(value) {
 		return strings.TrimLeft(value[:len(value)-1], "0") + value[len(value)-1:]
 	}
 	return strings.ToLower(norm.NFC.String(value))
@@ -55,9 +57,10 @@ func keyOf(value string) string {
 
 func bare(text string) string { return wording.Bare(norm.NFC.String(text)) }
 
+// isProse reports whether a value has several words.
 func isProse(value string) bool { return strings.ContainsFunc(value, unicode.IsSpace) }
 
-// isFrameIndex reports whether this is where a data frame has saved its index.
+// isFrameIndex reports whether the column has the name under which a data frame saves its index.
 func (c *column) isFrameIndex() bool { return !c.Unnamed && frameIndex().Has(c.Folded) }
 
 func (c *column) hasNameOf(other *column) bool {
@@ -72,7 +75,7 @@ func (c *column) looksLikeIDs() bool {
 	})
 }
 
-// tellsRowsApart is false for a column of categories, which two files may have alike by chance.
+// tellsRowsApart is false for a column of categories, whose values two files may share by chance.
 func (c *column) tellsRowsApart() bool {
 	c.index()
 	return len(c.counts) == len(c.Values) || len(c.counts) > max(len(c.Values)/2, 4)

@@ -22,13 +22,15 @@ type predictionFields struct {
 	goldIDs     records.Field    // the names of the gold file's columns of ids
 	goldPlaces  []records.Places // their values
 
-	// The usual names of things. Those of a prediction come in tiers: beside a
-	// column "prediction", a column "label" is a copy of the gold.
+	// The usual names of the columns that are not the prediction.
 	id, index, input, reference, goldLabel, evidence records.Field
-	ownOutput                                        records.Field // what else a system writes, whatever the gold has under that name
-	labels, texts                                    []records.Field
+	// ownOutput names what else a system writes, even if the gold has a column of that name.
+	ownOutput records.Field
+	// The usual names of a prediction come in tiers, of which the first that a file has wins.
+	// Beside a column "prediction", for example, a column "label" is a copy of the gold.
+	labels, texts []records.Field
 
-	// What settle found.
+	// These are set by choose.
 	label, text *records.Field
 	oneColumn   bool
 }
@@ -40,11 +42,13 @@ func frameIndex() records.Field { return records.Named("", "Unnamed: 0") }
 func eitherSide() records.Field { return records.Named("output", "answer") }
 
 func newPredictionFields(shape datasets.Shape, gold *datasets.Split, options Options) (*predictionFields, error) {
-	predicted := records.Named("prediction", "predictions", "predicted", "pred", "predict", "model_output", records.ValueName).Or(eitherSide())
+	predicted := records.Named("prediction", "predictions", "predicted", "pred", "predict", "model_output", records.ValueName).
+		Or(eitherSide())
 	truth := records.Named("ground_truth", "reference", "gold")
 	f := &predictionFields{
 		shape: shape, gold: gold, options: options, order: rankOrder{chosen: options.Order},
-		id:        records.Named("json_file_id", "Sentence_id", "ClasSentence_id", "id", "item_id", "claim_id", "rumor_id", "query_id", "qid", "tweet_id"),
+		id: records.Named("json_file_id", "Sentence_id", "ClasSentence_id", "id",
+			"item_id", "claim_id", "rumor_id", "query_id", "qid", "tweet_id"),
 		index:     records.Named("index", "idx"),
 		input:     records.Named("claim", "text", "rumor", "Headline", "statement", "sentence", "post", "query", "input"),
 		reference: truth.Or(records.Named("ground_truth_claim")),
@@ -56,7 +60,8 @@ func newPredictionFields(shape datasets.Shape, gold *datasets.Split, options Opt
 		records.Named("predicted_label", "pred_label", "predicted_verdict", "predicted_class", "predicted_stance", "y_pred"),
 		records.Named("label", "verdict", "class_label", "Stance", "class"),
 	}
-	texts := records.Named("generated_claim", "predicted_claim", "generated", "generated_text", "hypothesis", "predicted_justification").Or(predicted)
+	texts := records.Named("generated_claim", "predicted_claim", "generated", "generated_text",
+		"hypothesis", "predicted_justification").Or(predicted)
 	if shape.PredictedColumns.Input != nil {
 		f.input = records.Named(shape.PredictedColumns.Input...)
 	}
@@ -72,10 +77,11 @@ func newPredictionFields(shape datasets.Shape, gold *datasets.Split, options Opt
 	case shape.Label:
 		f.labels = labels
 	}
-	var err error
-	if f.goldColumns, err = goldColumnsOf(gold, f); err != nil {
+	columns, err := goldColumnsOf(gold, f)
+	if err != nil {
 		return nil, err
 	}
+	f.goldColumns = columns
 	f.goldIDs, f.goldPlaces = f.goldColumns.idColumns()
 	return f, nil
 }
@@ -88,7 +94,8 @@ func (f *predictionFields) layout() records.Layout {
 	}
 	known := f.known()
 	if f.options.Column != "" {
-		return records.Layout{Header: records.Named(f.options.Column).In, Wanted: fmt.Sprintf("the column %q", f.options.Column), Pairs: true}
+		named := records.Named(f.options.Column)
+		return records.Layout{Header: named.In, Wanted: fmt.Sprintf("the column %v", named), Pairs: true}
 	}
 	// A line of prose may have a word like "claim" between its commas, but its other cells are long.
 	isHeader := func(names []string) bool {
@@ -111,9 +118,13 @@ func (f *predictionFields) nameColumns(first, second []string) (names []string, 
 			return found
 		})
 		_, isLabel := f.gold.Label(row[1])
-		return isID || records.IsDigits(row[0]) || isLabel && f.texts == nil
+		return isID || records.IsDigits(row[0]) || isLabel && !f.shape.Text
 	}
-	if len(first) > 3 || len(first) == 3 && f.texts != nil || !fits(first) || f.texts != nil && second != nil && !fits(second) {
+	if len(first) > 3 || !fits(first) {
+		return nil, false
+	}
+	// A line of prose may start with a number and a comma, so texts need more proof.
+	if f.shape.Text && (len(first) == 3 || second != nil && !fits(second)) {
 		return nil, false
 	}
 	return []string{"id", "prediction", "run_id"}[:len(first)], false
@@ -124,8 +135,8 @@ func (f *predictionFields) wantsLabelBesideText() bool {
 	return f.shape.Text && f.shape.Label && len(f.gold.Labels) > 0
 }
 
-// suffices reports whether a record shows all that settle needs. One that
-// lacks its prediction must not make a copy of the gold pass for it.
+// suffices reports whether a record has the fields that choose looks for first. In a record
+// that lacks its prediction, a copy of the gold would be mistaken for it.
 func (f *predictionFields) suffices(row *records.Row) bool {
 	switch {
 	case f.shape.OnlyRanks():
@@ -135,50 +146,59 @@ func (f *predictionFields) suffices(row *records.Row) bool {
 	case f.options.Column != "":
 		return records.Named(f.options.Column).In(row.Folded)
 	}
-	_, tiers := f.main()
+	tiers := f.mainTiers()
 	return slices.ContainsFunc(row.Folded, func(name string) bool { return tiers[0].Has(name) && !eitherSide().Has(name) })
 }
 
-// main returns where the task's main prediction is noted, and the names that it may have.
-func (f *predictionFields) main() (**records.Field, []records.Field) {
-	if f.texts != nil {
-		return &f.text, f.texts
+// mainTiers returns the names that the task's main prediction may have.
+func (f *predictionFields) mainTiers() []records.Field {
+	if f.shape.Text {
+		return f.texts
 	}
-	return &f.label, f.labels
+	return f.labels
 }
 
-// settle chooses the columns from a row that has all of the file's names.
-func (f *predictionFields) settle(file *records.Reader, row *records.Row) {
+func (f *predictionFields) setMain(field *records.Field) {
+	if f.shape.Text {
+		f.text = field
+	} else {
+		f.label = field
+	}
+}
+
+// choose finds the columns of the predictions in a row that has all of the file's names.
+func (f *predictionFields) choose(file *records.Reader, row *records.Row) {
 	f.oneColumn = file.Header != nil && len(slices.DeleteFunc(slices.Clone(file.Header), records.IsBlank)) == 1
-	if file.Headerless && f.oneColumn && f.texts != nil {
+	if file.Headerless && f.oneColumn && f.shape.Text {
 		file.Warnf("no header is recognised, so the first line, %s, is read as a prediction", records.Quote(row.Values[0].Text))
 	}
 	if f.shape.OnlyRanks() {
 		row.Need(f.evidence)
-	}
-	f.settlePredictions(file, row)
-}
-
-func (f *predictionFields) settlePredictions(file *records.Reader, row *records.Row) {
-	main, tiers := f.main()
-	chosen := f.options.Column != "" && !f.shape.OnlyRanks()
-	if chosen {
-		field := records.Named(f.options.Column)
-		*main = &field
-		row.Need(field)
-	} else {
-		*main = pick(row, tiers)
-	}
-	// Once one column is plainly a prediction, those with the gold's names are the gold's.
-	plain := chosen || tiers[0].In(row.Folded)
-	if f.wantsLabelBesideText() {
-		if f.label = pick(row, f.labels[:1]); f.label == nil && !plain {
-			f.label = pick(row, f.labels[1:])
-		}
-	}
-	if chosen || f.shape.OnlyRanks() || f.text != nil || f.label != nil {
+		f.label = pick(row, f.labels)
 		return
 	}
+	named := f.options.Column != ""
+	if named {
+		field := records.Named(f.options.Column)
+		row.Need(field)
+		f.setMain(&field)
+	} else {
+		f.setMain(pick(row, f.mainTiers()))
+	}
+	if f.wantsLabelBesideText() {
+		tiers := f.labels
+		if named || f.texts[0].In(row.Folded) { // beside a plain prediction, a column "label" is the gold's
+			tiers = tiers[:1]
+		}
+		f.label = pick(row, tiers)
+	}
+	if f.text == nil && f.label == nil {
+		f.chooseSpare(file, row)
+	}
+}
+
+// chooseSpare takes the predictions from the one column that has no usual meaning.
+func (f *predictionFields) chooseSpare(file *records.Reader, row *records.Row) {
 	spare := f.spareColumns(row)
 	if len(spare) != 1 {
 		row.Failf(`it is not clear which of %s holds the predictions: name the column with --column, or call it "prediction"`,
@@ -186,7 +206,7 @@ func (f *predictionFields) settlePredictions(file *records.Reader, row *records.
 		return
 	}
 	only := records.Named(spare[0])
-	*main = &only
+	f.setMain(&only)
 	file.Warnf("the predictions are read from %v, the only column that is nothing else", only)
 }
 
@@ -197,37 +217,34 @@ func (f *predictionFields) isPrediction(c *column) bool {
 	return f.label != nil && f.label.Has(c.Folded) || f.text != nil && f.text.Has(c.Folded)
 }
 
-// mayBeGold reports whether predictions were taken, unasked, from a column with a name that gold has too.
+// mayBeGold reports whether the user did not name the predictions' column, and gold may have its name too.
 func (f *predictionFields) mayBeGold(read records.Field) bool {
 	name := records.Fold(read.Name())
 	if f.shape.OnlyRanks() || f.options.Column != "" && name == records.Fold(f.options.Column) {
 		return false
 	}
 	isPlain := func(tiers []records.Field) bool { return tiers != nil && tiers[0].Has(name) }
-	return eitherSide().Has(name) || !isPlain(f.labels) && !isPlain(f.texts) || f.goldColumns.namesake(&column{Column: records.Column{Folded: name}}) != nil
+	inGoldFile := f.goldColumns.namesake(&column{Column: records.Column{Folded: name}}) != nil
+	return inGoldFile || eitherSide().Has(name) || !isPlain(f.labels) && !isPlain(f.texts)
 }
 
 // goldNames returns the names of the columns that say which item a row is for, or what its gold or evidence is.
 func (f *predictionFields) goldNames() records.Field {
-	return f.id.Or(f.index).Or(f.goldIDs).Or(f.input).Or(f.reference).Or(f.goldLabel).Or(f.evidence).Or(frameIndex())
+	return f.id.Or(f.index).Or(f.goldIDs).Or(f.input).Or(f.reference).Or(f.goldLabel).Or(f.evidence)
 }
 
 // known returns the names that mark a header.
 func (f *predictionFields) known() records.Field {
-	known := f.id.Or(f.index).Or(f.goldIDs).Or(f.input).Or(f.reference).Or(f.goldLabel).Or(f.evidence)
+	known := f.goldNames()
 	for _, tier := range slices.Concat(f.labels, f.texts) {
 		known = known.Or(tier)
 	}
 	return known
 }
 
-func fieldAt(row *records.Row, i int) *records.Field {
-	field := records.Named(row.Names[i])
-	return &field
-}
-
+// spareColumns returns the names of the columns that have no usual meaning.
 func (f *predictionFields) spareColumns(row *records.Row) (spare []string) {
-	known := f.known().Or(f.goldNames()).Or(f.ownOutput).Or(records.Named("Body ID"))
+	known := f.known().Or(frameIndex()).Or(f.ownOutput).Or(records.Named("Body ID"))
 	for i, name := range row.Folded {
 		if !known.Has(name) {
 			spare = append(spare, row.Names[i])
@@ -248,12 +265,12 @@ func pick(row *records.Row, tiers []records.Field) *records.Field {
 				row.Failf("both %q and %q could hold the predictions: name the column with --column", row.Names[i], row.Names[j])
 			}
 		}
-		return fieldAt(row, i)
+		return new(records.Named(row.Names[i]))
 	}
 	return nil
 }
 
-// read takes a JSON record that lacks its prediction for one that has null.
+// read reads a row. If a JSON record lacks its prediction, the prediction is empty.
 func (f *predictionFields) read(row *records.Row, number int) answer {
 	a := answer{row: number, line: row.Line}
 	if i := row.Index(f.id); i >= 0 {
@@ -282,7 +299,8 @@ func readEvidence(row *records.Row, v records.Value) []answers.Hit {
 		case len(v.Items) == 3:
 			hit = answers.Hit{ID: row.ID(v.Items[1], "an evidence id"), Score: 1 / float64(rank+1)}
 		case len(v.Items) == 4:
-			hit = answers.Hit{ID: row.ID(v.Items[1], "an evidence id"), Score: row.Float(v.Items[3], "the score of evidence "+strconv.Itoa(rank+1))}
+			hit.ID = row.ID(v.Items[1], "an evidence id")
+			hit.Score = row.Float(v.Items[3], "the score of evidence "+strconv.Itoa(rank+1))
 		default:
 			row.Failf("predicted evidence must be a list of account, id, text and score, and this one has %d parts", len(v.Items))
 		}

@@ -37,7 +37,7 @@ func newPairing(file *records.Reader, fields *predictionFields, all []answer, co
 			continue
 		}
 		p.columns = append(p.columns, own)
-		for _, l := range (linker{fields, fields.goldColumns}).linksOf(own) {
+		for _, l := range fields.linksOf(own) {
 			if l.doubtful {
 				p.doubtful = append(p.doubtful, l)
 			} else {
@@ -85,8 +85,8 @@ func (p *pairing) aligned() ([]*answer, error) {
 	return aligned, nil
 }
 
-// order returns the best order and the column that gives it, which is nil for
-// position. The order is nil if there is no such column and the counts differ.
+// order returns the best order and the column that gives it. The column is nil if the rows pair by
+// position. Both are nil if no column gives an order and the files differ in length.
 func (p *pairing) order() ([]int, *column, error) {
 	if l, ok := p.sharedIDs(); ok {
 		order, err := p.byID(l.own, l.gold)
@@ -122,8 +122,8 @@ func (p *pairing) sharedIDs() (link, bool) {
 	return link{}, false
 }
 
-// unsharedIDs returns a column of ids that are not the gold's, with the gold's
-// column, if the files share nothing else. The file is then for other items.
+// unsharedIDs returns a column of ids and the gold's column that it should match, if it does
+// not match and the files share nothing else. The predictions are then for other items.
 func (p *pairing) unsharedIDs() (*column, *goldColumn) {
 	if slices.ContainsFunc(p.links, func(l link) bool { return sharesMost(l.own, l.gold) }) ||
 		slices.ContainsFunc(p.doubtful, func(l link) bool { return p.fields.isKey(l.own) }) {
@@ -152,21 +152,21 @@ func (p *pairing) idsMeantBy(own *column) *goldColumn {
 	return nil
 }
 
-// A reading is one order that a file's rows may be in.
-type reading struct {
-	link  // that gives it; empty for position
+// A candidateOrder is one order that a file's rows may be in.
+type candidateOrder struct {
+	link  // the link that gives it; empty for the order by position
 	order []int
 }
 
 // byNumbersOrPosition takes the one order that the shared columns do not contradict.
 func (p *pairing) byNumbersOrPosition() ([]int, *column, error) {
-	all := p.readings()
+	all := p.candidateOrders()
 	if len(all) == 0 {
 		return nil, nil, nil
 	}
-	left := slices.DeleteFunc(slices.Clone(all), func(r reading) bool { return p.contradiction(r.order, r.own) != nil })
+	left := slices.DeleteFunc(slices.Clone(all), func(r candidateOrder) bool { return p.contradiction(r.order, r.own) != nil })
 	if len(left) == 0 {
-		left = all[:1] // the caller words its contradiction
+		left = all[:1] // the caller reports what contradicts it
 	}
 	for _, other := range left[1:] {
 		if !slices.Equal(other.order, left[0].order) {
@@ -176,8 +176,8 @@ func (p *pairing) byNumbersOrPosition() ([]int, *column, error) {
 	return left[0].order, left[0].own, p.checkRowNames()
 }
 
-// readings returns position, if it is possible, and then the order of each doubtful link.
-func (p *pairing) readings() (all []reading) {
+// candidateOrders returns the order by position, if it is possible, and then the order of each doubtful link.
+func (p *pairing) candidateOrders() (all []candidateOrder) {
 	links := p.doubtful
 	// A column that is called an id or an index is meant for pairing, so it rules out the others.
 	keys := slices.DeleteFunc(slices.Clone(links), func(l link) bool { return !p.fields.isKey(l.own) })
@@ -185,10 +185,10 @@ func (p *pairing) readings() (all []reading) {
 		links = keys
 	}
 	if len(p.answers) == len(p.gold.Items) && (len(keys) == 0 || keys[0].own.countsRows()) {
-		all = append(all, reading{order: p.position()})
+		all = append(all, candidateOrder{order: p.position()})
 	}
 	for _, l := range links {
-		all = append(all, reading{l, records.PlacesOf(l.gold.Values).Order(l.own.Values)})
+		all = append(all, candidateOrder{l, records.PlacesOf(l.gold.Values).Order(l.own.Values)})
 	}
 	return all
 }
@@ -202,8 +202,8 @@ func (p *pairing) position() []int {
 	return order
 }
 
-// ambiguity words two readings that differ. Only the first can be position.
-func (p *pairing) ambiguity(first, second reading) error {
+// ambiguity is the error for two candidate orders that differ. Only the first can be the order by position.
+func (p *pairing) ambiguity(first, second candidateOrder) error {
 	gold := second.gold
 	if first.gold != nil && !first.gold.Unnamed {
 		gold = first.gold
@@ -237,7 +237,7 @@ func (p *pairing) contradiction(order []int, by *column) error {
 	return nil
 }
 
-// linesOf words where some rows stand in the file.
+// linesOf says where some rows stand in the file.
 func (p *pairing) linesOf(rows []int) string {
 	var lines records.Tally
 	for _, row := range rows {
@@ -265,7 +265,7 @@ func (p *pairing) warnOfChangedTexts(order []int) {
 	}
 }
 
-// valuesOf words what a link's columns hold.
+// valuesOf says what a link's columns hold.
 func (p *pairing) valuesOf(l link) string {
 	switch {
 	case l.gold.role == referenceRole:

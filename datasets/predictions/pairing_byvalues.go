@@ -107,7 +107,7 @@ func areAlike(a, b datasets.Item) bool {
 	return reflect.DeepEqual(a.Gold, b.Gold) && bare(a.Input.Text) == bare(b.Input.Text)
 }
 
-// repeatedValue words why the rows are undecided. It returns nil if the files share only categories.
+// repeatedValue says why the rows are undecided. It returns nil if the files share only categories.
 func (m *valueMatch) repeatedValue() error {
 	i := slices.IndexFunc(m.shared, func(l link) bool { return l.gold.holdsTexts() || l.gold.tellsRowsApart() })
 	if i < 0 {

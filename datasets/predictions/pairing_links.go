@@ -10,7 +10,7 @@ import (
 
 // A link joins a column of a prediction file to the column of the gold that it repeats.
 type link struct {
-	own   *column
+	own   *column // of the prediction file
 	gold  *goldColumn
 	named bool // the names agree, and not only the values
 
@@ -19,34 +19,28 @@ type link struct {
 	doubtful bool
 }
 
-// A linker finds what a prediction file shares with the gold.
-type linker struct {
-	fields *predictionFields
-	gold   *goldColumns
-}
-
 // linksOf returns a column's one link by name, or else its links by value.
-func (k linker) linksOf(own *column) []link {
-	if own.Values == nil || k.fields.ownOutput.Has(own.Folded) {
+func (f *predictionFields) linksOf(own *column) []link {
+	if own.Values == nil || f.ownOutput.Has(own.Folded) {
 		return nil
 	}
-	rows := len(k.gold.ids.Values)
-	namesake := k.gold.namesake(own)
-	// A new frame counts its rows, so this is the gold's index only if the rows were sorted by that.
+	rows := len(f.goldColumns.ids.Values)
+	namesake := f.goldColumns.namesake(own)
+	// Any new data frame numbers its rows so. The numbers are the gold's index only if the rows were sorted by it.
 	if own.isFrameIndex() && own.countsRows() {
 		if namesake != nil && len(own.Values) == rows && records.PlacesOf(namesake.Values).Order(own.Values) != nil {
 			return []link{{own: own, gold: namesake, doubtful: true}}
 		}
 		return nil
 	}
-	for _, gold := range k.gold.all {
+	for _, gold := range f.goldColumns.all {
 		if (gold == namesake || namesake == nil && gold.usual.Has(own.Folded)) && repeatsByName(own, gold) {
 			return []link{{own: own, gold: gold, named: true}}
 		}
 	}
 	var links []link
-	for _, gold := range slices.Concat(k.gold.all, k.rowNumbersFor(own)) {
-		if l, ok := k.linkByValue(own, gold); ok {
+	for _, gold := range slices.Concat(f.goldColumns.all, f.rowNumbersFor(own)) {
+		if l, ok := f.linkByValue(own, gold); ok {
 			links = append(links, l)
 		}
 	}
@@ -54,12 +48,12 @@ func (k linker) linksOf(own *column) []link {
 }
 
 // rowNumbersFor returns the ways to number the gold's rows that a column may follow.
-func (k linker) rowNumbersFor(own *column) []*goldColumn {
-	rows := len(k.gold.ids.Values)
+func (f *predictionFields) rowNumbersFor(own *column) []*goldColumn {
+	rows := len(f.goldColumns.ids.Values)
 	switch {
-	case !own.couldNumber(rows), k.fields.id.Has(own.Folded) && !k.gold.numbered:
+	case !own.couldNumber(rows), f.id.Has(own.Folded) && !f.goldColumns.numbered:
 		return nil
-	case k.fields.isKey(own):
+	case f.isKey(own):
 		return []*goldColumn{rowNumberColumn(0, rows)}
 	}
 	return []*goldColumn{rowNumberColumn(0, rows), rowNumberColumn(1, rows)}
@@ -78,7 +72,7 @@ func repeatsByName(own *column, gold *goldColumn) bool {
 	return len(own.counts) > 1 && maps.Equal(own.counts, gold.counts)
 }
 
-func (k linker) linkByValue(own *column, gold *goldColumn) (link, bool) {
+func (f *predictionFields) linkByValue(own *column, gold *goldColumn) (link, bool) {
 	l := link{own: own, gold: gold}
 	if gold.role == labelRole || !gold.tellsRowsApart() || !sharesAny(own, gold) {
 		return l, false
@@ -87,12 +81,12 @@ func (k linker) linkByValue(own *column, gold *goldColumn) (link, bool) {
 		return l, sharesMost(own, gold)
 	}
 	// A count of tokens or milliseconds may well be among the gold's ids, but it will not be nearly all of them.
-	rows, isKey := len(gold.Values), k.fields.isKey(own)
+	rows, isKey := len(gold.Values), f.isKey(own)
 	if !own.couldNumber(rows) {
 		return l, 10*sharedValues(own, gold) >= 9*rows || isKey && sharesMost(own, gold)
 	}
 	own.index()
-	l.doubtful = own.countsRows() || !slices.Equal(own.keys, gold.keys) // one shuffled order is no chance
+	l.doubtful = own.countsRows() || !slices.Equal(own.keys, gold.keys) // two files have the same shuffled order only by design
 	return l, (isKey || len(own.Values) == rows) && records.PlacesOf(gold.Values).Order(own.Values) != nil
 }
 
@@ -104,7 +98,7 @@ func sharesAny(own *column, gold *goldColumn) bool {
 	})
 }
 
-// sharesMost reports whether at least half the rows of the shorter file can each have a row of the other with their value.
+// sharesMost reports whether at least half the rows of the shorter file can be matched, one to one, by this value.
 func sharesMost(own *column, gold *goldColumn) bool {
 	own.index()
 	gold.index()
@@ -134,7 +128,7 @@ func (l link) isComplete() bool {
 	return sharedValues(l.own, l.gold) == min(len(l.own.counts), len(l.gold.counts))
 }
 
-// moved returns the rows whose value is not that of the item which an order gives them, but another item's.
+// moved returns the rows that, under an order, have the value of another item than their own.
 func (l link) moved(order []int) (rows []int) {
 	l.own.index()
 	l.gold.index()
@@ -145,7 +139,8 @@ func (l link) moved(order []int) (rows []int) {
 		}
 		key := l.own.keys[row]
 		moved := key != "" && l.gold.counts[key] > 0
-		if key == l.gold.keys[item] { // such values have changed places only if each file has both as written
+		// Two spellings of one key have changed places only if each file has both of them.
+		if key == l.gold.keys[item] {
 			moved = l.gold.counts[key] > 1 && goldCounts()[l.own.Values[row]] > 0 && ownCounts()[l.gold.Values[item]] > 0
 		}
 		if moved {

@@ -7,8 +7,8 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-// byBlankRows pairs a file that has nothing to pair by, and not as many rows as the
-// gold. In one column a blank row is an empty prediction, if the counts agree that way.
+// byBlankRows pairs a file that has no column to pair by, and not as many rows as the gold.
+// In a file of one column, blank rows count as empty predictions if that makes the lengths agree.
 func (p *pairing) byBlankRows() ([]*answer, error) {
 	have, want, between := len(p.answers), len(p.gold.Items), 0
 	for _, a := range p.answers {

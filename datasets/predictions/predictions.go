@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
@@ -57,7 +55,7 @@ func Read(path string, shape datasets.Shape, gold *datasets.Split, options Optio
 	return &File{Rows: paired, Warnings: file.Warnings()}, nil
 }
 
-// readRankings reads a run, or a verification submission for the sake of its evidence.
+// readRankings reads a run, or the evidence of a verification submission.
 func readRankings(file *records.Reader, fields *predictionFields, gold *datasets.Split) ([]Row, error) {
 	first := file.Peek()
 	if first != nil && (fields.evidence.In(first.Folded) || isSubmission(file, first)) {
@@ -71,11 +69,12 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *datasets
 	var unknown []string
 	for _, query := range slices.Sorted(maps.Keys(run)) {
 		i, ok := places.Find(query)
-		if !ok {
+		switch {
+		case !ok:
 			unknown = append(unknown, query)
-		} else if paired[i].Ranking != nil {
+		case paired[i].Ranking != nil:
 			return nil, fault.Inputf("%s spells the query %s in two ways: keep one", file.Name, records.Quote(gold.Items[i].Input.ID))
-		} else {
+		default:
 			paired[i].Ranking = run[query]
 		}
 	}
@@ -106,55 +105,6 @@ func warnIDs(file *records.Reader, what string, ids []string) {
 	}
 }
 
-// matchDocuments spells document ids as the judgments do. It restores their
-// white space, if the judgments show that ids have any.
-func matchDocuments(paired []Row, gold *datasets.Split) {
-	judged, spaced := map[string]bool{}, false
-	for _, item := range gold.Items {
-		for id := range item.Gold.Relevance {
-			judged[id], spaced = true, spaced || strings.ContainsFunc(id, unicode.IsSpace)
-		}
-	}
-	if spaced {
-		for _, row := range paired {
-			unescapeHits(row.Ranking, judged)
-		}
-	}
-	matchWholeNumbers(paired, judged)
-}
-
-func matchWholeNumbers(paired []Row, judged map[string]bool) {
-	var run, gold records.IDStyle
-	for id := range judged {
-		gold.Add(id)
-	}
-	for _, row := range paired {
-		for _, hit := range row.Ranking {
-			run.Add(hit.ID)
-		}
-	}
-	if respell := run.Into(gold); respell != nil {
-		for _, row := range paired {
-			for i, hit := range row.Ranking {
-				row.Ranking[i].ID = respell(hit.ID)
-			}
-		}
-	}
-}
-
-func unescapeHits(hits []answers.Hit, judged map[string]bool) {
-	taken := map[string]bool{}
-	for _, hit := range hits {
-		taken[hit.ID] = true
-	}
-	for i, hit := range hits {
-		if id := records.UnescapeID(hit.ID); !judged[hit.ID] && !taken[id] {
-			hits[i].ID, taken[id] = id, true
-		}
-	}
-	slices.SortFunc(hits, answers.Compare)
-}
-
 // An answer is a row of a prediction file, before it is paired.
 type answer struct {
 	answers.Prediction
@@ -175,14 +125,14 @@ func readAnswers(file *records.Reader, fields *predictionFields, gold *datasets.
 	if err := p.refuseGoldCopy(aligned); err != nil {
 		return nil, err
 	}
-	return judgeAnswers(file, aligned, fields, gold)
+	return toRows(file, aligned, fields, gold)
 }
 
-// judgeAnswers spells labels as the gold does, and marks the answers that are of no use.
-func judgeAnswers(file *records.Reader, aligned []*answer, fields *predictionFields, gold *datasets.Split) ([]Row, error) {
+// toRows spells labels as the gold does, and marks the answers that are of no use.
+func toRows(file *records.Reader, aligned []*answer, fields *predictionFields, gold *datasets.Split) ([]Row, error) {
 	paired, spellings := make([]Row, len(aligned)), gold.Spellings()
 	var empty, unknown records.Tally
-	var strange string // the first unknown label
+	var firstUnknown string
 	for i, a := range aligned {
 		if a == nil {
 			if !fields.shape.OnlyRanks() || len(gold.Items[i].Gold.Relevance) > 0 {
@@ -198,18 +148,19 @@ func judgeAnswers(file *records.Reader, aligned []*answer, fields *predictionFie
 		switch {
 		case fields.label != nil && !known && !records.IsNoValue(a.Label) && !fields.shape.OnlyRanks():
 			paired[i].Failure = fmt.Sprintf("%s is not one of the labels", records.Quote(a.Label))
-			if unknown.Add(a.line); strange == "" {
-				strange = a.Label
-			}
+			unknown.Add(a.line)
+			firstUnknown = cmp.Or(firstUnknown, a.Label)
 		case !fields.shape.OnlyRanks() && (fields.label != nil && !known || fields.text != nil && paired[i].Text == ""):
 			paired[i].Failure = "the prediction is empty"
 			empty.Add(a.line)
 		}
 	}
 	if unknown.N > 0 && !slices.ContainsFunc(paired, func(row Row) bool { return row.Label != "" }) {
-		return nil, fault.Inputf("%s: none of its labels, such as %s, is one of %s: is it the right file and column?", file.Name, records.Quote(strange), records.Listed(gold.Labels))
+		return nil, fault.Inputf("%s: none of its labels, such as %s, is one of %s: is it the right file and column?",
+			file.Name, records.Quote(firstUnknown), records.Listed(gold.Labels))
 	}
 	empty.Warn(file, "empty predictions, which count as failures")
-	unknown.Warn(file, fmt.Sprintf("labels such as %s that are not among %s, and count as failures", records.Quote(strange), records.Listed(gold.Labels)))
+	unknown.Warn(file, fmt.Sprintf("labels such as %s that are not among %s, and count as failures",
+		records.Quote(firstUnknown), records.Listed(gold.Labels)))
 	return paired, nil
 }

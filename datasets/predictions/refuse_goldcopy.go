@@ -98,7 +98,7 @@ func (p *pairing) unexplained(aligned []*answer) []*column {
 	for _, l := range slices.Concat(p.links, p.doubtful) {
 		explained[l.own] = l.named || !l.gold.holdsTexts()
 	}
-	ofGold := p.fields.goldNames()
+	ofGold := p.fields.goldNames().Or(frameIndex())
 	return slices.DeleteFunc(slices.Clone(p.columns), func(c *column) bool {
 		if p.fields.goldColumns.namesake(c) != nil && !c.isFrameIndex() && !p.fields.isKey(c) {
 			return explained[c] || p.repeatsNamesake(c, aligned)

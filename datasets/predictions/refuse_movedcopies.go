@@ -40,7 +40,7 @@ func (p *pairing) movedRows(own *column, order []int) []int {
 	if !mayBeIDs {
 		return nil
 	}
-	// Rows are numbered from 0 or from 1, so it takes both to say that they have moved.
+	// Rows may be numbered from 0 or from 1. They have moved only if both numberings say so.
 	fromZero := compareRows(own, rowNumberColumn(0, len(p.gold.Items)), order)
 	if fromZero.isOutOfOrder() && compareRows(own, rowNumberColumn(1, len(p.gold.Items)), order).isOutOfOrder() {
 		return fromZero.moved
@@ -53,7 +53,7 @@ func (p *pairing) holdsAlteredIDs(own *column, gold *goldColumn) bool {
 	if len(own.Values) != len(gold.Values) || !own.mayBeAlteredCopy() || !own.looksLikeIDs() {
 		return false
 	}
-	return compareRows(own, gold, p.position()).strangers == 0
+	return compareRows(own, gold, p.position()).unmatched == 0
 }
 
 // mayBeAlteredCopy is false for numbers, which are either equal or unrelated.
@@ -66,10 +66,10 @@ func (c *column) variesLike(other *column) bool {
 	return 2*len(c.writtenCounts()) >= len(other.writtenCounts())
 }
 
-// A resemblance sorts the rows that do not resemble their own items.
+// A resemblance classes the rows that do not resemble their own items.
 type resemblance struct {
 	moved     []int // they resemble another item
-	strangers int   // they resemble none that was found
+	unmatched int   // they resemble none that was found
 	ofTexts   bool
 }
 
@@ -77,9 +77,9 @@ type resemblance struct {
 // recognised. Texts seldom resemble each other, and those without a rare word are not found.
 func (r resemblance) isOutOfOrder() bool {
 	if r.ofTexts {
-		return len(r.moved) > max(1, r.strangers/4)
+		return len(r.moved) > max(1, r.unmatched/4)
 	}
-	return len(r.moved) > max(1, r.strangers*4)
+	return len(r.moved) > max(1, r.unmatched*4)
 }
 
 func compareRows(own *column, gold *goldColumn, order []int) resemblance {
@@ -98,7 +98,7 @@ func compareRows(own *column, gold *goldColumn, order []int) resemblance {
 		other := items.likeliest(rows.words[row])
 		earlier, copied := copies[other]
 		if other == noItem || copied && earlier != own.Values[row] || !resembles(row, other) {
-			r.strangers++
+			r.unmatched++
 			continue
 		}
 		r.moved, copies[other] = append(r.moved, row), own.Values[row]

@@ -16,8 +16,8 @@ func gatherAnswers(file *records.Reader, fields *predictionFields) ([]answer, []
 		all = append(all, fields.read(row, len(all)))
 		columns.Add(row)
 	}
-	settle := func() {
-		fields.settle(file, union(waiting))
+	readWaiting := func() {
+		fields.choose(file, union(waiting))
 		for i := range waiting {
 			read(&waiting[i])
 		}
@@ -26,19 +26,21 @@ func gatherAnswers(file *records.Reader, fields *predictionFields) ([]answer, []
 	for row := range file.Rows() {
 		row.CheckCount(len(all) + len(waiting))
 		if file.Pairs {
-			row = spread(row, fields.id)
+			row = asRecord(row, fields.id)
 		}
 		if all != nil {
 			read(row)
-		} else if waiting = append(waiting, *row); file.Header != nil || fields.suffices(row) {
-			settle()
 		} else {
-			continue
+			waiting = append(waiting, *row)
+			if file.Header == nil && !fields.suffices(row) {
+				continue
+			}
+			readWaiting()
 		}
 		all[len(all)-1].blanks = file.Blanks
 	}
 	if waiting != nil && file.Err() == nil {
-		settle()
+		readWaiting()
 	}
 	return all, columns.Columns()
 }
@@ -51,7 +53,9 @@ func union(rows []records.Row) *records.Row {
 	for k, row := range rows {
 		for i, name := range row.Folded {
 			if k > 0 && !seen[name] && len(all.Names) < records.MaxColumns {
-				all.Names, all.Folded, all.Values = append(all.Names, row.Names[i]), append(all.Folded, name), append(all.Values, row.Values[i])
+				all.Names = append(all.Names, row.Names[i])
+				all.Folded = append(all.Folded, name)
+				all.Values = append(all.Values, row.Values[i])
 			}
 			seen[name] = true
 		}
@@ -59,11 +63,11 @@ func union(rows []records.Row) *records.Row {
 	return &all
 }
 
-// spread turns a member "ID": {…} of an object into one record. The key is its
+// asRecord turns a member "ID": {…} of an object into one record. The key is its
 // id, unless it has one of its own.
-func spread(member *records.Row, id records.Field) *records.Row {
+func asRecord(member *records.Row, id records.Field) *records.Row {
 	value := member.Values[1]
-	if value.Kind == records.Null { // it names no field, so it settles nothing
+	if value.Kind == records.Null { // it names no field, so it says nothing of where the predictions are
 		value = records.Value{Kind: records.Object}
 	}
 	if value.Kind != records.Object {

@@ -29,15 +29,7 @@ func runFields() trec.Fields { return trec.NewFields("the score", "score", "simi
 func rankField() records.Field { return records.Named("rank", "position", "pos", "place") }
 
 func runLayout() records.Layout {
-	return records.Layout{
-		Header: runFields().IsHeader,
-		Wanted: `"qid", "docno" and "score", nor TREC's lines of query, Q0, document, rank, score and tag`,
-		Spaced: runColumns,
-		Pairs:  true,
-		Headerless: func(first, _ []string) ([]string, bool) {
-			return runColumns(first), false
-		},
-	}
+	return runFields().Layout(`"qid", "docno" and "score", nor TREC's lines of query, Q0, document, rank, score and tag`, runColumns)
 }
 
 // runColumns names TREC's six fields. More may follow them. The rank must be a
@@ -77,10 +69,11 @@ func orderingColumn(file *records.Reader, options Options) (records.Field, error
 
 func readRun(file *records.Reader, options Options) (map[string][]answers.Hit, error) {
 	fields, ranks := runFields(), rankField()
-	var err error
-	if fields.Number, err = orderingColumn(file, options); err != nil {
+	ordering, err := orderingColumn(file, options)
+	if err != nil {
 		return nil, err
 	}
+	fields.Number = ordering
 	if options.Order == byRank {
 		fields.What = "the rank"
 	}
@@ -121,13 +114,15 @@ func refuseRepeatedHits(file *records.Reader, run map[string][]rankedHit, lines 
 		clear(seen)
 		for i, hit := range hits {
 			line := lines[query][i]
-			if first, ok := seen[hit.ID]; ok && (repeat.line == 0 || line < repeat.line || line == repeat.line && query < repeat.query) {
+			first, repeated := seen[hit.ID]
+			if repeated && (repeat.line == 0 || line < repeat.line || line == repeat.line && query < repeat.query) {
 				repeat.line, repeat.first, repeat.query, repeat.id = line, first, query, hit.ID
 			}
 			seen[hit.ID] = line
 		}
 	}
 	if repeat.line > 0 {
-		file.Failf(repeat.line, "document %s is ranked for query %s on %s %d too: keep one", records.Quote(repeat.id), records.Quote(repeat.query), file.Unit, repeat.first)
+		file.Failf(repeat.line, "document %s is ranked for query %s on %s %d too: keep one",
+			records.Quote(repeat.id), records.Quote(repeat.query), file.Unit, repeat.first)
 	}
 }

@@ -68,8 +68,8 @@ func (o *rankOrder) watch(ranked []rankedHit) {
 	}
 }
 
-// listed is sorted for a ranking whose ranks are the places in a list. Two hits
-// show too little to be watched, since such a list need not be in any order.
+// listed sorts a ranking whose ranks are the places in a list. Such a list need not
+// be in any order, so one of two hits says nothing about whether the scores rise.
 func (o *rankOrder) listed(hits []answers.Hit) []answers.Hit {
 	ranked := make([]rankedHit, len(hits))
 	for i, hit := range hits {

@@ -13,7 +13,7 @@ const topLines = 30
 
 const delimiters = "\t,;|"
 
-// A start is where a table begins, and how.
+// A start says where a table begins, and what its dialect and its columns are.
 type start struct {
 	line      int // lines above it
 	delimiter byte
@@ -67,7 +67,8 @@ func findHeader(layout Layout, head string) (best start, found bool) {
 		isData := false
 		for _, delimiter := range []byte(candidates) {
 			s := splitterOf(line, delimiter)
-			if s.padded = true; s.read() != nil {
+			s.padded = true
+			if s.read() != nil {
 				continue
 			}
 			isData = isData || layout.Headerless != nil && delimiter != spaces && startsWithID(s.cells)
@@ -77,7 +78,8 @@ func findHeader(layout Layout, head string) (best start, found bool) {
 				best = start{line: number, delimiter: delimiter, names: trimAll(s.cells), header: true, padded: isPadded(line, delimiter)}
 			}
 		}
-		if tried++; best.header || isData || tried == topLines {
+		tried++
+		if best.header || isData || tried == topLines {
 			break
 		}
 	}
@@ -110,44 +112,6 @@ func trimAll(cells []string) []string {
 		trimmed[i] = strings.TrimSpace(cell)
 	}
 	return trimmed
-}
-
-// findSpaced decides by the first line that is no comment. Such files have no
-// titles, so a damaged first record is never mistaken for one.
-func findSpaced(layout Layout, head string) (start, bool) {
-	s := splitterOf(head, spaces)
-	for {
-		line, err := s.readLine()
-		if err != nil {
-			return start{}, false
-		}
-		names := s.splitFields(line, layout.Spaced)
-		if len(s.cells) > 0 && !isComment(s.cells, names) {
-			return start{delimiter: spaces, names: names}, names != nil && !strings.ContainsAny(s.cells[0][len(s.cells[0])-1:], `,;"`)
-		}
-	}
-}
-
-// splitFields splits a TREC line and names its fields. Where tabs alone give
-// a record, its fields may hold spaces, and an empty one keeps its place.
-func (s *splitter) splitFields(line string, name func([]string) []string) []string {
-	if strings.Contains(line, "\t") && (strings.Contains(line, " ") || strings.Contains(line, "\t\t")) && strings.Count(line, "\t") < MaxColumns {
-		s.cells = trimAll(strings.Split(strings.TrimSpace(line), "\t"))
-		if names := name(s.cells); names != nil && s.cells[1] != "" && !strings.Contains(s.cells[len(s.cells)-1], " ") {
-			if spaced := strings.Fields(line); len(name(spaced)) <= len(names) {
-				return names
-			}
-		}
-	}
-	if s.split(line) != nil {
-		return nil
-	}
-	return name(s.cells)
-}
-
-// isComment tells a comment from a record whose first id starts with #.
-func isComment(fields, names []string) bool {
-	return strings.HasPrefix(fields[0], "#") && (names == nil || strings.Trim(fields[0], "#") == "")
 }
 
 // findHeaderless offers Headerless the first rows under each delimiter, and
@@ -189,7 +153,8 @@ func topRows(head string, delimiter byte) (rows [][]string, line int) {
 		var err error
 		for titles := 0; len(rows) < topLines && titles <= 3; {
 			above := s.line
-			if err = s.read(); err != nil {
+			err = s.read()
+			if err != nil {
 				break
 			}
 			switch n := filled(s.cells); {

@@ -13,7 +13,8 @@ import (
 // isJSON tells JSON from a table whose first line starts with a bracket.
 func isJSON(name, head string) bool {
 	head = strings.TrimLeft(head, " \t\n")
-	if name = strings.TrimSuffix(strings.ToLower(name), ".gz"); strings.HasSuffix(name, "json") || strings.HasSuffix(name, "jsonl") {
+	name = strings.TrimSuffix(strings.ToLower(name), ".gz")
+	if strings.HasSuffix(name, "json") || strings.HasSuffix(name, "jsonl") {
 		return strings.IndexAny(head, "[{/`") == 0 // the decoder can say what is wrong with a comment or a fence
 	}
 	if strings.IndexAny(head, "[{") != 0 {
@@ -110,7 +111,7 @@ func isNested(v Value) bool {
 	return v.Kind == Object && slices.ContainsFunc(v.Items, func(member Value) bool { return member.Kind >= List })
 }
 
-// loneObjectCure ends the message about a misfit, if the file may be a data
+// loneObjectCure returns advice for the end of a refusal, if the file may be a data
 // frame saved by columns, or records wrapped in an object.
 func (r *Reader) loneObjectCure() string {
 	if !r.nested {

@@ -2,7 +2,7 @@
 // table with commas, semicolons or tabs, lines of fields with spaces between
 // them, a JSON array, JSON Lines, or a JSON object from id to value.
 //
-// Content decides the kind. Names match whatever their case and spacing. A row
+// The content decides which of these a file is. Names match whatever their case and spacing. A row
 // is never dropped: what does not fit is refused with its line.
 package records
 
@@ -39,16 +39,6 @@ const window = 1 << 20
 const (
 	IDName    = "id"    // the key of a top-level object's member
 	ValueName = "value" // that member's value, or an array's element
-)
-
-// Quoting says what a quote at the start of a cell means.
-type Quoting string
-
-// The kinds of quoting. The zero value acts as Auto.
-const (
-	Auto     Quoting = "auto" // Standard, unless the file fits only when most quotes are text
-	Standard Quoting = "csv"  // RFC 4180
-	None     Quoting = "none" // a quote is text, and a line is a row
 )
 
 // A Layout tells a reader what to look for.
@@ -154,7 +144,8 @@ func (r *Reader) readFailed(err error) {
 func (r *Reader) Rows() iter.Seq[*Row] {
 	return func(yield func(*Row) bool) {
 		for row := r.Peek(); row != nil; row = r.Peek() {
-			if r.peeked = false; !yield(row) {
+			r.peeked = false
+			if !yield(row) {
 				return
 			}
 			r.Blanks = 0

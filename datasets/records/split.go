@@ -17,7 +17,7 @@ const (
 var (
 	errUnclosed   = errors.New(`a quoted cell is never closed: is the file cut short? Within quotes, write a quote as ""`)
 	errAfterQuote = errors.New(`text follows the closing quote of a cell: within quotes, write a quote as ""`)
-	errTooLong    = fmt.Errorf("the record is longer than %d MiB, which is the limit: is a quote left open, or are the line ends lost?", MaxRecord>>20)
+	errTooLong    = fmt.Errorf("%w: is a quote left open, or are the line ends lost?", errRecordSize)
 	errTooWide    = fmt.Errorf("the row has more than %d columns, which is the limit", MaxColumns)
 )
 
@@ -92,11 +92,13 @@ func (s *splitter) split(line string) error {
 			cell, line, more = strings.Cut(line, string(s.delimiter))
 		} else {
 			var err error
-			if cell, line, err = s.unquote(line[1:], &size); err != nil {
+			cell, line, err = s.unquote(line[1:], &size)
+			if err != nil {
 				return err
 			}
 			var after string
-			if after, line, more = strings.Cut(line, string(s.delimiter)); strings.Trim(after, " \t") != "" {
+			after, line, more = strings.Cut(line, string(s.delimiter))
+			if strings.Trim(after, " \t") != "" {
 				return errAfterQuote
 			}
 		}
@@ -124,41 +126,19 @@ func (s *splitter) unquote(line string, size *int) (cell, rest string, err error
 			line = after[1:]
 		default:
 			text.WriteByte('\n')
-			if line, err = s.readLine(); errors.Is(err, io.EOF) {
+			line, err = s.readLine()
+			if errors.Is(err, io.EOF) {
 				return "", "", errUnclosed
-			} else if err != nil {
+			}
+			if err != nil {
 				return "", "", err
 			}
-			if *size += len(line) + 1; *size > MaxRecord {
+			*size += len(line) + 1
+			if *size > MaxRecord {
 				return "", "", errTooLong
 			}
 		}
 	}
-}
-
-// unquoteDoubled undoes the quoting of each cell that is in quotes and has quotes
-// within, all of them doubled. It reports whether there was such a cell.
-func unquoteDoubled(cells []string) (found bool) {
-	for i, cell := range cells {
-		if len(cell) < 2 || cell[0] != '"' || cell[len(cell)-1] != '"' || !strings.Contains(cell, `""`) {
-			continue
-		}
-		inner := cell[1 : len(cell)-1]
-		if strings.Count(inner, `"`) == 2*strings.Count(inner, `""`) {
-			cells[i], found = strings.ReplaceAll(inner, `""`, `"`), true
-		}
-	}
-	return found
-}
-
-func (s *splitter) splitSpaced(line string) error {
-	for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\t' }) {
-		if len(s.cells) == MaxColumns {
-			return errTooWide
-		}
-		s.cells = append(s.cells, field)
-	}
-	return nil
 }
 
 // filled counts the cells that are not blank.

@@ -136,8 +136,8 @@ func (r *lineReader) Read(p []byte) (int, error) {
 	return 0, r.err
 }
 
-// refuse words a cause, which has a %s for the encoding, with its line and its cure.
-// The example is an encoding that could give such bytes.
+// refuse returns an error with the line, the cause and what to do. The cause has a %s
+// for the encoding, and the example is an encoding that could give such bytes.
 func (r *lineReader) refuse(cause, example string) error {
 	read, cure := "UTF-8", "save the file as UTF-8"
 	if r.encoding.name != "" {

@@ -47,7 +47,8 @@ func whole(name string, r io.Reader) (string, error) {
 		return "", err
 	}
 	if len(text) > MaxWhole {
-		return "", fault.Inputf("%s is larger than %d MiB, the limit for a config, prompt or word list: is it the right file?", name, MaxWhole>>20)
+		return "", fault.Inputf("%s is larger than %d MiB, the limit for a config, prompt or word list: is it the right file?",
+			name, MaxWhole>>20)
 	}
 	return string(text), nil
 }
@@ -88,7 +89,7 @@ func (f *File) Read(p []byte) (int, error) { return f.text.Read(p) }
 // Close releases the file.
 func (f *File) Close() error { return f.file.Close() }
 
-// describe words a failure to open or read.
+// describe returns the error for a failure to open or read.
 func describe(name string, err error) error {
 	var pathErr *fs.PathError
 	switch {

@@ -40,11 +40,12 @@ func unpack(name string, file *os.File) (string, *bufio.Reader, error) {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		content, err = gzip.NewReader(raw)
 	case string(magic) == "PK\x03\x04", string(magic) == "PK\x05\x06":
-		var member *zip.File
-		if member, err = onlyMember(name, file, info.Size()); err == nil {
-			name += ":" + member.Name
-			content, err = member.Open()
+		member, refusal := onlyMember(name, file, info.Size())
+		if refusal != nil {
+			return "", nil, describe(name, refusal)
 		}
+		name += ":" + member.Name
+		content, err = member.Open()
 	default:
 		return name, raw, nil
 	}
@@ -76,7 +77,8 @@ func onlyMember(name string, file io.ReaderAt, size int64) (*zip.File, error) {
 	case len(members) == 0:
 		return nil, fault.Inputf("%s is a zip with no file in it", name)
 	case len(members) > 1:
-		return nil, fault.Inputf("%s holds %d files, among them %q and %q: unpack it and name one", name, len(members), members[0].Name, members[1].Name)
+		return nil, fault.Inputf("%s holds %d files, among them %q and %q: unpack it and name one",
+			name, len(members), members[0].Name, members[1].Name)
 	case members[0].Flags&1 != 0:
 		return nil, fault.Inputf("%s is encrypted: unpack it first", name)
 	}
@@ -92,9 +94,10 @@ type capped struct {
 
 func (c *capped) Read(p []byte) (int, error) {
 	n, err := c.from.Read(p)
-	if c.read += int64(n); c.read > c.limit {
-		return 0, fault.Inputf("%s unpacks to more than %d MiB and more than %d times its size, which is the limit: if it is real data, unpack it first",
-			c.name, FreeUnpacked>>20, MaxRatio)
+	c.read += int64(n)
+	if c.read > c.limit {
+		return 0, fault.Inputf("%s unpacks to more than %d MiB and more than %d times its size, which is the limit: "+
+			"if it is real data, unpack it first", c.name, FreeUnpacked>>20, MaxRatio)
 	}
 	return n, err
 }

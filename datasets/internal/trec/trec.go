@@ -35,6 +35,15 @@ func (f Fields) IsHeader(names []string) bool {
 	return f.Query.In(names) && f.Document.In(names) && !slices.ContainsFunc(names, records.IsNumber)
 }
 
+// Layout describes a file of triples: a table with a header, a JSON object of objects, or lines whose
+// fields are named by columns. The argument wanted is for the message about any other file.
+func (f Fields) Layout(wanted string, columns func(fields []string) []string) records.Layout {
+	return records.Layout{
+		Header: f.IsHeader, Wanted: wanted, Spaced: columns, Pairs: true,
+		Headerless: func(first, _ []string) ([]string, bool) { return columns(first), false },
+	}
+}
+
 // Read returns the triple of a row, or those of a query's {document: number} object.
 func (f Fields) Read(file *records.Reader, row *records.Row) []Triple {
 	if !file.Pairs {

@@ -86,7 +86,8 @@ func wordnetLines(dir string) ([]string, error) {
 				lines = append(lines, letter+" "+strings.Join(lemmas, " "))
 			}
 		}
-		if data, err = os.ReadFile(filepath.Join(dir, part+".exc")); err != nil {
+		data, err = os.ReadFile(filepath.Join(dir, part+".exc"))
+		if err != nil {
 			return nil, err
 		}
 		irregular := map[string][]string{} // of two lines for one form, NLTK keeps the later

@@ -24,7 +24,10 @@ type part struct {
 }
 
 var parts = []part{
-	{'n', [][2]string{{"s", ""}, {"ses", "s"}, {"xes", "x"}, {"zes", "z"}, {"ches", "ch"}, {"shes", "sh"}, {"ies", "y"}, {"ves", "f"}, {"men", "man"}}},
+	{'n', [][2]string{
+		{"s", ""}, {"ses", "s"}, {"xes", "x"}, {"zes", "z"}, {"ches", "ch"}, {"shes", "sh"},
+		{"ies", "y"}, {"ves", "f"}, {"men", "man"},
+	}},
 	{'v', [][2]string{{"s", ""}, {"es", ""}, {"es", "e"}, {"ies", "y"}, {"ed", ""}, {"ed", "e"}, {"ing", ""}, {"ing", "e"}}},
 	{'a', [][2]string{{"er", ""}, {"er", "e"}, {"est", ""}, {"est", "e"}}},
 	{'r', nil},

@@ -124,7 +124,8 @@ func (a *Analyzer) Each(text string, yield func(word, term string)) {
 			return
 		}
 		if bare := a.clitics(word); bare != word {
-			if word = bare; a.stop[word] {
+			word = bare
+			if a.stop[word] {
 				return
 			}
 		}

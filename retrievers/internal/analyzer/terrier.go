@@ -39,7 +39,8 @@ func terrierKeeps(token string) bool {
 		if r != previous {
 			previous, repeats = r, 0
 		}
-		if repeats++; length > 20 || digits > 4 || repeats > 3 {
+		repeats++
+		if length > 20 || digits > 4 || repeats > 3 {
 			return false
 		}
 	}

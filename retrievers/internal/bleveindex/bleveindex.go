@@ -49,11 +49,12 @@ func Build(ctx context.Context, dir, scoring string, a *analyzer.Analyzer, docum
 	}
 	var m manifest
 	for document, err := range documents {
-		if err = errors.Join(err, context.Cause(ctx)); err != nil {
+		if err := errors.Join(err, context.Cause(ctx)); err != nil {
 			return err
 		}
 		terms := a.Terms(document.Text)
-		if m.Documents++; len(terms) == 0 {
+		m.Documents++
+		if len(terms) == 0 {
 			m.Empty++
 		}
 		if err := builder.Index(document.ID, map[string]any{field: strings.Join(terms, " ")}); err != nil {
@@ -123,7 +124,8 @@ func (x *Index) Close() error {
 // Search returns the best documents that hold one of the terms, sorted by
 // answers.Compare. If among is not nil, it holds the only ids to consider.
 func (x *Index) Search(ctx context.Context, terms []string, limit int, among []string) ([]answers.Hit, error) {
-	if limit = min(limit, x.Documents); limit < 1 || len(terms) == 0 || among != nil && len(among) == 0 {
+	limit = min(limit, x.Documents)
+	if limit < 1 || len(terms) == 0 || among != nil && len(among) == 0 {
 		return nil, nil
 	}
 	// Bleve breaks ties by position in its index, so the list must reach past

@@ -21,7 +21,8 @@ type manifest struct {
 const manifestName = "manifest.json"
 
 func (m manifest) write(dir string) (err error) {
-	if m.Checksum, err = m.checksum(dir); err != nil {
+	m.Checksum, err = m.checksum(dir)
+	if err != nil {
 		return err
 	}
 	data, err := json.Marshal(m)

@@ -89,7 +89,8 @@ func (b Builder) read(ctx context.Context, documents iter.Seq2[datasets.Document
 			return err
 		}
 		pending = append(pending, document)
-		if size += len(document.ID) + len(document.Text) + 1; size >= b.BatchBytes {
+		size += len(document.ID) + len(document.Text) + 1
+		if size >= b.BatchBytes {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}

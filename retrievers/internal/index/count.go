@@ -87,7 +87,10 @@ func (c *counter) add(s span) {
 func (c *counter) addLong(field []byte) {
 	if s, known := c.memo.long[string(field)]; known {
 		c.add(s)
-	} else if terms := c.addNew(field); len(field) <= maxFieldBytes {
+		return
+	}
+	terms := c.addNew(field)
+	if len(field) <= maxFieldBytes {
 		c.memo.long[string(field)] = c.keep(terms)
 	}
 }

@@ -48,7 +48,8 @@ func (x *Index) Write(dir string) error {
 		put(w, s.starts)
 		put(w, s.postings)
 	}
-	if err = w.Flush(); err == nil {
+	err = w.Flush()
+	if err == nil {
 		_, err = file.Write(sum.Sum(nil))
 	}
 	return errors.Join(err, file.Close())

@@ -99,7 +99,8 @@ func (s *Segment) Postings(term uint32) []uint16 {
 	i := int(term)
 	if i >= len(s.terms) || s.terms[i] != term {
 		var found bool
-		if i, found = slices.BinarySearch(s.terms[:min(i, len(s.terms))], term); !found {
+		i, found = slices.BinarySearch(s.terms[:min(i, len(s.terms))], term)
+		if !found {
 			return nil
 		}
 	}

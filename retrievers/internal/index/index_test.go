@@ -64,7 +64,8 @@ func checkIndex(t *testing.T, x *Index, a *analyzer.Analyzer, documents []datase
 			want.Postings[at] = Shape{want.Postings[at].Count + 1, uint32(len(terms))}
 			want.Occurrences[term]++
 		}
-		if want.Tokens += len(terms); len(terms) == 0 {
+		want.Tokens += len(terms)
+		if len(terms) == 0 {
 			want.Empty++
 		}
 		if number, found := x.Find(document.ID); !found || number != i {
@@ -181,7 +182,8 @@ func TestBuildStops(t *testing.T) {
 			cancel()
 		}
 	})
-	if cancel(); !errors.Is(err, context.Canceled) {
+	cancel()
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the cancellation", err)
 	}
 }

@@ -92,9 +92,12 @@ func (v *inverter) addDocument(terms []termCount, renumber []uint32) {
 	}
 	for _, t := range terms {
 		var shape uint16
-		if t.count >= uint32(len(shapes)) {
+		switch {
+		case t.count >= uint32(len(shapes)):
 			shape = v.shapeWord(Shape{t.count, length})
-		} else if shape = shapes[t.count]; shape == 0 {
+		case shapes[t.count] != 0:
+			shape = shapes[t.count]
+		default:
 			shape = v.shapeWord(Shape{t.count, length})
 			shapes[t.count] = shape
 		}

@@ -68,7 +68,8 @@ func (m *memo) find(key shortKey) *slot {
 }
 
 func (m *memo) insert(key shortKey, terms span) {
-	if m.used++; 2*m.used > len(m.slots) {
+	m.used++
+	if 2*m.used > len(m.slots) {
 		old := m.slots
 		m.slots = make([]slot, 2*len(old))
 		for _, s := range old {

@@ -33,7 +33,8 @@ func newColumn(x *index.Index, term uint32) *column {
 				continue
 			}
 			shape := segment.Shapes[word-index.ShapeFlag]
-			if number = numbers[shape]; number == 0 {
+			number = numbers[shape]
+			if number == 0 {
 				if len(c.distinct) == math.MaxUint16 {
 					return nil
 				}

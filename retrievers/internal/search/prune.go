@@ -28,7 +28,8 @@ func (r *Ranker) planPruning(s *scan) {
 	var reach, magnitude float64
 	for ; s.rare > 0; s.rare-- {
 		step := &s.steps[s.rare-1]
-		if step.table = r.table(step); step.table == nil {
+		step.table = r.table(step)
+		if step.table == nil {
 			return
 		}
 		reach += max(0, step.table.highest)
@@ -53,7 +54,7 @@ func (s *scan) needed(remaining []step) float64 {
 	return needed
 }
 
-// admitExempt deals with a last term that counts against nearly all documents,
+// admitExempt handles a last term that counts against nearly all documents,
 // as under a negative idf. The few that lack it join the segment's matches at
 // once. The rest then have a penalty to make up for, which it returns.
 func (s *scan) admitExempt(segment int) (penalty float64) {
@@ -66,7 +67,7 @@ func (s *scan) admitExempt(segment int) (penalty float64) {
 	}
 	exempt := last.lacking[segment]
 	for _, document := range exempt {
-		s.sums[document], s.seen[document] = math.Float64frombits(nothing), 1
+		s.sums[document], s.seen[document] = math.Float64frombits(unscored), 1
 	}
 	s.matches, s.read = append(s.matches, exempt...), append(s.read, exempt)
 	return -last.highest
@@ -77,7 +78,7 @@ func (s *scan) admitExempt(segment int) (penalty float64) {
 //
 // It is safe to skip steps while they cannot supply all that is needed. It
 // pays only while they supply a small part, since otherwise nearly every
-// document stays hopeful, and a look-up costs more than a posting.
+// document stays a candidate, and a look-up costs more than a posting.
 func (s *scan) skippable(penalty float64) (first int, bar float64) {
 	for first = s.rare; first < len(s.steps); first++ {
 		if s.steps[first].reach < 0.35*(s.needed(nil)+penalty) {
@@ -101,7 +102,7 @@ func (r *Ranker) table(step *step) *table {
 		return nil
 	}
 	t := &table{column: column, scores: make([]float64, 1+len(column.distinct)), highest: math.Inf(-1)}
-	t.scores[0] = math.Float64frombits(nothing)
+	t.scores[0] = math.Float64frombits(unscored)
 	for i, shape := range column.distinct {
 		score := step.score(shape)
 		t.scores[1+i], t.highest, t.magnitude = score, max(t.highest, score), max(t.magnitude, math.Abs(score))

@@ -79,7 +79,8 @@ func (r *Ranker) plan(s *scan, terms []queryTerm) (negativeIDF bool) {
 		}
 		if r.pool != r.whole {
 			var found bool
-			if next.term.number, found = r.pool.Index.Lookup(term.text); !found {
+			next.term.number, found = r.pool.Index.Lookup(term.text)
+			if !found {
 				continue
 			}
 		}

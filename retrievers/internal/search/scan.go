@@ -19,14 +19,14 @@ type step struct {
 	reach float64
 }
 
-// score is never −0, which stands for nothing.
+// score is never −0, which stands for no score.
 func (s *step) score(shape index.Shape) float64 {
 	return s.scorer(float64(shape.Count), float64(shape.Length)) + (0 - s.absent)
 }
 
-// nothing is the bits of −0. Adding it changes no sum, and adding any score to
+// unscored is the bits of −0. Adding it changes no sum, and adding any score to
 // it gives that score, so a sum that is still −0 has met no term.
-const nothing = 1 << 63
+const unscored = 1 << 63
 
 // A scan is the state of one search. It goes segment by segment, and within a
 // segment term by term.
@@ -42,11 +42,11 @@ type scan struct {
 	queryNorm float64
 
 	// These are for the current segment. Between segments they are all zero.
-	sums     []float64
-	read     [][]uint16 // the postings that went into sums
-	matches  []uint16   // the documents to finish, each once
-	seen     []uint8    // 1 for each of matches
-	hopefuls []hopeful
+	sums       []float64
+	read       [][]uint16 // the postings that went into sums
+	matches    []uint16   // the documents to finish, each once
+	seen       []uint8    // 1 for each of matches
+	candidates []candidate
 }
 
 func newScan(x *index.Index) *scan {
@@ -56,7 +56,7 @@ func newScan(x *index.Index) *scan {
 	}
 	return &scan{
 		index: x, top: top{index: x}, sums: make([]float64, size), seen: make([]uint8, size),
-		matches: make([]uint16, 0, size+1), hopefuls: make([]hopeful, size),
+		matches: make([]uint16, 0, size+1), candidates: make([]candidate, size),
 	}
 }
 
@@ -67,7 +67,7 @@ func (s *scan) start(limit int, norms []float64) {
 
 // searchAll is MaxScore (Turtle and Flood, 1995), a segment at a time. When
 // the last steps cannot lift a document into the top on their own, their
-// postings go unread, and they are looked up for the hopeful documents only.
+// postings go unread, and they are looked up for the candidates only.
 func (s *scan) searchAll() {
 	for i := range s.index.Segments {
 		segment := &s.index.Segments[i]
@@ -131,7 +131,8 @@ func (s *scan) addToGroup(postings []uint16, score, bar float64) []uint16 {
 	for ; i < len(postings) && postings[i] < index.ShapeFlag; i++ {
 		document := postings[i]
 		sum := sums[document] + score
-		if sums[document] = sum; sum >= bar {
+		sums[document] = sum
+		if sum >= bar {
 			matches[n] = document
 			n += 1 - int(seen[document])
 			seen[document] = 1

@@ -83,7 +83,8 @@ func sum(r *Ranker, query []queryTerm, counts map[string]float64, length float64
 		if r.model.PaysAbsent {
 			absent = score(0, length)
 		}
-		if base += absent; counts[term.text] > 0 {
+		base += absent
+		if counts[term.text] > 0 {
 			total += score(counts[term.text], length) - absent
 		}
 	}

@@ -36,9 +36,9 @@ const bucketCount = 512
 
 // add offers documents of the segment that starts at first.
 //
-// It deals them into buckets by score, and sorts only the buckets that reach
+// It puts them into buckets by score, and sorts only the buckets that reach
 // the top. A heap would spend most of its time on mispredicted comparisons.
-func (t *top) add(first int, offered []hopeful) {
+func (t *top) add(first int, offered []candidate) {
 	if len(offered) == 0 || t.limit <= 0 {
 		return
 	}
@@ -49,7 +49,7 @@ func (t *top) add(first int, offered []hopeful) {
 	t.pending = pending
 
 	var ends [bucketCount]int32
-	buckets := t.deal(pending, &ends)
+	buckets := t.assignBuckets(pending, &ends)
 	kept, last := 0, 0
 	for ; last < bucketCount && kept < t.limit; last++ {
 		size := int(ends[last])
@@ -69,14 +69,15 @@ func (t *top) add(first int, offered []hopeful) {
 		}
 		start = end
 	}
-	if t.best = best[:min(kept, t.limit)]; t.full() {
+	t.best = best[:min(kept, t.limit)]
+	if t.full() {
 		t.floor = t.best[t.limit-1].score
 	}
 }
 
-// deal returns each document's bucket, and counts the buckets' sizes. A higher
+// assignBuckets returns each document's bucket, and counts the buckets' sizes. A higher
 // score never has a later bucket.
-func (t *top) deal(pending []scored, sizes *[bucketCount]int32) []uint16 {
+func (t *top) assignBuckets(pending []scored, sizes *[bucketCount]int32) []uint16 {
 	lowest, highest := pending[0].score, pending[0].score
 	for _, p := range pending {
 		if p.score < lowest {

@@ -105,7 +105,8 @@ func (m *Matrix) search(ctx context.Context, query []float32, limit int, useKern
 		}
 	case useKernel:
 		var err error
-		if rows, err = m.waiting.join(ctx, m, unit, limit); err != nil {
+		rows, err = m.waiting.join(ctx, m, unit, limit)
+		if err != nil {
 			return nil, err
 		}
 	default:

@@ -50,7 +50,8 @@ func (s *shortlist) offer(c candidate) {
 	if c.estimate < s.floor {
 		return
 	}
-	if s.rows = append(s.rows, c); len(s.rows) >= s.full {
+	s.rows = append(s.rows, c)
+	if len(s.rows) >= s.full {
 		s.prune()
 	}
 }

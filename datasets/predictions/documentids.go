@@ -1,0 +1,60 @@
+package predictions
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/records"
+)
+
+// matchDocuments spells document ids as the judgments do. It restores their
+// white space, if the judgments show that ids have any.
+func matchDocuments(paired []Row, gold *datasets.Split) {
+	judged, spaced := map[string]bool{}, false
+	for _, item := range gold.Items {
+		for id := range item.Gold.Relevance {
+			judged[id], spaced = true, spaced || strings.ContainsFunc(id, unicode.IsSpace)
+		}
+	}
+	if spaced {
+		for _, row := range paired {
+			unescapeHits(row.Ranking, judged)
+		}
+	}
+	matchWholeNumbers(paired, judged)
+}
+
+func matchWholeNumbers(paired []Row, judged map[string]bool) {
+	var run, gold records.IDStyle
+	for id := range judged {
+		gold.Add(id)
+	}
+	for _, row := range paired {
+		for _, hit := range row.Ranking {
+			run.Add(hit.ID)
+		}
+	}
+	if respell := run.Into(gold); respell != nil {
+		for _, row := range paired {
+			for i, hit := range row.Ranking {
+				row.Ranking[i].ID = respell(hit.ID)
+			}
+		}
+	}
+}
+
+func unescapeHits(hits []answers.Hit, judged map[string]bool) {
+	taken := map[string]bool{}
+	for _, hit := range hits {
+		taken[hit.ID] = true
+	}
+	for i, hit := range hits {
+		if id := records.UnescapeID(hit.ID); !judged[hit.ID] && !taken[id] {
+			hits[i].ID, taken[id] = id, true
+		}
+	}
+	slices.SortFunc(hits, answers.Compare)
+}
