@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -107,7 +106,7 @@ func matrixSize(matrices []*view.Confusion) figure.Size {
 }
 
 // matrixPanel shades each count by its share of its row. The column of failed items stands apart, in another ink.
-func matrixPanel(c *view.Confusion, upright bool) *plot.Plot {
+func matrixPanel(c *view.Confusion, upright bool) figure.Plot {
 	labels := len(c.Labels)
 	predicted, failed := shares{}, shares{left: float64(labels) + failedGap}
 	var borders []plotter.XYs

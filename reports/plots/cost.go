@@ -101,7 +101,7 @@ func withoutAveraged(v *view.View) []view.Group {
 }
 
 // costPanel draws the points with their intervals and names. Those that nothing as cheap beats are diamonds.
-func costPanel(points []point, names []string, yName string) (*plot.Plot, *pointNames) {
+func costPanel(points []point, names []string, yName string) (figure.Plot, *pointNames) {
 	p := newLinePlot(yName)
 	p.X.Scale = plot.LogScale{}
 	p.Add(verticalBars(points, draw.LineStyle{Color: paleBlue, Width: 0.7}))

@@ -90,7 +90,7 @@ type curves struct {
 	metric string
 	x      gridAxis
 	styles []style // of each series
-	small  bool    // whether the panels are
+	small  bool    // whether the panels are small, and their markers with them
 }
 
 // stylesOf gives the inks to the curves. Level lines are grey.
@@ -110,7 +110,7 @@ func (c curves) stylesOf(l *layout) []style {
 }
 
 // scores returns the plot of a panel's curves with their intervals, and of its level lines.
-func (c curves) scores(panel []view.Cells, f *figure.Figure) *plot.Plot {
+func (c curves) scores(panel []view.Cells, f *figure.Figure) figure.Plot {
 	p := newLinePlot(c.v.Numbers.Name(c.metric))
 	count := 0
 	for _, cells := range panel {
@@ -145,7 +145,7 @@ func (c curves) scores(panel []view.Cells, f *figure.Figure) *plot.Plot {
 }
 
 // examples returns the plot of how many examples an item was given, on average.
-func (c curves) examples(panel []view.Cells) *plot.Plot {
+func (c curves) examples(panel []view.Cells) figure.Plot {
 	p := newLinePlot("Examples")
 	for series, cells := range panel {
 		var points []point

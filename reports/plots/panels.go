@@ -8,10 +8,15 @@ import (
 	"github.com/claimgrid/claimgrid/reports/plots/internal/figure"
 )
 
-// valueAxisRoom is the width of a vertical axis of numbers, with its name.
-const valueAxisRoom = 38
+const (
+	// valueAxisRoom is the width of a vertical axis of numbers, with its name.
+	valueAxisRoom = 38
 
-// newLineFigure starts a figure whose panels have numbers on both axes. Many panels are lower than few.
+	// fewPanels is the most panels that are drawn at their full height.
+	fewPanels = 3
+)
+
+// newLineFigure starts a figure whose panels have numbers on both axes. A strip is the height of a second plot under each.
 func newLineFigure(panels []string, xName string, strip vg.Length) *figure.Figure {
 	size := figure.Size{MinWidth: 62, Height: 120, Left: valueAxisRoom, Gap: 25, Strip: strip}
 	if len(panels) > fewPanels {
@@ -20,17 +25,15 @@ func newLineFigure(panels []string, xName string, strip vg.Length) *figure.Figur
 	return figure.New(panels, xName, size)
 }
 
-const fewPanels = 3
-
 // newLinePlot returns a plot with a rule across it at each tick of its vertical axis.
-func newLinePlot(yName string) *plot.Plot {
+func newLinePlot(yName string) figure.Plot {
 	p := figure.NewPlot()
 	p.Y.Label.Text = yName
 	p.Add(&plotter.Grid{Horizontal: figure.Rule})
 	return p
 }
 
-// A rowFigure has a named row in each panel for each of some things. Row i lies at y = i, from the top down.
+// A rowFigure has the same named rows in each panel. Row i lies at y = i, from the top down.
 type rowFigure struct {
 	*figure.Figure
 	names []string

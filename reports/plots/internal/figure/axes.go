@@ -15,8 +15,11 @@ import (
 // Rule is the faint line of a grid.
 var Rule = draw.LineStyle{Color: color.Gray{Y: 0xe2}, Width: 0.4}
 
+// A Plot is one panel of a figure.
+type Plot struct{ *plot.Plot }
+
 // NewPlot returns an empty plot with the axes and type of every panel.
-func NewPlot() *plot.Plot {
+func NewPlot() Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
 	line := draw.LineStyle{Color: color.Gray{Y: 0x33}, Width: 0.4}
@@ -28,7 +31,22 @@ func NewPlot() *plot.Plot {
 	p.X.Tick.Label, p.Y.Tick.Label = Style(SmallSize, text.XCenter), Style(SmallSize, text.XRight)
 	p.X.Tick.Label.YAlign = text.YTop - 0.2 // clear of the tick
 	p.Y.Tick.Label.YAlign = text.YCenter - 0.07
-	return p
+	return Plot{p}
+}
+
+// Add adds plotters, but hides their glyph boxes. With those, gonum would move an
+// axis away from its scale's end to make room for a marker that lies there.
+func (p Plot) Add(plotters ...plot.Plotter) {
+	type ranged interface {
+		plot.Plotter
+		plot.DataRanger
+	}
+	for _, plotter := range plotters {
+		if r, ok := plotter.(ranged); ok {
+			plotter = struct{ ranged }{r}
+		}
+		p.Plot.Add(plotter)
+	}
 }
 
 // A Scale is the range of an axis and its ticks.

@@ -107,10 +107,10 @@ func (f *Figure) area(panel int) draw.Canvas {
 func (f *Figure) StartsRow(panel int) bool { return panel%f.columns == 0 }
 
 // Draw draws a plot as one of the panels. Only the first column names its vertical axis.
-func (f *Figure) Draw(panel int, p *plot.Plot) { f.drawIn(f.area(panel), p, f.StartsRow(panel)) }
+func (f *Figure) Draw(panel int, p Plot) { f.drawIn(f.area(panel), p, f.StartsRow(panel)) }
 
 // DrawStrip draws a plot in the strip under a panel.
-func (f *Figure) DrawStrip(panel int, p *plot.Plot) {
+func (f *Figure) DrawStrip(panel int, p Plot) {
 	area := f.area(panel)
 	area.Max.Y = area.Min.Y - stripGap
 	area.Min.Y = area.Max.Y - f.size.Strip
@@ -119,7 +119,7 @@ func (f *Figure) DrawStrip(panel int, p *plot.Plot) {
 
 // drawIn draws a plot with its data in the area and its axes around that.
 // plot.Align does the like, but only for plots of one height.
-func (f *Figure) drawIn(area draw.Canvas, p *plot.Plot, named bool) {
+func (f *Figure) drawIn(area draw.Canvas, p Plot, named bool) {
 	if named {
 		p.Y.Label.Text = shorten(p.Y.Label.Text, LabelSize, area.Size().Y+2)
 	} else {
