@@ -92,7 +92,6 @@ func TestReading(t *testing.T) {
 	}
 	report.FigureNotes = []string{"Measured with <b>small</b>."}
 	report.Summary.Provenance = &results.Provenance{Files: []results.File{{Name: "dev.csv", SHA256: "c0ffee"}}}
-	report.Plots = []Plot{{Name: "p", Title: "a plot", SVG: []byte(`<svg xmlns="http://www.w3.org/2000/svg" width="40" height="9"/>`)}}
 	r := open(t, report, wholeBudget)
 
 	r.sees(column("Scores", 3), "dear", "cheap", "copy baseline", "cheap")
@@ -108,9 +107,6 @@ func TestReading(t *testing.T) {
 	r.Set("#baselines", "hidden")
 	r.Type("#search", "POSTS")
 	r.sees(column("Scores", 3), "cheap", "dear")
-
-	r.visit("#plots")
-	r.Wait(`document.querySelector("img").naturalWidth === 40`)
 
 	r.visit("#cost")
 	r.sees(".unbeaten text", "copy", "cheap")
@@ -143,6 +139,25 @@ func TestReading(t *testing.T) {
 
 	r.visit("#provenance")
 	r.reads("main", "dev.csv", "c0ffee")
+}
+
+// gonum gives every shape its colour in a style attribute, which the page's policy
+// forbids in the page itself. A plot is an image, to which the policy does not reach.
+func TestAPlotKeepsItsStyles(t *testing.T) {
+	const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="9"><path d="M0,0H40V9H0Z" style="fill:#0072B2"/></svg>`
+	report := newReport(t)
+	report.Plots = []Plot{{Name: "p", Title: "a plot", SVG: []byte(svg)}}
+	r := open(t, report, wholeBudget)
+	r.visit("#plots")
+	r.Wait(`document.querySelector("img").naturalWidth === 40`)
+	const pixel = `(() => {
+		const context = new OffscreenCanvas(40, 9).getContext("2d");
+		context.drawImage(document.querySelector("img"), 0, 0);
+		return context.getImageData(20, 4, 1, 1).data.join();
+	})()`
+	if got := browser.Eval[string](r.Tab, pixel); got != "0,114,178,255" {
+		t.Errorf("the shape's colour is %s", got)
+	}
 }
 
 func TestTextStaysText(t *testing.T) {
