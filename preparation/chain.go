@@ -37,7 +37,8 @@ type Outcome struct {
 	Changes  []results.PreparedRow
 	Warnings []string
 
-	// Unanswered is set if some rows await a reply. Items then has stand-ins for them.
+	// Unanswered is set if some rows await a reply. Items then has each
+	// of them as it was before the step that it waits in, and is fit only for counting.
 	Unanswered error
 
 	// Later is the most calls that those rows may need beyond the ones that were tried.
@@ -47,31 +48,33 @@ type Outcome struct {
 // rowsAtOnce bounds the rows at work. The models' own limits hold them back.
 const rowsAtOnce = 256
 
-// A fate is what became of one row.
-type fate struct {
+// A preparedRow is what became of one row.
+type preparedRow struct {
 	item       datasets.Item
 	dropped    *dropped
 	step       string // that dropped it
 	unanswered error
+	later      models.MaxCalls // if it is unanswered
 	trace      *trace.Trace
 }
 
 // Run sends rows through the chain, and adds the calls to the context's trace.
 // Progress is told every few seconds how many are done. An error ends the run.
 func (c Chain) Run(ctx context.Context, rows []datasets.Item, progress func(done int)) (Outcome, error) {
-	fates := make([]fate, len(rows))
+	prepared := make([]preparedRow, len(rows))
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(rowsAtOnce)
 	var done atomic.Int64
-	now := rate.NewLimiter(rate.Every(10*time.Second), 1)
-	now.Allow() // quick work goes untold
+	reports := rate.NewLimiter(rate.Every(10*time.Second), 1)
+	reports.Allow() // uses up the first, so that quick work is not reported
 	for i, row := range rows {
 		if working.Err() != nil {
 			break
 		}
 		group.Go(func() (err error) {
-			fates[i], err = c.apply(working, row)
-			if n := done.Add(1); now.Allow() {
+			prepared[i], err = c.apply(working, row)
+			n := done.Add(1)
+			if reports.Allow() {
 				progress(int(n))
 			}
 			return err
@@ -80,52 +83,65 @@ func (c Chain) Run(ctx context.Context, rows []datasets.Item, progress func(done
 	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
 		return Outcome{}, err
 	}
-	return gather(ctx, rows, fates), nil
+	return outcomeOf(ctx, rows, prepared), nil
 }
 
-func (c Chain) apply(ctx context.Context, row datasets.Item) (fate, error) {
-	f := fate{item: row}
-	ctx, f.trace = trace.Start(ctx)
-	for _, link := range c {
-		item, err := link.Step(ctx, f.item)
+// apply sends one row through the chain. Its error is one that ends the run.
+func (c Chain) apply(ctx context.Context, row datasets.Item) (preparedRow, error) {
+	p := preparedRow{item: row}
+	ctx, p.trace = trace.Start(ctx)
+	for i, link := range c {
+		callsBefore := len(p.trace.Calls)
+		item, err := link.Step(ctx, p.item)
 		if fault.EndsRun(err) {
-			return f, fmt.Errorf("step %s: %w", link.Name, err)
-		} else if errors.As(err, &f.dropped) {
-			f.step = link.Name
+			return preparedRow{}, fmt.Errorf("step %s: %w", link.Name, err)
+		}
+		if errors.As(err, &p.dropped) {
+			p.step = link.Name
 			break
-		} else if err != nil {
-			f.unanswered = cmp.Or(f.unanswered, fmt.Errorf("row %s in step %s: %w", row.Input.ID, link.Name, err))
-			if models.StatusOf(err) != models.NotCached {
-				break
-			}
-			trace.Guess(ctx)
+		}
+		if err != nil {
+			p.unanswered = fmt.Errorf("row %s in step %s: %w", row.Input.ID, link.Name, err)
+			p.later = c[i:].maxCalls(p.item).After(p.trace.Calls[callsBefore:])
+			break
 		}
 		item.Input.ID, item.Group = row.Input.ID, row.Group
-		f.item = item
+		p.item = item
 	}
-	for i := range f.trace.Calls { // only their counts are kept, and a split may be large
-		f.trace.Calls[i].Messages = nil
+	for i := range p.trace.Calls { // only their counts are kept, and a split may be large
+		p.trace.Calls[i].Messages = nil
 	}
-	return f, nil
+	return p, nil
 }
 
-func gather(ctx context.Context, rows []datasets.Item, fates []fate) Outcome {
+func (c Chain) maxCalls(row datasets.Item) models.MaxCalls {
+	var calls models.MaxCalls
+	for _, link := range c {
+		if link.maxCalls != nil {
+			calls = calls.Plus(link.maxCalls(row))
+		}
+	}
+	return calls
+}
+
+func outcomeOf(ctx context.Context, rows []datasets.Item, prepared []preparedRow) Outcome {
 	var outcome Outcome
 	waiting, warnings := 0, map[string]int{}
-	for i, f := range fates {
-		trace.AddCalls(ctx, f.trace.Calls...)
-		for _, warning := range f.trace.Warnings {
+	for i, p := range prepared {
+		trace.AddCalls(ctx, p.trace.Calls...)
+		for _, warning := range p.trace.Warnings {
 			warnings[warning]++
 		}
-		if f.unanswered != nil { // a stand-in that was dropped says nothing of the row
+		if p.dropped == nil {
+			outcome.Items = append(outcome.Items, p.item)
+		}
+		if p.unanswered != nil {
 			waiting++
-			outcome.Items, outcome.Unanswered = append(outcome.Items, f.item), cmp.Or(outcome.Unanswered, f.unanswered)
+			outcome.Unanswered = cmp.Or(outcome.Unanswered, p.unanswered)
+			outcome.Later = outcome.Later.Plus(p.later)
 			continue
 		}
-		if f.dropped == nil {
-			outcome.Items = append(outcome.Items, f.item)
-		}
-		if record, changed := f.record(rows[i]); changed {
+		if record, changed := p.record(rows[i]); changed {
 			outcome.Changes = append(outcome.Changes, record)
 		}
 	}
@@ -138,19 +154,19 @@ func gather(ctx context.Context, rows []datasets.Item, fates []fate) Outcome {
 	return outcome
 }
 
-func (f fate) record(row datasets.Item) (record results.PreparedRow, changed bool) {
+func (p preparedRow) record(row datasets.Item) (record results.PreparedRow, changed bool) {
 	record = results.PreparedRow{ID: row.Input.ID, Input: row.Input.Text, Gold: goldOf(row)}
-	if f.dropped != nil {
-		record.Dropped, record.Step, record.Detail = cmp.Or(f.dropped.reason, f.step), f.step, f.dropped.detail
+	if p.dropped != nil {
+		record.Dropped, record.Step, record.Detail = cmp.Or(p.dropped.reason, p.step), p.step, p.dropped.detail
 		return record, true
 	}
-	if f.item.Input.Text != record.Input {
-		record.NewInput, changed = f.item.Input.Text, true
+	if p.item.Input.Text != record.Input {
+		record.NewInput, changed = p.item.Input.Text, true
 	}
-	if gold := goldOf(f.item); gold != record.Gold {
+	if gold := goldOf(p.item); gold != record.Gold {
 		record.NewGold, changed = gold, true
 	}
-	return record, changed || !slices.Equal(f.item.Input.Evidence, row.Input.Evidence)
+	return record, changed || !slices.Equal(p.item.Input.Evidence, row.Input.Evidence)
 }
 
 func goldOf(item datasets.Item) string { return cmp.Or(item.Gold.Text, item.Gold.Label) }

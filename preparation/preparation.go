@@ -19,8 +19,7 @@ import (
 // many rows at once.
 //
 // An error from Drop removes the row. Any other leaves the split unprepared
-// until a later run. With models.NotCached the step returns a stand-in for the
-// row, by which a plan sizes the calls that follow.
+// until a later run.
 type Step func(ctx context.Context, row datasets.Item) (datasets.Item, error)
 
 // A Definition is a registry row: one kind of step.
@@ -61,7 +60,16 @@ type Env struct {
 	ask.Access
 	Models   *models.Hub
 	Task     datasets.Task
-	Language string // of the dataset that the step makes
+	Shape    datasets.Shape // of the config's task
+	Language string         // of the dataset that the step makes
+}
+
+// Asker is transitional.
+func (e Env) Asker(spec *settings.Spec, question ask.Question) (ask.Asker, error) {
+	if e.Model == nil {
+		e.Access = ask.Untrained(e.Models)
+	}
+	return e.Access.Asker(spec, question)
 }
 
 // Builtins returns the steps that come with claimgrid.

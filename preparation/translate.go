@@ -13,6 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -27,19 +28,26 @@ func translateStep() Definition {
 	return Definition{
 		Name: "translate",
 		Help: "has a model translate a row, in one call for each of its texts, and drops a row that it fails on",
-		Keys: append(askKeys(translatePrompt),
+		Keys: append(ask.Keys(translatePrompt),
 			settings.Key{Name: "to", Kind: settings.Text, Help: "the language to translate into; the dataset's if not given"},
 			settings.Key{Name: "parts", Kind: settings.Texts, Default: parts, Choices: parts, Help: "what to translate, of the parts that a row has"},
 		),
 		Result: "translated",
 		Build:  buildTranslate,
+		MaxCalls: func(spec *settings.Spec, row datasets.Item) models.MaxCalls {
+			var calls models.MaxCalls
+			for _, text := range textsOf(&row, spec.Texts("parts")) {
+				calls = calls.Plus(models.AtMost(1, spec.Spec("model"), models.EstimateTokens(spec.Source("prompt").Text+*text)))
+			}
+			return calls
+		},
 	}
 }
 
 type translateView struct{ Text, From, To string }
 
 type translator struct {
-	ask   asker
+	asker ask.Asker
 	to    string
 	parts []string
 }
@@ -55,7 +63,7 @@ func buildTranslate(env Env, spec *settings.Spec) (Step, error) {
 		return nil, errors.New(`key "parts": name one part or more`)
 	}
 	var err error
-	t.ask, err = newAsker(env, spec, models.Request{Step: "translate"}, translateView{})
+	t.asker, err = env.Asker(spec, ask.Question{Step: "translate", Sample: translateView{}})
 	return t.row, err
 }
 
@@ -65,36 +73,40 @@ func (t translator) row(ctx context.Context, row datasets.Item) (datasets.Item, 
 		return row, nil
 	}
 	row.Input.Evidence, row.Gold.OtherTexts = slices.Clone(row.Input.Evidence), slices.Clone(row.Gold.OtherTexts)
-	texts := t.textsOf(&row)
-	errs := trace.Parallel(ctx, len(texts), func(ctx context.Context, i int) error {
-		source := *texts[i]
-		reply, err := t.ask(ctx, translateView{source, from, to})
-		if err == nil {
-			*texts[i], err = readTranslation(reply, source, to)
-		}
-		switch {
-		case !models.Answered(err):
-			*texts[i] = t.to + ": " + source // a stand-in, which no cache may take for the original
-		case err == nil && *texts[i] == strings.TrimSpace(source):
-			trace.Warn(ctx, "step translate got a text back unchanged")
-		}
+	texts := textsOf(&row, t.parts)
+	err := models.Gravest(trace.Parallel(ctx, len(texts), func(ctx context.Context, i int) (err error) {
+		*texts[i], err = t.translate(ctx, translateView{*texts[i], from, to})
 		return err
-	})
+	})...)
+	status := models.StatusOf(err)
+	switch {
+	case !status.Final():
+		return datasets.Item{}, err
+	case err != nil:
+		return datasets.Item{}, Drop(string(status), err.Error())
+	}
 	if slices.Contains(t.parts, "text") {
 		row.Input.Language = t.to
-	}
-	if i := slices.IndexFunc(errs, func(err error) bool { return !models.Answered(err) }); i >= 0 {
-		return row, errs[i]
-	} else if err := cmp.Or(errs...); err != nil {
-		return row, Drop(string(models.StatusOf(err)), err.Error())
 	}
 	return row, nil
 }
 
+func (t translator) translate(ctx context.Context, view translateView) (string, error) {
+	reply, err := t.asker.Ask(ctx, view)
+	if err != nil {
+		return "", err
+	}
+	translation, err := readTranslation(reply, view.Text, view.To)
+	if err == nil && translation == strings.TrimSpace(view.Text) {
+		trace.Warn(ctx, "step translate got a text back unchanged")
+	}
+	return translation, err
+}
+
 var paragraphBreak = regexp.MustCompile(`\n\s*\n`)
 
-// readTranslation goes by the source, which may itself have a lead-in, a fence,
-// tags or a closing note. Only what the reply has beyond those is the model's own.
+// readTranslation compares the reply with the source, which may itself have a lead-in, a
+// fence, tags or a closing note. It takes only the further ones for the model's remarks.
 func readTranslation(reply models.Reply, source, language string) (string, error) {
 	source = strings.ReplaceAll(source, "：", ":")
 	added := func(mark string) bool { return strings.Count(reply.Text, mark) > strings.Count(source, mark) }
@@ -113,10 +125,10 @@ func readTranslation(reply models.Reply, source, language string) (string, error
 }
 
 // textsOf points to the texts of a row that are to be translated.
-func (t translator) textsOf(row *datasets.Item) []*string {
+func textsOf(row *datasets.Item, parts []string) []*string {
 	var texts []*string
 	add := func(part string, text *string) {
-		if slices.Contains(t.parts, part) && strings.TrimSpace(*text) != "" {
+		if slices.Contains(parts, part) && strings.TrimSpace(*text) != "" {
 			texts = append(texts, text)
 		}
 	}

@@ -5,21 +5,21 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
 func crossEncoderDefinition() Definition {
-	guard, _ := settings.Find(llmKeys(""), "max_candidates")
 	return Definition{
 		Name: "cross-encoder",
 		Help: "a local model reads the query with each document, and scores the pair",
-		Keys: []settings.Key{{Name: "model", Kind: settings.Model, Required: true, Help: "the cross-encoder"}, guard},
+		Keys: []settings.Key{{Name: "model", Kind: settings.Model, Required: true, Help: "the cross-encoder"}, maxCandidatesKey()},
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
 			model, err := env.Models.Model(spec.Spec("model"))
-			pool := &llmRanker{env: env, method: spec.Type, maxCandidates: spec.Int("max_candidates")}
-			return crossEncoder{model, pool.candidates}, err
+			return crossEncoder{env, spec, model}, err
+		},
+		MaxCalls: func(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
+			return callEach(spec, scope, models.EstimateTokens(scope.Text))
 		},
 	}
 }
@@ -27,12 +27,13 @@ func crossEncoderDefinition() Definition {
 // crossEncoder ranks by a model's logit for each pair of the query and a
 // candidate (Nogueira and Cho, 2019).
 type crossEncoder struct {
-	model      *models.Model
-	candidates func(context.Context, Query) ([]datasets.Document, error)
+	env   Env
+	spec  *settings.Spec
+	model *models.Model
 }
 
 func (c crossEncoder) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
-	candidates, err := c.candidates(ctx, query)
+	candidates, err := candidatesOf(ctx, c.env, c.spec, query)
 	if err != nil || len(candidates) == 0 {
 		return nil, err
 	}
@@ -40,17 +41,14 @@ func (c crossEncoder) Search(ctx context.Context, query Query) ([]answers.Hit, e
 	for i, candidate := range candidates {
 		texts[i] = candidate.Text
 	}
-	scores, missing := c.model.Rerank(ctx, "rerank", query.Text, texts)
-	if failed(missing) {
-		return nil, missing
+	scores, err := c.model.Rerank(ctx, "rerank", query.Text, texts)
+	if err != nil {
+		return nil, err
 	}
 	hits := make([]answers.Hit, len(candidates))
 	for i, candidate := range candidates {
-		hits[i] = answers.Hit{ID: candidate.ID, Score: float64(-i)} // the prior order stands in for missing scores
-		if missing == nil {
-			hits[i].Score = scores[i]
-		}
+		hits[i] = answers.Hit{ID: candidate.ID, Score: scores[i]}
 	}
 	slices.SortFunc(hits, answers.Compare)
-	return hits[:min(query.Limit, len(hits))], missing
+	return hits[:min(query.Limit, len(hits))], nil
 }

@@ -52,6 +52,6 @@ func TestCrossEncoder(t *testing.T) {
 	}
 	r.search(inline{"method": "cross-encoder", "model": "m", "max_candidates": 3}, query).wantInputError(t, `make it the "second" of a rerank`)
 
-	countingRig(t, true).search(second, query).wantMissing(t, 3, 0)
+	countingRig(t, true).search(second, query).wantMissing(t, 3, 3)
 	newRig(t, nil).search(alone, query).wantInputError(t, `use provider "local"`)
 }

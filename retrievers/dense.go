@@ -9,6 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/retrievers/internal/vector"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
@@ -37,16 +38,18 @@ func denseDefinition() Definition {
 			}
 			return newDense(env, spec, model), nil
 		},
+		BuildWith: newDense,
+		MaxCalls: func(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
+			calls := models.AtMost(1, spec.Spec("model"), models.EstimateTokens(scope.Text))
+			if scope.Among == 0 { // the corpus is embedded in a stage
+				return calls
+			}
+			return calls.Plus(callEach(spec, scope, 0))
+		},
 	}
 }
 
-// DenseWith returns the retriever of a "dense" spec with another model in
-// place of the spec's own, such as that model fine-tuned.
-func DenseWith(env Env, spec *settings.Spec, model *models.Model) Retriever {
-	return capped{newDense(env, spec, model), env, spec.Int("depth")}
-}
-
-func newDense(env Env, spec *settings.Spec, model *models.Model) *dense {
+func newDense(env Env, spec *settings.Spec, model *models.Model) Retriever {
 	d := &dense{
 		env: env, model: model, modelName: spec.Spec("model").Name,
 		queries:   embedding{"embed query", spec.Text("query_prefix"), spec.Text("task_type")},
@@ -73,28 +76,30 @@ type embedding struct {
 	Step, Prefix, TaskType string
 }
 
-// embedded is a matrix of documents. If the cache lacked some vectors in a run
-// that makes no calls, zero vectors stand in for them and missing says so.
+// embedded is a matrix of documents.
 type embedded struct {
-	matrix  vector.Matrix
-	missing error
-	cut     int // documents that were too long for the model
+	matrix vector.Matrix
+	cut    int // documents that were too long for the model
 }
 
 func (d *dense) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
-	documents, err := d.searched(ctx, query)
+	var documents *embedded
+	var vectors [][]float32
+	err := ask.All(func() (err error) {
+		documents, err = d.searched(ctx, query)
+		return err
+	}, func() (err error) {
+		vectors, err = d.embed(ctx, d.queries, []string{query.Text})
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	vectors, missing := d.embed(ctx, d.queries, []string{query.Text})
-	if failed(missing) {
-		return nil, missing
-	}
 	hits, err := documents.matrix.Search(ctx, vectors[0], query.Limit)
 	if err != nil && ctx.Err() == nil {
-		err = models.Failf(models.Errored, "model %q, embedding the query: %v", d.modelName, err)
+		return nil, models.Failf(models.Errored, "model %q, embedding the query: %v", d.modelName, err)
 	}
-	return hits, gravest(err, documents.missing, missing)
+	return hits, err
 }
 
 // searched returns the documents to search. A second stage embeds only its
@@ -149,38 +154,54 @@ func (d *dense) noteCut(ctx context.Context, corpus *datasets.Corpus, cut int) {
 
 func (d *dense) embedAll(ctx context.Context, documents iter.Seq2[datasets.Document, error]) (*embedded, error) {
 	all := new(embedded)
-	var ids, texts []string
-	for document, err := range documents {
+	err := ask.Each(batchesOf(documents), func(b batch) error {
+		if b.err != nil {
+			return b.err
+		}
+		vectors, err := d.embed(ctx, d.documents, b.texts)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		ids, texts = append(ids, document.ID), append(texts, document.Text)
-		if len(ids) == embedAtOnce {
-			if err := d.add(ctx, all, ids, texts); err != nil {
-				return nil, err
+		for i, id := range b.ids {
+			if err := all.matrix.Add(id, vectors[i]); err != nil {
+				return models.Failf(models.Errored, "model %q, embedding document %q: %v", d.modelName, id, err)
 			}
-			ids, texts = ids[:0], texts[:0]
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	return all, d.add(ctx, all, ids, texts)
+	return all, nil
 }
 
-func (d *dense) add(ctx context.Context, all *embedded, ids, texts []string) error {
-	vectors, err := d.embed(ctx, d.documents, texts)
-	if failed(err) {
-		return err
-	}
-	all.missing = gravest(all.missing, err)
-	for i, id := range ids {
-		if err := all.matrix.Add(id, vectors[i]); err != nil {
-			return models.Failf(models.Errored, "model %q, embedding document %q: %v", d.modelName, id, err)
-		}
-	}
-	return nil
+// A batch is documents that are embedded together, or the error that ended their reading.
+type batch struct {
+	ids, texts []string
+	err        error
 }
 
-// embed returns one vector for each text, which are all nil beside an error.
-// A blank text gets no prefix, so that it stays blank and its vector is zero.
+func batchesOf(documents iter.Seq2[datasets.Document, error]) iter.Seq[batch] {
+	return func(yield func(batch) bool) {
+		var b batch
+		for document, err := range documents {
+			if err != nil {
+				yield(batch{err: err})
+				return
+			}
+			b.ids, b.texts = append(b.ids, document.ID), append(b.texts, document.Text)
+			if len(b.ids) == embedAtOnce {
+				if !yield(b) {
+					return
+				}
+				b.ids, b.texts = b.ids[:0], b.texts[:0]
+			}
+		}
+		yield(b)
+	}
+}
+
+// embed returns one vector for each text. A blank text gets no prefix, so that it stays blank and its vector is zero.
 func (d *dense) embed(ctx context.Context, side embedding, texts []string) ([][]float32, error) {
 	request := models.EmbedRequest{Step: side.Step, TaskType: side.TaskType, Texts: make([]string, len(texts))}
 	for i, text := range texts {
@@ -188,9 +209,5 @@ func (d *dense) embed(ctx context.Context, side embedding, texts []string) ([][]
 			request.Texts[i] = side.Prefix + text
 		}
 	}
-	vectors, err := d.model.Embed(ctx, request)
-	if err != nil {
-		return make([][]float32, len(texts)), err
-	}
-	return vectors, nil
+	return d.model.Embed(ctx, request)
 }

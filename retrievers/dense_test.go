@@ -86,12 +86,15 @@ func TestDenseRefusesAQueryOfAnotherLength(t *testing.T) {
 	}
 }
 
-func TestDenseCountsDocumentsAndQueryInAPlan(t *testing.T) {
+func TestAnOfflineDenseSearchMeetsEveryDocumentAndTheQuery(t *testing.T) {
+	documents := make([]string, 5000) // more than are embedded at once
+	for i := range documents {
+		documents[i] = fmt.Sprint("document ", i)
+	}
 	r := newRig(t, nil).restart(true)
-	got := r.search(inline{"method": "dense", "model": "m"}, over("query", "one", "two", "three"))
-	got.wantMissing(t, 1, 0)
-	if len(r.shared.Calls) != 3 || len(got.hits) != 3 {
-		t.Errorf("%d calls for documents and %d stand-in hits, want 3 of each", len(r.shared.Calls), len(got.hits))
+	r.search(inline{"method": "dense", "model": "m"}, over("query", documents...)).wantMissing(t, 1, 1)
+	if len(r.shared.Calls) != len(documents) {
+		t.Errorf("%d calls for %d documents", len(r.shared.Calls), len(documents))
 	}
 }
 

@@ -45,6 +45,11 @@ func (e Env) build(spec *settings.Spec) (Retriever, error) {
 	return capped{retriever, e, spec.Int("depth")}, nil
 }
 
+// RetrieverWith is Retriever with another model in place of the spec's own, for a retriever that has BuildWith.
+func (e Env) RetrieverWith(spec *settings.Spec, model *models.Model) Retriever {
+	return capped{e.RetrieverDefinition(spec).BuildWith(e, spec, model), e, spec.Int("depth")}
+}
+
 // RetrieverDefinition returns the registry row of a retriever's spec, or the zero value if there is none.
 func (e Env) RetrieverDefinition(spec *settings.Spec) Definition {
 	for _, definition := range e.definitions {
@@ -96,7 +101,13 @@ func (c capped) Search(ctx context.Context, query Query) ([]answers.Hit, error) 
 		wanted = c.depth
 	}
 	query.Limit = min(wanted, math.MaxInt32) + 1 // one of the hits may be the query
-	hits, missing := c.Retriever.Search(ctx, query)
-	hits, err := withoutQuery(ctx, c.env, query, hits)
-	return hits[:min(len(hits), wanted)], gravest(err, missing)
+	hits, err := c.Retriever.Search(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	hits, err = withoutQuery(ctx, c.env, query, hits)
+	if err != nil {
+		return nil, err
+	}
+	return hits[:min(len(hits), wanted)], nil
 }

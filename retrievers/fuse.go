@@ -7,6 +7,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -17,6 +18,9 @@ const (
 	fuseSum            = "sum"
 	fuseNormalized     = "normalized-sum"
 )
+
+// usualRankOffset is the k of Cormack, Clarke and Büttcher (2009).
+const usualRankOffset = 60
 
 func fuseDefinition() Definition {
 	return Definition{
@@ -31,12 +35,19 @@ func fuseDefinition() Definition {
 			},
 			{Name: "weights", Kind: settings.Floats, Range: settings.AtLeast(0), Help: "a weight for each retriever; 1 if unset"},
 			{
-				Name: "rank_offset", Kind: settings.Float, Default: 60, Range: settings.AtLeast(0),
+				Name: "rank_offset", Kind: settings.Float, Default: usualRankOffset, Range: settings.AtLeast(0),
 				When: settings.When{Key: "rule", Is: []string{fuseReciprocalRank}},
 				Help: "the k of 1/(k + rank)",
 			},
 		},
 		Build: buildFuse,
+		MaxCalls: func(env Env, spec *settings.Spec, scope Scope) models.MaxCalls {
+			var calls models.MaxCalls
+			for _, member := range spec.Specs("of") {
+				calls = calls.Plus(env.SearchCalls(member, scope))
+			}
+			return calls
+		},
 	}
 }
 
@@ -53,68 +64,82 @@ func buildFuse(env Env, spec *settings.Spec) (Retriever, error) {
 	case slices.Max(weights) == 0:
 		return nil, fault.Inputf(`key "weights": at least one must be above 0`)
 	}
-	f := &fuse{rule: spec.Text("rule"), rankOffset: spec.Float("rank_offset")}
-	for i, member := range of {
+	f := &fuse{fusion: fusion{spec.Text("rule"), spec.Float("rank_offset"), weights}}
+	for _, member := range of {
 		retriever, err := env.Retriever(member)
 		if err != nil {
 			return nil, err
 		}
-		f.members = append(f.members, fused{retriever, member.Int("depth"), weights[i]})
+		f.members = append(f.members, fused{retriever, member.Int("depth")})
 	}
 	return f, nil
 }
 
-// fuse scores a document by the weighted sum of its shares in the members'
-// rankings. A member that does not return it adds nothing.
+// fuse merges the rankings of several retrievers.
 type fuse struct {
-	members    []fused
-	rule       string
-	rankOffset float64
+	fusion
+	members []fused
 }
 
 type fused struct {
 	Retriever
-	depth  int
-	weight float64
+	depth int
 }
 
 func (f *fuse) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
 	rankings := make([][]answers.Hit, len(f.members))
-	missing := gravest(trace.Parallel(ctx, len(f.members), func(ctx context.Context, i int) (err error) {
+	errs := trace.Parallel(ctx, len(f.members), func(ctx context.Context, i int) (err error) {
 		// Members go to their own depth, so the best hits do not depend on how many are wanted.
 		whole := query
 		whole.Limit = f.members[i].depth
 		rankings[i], err = f.members[i].Search(ctx, whole)
 		return err
-	})...)
-	if failed(missing) {
-		return nil, missing
+	})
+	if err := models.Gravest(errs...); err != nil {
+		return nil, err
 	}
+	hits := f.merge(rankings)
+	if slices.ContainsFunc(hits, func(hit answers.Hit) bool { return math.IsNaN(hit.Score) || math.IsInf(hit.Score, 0) }) {
+		return nil, fault.Inputf("fuse: the scores or weights are too large to add: scale them down, or set rule = %q", fuseReciprocalRank)
+	}
+	return hits[:min(query.Limit, len(hits))], nil
+}
 
+// FuseByReciprocalRank merges sorted rankings as the retriever "fuse" does by default.
+func FuseByReciprocalRank(rankings [][]answers.Hit) []answers.Hit {
+	return fusion{fuseReciprocalRank, usualRankOffset, slices.Repeat([]float64{1}, len(rankings))}.merge(rankings)
+}
+
+// A fusion scores a document by the weighted sum of its shares in several
+// rankings. A ranking that lacks the document adds nothing.
+type fusion struct {
+	rule       string
+	rankOffset float64
+	weights    []float64 // of each ranking
+}
+
+func (f fusion) merge(rankings [][]answers.Hit) []answers.Hit {
 	scores := map[string]float64{}
 	for i, ranking := range rankings {
 		for rank, hit := range ranking {
 			// The conversion keeps the compiler from fusing multiply and add.
-			scores[hit.ID] += float64(f.members[i].weight * f.share(ranking, rank))
+			scores[hit.ID] += float64(f.weights[i] * f.share(ranking, rank))
 		}
 	}
 	hits := make([]answers.Hit, 0, len(scores))
 	for id, score := range scores {
-		if math.IsNaN(score) || math.IsInf(score, 0) {
-			return nil, fault.Inputf("fuse: the scores or weights are too large to add: scale them down, or set rule = %q", fuseReciprocalRank)
-		}
 		hits = append(hits, answers.Hit{ID: id, Score: score})
 	}
 	slices.SortFunc(hits, answers.Compare)
-	return hits[:min(query.Limit, len(hits))], missing
+	return hits
 }
 
-// share is what the i-th hit of a ranking adds, before its member's weight:
+// share is what the i-th hit of a ranking adds, before the ranking's weight:
 //
-//	reciprocal-rank  1 / (k + rank), ranks from 1 (Cormack, Clarke and Büttcher, 2009)
+//	reciprocal-rank  1 / (k + rank), ranks from 1
 //	sum              its score
 //	normalized-sum   (score − lowest) / (highest − lowest), or 1 when all scores are equal
-func (f *fuse) share(ranking []answers.Hit, i int) float64 {
+func (f fusion) share(ranking []answers.Hit, i int) float64 {
 	highest, lowest := ranking[0].Score, ranking[len(ranking)-1].Score
 	switch {
 	case f.rule == fuseReciprocalRank:

@@ -55,7 +55,7 @@ func TestFusionAsksEveryMemberInAPlanAndFailsWithOne(t *testing.T) {
 		inline{"method": "dense", "model": "m"}, inline{"method": "llm-listwise", "model": "m"}, "bm25",
 	}}
 	r, query := newRig(t, scripted.Always(scripted.Reply{Text: "no idea"})), over("a", "a", "b")
-	r.restart(true).search(fuse, query).wantMissing(t, 2, 0)
+	r.restart(true).search(fuse, query).wantMissing(t, 2, 2)
 	if got := r.restart(false).search(fuse, query); models.StatusOf(got.err) != models.Unreadable || len(got.hits) > 0 {
 		t.Errorf("got %v, %v; want the member's failure", got.hits, got.err)
 	}

@@ -1,6 +1,7 @@
 package retrievers
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -8,8 +9,9 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/trace"
 )
 
 //go:embed prompts/listwise.tmpl
@@ -24,17 +26,14 @@ func listwiseDefinition() Definition {
 			settings.Key{Name: "step", Kind: settings.Int, Range: settings.AtLeast(1), Help: "how far the window moves; half its size if unset"},
 		),
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
-			l := listwise{window: spec.Int("window"), step: spec.Int("step")}
-			if !spec.Has("step") {
-				l.step = l.window / 2
-			}
+			l := newListwise(spec)
 			if l.step >= l.window {
-				return nil, fault.Inputf(`key "step": %d must be below the window, %d, or no document could rise from one window to the next`, l.step, l.window)
+				return nil, fault.Inputf(`key "step": %d must be below the window, %d, or no document could rise from one window to the next`,
+					l.step, l.window)
 			}
-			var err error
-			l.judge, err = newJudge(env, spec, "ranking", sampleListData())
-			return newLLMRanker(env, spec, l), err
+			return newLLMRanker(env, spec, l)
 		},
+		MaxCalls: listwiseCalls,
 	}
 }
 
@@ -42,26 +41,42 @@ func listwiseDefinition() Definition {
 // hands its best window − step documents on to the next, so a model that judges
 // rightly gets that many top places right (Sun et al., 2023).
 type listwise struct {
-	judge
+	listPrompt
 	window, step int
 }
 
-func (l listwise) rank(ctx context.Context, query Query, candidates []datasets.Document) ([]answers.Hit, error) {
-	var missing error
+func newListwise(spec *settings.Spec) listwise {
+	return listwise{window: spec.Int("window"), step: cmp.Or(spec.Int("step"), spec.Int("window")/2)}
+}
+
+func (l listwise) rank(ctx context.Context, asker ask.Asker, query Query, candidates []datasets.Document) ([]answers.Hit, error) {
 	for end := len(candidates); ; end -= l.step {
 		start := max(0, end-l.window)
-		if missing != nil {
-			trace.Guess(ctx)
-		}
 		window := candidates[start:end]
-		ordered, err := l.choose(ctx, fmt.Sprintf("rank %d-%d", start+1, end), query, window, len(window))
-		if failed(err) {
+		ordered, err := choose(ctx, asker, fmt.Sprintf("rank %d-%d", start+1, end), query, window, len(window))
+		if err != nil {
 			return nil, err
 		}
-		missing = gravest(missing, err)
 		copy(window, ordered)
 		if start == 0 {
-			return hitsInOrder(candidates), missing
+			return hitsInOrder(candidates), nil
 		}
 	}
+}
+
+func (l listwise) trainingSize(int) int { return l.window }
+
+func (l listwise) examples(
+	ctx context.Context, asker ask.Asker, query Query, documents []datasets.Document, grades map[string]int,
+) ([]models.Example, error) {
+	return listExample(ctx, asker, query, documents, grades, len(documents))
+}
+
+func listwiseCalls(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
+	l, sizes := newListwise(spec), candidateTokens(spec, scope)
+	if len(sizes) < 2 {
+		return nil
+	}
+	moves := (max(0, len(sizes)-l.window) + l.step - 1) / l.step
+	return models.AtMost(1+moves, spec.Spec("model"), promptTokens(spec, scope)+min(len(sizes), l.window)*mean(sizes))
 }

@@ -46,7 +46,7 @@ func TestListwiseCarriesTheBestToTheTop(t *testing.T) {
 		query, best := shuffledWorths(c.n)
 		r, listwise := newRig(t, byWorth), inline{"method": "llm-listwise", "model": "m", "window": c.window, "step": c.step}
 		if c.calls > 0 {
-			r.restart(true).search(listwise, query).wantMissing(t, c.calls, c.calls-1)
+			r.restart(true).search(listwise, query).wantMissing(t, 1, c.calls)
 		}
 		got := r.restart(false).search(listwise, query)
 		ids, sure := strings.Fields(got.ids()), min(c.n, c.window-c.step)
@@ -145,8 +145,8 @@ func TestPickHoldsRoundsWithinTheContext(t *testing.T) {
 		planned := r.restart(true).search(c.table, query)
 		got := r.restart(false).search(c.table, query)
 		got.wantIDs(t, strings.Join(best[:r.spec(c.table).Int("k")], " "))
-		if n := len(got.Calls); n < c.least || n > c.most || len(planned.Calls) != n || planned.Calls[n-1].Guessed != (n > 1) {
-			t.Errorf("%v: %d calls, %d planned", c, n, len(planned.Calls))
+		if n := len(got.Calls); n < c.least || n > c.most || planned.most < n || c.least == c.most && planned.most != n {
+			t.Errorf("%v: %d calls, %d planned", c, n, planned.most)
 		}
 		model, _ := r.env.Models.Model(r.spec(c.table).Spec("model"))
 		for _, call := range got.Calls {

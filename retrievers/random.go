@@ -37,7 +37,8 @@ func (r random) Search(ctx context.Context, query Query) ([]answers.Hit, error) 
 	ids := slices.Sorted(slices.Values(query.Among))
 	if query.Among == nil {
 		var err error
-		if ids, err = r.ids(ctx, query.Corpus); err != nil {
+		ids, err = r.ids(ctx, query.Corpus)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -1,10 +1,12 @@
 package retrievers
 
 import (
+	"cmp"
 	"context"
 	"math"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -22,16 +24,26 @@ func rerankDefinition() Definition {
 				Help: "whether the first retriever's other documents follow the reordered ones",
 			},
 		},
-		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
-			r := &rerank{env: env, firstSpec: spec.Spec("first"), top: spec.Int("top"), keepRest: spec.Bool("keep_rest")}
-			var err error
-			if r.first, err = env.Retriever(r.firstSpec); err != nil {
-				return nil, err
-			}
-			r.second, err = env.Retriever(spec.Spec("second"))
-			return r, err
+		Build: buildRerank,
+		MaxCalls: func(env Env, spec *settings.Spec, scope Scope) models.MaxCalls {
+			first := spec.Spec("first")
+			candidates := scope
+			candidates.Among = min(spec.Int("top"), first.Int("depth"), cmp.Or(scope.Among, math.MaxInt))
+			return env.SearchCalls(first, scope).Plus(env.SearchCalls(spec.Spec("second"), candidates))
 		},
 	}
+}
+
+func buildRerank(env Env, spec *settings.Spec) (Retriever, error) {
+	first, err := env.Retriever(spec.Spec("first"))
+	if err != nil {
+		return nil, err
+	}
+	second, err := env.Retriever(spec.Spec("second"))
+	if err != nil {
+		return nil, err
+	}
+	return &rerank{env, first, second, spec.Spec("first"), spec.Int("top"), spec.Bool("keep_rest")}, nil
 }
 
 // rerank gives the first retriever's top documents the second's scores.
@@ -51,22 +63,19 @@ func (r *rerank) Search(ctx context.Context, query Query) ([]answers.Hit, error)
 	if r.keepRest {
 		query.Limit = max(r.top, wanted)
 	}
-	prior, missing := r.first.Search(ctx, query)
-	if failed(missing) || len(prior) == 0 {
-		return nil, missing
-	}
-	if missing != nil {
-		trace.Guess(ctx)
+	prior, err := r.first.Search(ctx, query)
+	if err != nil || len(prior) == 0 {
+		return nil, err
 	}
 
 	query.Among = idsOf(prior[:min(r.top, len(prior))])
 	query.Limit = len(query.Among)
-	var err error
-	if query.Corpus, err = corpusOfCandidates(ctx, r.env, r.firstSpec, query); err != nil {
+	query.Corpus, err = corpusOfCandidates(ctx, r.env, r.firstSpec, query)
+	if err != nil {
 		return nil, err
 	}
 	hits, err := r.second.Search(ctx, query)
-	if failed(err) {
+	if err != nil {
 		return nil, err
 	}
 	trace.Count(ctx, "unscored", len(query.Among)-len(hits))
@@ -74,7 +83,7 @@ func (r *rerank) Search(ctx context.Context, query Query) ([]answers.Hit, error)
 		trace.Warn(ctx, "the second stage scored no candidate, so the order is the first stage's")
 	}
 	hits = appendBelow(hits, prior)
-	return hits[:min(wanted, len(hits))], gravest(missing, err)
+	return hits[:min(wanted, len(hits))], nil
 }
 
 // appendBelow extends hits with those of prior that it lacks, each scored one

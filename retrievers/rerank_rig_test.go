@@ -90,20 +90,31 @@ type outcome struct {
 	*trace.Trace
 	hits []answers.Hit
 	err  error
+	most int // calls, as the definition states them
 }
 
 func (r *rig) search(table inline, query retrievers.Query) outcome {
 	r.t.Helper()
 	retriever, err := r.env.Retriever(r.spec(table))
 	if err != nil {
-		return outcome{new(trace.Trace), nil, err}
+		return outcome{new(trace.Trace), nil, err, 0}
 	}
 	ctx, record := trace.Start(r.t.Context())
 	hits, err := retriever.Search(ctx, query)
 	if !slices.IsSortedFunc(hits, answers.Compare) {
 		r.t.Errorf("hits are out of order: %v", hits)
 	}
-	return outcome{record, hits, err}
+	if err != nil && len(hits) > 0 {
+		r.t.Errorf("hits came beside the error %v", err)
+	}
+	most := 0
+	for _, bound := range r.env.SearchCalls(r.spec(table), retrievers.Scope{Text: query.Text, Corpus: query.Corpus, Among: len(query.Among)}) {
+		most += bound.Calls
+	}
+	if len(record.Calls) > most {
+		r.t.Errorf("%d calls were made, and at most %d stated", len(record.Calls), most)
+	}
+	return outcome{record, hits, err, most}
 }
 
 func (o outcome) ids() string {
@@ -135,16 +146,11 @@ func (o outcome) wantWarning(t *testing.T, want string) {
 	}
 }
 
-// wantMissing checks the calls that a run without calls counted, of which the last guessed rest on stand-ins.
-func (o outcome) wantMissing(t *testing.T, calls, guessed int) {
+// wantMissing checks how many calls an offline search met, and how many its definition allows.
+func (o outcome) wantMissing(t *testing.T, calls, most int) {
 	t.Helper()
-	if models.StatusOf(o.err) != models.NotCached || len(o.Calls) != calls {
-		t.Fatalf("got %d calls and %v, want %d that are not cached", len(o.Calls), o.err, calls)
-	}
-	for i, call := range o.Calls {
-		if call.Guessed != (i >= calls-guessed) {
-			t.Errorf("call %d (%s) of %d: guessed is %v", i, call.Step, calls, call.Guessed)
-		}
+	if models.StatusOf(o.err) != models.NotCached || len(o.Calls) != calls || o.most != most {
+		t.Fatalf("got %d of at most %d calls and %v, want %d of at most %d that are not cached", len(o.Calls), o.most, o.err, calls, most)
 	}
 }
 

@@ -49,11 +49,11 @@ func TestCompositionNests(t *testing.T) {
 	newRig(t, nil).search(outer, over("")).wantIDs(t, "b a c z")
 }
 
-func TestRerankCountsBothStagesInAPlan(t *testing.T) {
+func TestRerankEndsAtAMissingFirstStageAndStatesBoth(t *testing.T) {
 	rerank := inline{
 		"method": "rerank", "top": 3,
 		"first":  inline{"method": "dense", "model": "m"},
 		"second": inline{"method": "llm-pointwise", "model": "m"},
 	}
-	newRig(t, nil).restart(true).search(rerank, over("query", "a", "b", "c", "d")).wantMissing(t, 1+3, 3)
+	newRig(t, nil).restart(true).search(rerank, over("query", "a", "b", "c", "d")).wantMissing(t, 1, 1+3)
 }

@@ -18,14 +18,13 @@ import (
 )
 
 const (
-	runFileMethod = "run-file"
-	trecFormat    = "trec"
-	topKFormat    = "top-k"
+	trecFormat = "trec"
+	topKFormat = "top-k"
 )
 
 func runFileDefinition() Definition {
 	return Definition{
-		Name: runFileMethod,
+		Name: "run-file",
 		Help: "rankings made elsewhere, read from a file",
 		Keys: slices.Concat(runFileKeys(trecFormat), runFileKeys(topKFormat), []settings.Key{
 			{
@@ -44,6 +43,14 @@ func runFileDefinition() Definition {
 				return topKFile{env.Stages, spec}, nil
 			}
 			return trecFile{env, spec}, nil
+		},
+		Covers: runFileCovers,
+		Passages: func(ctx context.Context, env Env, spec *settings.Spec, query Query) ([]datasets.Document, error) {
+			if spec.Text("format") != topKFormat {
+				return nil, nil
+			}
+			record, err := topKFile{env.Stages, spec}.record(ctx, query)
+			return record.Documents, err
 		},
 	}
 }

@@ -11,17 +11,12 @@ import (
 // CheckRunFiles refuses a run file, anywhere in a system's settings, that has a ranking for none of
 // the queries of the evaluated split. A query without text may have any claim.
 func CheckRunFiles(ctx context.Context, env Env, system *settings.Spec, queries []Query) error {
-	specs := []*settings.Spec{system}
-	for _, value := range system.Walk() {
-		if spec, ok := value.(*settings.Spec); ok {
-			specs = append(specs, spec)
-		}
-	}
-	for _, spec := range specs {
-		if spec.Type != runFileMethod {
+	for _, spec := range withNested(system) {
+		covers := env.RetrieverDefinition(spec).Covers
+		if covers == nil {
 			continue
 		}
-		has, err := readQueries(ctx, env, spec)
+		has, err := covers(ctx, env, spec)
 		if err != nil {
 			return err
 		}
@@ -34,8 +29,19 @@ func CheckRunFiles(ctx context.Context, env Env, system *settings.Spec, queries 
 	return nil
 }
 
-// readQueries returns a function that reports whether the file of the evaluated split has a query's ranking.
-func readQueries(ctx context.Context, env Env, spec *settings.Spec) (func(Query) bool, error) {
+// withNested returns a spec, followed by all those that it refers to.
+func withNested(spec *settings.Spec) []*settings.Spec {
+	specs := []*settings.Spec{spec}
+	for _, value := range spec.Walk() {
+		if nested, ok := value.(*settings.Spec); ok {
+			specs = append(specs, nested)
+		}
+	}
+	return specs
+}
+
+// runFileCovers returns a test of whether the file of the evaluated split has a query's ranking.
+func runFileCovers(ctx context.Context, env Env, spec *settings.Spec) (func(Query) bool, error) {
 	if spec.Text("format") == trecFormat {
 		run, err := trecFile{env, spec}.read(ctx, spec.Source("path"))
 		return func(query Query) bool {

@@ -3,7 +3,6 @@ package retrievers
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"golang.org/x/text/unicode/norm"
@@ -75,25 +74,4 @@ func (f topKFile) record(ctx context.Context, query Query) (predictions.TopK, er
 		trace.Warn(ctx, fmt.Sprintf("%s has no record with the item's %s, so nothing was retrieved", source.Name, f.spec.Text("match")))
 	}
 	return record, nil
-}
-
-// passagesUnder returns the query's passages in every top-k file that a
-// retriever reads, however deeply nested.
-func passagesUnder(ctx context.Context, env Env, spec *settings.Spec, query Query) (textMap, error) {
-	all := textMap{}
-	if spec.Type == runFileMethod && spec.Text("format") == topKFormat {
-		record, err := topKFile{env.Stages, spec}.record(ctx, query)
-		all.add(record.Documents)
-		return all, err
-	}
-	for key, value := range spec.All() {
-		if inner, ok := value.(*settings.Spec); ok && key.Kind == settings.Retriever {
-			passages, err := passagesUnder(ctx, env, inner, query)
-			if err != nil {
-				return nil, err
-			}
-			maps.Copy(all, passages)
-		}
-	}
-	return all, nil
 }

@@ -38,6 +38,28 @@ func Texts(ctx context.Context, env Env, spec *settings.Spec, query Query, hits 
 	return texts.documents(idsOf(hits)), nil
 }
 
+// passagesUnder returns the texts that a retriever, or any that it is made of, holds for a query.
+func passagesUnder(ctx context.Context, env Env, spec *settings.Spec, query Query) (textMap, error) {
+	all := textMap{}
+	if passages := env.RetrieverDefinition(spec).Passages; passages != nil {
+		documents, err := passages(ctx, env, spec, query)
+		if err != nil {
+			return nil, err
+		}
+		all.add(documents)
+	}
+	for key, value := range spec.All() {
+		if key.Kind == settings.Retriever {
+			nested, err := passagesUnder(ctx, env, value.(*settings.Spec), query)
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(all, nested)
+		}
+	}
+	return all, nil
+}
+
 // corpusOfCandidates returns the corpus in which a second stage scores
 // query.Among. If the first stage's top-k files hold them all, that is the pool
 // of the query's passages, and the dataset's corpus is never read.

@@ -36,7 +36,7 @@ func (e Env) Definition(system *settings.Spec) (Definition, error) {
 
 // A Lesson tells Env.Model what a fine-tuned model is trained on. Its field
 // Examples turns training items into []models.Example.
-type Lesson = training.Lesson
+type Lesson = training.Objective
 
 // TaskModel returns a fine-tuned model that is trained on the examples of a
 // method with TrainsForTask. The spec is that method's, and names the model.
@@ -44,7 +44,7 @@ type Lesson = training.Lesson
 func (d Definition) TaskModel(env Env, spec *settings.Spec) (training.Handle, error) {
 	var model training.Handle
 	open := env.Model
-	env.Model = func(wanted *settings.Spec, task training.Lesson) (training.Handle, error) {
+	env.Model = func(wanted *settings.Spec, task training.Objective) (training.Handle, error) {
 		handle, err := open(wanted, task)
 		if wanted == spec.Spec("model") {
 			model = handle

@@ -165,8 +165,9 @@ func AddCalls(ctx context.Context, calls ...Call) {
 }
 
 // EndOutput notes that one of a method's several outputs rests only on the calls
-// recorded so far, so that its record and its cost leave out the later ones. One
-// output must be left to rest on all calls, since a bundle finds its replies in the records.
+// recorded so far, so that its record and its cost leave out the later ones. If
+// several branches of Parallel end an output, the first branch's note holds. One
+// output must rest on all calls, since a bundle finds its replies in the records.
 func EndOutput(ctx context.Context, output string) {
 	edit(ctx, func(t *Trace) { t.endOutput(output, len(t.Calls)) })
 }
@@ -175,7 +176,9 @@ func (t *Trace) endOutput(output string, calls int) {
 	if t.ends == nil {
 		t.ends = map[string]int{}
 	}
-	t.ends[output] = calls
+	if _, ended := t.ends[output]; !ended {
+		t.ends[output] = calls
+	}
 }
 
 // CallsOf returns the calls that an output rests on. Those are all, unless EndOutput named it.

@@ -22,7 +22,6 @@ func TestParallelRecordsInIndexOrder(t *testing.T) {
 		trace.Count(ctx, "repairs", i)
 		trace.Warn(ctx, "same for all")
 		if i == 1 {
-			trace.Guess(ctx)
 			return broken
 		}
 		return nil
@@ -31,9 +30,9 @@ func TestParallelRecordsInIndexOrder(t *testing.T) {
 
 	var steps []string
 	for _, call := range got.Calls {
-		steps = append(steps, call.Step+" "+strconv.FormatBool(call.Guessed))
+		steps = append(steps, call.Step)
 	}
-	if want := []string{"0 false", "1 false", "2 false", "after true"}; !slices.Equal(steps, want) {
+	if want := []string{"0", "1", "2", "after"}; !slices.Equal(steps, want) {
 		t.Errorf("calls %q, want %q", steps, want)
 	}
 	if got.Counts["repairs"] != 3 || len(got.Warnings) != 1 {
@@ -41,5 +40,19 @@ func TestParallelRecordsInIndexOrder(t *testing.T) {
 	}
 	if !slices.Equal(errs, []error{nil, broken, nil}) {
 		t.Errorf("errors %v", errs)
+	}
+}
+
+func TestAnOutputRestsOnTheCallsBeforeItsFirstEnd(t *testing.T) {
+	ctx, got := trace.Start(t.Context())
+	trace.AddCalls(ctx, trace.Call{Step: "search"})
+	trace.Parallel(ctx, 2, func(ctx context.Context, _ int) error {
+		trace.AddCalls(ctx, trace.Call{Step: "draft"})
+		trace.EndOutput(ctx, "drafted")
+		trace.AddCalls(ctx, trace.Call{Step: "revise"})
+		return nil
+	})
+	if drafted, all := got.CallsOf("drafted"), got.CallsOf("other"); len(drafted) != 2 || drafted[1].Step != "draft" || len(all) != 5 {
+		t.Errorf("the ended output has %v, and another %v", drafted, all)
 	}
 }

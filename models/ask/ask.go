@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/training"
@@ -27,14 +29,14 @@ type Access struct {
 	Models *models.Hub
 
 	// Model returns any model of the config, and leaves what is slow to the handle.
-	// A fine-tuned model is trained on the examples that the second argument makes.
-	// If that makes none, the model is trained on the examples of the config's task.
-	Model func(spec *settings.Spec, task training.Lesson) (training.Handle, error)
+	// A fine-tuned model is trained on the objective's examples or, if that has no
+	// way to make any, on the examples of the config's task.
+	Model func(spec *settings.Spec, objective training.Objective) (training.Handle, error)
 }
 
 // Untrained returns the access to a hub's own models, for use outside a run.
 func Untrained(hub *models.Hub) Access {
-	return Access{Models: hub, Model: func(spec *settings.Spec, _ training.Lesson) (training.Handle, error) {
+	return Access{Models: hub, Model: func(spec *settings.Spec, _ training.Objective) (training.Handle, error) {
 		model, err := hub.Model(spec)
 		return training.Ready(model), err
 	}}
@@ -43,13 +45,20 @@ func Untrained(hub *models.Hub) Access {
 // A Question says what a component asks of a chat model.
 type Question struct {
 	Step      string          // names the calls in an item's record
-	ModelKey  string          // the key that names the model; "model" if empty
 	PromptKey string          // the key of the template; "prompt" if empty
 	Schema    json.RawMessage // of the reply that the built-in prompt asks for; nil for bare text
 	Sample    any             // a view to try the template on, so that a misspelt field costs no call
+	MustShow  []Part
 
 	// Training makes the examples of a fine-tuned model. It may be left out.
-	Training training.Lesson
+	Training training.Objective
+}
+
+// A Part is something that a user's template has to show. A template that comes
+// out the same for two views, which differ only in that part, is refused.
+type Part struct {
+	One, Other any
+	Complaint  string // follows the template's name, as in "never shows the draft: add {{.Claim}}"
 }
 
 // An Asker puts one question to one model. It is safe for concurrent use, and
@@ -73,32 +82,49 @@ type Asker struct {
 	form models.Form
 }
 
-// Asker checks the keys of a spec that a question names, and returns its asker. It calls no model.
+// Asker returns the asker of a question to the model of the spec's key "model". It calls no model.
 func (a Access) Asker(spec *settings.Spec, question Question) (Asker, error) {
-	modelSpec := spec.Spec(cmp.Or(question.ModelKey, "model"))
-	model, err := a.Model(modelSpec, question.Training)
+	asker, err := Parse(spec, question)
 	if err != nil {
 		return Asker{}, err
 	}
-	if err := a.Models.CheckChat(modelSpec); err != nil {
-		return Asker{}, err
-	}
-	return Asker{Model: model}.Then(spec, question)
+	asker.Model, err = a.ChatModel(spec.Spec("model"), question.Training)
+	return asker, err
 }
 
-// Then returns the asker of another question to the same model, so it reads
-// neither the question's ModelKey nor its Training.
-func (a Asker) Then(spec *settings.Spec, question Question) (Asker, error) {
+// ChatModel is Model for a model that has to be able to chat.
+func (a Access) ChatModel(spec *settings.Spec, objective training.Objective) (training.Handle, error) {
+	model, err := a.Model(spec, objective)
+	if err != nil {
+		return nil, err
+	}
+	return model, a.Models.CheckChat(spec)
+}
+
+// Parse checks a question's template, schema and pattern, and returns an asker
+// whose Model is yet to be set. It suits a later step that shares an earlier one's model.
+func Parse(spec *settings.Spec, question Question) (Asker, error) {
 	promptKey := cmp.Or(question.PromptKey, "prompt")
-	prompt, err := models.ParsePrompt(spec.Source(promptKey), question.Sample)
+	source := spec.Source(promptKey)
+	prompt, err := models.ParsePrompt(source, question.Sample)
 	if err != nil {
 		return Asker{}, err
+	}
+	for _, part := range question.MustShow {
+		one, oneErr := prompt.Render(part.One)
+		other, otherErr := prompt.Render(part.Other)
+		if err := cmp.Or(oneErr, otherErr); err != nil {
+			return Asker{}, err
+		}
+		if slices.Equal(one, other) {
+			return Asker{}, fmt.Errorf("prompt %s %s", source.Name, part.Complaint)
+		}
 	}
 	form, err := models.NewForm(spec, promptKey, question.Schema)
 	if err != nil {
 		return Asker{}, err
 	}
-	return Asker{Prompt: prompt, Model: a.Model, Step: question.Step, Schema: question.Schema, form: form}, nil
+	return Asker{Prompt: prompt, Step: question.Step, Schema: question.Schema, form: form}, nil
 }
 
 // Ask renders the template with a view, and returns the model's reply.

@@ -15,10 +15,11 @@ import (
 // Nearest returns a task's method "nearest".
 func Nearest(task datasets.Task) runners.Definition {
 	return runners.Definition{
-		Task: task,
-		Name: "nearest",
-		Help: "answers with the most frequent label of the k most similar training items",
-		Keys: neighbours.Keys(1),
+		Task:     task,
+		Name:     "nearest",
+		Help:     "answers with the most frequent label of the k most similar training items",
+		Keys:     neighbours.Keys(1),
+		MaxCalls: neighbours.MaxCalls,
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 			finder, err := neighbours.NewFinder(env, spec)
 			if err != nil {

@@ -27,7 +27,17 @@ func inferenceCheck() runners.CheckDefinition {
 			model, err := env.Models.Model(spec.Spec("model"))
 			return inference{model.Entail, spec.Float("threshold"), spec.Int("window")}.check, err
 		},
+		MaxCalls: inferenceCalls,
 	}
+}
+
+// inferenceCalls counts a pair for each window and each piece of the text, which has no more pieces than the source.
+func inferenceCalls(spec *settings.Spec, source string) models.MaxCalls {
+	if source == "" {
+		return models.UnboundedCalls(spec)
+	}
+	parts := cut(source, spec.Int("window")/2)
+	return models.AtMost(len(parts)*max(1, len(parts)-1), spec.Spec("model"), 3*models.EstimateTokens(parts[0]))
 }
 
 type inference struct {
@@ -41,7 +51,8 @@ type inference struct {
 func (m inference) check(ctx context.Context, source, text string) (float64, error) {
 	half := m.window / 2
 	parts, pieces := cut(source, half), cut(text, half)
-	if last := len(parts) - 1; len(pieces) > len(parts) { // so that a plan can bound the calls by the source
+	if len(pieces) > len(parts) { // the length of the source bounds the number of calls
+		last := len(parts) - 1
 		pieces = append(pieces[:last], strings.Join(pieces[last:], ""))
 	}
 	var pairs []models.Pair

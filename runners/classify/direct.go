@@ -4,9 +4,7 @@ import (
 	_ "embed"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -30,10 +28,12 @@ func directMethod() runners.Definition {
 			m := &direct{labels: env.Labels, question: spec.Text("question")}
 			m.asked = prompting.Question{Step: step, View: m.view}
 			if spec.Text("reply") == "json" {
-				m.asked.Schema = labels.Schema(env.Labels)
+				m.asked.Schema = prompting.LabelSchema(env.Labels)
 			}
 			return prompting.NewLabeller(env, spec, m.asked)
 		},
+		MaxCalls:      prompting.MaxCalls,
+		TrainsForTask: true,
 	}
 }
 
@@ -53,7 +53,7 @@ type promptView struct {
 type exampleView struct{ Text, Label, Answer string }
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
-	v := promptView{Text: in.Text, Question: m.question, Language: languages.Name(in.Language), Labels: m.labels, JSON: m.asked.Schema != nil}
+	v := promptView{Text: in.Text, Question: m.question, Language: in.LanguageName(), Labels: m.labels, JSON: m.asked.Schema != nil}
 	for _, example := range examples {
 		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, m.asked.Label(example)})
 	}

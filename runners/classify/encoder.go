@@ -1,17 +1,16 @@
 package classify
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/classify/internal/entities"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/trace"
 )
 
 // encoderMethod covers the BERT systems of Frick, Vogel and Choi (2023). Whether
@@ -27,6 +26,9 @@ func encoderMethod() runners.Definition {
 			{Name: "entity_tokens", Kind: settings.Bool, Default: false, Help: "whether each named entity is replaced by a token for its group"},
 		}, entities.Keys(settings.When{Key: "entity_tokens", Is: []string{"true"}})...),
 		Build: newEncoder,
+		MaxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			return entities.MaxCalls(env, spec, in).Plus(models.AtMost(1, spec.Spec("model"), models.EstimateTokens(in.Text)))
+		},
 	}
 }
 
@@ -38,18 +40,18 @@ type encoder struct {
 
 func newEncoder(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	m := new(encoder)
-	lesson := training.Lesson{Classifier: true, Examples: m.examples}
+	objective := training.Objective{Classifier: true, Examples: m.examples}
 	var err error
 	if m.labels, err = newLabelMap(spec, classes(env)); err != nil {
 		return nil, err
 	}
 	if spec.Bool("entity_tokens") {
-		lesson.AddedTokens = entities.Tokens()
+		objective.AddedTokens = entities.Tokens()
 		if m.finder, err = entities.NewFinder(env, spec); err != nil {
 			return nil, err
 		}
 	}
-	m.model, err = env.Model(spec.Spec("model"), lesson)
+	m.model, err = env.Model(spec.Spec("model"), objective)
 	return m, err
 }
 
@@ -64,21 +66,20 @@ func classes(env runners.Env) []string {
 }
 
 func (m *encoder) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-	text, missing := m.mask(ctx, in.Text)
-	if models.StatusOf(missing) == models.NotCached {
-		trace.Guess(ctx) // no call will be made, but a plan needs to count the one that would be
-	} else if missing != nil {
-		return nil, missing
-	}
-	model, err := m.model(ctx)
-	if models.StatusOf(err) == models.NotCached { // its examples are yet to be tagged, so there is not even a key to look up
-		trace.AddCalls(ctx, trace.Call{Step: step, Model: m.labels.model, Status: string(models.NotCached), Guessed: true})
-	}
+	var text string
+	var model *models.Model
+	err := ask.All(func() (err error) {
+		text, err = m.mask(ctx, in.Text)
+		return err
+	}, func() (err error) {
+		model, err = m.model(ctx)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
 	probabilities, err := model.Classify(ctx, step, []string{text})
-	if err := cmp.Or(missing, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	label, err := m.labels.likeliest(ctx, probabilities[0])
@@ -95,7 +96,7 @@ func (m *encoder) mask(ctx context.Context, text string) (string, error) {
 	}
 	found, err := m.finder.Find(ctx, text)
 	if err != nil {
-		return text, err
+		return "", err
 	}
 	entities.Record(ctx, found[0])
 	return entities.Mask(text, found[0]), nil

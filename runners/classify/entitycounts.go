@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -31,6 +30,7 @@ func entityMethod() runners.Definition {
 			finder, err := entities.NewFinder(env, spec)
 			return entityLogistic{r, finder}, err
 		},
+		MaxCalls: entities.MaxCalls,
 	}
 }
 
@@ -40,10 +40,10 @@ type entityLogistic struct {
 }
 
 func (m entityLogistic) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-	// Both are asked for even if one fails, so that a plan counts all their calls.
+	// Neither needs the other, so both are asked for even if one fails.
 	model, unfitted := stages.Get(ctx, m.graph, m.key, m.learn)
 	found, untagged := m.finder.Find(ctx, in.Text)
-	if err := cmp.Or(unfitted, untagged); err != nil {
+	if err := models.Gravest(unfitted, untagged); err != nil {
 		return nil, err
 	}
 	entities.Record(ctx, found[0])

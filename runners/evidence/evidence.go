@@ -1,5 +1,8 @@
 // Package evidence finds the passages that a claim is checked against, and
 // tells whether a statement stands in them.
+//
+// A method lists [Keys] among its own, and puts a [Finder] before itself with
+// [Finder.Before]. The passages that it reads are then in the item's record.
 package evidence
 
 import (
@@ -7,11 +10,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
@@ -78,7 +79,8 @@ func NewWith(env runners.Env, spec *settings.Spec, retriever retrievers.Retrieve
 	if err != nil {
 		return nil, err
 	}
-	f.spec, f.retriever, f.depth, f.k = new(settings.Spec), retriever, depth, cmp.Or(f.k, min(defaultK, depth))
+	f.spec, f.retriever, f.depth = new(settings.Spec), retriever, depth
+	f.k = cmp.Or(f.k, min(defaultK, depth))
 	f.limit = max(f.depth, f.k)
 	if f.words > 0 { // several of the best passages may be of one document
 		f.limit = max(f.limit, retrievers.DefaultDepth)
@@ -122,11 +124,6 @@ type Found struct {
 	// Ranking is of whole documents, each at its best passage's score, and has
 	// at most the retriever's depth of them. It is nil without a retriever.
 	Ranking []answers.Hit
-
-	// Missing is set when a run that makes no calls lacks one that the search
-	// needs. Documents are then stand-ins, with which a method goes on so that
-	// a plan counts its calls. In the end it must fail with this error.
-	Missing error
 }
 
 // Find returns a claim's evidence, and records it in the item's trace.
@@ -158,39 +155,26 @@ func (f *Finder) Search(ctx context.Context, in datasets.Input) (Found, error) {
 	}
 	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.Corpus(in), Limit: f.limit}
 	hits, err := f.retriever.Search(ctx, query)
-	var found Found
-	if models.StatusOf(err) == models.NotCached {
-		trace.Guess(ctx)
-		if found.Missing = err; len(hits) == 0 {
-			found.Documents = standIns(in, query.Corpus, f.k)
-			return found, nil
-		}
-	} else if err != nil {
-		return found, err
+	if err != nil {
+		return Found{}, err
 	}
 	ranking := hits
 	if f.words > 0 {
-		if hits, err = f.withoutOwnPassages(ctx, in, hits); err != nil {
-			return found, err
+		hits, err = f.withoutOwnPassages(ctx, in, hits)
+		if err != nil {
+			return Found{}, err
 		}
 		ranking = documentHits(hits)
 	}
-	found.Ranking = first(f.depth, ranking)
-	found.Documents, err = retrievers.Texts(ctx, f.env, f.spec, query, first(f.k, hits))
-	return found, err
+	documents, err := retrievers.Texts(ctx, f.env, f.spec, query, first(f.k, hits))
+	if err != nil {
+		return Found{}, err
+	}
+	return Found{documents, first(f.depth, ranking)}, nil
 }
 
 // Own returns the documents that came with an item, cut into passages.
-func (f *Finder) Own(in datasets.Input) []datasets.Document {
-	if f.words == 0 {
-		return in.Evidence
-	}
-	var all []datasets.Document
-	for _, document := range in.Evidence {
-		all = append(all, passages(document, f.words)...)
-	}
-	return all
-}
+func (f *Finder) Own(in datasets.Input) []datasets.Document { return inPassages(in.Evidence, f.words) }
 
 // Uncut returns the documents that are searched for an item: those of the
 // user's own corpus, or else of the item's, or else those that came with it. It
@@ -222,9 +206,6 @@ func (f *Finder) Before(next runners.Method) runners.Method {
 		}
 		in.Evidence = found.Documents
 		outputs, err := next.Predict(ctx, in)
-		if found.Missing != nil {
-			return nil, runners.Keep(cmp.Or(err, found.Missing), nil) // whatever next made rests on stand-ins
-		}
 		prediction := outputs[""]
 		if err != nil {
 			prediction = runners.Kept(err)[""]
@@ -235,27 +216,6 @@ func (f *Finder) Before(next runners.Method) runners.Method {
 		}
 		return runners.One(prediction), nil
 	})
-}
-
-// standIns returns k documents from the head of a corpus, which give a plan
-// the size of a prompt whose real evidence can't be known yet.
-func standIns(in datasets.Input, corpus *datasets.Corpus, k int) []datasets.Document {
-	if corpus == nil {
-		return nil
-	}
-	var head []datasets.Document
-	for document, err := range corpus.Documents {
-		if err != nil || len(head) >= max(k, 100) {
-			break
-		}
-		head = append(head, document)
-	}
-	start := int(crc32.ChecksumIEEE([]byte(in.ID)) >> 1)
-	chosen := make([]datasets.Document, min(k, len(head)))
-	for i := range chosen {
-		chosen[i] = head[(start+i)%len(head)]
-	}
-	return chosen
 }
 
 func first[T any](k int, list []T) []T {

@@ -134,23 +134,20 @@ func (uncached) Search(context.Context, retrievers.Query) ([]answers.Hit, error)
 	return nil, models.Failf(models.NotCached, "not cached")
 }
 
-func TestAPlanGoesOnWithStandInsAndThenFails(t *testing.T) {
+func TestAMissingSearchEndsTheItem(t *testing.T) {
 	env, spec := decode(t, map[string]any{"evidence_k": 2})
 	finder, err := NewWith(env, spec, uncached{}, 10)
 	if err != nil {
 		t.Fatal(err)
 	}
-	shown := 0
-	method := finder.Before(runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-		shown = len(in.Evidence)
-		trace.AddCalls(ctx, trace.Call{})
-		return runners.One(answers.Prediction{Label: "True"}), nil
+	method := finder.Before(runners.MethodFunc(func(context.Context, datasets.Input) (runners.Outputs, error) {
+		t.Error("the method ran without its evidence")
+		return nil, nil
 	}))
-	ctx, record := trace.Start(t.Context())
-	corpus := datasets.NewCorpus("corpus", []datasets.Document{{ID: "a", Text: "x"}, {ID: "b", Text: "y"}, {ID: "c", Text: "z"}})
-	outputs, err := method.Predict(ctx, datasets.Input{Corpus: corpus})
-	if outputs != nil || models.StatusOf(err) != models.NotCached || shown != 2 || !record.Calls[0].Guessed {
-		t.Errorf("outputs %v, error %v, %d shown, calls %v", outputs, err, shown, record.Calls)
+	corpus := datasets.NewCorpus("corpus", []datasets.Document{{ID: "a", Text: "x"}})
+	outputs, err := method.Predict(t.Context(), datasets.Input{Corpus: corpus})
+	if outputs != nil || runners.Kept(err) != nil || models.StatusOf(err) != models.NotCached {
+		t.Errorf("outputs %v, error %v", outputs, err)
 	}
 }
 

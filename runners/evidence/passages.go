@@ -40,6 +40,18 @@ func cut(corpus *datasets.Corpus, words int) *datasets.Corpus {
 	return c
 }
 
+// inPassages cuts documents into passages of at most so many words, or leaves them whole if that is 0.
+func inPassages(documents []datasets.Document, words int) []datasets.Document {
+	if words == 0 {
+		return documents
+	}
+	var all []datasets.Document
+	for _, document := range documents {
+		all = append(all, passages(document, words)...)
+	}
+	return all
+}
+
 // passages fills each passage with whole sentences. Only a sentence that is
 // too long by itself is cut inside.
 func passages(document datasets.Document, limit int) []datasets.Document {

@@ -13,15 +13,14 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-const leadSentences = 3
-
 func leadMethod() runners.Definition {
 	random := baselines.Random(datasets.Justify)
+	sentences := settings.Key{Name: "sentences", Kind: settings.Int, Default: 3, Range: settings.AtLeast(1), Help: "how many"}
 	return runners.Definition{
 		Task:     datasets.Justify,
 		Name:     "lead",
 		Help:     "answers with the first sentences of the item's own evidence, or else with the claim, and draws a label: the floor",
-		Keys:     append([]settings.Key{{Name: "sentences", Kind: settings.Int, Default: leadSentences, Range: settings.AtLeast(1), Help: "how many"}}, random.Keys...),
+		Keys:     append([]settings.Key{sentences}, random.Keys...),
 		Predicts: func(*settings.Spec) []metrics.Kind { return []metrics.Kind{metrics.Text, metrics.Label} },
 		Build: func(env runners.Env, spec *settings.Spec) (_ runners.Method, err error) {
 			var draw runners.Method
@@ -51,12 +50,16 @@ func lead(passages []datasets.Document, n int) string {
 
 // humanMethod is the paper's baseline of verdicts from the human-written article.
 func humanMethod() runners.Definition {
-	const help = "passes the evidence on as people wrote it, so that the verdict comes from the whole text"
-	definition := define("human", help, nil, func(runners.Env, *settings.Spec, *evidence.Finder) (summariser, error) {
-		return func(_ context.Context, in datasets.Input) (answers.Prediction, error) {
-			return answers.Prediction{Text: strings.TrimSpace(strings.Join(evidence.Texts(in.Evidence), "\n"))}, nil
-		}, nil
-	})
+	definition := style{
+		name: "human",
+		help: "passes the evidence on as people wrote it, so that the verdict comes from the whole text",
+		build: func(runners.Env, *settings.Spec, *evidence.Finder) (summariser, error) {
+			return func(_ context.Context, in datasets.Input) (answers.Prediction, error) {
+				return answers.Prediction{Text: strings.TrimSpace(strings.Join(evidence.Texts(in.Evidence), "\n"))}, nil
+			}, nil
+		},
+		maxCalls: evidence.MaxCalls,
+	}.definition()
 	definition.CopiesEvidence = true
 	return definition
 }

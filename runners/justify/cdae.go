@@ -1,20 +1,17 @@
 package justify
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/trace"
 )
 
 //go:embed cdae.tmpl
@@ -22,8 +19,16 @@ var cdaePrompt string
 
 // cdaeMethod is the paper's baseline of claim-driven extraction, then abstraction.
 func cdaeMethod() runners.Definition {
-	keys := append(prompting.Keys(cdaePrompt), extractorKeys(5, "how many of the sentences most like the claim are summarised")...)
-	return define("cdae", "extracts the sentences most like the claim, and has a model summarise them in prose", keys, newCDAE)
+	return style{
+		name:  "cdae",
+		help:  "extracts the sentences most like the claim, and has a model summarise them in prose",
+		keys:  append(prompting.Keys(cdaePrompt), extractorKeys(5, "how many of the sentences most like the claim are summarised")...),
+		build: newCDAE,
+		maxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			extraction := evidence.MaxCalls(env, spec, in).Plus(extractorCalls(spec, in))
+			return prompting.MaxCallsWith(env, spec, in, extraction, min(evidence.Tokens(spec, in), spec.Int("sentences")*sentenceTokens))
+		},
+	}.definition()
 }
 
 type cdae struct {
@@ -32,44 +37,45 @@ type cdae struct {
 	finder   *evidence.Finder
 }
 
-func newCDAE(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (_ summariser, err error) {
-	m := &cdae{finder: finder}
-	if m.extractor, err = newExtractor(env, spec); err != nil {
+func newCDAE(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (summariser, error) {
+	extractor, err := newExtractor(env, spec)
+	if err != nil {
 		return nil, err
 	}
-	if m.prompter, err = prompting.New(env, spec, prompting.Question{Step: "summary", View: viewProse, Answer: reference, Complete: m.complete}); err != nil {
+	m := &cdae{extractor: extractor, finder: finder}
+	m.prompter, err = prompting.New(env, spec, prompting.Question{
+		Step: "summary", View: viewProse, MustShow: evidencePart(viewProse, noPassages), Answer: reference, Complete: m.complete,
+	})
+	if err != nil {
 		return nil, err
 	}
-	return m.summarise, checkShowsEvidence(spec.Source("prompt"), viewProse, "the evidence", "{{range .Passages}}…{{end}}")
+	m.prompter.Asker.OnCutOff = noteCutSummary
+	return m.summarise, nil
 }
 
 func (m *cdae) summarise(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
-	var awaited error
-	if in.Evidence, awaited = m.extract(ctx, in); awaited != nil && !prompting.Awaited(awaited) {
-		return answers.Prediction{}, awaited
+	sentences, err := m.extract(ctx, in)
+	if err != nil {
+		return answers.Prediction{}, err
 	}
+	in.Evidence = sentences
 	reply, err := m.prompter.Ask(ctx, in)
-	if models.StatusOf(err) == models.CutOff && reply.Text != "" { // max_tokens is a summary's limit on length
-		trace.Count(ctx, "cut summaries", 1)
-		trace.Warn(ctx, "the summary reached max_tokens, and was kept as far as it went")
-		err = nil
-	}
 	if err != nil {
 		return answers.Prediction{}, err
 	}
 	text, err := readProse(reply)
-	return answers.Prediction{Text: text}, cmp.Or(awaited, err)
+	return answers.Prediction{Text: text}, err
 }
 
 func readProse(reply models.Reply) (string, error) { return reply.Prose("summary", "justification") }
 
 func (m *cdae) complete(ctx context.Context, item datasets.Item) (_ datasets.Item, err error) {
-	var awaited error
-	if item.Input, awaited = withEvidence(ctx, m.finder, item.Input); awaited != nil && !prompting.Awaited(awaited) {
-		return item, awaited
+	item.Input, err = withEvidence(ctx, m.finder, item.Input)
+	if err != nil {
+		return item, err
 	}
 	item.Input.Evidence, err = m.extract(ctx, item.Input)
-	return item, cmp.Or(err, awaited)
+	return item, err
 }
 
 func reference(item datasets.Item) string { return strings.TrimSpace(item.Gold.Text) }
@@ -81,7 +87,7 @@ type proseView struct {
 }
 
 func viewProse(in datasets.Input, examples []datasets.Item) any {
-	v := proseView{caseView: viewCase(in, ""), Language: languages.Name(in.Language)}
+	v := proseView{caseView: viewCase(in, ""), Language: in.LanguageName()}
 	for _, example := range examples {
 		v.Examples = append(v.Examples, viewCase(example.Input, reference(example)))
 	}

@@ -12,13 +12,13 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
+	"github.com/claimgrid/claimgrid/models/schema"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/argument"
 	"github.com/claimgrid/claimgrid/runners/evidence"
-	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -31,13 +31,18 @@ var directTextPrompt string
 
 // directMethod is SAFE's structured summary, by a model that is prompted or fine-tuned.
 func directMethod() runners.Definition {
-	keys := prompting.Keys(directPrompt)
-	i := slices.Index(settings.Names(keys), "prompt")
-	forJSON, forText := keys[i], keys[i]
-	forJSON.When = settings.When{Key: "reply", Is: []string{"json"}}
-	forText.When, forText.Default = settings.When{Key: "reply", Is: []string{"text"}}, directTextPrompt
-	keys = slices.Replace(keys, i, i+1, prompting.ReplyKey(), forJSON, forText)
-	return define("direct", "asks a model for the premises that support or attack the claim", append(keys, groundingKeys()...), newDirect)
+	definition := style{
+		name:  "direct",
+		help:  "asks a model for the premises that support or attack the claim",
+		keys:  append(prompting.KeysByReply(directPrompt, directTextPrompt), groundingKeys()...),
+		build: newDirect,
+		maxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			summary := prompting.MaxCallsWith(env, spec, in, evidence.MaxCalls(env, spec, in), evidence.Tokens(spec, in))
+			return summary.Plus(groundingCalls(spec))
+		},
+	}.definition()
+	definition.TrainsForTask = true
+	return definition
 }
 
 type direct struct {
@@ -47,25 +52,26 @@ type direct struct {
 	inJSON   bool
 }
 
-func newDirect(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (_ summariser, err error) {
-	m := &direct{finder: finder, inJSON: spec.Text("reply") == "json"}
-	if m.grounder, err = newGrounder(env, spec); err != nil {
+func newDirect(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (summariser, error) {
+	grounder, err := newGrounder(env, spec)
+	if err != nil {
 		return nil, err
 	}
-	question := prompting.Question{Step: "summary", View: m.view, Answer: m.answer, Complete: m.complete}
+	m := &direct{finder: finder, grounder: grounder, inJSON: spec.Text("reply") == "json"}
+	question := prompting.Question{
+		Step: "summary", View: m.view, MustShow: evidencePart(m.view, noPassages), Answer: m.answer, Complete: m.complete,
+	}
 	if m.inJSON {
-		question.Schema = premisesSchema(m.grounder.most)
+		question.Schema = premisesSchema(grounder.most)
 	}
-	if m.prompter, err = prompting.New(env, spec, question); err != nil {
-		return nil, err
-	}
-	return m.summarise, checkShowsEvidence(spec.Source("prompt"), m.view, "the evidence", "{{range .Passages}}…{{end}}")
+	m.prompter, err = prompting.New(env, spec, question)
+	return m.summarise, err
 }
 
 func (m *direct) summarise(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
 	reply, err := m.prompter.Ask(ctx, in)
 	if err != nil {
-		return m.grounder.unwritten(ctx, in.Evidence, err)
+		return answers.Prediction{}, err
 	}
 	read := readPremiseLines
 	if m.inJSON {
@@ -85,10 +91,10 @@ func (m *direct) summarise(ctx context.Context, in datasets.Input) (answers.Pred
 
 // premisesSchema puts the relation last, so that a model judges what it has just written.
 func premisesSchema(most int) json.RawMessage {
-	return fmt.Appendf(nil, `{"type":"object","properties":{"premises":{"type":"array","maxItems":%d,"items":{"type":"object",`+
-		`"properties":{"passage":{"type":"integer"},"text":{"type":"string"},"relation":%s},`+
-		`"required":["passage","text","relation"],"additionalProperties":false}}},"required":["premises"],"additionalProperties":false}`,
-		most, labels.Enum(argument.Relations()))
+	premise := schema.Object(
+		schema.Key("passage", schema.Integer()), schema.Key("text", schema.String()), schema.Key("relation", schema.Enum(argument.Relations())),
+	)
+	return schema.Object(schema.Key("premises", schema.Array(schema.Key("maxItems", most), schema.Key("items", premise))))
 }
 
 func readPremiseLines(reply models.Reply) ([]answers.Premise, error) {
@@ -112,7 +118,8 @@ func readPremises(reply models.Reply) ([]answers.Premise, error) {
 	}
 	if err := reply.JSON(&object); err != nil {
 		return nil, err
-	} else if object.Premises == nil {
+	}
+	if object.Premises == nil {
 		return nil, models.Failf(models.Unreadable, `the reply's JSON has no list "premises"`)
 	}
 	premises := make([]answers.Premise, len(*object.Premises))
@@ -129,7 +136,7 @@ func readPremises(reply models.Reply) ([]answers.Premise, error) {
 	return premises, nil
 }
 
-// complete readies a training row to be shown or taught.
+// complete checks the target of a training row, and gives the row its passages.
 func (m *direct) complete(ctx context.Context, item datasets.Item) (_ datasets.Item, err error) {
 	if _, err := argument.Parse(item.Gold.Text); err != nil {
 		return item, fault.Inputf("the target of training row %q is no list of premises: %v. Write one premise a line, or %s", item.Input.ID, err, argument.None)
@@ -151,7 +158,7 @@ func (m *direct) answer(item datasets.Item) string {
 		number := 1 + slices.IndexFunc(passages, func(d datasets.Document) bool { return d.ID == source })
 		line := argument.Text([]answers.Premise{p})
 		if m.inJSON {
-			line = fmt.Sprintf(`{"passage": %d, "text": %s, "relation": %q}`, number, labels.JSON(p.Text), p.Relation)
+			line = fmt.Sprintf(`{"passage": %d, "text": %s, "relation": %q}`, number, schema.JSON(p.Text), p.Relation)
 		} else if number > 0 {
 			line += " [" + strconv.Itoa(number) + "]"
 		}
@@ -194,16 +201,19 @@ func viewCase(in datasets.Input, answer string) caseView {
 }
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
-	v := directView{caseView: viewCase(in, ""), Language: languages.Name(in.Language), Most: m.grounder.most}
+	v := directView{caseView: viewCase(in, ""), Language: in.LanguageName(), Most: m.grounder.most}
 	for _, example := range examples {
 		v.Examples = append(v.Examples, viewCase(example.Input, m.answer(example)))
 	}
 	return v
 }
 
-func checkShowsEvidence(prompt settings.Source, view func(datasets.Input, []datasets.Item) any, what, action string) error {
+const noPassages = "never shows the evidence: add {{range .Passages}}…{{end}}"
+
+// evidencePart makes a template show the input's evidence.
+func evidencePart(view func(datasets.Input, []datasets.Item) any, complaint string) []ask.Part {
 	with := func(text string) any {
 		return view(datasets.Input{Text: "a claim", Evidence: []datasets.Document{{Text: text}}}, nil)
 	}
-	return prompting.CheckShows(prompt, with("one text"), with("another text"), what, action)
+	return []ask.Part{{One: with("one text"), Other: with("another text"), Complaint: complaint}}
 }

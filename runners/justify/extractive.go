@@ -1,7 +1,6 @@
 package justify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/argument"
 	"github.com/claimgrid/claimgrid/runners/evidence"
-	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -22,7 +20,16 @@ func extractiveMethod() runners.Definition {
 		{Name: "partial_from", Kind: settings.Float, Default: 0.2, Range: settings.Between(0, 1), Help: "the probability of entailment or contradiction from which a sentence is a premise"},
 		{Name: "full_from", Kind: settings.Float, Default: 0.8, Range: settings.Between(0, 1), Help: "the probability from which its relation is no longer partial"},
 	}, extractorKeys(10, "how many of the sentences most like the claim the model reads")...)
-	return define("extractive", "quotes the sentences that an NLI model finds to support or attack the claim most", keys, newExtractive)
+	return style{
+		name:  "extractive",
+		help:  "quotes the sentences that an NLI model finds to support or attack the claim most",
+		keys:  keys,
+		build: newExtractive,
+		maxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			sentences := min(spec.Int("sentences"), mostSentences(spec, in))
+			return evidence.MaxCalls(env, spec, in).Plus(extractorCalls(spec, in), models.AtMost(sentences, spec.Spec("nli"), 2*sentenceTokens))
+		},
+	}.definition()
 }
 
 type extractive struct {
@@ -37,7 +44,8 @@ func newExtractive(env runners.Env, spec *settings.Spec, _ *evidence.Finder) (_ 
 	if m.partial > m.full {
 		return nil, errors.New(`key "partial_from" is above "full_from": a partial relation is the weaker one`)
 	}
-	if m.extractor, err = newExtractor(env, spec); err != nil {
+	m.extractor, err = newExtractor(env, spec)
+	if err != nil {
 		return nil, err
 	}
 	m.nli, err = env.Models.Model(spec.Spec("nli"))
@@ -45,16 +53,16 @@ func newExtractive(env runners.Env, spec *settings.Spec, _ *evidence.Finder) (_ 
 }
 
 func (m extractive) summarise(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
-	sentences, awaited := m.extract(ctx, in)
-	if awaited != nil && !prompting.Awaited(awaited) {
-		return answers.Prediction{}, awaited
+	sentences, err := m.extract(ctx, in)
+	if err != nil {
+		return answers.Prediction{}, err
 	}
 	pairs := make([]models.Pair, len(sentences))
 	for i, sentence := range sentences {
 		pairs[i] = models.Pair{First: sentence.Text, Second: in.Text}
 	}
 	entailments, err := m.nli.Entail(ctx, "relate", pairs)
-	if err = cmp.Or(err, awaited); err != nil {
+	if err != nil {
 		return answers.Prediction{}, err
 	}
 	var premises []answers.Premise
@@ -69,7 +77,8 @@ func (m extractive) summarise(ctx context.Context, in datasets.Input) (answers.P
 }
 
 func (m extractive) relation(e models.Entailment) string {
-	switch supports := e.Entails >= e.Contradicts; {
+	supports := e.Entails >= e.Contradicts
+	switch {
 	case supports && e.Entails >= m.full:
 		return argument.Supports
 	case supports:

@@ -24,6 +24,10 @@ func jointMethod() runners.Definition {
 		Keys:     slices.Concat(joint.Keys(), passages, groundingKeys(), verifierKeys()),
 		Predicts: predicts,
 		Build:    buildJoint,
+		Evidence: evidence.Use,
+		MaxCalls: func(_ runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			return joint.MaxCalls(spec, in).Plus(groundingCalls(spec), verifierCalls(spec, in))
+		},
 	}
 }
 
@@ -41,13 +45,15 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	if finder, err = evidence.NewWith(env, spec, system, spec.Spec("evidence").Int("depth")); err != nil {
+	system.Summariser.OnCutOff = noteCutSummary
+	finder, err = evidence.NewWith(env, spec, system, spec.Spec("evidence").Int("depth"))
+	if err != nil {
 		return nil, err
 	}
 	return newPipeline(env, spec, finder, func(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
 		text, err := system.Summarise(ctx, in.Text, evidence.Texts(in.Evidence))
 		if err != nil {
-			return grounder.unwritten(ctx, in.Evidence, err)
+			return answers.Prediction{}, err
 		}
 		if text != "" { // an empty summary says that nothing bears on the claim
 			text, err = readProse(models.Reply{Text: text})
@@ -56,7 +62,8 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 			return answers.Prediction{}, err
 		}
 		// The summariser writes as its targets were written: in premises, or in prose.
-		if premises, prose := argument.Parse(text); prose == nil {
+		premises, notPremises := argument.Parse(text)
+		if notPremises == nil {
 			return grounder.summary(ctx, premises, in.Evidence)
 		}
 		return answers.Prediction{Text: text}, nil

@@ -6,7 +6,6 @@
 package justify
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
@@ -31,20 +31,34 @@ func Builtins() []runners.Definition {
 // an input whose Evidence is the passages found. There is at least one.
 type summariser func(ctx context.Context, in datasets.Input) (answers.Prediction, error)
 
-// define returns the registry row of a method whose evidence is found in the usual way.
-func define(name, help string, keys []settings.Key, build func(runners.Env, *settings.Spec, *evidence.Finder) (summariser, error)) runners.Definition {
+// A style is one way to summarise evidence that is found in the usual way.
+type style struct {
+	name, help string
+	keys       []settings.Key
+	build      func(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (summariser, error)
+
+	// maxCalls returns the most calls of finding the evidence and summarising it.
+	maxCalls func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls
+}
+
+func (s style) definition() runners.Definition {
 	return runners.Definition{
-		Task: datasets.Justify, Name: name, Help: help, Keys: slices.Concat(keys, evidence.Keys(), verifierKeys()), Predicts: predicts,
+		Task: datasets.Justify, Name: s.name, Help: s.help, Keys: slices.Concat(s.keys, evidence.Keys(), verifierKeys()),
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 			finder, err := evidence.New(env, spec)
 			if err != nil {
 				return nil, err
 			}
-			summarise, err := build(env, spec, finder)
+			summarise, err := s.build(env, spec, finder)
 			if err != nil {
 				return nil, err
 			}
 			return newPipeline(env, spec, finder, summarise)
+		},
+		Predicts: predicts,
+		Evidence: evidence.Use,
+		MaxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			return s.maxCalls(env, spec, in).Plus(verifierCalls(spec, in))
 		},
 	}
 }
@@ -76,11 +90,6 @@ func newPipeline(env runners.Env, spec *settings.Spec, finder *evidence.Finder, 
 // Predict takes an input whose evidence has been found.
 func (p *pipeline) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 	prediction, err := p.summary(ctx, in)
-	if prompting.Awaited(err) && p.verify != nil {
-		trace.Guess(ctx)
-		_, verdictErr := p.verify(ctx, in, lead(in.Evidence, leadSentences)) // only counted
-		return nil, cmp.Or(verdictErr, err)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -106,18 +115,23 @@ func (p *pipeline) summary(ctx context.Context, in datasets.Input) (answers.Pred
 // trainingSummary makes a training row's summary just as it would an evaluated
 // item's, so that a verifier learns from the kind of text that it will read.
 func (p *pipeline) trainingSummary(ctx context.Context, in datasets.Input) (string, error) {
-	in, awaited := withEvidence(ctx, p.finder, in)
-	if awaited != nil && !prompting.Awaited(awaited) {
-		return "", awaited
+	in, err := withEvidence(ctx, p.finder, in)
+	if err != nil {
+		return "", err
 	}
 	prediction, err := p.summary(ctx, in)
-	return prediction.Text, cmp.Or(awaited, err)
+	return prediction.Text, err
 }
 
-// withEvidence gives a training row its passages. Beside an error that a plan
-// awaits, they are stand-ins.
+// withEvidence gives a training row its passages.
 func withEvidence(ctx context.Context, finder *evidence.Finder, in datasets.Input) (datasets.Input, error) {
 	found, err := finder.Search(ctx, in)
 	in.Evidence = found.Documents
-	return in, cmp.Or(err, found.Missing)
+	return in, err
+}
+
+// noteCutSummary is called for a summary that reached max_tokens, which is a summary's limit on length.
+func noteCutSummary(ctx context.Context) {
+	trace.Count(ctx, "cut summaries", 1)
+	trace.Warn(ctx, "the summary reached max_tokens, and was kept as far as it went")
 }

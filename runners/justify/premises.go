@@ -9,10 +9,10 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/argument"
 	"github.com/claimgrid/claimgrid/runners/evidence"
-	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -73,12 +73,16 @@ func newGrounder(env runners.Env, spec *settings.Spec) (g grounder, err error) {
 	return g, err
 }
 
-// summary takes premises whose Source is a passage's number, or is empty. It
-// drops repeats, keeps no more than the most, and points each to the passage that holds it.
+// groundingCalls returns the most calls of a grounder, which are two for each premise.
+func groundingCalls(spec *settings.Spec) models.MaxCalls {
+	return models.AtMost(2*spec.Int("premises"), spec.Spec("grounder"), 3*sentenceTokens)
+}
+
+// summary takes premises whose Source is a passage's number, or is empty. It drops
+// repeats and those beyond the limit, and points each to the passage that holds it.
 func (g grounder) summary(ctx context.Context, written []answers.Premise, passages []datasets.Document) (answers.Prediction, error) {
 	var premises []answers.Premise
-	var awaited error
-	for _, p := range written {
+	err := ask.Each(slices.Values(written), func(p answers.Premise) error {
 		repeats := func(q answers.Premise) bool { return q.Relation == p.Relation && strings.EqualFold(q.Text, p.Text) }
 		switch {
 		case slices.ContainsFunc(premises, repeats):
@@ -86,55 +90,52 @@ func (g grounder) summary(ctx context.Context, written []answers.Premise, passag
 		case len(premises) == g.most:
 			trace.Count(ctx, "surplus premises", 1)
 		default:
-			grounded, err := g.ground(ctx, p, passages)
-			if prompting.Awaited(err) {
-				awaited = err // a plan counts the calls of the other premises too
-			} else if err != nil {
-				return answers.Prediction{}, err
-			}
-			premises = append(premises, grounded)
+			premises = append(premises, p)
+			return g.ground(ctx, &premises[len(premises)-1], passages)
 		}
+		return nil
+	})
+	if err != nil {
+		return answers.Prediction{}, err
 	}
-	return structured(ctx, premises, g.show), awaited
+	return structured(ctx, premises, g.show), nil
 }
 
-// unwritten returns the error of a summary that did not come. If a plan awaits
-// it, the calls that would ground its premises are counted.
-func (g grounder) unwritten(ctx context.Context, passages []datasets.Document, err error) (answers.Prediction, error) {
-	if g.nli != nil && prompting.Awaited(err) {
-		trace.Guess(ctx)
-		for i := range g.most {
-			standIn := "Premise " + strconv.Itoa(i)
-			_, _ = g.nli.Entail(ctx, "ground", []models.Pair{{First: lead(passages, 1), Second: standIn}, {First: lead(passages, 3), Second: standIn + "."}})
-		}
-	}
-	return answers.Prediction{}, err
-}
-
-// ground looks in the cited passage first. An ungrounded premise keeps pointing to it.
-func (g grounder) ground(ctx context.Context, p answers.Premise, passages []datasets.Document) (answers.Premise, error) {
+// ground sets a premise's Source to the id of the passage that holds it, and looks in
+// the cited passage first. An ungrounded premise keeps pointing to the cited one.
+func (g grounder) ground(ctx context.Context, p *answers.Premise, passages []datasets.Document) error {
 	number, _ := strconv.Atoi(p.Source)
 	cites := p.Source != ""
-	if p.Source = ""; 1 <= number && number <= len(passages) {
+	p.Source = ""
+	if 1 <= number && number <= len(passages) {
 		p.Source = passages[number-1].ID
 		passages = slices.Concat(passages[number-1:number], passages[:number-1], passages[number:])
 	}
 	source, grounded := evidence.Quoted(p.Text, passages)
 	if !grounded && g.from > 0 {
-		score, err := 0.0, error(nil)
-		if g.nli == nil {
-			source, score = evidence.Closest(p.Text, passages)
-		} else if source, score, err = g.entailment(ctx, p.Text, passages); err != nil {
-			return p, err
+		closest, score, err := g.support(ctx, p.Text, passages)
+		if err != nil {
+			return err
 		}
-		grounded = score >= g.from
+		source, grounded = closest, score >= g.from
 	}
-	if p.Ungrounded = !grounded; grounded && source != p.Source {
-		if p.Source = source; cites {
+	p.Ungrounded = !grounded
+	if grounded && source != p.Source {
+		p.Source = source
+		if cites {
 			trace.Count(ctx, "corrected sources", 1)
 		}
 	}
-	return p, nil
+	return nil
+}
+
+// support returns the passage that best supports a statement in other words, and how well it does.
+func (g grounder) support(ctx context.Context, statement string, passages []datasets.Document) (source string, score float64, err error) {
+	if g.nli != nil {
+		return g.entailment(ctx, statement, passages)
+	}
+	source, score = evidence.Closest(statement, passages)
+	return source, score, nil
 }
 
 // entailment asks whether a statement follows from the sentence most like it,

@@ -9,9 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
-	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/trace"
 )
 
 // sentencesOf returns the distinct sentences of passages, each under the id of
@@ -58,14 +56,38 @@ type extractor struct {
 }
 
 func newExtractor(env runners.Env, spec *settings.Spec) (e extractor, err error) {
-	if e.k = spec.Int("sentences"); spec.Has("embedder") {
+	e.k = spec.Int("sentences")
+	if spec.Has("embedder") {
 		e.embedder, err = env.Models.Model(spec.Spec("embedder"))
 	}
 	return e, err
 }
 
-// extract returns them in the evidence's order. Beside an error that a plan
-// awaits, they are stand-ins.
+// sentenceTokens is the rough size of a sentence.
+const sentenceTokens = 40
+
+// mostSentences returns the number of sentences in an input's evidence, which has no bound if that is yet to be retrieved.
+func mostSentences(spec *settings.Spec, in datasets.Input) int {
+	passages, known := evidence.Given(spec, in)
+	if !known {
+		return models.Unbounded
+	}
+	return len(sentencesOf(passages))
+}
+
+// extractorCalls returns the most calls of an extractor, which embeds each sentence and the claim.
+func extractorCalls(spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	if !spec.Has("embedder") {
+		return nil
+	}
+	sentences := mostSentences(spec, in)
+	if sentences <= spec.Int("sentences") {
+		return nil
+	}
+	return models.AtMost(sentences+1, spec.Spec("embedder"), sentenceTokens)
+}
+
+// extract returns the sentences that it picks, in the evidence's order.
 func (e extractor) extract(ctx context.Context, in datasets.Input) ([]datasets.Document, error) {
 	all := sentencesOf(in.Evidence)
 	if len(all) <= e.k {
@@ -75,11 +97,8 @@ func (e extractor) extract(ctx context.Context, in datasets.Input) ([]datasets.D
 		return best(e.k, all, evidence.Likeness(in.Text, evidence.Texts(all))), nil
 	}
 	vectors, err := e.embedder.Embed(ctx, models.EmbedRequest{Step: "extract", Texts: append(evidence.Texts(all), in.Text)})
-	if prompting.Awaited(err) {
-		trace.Guess(ctx)
-	}
 	if err != nil {
-		return all[:e.k], err
+		return nil, err
 	}
 	scores := make([]float64, len(all))
 	for i := range scores {

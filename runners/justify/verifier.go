@@ -8,13 +8,11 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
-	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/pairs"
-	"github.com/claimgrid/claimgrid/runners/internal/teaching"
+	"github.com/claimgrid/claimgrid/runners/internal/trainingdata"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -46,6 +44,12 @@ func verifierKeys() []settings.Key {
 		keys = append(keys, key)
 	}
 	return keys
+}
+
+// verifierCalls returns the one call of a verifier, if the spec has one.
+func verifierCalls(spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	const summaryTokens = 5 * sentenceTokens
+	return models.AtMost(1, spec.Spec("verifier"), models.EstimateTokens(spec.Source("verifier_prompt").Text+in.Text)+summaryTokens)
 }
 
 // newVerifier returns nil for a spec that asks for no verdict. A derived model
@@ -83,20 +87,20 @@ func askingSpec(spec *settings.Spec) (*settings.Spec, error) {
 
 // newPromptedVerifier asks about an input whose one piece of evidence is the summary.
 func newPromptedVerifier(env runners.Env, spec *settings.Spec, summary pairs.Summary) (verifier, error) {
-	prompt := spec.Source("verifier_prompt")
 	asking, err := askingSpec(spec)
 	if err != nil {
 		return nil, err
 	}
 	view := func(in datasets.Input, _ []datasets.Item) any {
-		return verdictView{in.Text, strings.Join(evidence.Texts(in.Evidence), "\n"), languages.Name(in.Language), env.Labels}
+		return verdictView{in.Text, strings.Join(evidence.Texts(in.Evidence), "\n"), in.LanguageName(), env.Labels}
 	}
 	labeller, err := prompting.NewLabeller(env, asking, prompting.Question{
-		Step: "verdict", Schema: labels.Schema(env.Labels), View: view,
+		Step: "verdict", Schema: prompting.LabelSchema(env.Labels), View: view,
+		MustShow: evidencePart(view, "never shows the summary: add {{.Summary}}"),
 		Complete: func(ctx context.Context, item datasets.Item) (datasets.Item, error) {
 			text, err := summary(ctx, item.Input)
 			item.Input.Evidence = []datasets.Document{{Text: text}}
-			if teaching.SkipsRow(err) {
+			if trainingdata.SkipsRow(err) {
 				item.Gold.Label, err = "", nil
 			}
 			return item, err
@@ -109,5 +113,5 @@ func newPromptedVerifier(env runners.Env, spec *settings.Spec, summary pairs.Sum
 		in.Evidence = []datasets.Document{{Text: summary}}
 		outputs, err := labeller.Predict(ctx, in)
 		return outputs[""].Label, err
-	}, checkShowsEvidence(prompt, view, "the summary", "{{.Summary}}")
+	}, nil
 }

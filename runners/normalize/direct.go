@@ -8,7 +8,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
@@ -33,23 +33,21 @@ func directMethod() runners.Definition {
 		Help: "asks a model for the claim, in one call",
 		Keys: directKeys(),
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-			return newDirect(env, spec)
+			m := directOf(spec)
+			return m, m.openPrompter(env, spec)
 		},
+		MaxCalls:      prompting.MaxCalls,
+		TrainsForTask: true,
 	}
 }
 
 // directKeys gives the prompt and the guidelines a default for each form of reply.
 func directKeys() []settings.Key {
-	keys := prompting.Keys(directPrompt)
-	i := slices.Index(settings.Names(keys), "prompt")
-	guidelines := settings.Key{Name: "guidelines", Kind: settings.Prompt, Help: "a file of plain text that says what a good claim is, for every step's prompt"}
-	with := func(key settings.Key, reply string, text any) settings.Key {
-		key.When, key.Default = settings.When{Key: "reply", Is: []string{reply}}, text
-		return key
+	keys := prompting.KeysByReply(directPrompt, directTextPrompt)
+	guidelines := settings.Key{
+		Name: "guidelines", Kind: settings.Prompt, Help: "a file of plain text that says what a good claim is, for every step's prompt",
 	}
-	return slices.Replace(keys, i, i+1, prompting.ReplyKey(),
-		with(keys[i], "json", directPrompt), with(keys[i], "text", directTextPrompt),
-		with(guidelines, "json", builtinGuidelines), with(guidelines, "text", nil))
+	return slices.Insert(keys, slices.Index(settings.Names(keys), "schema"), prompting.ByReply(guidelines, builtinGuidelines, nil)...)
 }
 
 type direct struct {
@@ -58,16 +56,20 @@ type direct struct {
 	prompter   *prompting.Prompter
 }
 
-func newDirect(env runners.Env, spec *settings.Spec) (*direct, error) {
-	m := &direct{form: formOf(spec), guidelines: strings.TrimSpace(spec.Source("guidelines").Text)}
-	var err error
-	if m.prompter, err = prompting.New(env, spec, prompting.Question{Step: draftStep, Schema: m.schema, View: m.view, Answer: m.answer}); err != nil {
-		return nil, err
+// directOf returns a method whose prompter is yet to be opened.
+func directOf(spec *settings.Spec) *direct {
+	return &direct{form: formOf(spec), guidelines: strings.TrimSpace(spec.Source("guidelines").Text)}
+}
+
+func (m *direct) openPrompter(env runners.Env, spec *settings.Spec) (err error) {
+	question := prompting.Question{Step: "normalize", Schema: m.schema, View: m.view, Answer: m.answer}
+	if m.guidelines != "" && m.guidelines != strings.TrimSpace(builtinGuidelines) {
+		question.MustShow = []ask.Part{{
+			One: promptView{}, Other: promptView{Guidelines: m.guidelines}, Complaint: "never shows the guidelines: add {{.Guidelines}}",
+		}}
 	}
-	if m.guidelines == "" || m.guidelines == strings.TrimSpace(builtinGuidelines) {
-		return m, nil
-	}
-	return m, prompting.CheckShows(spec.Source("prompt"), promptView{}, promptView{Guidelines: m.guidelines}, "the guidelines", "{{.Guidelines}}")
+	m.prompter, err = prompting.New(env, spec, question)
+	return err
 }
 
 func (m *direct) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
@@ -87,9 +89,9 @@ type promptView struct {
 type exampleView struct{ Post, Language, Claim, Answer string }
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
-	v := promptView{Post: in.Text, Language: languages.Name(in.Language), Guidelines: m.guidelines}
+	v := promptView{Post: in.Text, Language: in.LanguageName(), Guidelines: m.guidelines}
 	for _, example := range examples {
-		language := languages.Name(example.Input.Language)
+		language := example.Input.LanguageName()
 		v.Foreign = v.Foreign || language != v.Language
 		v.Examples = append(v.Examples, exampleView{example.Input.Text, language, example.Gold.Text, m.write(example.Gold.Text)})
 	}

@@ -5,11 +5,9 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/schema"
 	"github.com/claimgrid/claimgrid/settings"
 )
-
-const claimSchema = `{"type":"object","properties":{"normalized_claim":{"type":"string"}},` +
-	`"required":["normalized_claim"],"additionalProperties":false}`
 
 // A form is a way for a reply to hold the claim.
 type form struct {
@@ -22,7 +20,7 @@ func formOf(spec *settings.Spec) form {
 	if spec.Text("reply") == "text" {
 		return form{nil, strings.TrimSpace, readText}
 	}
-	return form{json.RawMessage(claimSchema), writeClaim, readClaim}
+	return form{schema.Object(schema.Key("normalized_claim", schema.String())), writeClaim, readClaim}
 }
 
 // claimIn reads the outcome of a call.
@@ -33,17 +31,8 @@ func (f form) claimIn(reply models.Reply, err error) (string, error) {
 	return f.read(reply)
 }
 
-// claimReply is the form of a reply, and so of an example's answer.
-type claimReply struct {
-	Claim string `json:"normalized_claim"`
-}
-
 func writeClaim(claim string) string {
-	var answer strings.Builder
-	encoder := json.NewEncoder(&answer)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(claimReply{claim}) // a string always encodes
-	return strings.TrimSpace(answer.String())
+	return schema.JSON(map[string]string{"normalized_claim": claim})
 }
 
 // claimNames are what a reply may call the claim, the field that is asked for coming first.

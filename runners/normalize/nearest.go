@@ -15,10 +15,11 @@ import (
 
 func nearestMethod() runners.Definition {
 	return runners.Definition{
-		Task: datasets.Normalize,
-		Name: "nearest",
-		Help: "answers with the claim of the most similar training post, or the most typical claim of the k most similar",
-		Keys: neighbours.Keys(1),
+		Task:     datasets.Normalize,
+		Name:     "nearest",
+		Help:     "answers with the claim of the most similar training post, or the most typical claim of the k most similar",
+		Keys:     neighbours.Keys(1),
+		MaxCalls: neighbours.MaxCalls,
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 			finder, err := neighbours.NewFinder(env, spec)
 			return nearest{finder, spec.Int("k")}, err

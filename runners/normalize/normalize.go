@@ -9,5 +9,6 @@ import (
 
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
-	return append([]runners.Definition{copyMethod(), nearestMethod(), directMethod(), reflectMethod()}, prompting.Shorthands(datasets.Normalize)...)
+	own := []runners.Definition{copyMethod(), nearestMethod(), directMethod(), reflectMethod()}
+	return append(own, prompting.Shorthands(datasets.Normalize)...)
 }

@@ -26,7 +26,8 @@ func listed(pool *runners.Training, spec *settings.Spec) (chooser, error) {
 		item, ok := pool.Item(id)
 		if !ok {
 			return nil, fmt.Errorf(`key "examples": %s has no item with the id %q%s`, pool.Corpus.Name, id, idHint(pool))
-		} else if slices.Contains(ids[:i], id) {
+		}
+		if slices.Contains(ids[:i], id) {
 			return nil, fmt.Errorf(`key "examples": the id %q is listed twice`, id)
 		}
 		groups[i] = []datasets.Item{item}
@@ -55,11 +56,12 @@ func drawn(pool *runners.Training, labels []string, spec *settings.Spec, questio
 				items = append(items, item)
 			}
 		}
-		if found += len(items); len(items) < spec.Int("per_class") {
+		found += len(items)
+		if len(items) < spec.Int("per_class") {
 			warnings = append(warnings, fmt.Sprintf("per_class is %d, but the training items offer %d%s", spec.Int("per_class"), len(items), ofLabel(label)))
 		}
 		shuffle(items, spec.Int("example_seed"), "")
-		groups[i] = fittestFirst(items)
+		groups[i] = mostUsableFirst(items)
 	}
 	if found == 0 {
 		return nil, fmt.Errorf("%s has no item with an answer to show as an example", pool.Corpus.Name)
@@ -67,7 +69,7 @@ func drawn(pool *runners.Training, labels []string, spec *settings.Spec, questio
 	return inTurn(groups, spec.Int("per_class"), neighbours.NewScreen(pool, spec), warnings), nil
 }
 
-// answerable is false for an item that is known, even before it is complete, to have no answer.
+// answerable reports whether an item may have an answer to show. If it is yet to be completed, it may.
 func (q Question) answerable(item datasets.Item) bool {
 	return q.Answer == nil || q.Complete != nil || q.Answer(item) != ""
 }
@@ -89,9 +91,9 @@ func shuffle(items []datasets.Item, seed int, salt string) {
 	slices.SortStableFunc(items, func(a, b datasets.Item) int { return bytes.Compare(lots[a.Input.ID], lots[b.Input.ID]) })
 }
 
-// fittestFirst moves back the longest quarter of items, since one of those can
-// fill a window, and further back the items that came without evidence.
-func fittestFirst(items []datasets.Item) []datasets.Item {
+// mostUsableFirst puts the items that came with evidence before those without. Within
+// each part the longest quarter goes last, since one such item can fill a window.
+func mostUsableFirst(items []datasets.Item) []datasets.Item {
 	var with, without []datasets.Item
 	for _, item := range items {
 		if len(item.Input.Evidence) > 0 {

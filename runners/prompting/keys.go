@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
 	"github.com/claimgrid/claimgrid/settings"
@@ -28,12 +28,7 @@ const (
 // Keys returns the keys of a prompted method with the given built-in prompt.
 func Keys(prompt string) []settings.Key {
 	return slices.Concat(
-		[]settings.Key{
-			{Name: "model", Kind: settings.Model, Required: true, Help: "the [models] table of the chat model to ask"},
-		},
-		models.PromptKeys(settings.Key{
-			Name: "prompt", Kind: settings.Prompt, Default: prompt, Help: "a template to use in place of the built-in one",
-		}),
+		ask.Keys(prompt),
 		[]settings.Key{
 			{
 				Name: "prompting", Kind: settings.Text, Default: zeroShot, Choices: []string{zeroShot, chosen, fixed, adaptive},
@@ -89,6 +84,21 @@ func ReplyKey() settings.Key {
 		Name: "reply", Kind: settings.Text, Default: "json", Choices: []string{"json", "text"},
 		Help: "the form that is asked for, taught and read: a JSON object, or the bare answer for a model such as T5 that can't write braces",
 	}
+}
+
+// KeysByReply is Keys with the key "reply", and with a built-in prompt for each form of reply.
+func KeysByReply(jsonPrompt, textPrompt string) []settings.Key {
+	keys := Keys(jsonPrompt)
+	i := slices.Index(settings.Names(keys), "prompt")
+	return slices.Replace(keys, i, i+1, append([]settings.Key{ReplyKey()}, ByReply(keys[i], jsonPrompt, textPrompt)...)...)
+}
+
+// ByReply declares a key once for each form of reply, each time with its own default.
+func ByReply(key settings.Key, jsonDefault, textDefault any) []settings.Key {
+	forJSON, forText := key, key
+	forJSON.When, forJSON.Default = settings.When{Key: "reply", Is: []string{"json"}}, jsonDefault
+	forText.When, forText.Default = settings.When{Key: "reply", Is: []string{"text"}}, textDefault
+	return []settings.Key{forJSON, forText}
 }
 
 // Shorthands returns a task's methods "zero-shot", "chosen", "fixed-icl" and

@@ -7,6 +7,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
@@ -20,6 +21,9 @@ func Method(retriever retrievers.Definition) runners.Definition {
 		Help:  retriever.Help,
 		Keys:  retriever.AllKeys(),
 		Build: build,
+		MaxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			return env.SearchCalls(spec, retrievers.Scope{Text: in.Text, Corpus: in.Corpus})
+		},
 	}
 }
 

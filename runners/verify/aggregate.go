@@ -2,9 +2,11 @@ package verify
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
@@ -37,11 +39,22 @@ func aggregationKeys() []settings.Key {
 	})...)
 }
 
-// A rule gives the verdict for the labels of one sentence or more.
-type rule func(votes []string) string
+// An aggregator gives the verdict for one labelled sentence or more.
+type aggregator func(ctx context.Context, in datasets.Input, findings []finding) (string, error)
 
-// newRule returns the rule of any aggregation but that by a model.
-func newRule(spec *settings.Spec, set []string, noEvidence string) (rule, error) {
+// byLabels returns the aggregator that reads only the sentences' labels.
+func byLabels(rule func(votes []string) string) aggregator {
+	return func(_ context.Context, _ datasets.Input, findings []finding) (string, error) {
+		votes := make([]string, len(findings))
+		for i, f := range findings {
+			votes[i] = f.Label
+		}
+		return rule(votes), nil
+	}
+}
+
+// newRule returns the aggregator of any aggregation but that by a model.
+func newRule(spec *settings.Spec, set []string, noEvidence string) (aggregator, error) {
 	order, err := precedence(spec, set)
 	if err != nil {
 		return nil, err
@@ -52,23 +65,23 @@ func newRule(spec *settings.Spec, set []string, noEvidence string) (rule, error)
 	switch spec.Text("aggregation") {
 	case byConflict:
 		conflict, err := labelOf(spec, "conflict_label", set, cmp.Or(firstOn(mixed, set), firstOn(neutral, set)))
-		return func(votes []string) string {
+		return byLabels(func(votes []string) string {
 			if takeBothSides(votes, noEvidence) {
 				return conflict
 			}
 			return strongest(votes)
-		}, err
+		}), err
 	case byMajority:
-		return func(votes []string) string {
+		return byLabels(func(votes []string) string {
 			// A sentence that says nothing of the claim does not outvote one that does.
 			telling := slices.DeleteFunc(slices.Clone(votes), func(label string) bool { return meaningOf(label).side == neutral })
 			if len(telling) == 0 {
 				telling = votes
 			}
 			return labels.Majority(slices.SortedFunc(slices.Values(telling), stronger))
-		}, nil
+		}), nil
 	}
-	return strongest, nil
+	return byLabels(strongest), nil
 }
 
 // takeBothSides reports whether two votes disagree. A label that claimgrid does
@@ -99,7 +112,8 @@ func precedence(spec *settings.Spec, set []string) ([]string, error) {
 		label, ok := models.FindLabel(text, set)
 		if !ok {
 			return nil, fmt.Errorf(`key "precedence": %w`, suggest.Unknown("label", text, set))
-		} else if slices.Contains(order, label) {
+		}
+		if slices.Contains(order, label) {
 			return nil, fmt.Errorf(`key "precedence": the label %q is listed twice`, label)
 		}
 		order = append(order, label)
@@ -142,7 +156,8 @@ func noEvidenceLabel(spec *settings.Spec, set []string) (string, error) {
 func labelOf(spec *settings.Spec, key string, set []string, standard string) (string, error) {
 	if !spec.Has(key) && standard != "" {
 		return standard, nil
-	} else if !spec.Has(key) {
+	}
+	if !spec.Has(key) {
 		return "", fmt.Errorf("key %q is missing, and none of the labels %q is known to suit it: name one", key, set)
 	}
 	label, ok := models.FindLabel(spec.Text(key), set)

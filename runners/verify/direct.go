@@ -5,7 +5,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/labels"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -22,6 +22,10 @@ func directMethod() runners.Definition {
 		Help:  "asks a model for the verdict, given the claim and its evidence",
 		Keys:  readerKeys(directPrompt, prompting.ReplyKey()),
 		Build: newDirect,
+
+		MaxCalls:      readerCalls,
+		Evidence:      evidence.Use,
+		TrainsForTask: true,
 	}
 }
 
@@ -32,7 +36,7 @@ func newDirect(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	}
 	question := prompting.Question{Step: "verdict", Complete: r.complete}
 	if spec.Text("reply") == "json" {
-		question.Schema = labels.Schema(r.labels)
+		question.Schema = prompting.LabelSchema(r.labels)
 	}
 	question.View = func(in datasets.Input, examples []datasets.Item) any {
 		v := r.view(in, examples, question.Label)
@@ -40,5 +44,8 @@ func newDirect(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 		return v
 	}
 	labeller, err := prompting.NewLabeller(env, spec, question)
-	return r.finder.Before(labeller), err
+	if err != nil {
+		return nil, err
+	}
+	return r.finder.Before(labeller), nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
-	"github.com/claimgrid/claimgrid/runners/internal/labels"
+	"github.com/claimgrid/claimgrid/models/schema"
 )
 
 // An extraction is the form of the first reply of "two-step".
@@ -26,8 +26,8 @@ type finding struct {
 
 // schema has the text before the label, so that a model reads a sentence before it judges it.
 func (e extraction) schema() json.RawMessage {
-	item := `{"type":"object","properties":{"text":{"type":"string"},"label":` + labels.Enum(e.labels) + `},"required":["text","label"],"additionalProperties":false}`
-	return fmt.Appendf(nil, `{"type":"object","properties":{"sentences":{"type":"array","items":%s,"maxItems":%d}},"required":["sentences"],"additionalProperties":false}`, item, e.most)
+	sentence := schema.Object(schema.Key("text", schema.String()), schema.Key("label", schema.Enum(e.labels)))
+	return schema.Object(schema.Key("sentences", schema.Array(schema.Key("items", sentence), schema.Key("maxItems", e.most))))
 }
 
 // read returns a reply's findings, of which there may be more than were asked
@@ -41,7 +41,8 @@ func (e extraction) read(reply models.Reply) ([]finding, error) {
 	}
 	if err := reply.JSON(&object); err != nil {
 		return nil, err
-	} else if object.Sentences == nil {
+	}
+	if object.Sentences == nil {
 		return nil, models.Failf(models.Unreadable, `the reply's JSON has no list "sentences"`)
 	}
 	var findings []finding
@@ -78,7 +79,7 @@ func (e extraction) demonstrate(item datasets.Item, noEvidence string) string {
 		sentences := keySentences(item)
 		for _, s := range sentences[:min(len(sentences), e.most)] {
 			if s.judged == sentences[0].judged {
-				findings = append(findings, fmt.Sprintf(`{"text": %s, "label": %s}`, labels.JSON(s.text), labels.JSON(label)))
+				findings = append(findings, fmt.Sprintf(`{"text": %s, "label": %s}`, schema.JSON(s.text), schema.JSON(label)))
 			}
 		}
 	}

@@ -1,13 +1,12 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
@@ -45,7 +44,12 @@ func (r reader) complete(ctx context.Context, item datasets.Item) (datasets.Item
 	}
 	found, err := r.finder.Search(ctx, item.Input)
 	item.Input.Evidence = found.Documents
-	return item, cmp.Or(err, found.Missing)
+	return item, err
+}
+
+// readerCalls returns the most calls of finding the evidence and the examples, and of asking once.
+func readerCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	return prompting.MaxCallsWith(env, spec, in, evidence.MaxCalls(env, spec, in), evidence.Tokens(spec, in))
 }
 
 type promptView struct {
@@ -65,7 +69,7 @@ type exampleView struct {
 
 // view returns the fields that all prompts have. Examples are answered from as much of their evidence as is shown.
 func (r reader) view(in datasets.Input, examples []datasets.Item, answer func(datasets.Item) string) promptView {
-	v := promptView{Claim: in.Text, Language: languages.Name(in.Language), Evidence: evidence.Texts(in.Evidence), Labels: r.labels, Meanings: glosses(r.labels)}
+	v := promptView{Claim: in.Text, Language: in.LanguageName(), Evidence: evidence.Texts(in.Evidence), Labels: r.labels, Meanings: glosses(r.labels)}
 	for _, example := range examples {
 		example.Input.Evidence = excerpt(example, r.exampleLength)
 		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, answer(example), evidence.Texts(example.Input.Evidence)})

@@ -1,11 +1,13 @@
 package vote
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/wording"
+	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners/internal/labels"
 )
 
@@ -25,25 +27,19 @@ func count(ballots []answers.Prediction, depth int) answers.Prediction {
 	return winner
 }
 
-// fuse scores a document by the sum of 1/(60+rank) (Cormack, Clarke and
-// Büttcher, 2009), to the depth of the longest ranking, or to limit if that is less and not 0.
+// fuse merges the ballots' rankings by reciprocal rank. The result is as long as
+// the longest of them, or as limit if that is less and not 0.
 func fuse(ballots []answers.Prediction, limit int) []answers.Hit {
-	scores, depth := map[string]float64{}, 0
-	for _, ballot := range ballots {
+	rankings, depth := make([][]answers.Hit, len(ballots)), 0
+	for i, ballot := range ballots {
+		rankings[i] = slices.SortedFunc(slices.Values(ballot.Ranking), answers.Compare)
 		depth = max(depth, len(ballot.Ranking))
-		for i, hit := range slices.SortedFunc(slices.Values(ballot.Ranking), answers.Compare) {
-			scores[hit.ID] += 1 / float64(61+i)
-		}
 	}
-	var hits []answers.Hit
-	for id, score := range scores {
-		hits = append(hits, answers.Hit{ID: id, Score: score})
+	if depth == 0 {
+		return nil
 	}
-	slices.SortFunc(hits, answers.Compare)
-	if limit > 0 {
-		depth = min(depth, limit)
-	}
-	return hits[:depth]
+	hits := retrievers.FuseByReciprocalRank(rankings)
+	return hits[:min(depth, len(hits), cmp.Or(limit, depth))]
 }
 
 // mostTypical returns the ballot whose text agrees most with the others', by

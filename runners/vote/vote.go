@@ -2,7 +2,6 @@
 package vote
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,31 +17,51 @@ import (
 
 // Builtins returns the method "vote" of each task.
 func Builtins() []runners.Definition {
-	var defs []runners.Definition
-	for _, task := range []struct {
-		name  datasets.Task
-		ranks bool
-		help  string
-	}{
-		{datasets.Retrieve, true, "fuses the rankings of other systems' cells by reciprocal rank"},
-		{datasets.Normalize, false, "answers with the claim, of those of other systems' cells, that is most like the rest"},
-		{datasets.Classify, false, "answers with the label that most cells of other systems give"},
-		{datasets.Verify, true, "answers with the label that most cells of other systems give"},
-		{datasets.Justify, true, "answers with the verdict that most cells of other systems give, and the most typical justification of it"},
-	} {
-		keys := []settings.Key{{
-			Name: "of", Kind: settings.Systems, Required: true,
-			Help: "the systems whose cells vote; a tie goes to the one named first",
-		}}
-		if task.ranks {
-			keys = append(keys, settings.Key{
-				Name: "depth", Kind: settings.Int, Range: settings.AtLeast(1), FromFormat: settings.FormatDepth,
-				Help: "the most documents in the fused ranking; without it, the format's official limit, or else as many as the longest voter's",
-			})
-		}
-		defs = append(defs, runners.Definition{Task: task.name, Name: "vote", Help: task.help, Build: build, Keys: keys})
+	const byLabel = "answers with the label that most cells of other systems give"
+	return []runners.Definition{
+		Definition(datasets.Retrieve, true, "fuses the rankings of other systems' cells by reciprocal rank"),
+		Definition(datasets.Normalize, false, "answers with the claim, of those of other systems' cells, that is most like the rest"),
+		Definition(datasets.Classify, false, byLabel),
+		Definition(datasets.Verify, true, byLabel),
+		Definition(datasets.Justify, true,
+			"answers with the verdict that most cells of other systems give, and the most typical justification of it"),
 	}
-	return defs
+}
+
+// Definition returns the method "vote" of a task. The second argument says whether the task's answers have rankings.
+func Definition(task datasets.Task, ranks bool, help string) runners.Definition {
+	keys := []settings.Key{{
+		Name: "of", Kind: settings.Systems, Required: true,
+		Help: "the systems whose cells vote; a tie goes to the one named first",
+	}}
+	if ranks {
+		keys = append(keys, settings.Key{
+			Name: "depth", Kind: settings.Int, Range: settings.AtLeast(1), FromFormat: settings.FormatDepth,
+			Help: "the most documents in the fused ranking; without it, the format's official limit, or else as many as the longest voter's",
+		})
+	}
+	return runners.Definition{Task: task, Name: "vote", Help: help, Keys: keys, Build: build, MaxCalls: maxCalls, Evidence: evidenceUse}
+}
+
+func maxCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	var calls models.MaxCalls
+	for _, member := range spec.Specs("of") {
+		definition, _ := env.Definition(member) // build reports a method that is unknown
+		calls = calls.Plus(definition.MostCalls(env, member, in))
+	}
+	return calls
+}
+
+func evidenceUse(env runners.Env, spec *settings.Spec) runners.EvidenceUse {
+	var all runners.EvidenceUse
+	for _, member := range spec.Specs("of") {
+		definition, _ := env.Definition(member) // build reports a method that is unknown
+		use := definition.EvidenceUse(env, member)
+		all.Retrieves = all.Retrieves || use.Retrieves
+		all.Selects = all.Selects || use.Selects
+		all.OwnCorpus = all.OwnCorpus || use.OwnCorpus
+	}
+	return all
 }
 
 // A voter is a method with a vote for each of its outputs.
@@ -81,17 +100,13 @@ func (p poll) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, 
 		outputs[i], err = p.voters[i].method.Predict(ctx, in)
 		return err
 	})
+	failure := models.Gravest(errs...)
+	if fault.EndsRun(failure) {
+		return nil, failure
+	}
 	var ballots []answers.Prediction
-	var pending error
 	anyWhole, rankingsIn := false, true
 	for i, v := range p.voters {
-		if fault.EndsRun(errs[i]) {
-			return nil, errs[i]
-		}
-		waits := !models.Answered(errs[i])
-		if waits {
-			pending = cmp.Or(pending, errs[i])
-		}
 		for _, name := range v.outputs {
 			ballot, whole := outputs[i][name]
 			if whole {
@@ -102,18 +117,18 @@ func (p poll) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, 
 			part, kept := runners.Kept(errs[i])[name]
 			if kept {
 				ballots = append(ballots, part)
-			} else if waits {
+			} else if !models.StatusOf(errs[i]).Final() {
 				rankingsIn = false
 			}
 		}
 	}
 	switch {
 	case !rankingsIn, len(ballots) == 0:
-		return nil, runners.Keep(cmp.Or(pending, cmp.Or(errs...)), nil) // and not one voter's own parts
-	case pending != nil:
-		return nil, runners.Keep(pending, runners.One(answers.Prediction{Ranking: fuse(ballots, p.depth)}))
+		return nil, runners.Keep(failure, nil) // which drops the parts that one voter kept
+	case !models.StatusOf(failure).Final():
+		return nil, runners.Keep(failure, runners.One(answers.Prediction{Ranking: fuse(ballots, p.depth)}))
 	case !anyWhole:
-		return nil, runners.Keep(cmp.Or(errs...), runners.One(count(ballots, p.depth)))
+		return nil, runners.Keep(failure, runners.One(count(ballots, p.depth)))
 	}
 	return runners.One(count(ballots, p.depth)), nil
 }

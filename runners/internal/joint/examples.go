@@ -11,15 +11,15 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners/evidence"
-	"github.com/claimgrid/claimgrid/runners/internal/teaching"
-	"github.com/claimgrid/claimgrid/trace"
+	"github.com/claimgrid/claimgrid/runners/internal/trainingdata"
 )
 
 func (s *System) examples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
-	examples, err := teaching.Examples(ctx, items, s.example)
+	examples, err := trainingdata.Examples(ctx, items, s.example)
 	if err == nil && len(examples) == 0 {
 		err = fault.Inputf("model %q has nothing to learn from: none of %d rows has a reference summary or a passage judged relevant", s.spec.Spec("model").Name, len(items))
 	}
@@ -27,7 +27,7 @@ func (s *System) examples(ctx context.Context, items []datasets.Item) ([]models.
 }
 
 // example returns a row's prompt with a slot for passages, its summary, and the
-// untrained retriever's candidates for the slot. It is nil if there is no summary to teach.
+// untrained retriever's candidates for the slot. It is nil if there is no summary to learn.
 func (s *System) example(ctx context.Context, item datasets.Item) (*models.Example, error) {
 	query, err := s.query(ctx, item.Input)
 	if err != nil {
@@ -38,30 +38,29 @@ func (s *System) example(ctx context.Context, item datasets.Item) (*models.Examp
 		return nil, err
 	}
 	dense := s.spec.Spec("evidence")
-	hits, missing := s.searchWith(ctx, s.partner.Base, query)
-	if models.StatusOf(missing) == models.NotCached {
-		trace.Guess(ctx) // the hits are stand-ins, with which a plan counts the calls that follow
-	} else if missing != nil {
-		return nil, missing
+	hits, err := s.searchWith(ctx, s.retriever.Base, query)
+	if err != nil {
+		return nil, err
 	}
 	passages, err := s.texts(ctx, query, hits)
 	if err != nil || len(passages) == 0 {
-		return nil, cmp.Or(err, missing)
+		return nil, err
 	}
 
 	search := &endpoint.Retrieval{Query: dense.Text("query_prefix") + query.Text}
 	for _, passage := range passages {
 		search.Candidates = append(search.Candidates, endpoint.Candidate{Text: passage})
 	}
-	article := s.rateSimilarity(ctx, search, item.Input, passages)
-	if fault.EndsRun(article) {
-		return nil, article
-	}
-	if err := cmp.Or(s.rateAttackability(ctx, search, query.Text, summary, passages), article, missing); err != nil {
+	err = ask.All(
+		func() error { return s.rateSimilarity(ctx, search, item.Input, passages) },
+		func() error { return s.rateAttackability(ctx, search, query.Text, summary, passages) },
+	)
+	if err != nil {
 		return nil, err
 	}
-	messages, err := s.render(ctx, query.Text, endpoint.PassageSlot)
-	return &models.Example{Messages: append(messages, models.Message{Role: "assistant", Content: summary}), Search: search}, err
+	example, err := s.Summariser.Example(ctx, viewOf(query.Text, endpoint.PassageSlot), summary)
+	example.Search = search
+	return &example, err
 }
 
 func (s *System) query(ctx context.Context, in datasets.Input) (query retrievers.Query, err error) {
@@ -108,22 +107,23 @@ func (s *System) texts(ctx context.Context, query retrievers.Query, hits []answe
 // the article. The untrained model measures it, so that training can't lower
 // the loss by making all vectors alike.
 func (s *System) rateSimilarity(ctx context.Context, search *endpoint.Retrieval, in datasets.Input, passages []string) error {
-	if s.partner.Joint.Article == 0 {
+	if s.retriever.Joint.Article == 0 {
 		return nil
 	}
 	article := in.Evidence
 	if s.sources.Article != nil {
 		article = s.sources.Article(in)
 	}
-	if search.HasArticle = len(article) > 0; !search.HasArticle {
+	search.HasArticle = len(article) > 0
+	if !search.HasArticle {
 		s.unmatched.Add(1)
 		return nil
 	}
 	texts := append(slices.Clone(passages), evidence.Texts(article)...)
 	for i := range texts {
-		texts[i] = s.partner.Joint.DocumentPrefix + texts[i]
+		texts[i] = s.retriever.Joint.DocumentPrefix + texts[i]
 	}
-	vectors, err := s.partner.Base.Embed(ctx, models.EmbedRequest{Step: "embed article", Texts: texts})
+	vectors, err := s.retriever.Base.Embed(ctx, models.EmbedRequest{Step: "embed article", Texts: texts})
 	if err != nil {
 		return err
 	}

@@ -13,16 +13,15 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/teaching"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
-
-const step = "summary"
 
 // Sources say what a training row's passages are.
 type Sources struct {
@@ -34,72 +33,94 @@ type Sources struct {
 // A System is the two models: trained if the config derives the summariser,
 // and otherwise as they are. It is safe for concurrent use.
 type System struct {
-	env        runners.Env
-	spec       *settings.Spec
-	sources    Sources
-	prompt     *models.Prompt
-	summariser training.Handle
-	partner    *training.Partner
-	nli        *models.Model // nil without the attack loss
+	Summariser ask.Asker
+
+	env       runners.Env
+	spec      *settings.Spec
+	sources   Sources
+	retriever *training.JointRetriever
+	nli       *models.Model // nil without the attack loss
 
 	unmatched atomic.Int64 // training rows that the article loss has no article for
 }
 
 type promptView struct{ Claim, Passages string }
 
+// viewOf keeps a claim from passing for the place of the passages.
+func viewOf(claim, passages string) promptView {
+	return promptView{strings.ReplaceAll(claim, endpoint.PassageSlot, " "), passages}
+}
+
 // New returns the system for a spec that has Keys.
 func New(env runners.Env, spec *settings.Spec, sources Sources) (*System, error) {
 	evidence, model := spec.Spec("evidence"), spec.Spec("model")
-	if evidence.Type != "dense" {
-		return nil, fmt.Errorf(`key "evidence": only a retriever of method "dense" can be trained, and this is %q`, evidence.Type)
+	if env.RetrieverDefinition(evidence).BuildWith == nil {
+		trainable := env.RetrieversThat(func(d retrievers.Definition) bool { return d.BuildWith != nil })
+		return nil, fmt.Errorf(`key "evidence": only a retriever of method "%s" can be trained, and this is %q`,
+			strings.Join(trainable, `" or "`), evidence.Type)
 	}
-	s := &System{env: env, spec: spec, sources: sources, partner: &training.Partner{Spec: evidence.Spec("model")}}
-	var err error
-	if s.prompt, err = checkedPrompt(spec.Source("prompt")); err != nil {
+	summariser, err := parsePrompt(spec)
+	if err != nil {
 		return nil, err
 	}
-	if s.partner.Base, err = env.Models.Model(s.partner.Spec); err != nil {
+	base, err := env.Models.Model(evidence.Spec("model"))
+	if err != nil {
 		return nil, err
+	}
+	s := &System{
+		Summariser: summariser, env: env, spec: spec, sources: sources,
+		retriever: &training.JointRetriever{Spec: evidence.Spec("model"), Base: base},
 	}
 	if training.IsDerived(model) {
 		if err := s.readyTraining(); err != nil {
 			return nil, err
 		}
 	}
-	if s.summariser, err = env.Model(model, training.Lesson{Partner: s.partner, Examples: s.examples}); err != nil {
-		return nil, err
+	s.Summariser.Model, err = env.ChatModel(model, training.Objective{Partner: s.retriever, Examples: s.examples})
+	return s, err
+}
+
+// MaxCalls returns the calls of one input: the embedding of the claim, and the summary.
+func MaxCalls(spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	model, embedder := spec.Spec("model"), spec.Spec("evidence").Spec("model").Name
+	if training.IsDerived(model) {
+		embedder = model.Name + "/" + endpoint.RetrieverFolder
 	}
-	return s, env.Models.CheckChat(model)
+	claim := models.EstimateTokens(in.Text)
+	summary := models.AtMost(1, model, models.EstimateTokens(spec.Source("prompt").Text)+claim+evidence.Tokens(spec, in))
+	return summary.Plus(models.MaxCalls{embedder: {Calls: 1, Tokens: claim}})
 }
 
 func (s *System) readyTraining() (err error) {
-	if own, other := s.spec.Spec("model"), s.partner.Spec; own.Type != other.Type {
+	if own, other := s.spec.Spec("model"), s.retriever.Spec; own.Type != other.Type {
 		return fmt.Errorf(`models %q and %q are trained together, so they need one provider, such as "local"`, own.Name, other.Name)
 	}
-	if s.partner.Joint, err = objective(s.spec); err == nil && s.partner.Joint.Attack > 0 {
+	s.retriever.Joint, err = objective(s.spec)
+	if err == nil && s.retriever.Joint.Attack > 0 {
 		s.nli, err = s.env.Models.Model(s.spec.Spec("nli"))
 	}
 	return err
 }
 
-func checkedPrompt(source settings.Source) (*models.Prompt, error) {
-	sample := promptView{"claim", endpoint.PassageSlot}
-	prompt, err := models.ParsePrompt(source, sample)
+// parsePrompt refuses a template that does not show the passages as they are, since training puts others in their place.
+func parsePrompt(spec *settings.Spec) (ask.Asker, error) {
+	sample := viewOf("claim", endpoint.PassageSlot)
+	asker, err := ask.Parse(spec, ask.Question{Step: "summary", Sample: sample})
 	if err != nil {
-		return nil, err
+		return ask.Asker{}, err
 	}
-	messages, err := prompt.Render(sample)
+	messages, err := asker.Prompt.Render(sample)
 	if err == nil && !slices.ContainsFunc(messages, func(m models.Message) bool { return strings.Contains(m.Content, sample.Passages) }) {
-		err = fmt.Errorf("%s never shows the passages: add {{.Passages}}", source.Name)
+		err = fmt.Errorf("%s never shows the passages: add {{.Passages}}", spec.Source("prompt").Name)
 	}
-	return prompt, err
+	return asker, err
 }
 
 // Search implements retrievers.Retriever.
 func (s *System) Search(ctx context.Context, query retrievers.Query) ([]answers.Hit, error) {
-	model, err := s.partner.Model(ctx)
+	model, err := s.retriever.Model(ctx)
 	if err != nil {
-		return nil, teaching.Awaited(ctx, err, "embed query", s.spec.Spec("model").Name)
+		return nil, err
 	}
 	if n := s.unmatched.Load(); n > 0 {
 		trace.Warn(ctx, fmt.Sprintf("%d rows that model %q learnt from have no article, so article_loss passed them over", n, s.spec.Spec("model").Name))
@@ -109,34 +130,15 @@ func (s *System) Search(ctx context.Context, query retrievers.Query) ([]answers.
 
 // searchWith returns as many hits as the query asks for. The retriever's depth bounds only the ranking that is scored.
 func (s *System) searchWith(ctx context.Context, model *models.Model, query retrievers.Query) ([]answers.Hit, error) {
-	return retrievers.DenseWith(s.env.Env, s.spec.Spec("evidence").With("depth", query.Limit), model).Search(ctx, query)
+	return s.env.RetrieverWith(s.spec.Spec("evidence").With("depth", query.Limit), model).Search(ctx, query)
 }
 
-// Summarise returns the summary of passages, which come best first. A summary
-// that reaches max_tokens is kept as far as it goes, and counted.
+// Summarise returns the summary of passages, which come best first.
 func (s *System) Summarise(ctx context.Context, claim string, passages []string) (string, error) {
-	model, err := s.summariser(ctx)
-	if err != nil {
-		return "", teaching.Awaited(ctx, err, step, s.spec.Spec("model").Name)
-	}
 	lines := make([]string, len(passages))
 	for i, passage := range passages {
 		lines[i] = strings.Join(strings.Fields(passage), " ")
 	}
-	messages, err := s.render(ctx, claim, strings.Join(lines, "\n"))
-	if err != nil {
-		return "", err
-	}
-	reply, err := model.Chat(ctx, models.Request{Step: step, Messages: messages})
-	if models.StatusOf(err) == models.CutOff && reply.Text != "" {
-		trace.Count(ctx, "cut summaries", 1)
-		trace.Warn(ctx, "the summary reached max_tokens, and was kept as far as it went")
-		err = nil
-	}
+	reply, err := s.Summariser.Ask(ctx, viewOf(claim, strings.Join(lines, "\n")))
 	return reply.Text, err
-}
-
-// render gives the prompt, in which no claim can pass for the place of the passages.
-func (s *System) render(ctx context.Context, claim, passages string) ([]models.Message, error) {
-	return s.prompt.RenderContext(ctx, promptView{strings.ReplaceAll(claim, endpoint.PassageSlot, " "), passages})
 }

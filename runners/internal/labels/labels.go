@@ -1,4 +1,4 @@
-// Package labels writes the replies that give a label, and counts votes.
+// Package labels counts votes for labels.
 package labels
 
 // Majority returns the most frequent of votes; of several, the one that came first.

@@ -4,11 +4,11 @@ package neighbours
 import (
 	"cmp"
 	"context"
-	"hash/crc32"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
@@ -82,16 +82,12 @@ func (f *Finder) Nearest(ctx context.Context, in datasets.Input, k int) ([]Neigh
 	return found, nil
 }
 
-// StandIns returns k arbitrary training items, which give a plan the size of a
-// prompt whose real examples can't be known yet.
-func (f *Finder) StandIns(in datasets.Input, k int) []Neighbour {
-	items := f.train.Items
-	start := int(crc32.ChecksumIEEE([]byte(in.ID)) >> 1)
-	found := make([]Neighbour, min(k, len(items)))
-	for i := range found {
-		found[i].Item = items[(start+i)%len(items)]
+// MaxCalls returns the most calls that finding an input's neighbours makes. A spec without a retriever makes none.
+func MaxCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	if spec.Has("k") && spec.Int("k") == 0 {
+		return nil
 	}
-	return found
+	return env.SearchCalls(spec.Spec("retriever"), retrievers.Scope{Text: in.Text})
 }
 
 // Record adds the neighbours that a method used to the item's trace.

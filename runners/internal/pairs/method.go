@@ -6,7 +6,9 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -36,13 +38,12 @@ func Method() runners.Definition {
 				return runners.One(answers.Prediction{Label: label}), nil
 			}), err
 		},
+		MaxCalls: func(_ runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			return models.AtMost(1, spec.Spec("model"), models.EstimateTokens(in.Text+evidenceOf(in)))
+		},
 	}
 }
 
 func evidenceOf(in datasets.Input) string {
-	texts := make([]string, len(in.Evidence))
-	for i, document := range in.Evidence {
-		texts[i] = document.Text
-	}
-	return strings.Join(texts, " ")
+	return strings.Join(evidence.Texts(in.Evidence), " ")
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/internal/teaching"
+	"github.com/claimgrid/claimgrid/runners/internal/trainingdata"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -51,11 +51,11 @@ func New(env runners.Env, model, spec *settings.Spec, summary Summary) (*Verifie
 	if v.graph, err = newGraph(env.Stages, spec); err != nil {
 		return nil, err
 	}
-	lesson := training.Lesson{Classifier: true, Examples: v.examples}
+	objective := training.Objective{Classifier: true, Examples: v.examples}
 	if v.graph != nil {
-		lesson.GraphRate = v.graph.rate
+		objective.GraphRate = v.graph.rate
 	}
-	v.model, err = env.Model(model, lesson)
+	v.model, err = env.Model(model, objective)
 	return v, err
 }
 
@@ -67,7 +67,7 @@ func (v *Verifier) Label(ctx context.Context, claim, summary string) (string, er
 	}
 	model, err := v.model(ctx)
 	if err != nil {
-		return "", teaching.Awaited(ctx, err, step, v.spec.Name)
+		return "", err
 	}
 	if n := v.skipped.Load(); n > 0 {
 		trace.Warn(ctx, fmt.Sprintf("model %q learnt without %d rows, whose summaries failed", v.spec.Name, n))
@@ -110,18 +110,19 @@ func (v *Verifier) likeliest(probabilities map[string]float64) (string, error) {
 
 func (v *Verifier) examples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
 	var failure atomic.Pointer[error]
-	examples, err := teaching.Examples(ctx, items, func(ctx context.Context, item datasets.Item) (*models.Example, error) {
+	examples, err := trainingdata.Examples(ctx, items, func(ctx context.Context, item datasets.Item) (*models.Example, error) {
 		if item.Gold.Label == "" {
 			return nil, nil
 		}
 		summary, err := v.summary(ctx, item.Input)
-		if teaching.SkipsRow(err) {
+		if trainingdata.SkipsRow(err) {
 			v.skipped.Add(1)
 			if item.Input.ID == items[0].Input.ID {
 				failure.Store(&err)
 			}
 			return nil, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		around, err := v.graph.around(ctx, item.Input.Text, summary)

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
-	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
@@ -70,9 +70,14 @@ func Keys(when settings.When) []settings.Key {
 	}
 }
 
+// MaxCalls returns the one call that tags an input, if the spec has a tagger.
+func MaxCalls(_ runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	return models.AtMost(1, spec.Spec("tagger"), models.EstimateTokens(in.Text))
+}
+
 // A Finder finds entities with one tagger.
 type Finder struct {
-	tagger training.Handle
+	tagger *models.Model
 	groups map[string]string // by the tagger's label, in upper case
 	rules  *rules            // nil if they are off
 }
@@ -92,18 +97,14 @@ func NewFinder(env runners.Env, spec *settings.Spec) (*Finder, error) {
 		f.rules = sharedRules()
 	}
 	var err error
-	f.tagger, err = env.Model(spec.Spec("tagger"), training.Lesson{})
+	f.tagger, err = env.Models.Model(spec.Spec("tagger"))
 	return f, err
 }
 
 // Find returns each text's entities, in order and without overlap, with their
 // groups as labels.
 func (f *Finder) Find(ctx context.Context, texts ...string) ([][]models.Entity, error) {
-	tagger, err := f.tagger(ctx)
-	if err != nil {
-		return nil, err
-	}
-	found, err := tagger.Tag(ctx, "entities", texts)
+	found, err := f.tagger.Tag(ctx, "entities", texts)
 	if err != nil {
 		return nil, err
 	}

@@ -4,15 +4,11 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/models"
-	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/prompting"
+	"github.com/claimgrid/claimgrid/models/ask"
+	"github.com/claimgrid/claimgrid/models/schema"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -21,7 +17,7 @@ var selectPrompt string
 
 // A judge has a model choose the best of several claims.
 type judge struct {
-	step   *prompting.Step
+	asker  ask.Asker
 	common selectView // the fields that are the same for every item
 }
 
@@ -36,27 +32,23 @@ type candidateView struct {
 	Claim  string
 }
 
-func newJudge(env runners.Env, spec *settings.Spec, drafter *direct) (*judge, error) {
+// newJudge returns a judge whose model is yet to be set.
+func newJudge(spec *settings.Spec, drafter *direct) (*judge, error) {
 	j := &judge{common: selectView{Guidelines: drafter.guidelines, JSON: drafter.schema != nil}}
-	source := spec.Source("select_prompt")
 	one, other := j.view(datasets.Input{}, []string{"a", "b"}), j.view(datasets.Input{}, []string{"c", "d"})
-	err := prompting.CheckShows(source, one, other, "the candidates", "{{range .Candidates}}{{.Number}}: {{.Claim}}{{end}}")
-	if err != nil {
-		return nil, err
-	}
-	if j.step, err = drafter.prompter.Then("select", "select_prompt", j.schema(len(one.Candidates)), one); err != nil {
-		return nil, err
-	}
-	j.step.Temperature = new(0.0)
-	if spec.Has("judge") {
-		err = j.step.Use(env, spec.Spec("judge"))
-	}
+	const complaint = "never shows the candidates: add {{range .Candidates}}{{.Number}}: {{.Claim}}{{end}}"
+	var err error
+	j.asker, err = ask.Parse(spec, ask.Question{
+		Step: "select", PromptKey: "select_prompt", Schema: j.schema(len(one.Candidates)), Sample: one,
+		MustShow: []ask.Part{{One: one, Other: other, Complaint: complaint}},
+	})
+	j.asker.Temperature = new(0.0)
 	return j, err
 }
 
 func (j *judge) view(in datasets.Input, claims []string) selectView {
 	v := j.common
-	v.Post, v.Language = in.Text, languages.Name(in.Language)
+	v.Post, v.Language = in.Text, in.LanguageName()
 	for i, claim := range claims {
 		v.Candidates = append(v.Candidates, candidateView{i + 1, claim})
 	}
@@ -65,7 +57,9 @@ func (j *judge) view(in datasets.Input, claims []string) selectView {
 
 // choose returns one of claims. A reply that names none is a failure, never a choice.
 func (j *judge) choose(ctx context.Context, in datasets.Input, claims []string) (string, error) {
-	reply, err := j.step.AskFor(ctx, j.view(in, claims), j.schema(len(claims)))
+	asker := j.asker
+	asker.Schema = j.schema(len(claims))
+	reply, err := asker.Ask(ctx, j.view(in, claims))
 	if err != nil {
 		return "", err
 	}
@@ -81,10 +75,9 @@ func (j *judge) schema(n int) json.RawMessage {
 	if !j.common.JSON {
 		return nil
 	}
-	numbers := make([]string, n)
+	numbers := make([]int, n)
 	for i := range numbers {
-		numbers[i] = strconv.Itoa(i + 1)
+		numbers[i] = i + 1
 	}
-	return fmt.Appendf(nil, `{"type":"object","properties":{"best":{"type":"integer","enum":[%s]}},"required":["best"],"additionalProperties":false}`,
-		strings.Join(numbers, ","))
+	return schema.Object(schema.Key("best", schema.Integer(schema.Key("enum", numbers))))
 }

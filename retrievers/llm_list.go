@@ -2,13 +2,16 @@ package retrievers
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
+	"github.com/claimgrid/claimgrid/models/schema"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -35,20 +38,44 @@ func newListData(query Query, documents []datasets.Document, count int) listData
 	return data
 }
 
-func sampleListData() listData { return newListData(Query{}, make([]datasets.Document, 2), 2) }
+// listPrompt is what the listwise and pick rankers share: a prompt with numbered passages, and a reply that lists numbers.
+type listPrompt struct{}
 
-// choose returns the count best documents in the model's order. If the call is
-// not cached, the first count stand in for them.
-func (j judge) choose(ctx context.Context, step string, query Query, documents []datasets.Document, count int) ([]datasets.Document, error) {
+func (listPrompt) question() ask.Question {
+	return ask.Question{Schema: rankingSchema(2, 2), Sample: newListData(Query{}, make([]datasets.Document, 2), 2)}
+}
+
+// rankingSchema returns the schema of a reply that lists count of n passages.
+func rankingSchema(n, count int) json.RawMessage {
+	number := schema.Integer(schema.Key("minimum", 1), schema.Key("maximum", n))
+	list := schema.Array(schema.Key("items", number), schema.Key("minItems", count), schema.Key("maxItems", count))
+	return schema.Object(schema.Key("ranking", list))
+}
+
+// listExample returns the chat in which a model names the count documents of the highest grades.
+func listExample(
+	ctx context.Context, asker ask.Asker, query Query, documents []datasets.Document, grades map[string]int, count int,
+) ([]models.Example, error) {
 	data := newListData(query, documents, count)
+	numbers := make([]int, len(documents))
+	for i := range numbers {
+		numbers[i] = i + 1
+	}
+	slices.SortStableFunc(numbers, func(a, b int) int { return max(0, grades[documents[b-1].ID]) - max(0, grades[documents[a-1].ID]) })
+	example, err := asker.Example(ctx, data, `{"ranking": `+schema.JSON(numbers[:data.Count])+`}`)
+	return []models.Example{example}, err
+}
+
+// choose returns the count best documents in the model's order.
+func choose(ctx context.Context, asker ask.Asker, step string, query Query, documents []datasets.Document, count int) ([]datasets.Document, error) {
 	if len(documents) == 1 {
 		return documents, nil
 	}
-	schema := fmt.Sprintf(`{"type":"array","items":{"type":"integer","minimum":1,"maximum":%d},"minItems":%d,"maxItems":%[2]d}`,
-		len(documents), data.Count)
-	reply, err := j.ask(ctx, step, data, schema)
+	data := newListData(query, documents, count)
+	asker.Step, asker.Schema = step, rankingSchema(len(documents), data.Count)
+	reply, err := asker.Ask(ctx, data)
 	if err != nil {
-		return documents[:data.Count], err
+		return nil, err
 	}
 	numbers, err := readRanking(reply)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package teaching makes a lesson's examples where each needs model calls.
-package teaching
+// Package trainingdata makes a model's training examples where each may need model calls.
+package trainingdata
 
 import (
 	"context"
@@ -18,10 +18,10 @@ import (
 const atOnce = 32
 
 // Examples returns the example of each item, in order, less those that are nil.
-// A reply that the cache lacks stops no other row, so that a plan counts all the calls.
+// A reply that the cache lacks stops no other row, since the rows are independent.
 func Examples(ctx context.Context, items []datasets.Item, example func(context.Context, datasets.Item) (*models.Example, error)) ([]models.Example, error) {
 	made := make([]*models.Example, len(items))
-	var missing atomic.Pointer[error]
+	var missing atomic.Bool
 	group, inner := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)
 	for i, item := range items {
@@ -35,7 +35,7 @@ func Examples(ctx context.Context, items []datasets.Item, example func(context.C
 			trace.AddCalls(ctx, record.Calls...)
 			switch {
 			case models.StatusOf(err) == models.NotCached:
-				missing.Store(&err)
+				missing.Store(true)
 				return nil
 			case err == nil || fault.EndsRun(err):
 				return err
@@ -45,7 +45,8 @@ func Examples(ctx context.Context, items []datasets.Item, example func(context.C
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
-	} else if missing.Load() != nil {
+	}
+	if missing.Load() {
 		return nil, models.Failf(models.NotCached, "the cache lacks replies that the training examples are made from")
 	}
 	var examples []models.Example
@@ -57,17 +58,6 @@ func Examples(ctx context.Context, items []datasets.Item, example func(context.C
 	return examples, nil
 }
 
-// SkipsRow reports whether a failure leaves its row untaught. These failures are
-// cached, so every run skips the same rows.
-func SkipsRow(err error) bool {
-	return err != nil && models.Answered(err)
-}
-
-// Awaited returns the error of a model's handle. If the model's examples await
-// replies, there is not even a key to look up, so it records the call that a plan must count.
-func Awaited(ctx context.Context, err error, step, model string) error {
-	if models.StatusOf(err) == models.NotCached {
-		trace.AddCalls(ctx, trace.Call{Step: step, Model: model, Status: string(models.NotCached), Guessed: true})
-	}
-	return err
-}
+// SkipsRow reports whether a failure leaves its row out of the examples. These
+// failures are cached, so every run skips the same rows.
+func SkipsRow(err error) bool { return err != nil && models.StatusOf(err).Final() }

@@ -1,0 +1,76 @@
+package retrievers
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/wording"
+	"github.com/claimgrid/claimgrid/models"
+)
+
+// trainingExamples returns what a fine-tuned ranker learns from: for each training
+// query, the documents that are judged relevant among others that are drawn by lot.
+func (r *llmRanker) trainingExamples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
+	var all []models.Example
+	for _, item := range items {
+		in := item.Input
+		query := Query{ID: in.ID, Text: wording.OneLine(in.Text), Language: in.Language, Corpus: in.Corpus}
+		documents, err := r.trainingDocuments(ctx, query, item.Gold.Relevance)
+		if err != nil {
+			return nil, err
+		}
+		if len(documents) == 0 {
+			continue
+		}
+		r.shorten(documents)
+		examples, err := r.strategy.examples(ctx, r.asker, query, documents, item.Gold.Relevance)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, examples...)
+	}
+	if len(all) == 0 {
+		return nil, fault.Inputf("model %q has nothing to learn from as the model of %s: none of %d rows has a document that is judged relevant",
+			r.spec.Spec("model").Name, r.spec.Type, len(items))
+	}
+	return all, nil
+}
+
+// trainingDocuments returns a training query's documents in an order that is drawn
+// by lot. It returns none if the query's corpus holds no document that is judged relevant.
+func (r *llmRanker) trainingDocuments(ctx context.Context, query Query, grades map[string]int) ([]datasets.Document, error) {
+	if query.Corpus == nil {
+		return nil, nil
+	}
+	judged := slices.DeleteFunc(slices.Sorted(maps.Keys(grades)), func(id string) bool { return grades[id] <= 0 })
+	relevant, _, err := lookUp(ctx, r.env, query.Corpus, judged)
+	if err != nil || len(relevant) == 0 {
+		return nil, err
+	}
+	size := r.strategy.trainingSize(len(relevant))
+	for _, document := range relevant[:min(len(relevant), size)] {
+		query.Among = append(query.Among, document.ID)
+	}
+
+	lot := random{r.env.Stages, 1}
+	drawn, err := lot.Search(ctx, Query{ID: query.ID, Text: query.Text, Corpus: query.Corpus, Limit: size})
+	if err != nil {
+		return nil, err
+	}
+	for _, hit := range drawn {
+		if len(query.Among) < size && grades[hit.ID] <= 0 {
+			query.Among = append(query.Among, hit.ID)
+		}
+	}
+
+	query.Limit = size
+	shuffled, err := lot.Search(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	documents, _, err := lookUp(ctx, r.env, query.Corpus, idsOf(shuffled))
+	return documents, err
+}

@@ -1,0 +1,129 @@
+package normalize
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
+	"github.com/claimgrid/claimgrid/models/training"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/prompting"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+//go:embed revise.tmpl
+var revisePrompt string
+
+func reflectMethod() runners.Definition {
+	return runners.Definition{
+		Task:     datasets.Normalize,
+		Name:     "reflect",
+		Help:     "drafts a claim (output ini), revises it until it is stable (ref), and has a judge choose among several such (sel)",
+		Keys:     reflectKeys(),
+		Build:    newReflection,
+		Outputs:  reflectOutputs,
+		MaxCalls: reflectCalls,
+	}
+}
+
+func reflectKeys() []settings.Key {
+	selecting := settings.When{Key: "select", Is: []string{"true"}}
+	return slices.Concat(
+		directKeys(),
+		[]settings.Key{
+			{Name: "max_rounds", Kind: settings.Int, Default: 10, Range: settings.Between(0, 100), Help: "the most revisions of one candidate"},
+		},
+		models.PromptKeys(settings.Key{Name: "revise_prompt", Kind: settings.Prompt, Default: revisePrompt, Help: "the template of a revision"}),
+		[]settings.Key{
+			{Name: "select", Kind: settings.Bool, Default: true, Help: "whether to make several candidates and choose; if not, there is no output sel"},
+			{
+				Name: "candidates", Kind: settings.Int, Default: 3, Range: settings.Between(1, 100), When: selecting,
+				Help: "how many to draft, each with its own seed",
+			},
+			{
+				Name: "temperatures", Kind: settings.Floats, Default: []float64{0.7}, Range: settings.Between(0, 2), When: selecting,
+				Help: "those of the candidates after the first, which has the model's own; the last serves for the rest",
+			},
+			{Name: "judge", Kind: settings.Model, When: selecting, Help: "the model that chooses, if not the one that drafts"},
+		},
+		models.PromptKeys(settings.Key{
+			Name: "select_prompt", Kind: settings.Prompt, Default: selectPrompt, When: selecting, Help: "the template of the choice",
+		}),
+	)
+}
+
+func newReflection(env runners.Env, spec *settings.Spec) (runners.Method, error) {
+	m := &reflection{direct: directOf(spec), maxRounds: spec.Int("max_rounds")}
+	if err := m.parseLaterPrompts(spec); err != nil {
+		return nil, err
+	}
+	if err := m.openPrompter(env, spec); err != nil {
+		return nil, err
+	}
+	m.drafters = draftersOf(m.prompter.Asker, spec)
+	m.reviser.Model = m.prompter.Asker.Model
+	if m.judge == nil {
+		return m, nil
+	}
+	var err error
+	m.judge.asker.Model = m.prompter.Asker.Model
+	if spec.Has("judge") {
+		m.judge.asker.Model, err = env.ChatModel(spec.Spec("judge"), training.Objective{})
+	}
+	return m, err
+}
+
+func (m *reflection) parseLaterPrompts(spec *settings.Spec) (err error) {
+	sample := m.reviseView(datasets.Input{}, "")
+	m.reviser, err = ask.Parse(spec, ask.Question{
+		Step: "revise", PromptKey: "revise_prompt", Schema: m.schema, Sample: sample,
+		MustShow: []ask.Part{{One: sample, Other: m.reviseView(datasets.Input{}, "a draft"), Complaint: "never shows the draft: add {{.Claim}}"}},
+	})
+	m.reviser.Temperature = new(0.0)
+	if err != nil || !spec.Bool("select") {
+		return err
+	}
+	if len(spec.Floats("temperatures")) == 0 {
+		return errors.New(`key "temperatures": give one or more`)
+	}
+	m.judge, err = newJudge(spec, m.direct)
+	return err
+}
+
+// draftersOf returns the asker of each candidate. The first asks as "direct" does, and so shares its reply.
+func draftersOf(first ask.Asker, spec *settings.Spec) []ask.Asker {
+	drafters := []ask.Asker{first}
+	temperatures := spec.Floats("temperatures")
+	for i := 1; i < spec.Int("candidates"); i++ {
+		drafter := first
+		drafter.Repeat = i
+		drafter.Seed = new(spec.Spec("model").Int("seed") + i)
+		drafter.Temperature = &temperatures[min(i, len(temperatures))-1]
+		drafters = append(drafters, drafter)
+	}
+	return drafters
+}
+
+type reviseView struct {
+	Post, Language, Guidelines, Claim string
+	JSON                              bool
+}
+
+func (m *reflection) reviseView(in datasets.Input, claim string) reviseView {
+	return reviseView{in.Text, in.LanguageName(), m.guidelines, claim, m.schema != nil}
+}
+
+func reflectCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	model, candidates := spec.Spec("model"), max(1, spec.Int("candidates"))
+	firstDraft := prompting.MaxCalls(env, spec, in)
+	tokens := models.EstimateTokens(spec.Source("revise_prompt").Text + spec.Source("guidelines").Text + in.Text)
+	return firstDraft.Plus(
+		models.AtMost(candidates-1, model, firstDraft[model.Name].Tokens),
+		models.AtMost(candidates*spec.Int("max_rounds"), model, tokens),
+		models.AtMost(min(1, candidates-1), cmp.Or(spec.Spec("judge"), model), tokens),
+	)
+}

@@ -1,0 +1,34 @@
+package prompting
+
+import (
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// MaxCalls is the runners.Definition.MaxCalls of a method that asks its prompter once, and shows no evidence.
+func MaxCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	return MaxCallsWith(env, spec, in, nil, 0)
+}
+
+// MaxCallsWith is MaxCalls for a method that shows evidence with the input and with
+// each example. It takes the calls that find the evidence of one, and its rough size.
+func MaxCallsWith(env runners.Env, spec *settings.Spec, in datasets.Input, evidence models.MaxCalls, evidenceTokens int) models.MaxCalls {
+	shown := 1 + mostExamples(env, spec)
+	tokens := models.EstimateTokens(spec.Source("prompt").Text) + shown*(models.EstimateTokens(in.Text)+evidenceTokens)
+	if spec.Has("context_budget") {
+		tokens = min(tokens, spec.Int("context_budget"))
+	}
+	return models.AtMost(1, spec.Spec("model"), tokens).Plus(neighbours.MaxCalls(env, spec, in), evidence.Times(shown))
+}
+
+// mostExamples returns the most examples in one prompt.
+func mostExamples(env runners.Env, spec *settings.Spec) int {
+	if spec.Has("examples") {
+		return len(spec.Texts("examples"))
+	}
+	// Each way of prompting has only its own of these keys.
+	return max(spec.Int("per_class")*max(1, len(env.Labels)), spec.Int("k"), spec.Int("max_examples"))
+}

@@ -1,0 +1,46 @@
+package verify
+
+import (
+	"context"
+	_ "embed"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models/ask"
+	"github.com/claimgrid/claimgrid/runners/prompting"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+//go:embed verdict.tmpl
+var verdictPrompt string
+
+type verdictView struct {
+	Claim, Language string
+	Labels          []string
+	Meanings        map[string]string
+	Sentences       []finding
+}
+
+func viewVerdict(in datasets.Input, labels []string, findings []finding) verdictView {
+	return verdictView{in.Text, in.LanguageName(), labels, glosses(labels), findings}
+}
+
+func parseVerdictPrompt(spec *settings.Spec, labels []string) (ask.Asker, error) {
+	sample := func(text string) verdictView {
+		return viewVerdict(datasets.Input{}, labels, []finding{{text, labels[0]}})
+	}
+	return ask.Parse(spec, ask.Question{
+		Step: "verdict", PromptKey: "verdict_prompt", Schema: prompting.LabelSchema(labels), Sample: sample("one"),
+		MustShow: []ask.Part{{One: sample("one"), Other: sample("another"), Complaint: "never shows the sentences: add {{json .Sentences}}"}},
+	})
+}
+
+// askForVerdict returns the aggregator that has a model weigh the sentences.
+func askForVerdict(decider *ask.Asker, labels []string) aggregator {
+	return func(ctx context.Context, in datasets.Input, findings []finding) (string, error) {
+		reply, err := decider.Ask(ctx, viewVerdict(in, labels, findings))
+		if err != nil {
+			return "", err
+		}
+		return reply.Label(labels)
+	}
+}
