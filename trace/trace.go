@@ -270,3 +270,6 @@ func Parallel(ctx context.Context, n int, work func(ctx context.Context, i int) 
 	}
 	return errs
 }
+
+// Of returns the trace that a context records into.
+func Of(ctx context.Context) *Trace { return ctx.Value(contextKey{}).(*Trace) }
