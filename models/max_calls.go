@@ -14,20 +14,43 @@ type MaxCalls map[string]CallBound
 
 // A CallBound is the most calls to one model.
 type CallBound struct {
-	Calls  int // Unbounded if the number can't be known beforehand
-	Tokens int // a rough size of one call's input; 0 if it is unknown
+	Calls  int  // Unbounded if the number can't be known beforehand
+	Tokens int  // a rough size of one call's input; 0 if it is unknown
+	Chat   bool // the calls are chats, so their replies cost tokens too
+}
+
+// Usage estimates the tokens and the cost of all the calls, at a model's prices. It is zero if they have no bound.
+func (b CallBound) Usage(model *settings.Spec) trace.Usage {
+	if b.Calls == Unbounded {
+		return trace.Usage{}
+	}
+	usage := trace.Usage{InputTokens: b.Calls * b.Tokens}
+	if b.Chat {
+		usage.OutputTokens = b.Calls * EstimateChat(model, 0).OutputTokens
+	}
+	return pricesOf(model).Of(usage)
 }
 
 // Unbounded stands for a number of calls that can't be known beforehand.
 const Unbounded = math.MaxInt32
 
-// AtMost returns the bound of work that calls one model, each time with about
-// so many tokens. A nil model gets no calls.
-func AtMost(calls int, model *settings.Spec, tokens int) MaxCalls {
-	if model == nil || calls <= 0 {
+// MaxChats returns the bound of work that chats with one model, each time with
+// a prompt of about so many tokens. A nil model gets no calls.
+func MaxChats(calls int, model *settings.Spec, tokens int) MaxCalls {
+	return CallBound{calls, tokens, true}.of(model)
+}
+
+// MaxTexts is MaxChats for texts that a model embeds, classifies or scores.
+func MaxTexts(calls int, model *settings.Spec, tokens int) MaxCalls {
+	return CallBound{calls, tokens, false}.of(model)
+}
+
+func (b CallBound) of(model *settings.Spec) MaxCalls {
+	if model == nil || b.Calls <= 0 {
 		return nil
 	}
-	return MaxCalls{model.Name: {min(calls, Unbounded), tokens}}
+	b.Calls = min(b.Calls, Unbounded)
+	return MaxCalls{model.Name: b}
 }
 
 // UnboundedCalls returns the bound of a component that states none: it may
@@ -36,7 +59,7 @@ func UnboundedCalls(spec *settings.Spec) MaxCalls {
 	var all MaxCalls
 	for key, value := range spec.Walk() {
 		if key.Kind == settings.Model {
-			all = all.Plus(AtMost(Unbounded, value.(*settings.Spec), 0))
+			all = all.Plus(MaxTexts(Unbounded, value.(*settings.Spec), 0))
 		}
 	}
 	return all
@@ -49,7 +72,7 @@ func (m MaxCalls) Plus(others ...MaxCalls) MaxCalls {
 		for name, b := range other {
 			a := sum[name]
 			calls := a.Calls + b.Calls
-			sum[name] = CallBound{min(calls, Unbounded), (a.Calls*a.Tokens + b.Calls*b.Tokens) / calls}
+			sum[name] = CallBound{min(calls, Unbounded), (a.Calls*a.Tokens + b.Calls*b.Tokens) / calls, a.Chat || b.Chat}
 		}
 	}
 	return sum
@@ -60,7 +83,8 @@ func (m MaxCalls) Times(n int) MaxCalls {
 	product := MaxCalls{}
 	for name, bound := range m {
 		if n > 0 {
-			product[name] = CallBound{min(bound.Calls*n, Unbounded), bound.Tokens}
+			bound.Calls = min(bound.Calls*n, Unbounded)
+			product[name] = bound
 		}
 	}
 	return product
@@ -70,11 +94,13 @@ func (m MaxCalls) Times(n int) MaxCalls {
 func (m MaxCalls) After(calls []trace.Call) MaxCalls {
 	rest := m.Times(1)
 	for _, call := range calls {
-		switch bound := rest[call.Model]; {
+		bound := rest[call.Model]
+		switch {
 		case bound.Calls <= 1:
 			delete(rest, call.Model)
 		case bound.Calls < Unbounded:
-			rest[call.Model] = CallBound{bound.Calls - 1, bound.Tokens}
+			bound.Calls--
+			rest[call.Model] = bound
 		}
 	}
 	return rest

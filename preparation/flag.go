@@ -29,7 +29,7 @@ func flagStep() Definition {
 		Result: "cleaned", ReadsGold: true,
 		Build: buildFlag,
 		MaxCalls: func(spec *settings.Spec, row datasets.Item) models.MaxCalls {
-			return models.AtMost(1, spec.Spec("model"), models.EstimateTokens(spec.Source("prompt").Text+row.Input.Text+row.Gold.Text))
+			return models.MaxChats(1, spec.Spec("model"), models.EstimateTokens(spec.Source("prompt").Text+row.Input.Text+row.Gold.Text))
 		},
 	}
 }

@@ -37,7 +37,7 @@ func translateStep() Definition {
 		MaxCalls: func(spec *settings.Spec, row datasets.Item) models.MaxCalls {
 			var calls models.MaxCalls
 			for _, text := range textsOf(&row, spec.Texts("parts")) {
-				calls = calls.Plus(models.AtMost(1, spec.Spec("model"), models.EstimateTokens(spec.Source("prompt").Text+*text)))
+				calls = calls.Plus(models.MaxChats(1, spec.Spec("model"), models.EstimateTokens(spec.Source("prompt").Text+*text)))
 			}
 			return calls
 		},

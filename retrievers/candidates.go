@@ -69,12 +69,6 @@ func candidateTokens(spec *settings.Spec, scope Scope) []int {
 	return sizes
 }
 
-// callEach returns the bound of one call for each candidate, with so many tokens beside the candidate's own.
-func callEach(spec *settings.Spec, scope Scope, beside int) models.MaxCalls {
-	sizes := candidateTokens(spec, scope)
-	return models.AtMost(len(sizes), spec.Spec("model"), beside+mean(sizes))
-}
-
 func mean(sizes []int) int {
 	total := 0
 	for _, size := range sizes {

@@ -19,7 +19,8 @@ func crossEncoderDefinition() Definition {
 			return crossEncoder{env, spec, model}, err
 		},
 		MaxCalls: func(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
-			return callEach(spec, scope, models.EstimateTokens(scope.Text))
+			sizes := candidateTokens(spec, scope)
+			return models.MaxTexts(len(sizes), spec.Spec("model"), models.EstimateTokens(scope.Text)+mean(sizes))
 		},
 	}
 }

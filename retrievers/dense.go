@@ -40,11 +40,12 @@ func denseDefinition() Definition {
 		},
 		BuildWith: newDense,
 		MaxCalls: func(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
-			calls := models.AtMost(1, spec.Spec("model"), models.EstimateTokens(scope.Text))
+			calls := models.MaxTexts(1, spec.Spec("model"), models.EstimateTokens(scope.Text))
 			if scope.Among == 0 { // the corpus is embedded in a stage
 				return calls
 			}
-			return calls.Plus(callEach(spec, scope, 0))
+			sizes := candidateTokens(spec, scope)
+			return calls.Plus(models.MaxTexts(len(sizes), spec.Spec("model"), mean(sizes)))
 		},
 	}
 }

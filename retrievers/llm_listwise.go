@@ -78,5 +78,5 @@ func listwiseCalls(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
 		return nil
 	}
 	moves := (max(0, len(sizes)-l.window) + l.step - 1) / l.step
-	return models.AtMost(1+moves, spec.Spec("model"), promptTokens(spec, scope)+min(len(sizes), l.window)*mean(sizes))
+	return models.MaxChats(1+moves, spec.Spec("model"), promptTokens(spec, scope)+min(len(sizes), l.window)*mean(sizes))
 }

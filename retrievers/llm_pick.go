@@ -155,5 +155,5 @@ func pickCalls(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
 		}
 		left = full*k + min(rest, k)
 	}
-	return models.AtMost(calls, model, promptTokens(spec, scope)+group*mean(sizes))
+	return models.MaxChats(calls, model, promptTokens(spec, scope)+group*mean(sizes))
 }

@@ -30,7 +30,8 @@ func pointwiseDefinition() Definition {
 			return newLLMRanker(env, spec, pointwise{spec.Int("scale")})
 		},
 		MaxCalls: func(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
-			return callEach(spec, scope, promptTokens(spec, scope))
+			sizes := candidateTokens(spec, scope)
+			return models.MaxChats(len(sizes), spec.Spec("model"), promptTokens(spec, scope)+mean(sizes))
 		},
 	}
 }

@@ -23,7 +23,7 @@ func judgeCheck() runners.CheckDefinition {
 		Keys:  ask.Keys(judgePrompt),
 		Build: newJudge,
 		MaxCalls: func(spec *settings.Spec, source string) models.MaxCalls {
-			return models.AtMost(1, spec.Spec("model"), models.EstimateTokens(spec.Source("prompt").Text+source))
+			return models.MaxChats(1, spec.Spec("model"), models.EstimateTokens(spec.Source("prompt").Text+source))
 		},
 	}
 }

@@ -37,7 +37,7 @@ func inferenceCalls(spec *settings.Spec, source string) models.MaxCalls {
 		return models.UnboundedCalls(spec)
 	}
 	parts := cut(source, spec.Int("window")/2)
-	return models.AtMost(len(parts)*max(1, len(parts)-1), spec.Spec("model"), 3*models.EstimateTokens(parts[0]))
+	return models.MaxTexts(len(parts)*max(1, len(parts)-1), spec.Spec("model"), 3*models.EstimateTokens(parts[0]))
 }
 
 type inference struct {

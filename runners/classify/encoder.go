@@ -27,7 +27,7 @@ func encoderMethod() runners.Definition {
 		}, entities.Keys(settings.When{Key: "entity_tokens", Is: []string{"true"}})...),
 		Build: newEncoder,
 		MaxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
-			return entities.MaxCalls(env, spec, in).Plus(models.AtMost(1, spec.Spec("model"), models.EstimateTokens(in.Text)))
+			return entities.MaxCalls(env, spec, in).Plus(models.MaxTexts(1, spec.Spec("model"), models.EstimateTokens(in.Text)))
 		},
 	}
 }

@@ -27,7 +27,7 @@ func extractiveMethod() runners.Definition {
 		build: newExtractive,
 		maxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
 			sentences := min(spec.Int("sentences"), mostSentences(spec, in))
-			return evidence.MaxCalls(env, spec, in).Plus(extractorCalls(spec, in), models.AtMost(sentences, spec.Spec("nli"), 2*sentenceTokens))
+			return evidence.MaxCalls(env, spec, in).Plus(extractorCalls(spec, in), models.MaxTexts(sentences, spec.Spec("nli"), 2*sentenceTokens))
 		},
 	}.definition()
 }

@@ -75,7 +75,7 @@ func newGrounder(env runners.Env, spec *settings.Spec) (g grounder, err error) {
 
 // groundingCalls returns the most calls of a grounder, which are two for each premise.
 func groundingCalls(spec *settings.Spec) models.MaxCalls {
-	return models.AtMost(2*spec.Int("premises"), spec.Spec("grounder"), 3*sentenceTokens)
+	return models.MaxTexts(2*spec.Int("premises"), spec.Spec("grounder"), 3*sentenceTokens)
 }
 
 // summary takes premises whose Source is a passage's number, or is empty. It drops

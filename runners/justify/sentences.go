@@ -84,7 +84,7 @@ func extractorCalls(spec *settings.Spec, in datasets.Input) models.MaxCalls {
 	if sentences <= spec.Int("sentences") {
 		return nil
 	}
-	return models.AtMost(sentences+1, spec.Spec("embedder"), sentenceTokens)
+	return models.MaxTexts(sentences+1, spec.Spec("embedder"), sentenceTokens)
 }
 
 // extract returns the sentences that it picks, in the evidence's order.

@@ -49,7 +49,11 @@ func verifierKeys() []settings.Key {
 // verifierCalls returns the one call of a verifier, if the spec has one.
 func verifierCalls(spec *settings.Spec, in datasets.Input) models.MaxCalls {
 	const summaryTokens = 5 * sentenceTokens
-	return models.AtMost(1, spec.Spec("verifier"), models.EstimateTokens(spec.Source("verifier_prompt").Text+in.Text)+summaryTokens)
+	tokens := models.EstimateTokens(spec.Source("verifier_prompt").Text+in.Text) + summaryTokens
+	if spec.Text("verify") == prompted {
+		return models.MaxChats(1, spec.Spec("verifier"), tokens)
+	}
+	return models.MaxTexts(1, spec.Spec("verifier"), tokens)
 }
 
 // newVerifier returns nil for a spec that asks for no verdict. A derived model

@@ -122,8 +122,8 @@ func reflectCalls(env runners.Env, spec *settings.Spec, in datasets.Input) model
 	firstDraft := prompting.MaxCalls(env, spec, in)
 	tokens := models.EstimateTokens(spec.Source("revise_prompt").Text + spec.Source("guidelines").Text + in.Text)
 	return firstDraft.Plus(
-		models.AtMost(candidates-1, model, firstDraft[model.Name].Tokens),
-		models.AtMost(candidates*spec.Int("max_rounds"), model, tokens),
-		models.AtMost(min(1, candidates-1), cmp.Or(spec.Spec("judge"), model), tokens),
+		models.MaxChats(candidates-1, model, firstDraft[model.Name].Tokens),
+		models.MaxChats(candidates*spec.Int("max_rounds"), model, tokens),
+		models.MaxChats(min(1, candidates-1), cmp.Or(spec.Spec("judge"), model), tokens),
 	)
 }

@@ -21,7 +21,7 @@ func MaxCallsWith(env runners.Env, spec *settings.Spec, in datasets.Input, evide
 	if spec.Has("context_budget") {
 		tokens = min(tokens, spec.Int("context_budget"))
 	}
-	return models.AtMost(1, spec.Spec("model"), tokens).Plus(neighbours.MaxCalls(env, spec, in), evidence.Times(shown))
+	return models.MaxChats(1, spec.Spec("model"), tokens).Plus(neighbours.MaxCalls(env, spec, in), evidence.Times(shown))
 }
 
 // mostExamples returns the most examples in one prompt.

@@ -76,5 +76,5 @@ func twoStepCalls(env runners.Env, spec *settings.Spec, in datasets.Input) model
 		return calls
 	}
 	tokens := models.EstimateTokens(spec.Source("verdict_prompt").Text) + (1+spec.Int("sentences"))*models.EstimateTokens(in.Text)
-	return calls.Plus(models.AtMost(1, spec.Spec("model"), tokens))
+	return calls.Plus(models.MaxChats(1, spec.Spec("model"), tokens))
 }

@@ -87,7 +87,7 @@ func MaxCalls(spec *settings.Spec, in datasets.Input) models.MaxCalls {
 		embedder = model.Name + "/" + endpoint.RetrieverFolder
 	}
 	claim := models.EstimateTokens(in.Text)
-	summary := models.AtMost(1, model, models.EstimateTokens(spec.Source("prompt").Text)+claim+evidence.Tokens(spec, in))
+	summary := models.MaxChats(1, model, models.EstimateTokens(spec.Source("prompt").Text)+claim+evidence.Tokens(spec, in))
 	return summary.Plus(models.MaxCalls{embedder: {Calls: 1, Tokens: claim}})
 }
 

@@ -39,7 +39,7 @@ func Method() runners.Definition {
 			}), err
 		},
 		MaxCalls: func(_ runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
-			return models.AtMost(1, spec.Spec("model"), models.EstimateTokens(in.Text+evidenceOf(in)))
+			return models.MaxTexts(1, spec.Spec("model"), models.EstimateTokens(in.Text+evidenceOf(in)))
 		},
 	}
 }

@@ -72,7 +72,7 @@ func Keys(when settings.When) []settings.Key {
 
 // MaxCalls returns the one call that tags an input, if the spec has a tagger.
 func MaxCalls(_ runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
-	return models.AtMost(1, spec.Spec("tagger"), models.EstimateTokens(in.Text))
+	return models.MaxTexts(1, spec.Spec("tagger"), models.EstimateTokens(in.Text))
 }
 
 // A Finder finds entities with one tagger.
