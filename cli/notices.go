@@ -17,7 +17,7 @@ import (
 // mostNotices is how many notices of one kind are shown; summary.json has all.
 const mostNotices = 12
 
-// notices tells what a table of scores does not: warnings, failures and calls.
+// notices prints what a table of scores does not show: warnings, failures, model calls and trained models.
 func (a *app) notices(dir string, summary *results.Summary) {
 	for _, warning := range summary.Warnings {
 		a.say("warning: %s", warning)
@@ -31,51 +31,60 @@ func (a *app) notices(dir string, summary *results.Summary) {
 		return []string{cell.Incomplete}
 	})
 	for _, use := range summary.Models {
-		line := fmt.Sprintf("model %s: %d calls made, %d from the cache", use.Name, use.Calls, use.Cached)
-		if use.Failed > 0 {
-			line += fmt.Sprintf(", %d without a reply (the next run makes just these)", use.Failed)
-		}
-		if use.Calls+use.Lost > 0 {
-			line += fmt.Sprintf("; %d tokens in, %d out", use.Spent.InputTokens, use.Spent.OutputTokens)
-		}
-		if use.Spent.Cost > 0 || !use.Spent.CostKnown() {
-			line += "; cost " + costText(use.Spent)
-		}
-		if use.Lost > 0 {
-			line += fmt.Sprintf(" (including %s without the server's count, charged at the worst case, "+
-				"or at 4,096 tokens a reply if there is no cap)", english.Plural(use.Lost, "attempt", ""))
-		}
-		a.say("%s", line)
+		a.say("model %s: %s", use.Name, useText(use))
 	}
 	experiments.LocateWeights(dir, summary.Derived)
 	for _, model := range summary.Derived {
-		a.say("model %s: %s", model.Label(), whereabouts(model))
+		a.say("model %s: %s", model.Label(), derivedText(model))
 	}
 }
 
-// whereabouts says what came of a derived model, and where it is.
-func whereabouts(model results.DerivedModel) string {
+// useText says how many calls a model got, and what they cost.
+func useText(use results.ModelUse) string {
+	text := fmt.Sprintf("%d calls made, %d from the cache", use.Calls, use.Cached)
+	if use.Failed > 0 {
+		text += fmt.Sprintf(", %d without a reply (the next run makes just these)", use.Failed)
+	}
+	if use.Calls+use.Lost > 0 {
+		text += fmt.Sprintf("; %d tokens in, %d out", use.Spent.InputTokens, use.Spent.OutputTokens)
+	}
+	if use.Spent.Cost > 0 || !use.Spent.CostKnown() {
+		text += "; cost " + costText(use.Spent)
+	}
+	if use.Lost > 0 {
+		text += fmt.Sprintf(" (including %s without the server's count, charged at the worst case, "+
+			"or at 4,096 tokens a reply if there is no cap)", english.Plural(use.Lost, "attempt", ""))
+	}
+	return text
+}
+
+// derivedText says how a derived model's training went, and where the model is.
+func derivedText(model results.DerivedModel) string {
 	var parts []string
-	if o := model.Outcome; o != nil {
-		if o.Shares != nil {
-			parts = append(parts, fmt.Sprintf("shares %.3g", o.Shares))
+	hostedID := ""
+	if outcome := model.Outcome; outcome != nil {
+		hostedID = outcome.HostedID
+		if outcome.Shares != nil {
+			parts = append(parts, fmt.Sprintf("shares %.3g", outcome.Shares))
 		}
-		if len(o.Curve) > 0 {
-			parts = append(parts, fmt.Sprintf("kept step %d of %d, with dev loss %.4f", o.KeptStep, o.Steps, o.DevLoss))
+		if len(outcome.Curve) > 0 {
+			parts = append(parts, fmt.Sprintf("kept step %d of %d, with dev loss %.4f", outcome.KeptStep, outcome.Steps, outcome.DevLoss))
 		}
-		if o.Truncated > 0 {
-			parts = append(parts, fmt.Sprintf("%d examples were cut to fit", o.Truncated))
-		}
-		if model.Deployment != "" {
-			return strings.Join(append(parts, o.HostedID+" is called as the deployment "+model.Deployment), "; ")
-		} else if o.HostedID != "" {
-			return strings.Join(append(parts, "served as "+o.HostedID), "; ")
+		if outcome.Truncated > 0 {
+			parts = append(parts, fmt.Sprintf("%d examples were cut to fit", outcome.Truncated))
 		}
 	}
-	if model.Folder == "" {
-		return strings.Join(append(parts, "its weights are not in the cache"), "; ")
+	switch {
+	case model.Outcome != nil && model.Deployment != "":
+		parts = append(parts, hostedID+" is called as the deployment "+model.Deployment)
+	case hostedID != "":
+		parts = append(parts, "served as "+hostedID)
+	case model.Folder == "":
+		parts = append(parts, "its weights are not in the cache")
+	default:
+		parts = append(parts, "its folder is "+model.Folder)
 	}
-	return strings.Join(append(parts, "its folder is "+model.Folder), "; ")
+	return strings.Join(parts, "; ")
 }
 
 // sayByCell shows each distinct message once, with the cells that have it.
@@ -103,7 +112,7 @@ func (a *app) sayByCell(kind string, cells []results.Cell, messages func(results
 	}
 }
 
-// failures words the items of a cell that were tried and failed, with the first one's cause.
+// failures returns a message that counts the items which were tried and failed, with the first one's cause.
 func failures(dir string, cell results.Cell) []string {
 	tried := func(status string) bool {
 		return !slices.Contains([]models.Status{models.OK, models.NotCached, models.Stopped}, models.Status(status))
@@ -126,7 +135,7 @@ func failures(dir string, cell results.Cell) []string {
 	return []string{message}
 }
 
-// costText is money, or "unknown" if a model has no price.
+// costText returns the cost as money, or "unknown" if a model has no price.
 func costText(usage trace.Usage) string {
 	if !usage.CostKnown() {
 		return "unknown"
@@ -134,7 +143,7 @@ func costText(usage trace.Usage) string {
 	return money(usage.Cost)
 }
 
-// money writes a cost with enough digits to tell a small one from nothing.
+// money returns a cost with enough digits to tell a small one from nothing.
 func money(cost float64) string {
 	if cost > 0 && cost < 0.0001 {
 		return "<0.0001"

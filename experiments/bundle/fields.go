@@ -85,7 +85,7 @@ const noReply = "no reply"
 
 func isUnanswered(status any) bool {
 	name, _ := status.(string)
-	return slices.Contains([]models.Status{models.Errored, models.Stopped, models.NotCached}, models.Status(name))
+	return !models.Status(name).Final()
 }
 
 // ignoreCausesInCell counts all of a cell's missing replies under one status.
