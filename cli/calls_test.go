@@ -219,7 +219,8 @@ func TestAServersCountShowsThatItCutThePrompt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newCallsProject(t, c.keys, longPost, scripted.Always(scripted.Reply{Text: plainClaim, Usage: c.usage}))
-			if said := p.run(c.want); c.want != 0 {
+			said := p.run(c.want)
+			if c.want != 0 {
 				contains(t, said, "1 too-long")
 			}
 		})

@@ -84,6 +84,17 @@ func TestOffline(t *testing.T) {
 	}
 }
 
+func TestCacheOnlySendsNothing(t *testing.T) {
+	m, server := serve(t, nil, nil)
+	must(t, ask(m, "stored").err)
+	ctx := models.CacheOnly(t.Context())
+	_, err := m.Chat(ctx, question("stored"))
+	must(t, err)
+	_, err = m.Chat(ctx, question("new"))
+	wantStatus(t, err, models.NotCached, "not in the cache")
+	same(t, "requests", len(server.Requests()), 1)
+}
+
 // fill stores two chats and a vector, and returns the chats' keys.
 func fill(t *testing.T, dir, reply string) []string {
 	server := scripted.New(t, func(r scripted.Request) scripted.Reply {

@@ -10,6 +10,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
+	"github.com/claimgrid/claimgrid/models/internal/reply"
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
@@ -18,23 +19,29 @@ import (
 // Chat returns the model's reply, and records the call in the context's trace.
 // With a Failure, the Reply holds whatever did arrive.
 func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
-	m, err := m.pinned(ctx)
+	job, err := m.chatJob(ctx, request)
 	if err != nil {
 		return Reply{}, err
 	}
-	job, err := m.chatJob(request)
-	if err != nil {
-		return Reply{}, err
-	}
-	job.Cell = cellname.In(ctx)
-	result := m.send.Each(ctx, job)[0]
-	received := result.Text
+	result := m.send(ctx, job)[0]
+	answer, err := m.readChat(ctx, job, result)
 
-	reply, closed := separate(received)
-	if result.Finish == endpoint.Filtered || result.Finish == endpoint.TooLong {
-		reply = Reply{} // the text may be the server's and not the model's
+	call := m.record(request.Step, job, job.Inputs[0], result, err)
+	call.Messages, call.Schema = slices.Clone(request.Messages), job.Schema
+	call.Reply, call.Reasoning = result.Text, answer.Reasoning
+	trace.AddCalls(ctx, call)
+	if m.endpoint.Caveat != "" {
+		trace.Warn(ctx, m.endpoint.Caveat)
 	}
-	reply.Reasoning = cmp.Or(result.Reasoning, reply.Reasoning)
+	return answer, err
+}
+
+// readChat takes the reasoning out of a chat's result, and judges whether what is left is a usable answer.
+func (m *Model) readChat(ctx context.Context, job relay.Job, result relay.Result) (Reply, error) {
+	text, reasoning, closed := reply.Separate(result.Text)
+	if result.Finish == endpoint.Filtered || result.Finish == endpoint.TooLong {
+		text, reasoning = "", "" // the words may be the server's and not the model's
+	}
 	switch {
 	case !closed && result.Finish == endpoint.Complete:
 		result.Finish = endpoint.CutOff
@@ -42,39 +49,31 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		m.noteCut(ctx)
 		result.Finish = endpoint.CutOff
 	}
-	err = m.outcome(ctx, result)
+	err := m.outcome(ctx, job, result)
 	if result.Err == nil && !fault.EndsRun(err) && m.promptWasCut(job, result.Answer) {
-		reply, err = Reply{}, m.cutPromptFailure(job, result.Answer)
+		return Reply{}, m.cutPromptFailure(job, result.Answer)
 	}
-
-	call := m.record(request.Step, job, job.Inputs[0], result, err)
-	call.Messages, call.Reply, call.Reasoning = slices.Clone(request.Messages), received, reply.Reasoning
-	call.Schema = job.Schema
-	trace.AddCalls(ctx, call)
-	if m.endpoint.Caveat != "" {
-		trace.Warn(ctx, m.endpoint.Caveat)
-	}
-	return reply, err
+	return Reply{Text: text, Reasoning: cmp.Or(result.Reasoning, reasoning)}, err
 }
 
-// allReasoning reports whether a reply reached its cap before its answer began. A
+// onlyReasoning reports whether a reply reached its cap before its answer began. A
 // server may hide the reasoning, but a local model's would show.
-func (m *Model) allReasoning(answer endpoint.Answer) bool {
+func (m *Model) onlyReasoning(answer endpoint.Answer) bool {
 	if answer.Finish != endpoint.CutOff || answer.Reason != "" {
 		return false
 	}
-	reply, _ := separate(answer.Text)
-	return reply.Text == "" && (m.endpoint.Local == nil || reply.Reasoning != "")
+	text, reasoning, _ := reply.Separate(answer.Text)
+	return text == "" && (!m.runsLocally() || reasoning != "")
 }
 
-// CheckChat returns the error that every chat with the model would end the run
-// with. What will chat calls it while it is built, so that no work is begun.
+// CheckChat returns an error if the model cannot chat in this run.
+// A component calls it while it is built, so that the run ends before any work is begun.
 func (m *Model) CheckChat() error {
-	switch {
-	case m.endpoint.Chat == nil:
+	if m.endpoint.Chat == nil {
 		return m.misuse(fmt.Errorf("provider %q has no chat models", m.spec.Type))
-	case m.budgeted && !m.spec.Has("output_price"):
-		return m.misuse(errUnpriced("output_price"))
+	}
+	if err := m.checkPrice("output_price"); err != nil {
+		return m.misuse(err)
 	}
 	return nil
 }
@@ -82,7 +81,7 @@ func (m *Model) CheckChat() error {
 // CheckChat is Model.CheckChat for a spec that may be of a derived model, which
 // chats as a plain one with its settings does.
 func (h *Hub) CheckChat(spec *settings.Spec) error {
-	plain, err := h.respell(spec, spec.Name, spec.Text("model"))
+	plain, err := h.withModel(spec, spec.Name, spec.Text("model"))
 	if err != nil {
 		return openError(spec, err)
 	}
@@ -93,7 +92,7 @@ func (h *Hub) CheckChat(spec *settings.Spec) error {
 	return m.CheckChat()
 }
 
-func (m *Model) chatJob(request Request) (relay.Job, error) {
+func (m *Model) chatJob(ctx context.Context, request Request) (relay.Job, error) {
 	if err := m.CheckChat(); err != nil {
 		return relay.Job{}, err
 	}
@@ -113,17 +112,20 @@ func (m *Model) chatJob(request Request) (relay.Job, error) {
 	if m.spec.Has("top_p") {
 		chat.TopP = new(m.spec.Float("top_p"))
 	}
-	body, err := m.endpoint.Chat(chat)
-	job, err := m.job(endpoint.Chat, body, err)
+	job, err := m.newJob(ctx, endpoint.Chat, func() (any, error) { return m.endpoint.Chat(chat) })
+	if err != nil {
+		return relay.Job{}, err
+	}
+	job.Cell, job.Step = cmp.Or(trace.CellOf(ctx), cellname.In(ctx)), request.Step
 	estimate := promptTokens(request.Messages)
-	job.MaxOutput, job.Schema, job.Repeat, job.Step = chat.MaxTokens, request.Schema, request.Repeat, request.Step
+	job.MaxOutput, job.Schema, job.Repeat = chat.MaxTokens, request.Schema, request.Repeat
 	job.LeastTokens = min(leastTokens(request.Messages), estimate)
 	job.CutFrom, job.CutBelow = m.cutCounts(job.LeastTokens, estimate)
 	if m.endpoint.SchemaIn != nil {
-		job.Schema = m.endpoint.SchemaIn(body)
+		job.Schema = m.endpoint.SchemaIn(job.Worded)
 	}
-	job.Inputs = []relay.Input{{Key: m.keyer(job, request.Repeat)(""), Tokens: estimate + EstimateTokens(string(request.Schema))}}
-	return job, err
+	job.Inputs = []relay.Input{{Key: job.Keyer()(""), Tokens: estimate + EstimateTokens(string(request.Schema))}}
+	return job, nil
 }
 
 // EstimateTokens returns a cautious count of a text's tokens, in any script,

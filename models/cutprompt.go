@@ -6,8 +6,8 @@ import (
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
 )
 
-// Without another sign of a cut, a count that is low is taken for that of the
-// tokens which the server's prompt cache lacked, unless it passes both of these.
+// Some servers cut a prompt and answer anyway, which shows only in a low count of its tokens.
+// Others count only what their prompt cache lacked. So without another sign of a cut, a count must pass both of these.
 const (
 	leastLeft = 128 // the tokens that a cut leaves of a prompt: half of the smallest window
 	leastLost = 256 // those that it takes away: more than a usual system prompt has
@@ -26,7 +26,7 @@ func leastTokens(messages []Message) int {
 // own may be smaller. But with no other sign of a cut, the count must fall well short.
 func (m *Model) cutCounts(least, estimate int) (from, below int) {
 	switch window := m.spec.Int("context_window"); {
-	case m.endpoint.Local != nil:
+	case m.runsLocally():
 		return 0, 0
 	case window > 0 && estimate > window:
 		return 1, least
@@ -43,11 +43,11 @@ func (m *Model) promptWasCut(job relay.Job, answer endpoint.Answer) bool {
 }
 
 func (m *Model) cutPromptFailure(job relay.Job, answer endpoint.Answer) error {
-	cure := `shorten it, or enlarge the server's window and run "claimgrid cache prune --failed". ` +
+	advice := `shorten it, or enlarge the server's window and run "claimgrid cache prune --failed". ` +
 		"If the server read it all and counts only what its prompt cache lacked, set partial_count = true"
 	if m.endpoint.SendsWindow {
-		cure = "shorten it, or raise context_window"
+		advice = "shorten it, or raise context_window"
 	}
 	return Failf(TooLong, "model %q: the server cut the prompt to fit its context window, and read only %d tokens of at least %d: %s",
-		m.name, answer.InputTokens, job.LeastTokens, cure)
+		m.name, answer.InputTokens, job.LeastTokens, advice)
 }

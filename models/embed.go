@@ -37,16 +37,11 @@ func (m *Model) Embed(ctx context.Context, request EmbedRequest) ([][]float32, e
 	if m.endpoint.Embed == nil {
 		return nil, m.misuse(fmt.Errorf("provider %q has no embedding models", m.spec.Type))
 	}
-	m, err := m.pinned(ctx)
+	job, err := m.newJob(ctx, endpoint.Embed, func() (any, error) { return m.endpoint.Embed(request.TaskType) })
 	if err != nil {
 		return nil, err
 	}
-	body, err := m.endpoint.Embed(request.TaskType)
-	job, err := m.job(endpoint.Embed, body, err)
-	if err != nil {
-		return nil, err
-	}
-	if plain, _ := m.endpoint.Embed(""); request.TaskType != "" && reflect.DeepEqual(plain, body) {
+	if plain, _ := m.endpoint.Embed(""); request.TaskType != "" && reflect.DeepEqual(plain, job.Worded) {
 		trace.Warn(ctx, fmt.Sprintf("model %q is sent no task type, as provider %q has no field for one", m.name, m.spec.Type))
 	}
 	places := m.addTexts(ctx, &job, request.Texts)
@@ -58,7 +53,7 @@ func (m *Model) Embed(ctx context.Context, request EmbedRequest) ([][]float32, e
 	for i, answer := range answers {
 		vectors[i] = slices.Clone(answer.Vector)
 	}
-	return m.square(vectors, places)
+	return m.fillBlanks(job, vectors, places)
 }
 
 // answerEach sends a job of texts, and records a call for each that has a place in it.
@@ -92,7 +87,7 @@ func (m *Model) answerOnce(ctx context.Context, step string, job relay.Job, plac
 			continue
 		}
 		result := &results[place]
-		err := m.outcome(ctx, *result)
+		err := m.outcome(ctx, job, *result)
 		call := m.record(step, job, job.Inputs[place], *result, err)
 		if err == nil && (job.Kind == endpoint.Classify || job.Kind == endpoint.ClassifyPair) {
 			call.Reply = result.Text
@@ -110,7 +105,7 @@ const blank = -1
 
 // addTexts gives the job each distinct text once, and returns the place of every text among them.
 func (m *Model) addTexts(ctx context.Context, job *relay.Job, texts []string) []int {
-	key, places, seen := m.keyer(*job, 0), make([]int, len(texts)), make(map[string]int, len(texts))
+	key, places, seen := job.Keyer(), make([]int, len(texts)), make(map[string]int, len(texts))
 	for i, text := range texts {
 		if m.cutsBeforehand(*job) {
 			text = tokens.Cut(text, m.room())
@@ -154,8 +149,8 @@ func (m *Model) nameText(err error, text string, job relay.Job) error {
 	return err
 }
 
-// square checks that the vectors agree in length, and fills in those of blank texts.
-func (m *Model) square(vectors [][]float32, places []int) ([][]float32, error) {
+// fillBlanks checks that the vectors agree in length, and fills in those of blank texts.
+func (m *Model) fillBlanks(job relay.Job, vectors [][]float32, places []int) ([][]float32, error) {
 	dimensions := 0
 	for _, vector := range vectors {
 		dimensions = max(dimensions, len(vector))
@@ -164,8 +159,9 @@ func (m *Model) square(vectors [][]float32, places []int) ([][]float32, error) {
 		if places[i] == blank {
 			vectors[i] = make([]float32, dimensions)
 		} else if len(vector) != dimensions || dimensions == 0 {
-			return nil, Failf(Errored, "model %q has vectors of %d and of %d dimensions, so other weights have answered as %q: give these an identity of their own",
-				m.name, len(vector), dimensions, m.identity)
+			return nil, Failf(Errored, "model %q has vectors of %d and of %d dimensions, so other weights have answered as %q: "+
+				"give these an identity of their own",
+				m.name, len(vector), dimensions, job.Identity)
 		}
 	}
 	return vectors, nil

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/internal/rehearsal"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
@@ -27,7 +26,7 @@ func (m *Model) room() int { return m.spec.Int("context_window") - specialTokens
 
 // cutsBeforehand reports whether texts are cut by their estimated length, without being tried whole.
 func (m *Model) cutsBeforehand(job relay.Job) bool {
-	return m.spec.Bool("truncate") && m.spec.Has("context_window") && m.endpoint.Local == nil && job.Kind == endpoint.Embed
+	return m.spec.Bool("truncate") && m.spec.Has("context_window") && !m.runsLocally() && job.Kind == endpoint.Embed
 }
 
 // mayCut reports whether a job's texts are cut if they turn out too long.
@@ -68,11 +67,11 @@ func (m *Model) answerFitting(ctx context.Context, step string, job relay.Job, p
 // its text has been answered. Otherwise the server is asked again, since its window may have grown.
 func (m *Model) sendTexts(ctx context.Context, job relay.Job) []relay.Result {
 	if job.FixedWindow || !m.mayCut(job) {
-		return m.send.Each(ctx, job)
+		return m.send(ctx, job)
 	}
 	again := job
 	again.Inputs, job.FixedWindow = nil, true
-	results := m.send.Each(ctx, job)
+	results := m.send(ctx, job)
 	var places []int
 	for i, result := range results {
 		if result.Origin == trace.Cache && result.Finish == endpoint.TooLong && !m.hasShorterAnswer(ctx, job, job.Inputs[i].Text) {
@@ -80,7 +79,7 @@ func (m *Model) sendTexts(ctx context.Context, job relay.Job) []relay.Result {
 		}
 	}
 	if places != nil {
-		for k, result := range m.send.Each(ctx, again) {
+		for k, result := range m.send(ctx, again) {
 			results[places[k]] = result
 		}
 	}
@@ -95,7 +94,7 @@ func (m *Model) hasShorterAnswer(ctx context.Context, job relay.Job, text string
 	}
 	job.Inputs = nil
 	m.addTexts(ctx, &job, []string{text})
-	stored := m.send.Each(rehearsal.Begin(ctx), job)[0]
+	stored := m.route.Stored(job)[0]
 	return stored.Err == nil && (stored.Finish != endpoint.TooLong || m.hasShorterAnswer(ctx, job, text))
 }
 
@@ -103,12 +102,12 @@ func (m *Model) hasShorterAnswer(ctx context.Context, job relay.Job, text string
 // that were too long. It reports false if there is none.
 func (m *Model) retryOf(job relay.Job) (relay.Job, bool) {
 	job.Inputs = nil
-	if !m.mayCut(job) || m.endpoint.Local == nil {
+	if !m.mayCut(job) || !m.runsLocally() {
 		return job, m.mayCut(job)
 	}
 	first := job.Body
 	body, err := json.Marshal(m.endpoint.Local.Truncating)
-	job.Body = body
+	job.Worded, job.Body = m.endpoint.Local.Truncating, body
 	return job, err == nil && m.endpoint.Local.Truncating != nil && !bytes.Equal(body, first)
 }
 
@@ -118,7 +117,7 @@ func (m *Model) retryOf(job relay.Job) (relay.Job, bool) {
 func (m *Model) shorter(text string) (string, bool) {
 	length := tokens.Estimate(text)
 	switch {
-	case m.endpoint.Local != nil:
+	case m.runsLocally():
 		return text, true
 	case length <= shortestCut:
 		return "", false

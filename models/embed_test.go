@@ -53,7 +53,7 @@ func TestEmbedKeysTextByText(t *testing.T) {
 	vectors, record, err := embed(m, texts...)
 	must(t, err)
 	same(t, "vectors", vectors, bags(texts))
-	same(t, "sent", server.Requests()[1].Raw, `{"model":"tiny","input":["b","c"],"dimensions":64,"input_type":"query"}`)
+	same(t, "sent", server.Requests()[1].Raw, `{"dimensions":64,"input":["b","c"],"input_type":"query","model":"tiny"}`)
 	same(t, "origins", origins(record.Calls), []trace.Origin{trace.Endpoint, trace.Cache, trace.Cache, trace.Endpoint})
 	if &vectors[0][0] == &vectors[3][0] {
 		t.Error("two texts share one vector's memory")
@@ -125,7 +125,8 @@ func TestEmbedChecksTheReply(t *testing.T) {
 	} {
 		m, server := serve(t, table{"retries": 0}, nil)
 		server.OnEmbed(scripted.Always(scripted.Reply{Body: `{"data":[` + data + `]}`}))
-		if vectors, _, err := embed(m, "a", "b"); want != "" {
+		vectors, _, err := embed(m, "a", "b")
+		if want != "" {
 			wantStatus(t, err, models.Errored, want)
 		} else {
 			same(t, data, vectors, [][]float32{{1}, {2}})

@@ -23,6 +23,17 @@ func TestOddFieldsLoseNoReply(t *testing.T) {
 	}
 }
 
+func TestAFaultInTheAnswerIsNoOddField(t *testing.T) {
+	for _, fields := range []string{`"message":"yes"`, `"message":{"content":["yes"]}`, `"message":{"content":[{"type":"text","text":1}]}`} {
+		m, _ := serve(t, table{"retries": 0}, scripted.Always(choice(fields)))
+		wantStatus(t, ask(m, "hi").err, models.Errored, "malformed")
+	}
+	m, server := serve(t, table{"retries": 0}, nil)
+	server.OnEmbed(scripted.Always(scripted.Reply{Body: `{"object":1,"data":[{"embedding":[1,"2"]}]}`}))
+	_, _, err := embed(m, "hi")
+	wantStatus(t, err, models.Errored, "malformed")
+}
+
 func TestUsage(t *testing.T) {
 	for usage, want := range map[string]trace.Usage{
 		`{"prompt_tokens":1000,"completion_tokens":10,"prompt_tokens_details":null}`: {InputTokens: 1000, OutputTokens: 10, Cost: 0.0021},

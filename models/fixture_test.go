@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
@@ -92,7 +91,8 @@ type outcome struct {
 func send(m *models.Model, request models.Request) outcome {
 	ctx, record := trace.Start(context.Background())
 	var o outcome
-	if o.Reply, o.err = m.Chat(ctx, request); len(record.Calls) == 1 {
+	o.Reply, o.err = m.Chat(ctx, request)
+	if len(record.Calls) == 1 {
 		o.call, o.warnings = record.Calls[0], record.Warnings
 	}
 	return o
@@ -146,14 +146,5 @@ func wantStatus(t testing.TB, err error, status models.Status, mention string) {
 	t.Helper()
 	if models.StatusOf(err) != status || err != nil && !strings.Contains(err.Error(), mention) {
 		t.Errorf("got %s (%v), want %s that mentions %q", models.StatusOf(err), err, status, mention)
-	}
-}
-
-func eventually(t testing.TB, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the condition never came to hold")
-		}
 	}
 }

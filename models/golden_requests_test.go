@@ -113,7 +113,10 @@ func TestKeysAndBodiesAreStable(t *testing.T) {
 	}
 	want, err := os.ReadFile(path)
 	must(t, err)
-	gotLines, wantLines := strings.Split(got.String(), "\n"), strings.Split(string(want), "\n")
+	lines := func(text string) []string { // JSON has two spellings of the character that replaces a bad byte
+		return strings.Split(strings.ReplaceAll(text, `\ufffd`, "\ufffd"), "\n")
+	}
+	gotLines, wantLines := lines(got.String()), lines(string(want))
 	same(t, "lines", len(gotLines), len(wantLines))
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {

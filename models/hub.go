@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -19,7 +18,7 @@ import (
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-// Options are the settings that a run's models share.
+// Options are the settings that a run's models share. Only Cache is needed.
 type Options struct {
 	Cache string // the cache's folder
 
@@ -30,8 +29,8 @@ type Options struct {
 	// Offline answers from the cache alone. It needs no key and stores no reply.
 	Offline bool
 
-	// Repeated marks an offline run that repeats a stored one. A local model
-	// is then the weights that the cache has pinned, and no folder is read.
+	// Repeated marks an offline run that repeats a stored one, perhaps a stranger's. It reads nothing
+	// but the cache: a local model is the weights that the cache has pinned, whatever its folder holds.
 	Repeated bool
 
 	// Budget, if not nil, limits the cost of the run's calls, at the prices in the config.
@@ -46,13 +45,12 @@ type Options struct {
 	// It is never called twice at once.
 	Committed func(amount float64) error
 
-	// Sharers, if not nil, says that other processes run parts of the same
-	// grid, and returns how many may be calling a model at once, this one
-	// included. Its rate limits are divided among them.
+	// Sharers, if not nil, returns how many processes may be calling a model at once,
+	// this one included. The model's rate limits are divided among them.
 	Sharers func(model *settings.Spec) int
 
-	// Lasting marks a process that goes on for good, such as a server. A model
-	// that is stopped is then tried again after half a minute.
+	// Lasting marks a process that goes on for good, such as a server. A model that is
+	// stopped is then tried again after half a minute, and missing replies are not remembered.
 	Lasting bool
 
 	// Notify, if not nil, is told once of each model that halts or has long
@@ -61,62 +59,43 @@ type Options struct {
 	Notify func(message string)
 }
 
-// lapse is how long a model stays stopped under Options.Lasting.
-const lapse = 30 * time.Second
-
 // A Hub holds the models of one run, with their cache and budget.
 type Hub struct {
 	providers []Provider
 	options   Options
+	run       relay.Run
+	served    servedNames
 
-	life   *relay.Lifetime
-	cache  *relay.Cache
-	merger *relay.Merger
-	budget *relay.Budget // nil for none
-	ledger relay.Ledger
-	stops  relay.Stopping
-	served servedNames
-
-	notifying sync.Mutex
-	mu        sync.Mutex
-	models    map[string]*Model
-	limits    map[string]*limits
-	engines   map[string]endpoint.Engine // by provider
-	claims    map[string][]claim         // by identity
-	warnings  []string
-	closers   []io.Closer
-}
-
-// limits is the state shared by the specs that reach one model in one way.
-type limits struct {
-	halt    *relay.Halt
-	retrier *relay.Retrier
-	gate    *relay.Gate
-	pacer   *relay.Pacer
-	pause   *relay.Pause
+	notifying  sync.Mutex
+	mu         sync.Mutex
+	models     map[string]*Model
+	limits     map[string]*relay.Limits
+	engines    map[string]endpoint.Engine // by provider
+	identities map[string][]identityUse
+	warnings   []string
+	closers    []io.Closer
 }
 
 // NewHub returns a hub. It opens the cache when a call first needs it.
-func NewHub(providers []Provider, opts Options) *Hub {
+func NewHub(providers []Provider, options Options) *Hub {
 	h := &Hub{
-		providers: providers, options: opts,
-		life:   relay.NewLifetime(),
-		models: map[string]*Model{}, limits: map[string]*limits{}, engines: map[string]endpoint.Engine{},
-		claims: map[string][]claim{},
+		providers: providers, options: options,
+		models: map[string]*Model{}, limits: map[string]*relay.Limits{}, engines: map[string]endpoint.Engine{},
+		identities: map[string][]identityUse{},
 	}
-	if !opts.Offline && netfs.Of(opts.Cache).LocalLocks {
+	if !options.Offline && netfs.Of(options.Cache).LocalLocks {
 		h.warnings = append(h.warnings, "the cache's file system is mounted without locks between hosts: no reply can be lost, "+
 			"but hosts that run at once may pay for the same one, and must not train the same model")
 	}
-	h.cache = relay.NewCache(opts.Cache, opts.Offline, h.notify)
-	h.merger, h.stops.Notify = relay.NewMerger(h.life), h.notify
-	if opts.Lasting {
-		h.stops.Lapse = lapse
+	h.run.Life, h.run.Stops.Notify = relay.NewLifetime(), h.notify
+	h.run.Cache = relay.NewCache(options.Cache, options.Offline, h.notify)
+	if options.Lasting {
+		h.run.Stops.ResumeAfter = 30 * time.Second
 	} else {
-		h.cache.CountMisses()
+		h.run.Cache.RememberMisses()
 	}
-	if opts.Budget != nil {
-		h.budget = relay.NewBudget(*opts.Budget, opts.Spent, h.notify, opts.Committed)
+	if options.Budget != nil {
+		h.run.Budget = relay.NewBudget(*options.Budget, options.Spent, h.notify, options.Committed)
 	}
 	return h
 }
@@ -136,7 +115,7 @@ func (h *Hub) Model(spec *settings.Spec) (*Model, error) {
 	if spec == nil {
 		return nil, fault.Inputf("no model is named: set model to the name of a [models] table")
 	}
-	id := fmt.Sprintf("%q %s %s", spec.Name, spec.Digest(), operation(spec))
+	id := fmt.Sprintf("%q %s %s", spec.Name, spec.Digest(), operationalSettings(spec))
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if m, ok := h.models[id]; ok {
@@ -150,8 +129,8 @@ func (h *Hub) Model(spec *settings.Spec) (*Model, error) {
 	return m, nil
 }
 
-// operation spells out a spec's operational settings, but for those named.
-func operation(spec *settings.Spec, except ...string) string {
+// operationalSettings returns as text the settings that do not change a reply, but for those named.
+func operationalSettings(spec *settings.Spec, except ...string) string {
 	var text []byte
 	for key, value := range spec.All() {
 		if key.Operational && !slices.Contains(except, key.Name) {
@@ -167,19 +146,17 @@ func openError(spec *settings.Spec, err error) error {
 
 func (h *Hub) open(spec *settings.Spec) (*Model, error) {
 	m, err := h.describe(spec)
-	if err == nil {
-		err = h.claim(m)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case err != nil:
-	case m.endpoint.Local != nil:
-		h.openLocal(m)
-	case h.options.Offline:
-		m.send = relay.Chain(h.cache.Miss, h.cache.Lookup, h.formerReplies(m))
-	default:
-		m.send, err = h.connect(m)
+	if err := h.registerIdentity(m); err != nil {
+		return nil, err
 	}
-	return m, err
+	if m.runsLocally() {
+		m.openLocal()
+		return m, nil
+	}
+	return m, m.openHosted()
 }
 
 func (h *Hub) provider(name string) (Provider, error) {
@@ -193,7 +170,7 @@ func (h *Hub) provider(name string) (Provider, error) {
 	return Provider{}, suggest.Unknown("provider", name, names)
 }
 
-// describe returns a model that has no way to send yet.
+// describe returns a model that has no route yet.
 func (h *Hub) describe(spec *settings.Spec) (*Model, error) {
 	provider, err := h.provider(spec.Type)
 	if err != nil {
@@ -206,108 +183,41 @@ func (h *Hub) describe(spec *settings.Spec) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := newModel(spec, e)
+	m := &Model{
+		hub: h, spec: spec, endpoint: e, prices: pricesOf(spec),
+		name:     cmp.Or(spec.Name, spec.Text("model")),
+		identity: cmp.Or(spec.Text("identity"), defaultIdentity(spec, e)),
+	}
+	m.configured = m
+	return m, m.checkSettings()
+}
+
+// withModel returns a spec with another name and model, and without the keys that derive a model.
+func (h *Hub) withModel(spec *settings.Spec, name, model string) (*settings.Spec, error) {
+	provider, err := h.provider(spec.Type)
 	if err != nil {
 		return nil, err
 	}
-	m.hub = h
-	if m.budgeted = h.budget != nil; m.budgeted && !spec.Has("input_price") {
-		return nil, errUnpriced("input_price")
-	}
-	return m, nil
-}
-
-func errUnpriced(key string) error {
-	return fmt.Errorf("a budget needs its prices: set %s to the price of a million tokens, or to 0 if it is free", key)
-}
-
-// connect builds the way from a model's caller to its server.
-func (h *Hub) connect(m *Model) (relay.Sender, error) {
-	if h.options.Cache == "" {
-		return nil, errors.New("there is no cache folder to keep its replies in")
-	}
-	caller, secrets, err := h.dial(m)
+	changed, err := provider.changed(spec, map[string]any{"model": model, "revision": nil})
 	if err != nil {
 		return nil, err
 	}
-	m.caller = caller
-	if closer, ok := caller.(io.Closer); ok {
-		h.closers = append(h.closers, closer)
-	}
-	line := relay.Line{
-		Life: h.life, Caller: caller, Secrets: secrets, Local: m.endpoint.Local != nil,
-		Timeout: time.Duration(m.spec.Float("timeout") * float64(time.Second)),
-	}
-	terms := relay.Terms{Prices: m.prices, DefaultCap: m.endpoint.DefaultCap, Unbounded: m.endpoint.Unbounded}
-	shared, veto := h.limitsOf(m), relay.NewVeto(m.Concurrency(), h.stops, m.allReasoning)
-	return relay.Chain(line.Send,
-		veto.Watch,
-		h.cache.Lookup,
-		h.formerReplies(m),
-		relay.Withhold,
-		h.merger.Wrap,
-		relay.Gather(h.life, batchLimits(m, h.sharers(m.spec))),
-		h.cache.Claim,
-		h.cache.Lookup, // an identical call may have ended since the first look
-		relay.Bisect,
-		shared.halt.Wrap,
-		shared.retrier.Wrap,
-		shared.halt.Admit(shared.gate),
-		veto.Wrap,
-		shared.pause.Wrap,
-		shared.pacer.Wrap,
-		h.cache.Record(m.identity), // within the gate, which so bounds what a crash can lose
-		h.budget.Charge(terms, &h.ledger),
-		shared.halt.Guard,
-		shared.pause.Wrap, // one may have begun during the wait for the pacer or the budget
-	), nil
-}
-
-func (h *Hub) limitsOf(m *Model) *limits {
-	spec := m.spec
-	limiting := operation(spec, "base_url", "served_as", "input_price", "output_price", "cache_read_price", "cache_write_price")
-	id := fmt.Sprintf("%q %q %q %s", spec.Type, m.endpoint.Address, spec.Text("model"), limiting)
-	if h.limits[id] == nil {
-		h.limits[id] = &limits{
-			halt:    relay.NewHalt(m.Concurrency(), spec.Int("retries"), h.stops),
-			retrier: relay.NewRetrier(spec.Int("retries")),
-			gate:    relay.NewGate(m.Concurrency()),
-			pacer:   relay.NewPacer(spec.Float("requests_per_minute"), spec.Float("tokens_per_minute"), h.sharers(spec)),
-			pause:   relay.NewPause(h.notify),
-		}
-	}
-	return h.limits[id]
-}
-
-// sharers returns how many processes divide a model's rate limits.
-func (h *Hub) sharers(spec *settings.Spec) int {
-	if h.options.Sharers == nil {
-		return 1
-	}
-	return max(1, h.options.Sharers(spec))
-}
-
-func batchLimits(m *Model, sharers int) relay.BatchLimits {
-	bound := func(limit int) int { return cmp.Or(limit, math.MaxInt) }
-	return relay.BatchLimits{
-		Texts:  min(bound(m.spec.Int("batch_size")), bound(m.endpoint.MaxTexts)),
-		Tokens: min(bound(int(math.Ceil(m.spec.Float("tokens_per_minute")/float64(sharers)))), bound(m.endpoint.MaxTokens)),
-		AtOnce: m.Concurrency(),
-	}
+	changed.Name = name
+	return changed, nil
 }
 
 // Spent returns what the run has paid for the model of that name, by the
 // server's count and as the budget is charged. It includes the worst case of the
 // lost attempts, for which the server gave no count and which may have been paid for.
-func (h *Hub) Spent(name string) (spent trace.Usage, lost int) { return h.ledger.Of(name) }
+func (h *Hub) Spent(name string) (spent trace.Usage, lost int) { return h.run.Ledger.Of(name) }
 
 // Close ends the run. It waits for the requests in flight, each up to its model's
 // timeout, and stores their replies.
 func (h *Hub) Close() error {
-	h.life.End(h.notify)
+	h.run.Life.End(h.notify)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	errs := []error{h.cache.Close()}
+	errs := []error{h.run.Cache.Close()}
 	for _, closer := range h.closers {
 		errs = append(errs, closer.Close())
 	}

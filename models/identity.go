@@ -19,32 +19,35 @@ func defaultIdentity(spec *settings.Spec, e endpoint.Endpoint) string {
 // ID@COMMIT, the checksum of a folder, and the key of a trained model's stage.
 var defaultForm = regexp.MustCompile(`@|^sha256:[0-9a-f]{64}|^[a-z-]+-[0-9a-f]{32}($|/)`)
 
-// A claim is one table's word that an identity stands for a model at an address.
-type claim struct{ table, model, address string }
+// An identityUse is what one [models] table means by its identity.
+type identityUse struct{ table, model, address string }
 
-// claim keeps two models from sharing replies by mistake, as when a table with
+// registerIdentity keeps two models from sharing replies by mistake, as when a table with
 // an identity is copied. Two names at one address are taken for two models. At
 // different addresses they may be the same weights, so that is only a warning.
-func (h *Hub) claim(m *Model) error {
-	own := claim{m.name, m.spec.Text("model"), m.endpoint.Address}
-	if m.endpoint.Local != nil { // its address holds the revision, and not a place
-		if own.address = ""; m.spec.Has("revision") {
+func (h *Hub) registerIdentity(m *Model) error {
+	own := identityUse{m.name, m.spec.Text("model"), m.endpoint.Address}
+	if m.runsLocally() { // its address holds the revision, and not a place
+		own.address = ""
+		if m.spec.Has("revision") {
 			own.model += "@" + m.spec.Text("revision")
 		}
 	}
-	others := h.claims[m.identity]
+	others := h.identities[m.identity]
 	if slices.Contains(others, own) {
 		return nil
 	}
-	if i := slices.IndexFunc(others, func(c claim) bool { return c.address == own.address && c.model != own.model }); i >= 0 {
-		return fmt.Errorf("identity %q stands for %q here and for %q in models.%s, so the two would share replies: give each its own identity, or remove the key",
+	if i := slices.IndexFunc(others, func(c identityUse) bool { return c.address == own.address && c.model != own.model }); i >= 0 {
+		return fmt.Errorf("identity %q stands for %q here and for %q in models.%s, so the two would share replies: "+
+			"give each its own identity, or remove the key",
 			m.identity, own.model, others[i].model, others[i].table)
 	}
-	if i := slices.IndexFunc(others, func(c claim) bool { return c.model != own.model }); i >= 0 {
-		h.warnings = append(h.warnings, fmt.Sprintf("models %q (%s) and %q (%s) share replies under identity %q: unless they are the same weights, give each its own",
+	if i := slices.IndexFunc(others, func(c identityUse) bool { return c.model != own.model }); i >= 0 {
+		h.warnings = append(h.warnings, fmt.Sprintf("models %q (%s) and %q (%s) share replies under identity %q: "+
+			"unless they are the same weights, give each its own",
 			others[i].table, others[i].model, own.table, own.model, m.identity))
 	}
-	h.claims[m.identity] = append(others, own)
+	h.identities[m.identity] = append(others, own)
 	return nil
 }
 

@@ -90,7 +90,8 @@ func wantInput(t *testing.T, err error, mention string) {
 func mockHub(t *testing.T) *atomic.Int32 {
 	lookups := new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if n := lookups.Add(1); strings.HasPrefix(r.URL.Path, "/api/models/org/m/revision/") {
+		n := lookups.Add(1)
+		if strings.HasPrefix(r.URL.Path, "/api/models/org/m/revision/") {
 			fmt.Fprintf(w, `{"sha": %q}`, commit(n))
 		} else {
 			http.NotFound(w, r)

@@ -3,7 +3,6 @@ package models
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,54 +20,44 @@ import (
 // A call that gives no usable answer returns a *Failure. Two kinds of error are
 // returned as they are: the context's, and those for which fault.EndsRun holds.
 type Model struct {
-	name     string
-	identity string
-	spec     *settings.Spec
-	endpoint endpoint.Endpoint
-	prices   relay.Prices
-	budgeted bool
-	send     relay.Sender
-	hub      *Hub
-	caller   endpoint.Caller // nil offline, and if connected is set
+	hub        *Hub
+	name       string
+	identity   string
+	spec       *settings.Spec
+	endpoint   endpoint.Endpoint
+	prices     relay.Prices
+	route      *relay.Route
+	configured *Model // the model itself or, for a derived one, the one that it all began from
 
-	locate    func(context.Context) (endpoint.Weights, error) // set for a local model
-	connected func(context.Context) (*Model, error)           // set online for a local or derived model
-	base      *Model                                          // the configured model behind a derived one
+	// A hosted, a local and a derived model differ in these two, which hosted.go, local.go and derived.go set.
+	weights func(context.Context) (string, error)            // returns the name under which answers are cached
+	connect func(context.Context) (*relay.Connection, error) // never called offline
 }
 
-func newModel(spec *settings.Spec, e endpoint.Endpoint) (*Model, error) {
-	m := &Model{
-		name:     cmp.Or(spec.Name, spec.Text("model")),
-		identity: cmp.Or(spec.Text("identity"), defaultIdentity(spec, e)),
-		spec:     spec,
-		endpoint: e,
-		prices:   pricesOf(spec),
-	}
-	switch window := spec.Int("context_window"); {
-	case spec.Text("model") == "":
-		return nil, errors.New(`key "model" is empty: give the model's name at the server`)
-	case window > 0 && spec.Int("max_tokens") >= window:
-		return nil, fmt.Errorf("max_tokens leaves no room for a prompt: set it below context_window, which is %d", window)
-	}
-	return m, cache.CheckIdentity(m.identity)
+// named returns the weights of a model that need not be looked for.
+func named(identity string) func(context.Context) (string, error) {
+	return func(context.Context) (string, error) { return identity, nil }
 }
 
-// cacheWriteFactor is how much dearer than plain input Anthropic makes a write to its prompt cache.
-const cacheWriteFactor = 1.25
+// runsLocally reports whether the provider runs the weights itself.
+func (m *Model) runsLocally() bool { return m.endpoint.Local != nil }
 
-func pricesOf(spec *settings.Spec) relay.Prices {
-	price := func(key string, unset float64) float64 {
-		if spec.Has(key) {
-			return spec.Float(key)
-		}
-		return unset
+func (m *Model) checkSettings() error {
+	if m.spec.Text("model") == "" {
+		return errors.New(`key "model" is empty: give the model's name at the server`)
 	}
-	input := spec.Float("input_price")
-	return relay.Prices{
-		Input: input, Output: spec.Float("output_price"),
-		CacheRead: price("cache_read_price", input), CacheWrite: price("cache_write_price", cacheWriteFactor*input),
-		NoInput: !spec.Has("input_price"), NoOutput: !spec.Has("output_price"),
+	if window := m.spec.Int("context_window"); window > 0 && m.spec.Int("max_tokens") >= window {
+		return fmt.Errorf("max_tokens leaves no room for a prompt: set it below context_window, which is %d", window)
 	}
+	return cmp.Or(cache.CheckIdentity(m.identity), m.checkPrice("input_price"))
+}
+
+// checkPrice refuses a model that lacks a price under a budget.
+func (m *Model) checkPrice(key string) error {
+	if m.hub.run.Budget == nil || m.spec.Has(key) {
+		return nil
+	}
+	return fmt.Errorf("a budget needs its prices: set %s to the price of a million tokens, or to 0 if it is free", key)
 }
 
 // Concurrency returns the most requests that the model has in flight.
@@ -79,46 +68,59 @@ func (m *Model) Concurrency() int { return max(1, m.spec.Int("concurrency")) }
 // a stored stage made from the model's answers should be keyed by both.
 func (m *Model) Identity() string { return m.identity }
 
-// job words a request as the provider will send it.
-func (m *Model) job(kind endpoint.Kind, body any, err error) (relay.Job, error) {
-	job := relay.Job{Model: m.name, Identity: m.identity, Kind: kind, FixedWindow: m.endpoint.Local != nil}
+// Address returns where the model is reached, without its name.
+func (m *Model) Address() string { return m.endpoint.Address }
+
+// Weights names the model's exact weights: "ID@COMMIT" or a folder's checksum
+// for a local model, and Identity for any other. It starts no worker. The cache
+// remembers the name, so that an offline run and a replay find it with no
+// network and no folder. Offline, a model that the cache has never seen gets a
+// name under which nothing is stored.
+func (m *Model) Weights(ctx context.Context) (string, error) {
+	weights, err := m.weights(ctx)
+	return weights, m.failure(ctx, err)
+}
+
+// newJob returns a job, as yet without inputs, for the request that word returns.
+func (m *Model) newJob(ctx context.Context, kind endpoint.Kind, word func() (any, error)) (relay.Job, error) {
+	identity, err := m.Weights(ctx)
+	if err != nil {
+		return relay.Job{}, err
+	}
+	job := relay.Job{Model: m.name, Identity: identity, Kind: kind, FixedWindow: m.runsLocally()}
+	job.Worded, err = word()
 	if err == nil {
-		job.Body, err = json.Marshal(body)
+		job.Body, err = json.Marshal(job.Worded)
 	}
 	if err != nil {
-		return job, m.misuse(err)
+		return relay.Job{}, m.misuse(err)
 	}
 	return job, nil
 }
 
+// misuse marks an error as the config's fault, which ends the run.
 func (m *Model) misuse(err error) error { return fault.Inputf("model %q: %w", m.name, err) }
 
-// keyer returns the function that gives each of a job's texts its cache key.
-// Stored replies are found by these bytes, so they change only with the
-// cache's format version.
-func (m *Model) keyer(job relay.Job, repeat int) func(text string) cache.Key {
-	return keyerOf(m.identity, job, repeat)
-}
-
-func keyerOf(identity string, job relay.Job, repeat int) func(text string) cache.Key {
-	shared := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%d\n%s", identity, job.Kind, repeat, job.Body))
-	return func(text string) cache.Key { return sha256.Sum256(append(shared[:], text...)) }
+// failure makes a Failure of an error from the relay, unless it ends the run or is the context's.
+func (m *Model) failure(ctx context.Context, err error) error {
+	if err == nil || fault.EndsRun(err) || errors.Is(err, context.Cause(ctx)) {
+		return err
+	}
+	if _, stopped := errors.AsType[*relay.Stop](err); stopped || errors.Is(err, relay.ErrClosed) {
+		return Failf(Stopped, "model %q is stopped: %v", m.name, err)
+	}
+	if errors.Is(err, relay.ErrNotCached) {
+		return Failf(NotCached, "model %q: %v", m.name, err)
+	}
+	return Failf(Errored, "model %q: %v", m.name, err)
 }
 
 // outcome returns the error for a result that has no usable answer.
-func (m *Model) outcome(ctx context.Context, result relay.Result) error {
-	_, stopped := errors.AsType[*relay.Stop](result.Err)
-	switch err := result.Err; {
-	case fault.EndsRun(err), err != nil && errors.Is(err, context.Cause(ctx)):
-		return err
-	case stopped, errors.Is(err, relay.ErrClosed):
-		return Failf(Stopped, "model %q is stopped: %v", m.name, err)
-	case errors.Is(err, relay.ErrNotCached):
-		return Failf(NotCached, "model %q: %v", m.name, err)
-	case err != nil:
-		return Failf(Errored, "model %q: %v", m.name, err)
+func (m *Model) outcome(ctx context.Context, job relay.Job, result relay.Result) error {
+	if result.Err != nil {
+		return m.failure(ctx, result.Err)
 	}
-	if err := m.checkServed(result.Served); err != nil {
+	if err := m.checkServed(job.Identity, result.Served); err != nil {
 		return err
 	}
 	switch result.Finish {
@@ -129,20 +131,20 @@ func (m *Model) outcome(ctx context.Context, result relay.Result) error {
 	case endpoint.Filtered:
 		return Failf(Filtered, "model %q: a content filter blocked the prompt or the reply", m.name)
 	case endpoint.CutOff:
-		return Failf(CutOff, "model %q: the reply ended before it was complete: %s", m.name, m.cutOffCure(result.Reason))
+		return Failf(CutOff, "model %q: the reply ended before it was complete: %s", m.name, m.cutOffAdvice(result.Reason))
 	case endpoint.TooLong:
 		return Failf(TooLong, "model %q: the input exceeds the context window: shorten it, or raise the window (%s)", m.name, result.Text)
 	}
 	return nil
 }
 
-// cutOffCure says how to get a whole reply. A server's window is not in the cache's
+// cutOffAdvice says how to get a whole reply. A server's window is not in the cache's
 // key, so after enlarging that, the stored reply has to be pruned.
-func (m *Model) cutOffCure(reason string) string {
+func (m *Model) cutOffAdvice(reason string) string {
 	if reason != "" {
 		return fmt.Sprintf(`the server gave the finish reason %q; once its cause is gone, run "claimgrid cache prune --failed"`, reason)
 	}
-	if m.endpoint.SendsWindow || m.endpoint.Local != nil {
+	if m.endpoint.SendsWindow || m.runsLocally() {
 		return "raise max_tokens or context_window"
 	}
 	return `raise max_tokens; or, if the server's window was full, enlarge that and run "claimgrid cache prune --failed"`
@@ -161,6 +163,6 @@ func (m *Model) record(step string, job relay.Job, input relay.Input, result rel
 	}
 	return trace.Call{
 		Step: step, Model: m.name, Key: input.Key.String(), Served: result.Served, Status: string(StatusOf(err)),
-		Usage: m.prices.Of(usage), Origin: result.Origin, Identity: m.identity,
+		Usage: m.prices.Of(usage), Origin: result.Origin, Identity: job.Identity,
 	}
 }

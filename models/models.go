@@ -32,12 +32,6 @@ type Request struct {
 	Seed        *int
 }
 
-// A Reply is a chat model's answer.
-type Reply struct {
-	Text      string // without the reasoning
-	Reasoning string
-}
-
 // A Status says how a call, or an item, ended.
 type Status string
 

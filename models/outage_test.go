@@ -105,22 +105,6 @@ func TestBadItemsFailOnlyThemselves(t *testing.T) {
 	}
 }
 
-func TestRetryAfterHoldsBackEveryRequest(t *testing.T) {
-	t.Parallel()
-	server := scripted.New(t, scripted.Always(scripted.Reply{Status: 429, Header: map[string]string{"Retry-After": "60"}}))
-	r := start(t, models.Options{})
-	m := r.model(server.URL, nil)
-	var asking sync.WaitGroup
-	asking.Go(func() { askAll(m, 256, strconv.Itoa) })
-	eventually(t, func() bool { return len(r.said()) > 0 })
-	time.Sleep(200 * time.Millisecond) // in which nothing may be sent
-	must(t, r.Close())
-	asking.Wait()
-	if n, said := len(server.Requests()), r.said(); n > 8 || len(said) != 1 || !strings.Contains(said[0], "waits 1m0s") {
-		t.Errorf("%d requests; said %q", n, said)
-	}
-}
-
 func TestRequestsGoOnAfterAPause(t *testing.T) {
 	t.Parallel()
 	var first sync.Once

@@ -70,7 +70,7 @@ func TestAKillLosesOnlyCallsInFlight(t *testing.T) {
 	for range kills {
 		enough := min(len(server.Requests())+25, childQuestions)
 		command, _ := child(t, server.URL, cache)
-		eventually(t, func() bool { return len(server.Requests()) >= enough })
+		server.Await(enough)
 		_ = command.Process.Kill()
 		_ = command.Wait()
 	}

@@ -64,7 +64,8 @@ func (p *Prompt) RenderContext(ctx context.Context, data any) ([]Message, error)
 	var messages []Message
 	for part := range strings.SplitSeq("user:"+text, p.boundary) {
 		role, content, _ := strings.Cut(part, ":")
-		if content = strings.TrimSpace(content); content != "" {
+		content = strings.TrimSpace(content)
+		if content != "" {
 			messages = append(messages, Message{Role: role, Content: content})
 		}
 	}

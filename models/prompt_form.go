@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/models/internal/reply"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -99,8 +100,8 @@ func checkSchema(own, builtIn json.RawMessage) error {
 	_ = json.Unmarshal(builtIn, &wanted) // without one, nothing is required
 	for _, field := range wanted.Required {
 		names := []string{field}
-		if slices.Contains(labelNames, field) {
-			names = labelNames
+		if slices.Contains(reply.LabelNames, field) {
+			names = reply.LabelNames
 		}
 		if given.Properties != nil && !slices.ContainsFunc(names, func(name string) bool { return given.Properties[name] != nil }) {
 			return fmt.Errorf("the answer is read from the property %q, which the schema lacks", field)
@@ -119,20 +120,16 @@ func (f Form) Schema(builtIn json.RawMessage) json.RawMessage {
 
 // Answer takes the outcome of a call. With a pattern, it cuts the reply down to
 // what the group matches, and marks that as the answer for the methods of Reply.
-func (f Form) Answer(reply Reply, err error) (Reply, error) {
+func (f Form) Answer(r Reply, err error) (Reply, error) {
 	if f.pattern == nil {
-		return reply, err
+		return r, err
 	}
 	if err != nil {
 		return Reply{}, err
 	}
-	matches := f.pattern.FindAllStringSubmatch(reply.Text, -1)
-	if matches == nil {
-		return Reply{}, Failf(Unreadable, "the reply does not match the pattern %s", f.pattern)
+	r.Text, err = reply.Match(r.Text, f.pattern)
+	if err != nil {
+		return Reply{}, unreadable(err)
 	}
-	reply.Text, err = agreed(matches)
-	if !answerTag.MatchString(reply.Text) {
-		reply.Text = "<answer>" + reply.Text + "</answer>"
-	}
-	return reply, err
+	return r, nil
 }

@@ -54,7 +54,7 @@ func TestRequestReplacesSampling(t *testing.T) {
 	request.Messages = append(request.Messages, models.Message{Role: "assistant"})
 	must(t, send(m, request).err)
 	same(t, "bytes", server.Requests()[0].Raw,
-		`{"model":"tiny","messages":[{"role":"user","content":"hi"},{"role":"assistant","content":""}],"seed":0,"temperature":0}`)
+		`{"messages":[{"role":"user","content":"hi"},{"role":"assistant","content":""}],"model":"tiny","seed":0,"temperature":0}`)
 }
 
 func TestSchemaKeepsItsOrder(t *testing.T) {
@@ -62,10 +62,10 @@ func TestSchemaKeepsItsOrder(t *testing.T) {
 	const closed = properties + `,"required":["reasoning","label"],"additionalProperties":false}`
 	const optional = properties + `,"required":["label"],"additionalProperties":false}`
 	for _, c := range []struct{ mode, schema, want string }{
-		{"schema", closed, `"response_format":{"json_schema":{"name":"reply","schema":` + closed + `,"strict":true},"type":"json_schema"}`},
+		{"schema", closed, `"response_format":{"type":"json_schema","json_schema":{"name":"reply","schema":` + closed + `,"strict":true}}`},
 		{"schema", optional, optional + `,"strict":false}`},
 		{"object", closed, `"response_format":{"type":"json_object"}`},
-		{"none", closed, `}],"temperature":0}`},
+		{"none", closed, `}],"model":"tiny","temperature":0}`},
 	} {
 		m, server := serve(t, table{"structured_output": c.mode}, nil)
 		request := question("hi")

@@ -12,14 +12,14 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-const keyCure = "put the key in an environment variable and name that in api_key_env"
+const keyAdvice = "put the key in an environment variable and name that in api_key_env"
 
 // CheckSecrets refuses a model's spec whose address or extra fields hold a
 // credential, because a config is stored with its results. It serves any
 // provider and a derived model, opens nothing, and never repeats the value.
 func CheckSecrets(spec *settings.Spec) error {
 	if addressHidesKey(spec.Text("base_url")) {
-		return errors.New(`key "base_url": the address may not hold a user, a password or a query: ` + keyCure)
+		return errors.New(`key "base_url": the address may not hold a user, a password or a query: ` + keyAdvice)
 	}
 	if err := checkAddressVariables(spec.Text("base_url")); err != nil {
 		return err
@@ -29,7 +29,7 @@ func CheckSecrets(spec *settings.Spec) error {
 			continue
 		}
 		if path := findCredential(key.Name, "", value); path != "" {
-			return fmt.Errorf("key %q is named like a credential, and would be stored with the results: %s", path, keyCure)
+			return fmt.Errorf("key %q is named like a credential, and would be stored with the results: %s", path, keyAdvice)
 		}
 	}
 	return nil
@@ -46,7 +46,8 @@ func CheckKeyName(spec *settings.Spec) error {
 	if _, exists := os.LookupEnv(name); exists || looksLikeVariable(name) {
 		return nil
 	}
-	return errors.New(`key "api_key_env" names no variable that is set, and may be a key: it takes a name such as "MY_KEY". If it is a name, set the variable, to nothing if no key is needed`)
+	return errors.New(`key "api_key_env" names no variable that is set, and may be a key: it takes a name such as "MY_KEY". ` +
+		`If it is a name, set the variable, to nothing if no key is needed`)
 }
 
 // addressHidesKey allows any scheme or none, as a provider of one's own may.
@@ -68,7 +69,8 @@ func findCredential(path, name string, value any) (found string) {
 		}
 	case map[string]any:
 		for _, field := range slices.Sorted(maps.Keys(value)) {
-			if found = findCredential(path+"."+field, field, value[field]); found != "" {
+			found = findCredential(path+"."+field, field, value[field])
+			if found != "" {
 				break
 			}
 		}
@@ -93,7 +95,8 @@ func namesCredential(name string) bool {
 	}
 	for _, noun := range []string{"key", "token"} {
 		if kind, ok := strings.CutSuffix(name, noun); ok {
-			return kind == "" || endsIn(kind, "api access auth bearer secret private security session refresh subscription license master account azuread hf hub")
+			return kind == "" || endsIn(kind, "api access auth bearer secret private security session refresh "+
+				"subscription license master account azuread hf hub")
 		}
 	}
 	return endsIn(name, "secret password passwd passphrase credential auth authorization bearer cookie connectionstring")

@@ -27,11 +27,11 @@ func (s *servedNames) note(identity, name string) string {
 
 // checkServed ends the run before it uses the replies of two models as those of one.
 // A reply that gives no name, as none of format 1 does, goes with any.
-func (m *Model) checkServed(name string) error {
+func (m *Model) checkServed(identity, name string) error {
 	if name == "" {
 		return nil
 	}
-	first := m.hub.served.note(m.identity, name)
+	first := m.hub.served.note(identity, name)
 	if name == first {
 		return nil
 	}
@@ -43,5 +43,5 @@ func (m *Model) checkServed(name string) error {
 	return m.misuse(fmt.Errorf("some of its replies, stored or new, are from %[1]q and others from %[2]q, "+
 		"so its scores would mix two models. If the weights differ, give those that answer now an identity of their own, "+
 		`or delete one's replies with "claimgrid cache prune --model %[3]s --served NAME". `+
-		"If they are the same, set served_as = [%[1]q, %[2]q]", a, b, m.identity))
+		"If they are the same, set served_as = [%[1]q, %[2]q]", a, b, identity))
 }

@@ -29,7 +29,7 @@ func (m *Model) Train(ctx context.Context, job TrainJob) (TrainReport, error) {
 	if len(job.Train) == 0 {
 		return TrainReport{}, m.misuse(errors.New("there are no examples to train on"))
 	}
-	trainer, err := able[endpoint.Trainer](ctx, m, "fine-tune a model", &job)
+	trainer, err := callerFor[endpoint.Trainer](ctx, m, "fine-tune a model", &job)
 	if err != nil {
 		return TrainReport{}, err
 	}
@@ -41,7 +41,8 @@ func (m *Model) Train(ctx context.Context, job TrainJob) (TrainReport, error) {
 // embedding model too. The two must have one provider.
 func (m *Model) TrainJointly(ctx context.Context, retriever *Model, job TrainJob) (TrainReport, error) {
 	var err error
-	if job.Retriever, err = able[endpoint.Caller](ctx, retriever, "fine-tune a model", &job); err != nil {
+	job.Retriever, err = callerFor[endpoint.Caller](ctx, retriever, "fine-tune a model", &job)
+	if err != nil {
 		return TrainReport{}, err
 	}
 	return m.Train(ctx, job)
@@ -49,10 +50,11 @@ func (m *Model) TrainJointly(ctx context.Context, retriever *Model, job TrainJob
 
 // Evaluate scores the model in a folder on job.Dev, as Train scores its checkpoints.
 func (m *Model) Evaluate(ctx context.Context, folder string, job TrainJob) (Evaluation, error) {
-	if job.Train = nil; len(job.Dev) == 0 {
+	job.Train = nil
+	if len(job.Dev) == 0 {
 		return Evaluation{}, m.misuse(errors.New("there are no dev examples to evaluate on"))
 	}
-	evaluator, err := able[endpoint.Evaluator](ctx, m, "evaluate a model folder", &job)
+	evaluator, err := callerFor[endpoint.Evaluator](ctx, m, "evaluate a model folder", &job)
 	if err != nil {
 		return Evaluation{}, err
 	}
@@ -60,8 +62,8 @@ func (m *Model) Evaluate(ctx context.Context, folder string, job TrainJob) (Eval
 	return evaluation, m.withoutKey(err)
 }
 
-// able checks a job, and returns the model's Caller as one that can do it.
-func able[T any](ctx context.Context, m *Model, task string, job *TrainJob) (T, error) {
+// callerFor checks a job, and returns the model's Caller as the interface T that can do it.
+func callerFor[T any](ctx context.Context, m *Model, task string, job *TrainJob) (T, error) {
 	var none T
 	if m.hub.options.Offline {
 		return none, Failf(NotCached, "model %q: an offline run does not %s", m.name, task)
@@ -69,14 +71,11 @@ func able[T any](ctx context.Context, m *Model, task string, job *TrainJob) (T, 
 	if err := checkJob(job); err != nil {
 		return none, m.misuse(err)
 	}
-	connected := m
-	if m.connected != nil {
-		var err error
-		if connected, err = m.connected(ctx); err != nil {
-			return none, err
-		}
+	connection, err := m.connect(ctx)
+	if err != nil {
+		return none, err
 	}
-	caller, ok := connected.caller.(T)
+	caller, ok := connection.Caller.(T)
 	if !ok {
 		return none, m.misuse(fmt.Errorf("provider %q cannot %s", m.spec.Type, task))
 	}

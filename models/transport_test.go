@@ -28,7 +28,8 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 		{Body: `{"choices":[{"message":{"content":7}}]}`},
 	}
 	m, server := serve(t, nil, func(r scripted.Request) scripted.Reply {
-		if i, _ := strconv.Atoi(r.Last()); r.Attempt == 1 {
+		i, _ := strconv.Atoi(r.Last())
+		if r.Attempt == 1 {
 			return faults[i]
 		}
 		return scripted.Echo(r)
@@ -78,7 +79,8 @@ func TestErrorsAreNotStored(t *testing.T) {
 			o := ask(r.model(server.URL, c.keys), "hi")
 			wantStatus(t, o.err, models.Errored, c.mention)
 			same(t, "origin", o.call.Origin, trace.Unanswered)
-			eventually(t, func() bool { return len(server.Requests()) == c.attempts })
+			server.Await(c.attempts)
+			same(t, "attempts", len(server.Requests()), c.attempts)
 			mended.Store(true)
 			same(t, "the next try", ask(r.model(server.URL, nil), "hi").Text, "hi")
 		})
@@ -160,7 +162,7 @@ func TestGridSharesConcurrency(t *testing.T) {
 	done := make(chan []outcome)
 	go func() { done <- askAll(cold, 20, strconv.Itoa) }()
 	go func() { done <- askAll(warm, 20, strconv.Itoa) }()
-	eventually(t, func() bool { return len(server.Requests()) >= 5 })
+	server.Await(5)
 	close(release)
 	same(t, "statuses", statuses(append(<-done, <-done...)), table{"ok": 40})
 	same(t, "peak", server.Peak(), 5)
@@ -190,7 +192,7 @@ func TestCancellingKeepsWhatWasSent(t *testing.T) {
 		errs <- err
 	}
 	go chat("sent")
-	eventually(t, func() bool { return len(server.Requests()) == 1 })
+	server.Await(1)
 	go chat("queued")
 	cancel()
 	for range 2 { // both return while the server still holds the first
@@ -209,7 +211,7 @@ func TestCloseWaitsForAHungServerOnlyUntilTheTimeout(t *testing.T) {
 	server, r := scripted.New(t, scripted.Always(scripted.Reply{Delay: 1 << 50})), start(t, models.Options{})
 	m, done := r.model(server.URL, table{"concurrency": 2, "timeout": 2}), make(chan []outcome)
 	go func() { done <- askAll(m, 10, strconv.Itoa) }()
-	eventually(t, func() bool { return len(server.Requests()) == 2 })
+	server.Await(2)
 	must(t, r.Close())
 	same(t, "statuses", statuses(<-done), table{"stopped": 10})
 	same(t, "requests", len(server.Requests()), 2)

@@ -64,7 +64,9 @@ type Server struct {
 	URL  string // a base_url for the provider "openai"
 	Root string // URL without /v1
 
+	t           testing.TB
 	mu          sync.Mutex
+	arrived     chan struct{} // closed and replaced at each request
 	chat, embed func(Request) Reply
 	requests    []Request
 	attempts    map[string]int
@@ -78,7 +80,7 @@ func New(t testing.TB, chat func(Request) Reply) *Server {
 	if chat == nil {
 		chat = Echo
 	}
-	s := &Server{chat: chat, embed: func(Request) Reply { return Reply{} }, attempts: map[string]int{}}
+	s := &Server{t: t, chat: chat, embed: Always(Reply{}), attempts: map[string]int{}, arrived: make(chan struct{})}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -102,6 +104,25 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
+// Await returns once n requests have arrived. It fails the test if that takes a minute.
+func (s *Server) Await(n int) {
+	s.t.Helper()
+	late := time.After(time.Minute)
+	for {
+		s.mu.Lock()
+		count, arrived := len(s.requests), s.arrived
+		s.mu.Unlock()
+		if count >= n {
+			return
+		}
+		select {
+		case <-arrived:
+		case <-late:
+			s.t.Fatalf("only %d of %d requests arrived", count, n)
+		}
+	}
+}
+
 // Peak returns the most requests that have been waiting for a reply at once.
 func (s *Server) Peak() int {
 	s.mu.Lock()
@@ -120,6 +141,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.attempts[request.Raw]++
 	request.Attempt = s.attempts[request.Raw]
 	s.requests = append(s.requests, request)
+	close(s.arrived)
+	s.arrived = make(chan struct{})
 	s.busy++
 	s.peak = max(s.peak, s.busy)
 	script := s.chat

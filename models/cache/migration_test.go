@@ -13,7 +13,7 @@ import (
 )
 
 // format1 is what the released program wrote: a cache in each form, and an export of the same replies.
-const format1 = "../../../cli/testdata/formats/1"
+const format1 = "../../cli/testdata/formats/1"
 
 func copyOfFormat1(t *testing.T, name string) (dir string, entries []Entry) {
 	dir = t.TempDir()

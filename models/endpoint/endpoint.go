@@ -8,6 +8,8 @@ package endpoint
 import (
 	"context"
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/claimgrid/claimgrid/trace"
@@ -108,9 +110,10 @@ const (
 
 // A Request is one exchange with a server.
 type Request struct {
-	Kind  Kind
-	Body  json.RawMessage // from Endpoint.Chat or Endpoint.Embed
-	Texts []string        // the batch; nil for a chat
+	Kind   Kind
+	Worded any             // what Endpoint.Chat, Embed or Task returned; it must not be changed
+	Body   json.RawMessage // Worded, as JSON
+	Texts  []string        // the batch; nil for a chat
 }
 
 // A Response has one answer for a chat, and one for each text of a batch, in order.
@@ -177,6 +180,21 @@ type Error struct {
 	Message    string
 	RetryAfter time.Duration // the least wait that the server asks for
 	MaybePaid  bool          // the server may have done the work, as when a reply is cut short
+
+	// Complaint is the part of a rejection that does not vary with the request. Many rejections
+	// with one Complaint, and no reply, show that the model's settings are at fault.
+	Complaint string
+}
+
+// MayPass reports whether the same request may succeed later.
+func (e *Error) MayPass() bool {
+	return e.Cause == Transient || e.Cause == Throttled || e.Cause == Unreachable
+}
+
+// Rejection returns the Error of a request that is at fault, with the server's own words for why.
+func Rejection(said string) *Error {
+	hasDigit := func(word string) bool { return strings.ContainsAny(word, "0123456789") } // as an id or a count has
+	return &Error{Cause: Rejected, Message: said, Complaint: strings.Join(slices.DeleteFunc(strings.Fields(said), hasDigit), " ")}
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -3,6 +3,7 @@ package training_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -25,8 +26,9 @@ type fixture struct {
 	*testing.T
 	dir string
 
-	during func(context.Context, models.TrainJob) error // if set, is called within each training
-	local  *endpoint.Local                              // if set, the toy's weights are located
+	during    func(context.Context, models.TrainJob) error // if set, is called within each training
+	onMessage func(string)                                 // if set, is told what a command writes to standard error
+	local     *endpoint.Local                              // if set, the toy's weights are located
 
 	mu         sync.Mutex
 	jobs       []models.TrainJob
@@ -100,8 +102,17 @@ func (s *fixture) main(ctx context.Context, args ...string) (status int, output 
 		},
 	})
 	var stdout, stderr strings.Builder
-	status = cli.Main(ctx, args, registry, &stdout, &stderr)
+	status = cli.Main(ctx, args, registry, &stdout, io.MultiWriter(&stderr, listener(s.onMessage)))
 	return status, stdout.String() + stderr.String()
+}
+
+type listener func(string)
+
+func (l listener) Write(text []byte) (int, error) {
+	if l != nil {
+		l(string(text))
+	}
+	return len(text), nil
 }
 
 // do runs a command that must end with a status, and returns all that it wrote.
@@ -191,7 +202,8 @@ func (t toy) Train(ctx context.Context, job models.TrainJob) (report models.Trai
 	t.jobs, t.busy, t.peak = append(t.jobs, job), t.busy+1, max(t.peak, t.busy+1)
 	t.mu.Unlock()
 	defer func() { t.mu.Lock(); t.busy--; t.mu.Unlock() }()
-	if job.Progress("under way"); t.during != nil {
+	job.Progress("under way")
+	if t.during != nil {
 		if err := t.during(ctx, job); err != nil {
 			return report, err
 		}

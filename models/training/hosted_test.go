@@ -213,7 +213,8 @@ func TestEachModelOfAGridNeedsItsOwnDeployment(t *testing.T) {
 	const one, refusal = "--set=models.tuned.train.deployment=mine", `both name the deployment "mine"`
 	s.contains(s.do(2, s.on("plan", "--set=models.tuned.train={}", one)...), refusal) // a model for each language
 	output := s.do(2, s.on("run", seeds, one)...)
-	if s.contains(output, refusal); len(s.files) > 0 {
+	s.contains(output, refusal)
+	if len(s.files) > 0 {
 		t.Fatal("a job was begun")
 	}
 	tags := regexp.MustCompile(`(\w+) = "NAME-1", (\w+) =`).FindStringSubmatch(output)
@@ -239,7 +240,8 @@ func TestAHostedJobNeedsALock(t *testing.T) {
 	if err := os.MkdirAll(s.path("cache", "jobs", key+".lock"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if s.contains(s.do(1, s.on("run")...), "no lock can be had"); len(s.files) > 0 {
+	s.contains(s.do(1, s.on("run")...), "no lock can be had")
+	if len(s.files) > 0 {
 		t.Error("a job was begun")
 	}
 }

@@ -44,7 +44,8 @@ func NewTrainer(graph *stages.Graph, hub *models.Hub, providers []models.Provide
 	return &Trainer{graph: graph, hub: hub, providers: providers, options: options, localTurn: make(chan struct{}, 1)}
 }
 
-var errNoExamples = errors.New("it is derived by training, but is named where nothing can teach it, such as in a retriever: " +
+var errNoExamples = errors.New("it is derived by training, but is named where nothing can teach it, " +
+	"such as the model of a dense retriever: " +
 	"train it through a method that predicts with it, and name the resulting folder or id in a plain [models] table")
 
 // Guard returns providers that refuse a derived model, which a hub would

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/claimgrid/claimgrid/models"
@@ -23,9 +24,22 @@ var seedsAndSoups = datasets + toyModels +
 	system("seeds", "tuned", `grid."models.tuned.train.seed" = [1, 2, 6]`) +
 	system("soups", "soup", `grid."models.soup.soup.weights" = ["uniform", "loss", "inverse-loss", "greedy"]`)
 
+func TestModelsAreTrainedOneAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newFixture(t, seedsAndSoups)
+		s.during = func(context.Context, models.TrainJob) error {
+			<-time.After(time.Second) // on synctest's clock, which moves only when all else has gone as far as it can
+			return nil
+		}
+		s.run(german)
+		if len(s.jobs) != 3 || s.peak != 1 {
+			t.Errorf("%d trainings, %d at once", len(s.jobs), s.peak)
+		}
+	})
+}
+
 func TestSeedsAndSoupsShareTheirTrainings(t *testing.T) {
 	s := newFixture(t, seedsAndSoups)
-	s.during = func(context.Context, models.TrainJob) error { time.Sleep(10 * time.Millisecond); return nil }
 	plan := s.do(0, s.on("plan", german)...)
 	s.contains(plan, "To train: tuned (seed 6, on posts/deu), 20 rows and 3 to choose", "To average: soup (greedy soup of 3, on posts/deu)")
 	if strings.Count(plan, "To train") != 3 || strings.Contains(plan, "warning") || len(s.jobs) > 0 {
@@ -83,7 +97,8 @@ func TestOnlyRecipeBaseAndExamplesCauseATraining(t *testing.T) {
 		"--set dataset.posts.train=train-fra.csv": 1, "--set dataset.posts.dev=dev-fra.csv": 1,
 	} {
 		before := len(s.jobs)
-		if s.run(append(strings.Fields(flags), german)...); len(s.jobs)-before != want {
+		s.run(append(strings.Fields(flags), german)...)
+		if len(s.jobs)-before != want {
 			t.Errorf("%s: %d trainings, want %d", flags, len(s.jobs)-before, want)
 		}
 	}
@@ -185,7 +200,20 @@ func TestAnInterruptedTrainingFindsItsWork(t *testing.T) {
 
 func TestTwoRunsTrainOneModelOnce(t *testing.T) {
 	s := newFixture(t, datasets+toyModels+system("s", "tuned", ""))
-	s.during = func(context.Context, models.TrainJob) error { time.Sleep(300 * time.Millisecond); return nil }
+	met, meet := context.WithTimeout(t.Context(), time.Minute)
+	defer meet()
+	s.onMessage = func(message string) {
+		if strings.Contains(message, "waiting for another run") {
+			meet()
+		}
+	}
+	s.during = func(context.Context, models.TrainJob) error {
+		<-met.Done()
+		if errors.Is(met.Err(), context.DeadlineExceeded) {
+			return errors.New("the other run never waited for this training")
+		}
+		return nil
+	}
 	var runs sync.WaitGroup
 	for _, out := range []string{"a", "b"} {
 		runs.Go(func() {
@@ -194,7 +222,8 @@ func TestTwoRunsTrainOneModelOnce(t *testing.T) {
 			}
 		})
 	}
-	if runs.Wait(); len(s.jobs) != 1 {
+	runs.Wait()
+	if len(s.jobs) != 1 {
 		t.Errorf("%d trainings", len(s.jobs))
 	}
 }

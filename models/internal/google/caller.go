@@ -19,7 +19,7 @@ import (
 
 // A caller embeds through Google's SDK, and is the SDK's HTTP layer.
 type caller struct {
-	*web.Transport
+	web.Closer
 	sign   signer
 	models *genai.Models
 	model  string
@@ -32,7 +32,7 @@ type caller struct {
 func newCaller(spec *settings.Spec, config genai.ClientConfig, sign signer) (endpoint.Caller, error) {
 	model := spec.Text("model")
 	c := &caller{
-		Transport: new(web.Transport), sign: sign, model: model,
+		sign: sign, model: model,
 		predicts: config.Backend == genai.BackendVertexAI && !strings.Contains(model, "gemini") && !strings.Contains(model, "maas"),
 	}
 	// Given no key, the SDK would take one from the environment, whatever the
@@ -47,6 +47,9 @@ func newCaller(spec *settings.Spec, config genai.ClientConfig, sign signer) (end
 	return c, nil
 }
 
+// textsKey carries the size of a batch through the SDK to RoundTrip, which limits the reply by it.
+type textsKey struct{}
+
 // RoundTrip implements http.RoundTripper.
 func (c *caller) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
@@ -55,7 +58,8 @@ func (c *caller) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := c.Exchange(request)
+	texts, _ := request.Context().Value(textsKey{}).(int)
+	body, err := web.Exchange(request, texts)
 	if failure, ok := errors.AsType[*endpoint.Error](err); ok {
 		failure.Message = secret.FromError(failure.Message, credential)
 		return nil, failure
@@ -100,7 +104,7 @@ func (c *caller) embed(ctx context.Context, b body, texts []string) (reply *gena
 	for i, text := range texts {
 		contents[i] = &genai.Content{Parts: []*genai.Part{{Text: b.Prefix + text}}}
 	}
-	return c.models.EmbedContent(ctx, c.model, contents, config)
+	return c.models.EmbedContent(context.WithValue(ctx, textsKey{}, len(texts)), c.model, contents, config)
 }
 
 func (c *caller) answer(embedding *genai.ContentEmbedding, shortened bool) endpoint.Answer {
@@ -110,7 +114,7 @@ func (c *caller) answer(embedding *genai.ContentEmbedding, shortened bool) endpo
 	answer := endpoint.Answer{Vector: embedding.Values}
 	if stats := embedding.Statistics; stats != nil {
 		if stats.Truncated {
-			// The count marks the verdict as paid for, so that it is not asked for again.
+			// The count marks the refusal as paid for, so that it is not asked for again.
 			billed := max(1, int(stats.TokenCount))
 			return endpoint.Answer{Finish: endpoint.TooLong, Text: "the server read only the start of the text", InputTokens: billed}
 		}

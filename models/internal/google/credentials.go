@@ -30,16 +30,17 @@ func withDefaultCredentials() signer {
 	detect := sync.OnceValues(func() (*auth.Credentials, error) {
 		return credentials.DetectDefault(&credentials.DetectOptions{Scopes: []string{"https://www.googleapis.com/auth/cloud-platform"}})
 	})
-	const cure = "run `gcloud auth application-default login`, or name an access token's variable in api_key_env"
+	const advice = "run `gcloud auth application-default login`, or name an access token's variable in api_key_env"
 	return func(request *http.Request) (string, error) {
 		found, err := detect()
 		if err != nil {
-			return "", &endpoint.Error{Cause: endpoint.Unusable, Message: fmt.Sprintf("there are no usable Google credentials: %s (%v)", cure, err)}
+			message := fmt.Sprintf("there are no usable Google credentials: %s (%v)", advice, err)
+			return "", &endpoint.Error{Cause: endpoint.Unusable, Message: message}
 		}
 		token, err := found.Token(request.Context())
 		if err != nil {
 			// The library's error can quote the token service's whole reply.
-			return "", &endpoint.Error{Cause: endpoint.Unreachable, Message: "the Google credentials gave no access token: " + cure}
+			return "", &endpoint.Error{Cause: endpoint.Unreachable, Message: "the Google credentials gave no access token: " + advice}
 		}
 		request.Header.Set("Authorization", "Bearer "+token.Value)
 		if project, err := found.QuotaProjectID(request.Context()); err == nil && project != "" {

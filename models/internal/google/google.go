@@ -21,13 +21,19 @@ import (
 const geminiHost = "generativelanguage.googleapis.com"
 
 func dimensionsKey() settings.Key {
-	return settings.Key{Name: "dimensions", Kind: settings.Int, Range: settings.Between(1, 1e6), Help: "the length of an embedding, if shorter than the model's own"}
+	return settings.Key{
+		Name: "dimensions", Kind: settings.Int, Range: settings.Between(1, 1e6),
+		Help: "the length of an embedding, if shorter than the model's own",
+	}
 }
 
 // GeminiKeys returns the keys of a model on the Gemini API.
 func GeminiKeys() []settings.Key {
 	return []settings.Key{
-		{Name: "base_url", Kind: settings.Text, Default: "https://" + geminiHost, Operational: true, Help: "the service's address, without a version"},
+		{
+			Name: "base_url", Kind: settings.Text, Default: "https://" + geminiHost, Operational: true,
+			Help: "the service's address, without a version",
+		},
 		dimensionsKey(),
 	}
 }
@@ -35,8 +41,14 @@ func GeminiKeys() []settings.Key {
 // VertexKeys returns the keys of a model on Vertex AI.
 func VertexKeys() []settings.Key {
 	return []settings.Key{
-		{Name: "base_url", Kind: settings.Text, Operational: true, Help: "the service's address, without a version; by default, Google's for the location"},
-		{Name: "api_key_env", Kind: settings.Text, Operational: true, Help: "the environment variable that holds an OAuth access token, to use in place of Application Default Credentials"},
+		{
+			Name: "base_url", Kind: settings.Text, Operational: true,
+			Help: "the service's address, without a version; by default, Google's for the location",
+		},
+		{
+			Name: "api_key_env", Kind: settings.Text, Operational: true,
+			Help: "the environment variable that holds an OAuth access token, to use in place of Application Default Credentials",
+		},
 		{Name: "project", Kind: settings.Text, Required: true, Operational: true, Help: "the id of the Google Cloud project"},
 		{Name: "location", Kind: settings.Text, Default: "us-central1", Operational: true, Help: "the region"},
 		dimensionsKey(),
@@ -54,7 +66,10 @@ func OpenGemini(spec *settings.Spec) (endpoint.Endpoint, error) {
 		e.KeyVariable = "GEMINI_API_KEY"
 	}
 	e.Connect = func(key string) (endpoint.Caller, error) {
-		config := genai.ClientConfig{Backend: genai.BackendGeminiAPI, HTTPOptions: genai.HTTPOptions{BaseURL: base.String(), APIVersion: "v1beta"}}
+		config := genai.ClientConfig{
+			Backend:     genai.BackendGeminiAPI,
+			HTTPOptions: genai.HTTPOptions{BaseURL: base.String(), APIVersion: "v1beta"},
+		}
 		return newCaller(spec, config, withHeader("X-Goog-Api-Key", "", key))
 	}
 	return e, nil

@@ -66,7 +66,9 @@ func (c *caller) Call(ctx context.Context, request endpoint.Request) (endpoint.R
 		for ; len(a.Vector) >= 4; a.Vector = a.Vector[4:] {
 			vector = append(vector, math.Float32frombits(binary.LittleEndian.Uint32(a.Vector)))
 		}
-		response.Answers[i] = endpoint.Answer{Finish: a.Finish, Text: a.Text, Vector: vector, InputTokens: a.InputTokens, OutputTokens: a.OutputTokens}
+		response.Answers[i] = endpoint.Answer{
+			Finish: a.Finish, Text: a.Text, Vector: vector, InputTokens: a.InputTokens, OutputTokens: a.OutputTokens,
+		}
 	}
 	return response, err
 }
@@ -76,7 +78,7 @@ func (c *caller) Train(ctx context.Context, job endpoint.TrainJob) (report endpo
 	if job.Work == "" || job.Out == "" {
 		return report, errors.New("a training needs folders for its work and its result")
 	}
-	err = c.study(ctx, "train", c.source, job, &report)
+	err = c.sendJob(ctx, "train", c.source, job, &report)
 	return report, err
 }
 
@@ -84,12 +86,12 @@ func (c *caller) Train(ctx context.Context, job endpoint.TrainJob) (report endpo
 func (c *caller) Evaluate(ctx context.Context, folder string, job endpoint.TrainJob) (evaluation endpoint.Evaluation, err error) {
 	s := c.source
 	s.Path, s.Revision = paths.Absolute(folder), ""
-	err = c.study(ctx, "evaluate", s, job, &evaluation)
+	err = c.sendJob(ctx, "evaluate", s, job, &evaluation)
 	return evaluation, err
 }
 
-// study sends a job with examples, and sends it again if the worker dies.
-func (c *caller) study(ctx context.Context, kind string, s source, job endpoint.TrainJob, result any) error {
+// sendJob sends a job with examples, and sends it again if the worker dies.
+func (c *caller) sendJob(ctx context.Context, kind string, s source, job endpoint.TrainJob, result any) error {
 	bestBy, err := criterion(job)
 	if err != nil {
 		return c.misuse(err)

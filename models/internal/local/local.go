@@ -20,19 +20,59 @@ const defaultCap = 512
 // Keys returns the keys of a local model.
 func Keys() []settings.Key {
 	return []settings.Key{
-		{Name: "model", Kind: settings.Text, Required: true, Help: "a Hugging Face id, or the path of a model's folder, which is absolute or begins with ./ or ../"},
-		{Name: "revision", Kind: settings.Text, Help: "a branch, tag or commit of a Hugging Face model; if unset, main as it was when the cache first saw the model"},
-		{Name: "device", Kind: settings.Text, Default: "auto", Operational: true, Help: "cpu, cuda, cuda:N, mps or xpu; auto takes a GPU if there is one"},
-		{Name: "precision", Kind: settings.Text, Default: "float32", Choices: []string{"float32", "bfloat16"}, Help: "the type of the arithmetic"},
-		{Name: "trust_remote_code", Kind: settings.Bool, Default: false, Operational: true, Asks: ownCode, Help: "whether Python code that comes with the model may run"},
-		{Name: "max_tokens", Kind: settings.Int, Range: settings.Between(1, 1e8), Help: "the cap on a reply's tokens; 512 if unset"},
-		{Name: "context_window", Kind: settings.Int, Range: settings.Between(16, 1e9), Help: "the most tokens that the model is given, if that is below its own limit"},
-		{Name: "truncate", Kind: settings.Bool, Help: "whether an input that is too long is cut to fit; if unset, a text to embed or rerank is cut and any other input fails"},
-		{Name: "input_price", Kind: settings.Float, Default: 0.0, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million input tokens"},
-		{Name: "output_price", Kind: settings.Float, Default: 0.0, Range: settings.AtLeast(0), Operational: true, Help: "the price of a million output tokens"},
-		{Name: "concurrency", Kind: settings.Int, Default: 16, Range: settings.Between(1, 1000), Operational: true, Help: "the most requests in flight, and so the most chats in one batch"},
-		{Name: "timeout", Kind: settings.Float, Default: 604800.0, Range: &settings.Range{Max: 1e6, OpenMin: true}, Operational: true, Help: "the seconds allowed for one attempt, which may wait for a download or a training"},
-		{Name: "retries", Kind: settings.Int, Default: 2, Range: settings.AtLeast(0), Operational: true, Help: "the further attempts at a request or a training during which the worker dies"},
+		{
+			Name: "model", Kind: settings.Text, Required: true,
+			Help: "a Hugging Face id, or the path of a model's folder, which is absolute or begins with ./ or ../",
+		},
+		{
+			Name: "revision", Kind: settings.Text,
+			Help: "a branch, tag or commit of a Hugging Face model; if unset, main as it was when the cache first saw the model",
+		},
+		{
+			Name: "device", Kind: settings.Text, Default: "auto", Operational: true,
+			Help: "cpu, cuda, cuda:N, mps or xpu; auto takes a GPU if there is one",
+		},
+		{
+			Name: "precision", Kind: settings.Text, Default: "float32", Choices: []string{"float32", "bfloat16"},
+			Help: "the type of the arithmetic",
+		},
+		{
+			Name: "trust_remote_code", Kind: settings.Bool, Default: false, Operational: true, Asks: ownCode,
+			Help: "whether Python code that comes with the model may run",
+		},
+		{
+			Name: "max_tokens", Kind: settings.Int, Range: settings.Between(1, 1e8),
+			Help: "the cap on a reply's tokens; 512 if unset",
+		},
+		{
+			Name: "context_window", Kind: settings.Int, Range: settings.Between(16, 1e9),
+			Help: "the most tokens that the model is given, if that is below its own limit",
+		},
+		{
+			Name: "truncate", Kind: settings.Bool,
+			Help: "whether an input that is too long is cut to fit; if unset, " +
+				"a text to embed or rerank is cut and any other input fails",
+		},
+		{
+			Name: "input_price", Kind: settings.Float, Default: 0.0, Range: settings.AtLeast(0), Operational: true,
+			Help: "the price of a million input tokens",
+		},
+		{
+			Name: "output_price", Kind: settings.Float, Default: 0.0, Range: settings.AtLeast(0), Operational: true,
+			Help: "the price of a million output tokens",
+		},
+		{
+			Name: "concurrency", Kind: settings.Int, Default: 16, Range: settings.Between(1, 1000), Operational: true,
+			Help: "the most requests in flight, and so the most chats in one batch",
+		},
+		{
+			Name: "timeout", Kind: settings.Float, Default: 604800.0, Range: &settings.Range{Max: 1e6, OpenMin: true}, Operational: true,
+			Help: "the seconds allowed for one attempt, which may wait for a download or a training",
+		},
+		{
+			Name: "retries", Kind: settings.Int, Default: 2, Range: settings.AtLeast(0), Operational: true,
+			Help: "the further attempts at a request or a training during which the worker dies",
+		},
 	}
 }
 
@@ -40,25 +80,77 @@ func Keys() []settings.Key {
 func TrainKeys() []settings.Key {
 	seeds := settings.Between(0, 1<<31-1)
 	return []settings.Key{
-		{Name: "epochs", Kind: settings.Int, Default: 3, Range: settings.Between(1, 10_000), Help: "the passes over the training examples"},
-		{Name: "max_steps", Kind: settings.Int, Range: settings.AtLeast(1), Help: "the most updates, if that is fewer than the epochs make"},
+		{
+			Name: "epochs", Kind: settings.Int, Default: 3, Range: settings.Between(1, 10_000),
+			Help: "the passes over the training examples",
+		},
+		{
+			Name: "max_steps", Kind: settings.Int, Range: settings.AtLeast(1),
+			Help: "the most updates, if that is fewer than the epochs make",
+		},
 		{Name: "batch_size", Kind: settings.Int, Default: 16, Range: settings.AtLeast(1), Help: "the examples in one update"},
-		{Name: "micro_batch", Kind: settings.Int, Range: settings.AtLeast(1), Help: "the most examples in memory at once; an update adds up their gradients"},
-		{Name: "learning_rate", Kind: settings.Float, Range: settings.Above(0), Help: "AdamW's peak rate; if unset, 5e-5 for a classifier and 3e-4 for a chat model"},
-		{Name: "schedule", Kind: settings.Text, Default: "linear", Choices: []string{"linear", "constant"}, Help: "whether the rate falls to zero after the warm-up, or stays"},
-		{Name: "warmup", Kind: settings.Float, Default: 0.1, Range: settings.Between(0, 1), Help: "the share of the updates over which the rate rises to its peak"},
-		{Name: "weight_decay", Kind: settings.Float, Default: 0.01, Range: settings.AtLeast(0), Help: "AdamW's decay, which spares biases and norms"},
+		{
+			Name: "micro_batch", Kind: settings.Int, Range: settings.AtLeast(1),
+			Help: "the most examples in memory at once; an update adds up their gradients",
+		},
+		{
+			Name: "learning_rate", Kind: settings.Float, Range: settings.Above(0),
+			Help: "AdamW's peak rate; if unset, 5e-5 for a classifier and 3e-4 for a chat model",
+		},
+		{
+			Name: "schedule", Kind: settings.Text, Default: "linear", Choices: []string{"linear", "constant"},
+			Help: "whether the rate falls to zero after the warm-up, or stays",
+		},
+		{
+			Name: "warmup", Kind: settings.Float, Default: 0.1, Range: settings.Between(0, 1),
+			Help: "the share of the updates over which the rate rises to its peak",
+		},
+		{
+			Name: "weight_decay", Kind: settings.Float, Default: 0.01, Range: settings.AtLeast(0),
+			Help: "AdamW's decay, which spares biases and norms",
+		},
 		{Name: "seed", Kind: settings.Int, Default: 1, Range: seeds, Help: "the seed of the examples' order and of dropout"},
-		{Name: "head_seed", Kind: settings.Int, Range: seeds, Help: "the seed of new weights: a classifier's head, added tokens and LoRA's adapters; if unset, seed"},
-		{Name: "max_length", Kind: settings.Int, Range: settings.AtLeast(8), Help: "the tokens to which a training example is cut; if unset, the model's limit"},
-		{Name: "class_weights", Kind: settings.Text, Default: "none", Choices: []string{"none", "balanced"}, Help: "whether each label weighs the same in a classifier's training loss"},
-		{Name: "evaluations", Kind: settings.Int, Default: 1, Range: settings.Between(1, 1000), Help: "the times in an epoch that the model is scored on dev"},
-		{Name: "best_by", Kind: settings.Text, Default: "loss", Help: "the dev figure that chooses the checkpoint: loss, last, or for a classifier accuracy, macro-F1 or F1:LABEL"},
-		{Name: "lora_rank", Kind: settings.Int, Range: settings.Between(0, 4096), Help: "the rank of LoRA's adapters, or 0 to train every weight; if unset, 8 for a causal chat model and 0 for any other"},
-		{Name: "lora_alpha", Kind: settings.Float, Range: settings.Above(0), Help: "the adapters' scale, times their rank; if unset, twice the rank"},
-		{Name: "lora_dropout", Kind: settings.Float, Default: 0.0, Range: &settings.Range{Max: 1, OpenMax: true}, Help: "the dropout before an adapter"},
-		{Name: "lora_targets", Kind: settings.Texts, Help: "the names of the layers that get adapters; if unset, every linear layer but the output"},
-		{Name: "checkpoint_seconds", Kind: settings.Float, Default: 120.0, Range: settings.AtLeast(0), Operational: true, Help: "the most training time that a kill can lose"},
+		{
+			Name: "head_seed", Kind: settings.Int, Range: seeds,
+			Help: "the seed of new weights: a classifier's head, added tokens and LoRA's adapters; if unset, seed",
+		},
+		{
+			Name: "max_length", Kind: settings.Int, Range: settings.AtLeast(8),
+			Help: "the tokens to which a training example is cut; if unset, the model's limit",
+		},
+		{
+			Name: "class_weights", Kind: settings.Text, Default: "none", Choices: []string{"none", "balanced"},
+			Help: "whether each label weighs the same in a classifier's training loss",
+		},
+		{
+			Name: "evaluations", Kind: settings.Int, Default: 1, Range: settings.Between(1, 1000),
+			Help: "the times in an epoch that the model is scored on dev",
+		},
+		{
+			Name: "best_by", Kind: settings.Text, Default: "loss",
+			Help: "the dev figure that chooses the checkpoint: loss, last, or for a classifier accuracy, macro-F1 or F1:LABEL",
+		},
+		{
+			Name: "lora_rank", Kind: settings.Int, Range: settings.Between(0, 4096),
+			Help: "the rank of LoRA's adapters, or 0 to train every weight; if unset, " +
+				"8 for a causal chat model and 0 for any other",
+		},
+		{
+			Name: "lora_alpha", Kind: settings.Float, Range: settings.Above(0),
+			Help: "the adapters' scale, times their rank; if unset, twice the rank",
+		},
+		{
+			Name: "lora_dropout", Kind: settings.Float, Default: 0.0, Range: &settings.Range{Max: 1, OpenMax: true},
+			Help: "the dropout before an adapter",
+		},
+		{
+			Name: "lora_targets", Kind: settings.Texts,
+			Help: "the names of the layers that get adapters; if unset, every linear layer but the output",
+		},
+		{
+			Name: "checkpoint_seconds", Kind: settings.Float, Default: 120.0, Range: settings.AtLeast(0), Operational: true,
+			Help: "the most training time that a kill can lose",
+		},
 	}
 }
 
@@ -104,7 +196,8 @@ func check(spec *settings.Spec) error {
 	case isFolder(model) && spec.Has("revision"):
 		return errors.New("a folder has no revision: remove that key")
 	case !isFolder(model) && !matches(word+"(/"+word+")?", "model"):
-		return fmt.Errorf(`%q is neither a Hugging Face id, such as "google/flan-t5-small", nor a path that is absolute or begins with ./ or ../`, model)
+		return fmt.Errorf(`%q is neither a Hugging Face id, such as "google/flan-t5-small", `+
+			`nor a path that is absolute or begins with ./ or ../`, model)
 	case spec.Has("revision") && !matches(word+"(/"+word+")*", "revision"):
 		return fmt.Errorf("revision %q is not the name of a branch, tag or commit", spec.Text("revision"))
 	case !matches(`auto|cpu|mps|(cuda|xpu)(:\d+)?`, "device"):

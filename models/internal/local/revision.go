@@ -27,10 +27,12 @@ func locateOnHub(ctx context.Context, id, revision string, search endpoint.Searc
 	}
 	if !isCommit(commit) && !search.Offline {
 		var err error
-		if commit, err = askHub(ctx, id, revision); err != nil {
-			if commit = downloaded(id, revision); !isCommit(commit) {
-				return endpoint.Weights{}, err
-			}
+		commit, err = askHub(ctx, id, revision)
+		if err != nil {
+			commit = downloaded(id, revision)
+		}
+		if !isCommit(commit) {
+			return endpoint.Weights{}, err
 		}
 	}
 	return endpoint.Weights{Name: id + "@" + commit, Location: id + "@" + commit}, nil
@@ -64,7 +66,8 @@ func askHub(ctx context.Context, id, revision string) (string, error) {
 	}
 	defer response.Body.Close()
 	if slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, response.StatusCode) {
-		return "", fmt.Errorf("there is no model %q with revision %q on Hugging Face (HTTP %d): check the name, set HF_TOKEN if it is private, or write %q if it is a folder",
+		return "", fmt.Errorf("there is no model %q with revision %q on Hugging Face (HTTP %d): "+
+			"check the name, set HF_TOKEN if it is private, or write %q if it is a folder",
 			id, revision, response.StatusCode, "./"+id)
 	}
 	var info struct{ SHA string }

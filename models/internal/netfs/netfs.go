@@ -46,9 +46,9 @@ func fromTable(table, dir string) Mount {
 	if found == nil || !isNetwork(found[2]) {
 		return Mount{}
 	}
-	return Mount{Network: true, LocalLocks: slices.ContainsFunc(strings.Split(found[3], ","), func(option string) bool {
-		return slices.Contains([]string{"nolock", "local_lock=all", "local_lock=posix", "local_lock=flock", "localflock", "noflock", "nobrl"}, option)
-	})}
+	localLocks := []string{"nolock", "local_lock=all", "local_lock=posix", "local_lock=flock", "localflock", "noflock", "nobrl"}
+	keepsLocksLocal := func(option string) bool { return slices.Contains(localLocks, option) }
+	return Mount{Network: true, LocalLocks: slices.ContainsFunc(strings.Split(found[3], ","), keepsLocksLocal)}
 }
 
 // isNetwork counts all of FUSE in, but for what is known to be local: a local

@@ -3,9 +3,12 @@
 package ollama
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
@@ -16,12 +19,27 @@ import (
 // Keys returns the keys of an Ollama model.
 func Keys() []settings.Key {
 	return []settings.Key{
-		{Name: "base_url", Kind: settings.Text, Default: "http://127.0.0.1:11434", Operational: true, Help: "the server's address"},
-		{Name: "context_window", Kind: settings.Int, Default: 8192, Range: settings.Between(16, 1e9), Help: "the tokens that a prompt and its reply may take together; always sent, as Ollama's default varies with the GPU"},
-		{Name: "concurrency", Kind: settings.Int, Default: 2, Range: settings.Between(1, 10_000), Operational: true, Help: "the most requests in flight; raise it with OLLAMA_NUM_PARALLEL"},
+		{
+			Name: "base_url", Kind: settings.Text, Default: "http://127.0.0.1:11434", Operational: true,
+			Help: "the server's address",
+		},
+		{
+			Name: "context_window", Kind: settings.Int, Default: 8192, Range: settings.Between(16, 1e9),
+			Help: "the tokens that a prompt and its reply may take together; always sent, as Ollama's default varies with the GPU",
+		},
+		{
+			Name: "concurrency", Kind: settings.Int, Default: 2, Range: settings.Between(1, 10_000), Operational: true,
+			Help: "the most requests in flight; raise it with OLLAMA_NUM_PARALLEL",
+		},
 		{Name: "think", Kind: settings.Bool, Help: "whether a model that can think does so"},
-		{Name: "structured_output", Kind: settings.Text, Default: "schema", Choices: []string{"schema", "object", "none"}, Help: "what the server is told to enforce when a method wants JSON"},
-		{Name: "dimensions", Kind: settings.Int, Range: settings.AtLeast(1), Help: "the length of an embedding, for models that can shorten theirs"},
+		{
+			Name: "structured_output", Kind: settings.Text, Default: "schema", Choices: []string{"schema", "object", "none"},
+			Help: "what the server is told to enforce when a method wants JSON",
+		},
+		{
+			Name: "dimensions", Kind: settings.Int, Range: settings.AtLeast(1),
+			Help: "the length of an embedding, for models that can shorten theirs",
+		},
 		web.ExtraKey(),
 	}
 }
@@ -40,7 +58,7 @@ func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
 		Chat:  func(request endpoint.ChatRequest) (any, error) { return web.Merge(chatBody(spec, request), extra), nil },
 		Embed: func(string) (any, error) { return web.Merge(embedBody(spec), extra), nil },
 		Connect: func(key string) (endpoint.Caller, error) {
-			return &caller{new(web.Transport), base.String(), spec.Text("model"), key}, nil
+			return &caller{address: base.String(), model: spec.Text("model"), key: key}, nil
 		},
 	}, err
 }
@@ -81,7 +99,7 @@ func embedBody(spec *settings.Spec) map[string]any {
 }
 
 type caller struct {
-	*web.Transport
+	web.Closer
 	address, model, key string
 }
 
@@ -103,7 +121,7 @@ func (c *caller) Call(ctx context.Context, request endpoint.Request) (endpoint.R
 		route = "/api/embed"
 	}
 	var r reply
-	body, err := c.Post(ctx, c.address+route, c.key, web.Complete(request.Body, c.model, request.Texts))
+	body, err := c.post(ctx, route, request)
 	if err == nil {
 		err = json.Unmarshal(body, &r)
 	}
@@ -129,4 +147,22 @@ func (c *caller) Call(ctx context.Context, request endpoint.Request) (endpoint.R
 		return endpoint.Response{}, web.Malformed(err)
 	}
 	return endpoint.Response{Answers: []endpoint.Answer{answer}}, nil
+}
+
+// post sends a worded request with what its cache key leaves out: the model's name and the texts.
+func (c *caller) post(ctx context.Context, route string, request endpoint.Request) ([]byte, error) {
+	head, _ := json.Marshal(struct { // strings always marshal
+		Model string   `json:"model"`
+		Input []string `json:"input,omitempty"`
+	}{c.model, request.Texts})
+	body := slices.Concat(head[:len(head)-1], []byte(","), request.Body[1:]) // the fields of both objects
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.address+route, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	post.Header.Set("Content-Type", "application/json")
+	if c.key != "" {
+		post.Header.Set("Authorization", "Bearer "+c.key)
+	}
+	return web.Exchange(post, len(request.Texts))
 }

@@ -1,4 +1,7 @@
 // Package openai is the provider for OpenAI, Azure OpenAI and compatible servers.
+//
+// go-openai, here called the client, builds, signs and decodes the requests. Under it a transport adds
+// the fields that its types cannot carry. Package web sorts the failures, as it does for every provider.
 package openai
 
 import (
@@ -20,16 +23,25 @@ const (
 // Keys returns the keys of an OpenAI-compatible model.
 func Keys() []settings.Key {
 	return append([]settings.Key{
-		{Name: "base_url", Kind: settings.Text, Default: "https://" + openAIHost + "/v1", Operational: true, Help: "the server's address, up to but without /chat/completions"},
+		{
+			Name: "base_url", Kind: settings.Text, Default: "https://" + openAIHost + "/v1", Operational: true,
+			Help: "the server's address, up to but without /chat/completions",
+		},
 	}, requestKeys()...)
 }
 
 // AzureKeys returns the keys of an Azure OpenAI deployment.
 func AzureKeys() []settings.Key {
 	return append([]settings.Key{
-		{Name: "base_url", Kind: settings.Text, Required: true, Operational: true, Help: "the resource's address, such as https://NAME.openai.azure.com"},
+		{
+			Name: "base_url", Kind: settings.Text, Required: true, Operational: true,
+			Help: "the resource's address, such as https://NAME.openai.azure.com",
+		},
 		{Name: "model", Kind: settings.Text, Required: true, Help: "the name of the deployment"},
-		{Name: "api_version", Kind: settings.Text, Default: "2024-10-21", Operational: true, Help: "the version of Azure's API"},
+		{
+			Name: "api_version", Kind: settings.Text, Default: "2024-10-21", Operational: true,
+			Help: "the version of Azure's API",
+		},
 	}, requestKeys()...)
 }
 
@@ -85,7 +97,7 @@ func describe(spec *settings.Spec, hosted bool, configure func(key string) goope
 		SchemaIn: web.SchemaAt("response_format", "json_schema", "schema"),
 		MaxTexts: 2048, MaxTokens: 300_000,
 		Connect: func(key string) (endpoint.Caller, error) {
-			return newService(configure(key), key, spec), nil
+			return newCaller(configure(key), key, spec), nil
 		},
 	}, nil
 }

@@ -14,18 +14,36 @@ import (
 
 func requestKeys() []settings.Key {
 	return []settings.Key{
-		{Name: "reasoning", Kind: settings.Bool, Help: "whether OpenAI's rules for reasoning models apply; by default, judged from the model's name"},
-		{Name: "reasoning_effort", Kind: settings.Text, Help: "how long the model may think, in the server's own words, such as none, low or high"},
-		{Name: "max_tokens_field", Kind: settings.Text, Choices: []string{"max_tokens", "max_completion_tokens"}, Help: "the name under which max_tokens is sent; by default, the second for OpenAI, Azure and reasoning models"},
-		{Name: "structured_output", Kind: settings.Text, Default: "schema", Choices: []string{"schema", "object", "none"}, Help: "what the server is told to enforce when a method wants JSON"},
-		{Name: "omit", Kind: settings.Texts, Choices: []string{"temperature", "top_p", "seed"}, Help: "fields that the server refuses, and that are never sent"},
-		{Name: "dimensions", Kind: settings.Int, Range: settings.AtLeast(1), Help: "the length of an embedding, for models that can shorten theirs"},
+		{
+			Name: "reasoning", Kind: settings.Bool,
+			Help: "whether OpenAI's rules for reasoning models apply; by default, judged from the model's name",
+		},
+		{
+			Name: "reasoning_effort", Kind: settings.Text,
+			Help: "how long the model may think, in the server's own words, such as none, low or high",
+		},
+		{
+			Name: "max_tokens_field", Kind: settings.Text, Choices: []string{"max_tokens", "max_completion_tokens"},
+			Help: "the name under which max_tokens is sent; by default, the second for OpenAI, Azure and reasoning models",
+		},
+		{
+			Name: "structured_output", Kind: settings.Text, Default: "schema", Choices: []string{"schema", "object", "none"},
+			Help: "what the server is told to enforce when a method wants JSON",
+		},
+		{
+			Name: "omit", Kind: settings.Texts, Choices: []string{"temperature", "top_p", "seed"},
+			Help: "fields that the server refuses, and that are never sent",
+		},
+		{
+			Name: "dimensions", Kind: settings.Int, Range: settings.AtLeast(1),
+			Help: "the length of an embedding, for models that can shorten theirs",
+		},
 		web.ExtraKey(),
 	}
 }
 
-// A dialect words requests for one model. The client's request types are not
-// used, because they cannot send a zero, an empty message or a further field.
+// A dialect words requests for one model, as the fields that will be sent. Their JSON is
+// the cache key, which therefore does not change with the client's types or version.
 type dialect struct {
 	spec     *settings.Spec
 	extra    map[string]any
@@ -45,9 +63,11 @@ func newDialect(spec *settings.Spec, hosted bool) (*dialect, error) {
 	}
 	named := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(spec.Text("model")) }
 	reasons := spec.Bool("reasoning") || !spec.Has("reasoning") && named(reasoningName) && !named(`^[^:]*-chat`)
-	d := &dialect{spec: spec, extra: extra, capField: spec.Text("max_tokens_field"), fixed: reasons && spec.Text("reasoning_effort") != "none"}
+	d := &dialect{spec: spec, extra: extra, capField: spec.Text("max_tokens_field")}
+	d.fixed = reasons && spec.Text("reasoning_effort") != "none"
 	if d.capField == "" {
-		if d.capField = "max_tokens"; hosted || reasons {
+		d.capField = "max_tokens"
+		if hosted || reasons {
 			d.capField = "max_completion_tokens"
 		}
 	}
@@ -55,7 +75,8 @@ func newDialect(spec *settings.Spec, hosted bool) (*dialect, error) {
 	temperature, stops := spec.Float("temperature"), len(spec.Texts("stop"))
 	switch {
 	case d.fixed && (temperature != 0 && temperature != 1 || spec.Has("top_p") && spec.Float("top_p") != 1):
-		return nil, fmt.Errorf("%s is a reasoning model, which takes no temperature or top_p: remove them, or set reasoning = false if it is not one", spec.Text("model"))
+		return nil, fmt.Errorf("%s is a reasoning model, which takes no temperature or top_p: "+
+			"remove them, or set reasoning = false if it is not one", spec.Text("model"))
 	case reasons && stops > 0 && named(`^(ft:|openai/|azure/)?o[34]`):
 		return nil, fmt.Errorf(`key "stop": %s takes no stop sequences: remove the key`, spec.Text("model"))
 	case hosted && stops > 4:
@@ -121,11 +142,19 @@ func (d *dialect) responseFormat(schema json.RawMessage) map[string]any {
 	case len(schema) == 0 || mode == "none":
 		return nil
 	case mode == "object":
-		return map[string]any{"type": "json_object"}
+		return objectFormat()
 	}
 	var decoded any
 	strict := json.Unmarshal(schema, &decoded) == nil && closed(decoded)
-	return map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "reply", "schema": schema, "strict": strict}}
+	return schemaFormat(schema, strict)
+}
+
+const schemaName = "reply"
+
+func objectFormat() map[string]any { return map[string]any{"type": "json_object"} }
+
+func schemaFormat(schema json.RawMessage, strict bool) map[string]any {
+	return map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": schemaName, "schema": schema, "strict": strict}}
 }
 
 // closed reports whether every object in a schema requires all its properties
@@ -137,7 +166,8 @@ func closed(schema any) bool {
 	case map[string]any:
 		properties, _ := node["properties"].(map[string]any)
 		required, _ := node["required"].([]any)
-		if (properties != nil || node["type"] == "object") && (node["additionalProperties"] != false || len(required) != len(properties)) {
+		isObject := properties != nil || node["type"] == "object"
+		if isObject && (node["additionalProperties"] != false || len(required) != len(properties)) {
 			return false
 		}
 		for _, child := range node {

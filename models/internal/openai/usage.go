@@ -2,17 +2,16 @@ package openai
 
 import (
 	"cmp"
-	"encoding/json"
+	"strings"
+
+	goopenai "github.com/sashabaranov/go-openai"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
 
-// A usage is left at zero if it is no object, and the tokens are then estimated.
-type usage struct {
-	Prompt     count `json:"prompt_tokens"`
-	Completion count `json:"completion_tokens"`
-	Total      count `json:"total_tokens"`
-	Details    struct {
+// vendorUsage has the counts that the client's Usage lacks, or in which it cannot tell zero from none.
+type vendorUsage struct {
+	Details struct {
 		Read    *count `json:"cached_tokens"`
 		Written count  `json:"cache_write_tokens"`
 	} `json:"prompt_tokens_details"`
@@ -26,27 +25,39 @@ type usage struct {
 	Written count `json:"cache_creation_input_tokens"`
 }
 
-func (u *usage) UnmarshalJSON(data []byte) error {
-	type fields usage
-	_ = json.Unmarshal(data, (*fields)(u))
+// A count is a number, also with a fraction or in quotes, and is zero for any other value.
+type count int
+
+func (c *count) UnmarshalJSON(data []byte) error {
+	*c = count(parseCount(strings.Trim(string(data), `"`)))
 	return nil
+}
+
+// plausible returns zero for a count that no reply can have, so that it is estimated.
+func plausible(tokens int) int {
+	if tokens < 0 || tokens >= 1<<30 {
+		return 0
+	}
+	return tokens
 }
 
 // counted returns an answer with the counts alone, in which the input is the whole prompt.
 //
 // OpenAI's count of a prompt includes what its cache gave and took, and Anthropic's leaves
 // that out. A gateway that fills in OpenAI's details is taken to count as OpenAI does, if it can be.
-func (u usage) counted() endpoint.Answer {
-	input, read, written := cmp.Or(u.Prompt, u.Input), max(u.Read, u.Hits), max(u.Written, u.Details.Written)
-	if u.Details.Read != nil {
-		read = max(read, *u.Details.Read)
+func counted(usage goopenai.Usage, v vendorUsage) endpoint.Answer {
+	input := cmp.Or(plausible(usage.PromptTokens), int(v.Input))
+	output := cmp.Or(plausible(usage.CompletionTokens), int(v.Output))
+	read, written := int(max(v.Read, v.Hits)), int(max(v.Written, v.Details.Written))
+	if v.Details.Read != nil {
+		read = max(read, int(*v.Details.Read))
 	}
-	if u.Details.Read == nil && u.Read+u.Written > 0 || input < read+written {
+	if v.Details.Read == nil && v.Read+v.Written > 0 || input < read+written {
 		input += read + written
 	}
 	return endpoint.Answer{
-		InputTokens: int(input), CacheReadTokens: int(read), CacheWriteTokens: int(written),
+		InputTokens: input, CacheReadTokens: read, CacheWriteTokens: written,
 		// Gemini bills thinking as output, but counts it only in the total.
-		OutputTokens: int(max(cmp.Or(u.Completion, u.Output), u.Total-input)),
+		OutputTokens: max(output, plausible(usage.TotalTokens)-input),
 	}
 }

@@ -29,16 +29,69 @@ type Terms struct {
 	Unbounded  string // the same
 }
 
-// An account is what has been learnt of how one model is billed.
+// A Ledger adds up what a run pays for each model, just as a Budget is charged. The zero value is empty.
+type Ledger struct {
+	mu    sync.Mutex
+	spent map[string]trace.Usage
+	lost  map[string]int
+}
+
+// Of returns what was spent on a model, and how many attempts are in that sum at their worst case.
+func (l *Ledger) Of(model string) (spent trace.Usage, lost int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.spent[model], l.lost[model]
+}
+
+func (l *Ledger) enter(model string, usage trace.Usage, lost bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.spent == nil {
+		l.spent, l.lost = map[string]trace.Usage{}, map[string]int{}
+	}
+	l.spent[model] = l.spent[model].Plus(usage)
+	if lost {
+		l.lost[model]++
+	}
+}
+
+// An account bills the attempts of one model, and learns from them how its server counts.
 type account struct {
 	Terms
-	ledger   *Ledger
-	budgeted bool
+	ledger *Ledger
+	budget *Budget // nil if the run has none, or the model is free
 
+	mu       sync.Mutex // guards the rest if there is no budget, whose lock does so otherwise
 	inFlight int
 	answered bool // a reply has shown how the server counts
 	hidden   int  // the most input tokens that it may have added to a request
 	longest  int  // its longest reply
+}
+
+func newAccount(terms Terms, budget *Budget, ledger *Ledger) *account {
+	if terms.Prices.allZero() {
+		budget = nil
+	}
+	return &account{Terms: terms, ledger: ledger, budget: budget}
+}
+
+// reserve sets aside from the budget, if there is one, the most that a job can cost.
+func (a *account) reserve(ctx context.Context, job Job) (amount float64, err error) {
+	if a.budget == nil {
+		return 0, nil
+	}
+	return a.budget.reserve(ctx, a, job)
+}
+
+// settle bills an attempt, and gives back what reserve set aside for it.
+func (a *account) settle(job Job, reserved float64, results []Result, err error) {
+	if a.budget != nil {
+		a.budget.settle(a, job, reserved, results, err)
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.bill(job, results, err)
 }
 
 func (a *account) capOf(job Job) int { return cmp.Or(job.MaxOutput, a.DefaultCap) }
@@ -78,8 +131,8 @@ func (a *account) worstCase(job Job, shown int) trace.Usage {
 	})
 }
 
-// bill enters an attempt in the ledger and returns its cost. That is by the server's
-// count. Without one it is the worst case, if the reply was lost or there is a budget.
+// bill enters an attempt in the ledger and returns its cost. The cost goes by the server's count.
+// Without a count it is the worst case if the reply was lost or there is a budget, and else an estimate.
 func (a *account) bill(job Job, results []Result, err error) float64 {
 	var usage trace.Usage
 	counted := true
@@ -88,14 +141,14 @@ func (a *account) bill(job Job, results []Result, err error) float64 {
 	}
 	if counted && usage.InputTokens > 0 {
 		a.longest = max(a.longest, usage.OutputTokens)
-		if a.budgeted {
+		if a.budget != nil {
 			a.hidden = max(a.hidden, usage.InputTokens-job.leastInputTokens())
 		}
 	}
 	a.answered = a.answered || usage.InputTokens > 0
 
 	failure, failed := errors.AsType[*endpoint.Error](err)
-	atWorst := failed && failure.MaybePaid || !counted && a.budgeted
+	atWorst := failed && failure.MaybePaid || !counted && a.budget != nil
 	if atWorst {
 		usage = a.worstCase(job, job.mostInputTokens())
 	} else {
@@ -103,16 +156,4 @@ func (a *account) bill(job Job, results []Result, err error) float64 {
 	}
 	a.ledger.enter(job.Model, usage, atWorst)
 	return usage.Cost
-}
-
-// unlimited bills each attempt, and holds none back.
-func (a *account) unlimited(next Sender) Sender {
-	var billing sync.Mutex
-	return func(ctx context.Context, job Job) ([]Result, error) {
-		results, err := next(ctx, job)
-		billing.Lock()
-		defer billing.Unlock()
-		a.bill(job, results, err)
-		return results, err
-	}
 }

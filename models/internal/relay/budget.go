@@ -37,26 +37,6 @@ func NewBudget(limit, spent float64, notify func(string), committed func(amount 
 	}
 }
 
-// Charge returns the wrapper for a model that is billed on the given terms, which
-// enters each attempt in the ledger. A nil Budget stops nothing, and none stops a free model.
-func (b *Budget) Charge(terms Terms, ledger *Ledger) Wrapper {
-	return func(next Sender) Sender {
-		a := &account{Terms: terms, ledger: ledger, budgeted: b != nil && !terms.Prices.allZero()}
-		if !a.budgeted {
-			return a.unlimited(next)
-		}
-		return func(ctx context.Context, job Job) ([]Result, error) {
-			amount, err := b.reserve(ctx, a, job)
-			if err != nil {
-				return nil, err
-			}
-			results, err := next(ctx, job)
-			b.settle(a, job, amount, results, err)
-			return results, err
-		}
-	}
-}
-
 // reserve waits until the job's worst case fits beside the calls in flight, and stops
 // the job if it does not fit alone. A cheaper one may still be sent. A model's first call
 // goes by itself, in case the server bills tokens that the request does not show.
@@ -81,7 +61,7 @@ func (b *Budget) reserve(ctx context.Context, a *account, job Job) (float64, err
 			a.inFlight++
 			return most, nil
 		default:
-			if err := b.await(ctx); err != nil {
+			if err := b.awaitSettling(ctx); err != nil {
 				return 0, err
 			}
 		}
@@ -104,7 +84,8 @@ func (a *account) unbounded(job Job) string {
 	switch limit := a.capOf(job); {
 	case job.Kind != endpoint.Chat:
 	case a.Unbounded != "":
-		return fmt.Sprintf("with %s, max_tokens does not bound the cost of a call: remove that setting, or run without --budget", a.Unbounded)
+		return fmt.Sprintf("with %s, max_tokens does not bound the cost of a call: "+
+			"remove that setting, or run without --budget", a.Unbounded)
 	case a.Prices.Output == 0:
 	case limit == 0:
 		return "a reply has no cap, so its cost has no bound: set max_tokens in the model's table. " +
@@ -125,17 +106,12 @@ func (b *Budget) refuse(job Job, cause string) error {
 	return stop
 }
 
-// await lets go of the lock until a call ends.
-func (b *Budget) await(ctx context.Context) error {
+// awaitSettling lets go of the lock until a call ends.
+func (b *Budget) awaitSettling(ctx context.Context) error {
 	settled := b.settled
 	b.mu.Unlock()
 	defer b.mu.Lock()
-	select {
-	case <-settled:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return await(ctx, settled)
 }
 
 func (b *Budget) settle(a *account, job Job, reserved float64, results []Result, err error) {

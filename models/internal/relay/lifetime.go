@@ -21,7 +21,9 @@ const grace = 250 * time.Millisecond
 
 // A Lifetime owns the work that may outlast its caller.
 type Lifetime struct {
-	waiting, computing         context.Context // of work that is not sent yet, and of that on this machine
+	waiting   context.Context // of work that is not sent yet
+	computing context.Context // of requests to models on this machine
+
 	stopWaiting, stopComputing context.CancelCauseFunc
 
 	sent atomic.Int64 // the requests that a server has now
@@ -97,4 +99,40 @@ func (l *Lifetime) End(notify func(string)) {
 	}
 	l.running.Wait()
 	l.stopComputing(ErrClosed)
+}
+
+// Once returns a function whose first call starts work, and whose every call
+// waits for the outcome, be it an error. The work belongs to the run: no
+// caller's cancellation or trace reaches it.
+func Once[T any](life *Lifetime, work func(context.Context) (T, error)) func(context.Context) (T, error) {
+	var value T
+	var err error
+	done := make(chan struct{})
+	start := sync.OnceFunc(func() {
+		started := life.start(func() {
+			value, err = work(life.waiting)
+			close(done)
+		})
+		if !started {
+			err = ErrClosed
+			close(done)
+		}
+	})
+	return func(ctx context.Context) (none T, _ error) {
+		start()
+		if err := await(ctx, done); err != nil {
+			return none, err
+		}
+		return value, err
+	}
+}
+
+// await returns nil when an event comes, or the cause of the context's end if that comes first.
+func await[T any](ctx context.Context, event <-chan T) error {
+	select {
+	case <-event:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }

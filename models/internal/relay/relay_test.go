@@ -2,6 +2,9 @@ package relay
 
 import (
 	"context"
+	"errors"
+	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,31 +16,87 @@ import (
 
 // These tests run on synctest's clock, so their waits are exact and take no time.
 
-func chatJob(tokens, maxOutput int) Job {
-	return Job{Kind: endpoint.Chat, Inputs: []Input{{Tokens: tokens}}, MaxOutput: maxOutput}
+func passTime(d time.Duration) { <-time.After(d) }
+
+// A rig is a route to a server that answers "yes" unless its script returns an error.
+type rig struct {
+	run   *Run
+	route *Route
+	t     *testing.T
+
+	asked, sent atomic.Int64
+	said        []string
 }
 
-func answer(context.Context, Job) ([]Result, error) { return make([]Result, 1), nil }
+type setUp struct {
+	LimitSettings
+	resumeAfter time.Duration
+	budget      float64
+}
 
-func many(t *testing.T, n int, send Sender, job Job) {
+// newRig's replies cost 1 at worst.
+func newRig(t *testing.T, s setUp, script func() error) *rig {
+	r := &rig{t: t}
+	notify := func(message string) { r.said = append(r.said, message) }
+	r.run = &Run{Life: NewLifetime(), Cache: NewCache(t.TempDir(), false, notify), Stops: Stops{notify, s.resumeAfter}}
+	if s.budget > 0 {
+		r.run.Budget = NewBudget(s.budget, 0, notify, nil)
+	}
+	s.Sharers = 1
+	connection := &Connection{Identity: "w", Timeout: time.Hour, Limits: NewLimits(s.LimitSettings, r.run.Stops)}
+	connection.Caller = endpoint.CallerFunc(func(context.Context, endpoint.Request) (endpoint.Response, error) {
+		r.sent.Add(1)
+		return endpoint.Response{Answers: []endpoint.Answer{{Text: "yes", InputTokens: 1, OutputTokens: 1}}}, script()
+	})
+	r.route = r.run.NewRoute(Model{
+		Concurrency: s.Concurrency, Terms: Terms{Prices: Prices{Output: 10_000}},
+		OnlyReasoning: func(endpoint.Answer) bool { return false },
+		Connect:       func(context.Context) (*Connection, error) { return connection, nil },
+	})
+	t.Cleanup(func() {
+		r.run.Life.End(notify)
+		if err := r.run.Cache.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return r
+}
+
+func chatJob(question string) Job {
+	job := Job{Model: "m", Kind: endpoint.Chat, Body: []byte(question), MaxOutput: 100}
+	job.Inputs = []Input{{Key: job.Keyer()(""), Tokens: 200}}
+	return job
+}
+
+// ask sends a question that has not been asked before.
+func (r *rig) ask() error {
+	return r.route.Send(r.t.Context(), chatJob(strconv.FormatInt(r.asked.Add(1), 10)))[0].Err
+}
+
+// askMany asks n questions at once.
+func (r *rig) askMany(n int) error {
 	var callers sync.WaitGroup
-	for range n {
-		callers.Go(func() {
-			if _, err := send(t.Context(), job); err != nil {
-				t.Error(err)
-			}
-		})
+	errs := make([]error, n)
+	for i := range n {
+		callers.Go(func() { errs[i] = r.ask() })
 	}
 	callers.Wait()
+	return errors.Join(errs...)
 }
+
+func limited(concurrency, retries int) setUp {
+	return setUp{LimitSettings: LimitSettings{Concurrency: concurrency, Retries: retries}}
+}
+
+func succeed() error { return nil }
 
 func TestRetryWaitsAsAskedWithJitter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var times []time.Time
-		_, err := NewRetrier(7).Wrap(func(context.Context, Job) ([]Result, error) {
+		err := newRig(t, limited(1, 7), func() error {
 			times = append(times, time.Now())
-			return nil, &endpoint.Error{Cause: endpoint.Throttled, RetryAfter: 20 * time.Second}
-		})(t.Context(), chatJob(1, 1))
+			return &endpoint.Error{Cause: endpoint.Throttled, RetryAfter: 20 * time.Second}
+		}).ask()
 		if err == nil || len(times) != 8 {
 			t.Fatalf("%d attempts, error %v", len(times), err)
 		}
@@ -50,51 +109,128 @@ func TestRetryWaitsAsAskedWithJitter(t *testing.T) {
 	})
 }
 
-func TestGateBacksOffAndRecovers(t *testing.T) {
+func TestRetryAfterHoldsBackEveryRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var capacity, busy, peak, throttled atomic.Int64
-		server := func(ctx context.Context, job Job) ([]Result, error) {
-			defer busy.Add(-1)
-			n := busy.Add(1)
-			if n > capacity.Load() {
-				throttled.Add(1)
-				return nil, &endpoint.Error{Cause: endpoint.Throttled}
-			}
-			if n == 32 {
-				peak.Store(n)
-			}
-			time.Sleep(time.Second)
-			return answer(ctx, job)
-		}
-		send := Chain(server, NewRetrier(5).Wrap, NewGate(32).Wrap)
-
-		capacity.Store(4)
 		began := time.Now()
-		many(t, 400, send, chatJob(1, 1))
-		if took := time.Since(began); throttled.Load() > 160 || took > 130*time.Second {
-			t.Errorf("400 calls, 4 at a time: %d were throttled, and they took %v", throttled.Load(), took)
-		}
-		capacity.Store(100)
-		if many(t, 400, send, chatJob(1, 1)); peak.Load() != 32 {
-			t.Error("the gate did not open fully again")
+		var early atomic.Int64
+		r := newRig(t, limited(8, 5), func() error {
+			if time.Since(began) >= time.Minute {
+				return nil
+			}
+			early.Add(1)
+			return &endpoint.Error{Cause: endpoint.Throttled, RetryAfter: time.Minute}
+		})
+		err := r.askMany(256)
+		if err != nil || early.Load() > 8 || len(r.said) != 1 || !strings.Contains(r.said[0], "waits 1m0s") {
+			t.Errorf("%d requests in the first minute; said %q; error %v", early.Load(), r.said, err)
 		}
 	})
 }
 
-func TestPacer(t *testing.T) {
+func TestConcurrencyBacksOffAndRecovers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var capacity, busy, peak, throttled atomic.Int64
+		r := newRig(t, limited(32, 5), func() error {
+			defer busy.Add(-1)
+			n := busy.Add(1)
+			if n > capacity.Load() {
+				throttled.Add(1)
+				return &endpoint.Error{Cause: endpoint.Throttled}
+			}
+			if n == 32 {
+				peak.Store(n)
+			}
+			passTime(time.Second)
+			return nil
+		})
+		capacity.Store(4)
+		began := time.Now()
+		err := r.askMany(400)
+		if took := time.Since(began); err != nil || throttled.Load() > 160 || took > 130*time.Second {
+			t.Errorf("400 calls, 4 at a time: %d were throttled, and they took %v; error %v", throttled.Load(), took, err)
+		}
+		capacity.Store(100)
+		if err := r.askMany(400); err != nil || peak.Load() != 32 {
+			t.Errorf("not all the slots came back; error %v", err)
+		}
+	})
+}
+
+func TestStopsEndOnlyIfAsked(t *testing.T) {
+	for _, after := range []time.Duration{0, time.Minute} {
+		for _, cause := range []endpoint.Cause{endpoint.Unusable, endpoint.Rejected, endpoint.Transient} {
+			synctest.Test(t, func(t *testing.T) {
+				s, failure := limited(1, 0), error(&endpoint.Error{Cause: cause, Message: "no"})
+				s.resumeAfter = after
+				r := newRig(t, s, func() error { return failure })
+				_ = r.askMany(1 + spareFailures)
+				failure = nil
+				if r.ask() == nil {
+					t.Fatalf("cause %v stopped nothing", cause)
+				}
+				passTime(time.Hour)
+				if err := r.ask(); (err == nil) != (after > 0) {
+					t.Errorf("cause %v, resuming after %v: an hour later, %v", cause, after, err)
+				}
+			})
+		}
+	}
+}
+
+func TestRejectionsForDifferentReasonsStopNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		said := "no"
+		r := newRig(t, limited(1, 0), func() error {
+			said += " no"
+			return endpoint.Rejection(said)
+		})
+		_ = r.askMany(40)
+		if r.sent.Load() != 40 {
+			t.Errorf("%d requests; said %q", r.sent.Load(), r.said)
+		}
+	})
+}
+
+func TestTheAttemptThatStopsAModelIsBilled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, limited(4, 0), func() error { return &endpoint.Error{Message: "cut short", MaybePaid: true} })
+		_, stopped := errors.AsType[*Stop](r.askMany(100))
+		spent, lost := r.run.Ledger.Of("m")
+		if !stopped || int64(lost) != r.sent.Load() || spent.Cost != float64(lost) {
+			t.Errorf("of %d attempts, %d are billed at %v; stopped: %v", r.sent.Load(), lost, spent.Cost, stopped)
+		}
+	})
+}
+
+func TestUnderABudgetABadKeyIsSentOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := limited(8, 5)
+		s.budget = 100
+		r := newRig(t, s, func() error {
+			passTime(time.Second)
+			return &endpoint.Error{Cause: endpoint.Unusable}
+		})
+		if err := r.askMany(50); err == nil || r.sent.Load() != 1 {
+			t.Errorf("%d requests; error %v", r.sent.Load(), err)
+		}
+	})
+}
+
+func TestRates(t *testing.T) {
 	for name, c := range map[string]struct {
-		pacer *Pacer
-		want  time.Duration
+		requests, tokens float64
+		want             time.Duration
 	}{
-		"requests":                   {NewPacer(120, 0, 1), 4500 * time.Millisecond},
-		"tokens, with the reply cap": {NewPacer(0, 6000, 1), 29 * time.Second},
-		"no limit":                   {NewPacer(0, 0, 1), 0},
+		"requests":                   {120, 0, 4500 * time.Millisecond},
+		"tokens, with the reply cap": {0, 6000, 29 * time.Second},
+		"no limit":                   {0, 0, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			began := time.Now()
-			many(t, 10, c.pacer.Wrap(answer), chatJob(200, 100))
-			if took := time.Since(began).Round(time.Millisecond); took != c.want {
-				t.Errorf("%s: took %v, want %v", name, took, c.want)
+			s, began := limited(10, 0), time.Now()
+			s.RequestsPerMinute, s.TokensPerMinute = c.requests, c.tokens
+			err := newRig(t, s, succeed).askMany(10)
+			if took := time.Since(began).Round(time.Millisecond); err != nil || took != c.want {
+				t.Errorf("%s: took %v, want %v; error %v", name, took, c.want, err)
 			}
 		})
 	}
@@ -106,14 +242,15 @@ func TestSharersThatStartTogetherSendNoBurst(t *testing.T) {
 		var sent atomic.Int64
 		var tasks sync.WaitGroup
 		for range sharers {
-			send := NewPacer(perMinute, 0, sharers).Wrap(func(ctx context.Context, job Job) ([]Result, error) {
-				sent.Add(1)
-				return answer(ctx, job)
+			tasks.Go(func() {
+				if newPacer(perMinute, 0, sharers).wait(t.Context(), chatJob("")) == nil {
+					sent.Add(1)
+				}
 			})
-			tasks.Go(func() { many(t, 1, send, chatJob(1, 1)) })
 		}
+		passTime(time.Minute)
 		// The count is binomial with a deviation of 9.5, so chance never takes it this far.
-		if time.Sleep(time.Minute); sent.Load() < perMinute/4 || sent.Load() > 2*perMinute {
+		if sent.Load() < perMinute/4 || sent.Load() > 2*perMinute {
 			t.Errorf("%d requests in the first minute, with a limit of %d", sent.Load(), perMinute)
 		}
 		tasks.Wait()
@@ -122,18 +259,16 @@ func TestSharersThatStartTogetherSendNoBurst(t *testing.T) {
 
 func TestAWaitingCallerTakesOver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		send := NewMerger(NewLifetime()).Wrap(func(ctx context.Context, job Job) ([]Result, error) {
-			if err := sleep(ctx, time.Minute); err != nil {
-				return nil, err
-			}
-			return answer(ctx, job)
-		})
+		s := limited(1, 0)
+		s.RequestsPerMinute = 1
+		r := newRig(t, s, succeed)
+		_ = r.ask() // so the next has a minute to wait
 		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		go send.Each(impatient, chatJob(1, 1))
+		go r.route.Send(impatient, chatJob("shared"))
 		synctest.Wait()
-		if err := send.Each(t.Context(), chatJob(1, 1))[0].Err; err != nil {
-			t.Errorf("the second caller got %v", err)
+		if err := r.route.Send(t.Context(), chatJob("shared"))[0].Err; err != nil || r.sent.Load() != 2 {
+			t.Errorf("the second caller got %v, after %d requests", err, r.sent.Load())
 		}
 	})
 }

@@ -35,13 +35,13 @@ func FromError(message string, keys ...string) string {
 	return hide(message, pieces)
 }
 
-// FromReply hides keys in a model's reply. A stand-in such as "none" or
+// FromReply hides keys in a model's reply. A dummy key such as "none" or
 // "password" is left, because a reply may use the word in earnest.
 func FromReply(reply string, keys ...string) string {
-	return hide(reply, slices.DeleteFunc(slices.Clone(keys), isStandIn))
+	return hide(reply, slices.DeleteFunc(slices.Clone(keys), isDummy))
 }
 
-func isStandIn(key string) bool {
+func isDummy(key string) bool {
 	word := !strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) })
 	return len(key) < piece || word && len(key) < 2*piece
 }

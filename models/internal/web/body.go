@@ -2,7 +2,6 @@ package web
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -17,21 +16,12 @@ const (
 	maxError   = 64 << 10  // the rest of an error's body is left unread
 )
 
-type textsKey struct{}
-
-// WithTexts notes that the request made under the context embeds n texts, so
-// that its reply may be as large as they need.
-func WithTexts(ctx context.Context, n int) context.Context {
-	return context.WithValue(ctx, textsKey{}, n)
-}
-
 // readBody returns the body of a response that is a success, or else an *endpoint.Error.
-func readBody(ctx context.Context, response *http.Response) ([]byte, error) {
+func readBody(response *http.Response, texts int) ([]byte, error) {
 	if response.StatusCode/100 != 2 {
 		start, _ := io.ReadAll(io.LimitReader(response.Body, maxError)) // the status says enough without it
 		return nil, classify(response.StatusCode, response.Header, start)
 	}
-	texts, _ := ctx.Value(textsKey{}).(int)
 	limit := max(maxReply, texts*maxPerText)
 
 	// The parts are joined only if they fit, so a reply that is refused is never held twice.

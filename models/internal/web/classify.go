@@ -59,13 +59,15 @@ func classify(status int, header http.Header, body []byte) *endpoint.Error {
 	}
 	switch {
 	case status/100 == 3:
-		return fail(endpoint.Unusable, fmt.Sprintf("the server redirects to %s, and redirects are not followed: put the final address in base_url", redirectTarget(header)))
+		return fail(endpoint.Unusable, fmt.Sprintf("the server redirects to %s, and redirects are not followed: "+
+			"put the final address in base_url", redirectTarget(header)))
 	case status == http.StatusPaymentRequired, c.has("insufficient_quota", "credit_balance_exhausted", "organization_spend_limit_exceeded",
 		"project_spend_limit_exceeded", "organization_usage_limit_exceeded", "billing_hard_limit_reached"):
 		return fail(endpoint.Unusable, "the account's credit is spent, so add some or raise its limit ("+said+")")
 	case c.has("content_filter", "ResponsibleAIPolicyViolation", "content_policy_violation"):
 		return fail(endpoint.Blocked, said)
-	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented, c.has("model_not_found", "DeploymentNotFound"):
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented,
+		c.has("model_not_found", "DeploymentNotFound"):
 		return fail(endpoint.Unusable, "the server has no such model or route, so check model and base_url ("+said+")")
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, c.has("invalid_api_key", "API_KEY_INVALID"):
 		return fail(endpoint.Unusable, "the server refuses access, so check the API key and api_key_env ("+said+")")
@@ -74,7 +76,7 @@ func classify(status int, header http.Header, body []byte) *endpoint.Error {
 	case status == http.StatusRequestEntityTooLarge, c.oversized():
 		return fail(endpoint.Oversized, said)
 	case status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusConflict:
-		return fail(endpoint.Rejected, said)
+		return endpoint.Rejection(said)
 	}
 	return fail(endpoint.Transient, said)
 }

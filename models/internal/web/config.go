@@ -19,7 +19,8 @@ func ParseBase(address string) (*url.URL, error) {
 	case err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https":
 		return nil, errors.New(`key "base_url": want an address that begins with http:// or https://, such as "http://127.0.0.1:8080/v1"`)
 	case base.User != nil || base.RawQuery != "" || base.Fragment != "":
-		return nil, errors.New(`key "base_url": the address may not hold a user, a password or a query: put the key in an environment variable and name that in api_key_env`)
+		return nil, errors.New(`key "base_url": the address may not hold a user, a password or a query: ` +
+			`put the key in an environment variable and name that in api_key_env`)
 	}
 	return &url.URL{Scheme: base.Scheme, Host: strings.ToLower(base.Host), Path: strings.TrimRight(base.Path, "/")}, nil
 }
@@ -38,7 +39,10 @@ func IsVendor(base *url.URL, hosts ...string) bool {
 
 // ExtraKey declares the fields that a config adds to each request.
 func ExtraKey() settings.Key {
-	return settings.Key{Name: "extra_body", Kind: settings.Table, Help: "further fields of each request, for what only this server understands"}
+	return settings.Key{
+		Name: "extra_body", Kind: settings.Table,
+		Help: "further fields of each request, for what only this server understands",
+	}
 }
 
 // Extra returns the value of ExtraKey. It refuses the fields that claimgrid
@@ -71,18 +75,4 @@ func Merge(body, extra map[string]any) map[string]any {
 		body[name] = value
 	}
 	return body
-}
-
-// Complete adds to a worded request what its cache key leaves out: the model's
-// name and the texts. The other fields keep their bytes.
-func Complete(body []byte, model string, texts []string) []byte {
-	head, _ := json.Marshal(struct { // strings always marshal
-		Model string   `json:"model"`
-		Input []string `json:"input,omitempty"`
-	}{model, texts})
-	if len(body) <= len("{}") {
-		return head
-	}
-	head[len(head)-1] = ','
-	return append(head, body[1:]...)
 }

@@ -3,7 +3,6 @@ package web
 
 import (
 	"bytes"
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -20,11 +19,6 @@ import (
 
 const connectTimeout = 10 * time.Second
 
-// A Transport returns either a whole, successful response or an
-// *endpoint.Error, so that no client library above it has a failure to read.
-// It follows no redirect, which could carry a key to another host.
-type Transport struct{}
-
 // pool serves every model. With one for each, a grid over a model's settings
 // would hold a set of idle connections for each cell.
 var pool = &http.Transport{
@@ -36,14 +30,19 @@ var pool = &http.Transport{
 	IdleConnTimeout:     90 * time.Second,
 }
 
+// A Closer is a part of each provider's Caller, so that the end of a run closes the idle connections.
+type Closer struct{}
+
 // Close closes the idle connections.
-func (t *Transport) Close() error {
+func (Closer) Close() error {
 	pool.CloseIdleConnections()
 	return nil
 }
 
-// Exchange sends a request and returns the body of its response.
-func (t *Transport) Exchange(request *http.Request) ([]byte, error) {
+// Exchange sends a request, and returns either the whole body of a successful response or an *endpoint.Error.
+// The body may be as large as the vectors of so many texts need. No redirect is followed, since that could
+// carry a key to another host.
+func Exchange(request *http.Request, texts int) ([]byte, error) {
 	var connected atomic.Bool
 	watch := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
 	response, err := pool.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), watch)))
@@ -51,20 +50,7 @@ func (t *Transport) Exchange(request *http.Request) ([]byte, error) {
 		return nil, connectionError(request.URL.Host, connected.Load(), err)
 	}
 	defer response.Body.Close()
-	return readBody(request.Context(), response)
-}
-
-// Post sends a JSON body with a bearer key, if there is one.
-func (t *Transport) Post(ctx context.Context, url, key string, body []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if key != "" {
-		request.Header.Set("Authorization", "Bearer "+key)
-	}
-	return t.Exchange(request)
+	return readBody(response, texts)
 }
 
 // Success wraps a body from Exchange for a client library to decode.
@@ -83,10 +69,12 @@ func Malformed(err error) error {
 
 func connectionError(host string, connected bool, err error) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return &endpoint.Error{Cause: endpoint.Unusable, Message: fmt.Sprintf("%s is not trusted (%v): check base_url, or name your authority's certificate in SSL_CERT_FILE", host, err)}
+		const format = "%s is not trusted (%v): check base_url, or name your authority's certificate in SSL_CERT_FILE"
+		return &endpoint.Error{Cause: endpoint.Unusable, Message: fmt.Sprintf(format, host, err)}
 	}
 	if !connected {
-		return &endpoint.Error{Cause: endpoint.Unreachable, Message: fmt.Sprintf("cannot reach %s (%v): start the server, or check base_url", host, err)}
+		const format = "cannot reach %s (%v): start the server, or check base_url"
+		return &endpoint.Error{Cause: endpoint.Unreachable, Message: fmt.Sprintf(format, host, err)}
 	}
 	return &endpoint.Error{Message: fmt.Sprintf("the connection to %s broke: %v", host, err), MaybePaid: true}
 }

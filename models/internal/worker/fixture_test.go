@@ -67,7 +67,8 @@ func setUp() error {
 	if err != nil {
 		return err
 	}
-	if root, err = os.MkdirTemp("", "claimgrid-worker-test-"); err != nil {
+	root, err = os.MkdirTemp("", "claimgrid-worker-test-")
+	if err != nil {
 		return err
 	}
 	if output, err := exec.Command(python, "testdata/tiny.py", root).CombinedOutput(); err != nil {

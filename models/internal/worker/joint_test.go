@@ -22,9 +22,9 @@ const (
 
 var passages = []string{"taxes rose", "thank you", "good night", "ten percent"}
 
-// jointLesson returns a job of one example, with no loss for the retriever.
-func jointLesson(t *testing.T, reply string, keys table) models.TrainJob {
-	job := lesson(t, t.TempDir(), keys)
+// jointJob returns a job of one example, with no loss for the retriever.
+func jointJob(t *testing.T, reply string, keys table) models.TrainJob {
+	job := trainJob(t, t.TempDir(), keys)
 	search := &endpoint.Retrieval{Query: claim, HasArticle: true}
 	for _, text := range passages {
 		search.Candidates = append(search.Candidates, endpoint.Candidate{Text: text})
@@ -64,15 +64,15 @@ func trainJointly(t *testing.T, summariser string, job models.TrainJob) []float6
 	return chances(t, filepath.Join(job.Out, endpoint.RetrieverFolder))
 }
 
-// laggards returns the two passages that the untrained retriever likes least.
-func laggards(t *testing.T) []int {
+// leastLiked returns the two passages that the untrained retriever likes least.
+func leastLiked(t *testing.T) []int {
 	before, order := chances(t, "./encoder"), []int{0, 1, 2, 3}
 	slices.SortFunc(order, func(a, b int) int { return int(math.Copysign(1, before[a]-before[b])) })
 	return order[:2]
 }
 
 func TestWithItsLossesOffARetrieverStaysAsItWas(t *testing.T) {
-	job := jointLesson(t, "thank you all", table{"epochs": 60, "best_by": "last"})
+	job := jointJob(t, "thank you all", table{"epochs": 60, "best_by": "last"})
 	search := job.Train[0].Search
 	search.Attackability, search.Candidates[0].Attackability, search.Candidates[1].Similarity = 1, 1, 1
 	same(t, "the retriever's probabilities", trainJointly(t, "./seq2seq", job), chances(t, "./encoder"))
@@ -80,14 +80,14 @@ func TestWithItsLossesOffARetrieverStaysAsItWas(t *testing.T) {
 	must(t, err)
 	same(t, "what the summariser learnt", reply.Text, "thank you all")
 
-	job = jointLesson(t, "thank you all", nil)
+	job = jointJob(t, "thank you all", nil)
 	job.Joint.Article, job.Train[0].Search.HasArticle, job.Train[0].Search.Candidates[1].Similarity = 1, false, 1
 	same(t, "the probabilities after a row without an article", trainJointly(t, "./seq2seq", job), chances(t, "./encoder"))
 }
 
 func TestTheArticleLossDrawsTheRetrieverToPassagesLikeTheArticle(t *testing.T) {
-	for _, wanted := range laggards(t) {
-		job := jointLesson(t, "all", table{"best_by": "last"})
+	for _, wanted := range leastLiked(t) {
+		job := jointJob(t, "all", table{"best_by": "last"})
 		job.Joint.Article, job.Train[0].Search.Candidates[wanted].Similarity = 1, 1
 		if after := trainJointly(t, "./seq2seq", job); after[wanted] < 0.9 {
 			t.Errorf("passage %d is the article's, and the probabilities are %.3f", wanted, after)
@@ -97,7 +97,7 @@ func TestTheArticleLossDrawsTheRetrieverToPassagesLikeTheArticle(t *testing.T) {
 
 func TestTheAttackLossBringsThePassagesAttackabilityToTheSummarys(t *testing.T) {
 	for _, summary := range []float64{0.05, 0.7, 0.95} {
-		job, attacking := jointLesson(t, "all", table{"epochs": 60, "best_by": "last"}), laggards(t)
+		job, attacking := jointJob(t, "all", table{"epochs": 60, "best_by": "last"}), leastLiked(t)
 		job.Joint.Attack, job.Train[0].Search.Attackability = 1, summary
 		for _, i := range attacking {
 			job.Train[0].Search.Candidates[i].Attackability = 1
@@ -111,16 +111,17 @@ func TestTheAttackLossBringsThePassagesAttackabilityToTheSummarys(t *testing.T) 
 }
 
 func TestTheSummarisersLossDrawsTheRetrieverToPassagesThatHelpIt(t *testing.T) {
-	copier := lesson(t, t.TempDir(), table{"epochs": 100})
+	copier := trainJob(t, t.TempDir(), table{"epochs": 100})
 	copier.Train, copier.Dev, copier.Labels, copier.AddedTokens = nil, nil, nil, nil
 	for _, text := range passages {
 		copier.Train = append(copier.Train, models.Example{Messages: turns(text, text)})
 	}
 	train(t, model(t, "./seq2seq", nil), copier)
-	for _, wanted := range laggards(t) {
-		job := jointLesson(t, passages[wanted], table{"learning_rate": 1e-6, "best_by": "last"})
+	for _, wanted := range leastLiked(t) {
+		job := jointJob(t, passages[wanted], table{"learning_rate": 1e-6, "best_by": "last"})
 		job.Joint.Generator, job.Joint.K = 1, len(passages)
-		// The retriever is taught the summariser's own odds, which in so small a model are short of certainty.
+		// This loss draws the retriever to the summariser's own odds, and not to certainty as the article loss does.
+		// So the test asks for a majority, from a passage that began with at most a third.
 		if after := trainJointly(t, copier.Out, job); after[wanted] < 0.5 {
 			t.Errorf("only passage %d gives the summary, and the probabilities are %.3f", wanted, after)
 		}
@@ -135,7 +136,7 @@ func TestCompanionsResumeToTheSameBytes(t *testing.T) {
 	}{
 		endpoint.RetrieverFolder: {
 			func() models.TrainJob {
-				job := jointLesson(t, "thank you", keys)
+				job := jointJob(t, "thank you", keys)
 				job.Joint.Generator, job.Joint.Article, job.Joint.Attack, job.Train[0].Search.Candidates[2].Similarity = 1, 1, 1, 1
 				return job
 			},
@@ -145,7 +146,7 @@ func TestCompanionsResumeToTheSameBytes(t *testing.T) {
 		},
 		"graph": {
 			func() models.TrainJob {
-				job := lesson(t, t.TempDir(), keys)
+				job := trainJob(t, t.TempDir(), keys)
 				job.GraphRate = 0.001
 				for i, example := range job.Train {
 					nodes := []endpoint.Node{{Name: "Zoë", First: true}, {Name: example.Text}}

@@ -58,7 +58,8 @@ func start(ctx context.Context, notify func(string)) (*process, error) {
 		_ = stdin.Close()
 		<-p.exited
 		// The folder above the program's holds the environment too.
-		return nil, fault.Fatal(fmt.Errorf("the local worker did not start %s. To install it afresh, delete %s", p.epitaph(), filepath.Dir(dir)))
+		return nil, fault.Fatal(fmt.Errorf("the local worker did not start %s. To install it afresh, delete %s",
+			p.howItEnded(), filepath.Dir(dir)))
 	}
 	p.address = address(port)
 	return p, nil
@@ -81,8 +82,8 @@ func run(cmd *exec.Cmd) error {
 	return cmd.Run()
 }
 
-// epitaph says how a process ended.
-func (p *process) epitaph() string {
+// howItEnded says how a process ended.
+func (p *process) howItEnded() string {
 	status := "exit status 0"
 	if p.status != nil {
 		status = p.status.Error()

@@ -23,8 +23,8 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// lesson returns a job in which "<N>" and "<D>" differ only if they are added tokens.
-func lesson(t testing.TB, dir string, keys table) models.TrainJob {
+// trainJob returns a job in which "<N>" and "<D>" differ only if they are added tokens.
+func trainJob(t testing.TB, dir string, keys table) models.TrainJob {
 	all := table{"epochs": 30, "batch_size": 4, "learning_rate": 0.005}
 	maps.Copy(all, keys)
 	recipe, err := settings.Decode("local", local.TrainKeys(), all, nil)
@@ -50,7 +50,7 @@ func train(t *testing.T, m *models.Model, job models.TrainJob) (models.TrainRepo
 }
 
 func TestAClassifierLearnsAddedTokens(t *testing.T) {
-	base, job := model(t, "./encoder", nil), lesson(t, t.TempDir(), table{"best_by": "f1:yes", "class_weights": "balanced", "micro_batch": 3})
+	base, job := model(t, "./encoder", nil), trainJob(t, t.TempDir(), table{"best_by": "f1:yes", "class_weights": "balanced", "micro_batch": 3})
 	tuned, err := base.Derive("tuned", "added tokens", func(ctx context.Context) (string, error) {
 		_, err := base.Train(ctx, job)
 		return job.Out, err
@@ -76,7 +76,7 @@ func TestAClassifierOfPairs(t *testing.T) {
 		{nil, table{"lora_rank": 4, "learning_rate": 0.02, "epochs": 60}},
 		{table{"precision": "bfloat16"}, table{"epochs": 60}},
 	} {
-		job := lesson(t, t.TempDir(), c.recipe)
+		job := trainJob(t, t.TempDir(), c.recipe)
 		job.Train = []models.Example{{Text: pairs[0].First, Second: pairs[0].Second, Label: "Yes"}, {Text: pairs[1].First, Second: pairs[1].Second, Label: "No"}}
 		job.Dev, job.AddedTokens = nil, nil
 		report, _ := train(t, model(t, "./nli", c.model), job) // whose head has three labels
@@ -92,7 +92,7 @@ func TestAClassifierOfPairs(t *testing.T) {
 func TestAReadyMadeHeadIsKeptOnlyForItsOwnLabels(t *testing.T) {
 	// barelyTuned returns the probabilities that a training starts from.
 	barelyTuned := func(labels ...string) map[string]float64 {
-		job := lesson(t, t.TempDir(), table{"learning_rate": 1e-30, "max_steps": 1})
+		job := trainJob(t, t.TempDir(), table{"learning_rate": 1e-30, "max_steps": 1})
 		job.Train, job.Dev, job.Labels, job.AddedTokens = []models.Example{{Text: "fell", Label: labels[0]}}, nil, labels, nil
 		train(t, model(t, "./nli", nil), job)
 		classes, err := model(t, job.Out, nil).Classify(t.Context(), "", expected.Texts[:1])
@@ -109,7 +109,7 @@ func TestAReadyMadeHeadIsKeptOnlyForItsOwnLabels(t *testing.T) {
 }
 
 func TestTheBestCheckpointIsKept(t *testing.T) {
-	base, job := model(t, "./encoder", nil), lesson(t, t.TempDir(), nil)
+	base, job := model(t, "./encoder", nil), trainJob(t, t.TempDir(), nil)
 	job.Dev = []models.Example{{Text: "fell <N>", Label: "No"}, {Text: "fell <D>", Label: "Yes"}} // so learning does harm
 	report, _ := train(t, base, job)
 	same(t, "steps and evaluations", []int{report.Steps, len(report.Evaluations)}, []int{60, 30})
@@ -126,7 +126,7 @@ func TestTheBestCheckpointIsKept(t *testing.T) {
 func TestBalancedClassWeights(t *testing.T) {
 	base := model(t, "./encoder", nil)
 	for weights, want := range map[string]float64{"none": 0.25, "balanced": 0.5} {
-		job := lesson(t, t.TempDir(), table{"class_weights": weights, "best_by": "last"})
+		job := trainJob(t, t.TempDir(), table{"class_weights": weights, "best_by": "last"})
 		job.Train = append(slices.Repeat([]models.Example{{Text: "fell", Label: "No"}}, 3), models.Example{Text: "fell", Label: "Yes"})
 		train(t, base, job)
 		classes, err := model(t, job.Out, nil).Classify(t.Context(), "", []string{"fell"})
@@ -140,7 +140,7 @@ func TestBalancedClassWeights(t *testing.T) {
 func TestSeedsCanShareAHead(t *testing.T) {
 	initialLoss := func(keys table) float64 {
 		keys["learning_rate"], keys["max_steps"] = 1e-30, 1
-		job := lesson(t, t.TempDir(), keys)
+		job := trainJob(t, t.TempDir(), keys)
 		job.Dev = job.Dev[:1]
 		report, _ := train(t, model(t, "./encoder", nil), job)
 		return report.DevLoss
@@ -153,7 +153,7 @@ func TestSeedsCanShareAHead(t *testing.T) {
 func TestChatModelsLearnTheirReplies(t *testing.T) {
 	examples := []models.Example{{Messages: turns(expected.Texts[0], "thank you")}, {Messages: turns("Zoë", "taxes fell by ten")}}
 	for _, name := range []string{"./seq2seq", "./causal"} {
-		job := lesson(t, t.TempDir(), table{"epochs": 80, "learning_rate": 0.02, "best_by": "last"})
+		job := trainJob(t, t.TempDir(), table{"epochs": 80, "learning_rate": 0.02, "best_by": "last"})
 		job.Train, job.Dev, job.Labels, job.AddedTokens = examples, examples[:1], nil, nil
 		report, _ := train(t, model(t, name, nil), job)
 		same(t, "evaluations", len(report.Evaluations), 1)
@@ -171,11 +171,12 @@ func TestChatModelsLearnTheirReplies(t *testing.T) {
 
 func TestAKilledWorkerIsRestartedAndResumesExactly(t *testing.T) {
 	base, keys := model(t, "./encoder", nil), table{"checkpoint_seconds": 0}
-	wantReport, wantWeights := train(t, base, lesson(t, t.TempDir(), keys))
+	wantReport, wantWeights := train(t, base, trainJob(t, t.TempDir(), keys))
 
-	job, log := lesson(t, t.TempDir(), keys), ""
+	job, log := trainJob(t, t.TempDir(), keys), ""
 	job.Progress = func(message string) {
-		if log += message + "\n"; strings.HasPrefix(message, "step 10 of 60: dev") && !strings.Contains(log, "died") {
+		log += message + "\n"
+		if strings.HasPrefix(message, "step 10 of 60: dev") && !strings.Contains(log, "died") {
 			workers := workersOf(os.Getpid())
 			same(t, "workers", len(workers), 1)
 			must(t, syscall.Kill(workers[0], syscall.SIGKILL))
@@ -190,7 +191,7 @@ func TestAKilledWorkerIsRestartedAndResumesExactly(t *testing.T) {
 
 func TestACancelledTrainingFreesTheWorker(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	job := lesson(t, t.TempDir(), table{"epochs": 10_000})
+	job := trainJob(t, t.TempDir(), table{"epochs": 10_000})
 	job.Train, job.Progress = slices.Repeat(job.Train, 100), func(string) { cancel() }
 	if _, err := model(t, "./encoder", nil).Train(ctx, job); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
@@ -203,7 +204,7 @@ func TestACancelledTrainingFreesTheWorker(t *testing.T) {
 func trainUntilKilled(dir string) {
 	t := new(testing.T)
 	hub = models.NewHub(models.Builtins(), models.Options{Cache: filepath.Join(dir, "cache"), Dir: dir})
-	job := lesson(t, dir, table{"epochs": 10_000})
+	job := trainJob(t, dir, table{"epochs": 10_000})
 	job.Progress = func(message string) { fmt.Println(message) }
 	_, err := model(t, "./encoder", nil).Train(context.Background(), job)
 	panic(err)

@@ -102,7 +102,7 @@ func (w *Worker) Do(ctx context.Context, request any, progress func(string), res
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case <-p.exited:
-		return &endpoint.Error{Message: "the local worker died " + p.epitaph()}
+		return &endpoint.Error{Message: "the local worker died " + p.howItEnded()}
 	case <-time.After(5 * time.Second):
 		return &endpoint.Error{Message: fmt.Sprintf("the local worker gave no reply: %v", err)}
 	}
@@ -133,7 +133,7 @@ func (w *Worker) exchange(ctx context.Context, p *process, body []byte, progress
 		case line.Unusable:
 			return &endpoint.Error{Cause: endpoint.Unusable, Message: line.Error}
 		case line.Error != "":
-			return &endpoint.Error{Cause: endpoint.Rejected, Message: line.Error}
+			return endpoint.Rejection(line.Error)
 		default:
 			return nil
 		}
@@ -147,7 +147,8 @@ func (w *Worker) Close() error {
 	l := w.current
 	w.mu.Unlock()
 	if l != nil {
-		if <-l.ready; l.err == nil {
+		<-l.ready
+		if l.err == nil {
 			<-l.process.exited
 		}
 	}

@@ -108,7 +108,8 @@ func listRest(dir, sub string) (names []string, err error) {
 		case !slices.Contains(weights, filepath.Ext(name)):
 			names = append(names, name)
 		case sub != ".":
-			return nil, fault.Inputf("%s holds weights, and only those at the top of a model's folder are averaged: if the model loads without that subfolder, move it away", path)
+			return nil, fault.Inputf("%s holds weights, and only those at the top of a model's folder are averaged: "+
+				"if the model loads without that subfolder, move it away", path)
 		}
 	}
 	return names, nil

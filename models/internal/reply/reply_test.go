@@ -1,8 +1,11 @@
-package models
+package reply_test
 
 import (
 	"strings"
 	"testing"
+
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/internal/reply"
 )
 
 // unreadable, followed by a part of the cause, stands in a table for a reply that must not be read.
@@ -11,14 +14,14 @@ const unreadable = "unreadable: "
 // A reading pairs a reply, as received, with what it must be read as.
 type reading struct{ reply, want string }
 
-func checkReadings(t *testing.T, read func(Reply) (string, error), cases []reading) {
+func checkReadings(t *testing.T, read func(models.Reply) (string, error), cases []reading) {
 	t.Helper()
 	for _, c := range cases {
-		reply, _ := separate(c.reply)
-		got, err := read(reply)
+		text, _, _ := reply.Separate(c.reply)
+		got, err := read(models.Reply{Text: text})
 		cause, refused := strings.CutPrefix(c.want, unreadable)
 		switch {
-		case refused && (StatusOf(err) != Unreadable || got != "" || !strings.Contains(err.Error(), cause)):
+		case refused && (models.StatusOf(err) != models.Unreadable || got != "" || !strings.Contains(err.Error(), cause)):
 			t.Errorf("%.200q: got %q, %v; want it unreadable, with %q", c.reply, got, err, cause)
 		case !refused && (err != nil || got != c.want):
 			t.Errorf("%.200q: got %q, %v; want %q", c.reply, got, err, c.want)
@@ -26,8 +29,8 @@ func checkReadings(t *testing.T, read func(Reply) (string, error), cases []readi
 	}
 }
 
-func labelOf(set ...string) func(Reply) (string, error) {
-	return func(r Reply) (string, error) { return r.Label(set) }
+func labelOf(set ...string) func(models.Reply) (string, error) {
+	return func(r models.Reply) (string, error) { return r.Label(set) }
 }
 
 func TestReadingVerdicts(t *testing.T) {
@@ -277,11 +280,11 @@ func TestReadingBareClaims(t *testing.T) {
 	} {
 		cases = append(cases, reading{whole, whole})
 	}
-	checkReadings(t, func(r Reply) (string, error) { return r.Line("normalized_claim", "claim") }, cases)
+	checkReadings(t, func(r models.Reply) (string, error) { return r.Line("normalized_claim", "claim") }, cases)
 }
 
 func TestReadingProse(t *testing.T) {
-	checkReadings(t, func(r Reply) (string, error) { return r.Prose("summary") }, []reading{
+	checkReadings(t, func(r models.Reply) (string, error) { return r.Prose("summary") }, []reading{
 		{"Here is a short summary:\n\nOne.\n\nTwo.", "One.\n\nTwo."},
 		{"Here is a brief summary of the sentences: One.", "One."},
 		{"Here's a summary of bridges built: two.", "Here's a summary of bridges built: two."},
@@ -293,7 +296,7 @@ func TestReadingProse(t *testing.T) {
 }
 
 func TestReadingClaimsInJSON(t *testing.T) {
-	checkReadings(t, func(r Reply) (string, error) { return r.Field("normalized_claim", "claim") }, []reading{
+	checkReadings(t, func(r models.Reply) (string, error) { return r.Field("normalized_claim", "claim") }, []reading{
 		{`{"reasoning": "Draft: {\"normalized_claim\": \"b\"}. Wait, no.</think>", "normalized_claim": "a"}`, "a"},
 		{`{"claim": "the post's own words", "normalized_claim": "a"}`, "a"},
 		{"{\"normalized_claim\": \"a\"}\nI removed the hashtags.", "a"},
@@ -321,7 +324,7 @@ func TestReadingClaimsInJSON(t *testing.T) {
 }
 
 func TestReadingJSON(t *testing.T) {
-	read := func(r Reply) (string, error) {
+	read := func(r models.Reply) (string, error) {
 		var object struct{ Label string }
 		err := r.JSON(&object)
 		return object.Label, err

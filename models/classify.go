@@ -34,7 +34,7 @@ func (m *Model) Classify(ctx context.Context, step string, texts []string) ([]ma
 
 // ClassifyPairs returns the probability of each label for each pair.
 func (m *Model) ClassifyPairs(ctx context.Context, step string, pairs []Pair) ([]map[string]float64, error) {
-	return perform[map[string]float64](ctx, m, endpoint.ClassifyPair, step, spellPairs(pairs))
+	return perform[map[string]float64](ctx, m, endpoint.ClassifyPair, step, pairsAsJSON(pairs))
 }
 
 // ClassifyWithGraph is ClassifyPairs for one pair and a model that has a graph branch.
@@ -60,7 +60,8 @@ func (m *Model) Entail(ctx context.Context, step string, pairs []Pair) ([]Entail
 	for i, probabilities := range classes {
 		e, labels := &entailments[i], slices.Sorted(maps.Keys(probabilities))
 		for _, label := range labels {
-			switch p := probabilities[label]; strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(label)) {
+			p := probabilities[label]
+			switch strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(label)) {
 			case "entailment", "entails", "supports", "supported":
 				e.Entails += p
 			case "contradiction", "contradicts", "refutes", "refuted":
@@ -68,7 +69,8 @@ func (m *Model) Entail(ctx context.Context, step string, pairs []Pair) ([]Entail
 			case "neutral", "not entailment", "non entailment", "not enough info":
 				e.Neutral += p
 			default:
-				return nil, m.misuse(fmt.Errorf("its labels are %q, and inference needs entailment, neutral and contradiction: choose an NLI model", labels))
+				return nil, m.misuse(fmt.Errorf("its labels are %q, and inference needs entailment, neutral and contradiction: "+
+					"choose an NLI model", labels))
 			}
 		}
 	}
@@ -82,7 +84,7 @@ func (m *Model) Rerank(ctx context.Context, step, query string, documents []stri
 	for i, document := range documents {
 		pairs[i] = Pair{query, document}
 	}
-	return perform[float64](ctx, m, endpoint.Rerank, step, spellPairs(pairs))
+	return perform[float64](ctx, m, endpoint.Rerank, step, pairsAsJSON(pairs))
 }
 
 // Tag returns the entities of each text, in order and without overlap.
@@ -105,7 +107,7 @@ func (m *Model) Tag(ctx context.Context, step string, texts []string) ([][]Entit
 	return tagged, err
 }
 
-func spellPairs(pairs []Pair) []string {
+func pairsAsJSON(pairs []Pair) []string {
 	texts := make([]string, len(pairs))
 	for i, pair := range pairs {
 		text, _ := json.Marshal([2]string{pair.First, pair.Second}) // strings can't fail
@@ -119,12 +121,7 @@ func perform[T any](ctx context.Context, m *Model, kind endpoint.Kind, step stri
 	if m.endpoint.Task == nil {
 		return nil, m.misuse(fmt.Errorf(`provider %q has no %s models: use provider "local"`, m.spec.Type, kind))
 	}
-	m, err := m.pinned(ctx)
-	if err != nil {
-		return nil, err
-	}
-	body, err := m.endpoint.Task(kind)
-	job, err := m.job(kind, body, err)
+	job, err := m.newJob(ctx, kind, func() (any, error) { return m.endpoint.Task(kind) })
 	if err != nil {
 		return nil, err
 	}

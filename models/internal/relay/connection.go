@@ -13,67 +13,64 @@ import (
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/secret"
 	"github.com/claimgrid/claimgrid/models/internal/tokens"
-	"github.com/claimgrid/claimgrid/models/internal/web"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
 // maxMessage is the number of characters kept of a server's error message, name or finish reason.
 const maxMessage = 500
 
-// A Line is the end of every online chain: one attempt at a provider. What
-// comes back has been checked, and cleared of secrets.
-type Line struct {
-	Life    *Lifetime
-	Caller  endpoint.Caller
-	Secrets []string
-	Timeout time.Duration
-	Local   bool // the model runs on this machine
+// A Connection sends single requests to a provider. What comes back has been checked, and cleared of secrets.
+type Connection struct {
+	Caller   endpoint.Caller
+	Secrets  []string
+	Timeout  time.Duration
+	Local    bool   // the model runs on this machine
+	Identity string // of the weights that answer, as the cache lists them
+	Limits   *Limits
 }
 
-// Send is a Sender. Only the timeout interrupts it, or the end of the run if it is Local.
-func (l Line) Send(ctx context.Context, job Job) ([]Result, error) {
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	request := endpoint.Request{Kind: job.Kind, Body: job.Body}
+// send takes no context, since only the timeout interrupts it, or the end of the run if it is Local.
+func (c *Connection) send(life *Lifetime, job Job) ([]Result, error) {
+	request := endpoint.Request{Kind: job.Kind, Worded: job.Worded, Body: job.Body}
 	if job.Kind != endpoint.Chat {
 		for _, input := range job.Inputs {
 			request.Texts = append(request.Texts, input.Text)
 		}
 	}
-	ctx, done := l.Life.request(l.Local, l.Timeout)
+	ctx, done := life.request(c.Local, c.Timeout)
 	defer done()
-	response, err := l.Caller.Call(web.WithTexts(ctx, len(request.Texts)), request)
+	response, err := c.Caller.Call(ctx, request)
 	switch {
 	case err == nil:
-		return l.accept(job, response)
+		return c.accept(job, response)
 	case errors.Is(context.Cause(ctx), ErrClosed):
 		return nil, ErrClosed
 	case fault.EndsRun(err):
 		return nil, err
 	case ctx.Err() != nil && !hasCause(err, endpoint.Unreachable):
-		return nil, &endpoint.Error{Message: fmt.Sprintf("no reply within %v: raise the model's timeout or lower its concurrency", l.Timeout), MaybePaid: true}
+		message := fmt.Sprintf("no reply within %v: raise the model's timeout or lower its concurrency", c.Timeout)
+		return nil, &endpoint.Error{Message: message, MaybePaid: true}
 	}
-	return l.explain(job, err)
+	return c.explain(job, err)
 }
 
-// explain cleans an error, and turns the server's verdict on a lone input into an answer.
-func (l Line) explain(job Job, err error) ([]Result, error) {
+// explain cleans an error, and makes an answer of the refusal of a lone input as too long or filtered.
+func (c *Connection) explain(job Job, err error) ([]Result, error) {
 	failure := endpoint.Error{Message: err.Error()}
 	if typed, ok := errors.AsType[*endpoint.Error](err); ok {
 		failure = *typed
 	}
-	failure.Message = strings.TrimSuffix(oneLine(secret.FromError(failure.Message, l.Secrets...)), ".")
+	failure.Message = strings.TrimSuffix(oneLine(secret.FromError(failure.Message, c.Secrets...)), ".")
 
-	verdicts := map[endpoint.Cause]endpoint.Finish{endpoint.Oversized: endpoint.TooLong, endpoint.Blocked: endpoint.Filtered}
-	if finish, ok := verdicts[failure.Cause]; ok && len(job.Inputs) == 1 {
+	refusals := map[endpoint.Cause]endpoint.Finish{endpoint.Oversized: endpoint.TooLong, endpoint.Blocked: endpoint.Filtered}
+	if finish, ok := refusals[failure.Cause]; ok && len(job.Inputs) == 1 {
 		answer := endpoint.Answer{Finish: finish, Text: failure.Message}
 		return []Result{{Answer: answer, Origin: trace.Endpoint, uncounted: failure.MaybePaid}}, nil
 	}
 	return nil, &failure
 }
 
-func (l Line) accept(job Job, response endpoint.Response) ([]Result, error) {
+func (c *Connection) accept(job Job, response endpoint.Response) ([]Result, error) {
 	malformed := func(format string, args ...any) error {
 		return &endpoint.Error{Message: "the server's reply is malformed: " + fmt.Sprintf(format, args...), MaybePaid: true}
 	}
@@ -82,8 +79,8 @@ func (l Line) accept(job Job, response endpoint.Response) ([]Result, error) {
 	}
 	results, dimensions := make([]Result, len(job.Inputs)), 0
 	for i, answer := range response.Answers {
-		answer.Text, answer.Reasoning = l.clean(answer.Text), l.clean(answer.Reasoning)
-		answer.Served, answer.Reason = oneLine(l.clean(answer.Served)), oneLine(l.clean(answer.Reason))
+		answer.Text, answer.Reasoning = c.clean(answer.Text), c.clean(answer.Reasoning)
+		answer.Served, answer.Reason = oneLine(c.clean(answer.Served)), oneLine(c.clean(answer.Reason))
 		if err := cache.Check(job.Kind, answer); err != nil {
 			return nil, malformed("%v", err)
 		}
@@ -126,6 +123,6 @@ func oneLine(text string) string {
 }
 
 // clean makes a text what it will be after a trip through an export.
-func (l Line) clean(text string) string {
-	return strings.ToValidUTF8(secret.FromReply(text, l.Secrets...), "\uFFFD")
+func (c *Connection) clean(text string) string {
+	return strings.ToValidUTF8(secret.FromReply(text, c.Secrets...), "\uFFFD")
 }

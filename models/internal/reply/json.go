@@ -1,4 +1,4 @@
-package models
+package reply
 
 import (
 	"encoding/json"
@@ -9,12 +9,9 @@ import (
 	"strings"
 )
 
-// JSON decodes into v the reply's last JSON object, which may stand in a code
-// fence or among other words. The error is an Unreadable Failure if there is
-// none, if one is broken, if an earlier one disagrees with it, if the words after
-// it go back on it, or if it does not suit v. A line break in a string is the one flaw allowed.
-func (r Reply) JSON(v any) error {
-	o, err := findObject(r.Text)
+// JSON decodes into v the text's last JSON object.
+func JSON(text string, v any) error {
+	o, err := findObject(text)
 	if err != nil {
 		return err
 	}
@@ -22,7 +19,7 @@ func (r Reply) JSON(v any) error {
 		return errAmended
 	}
 	if err := json.Unmarshal([]byte(o.text), v); err != nil {
-		return Failf(Unreadable, "the reply's JSON object is not of the form asked for: %v", err)
+		return fmt.Errorf("the reply's JSON object is not of the form asked for: %w", err)
 	}
 	return nil
 }
@@ -40,8 +37,8 @@ var (
 	// emptyForm matches an object whose values are all left open, as a prompt shows it.
 	emptyForm = regexp.MustCompile(`^\{(?:\s*"\w+"\s*:\s*\[?"?(?:\.\.\.|…|LABEL|NUMBER)"?\]?\s*,?)+\}$`)
 
-	errNoObject = Failf(Unreadable, "the reply holds no JSON object")
-	errBroken   = Failf(Unreadable, "the reply holds a broken JSON object")
+	errNoObject = errors.New("the reply holds no JSON object")
+	errBroken   = errors.New("the reply holds a broken JSON object")
 )
 
 // findObject returns a text's last object. It passes over an empty form, but no
@@ -72,7 +69,7 @@ func findObject(text string) (object, error) {
 	for _, fields := range all[:len(all)-1] {
 		for name, value := range fields {
 			if final, shared := last.fields[name]; shared && !reflect.DeepEqual(value, final) {
-				return object{}, Failf(Unreadable, "the reply holds two JSON objects that disagree")
+				return object{}, errors.New("the reply holds two JSON objects that disagree")
 			}
 		}
 	}
@@ -127,7 +124,7 @@ func fieldsOf(span string) (map[string]any, error) {
 		name := strings.ToLower(fmt.Sprint(token))
 		earlier, repeated := fields[name]
 		if repeated && !reflect.DeepEqual(earlier, value) {
-			return nil, Failf(Unreadable, "the reply's JSON object gives one field two values")
+			return nil, errors.New("the reply's JSON object gives one field two values")
 		}
 		fields[name] = value
 	}

@@ -1,27 +1,20 @@
-package models
+package reply
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// labelNames are what a reply may call its label.
-var labelNames = []string{"label", "verdict", "answer"}
+// LabelNames are what a reply may call its label.
+var LabelNames = []string{"label", "verdict", "answer"}
 
-// Label returns the label of the set that the reply gives. It may come as a
-// field of a JSON object, after a lead-in such as "Verdict:", as the first or
-// last words of the reply, or in a sentence such as "The claim is false". The
-// names say what the answer is called, if not a label, a verdict or an answer.
-//
-// The error is an Unreadable Failure if the reply gives no label, or if its other
-// words deny this one, go back on it, or name another without denying that. Only
-// the reasoning before an answer that is marked as such may weigh the other labels.
-func (r Reply) Label(set []string, names ...string) (string, error) {
-	names = slices.Concat(names, labelNames)
-	text, bare := r.Text, r.Text
+// Label returns the label of the set that a text gives, under one of the names or of LabelNames.
+func Label(text string, set, names []string) (string, error) {
+	names = slices.Concat(names, LabelNames)
+	bare := text
 	if strings.ContainsAny(text, `<\`) {
 		text, bare = answerTag.ReplaceAllString(text, "\nAnswer: $1$2$3\n"), answerTag.ReplaceAllString(text, "$1$2$3")
 	}
@@ -42,21 +35,7 @@ func (r Reply) Label(set []string, names ...string) (string, error) {
 	return newLabelReader(set, names).inObject(o, value)
 }
 
-// Number returns the whole number from least to most that the reply gives, by the rules of Label.
-func (r Reply) Number(least, most int, names ...string) (int, error) {
-	var set []string
-	for n := least; n <= most; n++ {
-		set = append(set, strconv.Itoa(n))
-	}
-	label, err := r.Label(set, names...)
-	if err != nil {
-		return 0, err
-	}
-	return least + slices.Index(set, label), nil
-}
-
-// FindLabel returns the one label of the set that a text spells, whatever its
-// case, spacing and punctuation. The sign and the decimals of a number count.
+// FindLabel returns the one label of the set that a text spells.
 func FindLabel(text string, set []string) (label string, ok bool) {
 	if slices.Contains(set, text) {
 		return text, true
@@ -84,7 +63,7 @@ func newLabelReader(set, names []string) labelReader {
 	return r
 }
 
-func (r labelReader) inWords(text string) (string, error) { return r.settle(r.mentions(text)) }
+func (r labelReader) inWords(text string) (string, error) { return r.agreedLabel(r.mentions(text)) }
 
 // inObject reads an object whose answer is value. The object may explain itself
 // freely, but its other fields for an answer count as words that follow it.
@@ -105,7 +84,7 @@ func (r labelReader) inObject(o object, value string) (string, error) {
 	}
 	after := strings.Join(lines, "\n")
 	given := mention{label: label, role: marked, rest: after}
-	return r.settle(slices.Concat(r.mentions(o.before), []mention{given}, r.mentions(after)))
+	return r.agreedLabel(slices.Concat(r.mentions(o.before), []mention{given}, r.mentions(after)))
 }
 
 // A role is what a reply does with a label where it writes it.
@@ -125,8 +104,8 @@ type mention struct {
 	rest   string // the reply from there on
 }
 
-// settle returns the label that the mentions agree on.
-func (r labelReader) settle(mentions []mention) (string, error) {
+// agreedLabel returns the label that the mentions agree on.
+func (r labelReader) agreedLabel(mentions []mention) (string, error) {
 	last := -1
 	for i, m := range mentions {
 		if !m.denied && m.role >= stated && (last < 0 || m.role >= mentions[last].role) {
@@ -134,16 +113,16 @@ func (r labelReader) settle(mentions []mention) (string, error) {
 		}
 	}
 	if last < 0 {
-		return "", Failf(Unreadable, "the reply is not one of the labels %s", r.listed())
+		return "", fmt.Errorf("the reply is not one of the labels %s", r.listed())
 	}
 	answer := mentions[last]
 	for i, m := range mentions {
 		switch {
 		case i < last && answer.role == marked && m.role == named:
 		case m.denied && m.label == answer.label:
-			return "", Failf(Unreadable, "the reply both gives and denies %s", m.label)
+			return "", fmt.Errorf("the reply both gives and denies %s", m.label)
 		case !m.denied && m.label != answer.label:
-			return "", Failf(Unreadable, "the reply names both %s and %s", answer.label, m.label)
+			return "", fmt.Errorf("the reply names both %s and %s", answer.label, m.label)
 		}
 	}
 	if amendment.MatchString(answer.rest) {

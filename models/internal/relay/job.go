@@ -1,41 +1,24 @@
-// Package relay carries a model call from its caller to the server.
-//
-// Each policy is one wrapper around a Sender and knows nothing of the others.
-// A cancelled context gives up the waiting, but not a request that has been
-// sent: that one is paid for, so its reply is still stored.
 package relay
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
-	"time"
 
 	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-// A Sender returns a result for each input of a job, or one error for them all.
-type Sender func(ctx context.Context, job Job) ([]Result, error)
-
-// A Wrapper adds one policy to a Sender.
-type Wrapper func(next Sender) Sender
-
-// Chain returns a Sender that passes through the wrappers, in order, to last.
-func Chain(last Sender, wrappers ...Wrapper) Sender {
-	for _, wrap := range slices.Backward(wrappers) {
-		last = wrap(last)
-	}
-	return last
-}
-
 // A Job is a chat, or texts to embed with the same settings.
 type Job struct {
 	Model     string // its name in the config, for messages
 	Identity  string // its name in the cache
 	Kind      endpoint.Kind
-	Body      []byte
+	Worded    any     // the request as the provider worded it
+	Body      []byte  // Worded, as JSON
 	Inputs    []Input // with distinct keys; a chat has one, without text
 	MaxOutput int     // a chat's cap on tokens, or zero
 	Schema    []byte  // that a chat holds, if any
@@ -52,8 +35,6 @@ type Job struct {
 
 	// FixedWindow says that the keys cover the context window, so an input that was too long stays so.
 	FixedWindow bool
-
-	history *history // set by a Halt
 }
 
 // An Input is the part of a job that is cached under one key.
@@ -70,17 +51,21 @@ type Result struct {
 	Err    error
 
 	billed    trace.Usage // this input's share of the tokens of its request
-	uncounted bool        // they are not all by the server's count
+	uncounted bool        // some of them are estimates
 }
 
-// A Stop is the error of a call that was given up because the model is
-// unusable or the budget is spent.
-type Stop struct{ Reason string }
-
-func (s *Stop) Error() string { return s.Reason }
-
-// ErrNotCached is the error of an input that an offline run lacks.
+// ErrNotCached is the error of an input that the cache lacks, and that is not sent.
 var ErrNotCached = errors.New("the reply is not in the cache, and this run makes no calls")
+
+// notCached is the result of such an input.
+var notCached = Result{Err: ErrNotCached, Origin: trace.Missing}
+
+// Keyer returns the function that gives each of the job's texts its cache key. A chat's text is empty.
+// Stored replies are found by these bytes, so they change only with the cache's format version.
+func (j Job) Keyer() func(text string) cache.Key {
+	shared := sha256.Sum256(fmt.Appendf(nil, "%s\n%s\n%d\n%s", j.Identity, j.Kind, j.Repeat, j.Body))
+	return func(text string) cache.Key { return sha256.Sum256(append(shared[:], text...)) }
+}
 
 // typicalReply is the length in tokens assumed of a reply that has no cap.
 const typicalReply = 256
@@ -112,32 +97,25 @@ func (j Job) with(inputs []Input) Job {
 	return j
 }
 
-// only returns the job with the inputs at the given places.
-func (j Job) only(places []int) Job {
-	inputs := make([]Input, len(places))
-	for i, place := range places {
-		inputs[i] = j.Inputs[place]
-	}
-	return j.with(inputs)
-}
+// A sender returns a result for each input of a job.
+type sender func(ctx context.Context, job Job) []Result
 
-// Each sends the job, and gives an error for them all to each of its inputs.
-func (send Sender) Each(ctx context.Context, job Job) []Result {
-	results, err := send(ctx, job)
-	if err != nil {
-		return failAll(job, err)
+// redo hands send the inputs whose results have the given error, if there are any.
+// It puts the new results in their places, and returns them all.
+func redo(job Job, results []Result, err error, send func(Job) []Result) []Result {
+	var places []int
+	var inputs []Input
+	for i := range results {
+		if errors.Is(results[i].Err, err) {
+			places, inputs = append(places, i), append(inputs, job.Inputs[i])
+		}
+	}
+	if places != nil {
+		for i, result := range send(job.with(inputs)) {
+			results[places[i]] = result
+		}
 	}
 	return results
-}
-
-// fill sends the inputs at some places of a job, if there are any, and puts their results in those places.
-func (send Sender) fill(ctx context.Context, job Job, places []int, results []Result) {
-	if len(places) == 0 {
-		return
-	}
-	for i, result := range send.Each(ctx, job.only(places)) {
-		results[places[i]] = result
-	}
 }
 
 func failAll(job Job, err error) []Result {
@@ -147,13 +125,4 @@ func failAll(job Job, err error) []Result {
 func hasCause(err error, causes ...endpoint.Cause) bool {
 	failure, ok := errors.AsType[*endpoint.Error](err)
 	return ok && slices.Contains(causes, failure.Cause)
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

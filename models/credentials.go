@@ -2,14 +2,11 @@ package models
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/models/endpoint"
-	"github.com/claimgrid/claimgrid/models/internal/secret"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -24,7 +21,8 @@ func apiKey(named, usual string) (string, error) {
 	switch {
 	case key == "" && !looksLikeVariable(variable):
 		// Not repeated, in case it is the key itself.
-		return "", fmt.Errorf("api_key_env names no environment variable that is set: it takes the name of one, such as %q, and never the key", cmp.Or(usual, "MY_KEY"))
+		return "", fmt.Errorf("api_key_env names no environment variable that is set: "+
+			"it takes the name of one, such as %q, and never the key", cmp.Or(usual, "MY_KEY"))
 	case key == "":
 		return "", fmt.Errorf("the environment variable %s is not set: put the API key in it, or use --offline to run from the cache", variable)
 	case strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }):
@@ -88,42 +86,4 @@ func fillAddress(address string) (filled string, values []string, err error) {
 		values = append(values, value)
 	}
 	return address, values, nil
-}
-
-// dial returns what sends a model's requests, and the secrets that it sends with
-// them. Only that caller learns the values of the variables in base_url: to the
-// cache and the results, the model's address is as the config spells it.
-func (h *Hub) dial(m *Model) (caller endpoint.Caller, secrets []string, err error) {
-	c, err := m.credentials()
-	if err != nil {
-		return nil, nil, err
-	}
-	reached := m.endpoint
-	if c.address != m.spec.Text("base_url") {
-		provider, err := h.provider(m.spec.Type)
-		if err != nil {
-			return nil, nil, err
-		}
-		reached, err = provider.openAt(m.spec, c.address)
-		if err != nil {
-			return nil, nil, errors.New(secret.FromError(err.Error(), c.secrets...))
-		}
-	}
-	caller, err = reached.Connect(c.key)
-	return caller, c.secrets, err
-}
-
-// openAt opens a spec as if it had another base_url.
-func (p Provider) openAt(spec *settings.Spec, address string) (endpoint.Endpoint, error) {
-	table := map[string]any{}
-	for key, value := range spec.All() {
-		table[key.Name] = value
-	}
-	table["base_url"] = address
-	moved, err := settings.Decode(spec.Type, p.AllKeys(), table, nil)
-	if err != nil {
-		return endpoint.Endpoint{}, err
-	}
-	moved.Name = spec.Name
-	return p.Open(moved)
 }

@@ -1,42 +1,31 @@
-package models
+package reply
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// Field returns the text that the reply's JSON object has under the first of
-// the names. A reply without an object is read only if it marks its answer, as
-// with "Claim:", since other words may as well be a refusal.
-func (r Reply) Field(names ...string) (string, error) {
-	text, err := textField(r.Text, names[:1], names)
+// Field returns the text that a JSON object has under the first of the names, or a line that is marked as the answer.
+func Field(text string, names []string) (string, error) {
+	answer, err := textField(text, names[:1], names)
 	if !errors.Is(err, errNoObject) {
-		return text, err
+		return answer, err
 	}
-	text, isMarked, err := r.line(names)
+	answer, isMarked, err := Line(text, names)
 	if err != nil || !isMarked {
-		return "", Failf(Unreadable,
+		return "", fmt.Errorf(
 			`the reply holds no JSON object with %q: enforce one with schema = "built-in", or set reply = "text" or a pattern`, names[0])
 	}
-	return text, nil
+	return answer, nil
 }
 
-// Prose returns an answer that was asked for as bare text, without what a model
-// may put around one: tags such as <answer>, a code fence, a JSON object, or a
-// lead-in that calls it by one of the names, such as "Here is the summary:".
-func (r Reply) Prose(names ...string) (string, error) {
-	text, _, err := unwrap(r.Text, names, false)
-	return text, err
-}
-
-// Line is Prose for an answer of one line, such as a claim. Reasoning may
-// precede a line with a lead-in. Any other line makes the reply unreadable,
-// since in no language can a remark be told from the answer.
-func (r Reply) Line(names ...string) (string, error) {
-	text, _, err := r.line(names)
-	return text, err
+// Prose returns an answer without what a model may put around it.
+func Prose(text string, names []string) (string, error) {
+	answer, _, err := unwrap(text, names, false)
+	return answer, err
 }
 
 // IsPlaceholder reports whether a text only stands for one, as a prompt's "..." and "<your claim>" do.
@@ -52,13 +41,14 @@ var (
 	anyAnswer = []string{"answer", "output"}
 )
 
-func (r Reply) line(names []string) (text string, isMarked bool, err error) {
-	text, isMarked, err = unwrap(r.Text, names, true)
+// Line is Prose for an answer of one line. It also reports whether the reply set that line off.
+func Line(reply string, names []string) (text string, isMarked bool, err error) {
+	text, isMarked, err = unwrap(reply, names, true)
 	switch {
 	case !isMarked && strings.Contains(text, "\n"):
-		return "", false, Failf(Unreadable, "the reply has several lines, and does not mark one as the answer: the key pattern can pick it")
+		return "", false, errors.New("the reply has several lines, and does not mark one as the answer: the key pattern can pick it")
 	case element.MatchString(text), anyTemplateToken.MatchString(text):
-		return "", false, Failf(Unreadable, "the reply has unknown tags: the key pattern can pick the answer")
+		return "", false, errors.New("the reply has unknown tags: the key pattern can pick the answer")
 	}
 	return text, isMarked, err
 }
@@ -86,14 +76,14 @@ func unwrap(text string, names []string, oneLine bool) (answer string, isMarked 
 		rest, _ = cutLeadIn(rest, names, false) // as in "Here is the claim:\nClaim: …"
 		text, isMarked = quoted.ReplaceAllString(rest, "$1$2$3"), true
 		if oneLine && strings.Contains(text, "\n") {
-			err = Failf(Unreadable, "more lines follow the reply's answer: the key pattern can pick it")
+			err = errors.New("more lines follow the reply's answer: the key pattern can pick it")
 		}
 	}
 	switch {
 	case err != nil:
 		return "", false, err
 	case IsPlaceholder(text):
-		return "", false, Failf(Unreadable, "the reply is empty")
+		return "", false, errors.New("the reply is empty")
 	case offersAnother(after, text):
 		return "", false, errAmended
 	}
@@ -141,7 +131,7 @@ func agreed(matches [][]string) (string, error) {
 	answer := func(match []string) string { return strings.TrimSpace(strings.Join(match[1:], "")) }
 	first := answer(matches[0])
 	if slices.ContainsFunc(matches, func(match []string) bool { return answer(match) != first }) {
-		return "", Failf(Unreadable, "the reply gives two answers that differ")
+		return "", errors.New("the reply gives two answers that differ")
 	}
 	return first, nil
 }
@@ -157,7 +147,7 @@ func textField(reply string, fields, names []string) (string, error) {
 	text = strings.TrimSpace(text)
 	switch {
 	case IsPlaceholder(text):
-		return "", Failf(Unreadable, "the reply's JSON has no %q, or an empty one", fields[0])
+		return "", fmt.Errorf("the reply's JSON has no %q, or an empty one", fields[0])
 	case o.value(finalNames(names), text) != "", o.isDraft() && !strings.Contains(o.after, text), offersAnother(o.after, text):
 		return "", errAmended
 	}

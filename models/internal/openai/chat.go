@@ -1,0 +1,141 @@
+package openai
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	goopenai "github.com/sashabaranov/go-openai"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+	"github.com/claimgrid/claimgrid/trace"
+)
+
+func (c *caller) chat(ctx context.Context, fields map[string]any) (endpoint.Response, error) {
+	request, rest := chatRequest(c.model, fields)
+	t := &transport{added: rest}
+	reply, err := c.client(t).CreateChatCompletion(ctx, request)
+	if errors.Is(err, goopenai.ErrChatCompletionInvalidModel) {
+		return endpoint.Response{}, &endpoint.Error{Cause: endpoint.Unusable, Message: c.model + " is not a chat model: check model"}
+	}
+	if err != nil && t.received != nil {
+		reply, err = decodeLeniently[goopenai.ChatCompletionResponse](t.received)
+	}
+	if err != nil {
+		return endpoint.Response{}, err
+	}
+	answer, err := answerOf(reply, t.received)
+	return endpoint.Response{Answers: []endpoint.Answer{answer}}, err
+}
+
+// chatRequest moves a worded chat into the client's type, and returns the rest of its fields.
+// Those are extra_body, and the values that the type would change, drop or refuse.
+func chatRequest(model string, fields map[string]any) (request goopenai.ChatCompletionRequest, rest map[string]any) {
+	rest = maps.Clone(fields)
+	request = goopenai.ChatCompletionRequest{
+		Model:               model,
+		Messages:            takeMessages(rest),
+		ResponseFormat:      takeResponseFormat(rest),
+		Stop:                take[[]string](rest, "stop"),
+		MaxCompletionTokens: take[int](rest, "max_completion_tokens"),
+	}
+	if _, ok := rest["seed"]; ok {
+		request.Seed = new(take[int](rest, "seed"))
+	}
+
+	// The client refuses these four by the start of the model's name, also where the server takes them.
+	whole, left := request, maps.Clone(rest)
+	whole.Temperature, whole.TopP = takeFloat(left, "temperature"), takeFloat(left, "top_p")
+	whole.MaxTokens, whole.ReasoningEffort = take[int](left, "max_tokens"), take[string](left, "reasoning_effort")
+	if goopenai.NewReasoningValidator().Validate(whole) != nil {
+		return request, rest
+	}
+	return whole, left
+}
+
+// take removes a field and returns it. It leaves one that is not a T.
+func take[T any](fields map[string]any, name string) T {
+	value, ok := fields[name].(T)
+	if ok {
+		delete(fields, name)
+	}
+	return value
+}
+
+// takeFloat leaves a zero, which the client would not send, and a number with more digits than a float32 has.
+func takeFloat(fields map[string]any, name string) float32 {
+	value, _ := fields[name].(float64)
+	if value == 0 || strconv.FormatFloat(value, 'g', -1, 32) != strconv.FormatFloat(value, 'g', -1, 64) {
+		return 0
+	}
+	return float32(take[float64](fields, name))
+}
+
+// takeMessages leaves the messages if one is empty, since the client would send that without its content.
+func takeMessages(fields map[string]any) (messages []goopenai.ChatCompletionMessage) {
+	worded, _ := fields["messages"].([]trace.Message)
+	if slices.ContainsFunc(worded, func(m trace.Message) bool { return m.Content == "" }) {
+		return nil
+	}
+	for _, m := range take[[]trace.Message](fields, "messages") {
+		messages = append(messages, goopenai.ChatCompletionMessage{Role: m.Role, Content: m.Content})
+	}
+	return messages
+}
+
+// takeResponseFormat leaves a format that extra_body has changed.
+func takeResponseFormat(fields map[string]any) *goopenai.ChatCompletionResponseFormat {
+	worded, _ := fields["response_format"].(map[string]any)
+	inner, _ := worded["json_schema"].(map[string]any)
+	schema, _ := inner["schema"].(json.RawMessage)
+	strict, _ := inner["strict"].(bool)
+	var format *goopenai.ChatCompletionResponseFormat
+	switch {
+	case reflect.DeepEqual(worded, objectFormat()):
+		format = &goopenai.ChatCompletionResponseFormat{Type: goopenai.ChatCompletionResponseFormatTypeJSONObject}
+	case reflect.DeepEqual(worded, schemaFormat(schema, strict)):
+		format = &goopenai.ChatCompletionResponseFormat{
+			Type:       goopenai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &goopenai.ChatCompletionResponseFormatJSONSchema{Name: schemaName, Schema: schema, Strict: strict},
+		}
+	default:
+		return nil
+	}
+	delete(fields, "response_format")
+	return format
+}
+
+// answerOf reads a reply that the client has decoded from the bytes received.
+func answerOf(reply goopenai.ChatCompletionResponse, received []byte) (endpoint.Answer, error) {
+	if len(reply.Choices) == 0 {
+		return endpoint.Answer{}, errors.New("it has no choices")
+	}
+	var dropped struct { // by the client
+		Choices [1]struct{ Message struct{ Reasoning string } } // from Ollama and vLLM
+		Usage   vendorUsage
+	}
+	_ = json.NewDecoder(bytes.NewReader(received)).Decode(&dropped) // a field of another type is left empty
+
+	message := reply.Choices[0].Message
+	answer := counted(reply.Usage, dropped.Usage)
+	answer.Served, answer.Text = reply.Model, message.Content
+	answer.Reasoning = cmp.Or(message.ReasoningContent, dropped.Choices[0].Message.Reasoning)
+	for _, part := range message.MultiContent {
+		switch part.Type {
+		case goopenai.ChatMessagePartTypeText:
+			answer.Text += part.Text
+		case "refusal":
+			answer.Finish = endpoint.Refused
+		}
+	}
+	if message.Refusal != "" {
+		answer.Text, answer.Finish = message.Refusal, endpoint.Refused
+	}
+	return answer.Ended(string(reply.Choices[0].FinishReason))
+}
