@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -52,8 +53,10 @@ func (d *jsonDecoder) beginRecord() {
 
 // atEnd reports whether nothing follows a top-level value.
 func (d *jsonDecoder) atEnd() bool {
-	return d.tokens.PeekKind() == 0 && errors.Is(d.filter.err, io.EOF) && len(d.tokens.UnreadBuffer()) == 0
+	return d.tokens.PeekKind() == 0 && errors.Is(d.filter.err, io.EOF) && len(d.unread()) == 0
 }
+
+func (d *jsonDecoder) unread() []byte { return bytes.TrimLeft(d.tokens.UnreadBuffer(), " ") }
 
 // take reads a bracket or a brace if it comes next.
 func (d *jsonDecoder) take(kind jsontext.Kind) bool {
@@ -94,13 +97,23 @@ func (d *jsonDecoder) object(depth int) Value {
 		object.Keys, object.Items = make([]string, 0, d.width), make([]Value, 0, d.width)
 	}
 	for !d.take('}') && d.err == nil {
-		object.Keys = append(object.Keys, d.scalar().Text)
+		object.Keys = append(object.Keys, d.key().Text)
 		object.Items = append(object.Items, d.value(depth+1))
 	}
 	if depth == 1 {
 		d.width = len(object.Keys)
 	}
 	return object
+}
+
+// key reads the name of an object's member.
+func (d *jsonDecoder) key() Value {
+	if d.tokens.PeekKind() == '"' {
+		return d.scalar()
+	}
+	_, err := d.tokens.ReadToken() // it says what is wrong
+	d.check(err)
+	return Value{}
 }
 
 // scalar reads a string, a number or a literal. A number keeps its spelling.
@@ -141,13 +154,15 @@ func (d *jsonDecoder) check(err error) bool {
 	return false
 }
 
+// nextToken finds the start of a string, a word or a bracket, to quote in a message.
+var nextToken = regexp.MustCompile(`"[^"]{0,20}"?|[^ ,:"\[\]{}]{1,20}|[\[\]{}]|[,:]$`)
+
 // failSyntax refuses the text that follows the latest token.
 func (d *jsonDecoder) failSyntax(cause error) {
-	ahead := bytes.TrimLeft(d.tokens.UnreadBuffer(), ",: ")
-	found := strings.ToValidUTF8(string(ahead[:min(len(ahead), 20)]), "")
+	found := string(nextToken.Find(d.unread()))
 	cure := ""
 	if strings.IndexFunc(found, unicode.IsLetter) == 0 || strings.HasPrefix(found, "'") {
 		cure = ": text goes in double quotes"
 	}
-	d.err = fmt.Errorf("invalid JSON at %s: %w%s", Quote(strings.TrimSpace(found)), cause, cure)
+	d.err = fmt.Errorf("invalid JSON near %s: %w%s", Quote(found), cause, cure)
 }

@@ -109,7 +109,7 @@ func (f *jsonFilter) filterByte(b byte) {
 		f.endWord()
 	case ',':
 		f.endWord()
-		if f.comma || f.last == '[' || f.last == '{' { // no value is before it, so the decoder must refuse it
+		if f.comma || f.last == '[' || f.last == '{' || f.last == ':' { // no value is before it, so the decoder must refuse it
 			f.write(b)
 		} else {
 			f.comma = true

@@ -84,11 +84,13 @@ func (j *jsonRows) read(row *Row) bool {
 	if !j.advance() {
 		return false
 	}
-	j.rows++
+	if j.tokens.PeekKind() != 0 { // a fault between two rows is reported with the first
+		j.rows++
+	}
 	row.Line = j.place()
 	var id Value
 	if j.closer == '}' {
-		id = j.scalar()
+		id = j.key()
 	}
 	v := j.value(1)
 	if j.rows == 1 {
@@ -131,7 +133,7 @@ func (j *jsonRows) advance() bool {
 	if j.atEnd() {
 		return false
 	}
-	if len(j.tokens.UnreadBuffer()) > 0 {
+	if len(j.unread()) > 0 {
 		j.failSyntax(errors.New("the file should end with the array or object that holds its rows"))
 	}
 	j.scalar() // it meets the error of a file that can't be read to its end

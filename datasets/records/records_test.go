@@ -151,6 +151,7 @@ func TestJSONAsPythonAndPeopleWriteIt(t *testing.T) {
 		`{"a":NaN,"b":Infinity,"c":-Infinity,"d":1.50e+2}`:  {"1 [<nil> Infinity -Infinity 1.50e+2]"},
 		`{"a":"NaN, ] \"Infinity\\","b":[1,],}`:             {`1 [NaN, ] "Infinity\ [1]]`},
 		"{\"a\":\"tab\there \\ud83d\"}":                     {"1 [tab\there \ufffd]"},
+		"{\"a\":1}\n2\n":                                    {"1 [1]", "2 [2]"},
 		"[\n1\n,\n\n2,\n\n]\n":                              {"2 [1]", "5 [2]"},
 		"{\"a\":1},\n\n{\"a\":\n2},\n":                      {"1 [1]", "3 [2]"},
 		"{\"a\":1}\ufeff{\"a\":2}\n\ufeff{\"a\":3,\"a\":4}": {"1 [1]", "1 [2]", "2 [3 4]"},
@@ -163,10 +164,13 @@ func TestJSONAsPythonAndPeopleWriteIt(t *testing.T) {
 
 func TestJSONErrorsGiveTheLineAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"[\n{\"a\":\nTrue\n}]":        `line 3: invalid JSON at "True": .*text goes in double quotes`,
-		"{\"a\":1}\n{'a':1}":          `line 2: invalid JSON at "'a'.*text goes in double quotes`,
+		"[\n{\"a\":\nTrue\n}]":        `line 3: invalid JSON near "True": .*text goes in double quotes`,
+		"{\"a\":1}\n{'a':1}":          `line 2: invalid JSON near "'a'".*text goes in double quotes`,
 		"[\n{\"a\":1}\n{\"a\":2}\n]":  `line 3: invalid JSON .*expecting ','`,
-		"[\n1 2]":                     `line 2: invalid JSON at "2`,
+		"[\n1 2]":                     `line 2: invalid JSON near "2`,
+		"[{\"a\":,\n\"b\":1}]":        `line 1: invalid JSON near ","`,
+		"[1,2":                        `record 2: .*cut short`,
+		"{\"a\":1}\n{[\n1]:1}":        `line 2: invalid JSON near "\[": .*must be a string`,
 		"[\n,]":                       `line 2: invalid JSON`,
 		"[\n1,,]":                     `line 2: invalid JSON`,
 		"{\"a\":1},,\n{\"a\":1}":      `line 1: invalid JSON`,
@@ -174,7 +178,7 @@ func TestJSONErrorsGiveTheLineAndTheCause(t *testing.T) {
 		"{\"a\":1}\n{\"a\":\"\\x\"}":  `line 2: invalid JSON .*escape`,
 		"{\"a\":1}\n{\"a\":\"b\nc\"}": `line 2: invalid JSON: a string runs past the end of the line`,
 		"{\"a\":1}\n{\"a\":[1,":       `line 2: .*is the file cut short`,
-		"[1,\n2]\n\nx":                `line 4: invalid JSON at "x": the file should end`,
+		"[1,\n2]\n\nx":                `line 4: invalid JSON near "x": the file should end`,
 		`[1,2,03]`:                    `record \d: invalid JSON`,
 	} {
 		if _, err := readJSON(text); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
