@@ -32,10 +32,11 @@ is run N of a folder.`,
   claimgrid compare results --all-pairs --test t --format latex > tests.tex`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	var options compare.CompareOptions
-	shared, flags := a.decisionFlags(command, &options.Options), command.Flags()
+	var options compare.ComparisonOptions
+	shared, flags := a.addTestFlags(command, &options.Options), command.Flags()
 	flags.StringSliceVar(&options.Metrics, "metrics", nil, "`names` of the metrics to compare by (default all)")
-	flags.StringArrayVar(&options.Against, "against", nil, "the baseline, as a system's name or `KEY=VALUE`; may be repeated (default that of the first folder's tables)")
+	flags.StringArrayVar(&options.Against, "against", nil,
+		"the baseline, as a system's name or `KEY=VALUE`; may be repeated (default that of the first folder's tables)")
 	flags.BoolVar(&options.AllPairs, "all-pairs", false, "compare every two cells on the same items")
 	flags.BoolVar(&options.ByName, "by-name", false, "compare each cell with the one of its name in the first folder")
 	command.MarkFlagsMutuallyExclusive("against", "all-pairs", "by-name")
@@ -47,7 +48,8 @@ is run N of a folder.`,
 		}
 		if options.ByName && len(runs) < 2 {
 			return fault.Inputf("--by-name compares runs: name two folders or more")
-		} else if err := shared.settle(runs[0]); err != nil {
+		}
+		if err := shared.check(runs[0]); err != nil {
 			return err
 		}
 		comparison, err := compare.Compare(command.Context(), runs, options)
@@ -80,8 +82,8 @@ func (a *app) openRuns(command *cobra.Command, names []string) ([]*compare.Run, 
 	return runs, nil
 }
 
-// A decisionOutput is the flags that compare and select share.
-type decisionOutput struct {
+// testFlags are the flags that compare and select share.
+type testFlags struct {
 	*app
 	command *cobra.Command
 	options *compare.Options
@@ -92,77 +94,79 @@ type decisionOutput struct {
 }
 
 var (
-	decisionTests   = []string{"randomization", "t"}
-	decisionFormats = []string{"terminal", "markdown", "latex", "csv"}
+	pairedTests  = []string{"randomization", "t"}
+	tableFormats = []string{"terminal", "markdown", "latex", "csv"}
 )
 
-func (a *app) decisionFlags(command *cobra.Command, options *compare.Options) *decisionOutput {
-	d, flags := &decisionOutput{app: a, command: command, options: options}, command.Flags()
+func (a *app) addTestFlags(command *cobra.Command, options *compare.Options) *testFlags {
+	f, flags := &testFlags{app: a, command: command, options: options}, command.Flags()
 	options.Definitions = a.registry.Metrics
-	flags.StringArrayVar(&options.Only, "only", nil, "take only the cells with `KEY=A,B`, or without them for KEY!=A,B; may be repeated")
-	flags.StringVar(&d.test, "test", decisionTests[0], "`name` of the paired test: "+strings.Join(decisionTests, " or "))
+	flags.StringArrayVar(&options.Only, "only", nil,
+		"take only the cells with `KEY=A,B`, or without them for KEY!=A,B; may be repeated")
+	flags.StringVar(&f.test, "test", pairedTests[0], "`name` of the paired test: "+strings.Join(pairedTests, " or "))
 	flags.IntVar(&options.Test.Resamples, "resamples", 10_000, "`number` of resamples of the randomization test")
 	flags.IntVar(&options.Test.Seed, "seed", 0, "`number` that seeds the resampling (default the run's)")
-	flags.Float64Var(&options.Alpha, "alpha", 0.05, "`level` up to which a corrected p-value is significant")
-	flags.StringVar(&d.format, "format", decisionFormats[0], "`kind` of table: "+strings.Join(decisionFormats, ", "))
-	flags.Float64Var(&d.style.Scale, "scale", 1, "`factor` that scores are multiplied by: 100 gives percentages")
-	flags.IntVar(&d.style.Digits, "digits", 4, "`number` of decimals, or 2 at a scale of 100")
-	flags.BoolVar(&d.json, "json", false, "print JSON, unrounded and in full")
+	flags.Float64Var(&options.Alpha, "alpha", compare.DefaultAlpha, "`level` up to which a corrected p-value is significant")
+	flags.StringVar(&f.format, "format", tableFormats[0], "`kind` of table: "+strings.Join(tableFormats, ", "))
+	flags.Float64Var(&f.style.Scale, "scale", 1, "`factor` that scores are multiplied by: 100 gives percentages")
+	flags.IntVar(&f.style.Digits, "digits", 4, "`number` of decimals, or 2 at a scale of 100")
+	flags.BoolVar(&f.json, "json", false, "print JSON, unrounded and in full")
 	command.MarkFlagsMutuallyExclusive("format", "json")
-	return d
+	return f
 }
 
-// settle checks the flags, and takes their defaults from the run.
-func (d *decisionOutput) settle(run *compare.Run) error {
-	test, flags := &d.options.Test, d.command.Flags()
+// check refuses values that are out of range, and fills in the defaults that depend on the run or on other flags.
+func (f *testFlags) check(run *compare.Run) error {
+	test, flags := &f.options.Test, f.command.Flags()
 	if !flags.Changed("seed") {
 		test.Seed = run.Summary.Seed
 	}
-	if !flags.Changed("digits") && d.style.Scale >= 100 {
-		d.style.Digits = 2
+	if !flags.Changed("digits") && f.style.Scale >= 100 {
+		f.style.Digits = 2
 	}
-	d.test = strings.Replace(d.test, "randomis", "randomiz", 1)
-	switch test.Student = d.test == "t"; {
-	case !slices.Contains(decisionTests, d.test):
-		return fault.Inputf("--test: %w", suggest.Unknown("test", d.test, decisionTests))
-	case !slices.Contains(decisionFormats, d.format):
-		return fault.Inputf("--format: %w", suggest.Unknown("format", d.format, decisionFormats))
+	f.test = strings.Replace(f.test, "randomis", "randomiz", 1)
+	test.Student = f.test == "t"
+	switch {
+	case !slices.Contains(pairedTests, f.test):
+		return fault.Inputf("--test: %w", suggest.Unknown("test", f.test, pairedTests))
+	case !slices.Contains(tableFormats, f.format):
+		return fault.Inputf("--format: %w", suggest.Unknown("format", f.format, tableFormats))
 	case test.Resamples < 100 || test.Resamples > 1_000_000:
 		return fault.Inputf("--resamples must be from 100 to 1000000")
-	case math.IsNaN(d.options.Alpha) || d.options.Alpha <= 0 || d.options.Alpha >= 1:
+	case math.IsNaN(f.options.Alpha) || f.options.Alpha <= 0 || f.options.Alpha >= 1:
 		return fault.Inputf("--alpha must lie between 0 and 1, as 0.05 does")
-	case math.IsNaN(d.style.Scale) || d.style.Scale < 1 || d.style.Scale > 1000:
+	case math.IsNaN(f.style.Scale) || f.style.Scale < 1 || f.style.Scale > 1000:
 		return fault.Inputf("--scale must be from 1 to 1000")
-	case d.style.Digits < 0 || d.style.Digits > 10:
+	case f.style.Digits < 0 || f.style.Digits > 10:
 		return fault.Inputf("--digits must be from 0 to 10")
 	}
 	return nil
 }
 
-// A decision is a comparison or a selection.
-type decision interface {
+// A testResult is a comparison or a selection.
+type testResult interface {
 	Table(compare.Style) *table.Table
 	Flat() *table.Table
 }
 
-// print writes the decision. A table for people has the warnings among its notes.
-func (d *decisionOutput) print(result decision, warnings []string) error {
-	switch d.format {
+// print writes the result. A table for people has the warnings among its notes.
+func (f *testFlags) print(result testResult, warnings []string) error {
+	switch f.format {
 	case "markdown":
-		return result.Table(d.style).Markdown(d.stdout)
+		return result.Table(f.style).Markdown(f.stdout)
 	case "latex":
-		d.style.Brief = true
-		return result.Table(d.style).LaTeX(d.stdout)
+		f.style.Brief = true
+		return result.Table(f.style).LaTeX(f.stdout)
 	case "terminal":
-		if !d.json {
-			return result.Table(d.style).Terminal(d.stdout)
+		if !f.json {
+			return result.Table(f.style).Terminal(f.stdout)
 		}
 	}
 	for _, warning := range warnings {
-		d.say("warning: %s", warning)
+		f.say("warning: %s", warning)
 	}
-	if d.json {
-		return d.printJSON(result)
+	if f.json {
+		return f.printJSON(result)
 	}
-	return result.Flat().CSV(d.stdout)
+	return result.Flat().CSV(f.stdout)
 }

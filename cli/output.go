@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
-
 	"github.com/claimgrid/claimgrid/internal/printable"
+	"github.com/claimgrid/claimgrid/reports/table"
 )
 
 // say writes a message to standard error. Control characters are shown as
@@ -38,30 +36,26 @@ func (l *listing) add(row ...string) { l.rows = append(l.rows, row) }
 
 // printListings prints those that have rows, as tables.
 func (a *app) printListings(listings ...*listing) error {
+	var tables []*table.Table
 	for _, l := range listings {
-		if len(l.rows) == 0 {
+		t := table.New(l.texts, l.header...)
+		for _, row := range l.rows {
+			t.Add(row...)
+		}
+		tables = append(tables, t)
+	}
+	return a.printTables(tables...)
+}
+
+// printTables prints those that have rows.
+func (a *app) printTables(tables ...*table.Table) error {
+	for _, t := range tables {
+		if len(t.Groups) == 0 {
 			continue
 		}
-		align := tw.MakeAlign(len(l.header), tw.AlignRight)
-		copy(align, tw.MakeAlign(l.texts, tw.AlignLeft))
-		table := tablewriter.NewTable(a.stdout, tablewriter.WithAlignment(align), tablewriter.WithHeaderAutoFormat(tw.Off))
-		table.Header(l.cells(l.header))
-		for _, row := range l.rows {
-			if err := table.Append(l.cells(row)); err != nil {
-				return err
-			}
-		}
-		if err := table.Render(); err != nil {
+		if err := t.Terminal(a.stdout); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (l *listing) cells(row []string) []string {
-	cells := make([]string, len(l.header))
-	for i := range min(len(cells), len(row)) {
-		cells[i] = printable.Line(row[i])
-	}
-	return cells
 }

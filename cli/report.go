@@ -36,13 +36,14 @@ files are written only with --out.`,
 	choices := choiceFlags(command, folders.ReportKeys())
 
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		options := reports.Options{Choices: choices(), Out: *out}
+		options := reports.Options{Choices: choices(), Out: *out, Registry: a.registry}
 		if len(args) == 1 && (*out == "" || isAmong(*out, args)) {
 			return a.redraw(args[0], options)
 		}
 		if _, err := results.ReadSummary(*out); *out != "" && err == nil {
 			return fault.Inputf("--out %s holds another run, whose tables would then show these scores: name a folder of its own", *out)
-		} else if err := folders.CheckOut(*out); err != nil {
+		}
+		if err := folders.CheckOut(*out); err != nil {
 			return err
 		}
 		if len(args) == 1 {
@@ -63,7 +64,7 @@ files are written only with --out.`,
 
 // redraw replaces the reports of a run, while no other command can write to its folder.
 func (a *app) redraw(name string, options reports.Options) (err error) {
-	// Only a folder that holds a run is written to, and one of format 1 may first need its history.
+	// Locking writes to the folder, so first check that it holds this run.
 	if _, err := results.ReadSummary(name); err != nil {
 		return err
 	}
@@ -76,8 +77,9 @@ func (a *app) redraw(name string, options reports.Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, folder.Close()) }()
-	// A run may have finished meanwhile.
-	if options.Out, err = folders.Home(name); err != nil {
+	// The run is looked up again, since another may have finished before the lock was taken.
+	options.Out, err = folders.Home(name)
+	if err != nil {
 		return err
 	}
 	return a.drawStored(name, options)
@@ -97,7 +99,14 @@ func (a *app) drawStored(name string, options reports.Options) error {
 
 // draw writes the reports of the results in dir, and prints their main tables.
 func (a *app) draw(dir string, summary *results.Summary, options reports.Options) error {
+	options.Registry = a.registry
 	return a.warn(reports.Draw(a.stdout, dir, summary, options))
+}
+
+// writeReports writes the reports of the results in dir, and prints nothing.
+func (a *app) writeReports(dir string, summary *results.Summary) error {
+	_, err := reports.Options{Registry: a.registry}.Write(dir, summary)
+	return err
 }
 
 // warn says the warnings, and passes on the error.

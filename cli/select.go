@@ -29,7 +29,7 @@ set is refused, whatever its split is called.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	var options compare.SelectOptions
-	shared, flags := a.decisionFlags(command, &options.Options), command.Flags()
+	shared, flags := a.addTestFlags(command, &options.Options), command.Flags()
 	flags.StringVar(&options.Metric, "metric", "", "`name` of the metric to choose by (default the first)")
 	flags.StringVar(&options.Split, "split", "", "`split` to choose on (default dev)")
 	flags.BoolVar(&options.PerLanguage, "per-language", false, "choose for each language, or other dataset, apart")
@@ -39,7 +39,7 @@ set is refused, whatever its split is called.`,
 		if err != nil {
 			return err
 		}
-		if err := shared.settle(runs[0]); err != nil {
+		if err := shared.check(runs[0]); err != nil {
 			return err
 		}
 		options.Vet = map[*compare.Run]func(results.Cell) error{}
@@ -51,7 +51,8 @@ set is refused, whatever its split is called.`,
 			return err
 		}
 		paths, errs := make([]string, len(runs)), make([]error, len(runs))
-		for i, run := range runs { // first, since a closed pipe ends the process
+		// The choice is saved before it is printed, since a closed pipe ends the process.
+		for i, run := range runs {
 			paths[i], errs[i] = selection.Save(run)
 		}
 		if err := errors.Join(append(errs, shared.print(selection, selection.Warnings))...); err != nil {

@@ -3,6 +3,8 @@ package reports
 import (
 	"io"
 	"testing"
+
+	"github.com/claimgrid/claimgrid/reports/internal/invented"
 )
 
 func BenchmarkWrite(b *testing.B) {
@@ -10,14 +12,14 @@ func BenchmarkWrite(b *testing.B) {
 	for i := range hundred {
 		hundred[i] = i
 	}
-	for name, r := range map[string]run{
-		"retrieval":    {datasets: 2, items: 460, metrics: []string{"R@5", "MAP"}, systems: lexical(), padding: 1000},
-		"languages":    {datasets: 13, items: 460, metrics: []string{"METEOR"}, systems: prompted()[1:5], padding: 2000},
-		"large":        {datasets: 1, items: 10000, metrics: []string{"METEOR"}, systems: grid("s", "model", hundred...)},
-		"long records": {datasets: 1, items: 1171, metrics: []string{"METEOR"}, systems: prompted()[:1], padding: 20000},
+	for name, r := range map[string]invented.Run{
+		"retrieval":    {Datasets: 2, Items: 460, Metrics: []string{"R@5", "MAP"}, Systems: invented.Lexical(), Padding: 1000},
+		"languages":    {Datasets: 13, Items: 460, Metrics: []string{"METEOR"}, Systems: invented.Prompted()[1:5], Padding: 2000},
+		"large":        {Datasets: 1, Items: 10000, Metrics: []string{"METEOR"}, Systems: invented.Grid("s", "model", hundred...)},
+		"long records": {Datasets: 1, Items: 1171, Metrics: []string{"METEOR"}, Systems: invented.Prompted()[:1], Padding: 20000},
 	} {
 		b.Run(name, func(b *testing.B) {
-			dir, summary := r.store(b)
+			dir, summary := r.Store(b)
 			for b.Loop() {
 				write(b, dir, summary)
 			}
@@ -26,7 +28,7 @@ func BenchmarkWrite(b *testing.B) {
 }
 
 func BenchmarkPrint(b *testing.B) {
-	_, summary := run{datasets: 2, items: 2, metrics: []string{"R@5", "MAP"}, systems: lexical()}.store(b)
+	_, summary := invented.Run{Datasets: 2, Items: 2, Metrics: []string{"R@5", "MAP"}, Systems: invented.Lexical()}.Store(b)
 	for b.Loop() {
 		if err := Print(io.Discard, summary); err != nil {
 			b.Fatal(err)

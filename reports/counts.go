@@ -9,31 +9,40 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/reports/table"
+	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
-// countTable gives what the methods counted, such as rounds of reflection and
-// changed claims. It is nil if they counted nothing that other tables lack.
-func (v *view) countTable() *table.Table {
+// countTable gives what the methods counted, such as rounds of reflection and changed claims.
+// It is nil if they counted only examples and entities, which other tables have.
+func countTable(v *view.View) *table.Table {
 	var names []string
-	telling := false
-	for _, cell := range v.cells {
+	needed := false
+	for _, cell := range v.Cells {
 		for name, total := range cell.Counts {
-			if !strings.HasPrefix(name, entityPrefix) {
-				names, telling = lists.AppendNew(names, name), telling || total > 0 && name != "examples"
+			if !strings.HasPrefix(name, trace.EntityCountPrefix) {
+				names = lists.AppendNew(names, name)
+				needed = needed || total > 0 && name != trace.ExampleCount
 			}
 		}
 	}
-	if !telling {
+	if !needed {
 		return nil
 	}
 	slices.Sort(names)
-	t := v.byPass().byCell("counts", append(columnsOf(table.Number, "Items"), columnsOf(table.Score, names...)...), func(cell *results.Cell) []table.Row {
-		row, counted := table.Row{{Text: strconv.Itoa(cell.Items)}}, false
+	groups := slices.Clone(v.Groups)
+	for i, g := range groups {
+		groups[i].Cells = mergeOutputs(g.Cells)
+	}
+	columns := append(table.Columns(table.Number, "Items"), table.Columns(table.Score, names...)...)
+	t := cellTable(v, groups, "counts", columns, func(cell *results.Cell) []table.Row {
+		row, counted := table.Texts(strconv.Itoa(cell.Items)), false
 		for _, name := range names {
 			entry := table.Entry{Text: absent}
 			if total, ok := cell.Counts[name]; ok {
-				entry, counted = table.Entry{Text: strconv.Itoa(total), Detail: fmt.Sprintf("(%.2f)", float64(total)/float64(max(1, cell.Items)))}, true
+				mean := float64(total) / float64(max(1, cell.Items))
+				entry, counted = table.Entry{Text: strconv.Itoa(total), Detail: fmt.Sprintf("(%.2f)", mean)}, true
 			}
 			row = append(row, entry)
 		}
@@ -46,29 +55,26 @@ func (v *view) countTable() *table.Table {
 	return t
 }
 
-// byPass returns a view in which one cell stands for the outputs of a pass, if they share its counts.
-func (v *view) byPass() *view {
-	merged := *v
-	merged.groups = slices.Clone(v.groups)
-	for i, g := range v.groups {
-		var cells []*results.Cell
-		outputs := map[string][]*results.Cell{}
-		pass := func(cell results.Cell) *results.Cell {
-			cell.Output = ""
-			return &cell
-		}
-		for _, cell := range g.cells {
-			outputs[pass(*cell).Label()] = append(outputs[pass(*cell).Label()], cell)
-		}
-		for _, cell := range g.cells {
-			own := outputs[pass(*cell).Label()]
-			if slices.ContainsFunc(own, func(c *results.Cell) bool { return !maps.Equal(c.Counts, cell.Counts) }) {
-				cells = append(cells, cell)
-			} else if cell == own[0] {
-				cells = append(cells, pass(*cell))
-			}
-		}
-		merged.groups[i].cells = cells
+// mergeOutputs lets one cell stand for all the outputs of a system, if they have the same counts.
+func mergeOutputs(cells view.Cells) (merged view.Cells) {
+	withoutOutput := func(cell results.Cell) *results.Cell {
+		cell.Output = ""
+		return &cell
 	}
-	return &merged
+	outputs := map[string]view.Cells{}
+	for _, cell := range cells {
+		label := withoutOutput(*cell).Label()
+		outputs[label] = append(outputs[label], cell)
+	}
+	for _, cell := range cells {
+		bare := withoutOutput(*cell)
+		own := outputs[bare.Label()]
+		switch {
+		case own.Any(func(c *results.Cell) bool { return !maps.Equal(c.Counts, cell.Counts) }):
+			merged = append(merged, cell)
+		case cell == own[0]:
+			merged = append(merged, bare)
+		}
+	}
+	return merged
 }

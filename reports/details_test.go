@@ -6,15 +6,17 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/internal/invented"
+	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
 )
 
 func TestFoldsSlicesCountsAndCautions(t *testing.T) {
-	cell, e := scored("d", "s", 0.5), estimate(0.5, 40)
+	cell, e := invented.Scored("d", "s", 0.5), invented.Estimate(0.5, 40)
 	e.Folds, e.SD, e.Caution = []float64{0.25, 0.5, 0.9}, new(0.3279), "there are fewer than 50 items"
 	cell.Metrics["MAP"], cell.Counts = e, map[string]int{"rounds": 100, "changed": 10}
-	cell.Slices = map[string]map[string]metrics.Estimate{results.GoldSeen: {"MAP": estimate(0.8, 10)}, results.GoldUnseen: {"MAP": estimate(0.4, 30)}}
-	summary := &results.Summary{Metrics: []string{"MAP"}, Cells: []results.Cell{cell, scored("d", "plain", 0.1)}}
+	cell.Slices = map[string]map[string]metrics.Estimate{results.GoldSeen: {"MAP": invented.Estimate(0.8, 10)}, results.GoldUnseen: {"MAP": invented.Estimate(0.4, 30)}}
+	summary := &results.Summary{Metrics: []string{"MAP"}, Cells: []results.Cell{cell, invented.Scored("d", "plain", 0.1)}}
 	tables := markdown(t, summary, nil)
 	checkLines(t, tables["scores"], "| s | **0.5000** [0.250, 0.750]? | 0.5500 ± 0.3279 |", "| plain | 0.1000 [0.050, 0.550] | – |")
 	checkLines(t, tables["scores.tex"], "likely too narrow: there are fewer than 50 items.")
@@ -48,26 +50,20 @@ func TestFailuresHaveTheirOwnColumnOfTheConfusionMatrix(t *testing.T) {
 	item := func(gold, said, status string) results.Item {
 		return results.Item{Gold: answers.Gold{Label: gold}, Prediction: answers.Prediction{Label: said}, Status: status}
 	}
-	dir, cell, ranker := t.TempDir(), scored("d", "s", 0.5), scored("d", "ranker", 0.5)
+	dir, cell, ranker := t.TempDir(), invented.Scored("d", "s", 0.5), invented.Scored("d", "ranker", 0.5)
 	cell.Labels, ranker.Labels, ranker.ID = []string{"True", "False", "Conflicting"}, []string{"True", "False"}, "ranker"
-	storeItems(t, dir, "id", []results.Item{
+	invented.StoreItems(t, dir, "id", []results.Item{
 		item("True", "True", "ok"), item("True", "False", "ok"), item("True", "False", "ok"), item("False", "False", "cut-off"),
 		item("False", "", "cut-off"), item("True", "", "refused"), item("", "True", "ok"),
 	})
-	storeItems(t, dir, "ranker", []results.Item{item("True", "", "ok")})
+	invented.StoreItems(t, dir, "ranker", []results.Item{item("True", "", "ok")})
 	summary := &results.Summary{Cells: []results.Cell{cell, ranker}}
 	write(t, dir, summary)
 	checkLines(t, readFile(t, dir, "tables", "confusion.md"), "| Gold | Predicted True | Predicted False | Predicted Conflicting | Failed | Items |",
 		"| s | True | 1 | 2 | 0 | 1 | 4 |\n| s | False | 0 | 1 | 0 | 1 | 2 |\n| s | Conflicting | 0 | 0 | 0 | 0 | 0 |\n\n")
-
-	v := newView(summary)
-	confusions, err := v.confusions(dir)
-	if err != nil || len(confusions) != 1 {
-		t.Fatal(confusions, err)
+	if confusions, err := view.ReadConfusions(reportOf(t, summary, nil).View, dir); err != nil || len(confusions) != 1 {
+		t.Error(confusions, err)
 	}
-	d := v.confusionPlot(confusions)
-	checkLayout(t, plot{"confusion", d})
-	checkLines(t, says(d), "True 1 2 0 1 False 0 1 0 1 Conflicting 0 0 0 0 True False Conflicting Failed")
 }
 
 // everywhereHostile has markup in each kind of text that a table takes from a run.

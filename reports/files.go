@@ -25,16 +25,16 @@ type file struct {
 	write func(io.Writer) error
 }
 
-// store writes the files under dir, and removes those of an earlier report that
-// they do not replace, lest they pass for part of this one. A file that the user
-// made or changed is never lost: if it is in the way it gets another name, and a
-// warning says so.
+// store writes the files under dir. It removes the other files of an earlier report,
+// which would be taken for part of this one. A file that the user made or changed is
+// never lost: if it is in the way it gets another name, and a warning says so.
 func store(dir string, files []file) (warnings []string, err error) {
 	earlier, err := folders.Reports(dir)
 	if err != nil {
 		return nil, err
 	}
-	drafts, list := make([]*atomicfile.File, len(files)), make([]folders.Report, len(files))
+	drafts := make([]*atomicfile.File, len(files))
+	list := make([]folders.Report, len(files))
 	var writers errgroup.Group
 	writers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range files {
@@ -53,16 +53,18 @@ func store(dir string, files []file) (warnings []string, err error) {
 		return nil, err
 	}
 
-	// While files are being replaced the list has both versions, so that a kill leaves none to pass for the user's.
+	// While files are being replaced, the list has both their versions. So after a
+	// kill, neither is mistaken for a file that the user changed.
 	if err := folders.ListReports(dir, slices.Concat(earlier, list)); err != nil {
 		return nil, err
 	}
 	for i, report := range list {
-		if !has(earlier, report.Path) {
+		if !isListed(earlier, report.Path) {
 			moved, err := keepEdited(dir, report)
 			if err != nil {
 				return warnings, err
-			} else if moved != "" {
+			}
+			if moved != "" {
 				warnings = append(warnings, fmt.Sprintf("%s was not as claimgrid wrote it, and is kept as %s", report.Path, moved))
 			}
 		}
@@ -71,17 +73,18 @@ func store(dir string, files []file) (warnings []string, err error) {
 		}
 	}
 	for _, report := range earlier {
-		if has(list, report.Path) {
+		if isListed(list, report.Path) {
 			continue
 		}
-		if err := os.Remove(filepath.Join(dir, report.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := os.Remove(filepath.Join(dir, report.Path))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return warnings, err
 		}
 	}
 	return warnings, folders.ListReports(dir, list)
 }
 
-func has(list []folders.Report, path string) bool {
+func isListed(list []folders.Report, path string) bool {
 	return slices.ContainsFunc(list, func(report folders.Report) bool { return report.Path == path })
 }
 

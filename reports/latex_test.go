@@ -9,20 +9,21 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/reports/internal/invented"
 	"github.com/claimgrid/claimgrid/results"
 )
 
 func TestLaTeXCompilesAndFitsThePage(t *testing.T) {
-	_, long := run{datasets: 13, items: 2, metrics: []string{"R@5", "MAP", "MRR", "nDCG@10"}, systems: lexical()}.store(t)
+	_, long := invented.Run{Datasets: 13, Items: 2, Metrics: []string{"R@5", "MAP", "MRR", "nDCG@10"}, Systems: invented.Lexical()}.Store(t)
 	alphabets := &results.Summary{Metrics: []string{"MAP"}}
 	for first := rune(0); first < 0x420; first += 4 {
-		alphabets.Cells = append(alphabets.Cells, scored("d", string([]rune{first, first + 1, first + 2, first + 3}), 0.5))
+		alphabets.Cells = append(alphabets.Cells, invented.Scored("d", string([]rune{first, first + 1, first + 2, first + 3}), 0.5))
 	}
-	alphabets.Cells = append(alphabets.Cells, scored("d", "€‘’“”„…–—≥≤→ "+strings.Repeat("many words ", 20), 0.5))
+	alphabets.Cells = append(alphabets.Cells, invented.Scored("d", "€‘’“”„…–—≥≤→ "+strings.Repeat("many words ", 20), 0.5))
 	across := hostile()
 	across.Report = map[string]any{"columns": "system"}
-	_, paper := run{datasets: 13, items: 2, family: "claims", metrics: []string{"METEOR"}, systems: reflecting()}.store(t)
-	_, wide := run{datasets: 13, items: 2, family: "claims", metrics: []string{"METEOR"}, systems: lexical()}.store(t)
+	_, paper := invented.Run{Datasets: 13, Items: 2, Family: "claims", Metrics: []string{"METEOR"}, Systems: invented.Reflecting()}.Store(t)
+	_, wide := invented.Run{Datasets: 13, Items: 2, Family: "claims", Metrics: []string{"METEOR"}, Systems: invented.Lexical()}.Store(t)
 	if floats := strings.Count(markdown(t, paper, nil)["scores.tex"], `\begin{table}`); floats != 1 {
 		t.Errorf("13 languages by 11 systems take %d floats", floats)
 	}
@@ -37,7 +38,7 @@ func TestLaTeXCompilesAndFitsThePage(t *testing.T) {
 			}
 		}
 	}
-	writeFile(t, filepath.Join(dir, "paper.tex"), document.String()+`\end{document}`)
+	invented.WriteFile(t, filepath.Join(dir, "paper.tex"), document.String()+`\end{document}`)
 	latex := exec.CommandContext(t.Context(), "pdflatex", "-draftmode", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex")
 	latex.Dir = dir
 	log, err := latex.CombinedOutput()

@@ -4,12 +4,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/reports/internal/invented"
+	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 func TestPageJudgesFiguresThatTheTablesHide(t *testing.T) {
-	dir, summary := run{datasets: 1, items: 30, metrics: []string{"METEOR"}, systems: prompted()[:2]}.store(t)
+	dir, summary := invented.Run{Datasets: 1, Items: 30, Metrics: []string{"METEOR"}, Systems: invented.Prompted()[:2]}.Store(t)
 	hidden := &summary.Cells[1]
 	hidden.Limit, summary.Report = hidden.Items, map[string]any{"only": []any{"system=copy"}}
 	summary.Published = []results.Figure{{Dataset: hidden.Dataset, Split: hidden.Split, Metric: "METEOR", Value: 0.4, Digits: 2, Cells: []string{hidden.ID}}}
@@ -17,7 +19,7 @@ func TestPageJudgesFiguresThatTheTablesHide(t *testing.T) {
 	if strings.Contains(readFile(t, dir, folders.TablesFolder, "scores.md"), hidden.System) {
 		t.Fatal("the table shows the cell that should be hidden")
 	}
-	if !strings.Contains(readFile(t, dir, folders.PageFile), `"standing":"`+string(cutShort)) {
+	if !strings.Contains(readFile(t, dir, folders.PageFile), `"standing":"`+string(view.CutByLimit)) {
 		t.Error("the page lacks the figure, or judges it on a run that was cut short")
 	}
 	checkLines(t, readFile(t, dir, folders.PageFile), `"figure_notes":["Not compared: 1 cut by --limit."`)

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -10,6 +9,9 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/internal/invented"
+	"github.com/claimgrid/claimgrid/reports/pivot"
+	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -18,12 +20,12 @@ func spanning() *results.Summary {
 	summary := &results.Summary{Name: "spanning", Metrics: []string{"MAP"}}
 	for i, language := range []string{"deu", "fra"} {
 		for k, name := range []string{"a ini", "a ref", "b ini", "b ref", ""} {
-			cell := scored("claims/"+language, "reflect", 0.1*float64(k+1)+0.2*float64(i))
+			cell := invented.Scored("claims/"+language, "reflect", 0.1*float64(k+1)+0.2*float64(i))
 			if model, output, ok := strings.Cut(name, " "); ok {
 				cell.Axes, cell.Output = []results.Axis{{Key: "model", Value: model}}, output
 				cell.Params = map[string]any{"models." + model + ".model": "weights-" + model}
 			} else {
-				cell = scored(cell.Dataset, "copy", 0.06)
+				cell = invented.Scored(cell.Dataset, "copy", 0.06)
 				cell.Baseline = true
 			}
 			cell.ID, cell.Family, cell.Language, cell.Prepared = language+" "+name, "claims", language, "cleaned"
@@ -81,33 +83,30 @@ func TestEveryScoreHasOnePlace(t *testing.T) {
 		summary.Cells = append(summary.Cells, cell)
 	}
 	for i := range summary.Cells {
-		summary.Cells[i].Metrics = map[string]metrics.Estimate{"MAP": estimate(float64(1001+2*i)/1e4, 40), "MRR": estimate(float64(5001+2*i)/1e4, 40)}
+		summary.Cells[i].Metrics = map[string]metrics.Estimate{"MAP": invented.Estimate(float64(1001+2*i)/1e4, 40), "MRR": invented.Estimate(float64(5001+2*i)/1e4, 40)}
 	}
 	random := rand.New(rand.NewPCG(3, 4))
-	dimensions := []string{byDataset, byLanguage, bySplit, bySystem, byOutput, byMetric, "model", "seed", "rate"}
+	dimensions := []string{pivot.Dataset, pivot.Language, pivot.Split, pivot.System, pivot.Output, pivot.Metric, "model", "seed", "rate"}
 	for range 200 {
 		random.Shuffle(len(dimensions), func(i, j int) { dimensions[i], dimensions[j] = dimensions[j], dimensions[i] })
 		rows, columns := random.IntN(4), random.IntN(4)
-		v, err := chosenView(summary, map[string]any{"rows": dimensions[:rows], "columns": dimensions[rows : rows+columns]})
-		if err != nil {
-			t.Fatal(err)
+		v := reportOf(t, summary, map[string]any{"rows": dimensions[:rows], "columns": dimensions[rows : rows+columns]}).View
+		shape := pivot.MainShape(v)
+		p := pivot.New(v, shape, true)
+		scores := 0
+		var rowNames, columnNames []string
+		for _, row := range p.Rows {
+			scores += len(slices.DeleteFunc(row.Points, func(point *pivot.Point) bool { return point == nil }))
+			rowNames = append(rowNames, fmt.Sprintf("%q", row.Names))
 		}
-		p := v.pivot(v.mainShape(), true)
-		if want := 2 * len(v.results()); len(p.scores) != want {
-			t.Fatalf("%v has %d scores of %d", p.shape, len(p.scores), want)
+		for _, headings := range p.Columns {
+			columnNames = append(columnNames, fmt.Sprintf("%q", headings))
 		}
-		for _, side := range []struct {
-			lines      []*line
-			dimensions []string
-		}{{p.down, p.rows}, {p.across, p.columns}} {
-			_, texts := p.texts(side.lines, side.dimensions)
-			var names []string
-			for _, text := range texts {
-				names = append(names, fmt.Sprintf("%q", text))
-			}
-			if !distinct(names) {
-				t.Fatalf("%v has lines of one name: %s", p.shape, names)
-			}
+		if want := 2 * len(v.Results()); scores != want {
+			t.Fatalf("%v has %d scores of %d", shape, scores, want)
+		}
+		if !view.Distinct(rowNames) || !view.Distinct(columnNames) {
+			t.Fatalf("%v has lines of one name: %s, %s", shape, rowNames, columnNames)
 		}
 	}
 }
@@ -121,38 +120,15 @@ func TestAFlagThatDoesNotFitIsAnErrorAndAKeyAWarning(t *testing.T) {
 		`unknown metric "F1"`:                                    {"metrics": "F1"},
 		"11 is out of range":                                     {"digits": 11},
 	} {
-		if _, err := chosenView(spanning(), choices); !fault.IsInput(err) || !strings.HasPrefix(err.Error(), "--") || !strings.Contains(err.Error(), want) {
+		_, err := view.New(spanning(), choices)
+		if !fault.IsInput(err) || !strings.HasPrefix(err.Error(), "--") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v gives %v", choices, err)
 		}
 		summary := spanning()
 		summary.Report = choices
-		if v := newView(summary); len(v.cells) != 10 || len(v.warnings) != 1 || !strings.Contains(v.warnings[0], want) {
-			t.Errorf("%v leaves %d cells, and warns %q", choices, len(v.cells), v.warnings)
+		v := reportOf(t, summary, nil)
+		if len(v.Cells) != 10 || len(v.Warnings) != 1 || !strings.Contains(v.Warnings[0], want) {
+			t.Errorf("%v leaves %d cells, and warns %q", choices, len(v.Cells), v.Warnings)
 		}
-	}
-}
-
-// Thirteen languages of the sizes of OpenFact's cleaned dev set, with skewed scores.
-func TestTheIntervalOfAMeanCoversIt(t *testing.T) {
-	const trials, truth = 400, 1.0 / 3
-	random, covered := rand.New(rand.NewPCG(5, 6)), 0
-	for range trials {
-		var parts []*results.Cell
-		for _, n := range []int{376, 146, 66, 53, 17, 20, 61, 15, 32, 24, 12, 21, 25} {
-			var sum, squares float64
-			for range n {
-				x := math.Pow(random.Float64(), 2)
-				sum, squares = sum+x, squares+x*x
-			}
-			mean := sum / float64(n)
-			half := 1.96 * math.Sqrt((squares/float64(n)-mean*mean)/float64(n))
-			parts = append(parts, &results.Cell{Metrics: map[string]metrics.Estimate{"m": {Value: mean, N: n, CI95: [2]float64{mean - half, mean + half}}}})
-		}
-		if e := meanEstimate(parts, "m"); e.CI95[0] <= truth && truth <= e.CI95[1] {
-			covered++
-		}
-	}
-	if covered < 0.91*trials || covered > 0.98*trials {
-		t.Errorf("%d of %d intervals cover the mean", covered, trials)
 	}
 }

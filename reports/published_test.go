@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -43,17 +44,17 @@ func TestPublishedFiguresStandBesideTheMeasured(t *testing.T) {
 	checkLines(t, printed.String(), "−0.4510", "outsider")
 }
 
-func TestNoVerdictOnLessThanThePaperMeasured(t *testing.T) {
-	for want, spoil := range map[standing]func(*results.Summary){
-		cutShort:   func(s *results.Summary) { s.Cells[0].Limit = 40 },
-		unfinished: func(s *results.Summary) { s.Cells[0].Incomplete = "stopped" },
-		noGold:     func(s *results.Summary) { s.Cells[0].Metrics = nil },
-		partial:    func(s *results.Summary) { s.Published[3].Dataset = "claims/tha" },
-		inside:     func(s *results.Summary) { s.Cells[0].Limit, s.Cells[0].Prepared = 41, "" }, // more than the split has
+func TestNoComparisonOnLessThanThePaperMeasured(t *testing.T) {
+	for want, spoil := range map[view.Outcome]func(*results.Summary){
+		view.CutByLimit:     func(s *results.Summary) { s.Cells[0].Limit = 40 },
+		view.Incomplete:     func(s *results.Summary) { s.Cells[0].Incomplete = "stopped" },
+		view.NoGold:         func(s *results.Summary) { s.Cells[0].Metrics = nil },
+		view.FewerLanguages: func(s *results.Summary) { s.Published[3].Dataset = "claims/tha" },
+		view.Inside:         func(s *results.Summary) { s.Cells[0].Limit, s.Cells[0].Prepared = 41, "" }, // more than the split has
 	} {
 		summary := withFigures()
 		spoil(summary)
-		if got := newView(summary).claims()[2].standing; got != want {
+		if got := view.Figures(reportOf(t, summary, nil).View)[2].Outcome; got != want {
 			t.Errorf("the mean is %q, want %q", got, want)
 		}
 	}

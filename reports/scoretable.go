@@ -1,177 +1,108 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/pivot"
 	"github.com/claimgrid/claimgrid/reports/table"
+	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
 )
 
 const (
-	absent         = "–"
-	incompleteMark = " (incomplete)"
-
 	// mostWithIntervals is how many columns of scores leave room for intervals.
 	mostWithIntervals = 4
+
+	// wideTies is the width from which a table shows the range of scores that the order of ties allows.
+	wideTies = 0.01
 )
 
-// The marks that may follow a score.
-const (
-	markAbove      = "↑"
-	markBelow      = "↓"
-	markIncomplete = "†"
-	markFailures   = "‡"
-	markUnreliable = "?"
-)
-
-// A style says how much a table's entries tell.
-type style struct {
-	intervals bool
-	listing   bool // counts have columns of their own, and need no marks
-}
-
-// scoreTable is the table for people. It leaves out what no cell has. A paper
-// wants the short labels of systems.
-func (v *view) scoreTable(s shape, short bool) *table.Table {
-	p := v.pivot(s, short)
-	st := style{intervals: p.listing() || len(p.across) <= mostWithIntervals, listing: p.listing()}
-	if v.intervals != nil {
-		st.intervals = *v.intervals
+// scoreTable is the table of scores for people. A listing also has the cells' counts
+// and costs, but no column in which no cell has anything.
+func (r *report) scoreTable(p *pivot.Pivot) *table.Table {
+	intervals := p.Listing || len(p.Columns) <= mostWithIntervals
+	if r.Intervals != nil {
+		intervals = *r.Intervals
 	}
-	columns := p.scoreColumns(func(at point) table.Entry { return v.entry(at, st) })
-	if st.listing {
-		columns = slices.Concat(v.withSpreads(columns), v.countColumns(), v.usageColumns())
+	columns := pointColumns(p, func(point *pivot.Point) table.Entry { return r.scoreEntry(point, p.Listing, intervals) })
+	if p.Listing {
+		var all []pivotColumn
+		for i := range min(len(r.Metrics), len(columns)) {
+			all = append(all, columns[i])
+			all = append(all, listingColumns(spreadColumns(r.View, r.Metrics[i]))...)
+		}
+		columns = slices.Concat(all, listingColumns(countColumns(r.Cells)), listingColumns(usageColumns(r.Cells)))
 	}
-	t := p.table(columns)
-	t.Title, t.Notes, t.Remarks = v.title(p), v.notes(st), v.remarks()
+	t := pivotTable(r.View, p, columns)
+	t.Notes, t.Remarks = r.scoreNotes(p.Listing, intervals), remarks(r.View)
 	return t
 }
 
-// title says what the rows and columns leave unsaid.
-func (v *view) title(p *pivot) string {
-	title := v.caption
-	if title == "" {
-		metric := p.constant(byMetric)
-		if metric != "" {
-			metric = v.scaled(metric)
-		}
-		title = lists.JoinSome(": ", v.name, lists.JoinSome(", ", metric, p.constant(byDataset), p.constant(bySplit)))
-	}
-	return v.withLimit(title)
-}
-
-func (v *view) withLimit(title string) string {
-	if v.limit > 0 {
-		return lists.JoinSome(" ", title, fmt.Sprintf("(--limit %d)", v.limit))
-	}
-	return title
-}
-
-// cells returns those that the result's scores are made of.
-func (r result) cells() []*results.Cell {
-	if r.seeds != nil {
-		return r.seeds
-	}
-	return []*results.Cell{r.Cell}
-}
-
-func (r result) incomplete() bool { return slices.ContainsFunc(r.cells(), incomplete) }
-
-func (v *view) entry(at point, st style) table.Entry {
-	if !scores(at.Cell, at.metric) {
+// scoreEntry marks failures only outside a listing, which has columns for them.
+func (r *report) scoreEntry(point *pivot.Point, listing, intervals bool) table.Entry {
+	e := point.Metrics[point.Metric]
+	if e.N == 0 {
 		return table.Entry{Text: absent}
 	}
 	var entry table.Entry
-	if at.seeds != nil {
-		entry = v.spreadEntry(at.seeds.spread(at.metric))
+	if point.IsOverSeeds() {
+		mean, deviation, known := point.Seeds.Spread(point.Metric)
+		entry = spreadEntry(r.Numbers, mean, deviation, known)
 	} else {
-		e, own := at.Metrics[at.metric], score{at.Cell, at.metric}
-		entry = table.Entry{Text: v.number(e.Value), Best: v.best[own], Mark: v.tests.marks[own]}
-		if st.intervals {
-			entry.Detail = v.interval(e)
+		mark := r.significance.marks[view.Score{Cell: point.Cell, Metric: point.Metric}]
+		entry = table.Entry{Text: r.Numbers.Score(e.Value), Best: r.IsBest(point.Cell, point.Metric), Mark: mark}
+		if intervals {
+			entry.Detail = interval(r.Numbers, e)
 		}
-		if e.N != at.N && (st.listing || st.intervals) {
+		if e.N != point.N && (listing || intervals) {
 			entry.Detail = lists.JoinSome(" ", entry.Detail, fmt.Sprintf("n=%d", e.N))
 		}
 	}
-	if depth := at.cells()[0].Metrics[at.metric].Depth; depth > 0 {
-		entry.Detail = lists.JoinSome(" ", entry.Detail, fmt.Sprintf("depth=%d", depth))
+	if e.Depth > 0 {
+		entry.Detail = lists.JoinSome(" ", entry.Detail, fmt.Sprintf("depth=%d", e.Depth))
 	}
-	if !st.listing {
-		entry.Mark += troubles(at.result)
+	if !listing {
+		entry.Mark += failureMark(point.Cells())
 	}
 	return entry
 }
 
-// troubles returns the marks of a result with items that score zero for want of a prediction.
-func troubles(r result) string {
-	if r.incomplete() {
-		return markIncomplete
-	} else if slices.ContainsFunc(r.cells(), hasFailures) {
-		return markFailures
+func hasWideTies(e metrics.Estimate) bool { return e.Ties != nil && e.Ties[1]-e.Ties[0] >= wideTies }
+
+// spreadColumns returns those for a metric's ties and its folds.
+func spreadColumns(v *view.View, metric string) (columns []cellColumn) {
+	estimates := v.Cells.Estimates([]string{metric})
+	if slices.ContainsFunc(estimates, hasWideTies) {
+		columns = append(columns, columnOf(metric+" ties", table.Text, func(c *results.Cell) string {
+			if e := c.Metrics[metric]; hasWideTies(e) {
+				return v.Numbers.Bound(e.Ties[0]) + "–" + v.Numbers.Bound(e.Ties[1])
+			}
+			return ""
+		}))
 	}
-	return ""
-}
-
-func (v *view) spreadEntry(mean, deviation float64, ok bool) table.Entry {
-	if !ok {
-		return table.Entry{Text: absent}
-	}
-	return table.Entry{Text: v.number(mean), Detail: "± " + v.number(deviation)}
-}
-
-// ofCell returns a column of a listing. It is empty for a mean over seeds.
-func ofCell(heading string, kind table.Kind, text func(*results.Cell) string) column {
-	return column{table.Column{Heading: heading, Kind: kind}, func(row *line) table.Entry {
-		if row.first.seeds != nil {
-			return table.Entry{}
-		}
-		return table.Entry{Text: text(row.first.Cell)}
-	}}
-}
-
-// withSpreads follows each metric's column with those for its ties and its folds.
-func (v *view) withSpreads(scores []column) []column {
-	var columns []column
-	for i, metric := range v.metrics[:min(len(v.metrics), len(scores))] {
-		columns = append(columns, scores[i])
-		if v.has(func(c *results.Cell) bool { return hasWideTies(c.Metrics[metric]) }) {
-			columns = append(columns, ofCell(metric+" ties", table.Text, func(c *results.Cell) string {
-				if e := c.Metrics[metric]; hasWideTies(e) {
-					return v.bound(e.Ties[0]) + "–" + v.bound(e.Ties[1])
-				}
-				return ""
-			}))
-		}
-		if v.has(func(c *results.Cell) bool { return hasFolds(c.Metrics[metric]) }) {
-			columns = append(columns, ofCell(metric+" by fold", table.Text, func(c *results.Cell) string {
-				entry := v.spreadEntry(foldSpread(c.Metrics[metric]))
-				return lists.JoinSome(" ", entry.Text, entry.Detail)
-			}))
-		}
+	if slices.ContainsFunc(estimates, view.HasFolds) {
+		columns = append(columns, columnOf(metric+" by fold", table.Text, func(c *results.Cell) string {
+			entry := foldEntry(v.Numbers, c.Metrics[metric])
+			return lists.JoinSome(" ", entry.Text, entry.Detail)
+		}))
 	}
 	return columns
 }
 
-func count(heading string, of func(*results.Cell) int) column {
-	return ofCell(heading, table.Number, func(c *results.Cell) string { return strconv.Itoa(of(c)) })
-}
-
 func hasUnscored(c *results.Cell) bool { return c.Items > c.N }
 
-func (v *view) countColumns() []column {
-	columns := []column{count("n", func(c *results.Cell) int { return c.N })}
-	if v.has(hasUnscored) {
-		columns = append(columns, count("Items", func(c *results.Cell) int { return c.Items }))
+func countColumns(cells view.Cells) []cellColumn {
+	columns := []cellColumn{countColumn("n", func(c *results.Cell) int { return c.N })}
+	if cells.Any(hasUnscored) {
+		columns = append(columns, countColumn("Items", func(c *results.Cell) int { return c.Items }))
 	}
-	columns = append(columns, count("Failed", func(c *results.Cell) int { return c.Failed }))
-	if v.has(func(c *results.Cell) bool { return c.Counts["examples"] > 0 }) {
-		columns = append(columns, ofCell("Examples", table.Number, func(c *results.Cell) string {
-			if mean, ok := meanExamples(c); ok {
+	columns = append(columns, countColumn("Failed", func(c *results.Cell) int { return c.Failed }))
+	if cells.Any(view.HasExamples) {
+		columns = append(columns, columnOf("Examples", table.Number, func(c *results.Cell) string {
+			if mean, ok := view.MeanExamples(c); ok {
 				return fmt.Sprintf("%.1f", mean)
 			}
 			return absent
@@ -180,88 +111,22 @@ func (v *view) countColumns() []column {
 	return columns
 }
 
-func (v *view) usageColumns() []column {
-	var columns []column
-	if v.has(func(c *results.Cell) bool { return tokens(c) > 0 }) {
+func usageColumns(cells view.Cells) (columns []cellColumn) {
+	if cells.Any(func(c *results.Cell) bool { return view.Tokens(c) > 0 }) {
 		columns = append(columns,
-			count("Tokens in", func(c *results.Cell) int { return c.Usage.InputTokens }),
-			count("Tokens out", func(c *results.Cell) int { return c.Usage.OutputTokens }))
+			countColumn("Tokens in", func(c *results.Cell) int { return c.Usage.InputTokens }),
+			countColumn("Tokens out", func(c *results.Cell) int { return c.Usage.OutputTokens }))
 	}
-	if v.has(isPaid) {
-		columns = append(columns, ofCell("Cost", table.Number, func(c *results.Cell) string {
-			if lacksPrice(c) {
+	if cells.Any(view.IsPaid) {
+		columns = append(columns, columnOf("Cost", table.Number, func(c *results.Cell) string {
+			switch {
+			case view.LacksPrice(c):
 				return "unknown"
-			}
-			if cost := c.Usage.Cost; cost > 0 && cost < 0.0001 {
+			case c.Usage.Cost > 0 && c.Usage.Cost < 0.0001:
 				return "<0.0001"
 			}
 			return fmt.Sprintf("%.4f", c.Usage.Cost)
 		}))
-	}
-	return columns
-}
-
-// acrossSplits reports whether some dataset was scored on several splits.
-func (v *view) acrossSplits() bool {
-	splits := map[string]string{}
-	return slices.ContainsFunc(v.cells, func(c *results.Cell) bool {
-		if isScored(c) {
-			splits[c.Dataset] = cmp.Or(splits[c.Dataset], c.Split)
-		}
-		return isScored(c) && splits[c.Dataset] != c.Split
-	})
-}
-
-// byCell returns a table with a row for each cell that entries has something
-// for, or several, under stubs that name the cell.
-func (v *view) byCell(subject string, columns []table.Column, entries func(*results.Cell) []table.Row) *table.Table {
-	t := &table.Table{Title: v.subtitle(subject), Notes: v.commonNotes()}
-	several := len(v.groups) > 1
-	if several {
-		t.Columns = columnsOf(table.Stub, "Dataset", "Split")
-	} else if len(v.groups) == 1 {
-		t.Title = v.subtitle(subject + ", " + v.groups[0].name())
-	}
-	t.Columns = slices.Concat(t.Columns, columnsOf(table.Stub, "System"), columns)
-	for _, g := range v.groups {
-		var rows table.Group
-		for _, cell := range g.cells {
-			stubs := table.Row{{Text: v.label(*cell)}}
-			if incomplete(cell) {
-				stubs[0].Text += incompleteMark
-			}
-			if several {
-				stubs = append(table.Row{{Text: v.dataset(cell)}, {Text: cell.Split}}, stubs...)
-			}
-			own := entries(cell)
-			for _, row := range own {
-				rows = append(rows, slices.Concat(stubs, row))
-			}
-			if len(own) > 1 {
-				t.Groups, rows = append(t.Groups, rows), nil
-			}
-		}
-		if rows != nil {
-			t.Groups = append(t.Groups, rows)
-		}
-	}
-	if t.Groups == nil {
-		return nil
-	} else if rows := slices.Concat(t.Groups...); len(rows) == len(t.Groups) {
-		t.Groups = []table.Group{rows}
-	}
-	return t
-}
-
-// subtitle is the title of a table or plot other than the main one.
-func (v *view) subtitle(subject string) string {
-	return v.withLimit(lists.JoinSome(": ", v.name, subject))
-}
-
-func columnsOf(kind table.Kind, headings ...string) []table.Column {
-	columns := make([]table.Column, len(headings))
-	for i, heading := range headings {
-		columns[i] = table.Column{Heading: heading, Kind: kind}
 	}
 	return columns
 }

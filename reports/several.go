@@ -24,7 +24,8 @@ const runAxis = "run"
 // results.Open. They have no folder in common, so without options.Out it only prints.
 //
 // A cell that the runs share is shown once. Systems of one name that differ get the axis
-// "run". A dataset whose items differ is named with its run, so no score is marked across them.
+// "run". A dataset whose items differ between the runs is named with its run, so scores on
+// different items are never compared.
 func DrawSeveral(w io.Writer, names []string, options Options) (warnings []string, err error) {
 	runs, err := readRuns(names)
 	if err != nil {
@@ -38,15 +39,18 @@ func DrawSeveral(w io.Writer, names []string, options Options) (warnings []strin
 	summary, err := join(runs, dir)
 	if err != nil {
 		return nil, err
-	} else if options.Out != "" {
+	}
+	if options.Out != "" {
 		return Draw(w, dir, summary, options)
 	}
-	v, err := chosenView(summary, options.Choices)
+	r, err := newReport(summary, options)
 	if err != nil {
 		return nil, err
 	}
-	v.test(dir)
-	return v.warnings, v.print(w)
+	if err := r.test(dir); err != nil {
+		return nil, err
+	}
+	return r.Warnings, r.print(w)
 }
 
 // A namedRun is one of several runs.
@@ -62,8 +66,10 @@ func readRuns(names []string) (runs []namedRun, err error) {
 			return nil, err
 		}
 		runs = append(runs, namedRun{name, summary})
-		if first := runs[0]; summary.Task != first.Task {
-			return nil, fault.Inputf("%s is of the task %s, and %s of %s: report on them apart", first.name, first.Task, name, summary.Task)
+		first := runs[0]
+		if summary.Task != first.Task {
+			return nil, fault.Inputf("%s is of the task %s, and %s of %s: report on them apart",
+				first.name, first.Task, name, summary.Task)
 		}
 	}
 	return runs, nil
@@ -71,14 +77,17 @@ func readRuns(names []string) (runs []namedRun, err error) {
 
 // join returns one summary of the runs, and copies the items of its cells to dir.
 func join(runs []namedRun, dir string) (*results.Summary, error) {
-	nameTrialsApart(runs)
+	nameLimitsApart(runs)
 	if err := nameDatasetsApart(runs); err != nil {
 		return nil, err
 	}
 	first, ambiguous := runs[0], ambiguousSystems(runs)
-	joined := &results.Summary{Format: results.Format, Task: first.Task, Seed: first.Seed, Resamples: first.Resamples, Report: first.Report}
+	joined := &results.Summary{
+		Format: results.Format, Task: first.Task, Seed: first.Seed, Resamples: first.Resamples, Report: first.Report,
+	}
 	var names []string
-	idOf, taken := map[string]string{}, map[string]bool{} // by the cell's name, and by its id
+	idOf := map[string]string{} // the id of each cell name in the joined summary
+	taken := map[string]bool{}  // those ids
 	for n, run := range runs {
 		newIDs := map[string]string{}
 		for _, cell := range run.Cells {
@@ -93,7 +102,8 @@ func join(runs []namedRun, dir string) (*results.Summary, error) {
 				if err := folders.CopyCell(run.name, id, dir, cell.ID); err != nil {
 					return nil, err
 				}
-				idOf[cell.Name()], taken[cell.ID], joined.Cells = cell.ID, true, append(joined.Cells, cell)
+				idOf[cell.Name()], taken[cell.ID] = cell.ID, true
+				joined.Cells = append(joined.Cells, cell)
 			}
 			newIDs[id] = idOf[cell.Name()]
 		}
@@ -104,7 +114,7 @@ func join(runs []namedRun, dir string) (*results.Summary, error) {
 	return joined, nil
 }
 
-// addRest adds all but a run's cells to the joined summary, where those have new ids.
+// addRest adds a run's metrics, warnings, models and figures to the joined summary, in which its cells have new ids.
 func addRest(joined *results.Summary, run namedRun, newIDs map[string]string) {
 	if !reflect.DeepEqual(joined.Report, run.Report) {
 		joined.Report = nil // one config's layout may hide the cells of another
@@ -166,7 +176,7 @@ func ambiguousSystems(runs []namedRun) map[string]bool {
 }
 
 func sameResults(a, b results.Cell) bool {
-	a.Inputs = b.Inputs // which covers more than this cell shows
+	a.Inputs = b.Inputs // this hash also covers what does not show in the cell's results
 	return reflect.DeepEqual(a, b)
 }
 
@@ -193,7 +203,8 @@ func nameDatasetsApart(runs []namedRun) error {
 	}
 	for _, run := range runs {
 		for i := range run.Cells {
-			if cell := &run.Cells[i]; differs[cmp.Or(cell.Family, cell.Dataset)] {
+			cell := &run.Cells[i]
+			if differs[cmp.Or(cell.Family, cell.Dataset)] {
 				extendDataset(cell, " in "+run.name)
 			}
 		}
@@ -201,9 +212,9 @@ func nameDatasetsApart(runs []namedRun) error {
 	return nil
 }
 
-// nameTrialsApart moves each run's limit into the names of its datasets, unless all have the same one.
-// A table has one caption, which would say that the whole runs were cut too.
-func nameTrialsApart(runs []namedRun) {
+// nameLimitsApart moves each run's limit into the names of its datasets, unless all have the same one.
+// A table has one title, and a limit there would seem to hold for the uncut runs too.
+func nameLimitsApart(runs []namedRun) {
 	if !slices.ContainsFunc(runs, func(run namedRun) bool { return run.Limit != runs[0].Limit }) {
 		return
 	}
@@ -211,7 +222,7 @@ func nameTrialsApart(runs []namedRun) {
 		if run.Limit == 0 {
 			continue
 		}
-		run.Published = nil // a trial measures no figure
+		run.Published = nil // a run that was cut measures no figure
 		for i := range run.Cells {
 			extendDataset(&run.Cells[i], fmt.Sprintf(" (--limit %d)", run.Limit))
 			run.Cells[i].Limit = 0

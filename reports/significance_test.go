@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/internal/invented"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -20,8 +21,8 @@ func winning(t *testing.T, dir string, cell results.Cell, few int, gain float64)
 			items[i].Scores["MAP"] += gain
 		}
 	}
-	storeItems(t, dir, cell.ID, items)
-	cell.Metrics = map[string]metrics.Estimate{"MAP": estimate(0.5+gain*float64(few)/40, 40)}
+	invented.StoreItems(t, dir, cell.ID, items)
+	cell.Metrics = map[string]metrics.Estimate{"MAP": invented.Estimate(0.5+gain*float64(few)/40, 40)}
 	return cell
 }
 
@@ -49,7 +50,7 @@ func TestMarksAreCorrectedAndExplained(t *testing.T) {
 	check(map[string]any{"against": "worse"}, "| first | 0.50↑ |", "| worse | 0.30 |", "that of worse")
 	check(map[string]any{"against": "none"}, "| worse | 0.30 |")
 
-	storeItems(t, dir, "worse", nil)
+	invented.StoreItems(t, dir, "worse", nil)
 	if printed, warnings := draw(t, dir, summary, nil); len(warnings) != 1 || !strings.Contains(printed, "cannot be paired: 1 of 3 cells") {
 		t.Errorf("warnings %q after:\n%s", warnings, printed)
 	}

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/reports/internal/invented"
+	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -16,10 +18,10 @@ import (
 func seeded() *results.Summary {
 	summary := &results.Summary{Name: "seeded", Metrics: []string{"MAP"}}
 	for i, split := range []string{"dev", "test"} {
-		cells := []results.Cell{scored("talk", "majority", 0.1)}
+		cells := []results.Cell{invented.Scored("talk", "majority", 0.1)}
 		for seed := 1; seed <= 3; seed++ {
 			for _, rate := range []float64{0.1, 0.2} {
-				cell := scored("talk", "tuned", 0.4+rate*float64(seed)-0.1*float64(i))
+				cell := invented.Scored("talk", "tuned", 0.4+rate*float64(seed)-0.1*float64(i))
 				cell.Axes = []results.Axis{{Key: "models.m.train.seed", Value: seed}, {Key: "models.m.train.rate", Value: rate}}
 				cells = append(cells, cell)
 			}
@@ -44,7 +46,7 @@ func checkLines(t *testing.T, text string, want ...string) {
 func TestSeedsAreSummedUpAndSplitsSetSideBySide(t *testing.T) {
 	dir, summary := t.TempDir(), seeded()
 	summary.Cells[8].Incomplete, summary.Cells[8].Failed = "stopped", 7
-	storeItems(t, dir, "id", nil)
+	invented.StoreItems(t, dir, "id", nil)
 	write(t, dir, summary)
 	checkLines(t, readFile(t, dir, "tables", "scores.md"),
 		"| dev | tuned seed=3 rate=0.1 | 0.7000 [0.350, 0.850] | 40 | 0 |\n| dev | tuned rate=0.1, mean of 3 seeds | 0.6000 ± 0.1000 |  |  |\n",
@@ -72,14 +74,15 @@ func TestSeedsAreSummedUpAndSplitsSetSideBySide(t *testing.T) {
 func TestOneSeedOnOneSplitAddsNothing(t *testing.T) {
 	summary := seeded()
 	summary.Cells = append(summary.Cells[:3], results.Cell{Dataset: "talk", Split: "test", System: "majority", Items: 40})
-	if v := newView(summary); v.hasSeeds() || len(v.tables()) != 3 {
-		t.Errorf("%d tables", len(v.tables()))
+	if tables := markdown(t, summary, nil); len(tables) != 3 {
+		t.Errorf("%d tables", len(tables))
 	}
 }
 
 func TestAxesThatEndAlikeKeepTheirPaths(t *testing.T) {
 	cell := results.Cell{System: "s", Axes: []results.Axis{{Key: "models.a.seed", Value: 1}, {Key: "models.b.seed", Value: 2}, {Key: "models.a.top_p", Value: 1}}}
-	if got := newView(&results.Summary{Cells: []results.Cell{cell}}).label(cell); got != "s models.a.seed=1 models.b.seed=2 top_p=1" {
+	got := reportOf(t, &results.Summary{Cells: []results.Cell{cell}}, nil).Label(cell)
+	if got != "s models.a.seed=1 models.b.seed=2 top_p=1" {
 		t.Error(got)
 	}
 }
@@ -91,38 +94,20 @@ func TestEntitySharesAreOfEachGoldClass(t *testing.T) {
 			Counts: map[string]int{"entities:NUM": numbers, "entities:PER": people, "examples": 9},
 		}
 	}
-	dir, cell := t.TempDir(), scored("talk", "counts", 0.5)
+	dir, cell := t.TempDir(), invented.Scored("talk", "counts", 0.5)
 	untagged := results.Item{Gold: answers.Gold{Label: "Yes"}}
-	storeItems(t, dir, "id", []results.Item{item("Yes", 2, 1), item("Yes", 1, 0), item("No", 0, 5), item("None", 0, 0), item("", 0, 7), untagged})
+	invented.StoreItems(t, dir, "id", []results.Item{item("Yes", 2, 1), item("Yes", 1, 0), item("No", 0, 5), item("None", 0, 0), item("", 0, 7), untagged})
 	cell.Counts = map[string]int{"entities:NUM": 3, "entities:PER": 13}
-	summary := &results.Summary{Cells: []results.Cell{scored("talk", "plain", 0.5), cell, cell}}
+	summary := &results.Summary{Cells: []results.Cell{invented.Scored("talk", "plain", 0.5), cell, cell}}
 	if paths := write(t, dir, summary); !slices.Contains(paths, filepath.Join("plots", "entity-shares.pdf")) {
 		t.Errorf("files %q", paths)
 	}
 	checkLines(t, readFile(t, dir, "tables", "entities.md"), "| Entities per item | PER | NUM |",
 		"| talk, dev | No | 1 | 5.000 | 1.000 | 0.000 |\n| talk, dev | None | 1 | 0.000 | 0.000 | 0.000 |\n| talk, dev | Yes | 2 | 2.000 | 0.250 | 0.750 |\n\n")
 
-	v := newView(summary)
-	c, err := v.census(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	d := v.entityPlot(c)
-	checkLayout(t, plot{"entity-shares", d})
-	var lengths []float64
-	for _, path := range d.Paths {
-		if path.Closed {
-			lengths = append(lengths, path.Points[1].X-path.Points[0].X)
-		}
-	}
-	for i, want := range []float64{1, 0, 0, 0, 0.25, 0.75} {
-		if math.Abs(lengths[i]/lengths[0]-want) > 1e-9 {
-			t.Errorf("bars of %v", lengths)
-		}
-	}
-
 	summary.Cells[2].System, summary.Cells[2].Counts = "other tagger", map[string]int{"entities:NUM": 4, "entities:PER": 13}
-	if c, err = v.census(dir); err != nil || fmt.Sprint(c.panels) != "[talk, dev: counts talk, dev: other tagger]" {
-		t.Errorf("census %+v, error %v", c, err)
+	entities, err := view.ReadEntities(reportOf(t, summary, nil).View, dir)
+	if err != nil || fmt.Sprint(entities.Panels) != "[talk, dev: counts talk, dev: other tagger]" {
+		t.Errorf("entities %+v, error %v", entities, err)
 	}
 }

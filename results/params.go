@@ -7,6 +7,12 @@ import (
 	"strings"
 )
 
+// The keys of Params that say where the predictions of a scored file came from.
+const (
+	PredictionsParam = "pred"   // the file
+	ColumnParam      = "column" // its column, if one was named
+)
+
 // LastKey returns the last key of a dotted path in Params or Axes: "seed" for "models.tuned.train.seed".
 func LastKey(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/metrics"
-	"github.com/claimgrid/claimgrid/reports/paired"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/filter"
 )
 
 // optimismResamples keeps the estimate's own error to a few percent of a score's standard error.
@@ -26,7 +26,7 @@ type SelectOptions struct {
 	Split       string // if empty, dev, or else the only one that is no test split
 	PerLanguage bool   // choose for each dataset apart
 
-	// Vet has for each run a function that returns an error for a cell whose split is a test set under another name.
+	// Vet holds a function for each run. It returns an error for a cell whose split is a test set under another name.
 	Vet map[*Run]func(results.Cell) error
 }
 
@@ -83,32 +83,36 @@ type Candidate struct {
 
 // Select picks the best cell of some runs.
 func Select(ctx context.Context, runs []*Run, options SelectOptions) (*Selection, error) {
-	s := &Selection{Format: results.Format, Procedure: options.procedure(), Warnings: nameApart(runs)}
+	s := &Selection{Format: results.Format, Procedure: options.procedure(), Warnings: renameFormerMetrics(runs)}
 	for _, run := range runs {
 		s.Folders = append(s.Folders, run.Dir)
 	}
-	all, err := s.admit(runs, options)
+	all, err := s.systemsToChooseFrom(runs, options)
 	if err != nil {
 		return nil, err
 	}
-	names, err := metricsOf(all, slices.DeleteFunc([]string{options.Metric}, func(name string) bool { return name == "" }))
+	var asked []string
+	if options.Metric != "" {
+		asked = []string{options.Metric}
+	}
+	names, err := metricsOf(all, asked)
 	if err != nil {
 		return nil, err
 	}
 	s.Metric = names[0]
-	all = slices.DeleteFunc(all, func(e *entrant) bool { return e.cell().Metrics[s.Metric].N == 0 })
+	all = slices.DeleteFunc(all, func(sys *system) bool { return sys.cell().Metrics[s.Metric].N == 0 })
 	for _, run := range runs {
-		if !slices.ContainsFunc(all, func(e *entrant) bool { return e.run == run }) {
+		if len(ofRun(all, run)) == 0 {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s takes no part: none of its cells is left with a score of %s", run.Dir, s.Metric))
 		}
 	}
 	if err := checkFolds(all, s.Metric); err != nil {
 		return nil, err
 	}
-	if err := read(ctx, all, names[:1], options.Definitions, paired.AsSubmitted); err != nil {
+	if err := readAll(ctx, all, names[:1], options.Definitions, asSubmitted); err != nil {
 		return nil, err
 	}
-	s.Warnings = slices.Concat(s.Warnings, scoreWarnings(all, names[:1]), preparations(all), limitWarnings(runs...), changes(runs))
+	s.Warnings = slices.Concat(s.Warnings, warningsAbout(runs, all, names[:1]))
 	sets, err := variantSets(groupsOf(all), names[:1])
 	if err != nil {
 		return nil, err
@@ -116,14 +120,14 @@ func Select(ctx context.Context, runs []*Run, options SelectOptions) (*Selection
 	return s, s.chooseAll(ctx, sets, options)
 }
 
-// admit settles the split, and returns its complete cells that the options ask for.
-func (s *Selection) admit(runs []*Run, options SelectOptions) (all []*entrant, err error) {
+// systemsToChooseFrom sets the split, and returns those of its complete cells that the options ask for.
+func (s *Selection) systemsToChooseFrom(runs []*Run, options SelectOptions) (all []*system, err error) {
 	for i, run := range runs { // each must have the split of the first
 		named := options.Split
 		if i > 0 {
 			named = s.Split
 		}
-		split, err := chooseSplit(run, entrantsOf(run), named)
+		split, err := chooseSplit(run, systemsOf(run), named)
 		if err != nil {
 			return nil, err
 		}
@@ -132,17 +136,17 @@ func (s *Selection) admit(runs []*Run, options SelectOptions) (all []*entrant, e
 		}
 		s.Split = split
 	}
-	scored := slices.DeleteFunc(entrantsOf(runs...), func(e *entrant) bool { return e.cell().Split != s.Split })
-	all, err = matching(scored, options.Only)
+	scored := slices.DeleteFunc(systemsOf(runs...), func(sys *system) bool { return sys.cell().Split != s.Split })
+	all, err = matching(scored, filter.Parse(options.Only))
 	if err != nil {
 		return nil, fault.Inputf("--only: %w", err)
 	}
 	for _, g := range groupsOf(scored) {
-		if !slices.ContainsFunc(all, func(e *entrant) bool { return e.cell().Dataset == g.dataset }) {
+		if !slices.ContainsFunc(all, func(sys *system) bool { return sys.cell().Dataset == g.dataset }) {
 			s.Excluded = append(s.Excluded, g.dataset)
 		}
 	}
-	if err := vet(all, options); err != nil {
+	if err := refuseTestSets(all, options); err != nil {
 		return nil, err
 	}
 	all, incomplete := complete(all)
@@ -155,31 +159,32 @@ func (s *Selection) admit(runs []*Run, options SelectOptions) (all []*entrant, e
 
 // checkFolds refuses cross-validated scores beside plain ones. The former come from systems
 // that learnt from the split itself, so the two can be neither ranked nor averaged.
-func checkFolds(all []*entrant, metric string) error {
-	var folded, plain []string
-	for _, e := range all {
-		if e.cell().Metrics[metric].Folds != nil {
-			folded = lists.AppendNew(folded, e.table())
+func checkFolds(all []*system, metric string) error {
+	var crossValidated, plain []string
+	for _, sys := range all {
+		if sys.cell().Metrics[metric].Folds != nil {
+			crossValidated = lists.AppendNew(crossValidated, sys.table())
 		} else {
-			plain = lists.AppendNew(plain, e.table())
+			plain = lists.AppendNew(plain, sys.table())
 		}
 	}
-	if folded == nil || plain == nil {
+	if crossValidated == nil || plain == nil {
 		return nil
 	}
-	cure := fmt.Sprintf("add --only dataset=%s, or --only dataset=%s", strings.Join(plain, ","), strings.Join(folded, ","))
-	if slices.ContainsFunc(folded, func(table string) bool { return slices.Contains(plain, table) }) {
-		cure = "select in each folder apart, or narrow the cells with --only"
+	advice := fmt.Sprintf("add --only dataset=%s, or --only dataset=%s", strings.Join(plain, ","), strings.Join(crossValidated, ","))
+	if slices.ContainsFunc(crossValidated, func(table string) bool { return slices.Contains(plain, table) }) {
+		advice = "select in each folder apart, or narrow the cells with --only"
 	}
 	return fault.Inputf("the scores on %s are cross-validated, so their systems learnt from the split itself, "+
-		"and can be neither ranked nor averaged with the plain ones on %s: %s", strings.Join(folded, ", "), strings.Join(plain, ", "), cure)
+		"and can be neither ranked nor averaged with the plain ones on %s: %s",
+		strings.Join(crossValidated, ", "), strings.Join(plain, ", "), advice)
 }
 
-// vet checks one cell of each dataset of each run.
-func vet(all []*entrant, options SelectOptions) error {
+// refuseTestSets checks one cell of each dataset of each run.
+func refuseTestSets(all []*system, options SelectOptions) error {
 	for _, g := range groupsOf(all) {
-		for _, e := range slices.CompactFunc(g.entrants, func(a, b *entrant) bool { return a.run == b.run }) {
-			if err := options.Vet[e.run](*e.cell()); err != nil {
+		for _, sys := range slices.CompactFunc(g.systems, func(a, b *system) bool { return a.run == b.run }) {
+			if err := options.Vet[sys.run](*sys.cell()); err != nil {
 				return err
 			}
 		}
@@ -187,10 +192,10 @@ func vet(all []*entrant, options SelectOptions) error {
 	return nil
 }
 
-func chooseSplit(run *Run, scored []*entrant, named string) (string, error) {
+func chooseSplit(run *Run, scored []*system, named string) (string, error) {
 	var splits []string
-	for _, e := range scored {
-		splits = lists.AppendNew(splits, e.cell().Split)
+	for _, sys := range scored {
+		splits = lists.AppendNew(splits, sys.cell().Split)
 	}
 	allowed := slices.DeleteFunc(slices.Clone(splits), IsTestName)
 	switch {
@@ -213,37 +218,38 @@ func chooseSplit(run *Run, scored []*entrant, named string) (string, error) {
 }
 
 func (s *Selection) chooseAll(ctx context.Context, sets []variantSet, options SelectOptions) error {
-	fields := make([]field, len(sets))
+	datasets := make([]alternatives, len(sets))
 	for i, set := range sets {
 		var warnings []string
-		fields[i], warnings = fieldOf(set, s.Metric)
+		datasets[i], warnings = alternativesOf(set, s.Metric)
 		s.Warnings = append(s.Warnings, warnings...)
 	}
-	var scopes [][]field // one for each choice
-	perLanguage := options.PerLanguage && len(fields) > 1
+	var scopes [][]alternatives // one for each choice
+	perLanguage := options.PerLanguage && len(datasets) > 1
 	if perLanguage {
-		scopes = slices.Collect(slices.Chunk(fields, 1))
+		scopes = slices.Collect(slices.Chunk(datasets, 1))
 	}
-	everywhere, lacking := contest(fields)
+	everywhere, lacking := commonOptions(datasets)
 	for _, name := range lacking {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%s has no part in the overall choice, because some dataset lacks it", name))
 	}
 	if everywhere != nil {
-		scopes = append(scopes, fields)
+		scopes = append(scopes, datasets)
 	} else if !perLanguage {
-		return fault.Inputf("no system has a complete cell on every dataset: choose with --per-language, or narrow the datasets with --only")
+		return fault.Inputf("no system has a complete cell on every dataset: " +
+			"choose with --per-language, or narrow the datasets with --only")
 	}
 
 	choices := make([]Choice, len(scopes))
-	err := each(ctx, len(scopes), func(i int) (err error) {
-		choices[i], err = s.choose(scopes[i], options.Test)
+	err := inParallel(ctx, len(scopes), func(i int) (err error) {
+		choices[i], err = s.choose(ctx, scopes[i], options.Options)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	for _, c := range choices {
-		s.Warnings = lists.AppendNew(s.Warnings, s.coarse(len(c.Candidates)-1)...)
+		s.Warnings = lists.AppendNew(s.Warnings, s.resampleWarnings(len(c.Candidates)-1)...)
 		if best := c.Candidates[0]; best.Baseline {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("on %s no system beats the trivial baseline %s", c.name(), best.Name))
 		}
@@ -255,55 +261,62 @@ func (s *Selection) chooseAll(ctx context.Context, sets []variantSet, options Se
 	return nil
 }
 
-func (s *Selection) choose(fields []field, test metrics.Test) (Choice, error) {
-	entrants, _ := contest(fields)
-	samples := make([]metrics.Sample, len(entrants))
-	for i, e := range entrants {
-		if err := paired.Check(e.samples[s.Metric], entrants[0].samples[s.Metric]); err != nil {
-			return Choice{}, fault.Inputf("%w. No choice can be made between them: leave one out with --only, or select in each folder apart", err)
+// choose picks the system with the best mean over some datasets, and tests the others against it.
+func (s *Selection) choose(ctx context.Context, datasets []alternatives, options Options) (Choice, error) {
+	systems, _ := commonOptions(datasets)
+	values := make([]metrics.Sample, len(systems))
+	for i, sys := range systems {
+		if err := checkPaired(sys.samples[s.Metric], systems[0].samples[s.Metric]); err != nil {
+			return Choice{}, fault.Inputf("%w. No choice can be made between them: "+
+				"leave one out with --only, or select in each folder apart", err)
 		}
-		samples[i] = e.samples[s.Metric].Sample
+		values[i] = sys.samples[s.Metric].Sample
 	}
-	made, err := metrics.Choose(samples, test.Seed, optimismResamples)
+	made, err := metrics.Choose(values, options.Test.Seed, optimismResamples)
 	if err != nil {
 		return Choice{}, err
 	}
-	var best Candidate
-	var others []Candidate
-	var ps []float64
-	for i, e := range entrants {
-		candidate := Candidate{Side: e.side(s.Metric), Baseline: e.cell().Baseline, Share: made.Shares[i], HolmP: 1, Close: true}
-		for _, cell := range e.cells {
-			candidate.Inputs = append(candidate.Inputs, cell.Inputs)
-		}
-		if i == made.Best {
-			best = candidate
-			continue
-		}
-		if candidate.Behind, err = test.Compare(samples[i], samples[made.Best]); err != nil {
-			return Choice{}, err
-		}
-		candidate.Caution = cmp.Or(e.caution(s.Metric), entrants[made.Best].caution(s.Metric))
-		others, ps = append(others, candidate), append(ps, candidate.Behind.P)
+	best := systems[made.Best]
+	others := &family{pairs: pairWithReferences(systems, []*system{best})}
+	if err := testFamilies(ctx, []*family{others}, []string{s.Metric}, options); err != nil {
+		return Choice{}, err
 	}
-	for i, p := range metrics.Holm(ps) {
-		others[i].HolmP, others[i].Close = p, p > s.Alpha
+	candidates := []Candidate{best.candidate(s.Metric, made.Shares[made.Best])}
+	for _, p := range others.pairs {
+		if p.err != nil {
+			return Choice{}, p.err
+		}
+		c, finding := p.system.candidate(s.Metric, made.Shares[slices.Index(systems, p.system)]), p.findings[s.Metric]
+		c.Behind, c.HolmP, c.Close, c.Caution = finding.Difference, finding.HolmP, !finding.Significant, p.caution(s.Metric)
+		candidates = append(candidates, c)
 	}
-	slices.SortStableFunc(others, func(a, b Candidate) int { return cmp.Compare(b.Value, a.Value) })
-	c := Choice{N: samples[0].Len(), Optimism: made.Optimism, Expected: best.Value - made.Optimism, Candidates: append([]Candidate{best}, others...)}
-	c.Blind, c.Variants = entrants[made.Best].blind(s.Metric), map[string]string{}
-	for k, cell := range entrants[made.Best].cells {
+	slices.SortStableFunc(candidates[1:], func(a, b Candidate) int { return cmp.Compare(b.Value, a.Value) })
+
+	c := Choice{
+		N: values[0].Len(), Variants: map[string]string{}, Blind: best.blind(s.Metric),
+		Optimism: made.Optimism, Expected: candidates[0].Value - made.Optimism, Candidates: candidates,
+	}
+	for k, cell := range best.cells {
 		c.Datasets = append(c.Datasets, cell.Dataset)
-		for _, name := range fields[k].datasets {
+		for _, name := range datasets[k].variants {
 			if name != cell.Dataset {
 				c.Variants[name] = cell.Dataset
 			}
 		}
 	}
 	if len(c.Datasets) == 1 {
-		c.Language = entrants[made.Best].cell().Language
+		c.Language = best.cell().Language
 	}
 	return c, nil
+}
+
+// candidate returns the system as a choice lists it, before any test has told it from the best.
+func (s *system) candidate(metric string, share float64) Candidate {
+	c := Candidate{Side: s.side(metric), Baseline: s.cell().Baseline, Share: share, HolmP: 1, Close: true}
+	for _, cell := range s.cells {
+		c.Inputs = append(c.Inputs, cell.Inputs)
+	}
+	return c
 }
 
 func (c Choice) name() string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 )
@@ -54,7 +55,7 @@ func (s *Selection) choiceFor(dataset, language string) *Choice {
 		return slices.Contains(c.Datasets, dataset) || c.Variants[dataset] != ""
 	})
 	if at < 0 && language != "" {
-		at = slices.IndexFunc(s.Each, func(c Choice) bool { return sameLanguage(c.Language, language) })
+		at = slices.IndexFunc(s.Each, func(c Choice) bool { return languages.Same(c.Language, language) })
 	}
 	if at < 0 {
 		return s.Overall
@@ -78,7 +79,8 @@ func (s *Selection) For(run *Run, dataset, language string) (*results.Cell, erro
 		return nil, fault.Inputf("%s does not hold %q, which was chosen for %s: run `claimgrid %s`, or select again if that run has changed",
 			run.Dir, best.Name, dataset, s.SubmitArguments(best.Folder))
 	}
-	return nil, fault.Inputf("%s has been run with other settings or data since %s was chosen: run `claimgrid select` again", run.Dir, best.Name)
+	return nil, fault.Inputf("%s has been run with other settings or data since %s was chosen: run `claimgrid select` again",
+		run.Dir, best.Name)
 }
 
 // ChosenFolders returns those of the folders that hold a chosen cell.
@@ -106,14 +108,16 @@ func (s *Selection) SubmitArguments(folder string) string {
 	return "submit " + folder + " --only dataset=" + strings.Join(datasets, ",")
 }
 
-// Preferred returns the dataset that was chosen in place of one of the places, or "" if that
-// one did not lose. A language that took no part follows the [[dataset]] tables of those that did.
+// Preferred returns the variant that was chosen instead of a cell's dataset, or "" if none was. The cell is
+// one of the places to submit for. A language that took no part in the selection gets the [[dataset]] table
+// that was chosen for those that did.
 func (s *Selection) Preferred(place *results.Cell, places []*results.Cell) string {
 	choice := s.choiceFor(place.Dataset, place.Language)
 	if choice == nil {
 		return ""
 	}
-	if winner := choice.Variants[place.Dataset]; winner != "" || place.Family == "" {
+	winner := choice.Variants[place.Dataset]
+	if winner != "" || place.Family == "" {
 		return winner
 	}
 	ofTable := func(dataset, family string) bool { return strings.HasPrefix(dataset, family+"/") }

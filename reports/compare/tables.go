@@ -10,48 +10,39 @@ import (
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/reports/table"
+	"github.com/claimgrid/claimgrid/results"
 )
 
 // A Style says how a table is written.
 type Style struct {
-	Scale  float64
-	Digits int
-	Brief  bool // leaves out the note for each pair of systems, for which a page has no room
-}
-
-func (s Style) score(x float64) string { return strconv.FormatFloat(x*s.Scale, 'f', s.Digits, 64) }
-
-func (s Style) signed(x float64) string {
-	text := fmt.Sprintf("%+.*f", s.Digits, x*s.Scale)
-	if strings.Trim(text, "+-0.") == "" {
-		return text[1:]
-	}
-	return text
+	table.Numbers
+	Brief bool // leaves out the note for each pair of systems, for which a page has no room
 }
 
 func (s Style) difference(d metrics.Difference, caution string) table.Entry {
-	entry := table.Entry{Text: s.signed(d.Value), Detail: "[" + s.signed(d.CI95[0]) + ", " + s.signed(d.CI95[1]) + "]"}
+	entry := table.Entry{Text: s.Signed(d.Value), Detail: "[" + s.Signed(d.CI95[0]) + ", " + s.Signed(d.CI95[1]) + "]"}
 	if caution != "" {
 		entry.Detail += "?"
 	}
 	return entry
 }
 
-// doubts gathers what the reader of a table's rows must be told.
-type doubts struct{ cautions, failures []string }
+// A caveatList gathers what the reader of a table's rows must be caveats.
+type caveatList struct{ cautions, failures []string }
 
-func (d *doubts) addFailures(side Side, place string) {
+func (l *caveatList) addFailures(side Side, place string) {
 	if side.Failed > 0 {
-		d.failures = lists.AppendNew(d.failures, fmt.Sprintf("%d of %s on %s", side.Failed, side.Name, place))
+		l.failures = lists.AppendNew(l.failures, fmt.Sprintf("%d of %s on %s", side.Failed, side.Name, place))
 	}
 }
 
-func (d *doubts) notes() (notes []string) {
-	if reasons := lists.JoinSome(", or ", slices.Clone(d.cautions)...); reasons != "" {
+func (l *caveatList) notes() (notes []string) {
+	if reasons := lists.JoinSome(", or ", l.cautions...); reasons != "" {
 		notes = append(notes, "An interval with a question mark may be too narrow: "+reasons+".")
 	}
-	if d.failures != nil {
-		notes = append(notes, "Failed items score zero: "+abridge(d.failures, 6, "; ")+". A part of the answer that did not fail keeps its score.")
+	if l.failures != nil {
+		notes = append(notes, "Failed items score zero: "+abridge(l.failures, 6)+
+			". A part of the answer that did not fail keeps its score.")
 	}
 	return notes
 }
@@ -65,76 +56,49 @@ func probability(p float64) string {
 
 func exact(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 
-func columns(kind table.Kind, headings ...string) (all []table.Column) {
-	for _, heading := range headings {
-		all = append(all, table.Column{Heading: heading, Kind: kind})
-	}
-	return all
-}
-
-func row(texts ...string) (all table.Row) {
-	for _, text := range texts {
-		all = append(all, table.Entry{Text: text})
-	}
-	return all
-}
-
-// foldConstant removes the first n columns if all rows agree on them, and returns their texts.
-func foldConstant(t *table.Table, n int) (texts []string) {
-	rows := slices.Concat(t.Groups...)
-	for k := n - 1; k >= 0; k-- {
-		if text := rows[0][k].Text; !slices.ContainsFunc(rows, func(r table.Row) bool { return r[k].Text != text }) {
-			texts, t.Columns = slices.Insert(texts, 0, text), slices.Delete(t.Columns, k, k+1)
-			for _, g := range t.Groups {
-				for i := range g {
-					g[i] = slices.Delete(g[i], k, k+1)
-				}
-			}
-			rows = slices.Concat(t.Groups...)
-		}
-	}
-	return texts
-}
-
 // Table returns the comparison for people to read.
 func (c *Comparison) Table(style Style) *table.Table {
-	t := &table.Table{Columns: slices.Concat(
-		columns(table.Stub, "Dataset", "Split", "Metric", "Against", "System"), columns(table.Number, "Score", "Baseline"),
-		columns(table.Score, "Difference [95% CI]"), columns(table.Number, "p", "Holm p", "Wins/ties/losses"), columns(table.Text, "Verdict"),
-	)}
+	t := table.New(5, "Dataset", "Split", "Metric", "Against", "System", "Score", "Baseline")
+	t.Columns = slices.Concat(t.Columns, table.Columns(table.Score, "Difference [95% CI]"),
+		table.Columns(table.Number, "p", "Holm p", "Wins/ties/losses"), table.Columns(table.Text, "Verdict"))
 	var settings []string
-	var told doubts
+	var caveats caveatList
 	for i, x := range c.Contrasts {
-		if last := c.Contrasts[max(0, i-1)]; i == 0 || last.Dataset != x.Dataset || last.Split != x.Split || last.Metric != x.Metric {
-			t.Groups = append(t.Groups, nil)
+		previous := c.Contrasts[max(0, i-1)]
+		if previous.Dataset != x.Dataset || previous.Split != x.Split || previous.Metric != x.Metric {
+			t.StartGroup()
 		}
 		d := x.Difference
-		told.cautions = lists.AppendNew(told.cautions, x.Caution)
-		last := &t.Groups[len(t.Groups)-1]
-		*last = append(*last, slices.Concat(
-			row(x.Dataset, x.Split, x.Metric, x.Against.Name, x.System.Name, style.score(x.System.Value), style.score(x.Against.Value)),
+		t.AddRow(slices.Concat(
+			table.Texts(x.Dataset, x.Split, x.Metric, x.Against.Name, x.System.Name),
+			table.Texts(style.Score(x.System.Value), style.Score(x.Against.Value)),
 			table.Row{style.difference(d, x.Caution)},
-			row(probability(d.P), probability(x.HolmP), fmt.Sprintf("%d/%d/%d", d.Wins, d.Ties, d.Losses), x.verdict()),
+			table.Texts(probability(d.P), probability(x.HolmP), fmt.Sprintf("%d/%d/%d", d.Wins, d.Ties, d.Losses), x.verdict()),
 		))
-		if !style.Brief && (len(x.Settings) != 1 || x.Settings[0].Key != "pred") { // a scored file's name says as much
+		// The names of two scored files already say that the files differ.
+		onlyFiles := len(x.Settings) == 1 && x.Settings[0].Key == results.PredictionsParam
+		if !style.Brief && !onlyFiles {
 			settings = lists.AppendNew(settings, x.settingsNote())
 		}
-		if place := lists.JoinSome(" ", x.Dataset, x.Split); !x.Mean {
-			told.addFailures(x.System, place)
-			told.addFailures(x.Against, place)
+		caveats.cautions = lists.AppendNew(caveats.cautions, x.Caution)
+		if !x.Mean {
+			place := lists.JoinSome(" ", x.Dataset, x.Split)
+			caveats.addFailures(x.System, place)
+			caveats.addFailures(x.Against, place)
 		}
 	}
-	oneBaseline := !slices.ContainsFunc(c.Contrasts, func(x Contrast) bool { return x.Against.Name != c.Contrasts[0].Against.Name })
-	constant := foldConstant(t, 4)
-	if oneBaseline {
-		constant[len(constant)-1] = "against " + constant[len(constant)-1]
+	reference := t.RemoveConstant(3)
+	title := t.RemoveConstant(0, 1, 2)
+	if reference != nil {
+		title = append(title, "against "+reference[0])
 	}
-	t.Title = cmp.Or(lists.JoinSome(", ", constant...), "Paired comparisons")
+	t.Title = cmp.Or(lists.JoinSome(", ", title...), "Paired comparisons")
 	t.Notes = []string{
 		fmt.Sprintf("p is by the %s, and Holm p is corrected within each dataset, split and metric.", c.Procedure),
-		fmt.Sprintf("A verdict needs a Holm p of at most %g. Unclear does not mean equal: the interval says how large the difference may be.", c.Alpha),
+		fmt.Sprintf("A verdict needs a Holm p of at most %g. "+
+			"Unclear does not mean equal: the interval says how large the difference may be.", c.Alpha),
 	}
-	t.Notes = slices.Concat(t.Notes, told.notes(), settings, sentences(c.Warnings))
+	t.Notes = slices.Concat(t.Notes, caveats.notes(), settings, warningNotes(c.Warnings))
 	return t
 }
 
@@ -157,14 +121,15 @@ func (x Contrast) settingsNote() string {
 	if parts == nil {
 		return fmt.Sprintf("%s has the same settings as %s.", x.System.Name, x.Against.Name)
 	}
-	return fmt.Sprintf("Settings from %s to %s: %s.", x.Against.Name, x.System.Name, abridge(parts, 4, "; "))
+	return fmt.Sprintf("Settings from %s to %s: %s.", x.Against.Name, x.System.Name, abridge(parts, 4))
 }
 
-func abridge(parts []string, most int, separator string) string {
+// abridge lists the first parts of a long list, and counts the others.
+func abridge(parts []string, most int) string {
 	if len(parts) <= most+1 {
-		return strings.Join(parts, separator)
+		return strings.Join(parts, "; ")
 	}
-	return fmt.Sprintf("%s%sand %d more", strings.Join(parts[:most], separator), separator, len(parts)-most)
+	return fmt.Sprintf("%s; and %d more", strings.Join(parts[:most], "; "), len(parts)-most)
 }
 
 // shorten keeps both ends of a long text, since paths differ at their ends.
@@ -176,7 +141,7 @@ func shorten(text string) string {
 	return text
 }
 
-func sentences(warnings []string) (notes []string) {
+func warningNotes(warnings []string) (notes []string) {
 	for _, warning := range warnings {
 		notes = append(notes, "Warning: "+warning+".")
 	}
@@ -185,17 +150,17 @@ func sentences(warnings []string) (notes []string) {
 
 // Flat returns the comparison unrounded, with one value in each column.
 func (c *Comparison) Flat() *table.Table {
-	t := &table.Table{Groups: make([]table.Group, 1), Columns: columns(table.Text, "dataset", "split", "metric", "system", "against", "value", "against_value",
-		"difference", "ci95_low", "ci95_high", "n", "p", "p_holm", "verdict", "wins", "ties", "losses", "settings", "caution", "blind")}
+	t := table.New(5, "dataset", "split", "metric", "system", "against", "value", "against_value",
+		"difference", "ci95_low", "ci95_high", "n", "p", "p_holm", "verdict", "wins", "ties", "losses", "settings", "caution", "blind")
 	for _, x := range c.Contrasts {
 		var settings []string
 		for _, s := range x.Settings {
 			settings = append(settings, fmt.Sprintf("%s: %s -> %s", s.Key, s.Against, s.System))
 		}
 		d := x.Difference
-		t.Groups[0] = append(t.Groups[0], row(x.Dataset, x.Split, x.Metric, x.System.Name, x.Against.Name, exact(x.System.Value), exact(x.Against.Value),
+		t.Add(x.Dataset, x.Split, x.Metric, x.System.Name, x.Against.Name, exact(x.System.Value), exact(x.Against.Value),
 			exact(d.Value), exact(d.CI95[0]), exact(d.CI95[1]), strconv.Itoa(d.N), exact(d.P), exact(x.HolmP), x.verdict(),
-			strconv.Itoa(d.Wins), strconv.Itoa(d.Ties), strconv.Itoa(d.Losses), strings.Join(settings, ", "), x.Caution, x.Blind))
+			strconv.Itoa(d.Wins), strconv.Itoa(d.Ties), strconv.Itoa(d.Losses), strings.Join(settings, ", "), x.Caution, x.Blind)
 	}
 	return t
 }
@@ -207,35 +172,36 @@ func (s *Selection) choices() []Choice {
 	return append(slices.Clone(s.Each), *s.Overall)
 }
 
-// Table shows each choice with the systems that cannot be told apart from it.
+// Table shows each choice with the systems that cannot be caveats apart from it.
 func (s *Selection) Table(style Style) *table.Table {
-	t := &table.Table{Columns: slices.Concat(
-		columns(table.Stub, "Dataset", "System"), columns(table.Number, s.Metric), columns(table.Score, "Behind [95% CI]"),
-		columns(table.Number, "Holm p", "Best in", "Flattered by", "Expect"),
-	)}
+	t := table.New(2, "Dataset", "System", s.Metric)
+	t.Columns = slices.Concat(t.Columns, table.Columns(table.Score, "Behind [95% CI]"),
+		table.Columns(table.Number, "Holm p", "Best in", "Flattered by", "Expect"))
 	hidden := 0
-	var told doubts
+	var caveats caveatList
 	for _, c := range s.choices() {
-		var g table.Group
+		t.StartGroup()
 		for i, x := range c.Candidates {
-			start, share := row(c.name(), x.Name, style.score(x.Value)), fmt.Sprintf("%.0f%%", 100*x.Share)
+			score, share := style.Score(x.Value), fmt.Sprintf("%.0f%%", 100*x.Share)
 			switch {
 			case i == 0:
-				g = append(g, slices.Concat(start, row("chosen", "", share, style.score(c.Optimism), style.score(c.Expected))))
+				t.Add(c.name(), x.Name, score, "chosen", "", share, style.Score(c.Optimism), style.Score(c.Expected))
 			case x.Close:
-				g = append(g, slices.Concat(start, table.Row{style.difference(x.Behind, x.Caution)}, row(probability(x.HolmP), share, "", "")))
-				told.cautions = lists.AppendNew(told.cautions, x.Caution)
+				t.AddRow(slices.Concat(table.Texts(c.name(), x.Name, score), table.Row{style.difference(x.Behind, x.Caution)},
+					table.Texts(probability(x.HolmP), share, "", "")))
+				caveats.cautions = lists.AppendNew(caveats.cautions, x.Caution)
 			default:
 				hidden++
 			}
-			told.addFailures(x.Side, c.name())
+			caveats.addFailures(x.Side, c.name())
 		}
-		t.Groups = append(t.Groups, g)
 	}
-	t.Title = lists.JoinSome(", ", append(foldConstant(t, 1), "selected on "+cmp.Or(s.Split, "the gold file"))...)
+	t.Title = lists.JoinSome(", ", append(t.RemoveConstant(0), "selected on "+cmp.Or(s.Split, "the gold file"))...)
 	t.Notes = []string{
-		fmt.Sprintf("Under each choice stand the systems that a %s cannot tell from it, at %g after Holm's correction.", s.Procedure, s.Alpha),
-		"Best in: the share of resamples in which the system comes first. Flattered by: the luck in the best score, which new items will not repeat.",
+		fmt.Sprintf("Under each choice stand the systems that a %s cannot tell from it, at %g after Holm's correction.",
+			s.Procedure, s.Alpha),
+		"Best in: the share of resamples in which the system comes first. " +
+			"Flattered by: the luck in the best score, which new items will not repeat.",
 	}
 	if hidden > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("Clearly worse, and not shown: %d.", hidden))
@@ -245,25 +211,26 @@ func (s *Selection) Table(style Style) *table.Table {
 		for _, c := range s.Each {
 			apart += c.Expected / float64(len(s.Each))
 		}
-		t.Notes = append(t.Notes, fmt.Sprintf("On new items expect a mean of %s from these choices, and %s from using %s everywhere. It is used where there is no %s split.",
-			style.score(apart), style.score(s.Overall.Expected), s.Overall.Candidates[0].Name, s.Split))
+		t.Notes = append(t.Notes, fmt.Sprintf("On new items expect a mean of %s from these choices, and %s from using %s everywhere. "+
+			"It is used where there is no %s split.",
+			style.Score(apart), style.Score(s.Overall.Expected), s.Overall.Candidates[0].Name, s.Split))
 	}
-	t.Notes = slices.Concat(t.Notes, told.notes(), sentences(s.Warnings))
+	t.Notes = slices.Concat(t.Notes, caveats.notes(), warningNotes(s.Warnings))
 	return t
 }
 
 // Flat returns every candidate unrounded, with one value in each column.
 func (s *Selection) Flat() *table.Table {
-	t := &table.Table{Groups: make([]table.Group, 1), Columns: columns(table.Text,
-		"dataset", "split", "metric", "system", "value", "n", "chosen", "close", "difference", "p_holm", "share_best", "optimism", "blind")}
+	t := table.New(4, "dataset", "split", "metric", "system",
+		"value", "n", "chosen", "close", "difference", "p_holm", "share_best", "optimism", "blind")
 	for _, c := range s.choices() {
 		for i, x := range c.Candidates {
 			optimism := ""
 			if i == 0 {
 				optimism = exact(c.Optimism)
 			}
-			t.Groups[0] = append(t.Groups[0], row(c.name(), s.Split, s.Metric, x.Name, exact(x.Value), strconv.Itoa(c.N),
-				strconv.FormatBool(i == 0), strconv.FormatBool(x.Close), exact(x.Behind.Value), exact(x.HolmP), exact(x.Share), optimism, c.Blind))
+			t.Add(c.name(), s.Split, s.Metric, x.Name, exact(x.Value), strconv.Itoa(c.N),
+				strconv.FormatBool(i == 0), strconv.FormatBool(x.Close), exact(x.Behind.Value), exact(x.HolmP), exact(x.Share), optimism, c.Blind)
 		}
 	}
 	return t

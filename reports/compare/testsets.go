@@ -24,7 +24,7 @@ const (
 	forTesting
 )
 
-// roleOf lets "dev" outweigh "test", since the dev-test splits of shared tasks are there to be tuned on.
+// roleOf takes a name with both "dev" and "test" for development, since shared tasks mean their dev-test splits for tuning.
 func roleOf(name string) role {
 	found := unnamed
 	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }) {
@@ -54,7 +54,8 @@ func isTestPath(file string) bool {
 // file is known by its checksum, whatever it is called here.
 func TestFile(name, checksum string) string {
 	for _, set := range catalog.Sets() {
-		if i := slices.IndexFunc(set.Files, func(f catalog.File) bool { return f.SHA256 == checksum && checksum != "" }); i >= 0 {
+		i := slices.IndexFunc(set.Files, func(f catalog.File) bool { return f.SHA256 == checksum && checksum != "" })
+		if i >= 0 {
 			if isTestPath(set.Files[i].Path) {
 				return fmt.Sprintf("%s is the test file %s of %s", name, set.Files[i].Path, set.Name)
 			}
@@ -76,7 +77,8 @@ func TestItems(inputs []string, test *datasets.Split) string {
 	}
 	shared := 0
 	for _, input := range inputs {
-		if text := strings.TrimSpace(input); text != "" && known[text] {
+		text := strings.TrimSpace(input)
+		if text != "" && known[text] {
 			shared++
 		}
 	}

@@ -53,7 +53,8 @@ func (m *measure) tabular(out *strings.Builder, groups []Group, columns []int) {
 	line := func(text func(column int) string) {
 		texts := make([]string, len(columns))
 		for i, column := range columns {
-			if texts[i] = text(column); m.wrapped(column) {
+			texts[i] = text(column)
+			if m.wrapped(column) {
 				texts[i] = `\raggedright\let\\\tabularnewline ` + breakable.Replace(texts[i])
 			}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // Cells is a list of cells.
@@ -67,18 +68,13 @@ func IsPaid(cell *results.Cell) bool { return cell.Usage.Cost > 0 && !LacksPrice
 func SharesCost(cell *results.Cell) bool { return cell.Output != "" && Tokens(cell) > 0 }
 
 // HasExamples reports whether some of the cell's prompts had examples.
-func HasExamples(cell *results.Cell) bool { return cell.Counts[exampleCount] > 0 }
+func HasExamples(cell *results.Cell) bool { return cell.Counts[trace.ExampleCount] > 0 }
 
 // MeanExamples returns the mean number of examples in an item's prompt, if the method counts them.
 func MeanExamples(cell *results.Cell) (mean float64, ok bool) {
-	total, ok := cell.Counts[exampleCount]
+	total, ok := cell.Counts[trace.ExampleCount]
 	if !ok || cell.Items == 0 {
 		return 0, false
 	}
 	return float64(total) / float64(cell.Items), true
 }
-
-const (
-	exampleCount      = "examples"
-	entityCountPrefix = "entities:"
-)

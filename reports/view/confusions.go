@@ -38,7 +38,7 @@ func ReadConfusions(v *View, dir string) (map[*results.Cell]*Confusion, error) {
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, cell := range v.Cells {
-		if len(cell.Labels) > 0 && len(cell.Labels) <= mostLabels && IsScored(cell) && v.Summary.Task != "retrieve" {
+		if len(cell.Labels) > 0 && len(cell.Labels) <= mostLabels && IsScored(cell) {
 			readers.Go(func() (err error) {
 				read[i], err = readConfusion(dir, cell)
 				return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // Entities counts the named entities that a run found, by gold class.
@@ -77,7 +78,7 @@ func taggedCells(cells Cells) (tagged Cells) {
 func entityCounts(counts map[string]int) map[string]int {
 	byGroup := map[string]int{}
 	for name, n := range counts {
-		if group, ok := strings.CutPrefix(name, entityCountPrefix); ok {
+		if group, ok := strings.CutPrefix(name, trace.EntityCountPrefix); ok {
 			byGroup[group] = n
 		}
 	}

@@ -1,4 +1,4 @@
-package paired_test
+package compare
 
 import (
 	"fmt"
@@ -9,14 +9,13 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/metrics"
-	"github.com/claimgrid/claimgrid/reports/paired"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 var (
-	names  = []string{"strict-macro-F1", "accuracy", "MAP"}
-	labels = []string{"SUPPORTS", "REFUTES"}
+	storedMetrics = []string{"strict-macro-F1", "accuracy", "MAP"}
+	verdicts      = []string{"SUPPORTS", "REFUTES"}
 )
 
 // store writes a cell of verdicts whose only gold evidence, which has a space in its id, stands at the given rank.
@@ -33,12 +32,12 @@ func store(t *testing.T, rank int) (dir string, cell results.Cell) {
 	defer folder.Close()
 	writer, err := folder.NewCell("c", false)
 	must(err)
-	parsed, err := metrics.Parse(metrics.Builtins(), names, metrics.Options{Labels: labels})
+	parsed, err := metrics.Parse(metrics.Builtins(), storedMetrics, metrics.Options{Labels: verdicts})
 	must(err)
 	sheet := metrics.NewSheet(parsed, 4)
 	for i := range 4 {
 		item := results.Item{ID: fmt.Sprint("item ", i), Input: `,"gold":{"label":"x"},"prediction":{`, Status: "ok"}
-		item.Gold, item.Prediction.Label = answers.Gold{Label: labels[i%2], Relevance: map[string]int{"the proof": 1}}, labels[i%2]
+		item.Gold, item.Prediction.Label = answers.Gold{Label: verdicts[i%2], Relevance: map[string]int{"the proof": 1}}, verdicts[i%2]
 		for k := range 12 {
 			item.Prediction.Ranking = append(item.Prediction.Ranking, answers.Hit{ID: fmt.Sprint(k), Score: float64(-k)})
 		}
@@ -50,18 +49,18 @@ func store(t *testing.T, rank int) (dir string, cell results.Cell) {
 		must(err)
 		must(writer.Append(record))
 	}
-	cell = results.Cell{ID: "c", Labels: labels, Metrics: sheet.Summarize(1, 0).Estimates}
+	cell = results.Cell{ID: "c", Labels: verdicts, Metrics: sheet.Summarize(1, 0).Estimates}
 	must(writer.Commit(cell))
 	return dir, cell
 }
 
-func read(t *testing.T, dir string, cell results.Cell) map[string]paired.Sample {
+func read(t *testing.T, dir string, cell results.Cell) samples {
 	t.Helper()
-	samples, err := paired.Read(dir, cell, names, nil, paired.AsStored)
-	if err != nil || len(samples) != len(names) {
-		t.Fatalf("got %v, %v", samples, err)
+	all, err := readSamples(dir, &cell, storedMetrics, metrics.Builtins(), asStored)
+	if err != nil || len(all) != len(storedMetrics) {
+		t.Fatalf("got %v, %v", all, err)
 	}
-	return samples
+	return all
 }
 
 func TestEvidenceBeyondTheStoredHitsCounts(t *testing.T) {
@@ -69,11 +68,11 @@ func TestEvidenceBeyondTheStoredHitsCounts(t *testing.T) {
 	missedDir, missed := store(t, 0)
 	a, b := read(t, foundDir, found), read(t, missedDir, missed)
 	for name, want := range map[string]float64{"strict-macro-F1": 1, "accuracy": 0, "MAP": 1.0 / 12} {
-		if d, err := paired.Compare(a[name], b[name], metrics.Test{}); err != nil || d.Value != want {
+		if d, err := compareSamples(a[name], b[name], metrics.Test{}); err != nil || d.Value != want {
 			t.Errorf("%s: got %+v, %v, want %v", name, d, err, want)
 		}
 	}
-	if err := paired.Check(a["MAP"], b["accuracy"]); err == nil || !strings.Contains(err.Error(), "scored differently") {
+	if err := checkPaired(a["MAP"], b["accuracy"]); err == nil || !strings.Contains(err.Error(), "scored differently") {
 		t.Errorf("two metrics give %v", err)
 	}
 }
@@ -91,7 +90,8 @@ func TestEditedItems(t *testing.T) {
 		if err := os.WriteFile(path, []byte(strings.Replace(string(text), c.old, c.replacement, 1)), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := paired.Read(dir, cell, names, nil, paired.AsStored); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+		_, err := readSamples(dir, &cell, storedMetrics, metrics.Builtins(), asStored)
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %s: got %v, want %q", c.replacement, err, c.want)
 		}
 	}

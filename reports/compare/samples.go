@@ -1,7 +1,4 @@
-// Package paired rebuilds, from stored results, the samples that paired tests
-// need. It refuses to pair cells unless they were scored on the same items,
-// against the same gold and by the same metric.
-package paired
+package compare
 
 import (
 	"fmt"
@@ -13,19 +10,22 @@ import (
 	"github.com/claimgrid/claimgrid/metrics"
 )
 
-// A Sample is one cell's results on one metric, or the mean of several cells'.
+// A sample is one cell's results on one metric, or the mean of several cells'.
 // It holds a few numbers for each item, and no text but ids.
-type Sample struct {
+type sample struct {
 	metrics.Sample
-	Changed bool // its value is not the summary's, because of the Scoring
+	changed bool // its value is not the summary's, because it was scored by other rules
 	parts   []part
 }
+
+// samples holds a system's samples by metric.
+type samples map[string]sample
 
 // A part says what one cell was scored on.
 type part struct {
 	cell       string
-	signatures []string // of the rules that give this sample; the first was asked for
-	items      []item   // by id
+	signatures []string // of the metric as it was asked for, then of any other rules that give the same value
+	items      []item   // in order of id
 }
 
 type item struct {
@@ -52,27 +52,35 @@ func fingerprint(gold answers.Gold) (hashes [3]uint64) {
 	return hashes
 }
 
-// Mean returns the sample of the unweighted mean of several cells, such as one
-// system's on each language. Means pair if their cells do, in the order given.
-func Mean(samples ...Sample) Sample {
-	var mean Sample
-	for _, s := range samples {
-		mean.Sample, mean.parts = metrics.Average(mean.Sample, s.Sample), append(mean.parts, s.parts...)
-		mean.Changed = mean.Changed || s.Changed
+// meanSamples returns the samples of the unweighted mean of several cells, on the metrics
+// that all of them have. Two means can be paired if their cells can, in the order given.
+func meanSamples(cells []samples) samples {
+	means := samples{}
+	for metric := range cells[0] {
+		var mean sample
+		for _, cell := range cells {
+			own := cell[metric]
+			mean.Sample = metrics.Average(mean.Sample, own.Sample)
+			mean.parts = append(mean.parts, own.parts...)
+			mean.changed = mean.changed || own.changed
+		}
+		if !slices.ContainsFunc(cells, func(cell samples) bool { return cell[metric].parts == nil }) {
+			means[metric] = mean
+		}
 	}
-	return mean
+	return means
 }
 
-// Compare returns a minus b, or the reason why they cannot be paired.
-func Compare(a, b Sample, test metrics.Test) (metrics.Difference, error) {
-	if err := Check(a, b); err != nil {
+// compareSamples returns a minus b, or the reason why they cannot be paired.
+func compareSamples(a, b sample, test metrics.Test) (metrics.Difference, error) {
+	if err := checkPaired(a, b); err != nil {
 		return metrics.Difference{}, err
 	}
 	return test.Compare(a.Sample, b.Sample)
 }
 
-// Check returns the reason why two samples cannot be paired, if there is one.
-func Check(a, b Sample) error {
+// checkPaired returns the reason why two samples cannot be paired, if there is one.
+func checkPaired(a, b sample) error {
 	if len(a.parts) != len(b.parts) {
 		return fault.Inputf("a mean over %d datasets cannot be paired with one over %d", len(a.parts), len(b.parts))
 	}
@@ -84,19 +92,20 @@ func Check(a, b Sample) error {
 	return nil
 }
 
-// Overlap reports whether two cells' samples share most of the smaller one's ids, all with the same gold.
-func Overlap(a, b Sample) bool { return 2*sharedItems(a, b) > min(a.Len(), b.Len()) }
+// overlap reports whether two cells' samples share most of the smaller one's ids, all with the same gold.
+func overlap(a, b sample) bool { return 2*sharedItems(a, b) > min(a.Len(), b.Len()) }
 
-// SameItems reports whether two cells' samples have the same ids and gold.
-func SameItems(a, b Sample) bool { return a.Len() == b.Len() && sharedItems(a, b) == a.Len() }
+// sameItems reports whether two cells' samples have the same ids and gold.
+func sameItems(a, b sample) bool { return a.Len() == b.Len() && sharedItems(a, b) == a.Len() }
 
 // sharedItems counts the ids that two cells have in common. It is 0 if the gold of one differs.
-func sharedItems(a, b Sample) int {
+func sharedItems(a, b sample) int {
 	if len(a.parts) != 1 || len(b.parts) != 1 {
 		return 0
 	}
 	shared := 0
-	for first, second := a.parts[0].items, b.parts[0].items; len(first) > 0 && len(second) > 0; {
+	first, second := a.parts[0].items, b.parts[0].items
+	for len(first) > 0 && len(second) > 0 {
 		switch {
 		case first[0].id < second[0].id:
 			first = first[1:]
@@ -105,12 +114,14 @@ func sharedItems(a, b Sample) int {
 		case !first[0].agrees(second[0]):
 			return 0
 		default:
-			shared, first, second = shared+1, first[1:], second[1:]
+			shared++
+			first, second = first[1:], second[1:]
 		}
 	}
 	return shared
 }
 
+// mismatch says why two cells cannot be paired, or returns "".
 func (p part) mismatch(other part) string {
 	for i := range max(len(p.items), len(other.items)) {
 		const format = "they are on different items (%d and %d), and only the %s has item %q"

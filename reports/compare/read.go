@@ -1,4 +1,4 @@
-package paired
+package compare
 
 import (
 	"cmp"
@@ -12,35 +12,32 @@ import (
 	"github.com/claimgrid/claimgrid/results/folders"
 )
 
-// A Scoring says by which rules a cell's items are scored.
-type Scoring int
+// A scoring says by which rules a cell's items are scored.
+type scoring int
 
 const (
-	// AsStored gives the values of the summary.
-	AsStored Scoring = iota
+	// asStored gives the values of the summary.
+	asStored scoring = iota
 
-	// AsToday differs for the label metrics of format 1, which spared failures and took evidence from any rank.
-	AsToday
+	// asToday differs from that only for the label metrics of format 1, which did
+	// not count a failure as a wrong label and took evidence from any rank.
+	asToday
 
-	// AsSubmitted is AsToday with each ranking cut at the task's official limit.
-	AsSubmitted
+	// asSubmitted is asToday with each ranking cut at the task's official limit.
+	asSubmitted
 )
 
-// Read returns a cell's samples by metric, for those of the names that the cell
-// has. Pooled metrics are recomputed from the predictions, which takes their
-// definitions; nil stands for the built-in ones. One that has none is left out.
-func Read(dir string, cell results.Cell, names []string, definitions []metrics.Definition, scoring Scoring) (map[string]Sample, error) {
-	if definitions == nil {
-		definitions = metrics.Builtins()
-	}
-	r := &reader{dir: dir, cell: cell, definitions: definitions, scoring: scoring}
-	if scoring == AsSubmitted {
+// readSamples returns a cell's samples, for those of the named metrics that it has. A pooled
+// metric is computed again from the predictions, and is left out if it has no definition.
+func readSamples(dir string, cell *results.Cell, names []string, definitions []metrics.Definition, rules scoring) (samples, error) {
+	r := &reader{dir: dir, cell: cell, definitions: definitions, rules: rules}
+	if rules == asSubmitted {
 		r.cut = cell.Depth
 	}
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return cell.Metrics[name].N == 0 })
-	samples := map[string]Sample{}
+	all := samples{}
 	if len(names) == 0 {
-		return samples, nil
+		return all, nil
 	}
 	needsPredictions := func(name string) bool {
 		m := r.metric(name, cell.Depth)
@@ -51,18 +48,18 @@ func Read(dir string, cell results.Cell, names []string, definitions []metrics.D
 		return nil, err
 	}
 	for _, name := range names {
-		sample, found := r.stored(name)
+		stored, found := r.stored(name)
 		if !found {
 			continue
 		}
 		want := cell.Metrics[name]
-		if sample.Len() != want.N || math.Abs(sample.Value()-want.Value) > sameValue {
+		if stored.Len() != want.N || math.Abs(stored.Value()-want.Value) > sameValue {
 			return nil, fault.Inputf("%s: %s: the stored items give %s %.6g over %d items, but the summary has %.6g over %d: run it again",
-				dir, cell.Name(), name, sample.Value(), sample.Len(), want.Value, want.N)
+				dir, cell.Name(), name, stored.Value(), stored.Len(), want.Value, want.N)
 		}
-		samples[name] = r.rescored(name, sample)
+		all[name] = r.rescored(name, stored)
 	}
-	return samples, nil
+	return all, nil
 }
 
 // sameValue absorbs the rounding of sums that were made in another order.
@@ -71,18 +68,18 @@ const sameValue = 1e-9
 // A reader holds one cell's items while its samples are made.
 type reader struct {
 	dir         string
-	cell        results.Cell
+	cell        *results.Cell
 	definitions []metrics.Definition
-	scoring     Scoring
+	rules       scoring
 	cut         int // the depth that rankings are cut at, if any
 
-	answers []folders.Answer // by id
+	answers []folders.Answer // in order of id
 	items   []item
 }
 
 func (r *reader) load(predictions bool) (err error) {
 	r.answers, err = folders.ReadAnswers(r.dir, r.cell.ID, predictions)
-	// In order of id, two files that list the items differently still pair.
+	// Sorting lets two files be paired that list their items in different orders.
 	slices.SortStableFunc(r.answers, func(a, b folders.Answer) int { return cmp.Compare(a.ID, b.ID) })
 	r.items = make([]item, len(r.answers))
 	for i, a := range r.answers {
@@ -108,7 +105,7 @@ func (r *reader) isFormer(name string, today *metrics.Metric) bool {
 }
 
 // stored rebuilds the sample that the summary's value was made from.
-func (r *reader) stored(name string) (sample Sample, found bool) {
+func (r *reader) stored(name string) (s sample, found bool) {
 	signature, m := r.cell.Metrics[name].Signature, r.metric(name, r.cell.Depth)
 	switch {
 	case m == nil || m.Pool == nil:
@@ -116,7 +113,8 @@ func (r *reader) stored(name string) (sample Sample, found bool) {
 		var covered []int
 		for i, a := range r.answers {
 			if score, ok := metrics.StoredScore(a.Scores, name); ok {
-				scores, covered = append(scores, score), append(covered, i)
+				scores = append(scores, score)
+				covered = append(covered, i)
 			}
 		}
 		return r.sample(metrics.Scores(scores), covered, signature), len(covered) > 0 || len(r.answers) == 0
@@ -128,11 +126,11 @@ func (r *reader) stored(name string) (sample Sample, found bool) {
 	return r.score(m, signature, func(*metrics.Case) {}), true
 }
 
-// noLabel is in no label set, so it is a miss and no false positive, as a failure was in format 1.
+// noLabel is in no label set. So it counts as a miss but not as a false positive, as a failure did in format 1.
 const noLabel = "\x00"
 
 // rescored returns the sample under the reader's rules.
-func (r *reader) rescored(name string, stored Sample) Sample {
+func (r *reader) rescored(name string, stored sample) sample {
 	m := r.metric(name, r.cell.Depth)
 	if m == nil {
 		return stored
@@ -143,18 +141,18 @@ func (r *reader) rescored(name string, stored Sample) Sample {
 		return stored
 	}
 	today := r.score(m, m.Signature, func(c *metrics.Case) { c.Prediction.Ranking = metrics.Submitted(c.Prediction.Ranking, r.cut) })
-	today.Changed = math.Abs(today.Value()-stored.Value()) > sameValue
+	today.changed = math.Abs(today.Value()-stored.Value()) > sameValue
 	switch {
-	case r.scoring != AsStored:
+	case r.rules != asStored:
 		return today
-	case !today.Changed:
+	case !today.changed:
 		stored.parts[0].signatures = append(stored.parts[0].signatures, m.Signature)
 	}
 	return stored
 }
 
 // score makes a sample from the predictions, after a change to each.
-func (r *reader) score(m *metrics.Metric, signature string, change func(*metrics.Case)) Sample {
+func (r *reader) score(m *metrics.Metric, signature string, change func(*metrics.Case)) sample {
 	sheet := metrics.NewSheet([]metrics.Metric{*m}, len(r.answers))
 	c := new(metrics.Case)
 	for i, a := range r.answers {
@@ -162,11 +160,12 @@ func (r *reader) score(m *metrics.Metric, signature string, change func(*metrics
 		change(c)
 		sheet.Score(i, *c)
 	}
-	sample, covered := sheet.Sample(m.Name)
-	return r.sample(sample, covered, signature)
+	values, covered := sheet.Sample(m.Name)
+	return r.sample(values, covered, signature)
 }
 
-func (r *reader) sample(sample metrics.Sample, covered []int, signature string) Sample {
+// sample adds to the values of the covered items what it takes to check that they can be paired.
+func (r *reader) sample(values metrics.Sample, covered []int, signature string) sample {
 	p := part{cell: fmt.Sprintf("%q in %s", r.cell.Name(), r.dir), signatures: []string{signature}, items: r.items}
 	if len(covered) < len(r.items) {
 		p.items = make([]item, len(covered))
@@ -174,5 +173,5 @@ func (r *reader) sample(sample metrics.Sample, covered []int, signature string) 
 			p.items[k] = r.items[i]
 		}
 	}
-	return Sample{Sample: sample, parts: []part{p}}
+	return sample{Sample: values, parts: []part{p}}
 }

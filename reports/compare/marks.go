@@ -1,0 +1,71 @@
+package compare
+
+import (
+	"context"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/reports/view"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// A CellTest is the test of one cell of a view against its reference. Either may be a mean over languages.
+type CellTest struct {
+	Cell, Reference *results.Cell
+	Findings        map[string]*Finding // by metric
+	Err             error               // the first reason why a metric that both have was not tested
+}
+
+// TestView makes the tests behind the significance marks of the results in dir. They are those
+// of Compare with its defaults, on the scores as they are stored. Incomplete cells are not tested.
+func TestView(ctx context.Context, v *view.View, dir string, definitions []metrics.Definition) ([]CellTest, error) {
+	run, isReference := &Run{dir, v.Summary}, referenceRule(v)
+	systemOf, cellOf := map[*results.Cell]*system{}, map[*system]*results.Cell{}
+	var families []*family
+	for _, g := range v.WithMeans {
+		var systems []*system
+		for _, cell := range g.Cells {
+			s := &system{run: run, cells: view.Cells{cell}}
+			if g.Languages > 0 {
+				var members []*system
+				for _, part := range v.Parts[cell] {
+					members = append(members, systemOf[part])
+				}
+				s = meanOf(members)
+			}
+			systemOf[cell], cellOf[s] = s, cell
+			systems = append(systems, s)
+		}
+		pairs := slices.DeleteFunc(pairWithReferences(systems, where(systems, isReference)), func(p *pair) bool {
+			cell := cellOf[p.system]
+			return !view.IsScored(cell) || view.IsIncomplete(cell) || view.IsIncomplete(cellOf[p.reference])
+		})
+		families = append(families, &family{pairs: pairs})
+	}
+	options := Options{Definitions: definitions, Test: metrics.Test{Seed: v.Summary.Seed}, Alpha: DefaultAlpha}
+	if err := testFamilies(ctx, families, v.Metrics, options); err != nil {
+		return nil, err
+	}
+	var tests []CellTest
+	for _, f := range families {
+		for _, p := range f.pairs {
+			tests = append(tests, CellTest{cellOf[p.system], cellOf[p.reference], p.findings, p.err})
+		}
+	}
+	return tests, nil
+}
+
+// referenceRule tells a view's references: the cells that "against" matches or, without terms, those named like
+// the view's first system. One note names the reference for a whole table, so a dataset that lacks it gets no other.
+func referenceRule(v *view.View) func(*system) bool {
+	systems := v.Cells.Where(view.IsSystem)
+	return func(s *system) bool {
+		switch {
+		case v.Against.None || len(systems) == 0:
+			return false
+		case len(v.Against.Terms) > 0:
+			return v.Against.Terms.Matches(s.cell())
+		}
+		return s.cell().Label() == systems[0].Label()
+	}
+}

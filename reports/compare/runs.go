@@ -1,0 +1,41 @@
+package compare
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/reports/view"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+// A Run is one run of a results folder.
+type Run struct {
+	Dir     string // the folder, or DIR@N
+	Summary *results.Summary
+}
+
+// Open reads the summary of a run, which is named as for results.Open.
+func Open(name string) (*Run, error) {
+	summary, err := results.ReadSummary(name)
+	return &Run{filepath.Clean(name), summary}, err
+}
+
+// checksum returns that of a file which the run read, or "".
+func (r *Run) checksum(name string) string {
+	if r.Summary.Provenance == nil {
+		return ""
+	}
+	files := r.Summary.Provenance.Files
+	if i := slices.IndexFunc(files, func(f results.File) bool { return f.Name == name }); i >= 0 {
+		return files[i].SHA256
+	}
+	return ""
+}
+
+func renameFormerMetrics(runs []*Run) (warnings []string) {
+	summaries := make([]*results.Summary, len(runs))
+	for i, run := range runs {
+		summaries[i] = run.Summary
+	}
+	return view.RenameFormerMetrics(summaries...)
+}
