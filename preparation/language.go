@@ -50,7 +50,8 @@ func buildLanguage(env Env, spec *settings.Spec) (Step, error) {
 	}
 	own, ok := knownLanguage(env.Language)
 	if !ok {
-		return nil, fmt.Errorf(`the identifier does not know the dataset's language %q: give the key "language" a code such as deu or de`, env.Language)
+		return nil, fmt.Errorf(`the identifier does not know the dataset's language %q: give the key "language" a code such as deu or de`,
+			env.Language)
 	}
 	id.among[own] = true
 	return func(_ context.Context, row datasets.Item) (datasets.Item, error) {
@@ -115,7 +116,8 @@ func (id identifier) compare(text, reference string) (ofText, ofReference string
 	}
 	pieces, alike := 0, 0
 	for words := range slices.Chunk(strings.Fields(part), wordsInPiece) {
-		if pieces++; len(words) == wordsInPiece && id.prefers(strings.Join(words, " "), b, a) {
+		pieces++
+		if len(words) == wordsInPiece && id.prefers(strings.Join(words, " "), b, a) {
 			alike++
 		}
 	}
@@ -145,7 +147,8 @@ func inScript(text string, script *unicode.RangeTable) (part string, share float
 		if !unicode.IsLetter(r) && !unicode.IsMark(r) || unicode.Is(unicode.Inherited, r) {
 			return r
 		}
-		if letters++; !unicode.Is(script, r) {
+		letters++
+		if !unicode.Is(script, r) {
 			return ' '
 		}
 		kept++

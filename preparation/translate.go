@@ -30,7 +30,10 @@ func translateStep() Definition {
 		Help: "has a model translate a row, in one call for each of its texts, and drops a row that it fails on",
 		Keys: append(ask.Keys(translatePrompt),
 			settings.Key{Name: "to", Kind: settings.Text, Help: "the language to translate into; the dataset's if not given"},
-			settings.Key{Name: "parts", Kind: settings.Texts, Default: parts, Choices: parts, Help: "what to translate, of the parts that a row has"},
+			settings.Key{
+				Name: "parts", Kind: settings.Texts, Default: parts, Choices: parts,
+				Help: "what to translate, of the parts that a row has",
+			},
 		),
 		Result: "translated",
 		Build:  buildTranslate,

@@ -19,7 +19,7 @@ import (
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-// A corpus of fewer bytes is indexed in a few milliseconds, and is not stored.
+// minStoredBytes is the size from which an index is stored. A smaller corpus is indexed in a few milliseconds.
 const minStoredBytes = 512 << 10
 
 const (
@@ -54,9 +54,9 @@ type lexical struct {
 	options analyzer.Options
 	global  bool
 
-	// This spares each search the hashing of its stages' keys.
+	// The rankers are kept here, so that a search need not hash the keys of their stages.
 	ready sync.Map // lexicalTarget → *readyRanker
-	noted atomic.Int64
+	added atomic.Int64
 }
 
 // mostReady bounds lexical.ready, since a server meets a new corpus with each request.
@@ -124,7 +124,7 @@ func (l *lexical) ranker(ctx context.Context, query Query) (*readyRanker, error)
 	if pool.Index.Empty > 0 {
 		ready.warnings = append(ready.warnings, emptyDocumentsNote(query.Corpus, pool.Index.Empty, pool.Index.Len()))
 	}
-	if l.noted.Add(1)%mostReady == 0 {
+	if l.added.Add(1)%mostReady == 0 {
 		l.ready.Clear()
 	}
 	ranker, _ := l.ready.LoadOrStore(target, ready)
@@ -160,7 +160,8 @@ func indexStage(ctx context.Context, graph *stages.Graph, corpus *datasets.Corpu
 
 	var x *index.Index // one that was just built is not read back
 	build := func(ctx context.Context, dir string) (err error) {
-		if x, err = builder.Build(ctx, corpus.Documents); err != nil {
+		x, err = builder.Build(ctx, corpus.Documents)
+		if err != nil {
 			return err
 		}
 		if err := x.Write(dir); err != nil {
@@ -170,7 +171,8 @@ func indexStage(ctx context.Context, graph *stages.Graph, corpus *datasets.Corpu
 	}
 	open := func(dir string) (_ *search.Collection, err error) {
 		if x == nil {
-			if x, err = index.Read(dir); err != nil {
+			x, err = index.Read(dir)
+			if err != nil {
 				return nil, err
 			}
 		}

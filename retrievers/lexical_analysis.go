@@ -59,7 +59,8 @@ func analyzerOptions(spec *settings.Spec) (analyzer.Options, error) {
 	if err != nil {
 		return options, fmt.Errorf("key %q: %w", "stopwords_file", err)
 	}
-	if options.StopWords = analyzer.ParseStopList(text); options.StopWords == nil {
+	options.StopWords = analyzer.ParseStopList(text)
+	if options.StopWords == nil {
 		return options, fault.Inputf(`key "stopwords_file": %s holds no words; for no stop list, set stopwords = "none"`, file.Name)
 	}
 	if options.StopList == analyzer.Default {
@@ -73,7 +74,8 @@ func analyzerOptions(spec *settings.Spec) (analyzer.Options, error) {
 func CheckLanguage(spec *settings.Spec, language string) error {
 	for key, value := range spec.Walk() {
 		if key.Name == "stemmer" && key.Kind == settings.Text && value == analyzer.Snowball {
-			_, err := analyzer.New(analyzer.Options{Name: analyzer.Whitespace, Stemmer: analyzer.Snowball, StopList: analyzer.None, Language: language})
+			options := analyzer.Options{Name: analyzer.Whitespace, Stemmer: analyzer.Snowball, StopList: analyzer.None, Language: language}
+			_, err := analyzer.New(options)
 			return fault.Input(err)
 		}
 	}

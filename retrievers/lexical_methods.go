@@ -22,7 +22,8 @@ func lexicalMethods() []Definition {
 	c := number("c", 1, settings.Between(1e-6, 1e6), "length normalisation; the larger, the less length counts")
 	mu := number("mu", 2500, settings.Between(1e-6, 1e9), "weight of the corpus model, in tokens")
 	lambda := number("lambda", 0.15, &settings.Range{Max: 1, OpenMin: true, OpenMax: true}, "weight of the document model")
-	epsilon := number("idf_floor", 0.25, settings.Between(0, 1000), "rank_bm25's epsilon: the share of the mean idf that replaces a negative one")
+	epsilon := number("idf_floor", 0.25, settings.Between(0, 1000),
+		"rank_bm25's epsilon: the share of the mean idf that replaces a negative one")
 	variant := settings.Key{
 		Name: "variant", Kind: settings.Text, Default: "current", Choices: []string{"current", "0.2.2"},
 		Help: "rank_bm25's current source, or its release, which multiplies a term's score by its count",

@@ -59,7 +59,8 @@ func (r lexicalRig) search(query Query, method string, pairs ...any) (hits []ans
 		r.Fatal(err)
 	}
 	ctx, record := trace.Start(r.Context())
-	if hits, err = retriever.Search(ctx, query); err != nil {
+	hits, err = retriever.Search(ctx, query)
+	if err != nil {
 		r.Fatalf("%s: %v", method, err)
 	}
 	return hits, strings.Join(record.Warnings, "\n")
@@ -140,7 +141,8 @@ func TestLexicalTiesDepthAndAmong(t *testing.T) {
 		if got, _ := r.search(query, def.Name); len(got) != 3 || !slices.Equal(got, want) {
 			t.Errorf("%s among a few: got %v, want %v", def.Name, got, want)
 		}
-		if query.Among = []string{}; r.ids(query, def.Name) != "" {
+		query.Among = []string{}
+		if r.ids(query, def.Name) != "" {
 			t.Errorf("%s finds something among nothing", def.Name)
 		}
 	}
@@ -316,7 +318,8 @@ func TestLexicalGridSharesOneIndex(t *testing.T) {
 			})
 		}
 	}
-	if searches.Wait(); passes.Load() != 2 {
+	searches.Wait()
+	if passes.Load() != 2 {
 		t.Errorf("read the corpus %d times, want once for Bleve and once for the rest", passes.Load())
 	}
 
@@ -356,7 +359,8 @@ func TestLexicalStoredIndex(t *testing.T) {
 		for _, path := range files {
 			for name, damage := range damages {
 				data, err := os.ReadFile(path)
-				if err = errors.Join(err, damage(path, data)); err != nil {
+				err = errors.Join(err, damage(path, data))
+				if err != nil {
 					t.Fatal(err)
 				}
 				run(filepath.Base(path)+" "+name, 1)

@@ -44,7 +44,7 @@ type llmStrategy interface {
 	trainingSize(relevant int) int
 
 	// examples returns the chats that train a model to rank documents by their grades of relevance.
-	examples(ctx context.Context, asker ask.Asker, query Query, documents []datasets.Document, grades map[string]int) ([]models.Example, error)
+	examples(ctx context.Context, asker ask.Asker, judged judgedQuery) ([]models.Example, error)
 }
 
 func newLLMRanker(env Env, spec *settings.Spec, strategy llmStrategy) (Retriever, error) {

@@ -53,21 +53,21 @@ func rankingSchema(n, count int) json.RawMessage {
 }
 
 // listExample returns the chat in which a model names the count documents of the highest grades.
-func listExample(
-	ctx context.Context, asker ask.Asker, query Query, documents []datasets.Document, grades map[string]int, count int,
-) ([]models.Example, error) {
-	data := newListData(query, documents, count)
-	numbers := make([]int, len(documents))
+func listExample(ctx context.Context, asker ask.Asker, judged judgedQuery, count int) ([]models.Example, error) {
+	data := newListData(judged.query, judged.documents, count)
+	numbers := make([]int, len(judged.documents))
 	for i := range numbers {
 		numbers[i] = i + 1
 	}
-	slices.SortStableFunc(numbers, func(a, b int) int { return max(0, grades[documents[b-1].ID]) - max(0, grades[documents[a-1].ID]) })
+	slices.SortStableFunc(numbers, func(a, b int) int { return judged.grade(b-1) - judged.grade(a-1) })
 	example, err := asker.Example(ctx, data, `{"ranking": `+schema.JSON(numbers[:data.Count])+`}`)
 	return []models.Example{example}, err
 }
 
 // choose returns the count best documents in the model's order.
-func choose(ctx context.Context, asker ask.Asker, step string, query Query, documents []datasets.Document, count int) ([]datasets.Document, error) {
+func choose(
+	ctx context.Context, asker ask.Asker, step string, query Query, documents []datasets.Document, count int,
+) ([]datasets.Document, error) {
 	if len(documents) == 1 {
 		return documents, nil
 	}
@@ -122,7 +122,8 @@ func repairRanking(numbers []int, n, count int) (places []int, repairs int, ok b
 			repairs++
 			continue
 		}
-		taken[number-1], places = true, append(places, number-1)
+		taken[number-1] = true
+		places = append(places, number-1)
 	}
 	ok = len(places) > 0
 	for place := 0; len(places) < count; place++ {

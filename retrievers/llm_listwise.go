@@ -66,10 +66,8 @@ func (l listwise) rank(ctx context.Context, asker ask.Asker, query Query, candid
 
 func (l listwise) trainingSize(int) int { return l.window }
 
-func (l listwise) examples(
-	ctx context.Context, asker ask.Asker, query Query, documents []datasets.Document, grades map[string]int,
-) ([]models.Example, error) {
-	return listExample(ctx, asker, query, documents, grades, len(documents))
+func (l listwise) examples(ctx context.Context, asker ask.Asker, judged judgedQuery) ([]models.Example, error) {
+	return listExample(ctx, asker, judged, len(judged.documents))
 }
 
 func listwiseCalls(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {

@@ -26,7 +26,10 @@ func pickDefinition() Definition {
 		Help: "a chat model picks the best k of a whole pool, in rounds if the pool does not fit its context",
 		Keys: llmKeys(pickPrompt,
 			settings.Key{Name: "k", Kind: settings.Int, Default: 5, Range: settings.AtLeast(1), Help: "how many documents are picked"},
-			settings.Key{Name: "window", Kind: settings.Int, Range: settings.AtLeast(2), Help: "the most documents in one prompt; as many as fit if unset"},
+			settings.Key{
+				Name: "window", Kind: settings.Int, Range: settings.AtLeast(2),
+				Help: "the most documents in one prompt; as many as fit if unset",
+			},
 		),
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
 			p := pick{k: spec.Int("k"), window: spec.Int("window")}
@@ -65,7 +68,9 @@ func (p pick) rank(ctx context.Context, asker ask.Asker, query Query, candidates
 }
 
 // playRound returns each group's best k, in their prior order.
-func (p pick) playRound(ctx context.Context, asker ask.Asker, round int, query Query, groups [][]datasets.Document) ([]datasets.Document, error) {
+func (p pick) playRound(
+	ctx context.Context, asker ask.Asker, round int, query Query, groups [][]datasets.Document,
+) ([]datasets.Document, error) {
 	winners := slices.Clone(groups)
 	errs := trace.Parallel(ctx, len(groups), func(ctx context.Context, i int) error {
 		if len(groups[i]) <= p.k {
@@ -97,7 +102,8 @@ func (p pick) split(ctx context.Context, asker ask.Asker, query Query, candidate
 		longest = max(longest, n)
 	}
 	if len(groups) > 1 && longest <= p.k {
-		return nil, models.Failf(models.TooLong, "the model's context holds no more than k, %d, of these documents: lower k or passage_length", p.k)
+		return nil, models.Failf(models.TooLong,
+			"the model's context holds no more than k, %d, of these documents: lower k or passage_length", p.k)
 	}
 	return groups, nil
 }
@@ -122,10 +128,8 @@ func (p pick) fitting(ctx context.Context, asker ask.Asker, query Query, candida
 
 func (p pick) trainingSize(int) int { return cmp.Or(p.window, 4*p.k) }
 
-func (p pick) examples(
-	ctx context.Context, asker ask.Asker, query Query, documents []datasets.Document, grades map[string]int,
-) ([]models.Example, error) {
-	return listExample(ctx, asker, query, documents, grades, p.k)
+func (p pick) examples(ctx context.Context, asker ask.Asker, judged judgedQuery) ([]models.Example, error) {
+	return listExample(ctx, asker, judged, p.k)
 }
 
 // pickCalls counts the calls of a tournament in which every prompt holds only as many documents as the longest ones allow.

@@ -24,7 +24,10 @@ func pointwiseDefinition() Definition {
 		Name: "llm-pointwise",
 		Help: "a chat model grades each document by itself",
 		Keys: llmKeys(pointwisePrompt,
-			settings.Key{Name: "scale", Kind: settings.Int, Default: 10, Range: settings.Between(1, 1000), Help: "the highest grade; the lowest is 0"},
+			settings.Key{
+				Name: "scale", Kind: settings.Int, Default: 10, Range: settings.Between(1, 1000),
+				Help: "the highest grade; the lowest is 0",
+			},
 		),
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
 			return newLLMRanker(env, spec, pointwise{spec.Int("scale")})
@@ -87,14 +90,12 @@ func (p pointwise) grade(ctx context.Context, asker ask.Asker, query Query, docu
 func (p pointwise) trainingSize(relevant int) int { return 2 * relevant }
 
 // examples gives the query's most relevant documents the top of the scale, and the others their share of it.
-func (p pointwise) examples(
-	ctx context.Context, asker ask.Asker, query Query, documents []datasets.Document, grades map[string]int,
-) ([]models.Example, error) {
-	highest := slices.Max(slices.Collect(maps.Values(grades)))
-	examples := make([]models.Example, len(documents))
-	for i, document := range documents {
-		answer := fmt.Sprintf(`{"grade": %d}`, p.scale*max(0, grades[document.ID])/highest)
-		example, err := asker.Example(ctx, pointData{query.Text, query.Language, document.Text, p.scale}, answer)
+func (p pointwise) examples(ctx context.Context, asker ask.Asker, judged judgedQuery) ([]models.Example, error) {
+	highest := slices.Max(slices.Collect(maps.Values(judged.grades)))
+	examples := make([]models.Example, len(judged.documents))
+	for i, document := range judged.documents {
+		answer := fmt.Sprintf(`{"grade": %d}`, p.scale*judged.grade(i)/highest)
+		example, err := asker.Example(ctx, pointData{judged.query.Text, judged.query.Language, document.Text, p.scale}, answer)
 		if err != nil {
 			return nil, err
 		}

@@ -89,7 +89,8 @@ func TestAModelThatChangesNothingIsReported(t *testing.T) {
 		r.search(inline{"method": method, "model": "m"}, over("claim", "a", "b", "c")).wantWarning(t, "prior order")
 	}
 	got := newRig(t, byWorth).search(inline{"method": "llm-listwise", "model": "m"}, over("claim", "worth 3", "worth 1", "worth 2"))
-	if got.wantIDs(t, "d0 d2 d1"); len(got.Warnings) > 0 {
+	got.wantIDs(t, "d0 d2 d1")
+	if len(got.Warnings) > 0 {
 		t.Errorf("a changed order raised %q", got.Warnings)
 	}
 }

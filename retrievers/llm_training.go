@@ -11,6 +11,15 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 )
 
+// A judgedQuery is a training query with the documents that a ranker is shown for it.
+type judgedQuery struct {
+	query     Query
+	documents []datasets.Document
+	grades    map[string]int // by id; a document that is not relevant may have none
+}
+
+func (j judgedQuery) grade(i int) int { return max(0, j.grades[j.documents[i].ID]) }
+
 // trainingExamples returns what a fine-tuned ranker learns from: for each training
 // query, the documents that are judged relevant among others that are drawn by lot.
 func (r *llmRanker) trainingExamples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
@@ -26,14 +35,15 @@ func (r *llmRanker) trainingExamples(ctx context.Context, items []datasets.Item)
 			continue
 		}
 		r.shorten(documents)
-		examples, err := r.strategy.examples(ctx, r.asker, query, documents, item.Gold.Relevance)
+		examples, err := r.strategy.examples(ctx, r.asker, judgedQuery{query, documents, item.Gold.Relevance})
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, examples...)
 	}
 	if len(all) == 0 {
-		return nil, fault.Inputf("model %q has nothing to learn from as the model of %s: none of %d rows has a document that is judged relevant",
+		return nil, fault.Inputf("model %q has nothing to learn from as the model of %s: "+
+			"none of %d rows has a document that is judged relevant",
 			r.spec.Spec("model").Name, r.spec.Type, len(items))
 	}
 	return all, nil

@@ -18,7 +18,10 @@ func rerankDefinition() Definition {
 		Keys: []settings.Key{
 			{Name: "first", Kind: settings.Retriever, Required: true, Help: "the retriever that finds the candidates"},
 			{Name: "second", Kind: settings.Retriever, Required: true, Help: "the retriever that reorders them"},
-			{Name: "top", Kind: settings.Int, Default: 100, Range: settings.AtLeast(1), Help: "how many of the first retriever's documents are reordered"},
+			{
+				Name: "top", Kind: settings.Int, Default: 100, Range: settings.AtLeast(1),
+				Help: "how many of the first retriever's documents are reordered",
+			},
 			{
 				Name: "keep_rest", Kind: settings.Bool, Default: true,
 				Help: "whether the first retriever's other documents follow the reordered ones",

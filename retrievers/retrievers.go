@@ -15,7 +15,7 @@ import (
 
 // A Query is one search.
 type Query struct {
-	ID       string // empty for a query that belongs to no dataset, of which nothing is remembered
+	ID       string // empty for a query of no dataset; nothing is remembered of such a query
 	Text     string
 	Language string // of the query and the corpus; may be empty
 	Corpus   *datasets.Corpus

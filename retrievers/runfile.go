@@ -89,7 +89,7 @@ func fileFor(spec *settings.Spec, query Query) (settings.Source, error) {
 
 func matchesClaims(spec *settings.Spec) bool { return spec.Text("match") == "claim" }
 
-// stageKey names a file as a retriever reads it. Its warnings hold its name.
+// stageKey is the key of a file that has been read. The file's name is part of it, since its warnings hold that name.
 func stageKey(spec *settings.Spec, source settings.Source) stages.Key {
 	return stages.NewKey("run", source.SHA256, source.Name, spec.Text("format"), spec.Text("order"), spec.Text("encoding"))
 }
@@ -125,7 +125,8 @@ func (f trecFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 	if !ok {
 		trace.Warn(ctx, fmt.Sprintf("%s has no ranking for the query's id, so nothing was retrieved", source.Name))
 	}
-	if ranking, err = f.unescaped(ctx, query, ranking); err != nil {
+	ranking, err = f.unescaped(ctx, query, ranking)
+	if err != nil {
 		return nil, err
 	}
 	return wantedOf(ranking, query), nil
@@ -179,7 +180,8 @@ func (f trecFile) unescaped(ctx context.Context, query Query, ranking []answers.
 	}
 	if query.Corpus != nil {
 		var err error
-		if _, escaped, err = lookUp(ctx, f.env, query.Corpus, escaped); err != nil {
+		_, escaped, err = lookUp(ctx, f.env, query.Corpus, escaped)
+		if err != nil {
 			return nil, err
 		}
 	}

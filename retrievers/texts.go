@@ -24,14 +24,16 @@ func Texts(ctx context.Context, env Env, spec *settings.Spec, query Query, hits 
 	}
 	if rest := texts.lacking(idsOf(hits)); len(rest) > 0 {
 		if query.Corpus == nil {
-			return nil, fault.Inputf("the text of document %q is needed, but the dataset has no corpus: give it one, or use a top-k file, which holds texts", rest[0])
+			return nil, fault.Inputf("the text of document %q is needed, but the dataset has no corpus: "+
+				"give it one, or use a top-k file, which holds texts", rest[0])
 		}
 		found, absent, err := lookUp(ctx, env, query.Corpus, rest)
 		if err != nil {
 			return nil, err
 		}
 		if len(absent) > 0 {
-			return nil, fault.Inputf("document %q was retrieved for query %q but is not in %s: was the run made on another corpus?", absent[0], query.ID, query.Corpus.Name)
+			return nil, fault.Inputf("document %q was retrieved for query %q but is not in %s: was the run made on another corpus?",
+				absent[0], query.ID, query.Corpus.Name)
 		}
 		texts.add(found)
 	}
@@ -82,7 +84,9 @@ func documentsAmong(ctx context.Context, env Env, query Query) ([]datasets.Docum
 }
 
 // lookUp returns the corpus's documents with the given ids, and the ids that it lacks.
-func lookUp(ctx context.Context, env Env, corpus *datasets.Corpus, ids []string) (documents []datasets.Document, absent []string, err error) {
+func lookUp(
+	ctx context.Context, env Env, corpus *datasets.Corpus, ids []string,
+) (documents []datasets.Document, absent []string, err error) {
 	store, err := storeOf(ctx, env.Stages, corpus)
 	if err != nil {
 		return nil, nil, err

@@ -111,7 +111,8 @@ func writeTextFile(ctx context.Context, dir string, corpus *datasets.Corpus) err
 	var entries []textEntry
 	var offset int64
 	for document, err := range corpus.Documents {
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		err = cmp.Or(err, context.Cause(ctx))
+		if err != nil {
 			return err
 		}
 		entries = append(entries, textEntry{hashOfID(document.ID), uint64(offset), uint32(len(document.ID)), uint32(len(document.Text))})

@@ -2,10 +2,10 @@ package runners
 
 import "errors"
 
-// Keep returns err together with what is usable of the outputs that it fails,
+// Keep adds to an error the parts of the failed outputs that are still usable,
 // such as the ranking beside a verdict that could not be read. The item is
-// counted as failed, and yet those parts are stored and scored. They replace any
-// that err held before. Keep returns nil for a nil error.
+// counted as failed, but those parts are stored and scored. They replace any
+// that the error held before. Keep returns nil for a nil error.
 func Keep(err error, parts Outputs) error {
 	if err == nil {
 		return nil

@@ -2,7 +2,7 @@
 // hold the built-in methods, a package for each task.
 //
 // A method sees an item's input and never its gold. It knows nothing of cells,
-// files, caches or retries.
+// files, caches, retries or plans.
 package runners
 
 import (
@@ -14,10 +14,11 @@ import (
 
 // A Method makes predictions, for many inputs at once.
 type Method interface {
-	// Predict returns the input's outputs. An error fails the outputs that it
-	// does not return, so a last step that fails spares the earlier ones.
-	// An output that fails only in part keeps its other parts through [Keep].
-	// What it did on the way goes in the context's trace.
+	// Predict returns the input's outputs. It returns at the first call that
+	// fails, whatever the cause. A method with several outputs also returns those
+	// that were finished by then, and the error fails only the others. An output
+	// that fails only in part keeps its other parts through [Keep]. What the method
+	// did on the way goes in the context's trace.
 	Predict(ctx context.Context, input datasets.Input) (Outputs, error)
 }
 

@@ -55,10 +55,10 @@ func Pool(names []string, parts [][]datasets.Item) *Training {
 	return t
 }
 
-// Selves returns the ids under which the training items hold the input itself,
+// IDsOf returns the ids under which the training items hold the input itself,
 // which may never be its own example. Files without ids number their rows
 // alike, so an item is known by its id and its text together.
-func (t *Training) Selves(in datasets.Input) []string {
+func (t *Training) IDsOf(in datasets.Input) []string {
 	var ids []string
 	for _, prefix := range t.prefixes {
 		if item, ok := t.Item(prefix + in.ID); ok && item.Input.Text == in.Text {

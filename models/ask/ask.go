@@ -19,7 +19,10 @@ import (
 // with its "schema" and "pattern".
 func Keys(builtInPrompt string) []settings.Key {
 	model := settings.Key{Name: "model", Kind: settings.Model, Required: true, Help: "the [models] table of the chat model to ask"}
-	prompt := settings.Key{Name: "prompt", Kind: settings.Prompt, Default: builtInPrompt, Help: "a template to use in place of the built-in one"}
+	prompt := settings.Key{
+		Name: "prompt", Kind: settings.Prompt, Default: builtInPrompt,
+		Help: "a template to use in place of the built-in one",
+	}
 	return append([]settings.Key{model}, models.PromptKeys(prompt)...)
 }
 

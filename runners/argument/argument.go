@@ -57,7 +57,8 @@ func capitalized(text string) string {
 var (
 	// A premise opens a line. Some models can't write a line break, so with a
 	// capital letter it may also follow a space.
-	opening = regexp.MustCompile(`(?im:^[ \t]*(?:[-*•]|\d+[.)])?[ \t]*((?:part(?:ial|ially|ly)[ _-])?(?:support|attack)s?)(?: \(ungrounded\))?:)` +
+	opening = regexp.MustCompile(`(?im:^[ \t]*(?:[-*•]|\d+[.)])?[ \t]*` +
+		`((?:part(?:ial|ially|ly)[ _-])?(?:support|attack)s?)(?: \(ungrounded\))?:)` +
 		`|[ \t](Partially [Ss]upports|Partially [Aa]ttacks|Supports|Attacks):`)
 	pointer = regexp.MustCompile(`\s*\[(\d+)\]\.?$`)
 )

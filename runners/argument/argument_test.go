@@ -57,13 +57,15 @@ func TestTheGraphHoldsEveryTextAsText(t *testing.T) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			if inside = token.Name.Local; !slices.Contains([]string{"svg", "title", "desc", "rect", "text", "path"}, inside) {
+			inside = token.Name.Local
+			if !slices.Contains([]string{"svg", "title", "desc", "rect", "text", "path"}, inside) {
 				t.Errorf("it has the element %s", inside)
 			} else if inside == "path" {
 				edges++
 			}
 		case xml.CharData:
-			if line := strings.TrimSpace(string(token)); inside == "text" {
+			line := strings.TrimSpace(string(token))
+			if inside == "text" {
 				shown += strings.ReplaceAll(line, " ", "")
 				if length(line)*textSize > premiseWidth {
 					t.Errorf("the line %q overflows", line)

@@ -113,7 +113,8 @@ func premiseNode(p answers.Premise) node {
 		note = "Source: " + p.Source
 	}
 	n := newNode(lookOf(p.Relation), premiseWidth, capitalized(cmp.Or(p.Relation, "premise")), p.Text, note)
-	if n.doubtful = p.Ungrounded; n.doubtful {
+	n.doubtful = p.Ungrounded
+	if n.doubtful {
 		n.fill = "#ffffff"
 	}
 	return n
@@ -124,7 +125,8 @@ func (n node) draw(out *strings.Builder, left, top int) {
 	if n.doubtful {
 		dashes = ` stroke-dasharray="2 3"`
 	}
-	fmt.Fprintf(out, `<rect x="%d" y="%d" width="%d" height="%d" rx="4" fill="%s" stroke="%s"%s/>`+"\n", left, top, n.width, n.height(), n.fill, n.ink, dashes)
+	fmt.Fprintf(out, `<rect x="%d" y="%d" width="%d" height="%d" rx="4" fill="%s" stroke="%s"%s/>`+"\n",
+		left, top, n.width, n.height(), n.fill, n.ink, dashes)
 	y := top + padding + textSize
 	for _, part := range []struct {
 		lines      []string
@@ -148,7 +150,8 @@ func (n node) edge(out *strings.Builder, from, to int) {
 	if n.partial {
 		dashes = ` stroke-dasharray="6 4"`
 	}
-	fmt.Fprintf(out, `<path d="M%d %d C%d %[2]d %[3]d %d %d %[4]d" fill="none" stroke="%[6]s" stroke-width="2"%s/>`+"\n", start, from, bend, to, end, n.ink, dashes)
+	fmt.Fprintf(out, `<path d="M%d %d C%d %[2]d %[3]d %d %d %[4]d" fill="none" stroke="%[6]s" stroke-width="2"%s/>`+"\n",
+		start, from, bend, to, end, n.ink, dashes)
 	head := "v-5 l9 5 l-9 5z"
 	if n.bar {
 		head = "v-6 h4 v12 h-4z"

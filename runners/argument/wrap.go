@@ -63,7 +63,8 @@ func ems(r rune) float64 {
 // rightToLeft reports the direction of a text's first letter.
 func rightToLeft(text string) bool {
 	for _, r := range text {
-		if properties, _ := bidi.LookupRune(r); unicode.IsLetter(r) {
+		properties, _ := bidi.LookupRune(r)
+		if unicode.IsLetter(r) {
 			return properties.Class() == bidi.R || properties.Class() == bidi.AL
 		}
 	}

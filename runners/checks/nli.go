@@ -17,7 +17,10 @@ func inferenceCheck() runners.CheckDefinition {
 		Help: "the share of predictions that their source entails, by a local inference model",
 		Keys: []settings.Key{
 			{Name: "model", Kind: settings.Model, Required: true, Help: "the NLI model"},
-			{Name: "threshold", Kind: settings.Float, Default: 0.5, Range: settings.Between(0, 1), Help: "the least probability of entailment that counts"},
+			{
+				Name: "threshold", Kind: settings.Float, Default: 0.5, Range: settings.Between(0, 1),
+				Help: "the least probability of entailment that counts",
+			},
 			{
 				Name: "window", Kind: settings.Int, Default: 1000, Range: settings.AtLeast(40),
 				Help: "the most characters of a source that the model reads at once; a longer one is read in overlapping windows",

@@ -107,7 +107,8 @@ func TestAnEncoderIsTaughtAndAskedWithTheSameTokens(t *testing.T) {
 func TestASplitThatLacksALabelSharesTheModel(t *testing.T) {
 	s := newStudy(t, "method = 'encoder'\nmodel = 'tuned'")
 	s.write("test.csv", "text,label\nTolls fell,Yes\n")
-	if s.run("dataset.talk.test=test.csv", `splits=["dev", "test"]`); len(s.jobs) != 1 || s.jobs[0].Train[0].Text != "Zoë cut 40 jobs in 2019" {
+	s.run("dataset.talk.test=test.csv", `splits=["dev", "test"]`)
+	if len(s.jobs) != 1 || s.jobs[0].Train[0].Text != "Zoë cut 40 jobs in 2019" {
 		t.Errorf("jobs %+v", s.jobs)
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // encoderMethod covers the BERT systems of Frick, Vogel and Choi (2023). Whether
-// the model is ready-made, fine-tuned or a soup is the business of its own table.
+// the model is ready-made, fine-tuned or a soup is set in its own table.
 func encoderMethod() runners.Definition {
 	return runners.Definition{
 		Task: datasets.Classify,
@@ -42,12 +42,14 @@ func newEncoder(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	m := new(encoder)
 	objective := training.Objective{Classifier: true, Examples: m.examples}
 	var err error
-	if m.labels, err = newLabelMap(spec, classes(env)); err != nil {
+	m.labels, err = newLabelMap(spec, classes(env))
+	if err != nil {
 		return nil, err
 	}
 	if spec.Bool("entity_tokens") {
 		objective.AddedTokens = entities.Tokens()
-		if m.finder, err = entities.NewFinder(env, spec); err != nil {
+		m.finder, err = entities.NewFinder(env, spec)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -106,7 +108,8 @@ func (m *encoder) examples(ctx context.Context, items []datasets.Item) ([]models
 	found := make([][]models.Entity, len(items))
 	if m.finder != nil {
 		var err error
-		if found, err = m.finder.Find(ctx, textsOf(items)...); err != nil {
+		found, err = m.finder.Find(ctx, textsOf(items)...)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -22,7 +22,7 @@ type labelMap struct {
 	renames map[string]string // by the model's label, in lower case
 
 	// tuned marks a model that learnt its labels from the config's datasets.
-	// One that this dataset lacks then fails the items that get it, and not the run.
+	// A label of that model which this dataset lacks fails the items that get it, and not the run.
 	tuned bool
 }
 

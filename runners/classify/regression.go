@@ -27,8 +27,8 @@ func regressionKeys(classWeight string) []settings.Key {
 	}
 }
 
-// A regression is what the logistic methods share: a train split, and the key
-// of the stage that is fitted to it once for all splits.
+// A regression is what the logistic methods share: a train split, and the key of
+// the stage that fits a model to it. All evaluated splits share that stage.
 type regression struct {
 	graph   *stages.Graph
 	key     stages.Key
@@ -43,7 +43,8 @@ func newRegression(env runners.Env, spec *settings.Spec) (regression, error) {
 	}
 	labels := labelsOf(train.Items)
 	if len(distinct(labels)) < 2 {
-		return regression{}, fmt.Errorf("every training row of %s is labelled %q, and a classifier needs two labels or more", train.Corpus.Name, labels[0])
+		return regression{}, fmt.Errorf("every training row of %s is labelled %q, and a classifier needs two labels or more",
+			train.Corpus.Name, labels[0])
 	}
 	return regression{
 		graph: env.Stages, key: stages.NewKey("logistic", spec.Digest(), train.Corpus.Key, labels), texts: textsOf(train.Items),

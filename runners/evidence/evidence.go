@@ -28,7 +28,10 @@ func Keys() []settings.Key {
 			Name: "evidence", Kind: settings.Retriever, FromFormat: settings.FormatDepth,
 			Help: "retrieves the evidence; without it, the evidence is what came with the item",
 		},
-		{Name: "evidence_k", Kind: settings.Int, Range: settings.AtLeast(1), Help: "how many passages are read; without it, 5 retrieved ones or all of the item's own"},
+		{
+			Name: "evidence_k", Kind: settings.Int, Range: settings.AtLeast(1),
+			Help: "how many passages are read; without it, 5 retrieved ones or all of the item's own",
+		},
 		{Name: "evidence_corpus", Kind: settings.File, Help: "the documents to search, in place of the dataset's corpus"},
 	}
 	return append(append(keys, datasets.CorpusFileKeys()...), settings.Key{

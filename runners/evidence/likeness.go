@@ -39,8 +39,9 @@ func Likeness(text string, sentences []string) []float64 {
 	return cosines
 }
 
-// Cosine has the same bits on any processor, as the key of a trained model
-// must: the product of two float32 is exact in float64, fused or not.
+// Cosine returns the cosine of two vectors. The result enters the key of a trained
+// model, so it has to be the same on every processor. It is, because the product
+// of two float32 values is exact in float64, whether or not it is fused with the sum.
 func Cosine(a, b []float32) float64 {
 	var ab, aa, bb float64
 	for i := range a {

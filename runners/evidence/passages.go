@@ -89,7 +89,8 @@ func pieces(sentence string, limit int) []piece {
 	start, words, letters, afterSpace := 0, 0, 0, true
 	for i, r := range sentence {
 		begins := afterSpace || languages.Unspaced(r) && letters >= lettersPerWord
-		if afterSpace = r == ' '; afterSpace {
+		afterSpace = r == ' '
+		if afterSpace {
 			continue
 		}
 		if begins {
@@ -114,7 +115,8 @@ func documentOf(passage answers.Hit) string {
 	return passage.ID[:at]
 }
 
-// withoutOwnPassages drops the passages of the claim itself, if the corpus holds it. A retriever drops only a whole document.
+// withoutOwnPassages drops the passages of the claim itself, if the corpus holds it.
+// A retriever does that only for a corpus of whole documents.
 func (f *Finder) withoutOwnPassages(ctx context.Context, in datasets.Input, hits []answers.Hit) ([]answers.Hit, error) {
 	hasID := func(hit answers.Hit) bool { return documentOf(hit) == in.ID }
 	if !slices.ContainsFunc(hits, hasID) {
@@ -134,7 +136,8 @@ func documentHits(hits []answers.Hit) []answers.Hit {
 	for _, hit := range hits {
 		hit.ID = documentOf(hit)
 		if !seen[hit.ID] {
-			seen[hit.ID], ranking = true, append(ranking, hit)
+			seen[hit.ID] = true
+			ranking = append(ranking, hit)
 		}
 	}
 	slices.SortFunc(ranking, answers.Compare)

@@ -130,7 +130,8 @@ func readPremises(reply models.Reply) ([]answers.Premise, error) {
 			premises[i].Source = strings.Trim(fmt.Sprint(written.Passage), "[] ")
 		}
 		if !known {
-			return nil, models.Failf(models.Unreadable, "the relation of premise %d is %q, and not one of: %s", i+1, written.Relation, strings.Join(argument.Relations(), ", "))
+			return nil, models.Failf(models.Unreadable, "the relation of premise %d is %q, and not one of: %s",
+				i+1, written.Relation, strings.Join(argument.Relations(), ", "))
 		}
 	}
 	return premises, nil
@@ -139,7 +140,8 @@ func readPremises(reply models.Reply) ([]answers.Premise, error) {
 // complete checks the target of a training row, and gives the row its passages.
 func (m *direct) complete(ctx context.Context, item datasets.Item) (_ datasets.Item, err error) {
 	if _, err := argument.Parse(item.Gold.Text); err != nil {
-		return item, fault.Inputf("the target of training row %q is no list of premises: %v. Write one premise a line, or %s", item.Input.ID, err, argument.None)
+		return item, fault.Inputf("the target of training row %q is no list of premises: %v. Write one premise a line, or %s",
+			item.Input.ID, err, argument.None)
 	}
 	item.Input, err = withEvidence(ctx, m.finder, item.Input)
 	return item, err

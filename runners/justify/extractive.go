@@ -17,8 +17,14 @@ func extractiveMethod() runners.Definition {
 	keys := append([]settings.Key{
 		{Name: "nli", Kind: settings.Model, Required: true, Help: "the NLI model that relates each sentence to the claim"},
 		premisesKey(3),
-		{Name: "partial_from", Kind: settings.Float, Default: 0.2, Range: settings.Between(0, 1), Help: "the probability of entailment or contradiction from which a sentence is a premise"},
-		{Name: "full_from", Kind: settings.Float, Default: 0.8, Range: settings.Between(0, 1), Help: "the probability from which its relation is no longer partial"},
+		{
+			Name: "partial_from", Kind: settings.Float, Default: 0.2, Range: settings.Between(0, 1),
+			Help: "the probability of entailment or contradiction from which a sentence is a premise",
+		},
+		{
+			Name: "full_from", Kind: settings.Float, Default: 0.8, Range: settings.Between(0, 1),
+			Help: "the probability from which its relation is no longer partial",
+		},
 	}, extractorKeys(10, "how many of the sentences most like the claim the model reads")...)
 	return style{
 		name:  "extractive",

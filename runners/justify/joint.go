@@ -36,7 +36,7 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	var finder *evidence.Finder // each needs the other, but only once the work begins
+	var finder *evidence.Finder // the finder and the system use each other, but only once an item is run
 	system, err := joint.New(env, spec, joint.Sources{
 		Corpus:  func(_ context.Context, in datasets.Input) (*datasets.Corpus, error) { return finder.Corpus(in), nil },
 		Uncut:   func(in datasets.Input) *datasets.Corpus { return finder.Uncut(in) },

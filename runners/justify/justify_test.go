@@ -183,18 +183,19 @@ func TestTargetsAreTaughtAndShownInTheFormAskedFor(t *testing.T) {
 	} {
 		s := newStudy(t, "method = 'fixed-icl'\nk = 2\nmodel = 'tuned'\nreply = '"+reply+"'", want[1])
 		_, item := s.run()
-		var taught, shown []string
-		for _, example := range s.taught {
-			taught = append(taught, last(example.Messages))
+		var trained, shown []string
+		for _, example := range s.trained {
+			trained = append(trained, last(example.Messages))
 		}
 		for _, message := range item.Steps[0].Messages {
 			if message.Role == "assistant" {
 				shown = append(shown, message.Content)
 			}
 		}
-		slices.Sort(taught)
-		if slices.Sort(shown); !slices.Equal(taught, want) || !slices.Equal(shown, want) || sources(item) != "c:1?" {
-			t.Errorf("%s: taught %q, showed %q, and read %v", reply, taught, shown, item.Prediction)
+		slices.Sort(trained)
+		slices.Sort(shown)
+		if !slices.Equal(trained, want) || !slices.Equal(shown, want) || sources(item) != "c:1?" {
+			t.Errorf("%s: trained %q, showed %q, and read %v", reply, trained, shown, item.Prediction)
 		}
 	}
 	s := newStudy(t, "method = 'direct'\nmodel = 'tuned'", attack)
@@ -205,12 +206,12 @@ func TestTargetsAreTaughtAndShownInTheFormAskedFor(t *testing.T) {
 func TestVerifiersLearnFromTheSystemsOwnSummaries(t *testing.T) {
 	for _, kind := range []string{"encoder", "prompted"} {
 		s := newStudy(t, direct+"verifier = 'tuned'\nverify = '"+kind+"'", attack)
-		if _, item := s.run(); item.Prediction.Label != "False" || len(s.taught) != 2 {
-			t.Errorf("%s: the verdict is %q (%s) after %d examples", kind, item.Prediction.Label, item.Error, len(s.taught))
+		if _, item := s.run(); item.Prediction.Label != "False" || len(s.trained) != 2 {
+			t.Errorf("%s: the verdict is %q (%s) after %d examples", kind, item.Prediction.Label, item.Error, len(s.trained))
 		}
-		for _, example := range s.taught {
+		for _, example := range s.trained {
 			if text := fmt.Sprint(example); !strings.Contains(text, "Attacks (ungrounded): The toll never doubled.") || strings.Contains(text, "Rides") {
-				t.Errorf("%s was taught %s", kind, text)
+				t.Errorf("%s was trained %s", kind, text)
 			}
 		}
 	}
@@ -231,8 +232,9 @@ func TestJointIsTaughtWholeJudgedDocumentsOfACorpusThatItCuts(t *testing.T) {
 		"method = 'joint'\nmodel = 'tuned'\nevidence = { method = 'dense', model = 'm' }\nattack_loss = 0\nevidence_corpus = 'corpus.tsv'\npassage_words = 4")
 	s.write("train.jsonl", `{"id": "t1", "claim": "Cats nap.", "label": "True"}`+"\n"+`{"id": "t2", "claim": "Tolls rose.", "label": "False"}`)
 	s.write("train.qrels", "t1 0 d1 1\nt2 0 d1 1\n")
-	if s.run(); len(s.taught) != 2 || last(s.taught[0].Messages) != "Cats sleep all day. The toll never doubled." {
-		t.Errorf("it was taught %+v", s.taught)
+	s.run()
+	if len(s.trained) != 2 || last(s.trained[0].Messages) != "Cats sleep all day. The toll never doubled." {
+		t.Errorf("it was trained %+v", s.trained)
 	}
 }
 
@@ -250,7 +252,8 @@ func TestPlansCountEveryCall(t *testing.T) {
 		if err != nil || s.calls > 0 {
 			t.Fatal(err, s.calls)
 		}
-		if s.run(); plan.Total.ToMake != s.calls || plan.Total.AtMost == (system == direct) {
+		s.run()
+		if plan.Total.ToMake != s.calls || plan.Total.AtMost == (system == direct) {
 			t.Errorf("%q: the plan is %+v, and the run made %d calls", system, plan.Total, s.calls)
 		}
 	}

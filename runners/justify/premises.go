@@ -18,7 +18,9 @@ import (
 )
 
 func premisesKey(most int) settings.Key {
-	return settings.Key{Name: "premises", Kind: settings.Int, Default: most, Range: settings.Between(1, 100), Help: "the most premises in a summary"}
+	return settings.Key{
+		Name: "premises", Kind: settings.Int, Default: most, Range: settings.Between(1, 100), Help: "the most premises in a summary",
+	}
 }
 
 // structured returns the summary that premises make, and counts them.
@@ -49,7 +51,10 @@ func groundingKeys() []settings.Key {
 			When: settings.When{Key: "grounding", Is: []string{"words", "nli"}},
 			Help: "the share of its words that the source must hold, or the least probability of entailment",
 		},
-		{Name: "grounder", Kind: settings.Model, Required: true, When: settings.When{Key: "grounding", Is: []string{"nli"}}, Help: "the NLI model that judges it"},
+		{
+			Name: "grounder", Kind: settings.Model, Required: true, When: settings.When{Key: "grounding", Is: []string{"nli"}},
+			Help: "the NLI model that judges it",
+		},
 		{
 			Name: "ungrounded", Kind: settings.Text, Default: "mark", Choices: []string{"mark", "omit"},
 			Help: "whether the text, which the verifier reads, marks an ungrounded premise or omits it; the record flags it either way",
@@ -146,7 +151,8 @@ func (g grounder) entailment(ctx context.Context, statement string, passages []d
 	nearest := best(1, all, evidence.Likeness(statement, evidence.Texts(all)))[0]
 	all = slices.DeleteFunc(all, func(sentence datasets.Document) bool { return sentence.ID != nearest.ID })
 	around := strings.Join(best(3, evidence.Texts(all), evidence.Likeness(statement, evidence.Texts(all))), " ")
-	entailments, err := g.nli.Entail(ctx, "ground", []models.Pair{{First: nearest.Text, Second: statement}, {First: around, Second: statement}})
+	pairs := []models.Pair{{First: nearest.Text, Second: statement}, {First: around, Second: statement}}
+	entailments, err := g.nli.Entail(ctx, "ground", pairs)
 	if err != nil {
 		return "", 0, err
 	}

@@ -20,7 +20,8 @@ func sentencesOf(passages []datasets.Document) []datasets.Document {
 	for _, passage := range passages {
 		for _, sentence := range evidence.Sentences(passage.Text) {
 			if !seen[sentence] {
-				seen[sentence], all = true, append(all, datasets.Document{ID: passage.ID, Text: sentence})
+				seen[sentence] = true
+				all = append(all, datasets.Document{ID: passage.ID, Text: sentence})
 			}
 		}
 	}
@@ -45,7 +46,10 @@ func best[T any](k int, list []T, scores []float64) []T {
 func extractorKeys(k int, help string) []settings.Key {
 	return []settings.Key{
 		{Name: "sentences", Kind: settings.Int, Default: k, Range: settings.AtLeast(1), Help: help},
-		{Name: "embedder", Kind: settings.Model, Help: "an embedding model that measures how like the claim a sentence is; without it, shared words do"},
+		{
+			Name: "embedder", Kind: settings.Model,
+			Help: "an embedding model that measures how like the claim a sentence is; without it, shared words do",
+		},
 	}
 }
 

@@ -32,8 +32,14 @@ type verifier func(ctx context.Context, in datasets.Input, summary string) (stri
 func verifierKeys() []settings.Key {
 	when := func(kinds ...string) settings.When { return settings.When{Key: "verify", Is: kinds} }
 	keys := []settings.Key{
-		{Name: "verify", Kind: settings.Text, Choices: []string{prompted, encoder}, Help: "how the claim and the summary give a verdict; without it there is none"},
-		{Name: "verifier", Kind: settings.Model, Required: true, When: when(prompted, encoder), Help: "the chat model or the pair encoder that gives it"},
+		{
+			Name: "verify", Kind: settings.Text, Choices: []string{prompted, encoder},
+			Help: "how the claim and the summary give a verdict; without it there is none",
+		},
+		{
+			Name: "verifier", Kind: settings.Model, Required: true, When: when(prompted, encoder),
+			Help: "the chat model or the pair encoder that gives it",
+		},
 	}
 	keys = append(keys, models.PromptKeys(settings.Key{
 		Name: "verifier_prompt", Kind: settings.Prompt, Default: verifierPrompt, When: when(prompted),

@@ -37,9 +37,14 @@ func reflectKeys() []settings.Key {
 		[]settings.Key{
 			{Name: "max_rounds", Kind: settings.Int, Default: 10, Range: settings.Between(0, 100), Help: "the most revisions of one candidate"},
 		},
-		models.PromptKeys(settings.Key{Name: "revise_prompt", Kind: settings.Prompt, Default: revisePrompt, Help: "the template of a revision"}),
+		models.PromptKeys(settings.Key{
+			Name: "revise_prompt", Kind: settings.Prompt, Default: revisePrompt, Help: "the template of a revision",
+		}),
 		[]settings.Key{
-			{Name: "select", Kind: settings.Bool, Default: true, Help: "whether to make several candidates and choose; if not, there is no output sel"},
+			{
+				Name: "select", Kind: settings.Bool, Default: true,
+				Help: "whether to make several candidates and choose; if not, there is no output sel",
+			},
 			{
 				Name: "candidates", Kind: settings.Int, Default: 3, Range: settings.Between(1, 100), When: selecting,
 				Help: "how many to draft, each with its own seed",
@@ -78,10 +83,10 @@ func newReflection(env runners.Env, spec *settings.Spec) (runners.Method, error)
 }
 
 func (m *reflection) parseLaterPrompts(spec *settings.Spec) (err error) {
-	sample := m.reviseView(datasets.Input{}, "")
+	sample, other := m.reviseView(datasets.Input{}, ""), m.reviseView(datasets.Input{}, "a draft")
 	m.reviser, err = ask.Parse(spec, ask.Question{
 		Step: "revise", PromptKey: "revise_prompt", Schema: m.schema, Sample: sample,
-		MustShow: []ask.Part{{One: sample, Other: m.reviseView(datasets.Input{}, "a draft"), Complaint: "never shows the draft: add {{.Claim}}"}},
+		MustShow: []ask.Part{{One: sample, Other: other, Complaint: "never shows the draft: add {{.Claim}}"}},
 	})
 	m.reviser.Temperature = new(0.0)
 	if err != nil || !spec.Bool("select") {

@@ -58,7 +58,8 @@ func drawn(pool *runners.Training, labels []string, spec *settings.Spec, questio
 		}
 		found += len(items)
 		if len(items) < spec.Int("per_class") {
-			warnings = append(warnings, fmt.Sprintf("per_class is %d, but the training items offer %d%s", spec.Int("per_class"), len(items), ofLabel(label)))
+			warnings = append(warnings, fmt.Sprintf("per_class is %d, but the training items offer %d%s",
+				spec.Int("per_class"), len(items), ofLabel(label)))
 		}
 		shuffle(items, spec.Int("example_seed"), "")
 		groups[i] = mostUsableFirst(items)
@@ -132,11 +133,11 @@ func inTurn(groups [][]datasets.Item, n int, screen neighbours.Screen, warnings 
 		for _, warning := range warnings {
 			trace.Warn(ctx, warning)
 		}
-		sieve := screen.For(in)
+		forInput := screen.For(in)
 		var turns [][]neighbours.Neighbour
 		for _, group := range groups {
 			for i, taken := 0, 0; i < len(group) && taken < n; i++ {
-				if !sieve.Admits(group[i].Input) {
+				if !forInput.Admits(group[i].Input) {
 					continue
 				}
 				if taken == len(turns) {
@@ -146,7 +147,7 @@ func inTurn(groups [][]datasets.Item, n int, screen neighbours.Screen, warnings 
 				taken++
 			}
 		}
-		sieve.Record(ctx)
+		forInput.Record(ctx)
 		return slices.Concat(turns...), nil
 	}
 }

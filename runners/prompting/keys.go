@@ -36,7 +36,10 @@ func Keys(prompt string) []settings.Key {
 			},
 		},
 		onlyWhen([]string{chosen},
-			settings.Key{Name: "examples", Kind: settings.Texts, Help: "the ids of the training items to show, in order; if not given, some are drawn"},
+			settings.Key{
+				Name: "examples", Kind: settings.Texts,
+				Help: "the ids of the training items to show, in order; if not given, some are drawn",
+			},
 			settings.Key{
 				Name: "per_class", Kind: settings.Int, Default: 1, Range: settings.Between(1, 1e6),
 				Help: "how many examples to draw of each label, or in all if the dataset has no labels",
@@ -44,15 +47,24 @@ func Keys(prompt string) []settings.Key {
 		),
 		onlyWhen([]string{fixed}, neighbours.SearchKeys(3)...),
 		onlyWhen([]string{adaptive},
-			settings.Key{Name: "retriever", Kind: settings.Retriever, Default: "tfidf-cosine", Help: "measures the cosine distance to training items"},
+			settings.Key{
+				Name: "retriever", Kind: settings.Retriever, Default: "tfidf-cosine",
+				Help: "measures the cosine distance to training items",
+			},
 			settings.Key{
 				Name: "epsilon", Kind: settings.Float, Required: true, Range: settings.Between(0, 2),
 				Help: "a training item is an example if its cosine distance is below this",
 			},
-			settings.Key{Name: "max_examples", Kind: settings.Int, Default: 20, Range: settings.Between(1, 1e6), Help: "the most examples in one prompt"},
+			settings.Key{
+				Name: "max_examples", Kind: settings.Int, Default: 20, Range: settings.Between(1, 1e6),
+				Help: "the most examples in one prompt",
+			},
 		),
 		WithExamples(append([]settings.Key{
-			{Name: "examples_from", Kind: settings.Datasets, Help: "the datasets whose train splits give the examples, in place of the item's own"},
+			{
+				Name: "examples_from", Kind: settings.Datasets,
+				Help: "the datasets whose train splits give the examples, in place of the item's own",
+			},
 			{
 				Name: "example_order", Kind: settings.Text, Default: similarLast, Choices: []string{similarLast, similarFirst, shuffled},
 				Help: "where the most similar example stands; chosen examples stay as listed unless shuffled",
@@ -82,7 +94,8 @@ func onlyWhen(modes []string, keys ...settings.Key) []settings.Key {
 func ReplyKey() settings.Key {
 	return settings.Key{
 		Name: "reply", Kind: settings.Text, Default: "json", Choices: []string{"json", "text"},
-		Help: "the form that is asked for, taught and read: a JSON object, or the bare answer for a model such as T5 that can't write braces",
+		Help: "the form that is asked for, trained on and read: " +
+			"a JSON object, or the bare answer for a model such as T5 that can't write braces",
 	}
 }
 

@@ -26,14 +26,21 @@ func aggregationKeys() []settings.Key {
 	return append([]settings.Key{
 		{
 			Name: "aggregation", Kind: settings.Text, Default: byPrecedence, Choices: []string{byPrecedence, byConflict, byMajority, byModel},
-			Help: "how the sentences' labels become a verdict: the first in precedence; that, unless they take both sides; the most frequent; or a second call",
+			Help: "how the sentences' labels become a verdict: the first in precedence; that, unless they take both " +
+				"sides; the most frequent; or a second call",
 		},
-		{Name: "no_evidence", Kind: settings.Text, Help: "the verdict when there is no sentence; by default a label such as NOT ENOUGH INFO, or else False"},
+		{
+			Name: "no_evidence", Kind: settings.Text,
+			Help: "the verdict when there is no sentence; by default a label such as NOT ENOUGH INFO, or else False",
+		},
 		{
 			Name: "precedence", Kind: settings.Texts, When: when(byPrecedence, byConflict, byMajority),
 			Help: "every label, the strongest first; by default mixed, against, in favour, neutral",
 		},
-		{Name: "conflict_label", Kind: settings.Text, When: when(byConflict), Help: "the verdict when sentences take both sides; by default a label such as Conflicting, or else a neutral one"},
+		{
+			Name: "conflict_label", Kind: settings.Text, When: when(byConflict),
+			Help: "the verdict when sentences take both sides; by default a label such as Conflicting, or else a neutral one",
+		},
 	}, models.PromptKeys(settings.Key{
 		Name: "verdict_prompt", Kind: settings.Prompt, Default: verdictPrompt, When: when(byModel), Help: "the template of the second call",
 	})...)
@@ -103,7 +110,8 @@ func takeBothSides(votes []string, noEvidence string) bool {
 func precedence(spec *settings.Spec, set []string) ([]string, error) {
 	if !spec.Has("precedence") {
 		if label := firstOn(unknown, set); label != "" {
-			return nil, fmt.Errorf(`key "precedence" is missing, and claimgrid does not know what the label %q means: list every label, the strongest first`, label)
+			return nil, fmt.Errorf(`key "precedence" is missing, and claimgrid does not know what the label %q means: `+
+				`list every label, the strongest first`, label)
 		}
 		return byRank(set), nil
 	}

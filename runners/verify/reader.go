@@ -67,12 +67,15 @@ type exampleView struct {
 	Evidence             []string
 }
 
-// view returns the fields that all prompts have. Examples are answered from as much of their evidence as is shown.
+// view returns the fields that all prompts have. An example's answer is made from the part of its evidence that is shown.
 func (r reader) view(in datasets.Input, examples []datasets.Item, answer func(datasets.Item) string) promptView {
-	v := promptView{Claim: in.Text, Language: in.LanguageName(), Evidence: evidence.Texts(in.Evidence), Labels: r.labels, Meanings: glosses(r.labels)}
+	v := promptView{
+		Claim: in.Text, Language: in.LanguageName(), Evidence: evidence.Texts(in.Evidence), Labels: r.labels, Meanings: glosses(r.labels),
+	}
 	for _, example := range examples {
 		example.Input.Evidence = excerpt(example, r.exampleLength)
-		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, answer(example), evidence.Texts(example.Input.Evidence)})
+		shown := exampleView{example.Input.Text, example.Gold.Label, answer(example), evidence.Texts(example.Input.Evidence)}
+		v.Examples = append(v.Examples, shown)
 	}
 	return v
 }

@@ -11,6 +11,9 @@ import (
 
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
-	own := []runners.Definition{baselines.Majority(datasets.Verify), baselines.Random(datasets.Verify), baselines.Nearest(datasets.Verify), directMethod(), twoStepMethod(), pairs.Method()}
+	own := []runners.Definition{
+		baselines.Majority(datasets.Verify), baselines.Random(datasets.Verify), baselines.Nearest(datasets.Verify),
+		directMethod(), twoStepMethod(), pairs.Method(),
+	}
 	return append(own, prompting.Shorthands(datasets.Verify)...)
 }

@@ -21,7 +21,8 @@ import (
 func (s *System) examples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
 	examples, err := trainingdata.Examples(ctx, items, s.example)
 	if err == nil && len(examples) == 0 {
-		err = fault.Inputf("model %q has nothing to learn from: none of %d rows has a reference summary or a passage judged relevant", s.spec.Spec("model").Name, len(items))
+		err = fault.Inputf("model %q has nothing to learn from: none of %d rows has a reference summary or a passage judged relevant",
+			s.spec.Spec("model").Name, len(items))
 	}
 	return examples, err
 }

@@ -123,7 +123,8 @@ func (s *System) Search(ctx context.Context, query retrievers.Query) ([]answers.
 		return nil, err
 	}
 	if n := s.unmatched.Load(); n > 0 {
-		trace.Warn(ctx, fmt.Sprintf("%d rows that model %q learnt from have no article, so article_loss passed them over", n, s.spec.Spec("model").Name))
+		trace.Warn(ctx, fmt.Sprintf("%d rows that model %q learnt from have no article, so article_loss passed them over",
+			n, s.spec.Spec("model").Name))
 	}
 	return s.searchWith(ctx, model, query)
 }

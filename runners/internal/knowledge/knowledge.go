@@ -92,8 +92,10 @@ type neighbourhood struct {
 func (n *neighbourhood) place(entity int32) int {
 	place, known := n.places[entity]
 	if !known {
-		place, n.places[entity] = len(n.order), len(n.order)
-		n.order, n.part.Nodes = append(n.order, entity), append(n.part.Nodes, endpoint.Node{Name: n.entities[entity]})
+		place = len(n.order)
+		n.places[entity] = place
+		n.order = append(n.order, entity)
+		n.part.Nodes = append(n.part.Nodes, endpoint.Node{Name: n.entities[entity]})
 	}
 	return place
 }

@@ -59,7 +59,8 @@ func words(text string) iter.Seq[string] {
 }
 
 func unspaced(r rune) bool {
-	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+	return r >= 0xe00 &&
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
 var stopWords = sync.OnceValue(func() analysis.TokenMap {
@@ -92,7 +93,8 @@ func (g *Graph) link(text string, limit int) []int32 {
 				longest, used = mention{g.aliases[place].entity, length}, i+1
 			}
 		}
-		if rest = rest[used:]; longest.length > 0 {
+		rest = rest[used:]
+		if longest.length > 0 {
 			mentions = append(mentions, longest)
 		}
 	}

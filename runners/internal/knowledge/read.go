@@ -35,7 +35,8 @@ func Read(ctx context.Context, files Files) (*Graph, error) {
 		case len(g.triples) == math.MaxInt32/2:
 			return errors.New("there are over a billion triples, which is the limit")
 		}
-		g.triples = append(g.triples, triple{entities.of(cells[0], &g.entities), relations.of(cells[1], &g.relations), entities.of(cells[2], &g.entities)})
+		head, relation := entities.of(cells[0], &g.entities), relations.of(cells[1], &g.relations)
+		g.triples = append(g.triples, triple{head, relation, entities.of(cells[2], &g.entities)})
 		return nil
 	})
 	if err != nil {
@@ -71,18 +72,23 @@ func (n numbering) of(id string, names *[]string) int32 {
 	number, known := n[id]
 	if !known {
 		id = strings.Clone(id) // or its whole line would be kept
-		number, n[id], *names = int32(len(n)), int32(len(n)), append(*names, id)
+		number = int32(len(n))
+		n[id] = number
+		*names = append(*names, id)
 	}
 	return number
 }
 
 // name reads a file of aliases. It puts the first of each id in names, and hands all to add.
-func (g *Graph) name(ctx context.Context, source settings.Source, kind string, ids numbering, names []string, add func(int32, string)) error {
+func (g *Graph) name(
+	ctx context.Context, source settings.Source, kind string, ids numbering, names []string, add func(int32, string),
+) error {
 	named, count, unused, stray := make([]bool, len(names)), 0, 0, ""
 	err := scan(ctx, source, func(cells []string) error {
 		number, known := ids[cells[0]]
 		if !known {
-			if unused++; unused == 1 {
+			unused++
+			if unused == 1 {
 				stray = cells[0]
 			}
 			return nil
@@ -91,7 +97,8 @@ func (g *Graph) name(ctx context.Context, source settings.Source, kind string, i
 			if text == "" {
 				continue
 			}
-			if add(number, text); !named[number] {
+			add(number, text)
+			if !named[number] {
 				named[number], names[number], count = true, strings.Clone(text), count+1
 			}
 		}
@@ -101,9 +108,11 @@ func (g *Graph) name(ctx context.Context, source settings.Source, kind string, i
 	case err != nil:
 		return err
 	case count == 0:
-		return fault.Inputf("%s names no %s of the triples: want lines of an id such as %.40q and then its aliases, parted by tabs", source.Name, kind, names[0])
+		return fault.Inputf("%s names no %s of the triples: want lines of an id such as %.40q and then its aliases, parted by tabs",
+			source.Name, kind, names[0])
 	case unused > 0:
-		g.Warnings = append(g.Warnings, fmt.Sprintf("%s: %d of its lines go unused, since no triple has their %s; the first begins %.40q", source.Name, unused, kind, stray))
+		g.Warnings = append(g.Warnings, fmt.Sprintf("%s: %d of its lines go unused, since no triple has their %s; the first begins %.40q",
+			source.Name, unused, kind, stray))
 	}
 	if count < len(names) {
 		g.Warnings = append(g.Warnings, fmt.Sprintf("%s has no alias for %d of the %d %s ids in the triples, such as %.40q",
@@ -129,7 +138,8 @@ func scan(ctx context.Context, source settings.Source, row func(cells []string) 
 		}
 		cells = cells[:0]
 		for cell := range strings.SplitSeq(lines.Text(), "\t") {
-			if cell = bare(cell); cell != "" || len(cells) > 0 {
+			cell = bare(cell)
+			if cell != "" || len(cells) > 0 {
 				cells = append(cells, cell)
 			}
 		}
@@ -150,7 +160,8 @@ func scan(ctx context.Context, source settings.Source, row func(cells []string) 
 }
 
 func bare(cell string) string {
-	if cell = strings.TrimSpace(cell); len(cell) >= 2 && cell[0] == '"' && cell[len(cell)-1] == '"' {
+	cell = strings.TrimSpace(cell)
+	if len(cell) >= 2 && cell[0] == '"' && cell[len(cell)-1] == '"' {
 		return strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`)
 	}
 	return cell

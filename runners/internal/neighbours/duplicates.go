@@ -45,26 +45,26 @@ func NewScreen(train *runners.Training, spec *settings.Spec) Screen {
 func (s Screen) Excludes() bool { return s.overlap > 0 }
 
 // For returns the test of candidates for one input.
-func (s Screen) For(in datasets.Input) *Sieve {
-	sieve := &Sieve{Screen: s, selves: s.train.Selves(in)}
+func (s Screen) For(in datasets.Input) *InputScreen {
+	screen := &InputScreen{Screen: s, ownIDs: s.train.IDsOf(in)}
 	if s.Excludes() {
-		sieve.likeness = LikenessTo(in.Text)
+		screen.likeness = LikenessTo(in.Text)
 	}
-	return sieve
+	return screen
 }
 
-// A Sieve is a Screen for one input.
-type Sieve struct {
+// An InputScreen is a Screen for one input.
+type InputScreen struct {
 	Screen
-	selves     []string
+	ownIDs     []string
 	likeness   func(string) float64
-	duplicates int // turned away so far
+	duplicates int // passed over so far
 }
 
 // Admits reports whether a training item may be the input's example.
-func (s *Sieve) Admits(candidate datasets.Input) bool {
+func (s *InputScreen) Admits(candidate datasets.Input) bool {
 	switch {
-	case slices.Contains(s.selves, candidate.ID):
+	case slices.Contains(s.ownIDs, candidate.ID):
 		return false
 	case s.Excludes() && s.likeness(candidate.Text) >= s.overlap:
 		s.duplicates++
@@ -73,8 +73,8 @@ func (s *Sieve) Admits(candidate datasets.Input) bool {
 	return true
 }
 
-// Record counts the near-duplicates that were turned away.
-func (s *Sieve) Record(ctx context.Context) {
+// Record counts the near-duplicates that were passed over.
+func (s *InputScreen) Record(ctx context.Context) {
 	if s.Excludes() {
 		trace.Count(ctx, "excluded-duplicates", s.duplicates)
 	}
@@ -101,7 +101,8 @@ func shingles(text string) map[shingle]bool {
 		}
 		copy(window[:], window[1:])
 		window[len(window)-1] = r
-		if length++; length >= len(window) {
+		length++
+		if length >= len(window) {
 			set[window] = true
 		}
 	}

@@ -59,8 +59,8 @@ func (f *Finder) Nearest(ctx context.Context, in datasets.Input, k int) ([]Neigh
 	if k == 0 {
 		return nil, nil
 	}
-	sieve := f.screen.For(in)
-	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.train.Corpus, Limit: k + len(sieve.selves)}
+	screen := f.screen.For(in)
+	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.train.Corpus, Limit: k + len(screen.ownIDs)}
 	if f.screen.Excludes() {
 		query.Limit = max(1, len(f.train.Items)) // the retriever's depth bounds it
 	}
@@ -74,11 +74,11 @@ func (f *Finder) Nearest(ctx context.Context, in datasets.Input, k int) ([]Neigh
 		if !ok {
 			return nil, fault.Inputf("the retriever returned %q, which is no id of %s", hit.ID, f.train.Corpus.Name)
 		}
-		if len(found) < k && sieve.Admits(item.Input) {
+		if len(found) < k && screen.Admits(item.Input) {
 			found = append(found, Neighbour{item, hit.Score})
 		}
 	}
-	sieve.Record(ctx)
+	screen.Record(ctx)
 	return found, nil
 }
 

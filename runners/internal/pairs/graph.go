@@ -17,13 +17,29 @@ import (
 // without a graph lists none.
 func GraphKeys() []settings.Key {
 	return []settings.Key{
-		{Name: "graph", Kind: settings.File, Help: "a knowledge graph for the encoder's graph-attention branch: lines of head, relation and tail ids, parted by tabs"},
+		{
+			Name: "graph", Kind: settings.File,
+			Help: "a knowledge graph for the encoder's graph-attention branch: lines of head, relation and tail ids, " +
+				"parted by tabs",
+		},
 		{Name: "graph_aliases", Kind: settings.File, Help: "lines of an entity's id and its aliases, parted by tabs; needed with graph"},
 		{Name: "graph_relations", Kind: settings.File, Help: "the same for relations; if unset, their ids are their names"},
-		{Name: "graph_entities", Kind: settings.Int, Range: settings.Between(1, 100), Help: "the most entities taken from each text, the longest mentions first; 8 if unset"},
-		{Name: "graph_neighbours", Kind: settings.Int, Range: settings.Between(1, 100), Help: "the most triples followed from each entity; 8 if unset"},
-		{Name: "graph_hops", Kind: settings.Int, Range: settings.Between(1, 2), Help: "how far triples are followed from a mentioned entity; 1 if unset"},
-		{Name: "graph_rate", Kind: settings.Float, Range: settings.Above(0), Help: "the peak learning rate of the graph branch; 0.001 if unset"},
+		{
+			Name: "graph_entities", Kind: settings.Int, Range: settings.Between(1, 100),
+			Help: "the most entities taken from each text, the longest mentions first; 8 if unset",
+		},
+		{
+			Name: "graph_neighbours", Kind: settings.Int, Range: settings.Between(1, 100),
+			Help: "the most triples followed from each entity; 8 if unset",
+		},
+		{
+			Name: "graph_hops", Kind: settings.Int, Range: settings.Between(1, 2),
+			Help: "how far triples are followed from a mentioned entity; 1 if unset",
+		},
+		{
+			Name: "graph_rate", Kind: settings.Float, Range: settings.Above(0),
+			Help: "the peak learning rate of the graph branch; 0.001 if unset",
+		},
 	}
 }
 
@@ -53,7 +69,9 @@ func newGraph(shared *stages.Graph, spec *settings.Spec) (*graph, error) {
 			return stages.Get(ctx, shared, key, func(ctx context.Context) (*knowledge.Graph, error) { return knowledge.Read(ctx, files) })
 		},
 		limits: knowledge.Limits{
-			Entities: cmp.Or(spec.Int("graph_entities"), 8), Neighbours: cmp.Or(spec.Int("graph_neighbours"), 8), Hops: cmp.Or(spec.Int("graph_hops"), 1),
+			Entities:   cmp.Or(spec.Int("graph_entities"), 8),
+			Neighbours: cmp.Or(spec.Int("graph_neighbours"), 8),
+			Hops:       cmp.Or(spec.Int("graph_hops"), 1),
 		},
 		rate: cmp.Or(spec.Float("graph_rate"), 1e-3),
 	}, nil

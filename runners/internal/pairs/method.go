@@ -16,14 +16,20 @@ import (
 // Method returns the method of the task verify, in which the evidence that came
 // with a claim stands for its summary.
 func Method() runners.Definition {
-	model := settings.Key{Name: "model", Kind: settings.Model, Required: true, Help: "the [models] table of the classifier, which is taught pairs if it has a train table"}
+	model := settings.Key{
+		Name: "model", Kind: settings.Model, Required: true,
+		Help: "the [models] table of the classifier, which learns from pairs if it has a train table",
+	}
 	return runners.Definition{
 		Task: datasets.Verify,
 		Name: "encoder",
-		Help: "answers with the most probable label of a classifier that reads the claim and its evidence as a pair, and perhaps a knowledge graph",
+		Help: "answers with the most probable label of a classifier that reads the claim and its evidence as a " +
+			"pair, and perhaps a knowledge graph",
 		Keys: append([]settings.Key{model}, GraphKeys()...),
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-			v, err := New(env, spec.Spec("model"), spec, func(_ context.Context, in datasets.Input) (string, error) { return evidenceOf(in), nil })
+			v, err := New(env, spec.Spec("model"), spec, func(_ context.Context, in datasets.Input) (string, error) {
+				return evidenceOf(in), nil
+			})
 			return runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 				if len(in.Evidence) == 0 {
 					trace.Warn(ctx, "the claim came without evidence")

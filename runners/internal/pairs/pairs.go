@@ -40,7 +40,7 @@ type Verifier struct {
 	skipped atomic.Int64 // training rows without a summary
 }
 
-// New returns the verifier with a classifier model, which is taught pairs if
+// New returns the verifier with a classifier model, which learns from pairs if
 // the config derives it. The spec has GraphKeys.
 func New(env runners.Env, model, spec *settings.Spec, summary Summary) (*Verifier, error) {
 	if len(env.Labels) == 0 {
@@ -48,7 +48,8 @@ func New(env runners.Env, model, spec *settings.Spec, summary Summary) (*Verifie
 	}
 	v := &Verifier{spec: model, labels: env.Labels, summary: summary}
 	var err error
-	if v.graph, err = newGraph(env.Stages, spec); err != nil {
+	v.graph, err = newGraph(env.Stages, spec)
+	if err != nil {
 		return nil, err
 	}
 	objective := training.Objective{Classifier: true, Examples: v.examples}
@@ -129,7 +130,8 @@ func (v *Verifier) examples(ctx context.Context, items []datasets.Item) ([]model
 		return &models.Example{Text: item.Input.Text, Second: summary, Label: item.Gold.Label, Graph: around}, err
 	})
 	if first := failure.Load(); err == nil && len(examples) == 0 && first != nil {
-		return nil, fault.Inputf("model %q can't be trained, since the summaries of all %d of its train or dev rows failed, the first with: %v", v.spec.Name, len(items), *first)
+		return nil, fault.Inputf("model %q can't be trained, since the summaries of all %d of its train or dev rows failed, "+
+			"the first with: %v", v.spec.Name, len(items), *first)
 	}
 	return examples, err
 }

@@ -14,12 +14,14 @@ import (
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-// atOnce is the number of rows in work, which lets their calls share batches.
+// atOnce is how many rows are worked on together, which lets their calls share batches.
 const atOnce = 32
 
 // Examples returns the example of each item, in order, less those that are nil.
 // A reply that the cache lacks stops no other row, since the rows are independent.
-func Examples(ctx context.Context, items []datasets.Item, example func(context.Context, datasets.Item) (*models.Example, error)) ([]models.Example, error) {
+func Examples(
+	ctx context.Context, items []datasets.Item, example func(context.Context, datasets.Item,
+	) (*models.Example, error)) ([]models.Example, error) {
 	made := make([]*models.Example, len(items))
 	var missing atomic.Bool
 	group, inner := errgroup.WithContext(ctx)

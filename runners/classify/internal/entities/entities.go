@@ -66,7 +66,10 @@ func Keys(when settings.When) []settings.Key {
 			Name: "entity_map", Kind: settings.Table, When: when,
 			Help: "the group of a tagger's label, beyond or in place of those for OntoNotes and CoNLL: NUM, DATE, GPE, LOC, PER, ORG or none",
 		},
-		{Name: "entity_rules", Kind: settings.Bool, Default: true, When: when, Help: "whether rules add the numbers and dates that the tagger leaves unmarked"},
+		{
+			Name: "entity_rules", Kind: settings.Bool, Default: true, When: when,
+			Help: "whether rules add the numbers and dates that the tagger leaves unmarked",
+		},
 	}
 }
 

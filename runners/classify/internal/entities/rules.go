@@ -34,7 +34,8 @@ var sharedRules = sync.OnceValue(func() *rules {
 		numbers = `c?` + amount + `(?:-?o|-?p)?|o`
 	)
 	r := &rules{
-		tokens:  regexp.MustCompile(`\d{4}-\d\d-\d\d|\p{Nd}+(?:[.,:/]\p{Nd}+)*\p{Latin}*|(?i:[ap]\.m\.|per cent\b)|\p{Latin}[\p{Latin}\p{M}\p{Nd}]*|\S`),
+		tokens: regexp.MustCompile(`\d{4}-\d\d-\d\d|\p{Nd}+(?:[.,:/]\p{Nd}+)*\p{Latin}*|(?i:[ap]\.m\.|per cent\b)|` +
+			`\p{Latin}[\p{Latin}\p{M}\p{Nd}]*|\S`),
 		phrases: regexp.MustCompile(`(` + dates + `)|` + numbers),
 		letters: map[string]byte{},
 	}

@@ -91,7 +91,8 @@ func words(text string) []string {
 	for run := range strings.FieldsFuncSeq(strings.ToLower(norm.NFKC.String(text)), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
 	}) {
-		if run = strings.TrimLeftFunc(run, unicode.IsMark); run == "" { // such as an emoji's variation selector
+		run = strings.TrimLeftFunc(run, unicode.IsMark)
+		if run == "" { // such as an emoji's variation selector
 			continue
 		}
 		start, alone := 0, false
@@ -100,7 +101,8 @@ func words(text string) []string {
 				continue
 			}
 			follows := alone
-			if alone = languages.Unspaced(r); i > 0 && (alone || follows) {
+			alone = languages.Unspaced(r)
+			if i > 0 && (alone || follows) {
 				words, start = append(words, run[start:i]), i
 			}
 		}

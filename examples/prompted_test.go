@@ -1,0 +1,76 @@
+package examples_test
+
+import (
+	"log"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/evidence"
+	"github.com/claimgrid/claimgrid/runners/prompting"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+const precedentPrompt = `Claim: {{.Claim}}
+{{range .Evidence}}Evidence: {{.}}
+{{end}}
+Answer with one of {{json .Labels}}.
+{{range .Precedents}}The verdict on the similar claim "{{.Input.Text}}" was:
+{{.Gold.Label}}
+{{end}}`
+
+// precedentView is what the template sees.
+type precedentView struct {
+	Claim            string
+	Evidence, Labels []string
+	Precedents       []datasets.Item
+}
+
+// precedentMethod shows a model a claim's evidence, and the verdicts on other claims.
+func precedentMethod() runners.Definition {
+	return runners.Definition{
+		Task: datasets.Verify,
+		Name: "precedent",
+		Help: "asks for a verdict, given the evidence and the verdicts on other claims",
+		// These keys choose the model, the examples and the evidence, as for a built-in method.
+		Keys: slices.Concat(prompting.Keys(precedentPrompt), evidence.Keys()),
+		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
+			finder, err := evidence.New(env, spec)
+			if err != nil {
+				return nil, err
+			}
+			labeller, err := prompting.NewLabeller(env, spec, prompting.Question{
+				Step: "verdict",
+				View: func(in datasets.Input, examples []datasets.Item) any {
+					return precedentView{in.Text, evidence.Texts(in.Evidence), env.Labels, examples}
+				},
+			})
+			if err != nil {
+				return nil, err
+			}
+			return finder.Before(labeller), nil
+		},
+		// These two are optional. They inform a plan and the server.
+		MaxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			return prompting.MaxCalls(env, spec, in).Plus(evidence.MaxCalls(env, spec, in))
+		},
+		Evidence: evidence.Use,
+	}
+}
+
+// A prompted method describes its question. Choosing the examples, finding the
+// evidence, caching and fine-tuning come from the packages that it uses. The model
+// here repeats the prompt's last line, so it follows the most similar training claim.
+func Example_ownPromptedMethod() {
+	registry := components.Builtins()
+	registry.Methods = append(registry.Methods, precedentMethod())
+	registry.Providers = append(registry.Providers, repeatingProvider())
+	if err := run("testdata/prompted.toml", registry); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// precedent: accuracy 1.00
+	// majority: accuracy 0.50
+}
