@@ -78,14 +78,14 @@ one of the labels is a counted failure, and scores zero.`,
 			return err
 		}
 		if options.Out != "" {
-			if _, err := reports.Write(options.Out, summary); err != nil {
+			if err := a.writeReports(options.Out, summary); err != nil {
 				return err
 			}
 		}
 		if *asJSON {
 			err = a.printJSON(summary)
 		} else if *items != toStdout {
-			err = reports.Print(a.stdout, summary)
+			err = reports.Options{Registry: a.registry}.Print(a.stdout, summary)
 		}
 		a.scoreWarnings(summary, options.Predictions)
 		return err

@@ -19,8 +19,8 @@ import (
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/printable"
-	"github.com/claimgrid/claimgrid/reports"
 	"github.com/claimgrid/claimgrid/reports/compare"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/history"
 )
@@ -161,7 +161,7 @@ func (a *app) runTest(ctx context.Context, experiment *experiments.Experiment, o
 	if err != nil {
 		return summary, err
 	}
-	_, err = reports.Write(options.Out, summary)
+	err = a.writeReports(options.Out, summary)
 	shown := *summary
 	shown.Cells = slices.DeleteFunc(slices.Clone(summary.Cells), experiment.PaysInPart) // a fallback is not meant to be whole
 	shown.Warnings = nil
@@ -175,12 +175,12 @@ func (a *app) runTest(ctx context.Context, experiment *experiments.Experiment, o
 }
 
 func (a *app) printOutcomes(outcomes []submit.Outcome, asJSON bool) (err error) {
-	list := &listing{header: []string{"File", "Dataset", "System", "Rows", "Fallbacks"}, texts: 3}
+	list := table.New(3, "File", "Dataset", "System", "Rows", "Fallbacks")
 	blocked, fellBack := 0, 0
 	for _, o := range outcomes {
 		fellBack += len(o.FellBack)
 		for _, file := range o.Files {
-			list.add(file.File, o.Dataset, o.System, strconv.Itoa(file.Rows), strconv.Itoa(len(o.FellBack)))
+			list.Add(file.File, o.Dataset, o.System, strconv.Itoa(file.Rows), strconv.Itoa(len(o.FellBack)))
 			for _, warning := range file.Warnings {
 				a.say("warning: %s: %s", file.File, warning)
 			}
@@ -189,7 +189,7 @@ func (a *app) printOutcomes(outcomes []submit.Outcome, asJSON bool) (err error) 
 	if asJSON {
 		err = a.printJSON(outcomes)
 	} else {
-		err = a.printListings(list)
+		err = a.printTables(list)
 	}
 	for _, o := range outcomes {
 		if o.Blocked != "" {

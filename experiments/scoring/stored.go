@@ -38,9 +38,9 @@ func (f predictionFile) cellID() string {
 
 func (f predictionFile) params() map[string]any {
 	spec := f.gold.spec
-	params := map[string]any{formatParam: spec.Type, "pred": f.path}
+	params := map[string]any{formatParam: spec.Type, results.PredictionsParam: f.path}
 	if f.options.Column != "" {
-		params["column"] = f.options.Column
+		params[results.ColumnParam] = f.options.Column
 	}
 	if f.options.Order != "" {
 		params["order"] = f.options.Order
