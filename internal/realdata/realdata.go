@@ -1,5 +1,5 @@
-// Package realdata finds the benchmark files that some tests read. They cannot
-// be shipped, so a test that needs one is skipped when it is not at hand.
+// Package realdata finds the benchmark files that some tests read, and holds the figures expected on them.
+// The files cannot be shipped, so a test that needs one is skipped when it is not at hand.
 package realdata
 
 import (
@@ -16,17 +16,4 @@ func Path(t testing.TB, name string) string {
 		t.Skip("needs the real data: set CLAIMGRID_DATA to its folder")
 	}
 	return filepath.Join(root, filepath.FromSlash(name))
-}
-
-// Reference returns the content of a file of the reference tools' outputs,
-// which are kept in a folder named reference beside the data.
-func Reference(t testing.TB, name string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(Path(t, "../reference/"+name))
-	if os.IsNotExist(err) {
-		t.Skipf("needs reference/%s beside the CLAIMGRID_DATA folder", name)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	return data
 }
