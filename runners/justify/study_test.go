@@ -61,7 +61,7 @@ type study struct {
 	finish  endpoint.Finish
 
 	mu     sync.Mutex
-	taught []models.Example
+	trained []models.Example
 	calls  int
 }
 
@@ -105,7 +105,7 @@ func (s *study) read(kind endpoint.Kind, text string) endpoint.Answer {
 	if kind == endpoint.Embed {
 		return endpoint.Answer{Vector: scripted.BagOfWords(strings.ReplaceAll(text, ".", ""))}
 	}
-	if len(s.taught) > 0 && strings.Contains(text, "The toll doubled.\",") { // the claim comes first only for the pair encoder
+	if len(s.trained) > 0 && strings.Contains(text, "The toll doubled.\",") { // the claim comes first only for the pair encoder
 		return endpoint.Answer{Text: `{"True": 0.3, "False": 0.7}`}
 	}
 	var pair [2]string
@@ -127,7 +127,7 @@ func (s *study) read(kind endpoint.Kind, text string) endpoint.Answer {
 func (s *study) Train(_ context.Context, job models.TrainJob) (models.TrainReport, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.taught = append(append(s.taught, job.Train...), job.Dev...)
+	s.trained = append(append(s.trained, job.Train...), job.Dev...)
 	return models.TrainReport{DevLoss: 1}, nil
 }
 
