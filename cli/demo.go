@@ -46,7 +46,7 @@ writes the same configs and data for you to edit.`,
 				fmt.Fprintln(a.stdout)
 			}
 			options := experiments.RunOptions{Out: filepath.Join(*out, name), Cache: scratch}
-			if err := a.run(command.Context(), experiment, options); err != nil {
+			if err := a.run(command.Context(), experiment, nil, options); err != nil {
 				return err
 			}
 		}
@@ -64,9 +64,11 @@ func writeDemoData(out string) error {
 		}
 		content, _ := fs.ReadFile(configs.Demo(), name) // it is built in
 		path := filepath.Join(out, filepath.FromSlash(name))
-		if found, err := os.ReadFile(path); err != nil {
+		found, err := os.ReadFile(path)
+		if err != nil {
 			return atomicfile.WriteFile(path, content)
-		} else if !bytes.Equal(found, content) {
+		}
+		if !bytes.Equal(found, content) {
 			return fault.Inputf("%s is not the demo's, and demo overwrites no data: choose another folder with --out", path)
 		}
 		return nil

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/experiments/cluster"
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
@@ -26,7 +26,7 @@ or data are refused, and any that are missing are named.`,
 		if *out == "" {
 			return fault.Inputf("name the folder for the results with --out")
 		}
-		summary, err := experiments.Merge(dirs, *out, *cache)
+		summary, err := cluster.Merge(dirs, *out, *cache)
 		if err != nil {
 			return err
 		}

@@ -20,8 +20,10 @@ func (a *app) planCommand() *cobra.Command {
 		Long: `Check a config and its data as run would, and list its cells with the model calls
 that are cached and those still to make. Tokens and cost are estimates, for the
 calls still to make. The fine-tunings and soups that those need are listed too.
-No model is called or trained. A data file that is not at hand gets a line of its
-own, and the cells that do not need it are planned.
+No model is called or trained, so an item is followed only as far as the first
+reply that the cache lacks. The calls that may come after it are given as "at most".
+A data file that is not at hand gets a line of its own, and the cells that do not
+need it are planned.
 
 It also lists each host, variable, outside file and program that the config
 uses, and marks those that need a grant. It needs none itself.`,
@@ -37,7 +39,7 @@ uses, and marks those that need a grant. It needs none itself.`,
 		if err != nil {
 			return err
 		}
-		access := experiment.Access()
+		access := experiment.Grid.Access()
 		plan := &experiments.Plan{Warnings: []string{"the cells are not counted, since that would run a program that has no grant"}}
 		if trust.Lacking(access, true) == nil {
 			plan, err = experiment.Plan(command.Context(), *cache)
@@ -64,51 +66,89 @@ uses, and marks those that need a grant. It needs none itself.`,
 }
 
 func (a *app) printPlan(plan *experiments.Plan, limit int) error {
-	header := []string{"dataset", "split", "system", "items", "cached", "to make", "tokens in", "tokens out", "cost"}
-	var rows [][]string
+	total := plan.Total
+	t := table.New(3, append([]string{"dataset", "split", "system", "items"}, callHeader(total)...)...)
 	for _, cell := range plan.Cells {
 		split := cell.Split
 		if cell.Prepared != "" {
 			split += " (" + cell.Prepared + ")"
 		}
-		rows = append(rows, append([]string{cell.Dataset, split, cell.Label(), atMost(cell.Items, cell.ItemsAtMost)}, callColumns(cell.Calls)...))
+		row := []string{cell.Dataset, split, cell.Label(), atMost(cell.Items, cell.ItemsAtMost)}
+		t.Add(append(row, callColumns(cell.Calls, total)...)...)
 	}
-	if plan.Shared != (experiments.Calls{}) {
-		rows = append(rows, append([]string{"", "", "(shared by the cells)", ""}, callColumns(plan.Shared)...))
+	if shared := plan.Shared; shared.Cached+shared.ToMake > 0 || shared.Unbounded {
+		t.Add(append([]string{"", "", "(shared by the cells)", ""}, callColumns(shared, total)...)...)
 	}
-	total := plan.Total
-	columns := len(header)
-	if total == (experiments.Calls{}) {
-		columns = 4
-	} else if total.Usage.Cost == 0 {
-		columns--
+	if err := a.printTables(t); err != nil {
+		return err
 	}
 
-	if len(rows) > 0 {
-		if err := a.printListings(&listing{header[:columns], 3, rows}); err != nil {
-			return err
+	cells := english.Plural(len(plan.Cells), "cell", "")
+	if limit > 0 {
+		cells += ", on the first " + english.Plural(limit, "item", "") + " of each split"
+	}
+	_, err := fmt.Fprintln(a.stdout, cells+"; "+totalText(total)+trainings(plan)+absent(plan))
+	return err
+}
+
+// callHeader names the columns of calls that a plan with some total needs.
+func callHeader(total experiments.Calls) []string {
+	if total == (experiments.Calls{}) {
+		return nil
+	}
+	header := []string{"cached", "to make"}
+	if total.AtMost || total.Unbounded {
+		header = append(header, "at most")
+	}
+	header = append(header, "tokens in", "tokens out")
+	if total.Usage.Cost > 0 {
+		header = append(header, "cost")
+	}
+	return header
+}
+
+// callColumns returns the values under callHeader.
+func callColumns(calls, total experiments.Calls) []string {
+	columns := []string{strconv.Itoa(calls.Cached), strconv.Itoa(calls.Seen)}
+	if calls.Unbounded {
+		columns = append(columns, "unknown")
+	} else if total.AtMost || total.Unbounded {
+		columns = append(columns, strconv.Itoa(calls.ToMake))
+	}
+	columns = append(columns, strconv.Itoa(calls.Usage.InputTokens), strconv.Itoa(calls.Usage.OutputTokens), costText(calls.Usage))
+	return columns[:len(callHeader(total))]
+}
+
+// totalText says how many calls a run would make, and what they would cost.
+func totalText(total experiments.Calls) string {
+	usage := total.Usage
+	text := fmt.Sprintf("%d calls cached, %d to make", total.Cached, total.Seen)
+	switch {
+	case total.AtMost && total.Unbounded:
+		text += fmt.Sprintf(", and at most %d where a bound is known", total.ToMake)
+	case total.AtMost:
+		text += fmt.Sprintf(", and at most %d in all", total.ToMake)
+	}
+	if total.ToMake > 0 {
+		text += fmt.Sprintf(": about %d tokens in and %d out", usage.InputTokens, usage.OutputTokens)
+	}
+	if usage.Cost > 0 {
+		text += ", costing about " + money(usage.Cost)
+		if total.AtMost {
+			text += " at most (" + money(total.SeenCost) + " for the calls that are sure)"
+		}
+		if !usage.CostKnown() {
+			text += ", and an unknown amount for the models without a price"
 		}
 	}
-
-	line := english.Plural(len(plan.Cells), "cell", "")
-	if limit > 0 {
-		line += ", on the first " + english.Plural(limit, "item", "") + " of each split"
-	}
-	line += fmt.Sprintf("; %d calls cached, %s to make", total.Cached, callColumns(total)[1])
-	if total.ToMake > 0 {
-		line += fmt.Sprintf(": about %d tokens in and %d out", total.Usage.InputTokens, total.Usage.OutputTokens)
-	}
-	switch usage := total.Usage; {
-	case usage.Cost > 0 && usage.CostKnown():
-		line += ", costing about " + money(usage.Cost)
-	case usage.Cost > 0:
-		line += ", costing about " + money(usage.Cost) + ", and an unknown amount for the models without a price"
-	}
+	text += "."
 	if total.AtMost {
-		line += ".\n≤ marks a count whose prompts depend on replies that are not cached yet"
+		text += "\nLater prompts depend on replies that are not cached yet, so their number is a bound and their size is rough."
 	}
-	_, err := fmt.Fprintln(a.stdout, line+"."+trainings(plan)+absent(plan))
-	return err
+	if total.Unbounded {
+		text += "\nWhere the bound is unknown, further calls may follow that are not counted. --budget limits what a run spends."
+	}
+	return text
 }
 
 // absent lists the data files that are not at hand.
@@ -123,7 +163,8 @@ func absent(plan *experiments.Plan) string {
 			fmt.Fprintf(&text, " (%s)", printable.Line(file.Fetch))
 		}
 	}
-	fmt.Fprintf(&text, "\n%d more cells need that data: they are not counted, and run refuses them. --data names the data's folder, and --only chooses cells.", len(plan.Unplanned))
+	fmt.Fprintf(&text, "\n%d more cells need that data: they are not counted, and run refuses them. "+
+		"--data names the data's folder, and --only chooses cells.", len(plan.Unplanned))
 	return text.String()
 }
 
@@ -151,12 +192,4 @@ func trainings(plan *experiments.Plan) string {
 		}
 	}
 	return text.String()
-}
-
-func callColumns(calls experiments.Calls) []string {
-	usage := calls.Usage
-	return []string{
-		strconv.Itoa(calls.Cached), atMost(calls.ToMake, calls.AtMost),
-		strconv.Itoa(usage.InputTokens), strconv.Itoa(usage.OutputTokens), costText(usage),
-	}
 }

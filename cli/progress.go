@@ -37,14 +37,15 @@ func (a *app) newProgress(name string) *progress {
 
 // watch returns options whose run is shown.
 func (p *progress) watch(options experiments.RunOptions) experiments.RunOptions {
-	options.Progress, options.Models.Notify, options.Training = p.update, p.note, p.note
+	options.Progress, options.Notify = p.update, p.note
 	return options
 }
 
 func (p *progress) update(done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch p.done, p.total = done, total; {
+	p.done, p.total = done, total
+	switch {
 	case done == 0 && p.terminal:
 		p.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(p.app.stderr),
@@ -92,7 +93,8 @@ func (p *progress) note(message string) {
 func (p *progress) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.closed = true; p.nextLine != nil {
+	p.closed = true
+	if p.nextLine != nil {
 		p.nextLine.Stop()
 	}
 	p.clear()

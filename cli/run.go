@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/experiments/cluster"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/internal/suggest"
@@ -53,17 +54,18 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 	noteFlag(command, &options)
 	budgetFlag(command, &options)
 	trustFlag(command)
-	shard := flags.String("shard", "", "run only share `I/N` of the cells, with I from 1; merge joins the shares")
+	shardText := flags.String("shard", "", "run only share `I/N` of the cells, with I from 1; merge joins the shares")
 	executor := flags.String("executor", localExecutor, "`where` the cells run: local, or slurm to submit them as the config's [slurm] table says")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		var shard *cluster.Shard
 		switch {
 		case *executor != localExecutor && *executor != slurmExecutor:
 			err = fault.Input(suggest.Unknown("executor", *executor, []string{localExecutor, slurmExecutor}))
 		case flags.Changed("shard") && *executor == slurmExecutor:
 			err = fault.Inputf("--executor slurm cuts the grid into shards itself: leave out --shard")
 		case flags.Changed("shard"):
-			options.Shard, err = parseShard(*shard)
+			shard, err = parseShard(*shardText)
 		}
 		if err != nil {
 			return err
@@ -74,41 +76,52 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 			return err
 		}
 		if options.Out == "" {
-			options.Out = filepath.Join(resultsRoot, slug.Distinct(experiment.Name()))
-			if grid.Limit > 0 { // a trial does not displace the full run
-				options.Out += fmt.Sprint("-first", grid.Limit)
-			}
-			if shard := options.Shard; shard.Count > 0 {
-				options.Out += fmt.Sprintf("-shard-%d-of-%d", shard.Index, shard.Count)
-			}
+			options.Out = defaultFolder(experiment, shard)
 		}
 		if *executor == slurmExecutor {
-			return a.submit(command.Context(), experiment, options)
+			return a.runOnSlurm(command.Context(), experiment, options)
 		}
-		return a.run(command.Context(), experiment, options)
+		return a.run(command.Context(), experiment, shard, options)
 	}
 	return command
+}
+
+// defaultFolder names the results folder, so that neither a trial with --limit nor a shard displaces the full run.
+func defaultFolder(experiment *experiments.Experiment, shard *cluster.Shard) string {
+	folder := filepath.Join(resultsRoot, slug.Distinct(experiment.Grid.Name))
+	if limit := experiment.Grid.Limit; limit > 0 {
+		folder += fmt.Sprint("-first", limit)
+	}
+	if shard != nil {
+		folder += fmt.Sprintf("-shard-%d-of-%d", shard.Index, shard.Count)
+	}
+	return folder
 }
 
 func noteFlag(command *cobra.Command, options *experiments.RunOptions) {
 	command.Flags().StringVar(&options.Note, "note", "", "`text` to keep with the run, which the command runs shows")
 }
 
-func parseShard(text string) (shard experiments.Shard, err error) {
-	index, count, _ := strings.Cut(text, "/")
-	if shard.Index, err = strconv.Atoi(index); err == nil {
-		shard.Count, err = strconv.Atoi(count)
+func parseShard(text string) (*cluster.Shard, error) {
+	before, after, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(before)
+	count, countErr := strconv.Atoi(after)
+	if indexErr != nil || countErr != nil || index < 1 || index > count {
+		return nil, fault.Inputf("--shard %q: want I/N with I from 1 to N, as in 1/4", text)
 	}
-	if err != nil || shard.Index < 1 || shard.Index > shard.Count {
-		return shard, fault.Inputf("--shard %q: want I/N with I from 1 to N, as in 1/4", text)
-	}
-	return shard, nil
+	return &cluster.Shard{Index: index, Count: count}, nil
 }
 
-// run runs an experiment with a display of its progress, and reports on it.
-func (a *app) run(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) error {
-	progress := a.newProgress(experiment.Name())
-	summary, err := experiment.Run(ctx, progress.watch(options))
+// run runs an experiment, or a shard of it, with a display of its progress, and reports on it.
+func (a *app) run(ctx context.Context, experiment *experiments.Experiment, shard *cluster.Shard, options experiments.RunOptions) error {
+	progress := a.newProgress(experiment.Grid.Name)
+	var summary *results.Summary
+	var err error
+	if shard == nil {
+		summary, err = experiment.Run(ctx, progress.watch(options))
+	} else {
+		summary, err = cluster.RunShard(ctx, experiment, *shard, progress.watch(options))
+	}
 	progress.close()
 	if err != nil {
 		return err

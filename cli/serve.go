@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/cli/server"
-	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
@@ -23,8 +23,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Offer a config's systems as a REST API and a web page",
 		Long: `Offer the systems of a justify or verify config as a REST API and a web page.
 
-Each system is first tried on one item of its dataset, which builds its indexes
-and trains its models. /openapi.json describes the routes.
+Fine-tuned models are trained before the server listens. An index is built by the
+first request that needs it, unless the cache has it. /openapi.json describes the routes.
 
 Clients send a token as "Authorization: Bearer TOKEN". The server makes one and
 prints its address with it, unless ` + server.TokenVariable + ` holds your own. An address
@@ -62,8 +62,8 @@ other than loopback needs your own.`,
 		if err != nil {
 			return err
 		}
-		if task := experiment.Task(); task != datasets.Justify && task != datasets.Verify {
-			return fault.Inputf("%s: the task is %s, and only justify and verify can be served", args[0], task)
+		if task := experiment.Grid.Task; !server.Serves(task) {
+			return fault.Inputf("%s: the task is %s, and only %s can be served", args[0], task.Task, a.servedTasks())
 		}
 
 		// A port that is taken should not come to light after an hour of training.
@@ -72,10 +72,8 @@ other than loopback needs your own.`,
 			return fmt.Errorf("%w; --addr chooses another address", err)
 		}
 		defer listener.Close()
-		a.say("Trying each system on one item.")
-		run.Training = func(message string) { a.say("%s", message) }
-		run.Models.Notify = run.Training
-		service, err := experiment.Open(command.Context(), run)
+		run.Notify = func(message string) { a.say("%s", message) }
+		service, err := server.Open(command.Context(), experiment, run)
 		if err != nil {
 			return err
 		}
@@ -83,14 +81,26 @@ other than loopback needs your own.`,
 		for _, warning := range service.Warnings {
 			a.say("warning: %s", warning)
 		}
-		systems := slices.DeleteFunc(service.Systems, func(s experiments.System) bool { return !s.Summarizes && !s.Verifies })
+		systems := slices.DeleteFunc(service.Systems, func(s server.System) bool { return !s.Summarizes && !s.Verifies })
 		if len(systems) == 0 {
 			return fault.Inputf("%s: no system writes a summary or gives a verdict that is more than a guess", args[0])
 		}
-		s := server.New(experiment.Name(), systems, options)
+		s := server.New(experiment.Grid.Name, systems, options)
 		fmt.Fprintln(a.stdout, server.URL(listener)+query)
-		a.say("Serving %s. Ctrl-C stops it.", experiment.Name())
+		a.say("Serving %s. Ctrl-C stops it.", experiment.Grid.Name)
 		return s.Serve(command.Context(), listener)
 	}
 	return command
+}
+
+// servedTasks names the tasks that can be served, as in "justify and verify".
+func (a *app) servedTasks() string {
+	var names []string
+	for _, task := range a.registry.Tasks {
+		if server.Serves(task) {
+			names = append(names, string(task.Task))
+		}
+	}
+	slices.Sort(names)
+	return english.WordSeries(names, "and")
 }

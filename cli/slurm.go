@@ -8,19 +8,20 @@ import (
 
 	"github.com/claimgrid/claimgrid/configs/trust"
 	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/experiments/cluster"
 )
 
 // taskName is the command that Slurm starts.
 const taskName = "slurm-task"
 
-// submit queues what is left of a run, or reports on it if nothing is.
-func (a *app) submit(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) error {
+// runOnSlurm queues what is left of a run, or reports on it if nothing is.
+func (a *app) runOnSlurm(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	options.Models.Notify = func(message string) { a.say("%s", message) }
-	summary, err := experiment.Submit(ctx, options, []string{program, taskName, "--trust"}) // Submit has checked the grants
+	options.Notify = func(message string) { a.say("%s", message) }
+	summary, err := cluster.Submit(ctx, experiment, options, []string{program, taskName, "--trust"}) // Submit checks the grants
 	if err != nil || summary == nil {
 		return err
 	}
@@ -39,7 +40,7 @@ func (a *app) taskCommand() *cobra.Command {
 			// The file may be a stranger's, so neither its folders nor its flags count as the user's.
 			policy := &trust.Policy{Cure: "Nothing was done. If you trust the file, add --trust."}
 			policy.All, _ = command.Flags().GetBool("trust") // it is defined below
-			summary, out, err := experiments.RunTask(command.Context(), a.registry, args[0], policy, progress.watch(experiments.RunOptions{}))
+			summary, out, err := cluster.RunTask(command.Context(), a.registry, args[0], policy, progress.watch(experiments.RunOptions{}))
 			progress.close()
 			if err != nil || summary == nil {
 				return err

@@ -57,12 +57,12 @@ is called or trained, and no key is needed.`,
 		if err != nil {
 			return err
 		}
-		syllabi, err := experiment.Syllabi(command.Context(), *cache)
+		sets, err := experiment.ExampleSets(command.Context(), *cache)
 		if err != nil {
 			return err
 		}
 		var names []string
-		for _, s := range syllabi {
+		for _, s := range sets {
 			stem := slug.Make(s.Model, "model")
 			if len(s.Datasets) == 1 {
 				stem += "-" + slug.Make(s.Datasets[0], "data")
@@ -124,7 +124,8 @@ The result takes its config and tokenizer from the first. Python is not needed.`
 }
 
 func checkEmpty(dir string) error {
-	switch entries, err := os.ReadDir(dir); {
+	entries, err := os.ReadDir(dir)
+	switch {
 	case dir == "":
 		return fault.Inputf("name a new or empty folder with --out")
 	case err != nil && !errors.Is(err, fs.ErrNotExist):

@@ -61,12 +61,12 @@ granting it, and --trust grants it for one command.`,
 		if err != nil {
 			return err
 		}
-		access := experiment.Access()
+		access := experiment.Grid.Access()
 		missing := trust.Lacking(access, false)
 		if err := store.Add(missing...); err != nil {
 			return err
 		}
-		if _, err := fmt.Fprint(a.stdout, accessText(experiment.Access())); err != nil {
+		if _, err := fmt.Fprint(a.stdout, accessText(experiment.Grid.Access())); err != nil {
 			return err
 		}
 		if missing == nil {

@@ -1,49 +1,238 @@
 package experiments
 
 import (
-	"github.com/claimgrid/claimgrid/internal/suggest"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/configs/grid"
+	"github.com/claimgrid/claimgrid/datasets/folds"
+	"github.com/claimgrid/claimgrid/datasets/splits"
+	"github.com/claimgrid/claimgrid/internal/languages"
+	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// build gives a pass its method and its checks, and lists the models that they may call.
-func (e *Experiment) build(env runners.Env, p *pass) (err error) {
-	if p.runner, err = e.method(env, p.method, p.spec); err != nil {
+// A job becomes a System in three steps: checkSystem, buildMethods and finishSystem.
+// Only the last two can spend money, and only on the steps of datasets.
+
+// checkSystem checks a job against its files as they are. It also builds the
+// job's method, unless that might need rows which a model has to prepare.
+func checkSystem(w *workspace, s *System, offline bool) error {
+	job, dataset := s.Job, s.Job.Split.Dataset
+	s.Evidence = job.Method.EvidenceUse(w.env, job.Spec)
+	if err := checkDatasetNames(w.grid, job); err != nil {
+		return s.fault(err)
+	}
+	if err := retrievers.CheckLanguage(job.Spec, dataset.Language); err != nil {
+		return fmt.Errorf("system %q on dataset %q: %w", job.System, dataset.Name, err)
+	}
+	limit := w.grid.Limit
+	if job.Split.Folds() > 0 { // any row may be learnt from
+		limit = 0
+	}
+	var err error
+	s.scored, err = w.readRows(job.Split, limit)
+	if err != nil {
 		return err
 	}
-	p.models, p.seen = modelsOf(p.spec), e.goldSeen(env, p)
-	return e.buildChecks(env, p)
+	s.use(s.scored)
+	s.Labels = labelsOf(s.scored)
+	if err := chooseMetrics(w.grid, s); err != nil {
+		return err
+	}
+	if err := checkFiles(w, job); err != nil {
+		return s.fault(err)
+	}
+	if grid.StepModels(job.TrainingSplits()...) == nil {
+		return buildMethods(w, s)
+	}
+	for _, model := range job.ItemModels() {
+		if err := w.trainer.CheckKey(model); err != nil && !offline {
+			return s.fault(err)
+		}
+	}
+	return nil
 }
 
-// method builds a method, which may in turn build those of other systems.
-func (e *Experiment) method(env runners.Env, def runners.Definition, spec *settings.Spec) (runners.Method, error) {
+// checkDatasetNames checks the names under a job's keys of the kind Datasets.
+func checkDatasetNames(g *grid.Grid, job *grid.Job) error {
+	for key, value := range job.Spec.Walk() {
+		if key.Kind != settings.Datasets {
+			continue
+		}
+		if _, err := g.Datasets.ForTraining(value.([]string), job.Split.Dataset); err != nil {
+			return fmt.Errorf("key %q: %w", key.Name, err)
+		}
+	}
+	return nil
+}
+
+// labelsOf returns the label set of a split. A file without gold may not show its labels, and then has those of train.
+func labelsOf(rows *splitRows) []string {
+	train := rows.Split.Dataset.Split(splits.Train)
+	if len(rows.file.Labels) == 0 && !rows.file.HasGold && train != nil {
+		if loaded, err := train.Load(); err == nil {
+			return loaded.Labels
+		}
+	}
+	return rows.file.Labels
+}
+
+// checkFiles refuses a system whose files can't be read, or whose run file
+// has nothing for any item of the split, whatever part of that is run.
+func checkFiles(w *workspace, job *grid.Job) error {
+	if err := w.grid.Files.Check(job.Spec); err != nil {
+		return err
+	}
+	if len(job.RunFiles) == 0 || w.grid.Options.Repeat.Exact() {
+		return nil
+	}
+	loaded, err := job.Split.Load()
+	if err != nil {
+		return err
+	}
+	queries := make([]retrievers.Query, len(loaded.Items))
+	for i, item := range loaded.Items {
+		queries[i].ID = item.Input.ID
+		if len(job.Split.Steps) == 0 { // or else the text is not known yet
+			queries[i].Text = item.Input.Text
+		}
+	}
+	if err := retrievers.CheckRunFiles(w.ctx, w.env.Env, job.Spec, queries); err != nil {
+		return fmt.Errorf("%v: %w", job.Split, err)
+	}
+	return nil
+}
+
+// buildMethods builds a system's method and checks, if that is still to do: once, or once for each fold.
+// The rows that they learn from are prepared when they ask for them.
+func buildMethods(w *workspace, s *System) error {
+	if s.builds != nil {
+		return nil
+	}
+	if s.Job.Split.Folds() == 0 {
+		if err := addBuild(w, s, nil); err != nil {
+			return s.fault(err)
+		}
+		return nil
+	}
+	if err := s.scored.prepare(w); err != nil {
+		return err
+	}
+	if s.scored.emptied { // finishSystem drops the system
+		return nil
+	}
+	for fold := 1; fold <= s.Job.Split.Folds(); fold++ {
+		err := addBuild(w, s, s.scored.HoldOut(fold))
+		if err != nil && fold > 1 { // what is wrong with the first fold is likely wrong with all
+			err = fmt.Errorf("fold %d: %w", fold, err)
+		}
+		if err != nil {
+			return s.fault(err)
+		}
+	}
+	return nil
+}
+
+func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
+	b := &build{data: newTrainingData(w, s, held)}
+	var err error
+	b.method, err = buildMethod(b.data.env, s.Job.Method, s.Job.Spec)
+	if err != nil {
+		return err
+	}
+	b.checks, err = buildChecks(w.grid, b.data.env)
+	if err != nil {
+		return err
+	}
+	s.builds = append(s.builds, b)
+	return nil
+}
+
+func buildMethod(env runners.Env, def runners.Definition, spec *settings.Spec) (runners.Method, error) {
 	env.Method = func(spec *settings.Spec) (runners.Method, []string, error) {
-		def, err := e.definition(spec.Type)
+		def, err := env.Definition(spec)
 		if err != nil {
 			return nil, nil, err
 		}
-		method, err := e.method(env, def, spec)
-		return method, outputsOf(def, spec), err
+		method, err := buildMethod(env, def, spec)
+		return method, def.OutputNames(spec), err
 	}
 	return def.Build(env, spec)
 }
 
-func (e *Experiment) definition(method string) (runners.Definition, error) {
-	return suggest.Find("method", method, e.methods, func(d runners.Definition) string { return d.Name })
-}
-
-func outputsOf(def runners.Definition, spec *settings.Spec) []string {
-	if def.Outputs == nil {
-		return []string{""}
+// finishSystem prepares the rows that a system is scored on, and works out all that depends on them.
+func finishSystem(w *workspace, s *System) error {
+	if err := s.scored.prepare(w); err != nil {
+		return err
 	}
-	return def.Outputs(spec)
-}
-
-func modelsOf(spec *settings.Spec) (list []*settings.Spec) {
-	for key, value := range spec.Walk() {
-		if key.Kind == settings.Model {
-			list = append(list, value.(*settings.Spec))
+	if s.scored.emptied {
+		return errNoRowsLeft
+	}
+	if len(s.Job.Split.Steps) > 0 { // they may have dropped the only rows with some kind of gold
+		if err := chooseMetrics(w.grid, s); err != nil {
+			return err
 		}
 	}
-	return list
+	assignItems(s, w.grid.Limit)
+	for _, b := range s.builds {
+		if seen := seenGold(s, b); s.seenGold == nil {
+			s.seenGold = seen
+		} else {
+			maps.Copy(s.seenGold, seen)
+		}
+		if err := b.data.finish(b.items); err != nil {
+			return s.fault(err)
+		}
+	}
+	s.metrics = append(s.metrics, checkMetrics(s.Job.Checks)...)
+	s.caveats, s.Unprepared = caveatsOf(s.builds), s.firstUnprepared()
+
+	if dataset := s.Job.Split.Dataset; len(s.Job.ItemModels()) > 0 && languages.IsUnknownCode(dataset.Language) {
+		s.warn(results.DataWarning, "dataset %q: %q is no language code that claimgrid knows, and a prompt would show it as it is: "+
+			"give a code such as deu, or the language's name", dataset.Name, dataset.Language)
+	}
+	return nil
+}
+
+// assignItems gives each build its items. Under cross-validation they are put in
+// the order of their folds, so that one fold's models are at work at a time.
+func assignItems(s *System, limit int) {
+	rows := s.scored
+	if rows.Folds == nil {
+		s.Items, s.builds[0].items = rows.Items, rows.Items
+		return
+	}
+	for i, items := range folds.Members(rows.Items, rows.Folds, len(s.builds), limit) {
+		s.builds[i].items = items
+		s.Items = append(s.Items, items...)
+		s.folds = append(s.folds, slices.Repeat([]int{i + 1}, len(items))...)
+	}
+}
+
+// caveatsOf returns the warnings about the builds' fine-tuned models. One that not all folds have names its fold.
+func caveatsOf(builds []*build) []string {
+	byFold := make([][]string, len(builds))
+	for i, b := range builds {
+		for _, derived := range b.data.derived {
+			byFold[i] = append(byFold[i], derived.Caveats(b.items)...)
+		}
+	}
+	if len(builds) == 1 {
+		return byFold[0]
+	}
+	var all []string
+	for i, caveats := range byFold {
+		for _, caveat := range caveats {
+			if slices.ContainsFunc(byFold, func(other []string) bool { return !slices.Contains(other, caveat) }) {
+				caveat = fmt.Sprintf("fold %d: %s", i+1, caveat)
+			}
+			all = lists.AppendNew(all, caveat)
+		}
+	}
+	return all
 }

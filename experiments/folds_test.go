@@ -127,7 +127,7 @@ func (l *lab) syllabi(options experiments.Options) ([]training.Syllabus, error) 
 	if err != nil {
 		return nil, err
 	}
-	return e.Syllabi(l.Context(), filepath.Join(l.dir, "cache"))
+	return e.ExampleSets(l.Context(), filepath.Join(l.dir, "cache"))
 }
 
 func TestOneGeneralModelPerFoldAndItsCheckpointSeeNoHeldOutRow(t *testing.T) {

@@ -3,21 +3,17 @@ package experiments
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/owncalls"
+	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/tasks"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -25,44 +21,88 @@ import (
 type attempt struct {
 	item    datasets.Item
 	outputs runners.Outputs
-	trace   *trace.Trace
-	failure error // of the outputs that are missing
-
-	steps   []trace.Call     // the method's own; the trace has the checks' calls too
-	own     *owncalls.Record // which of them each output rests on
-	reviews []review         // by cell
+	failure error        // of the outputs that are missing
+	trace   *trace.Trace // of the method
+	checks  []checked    // by cell; nil if there are no checks
 }
 
-// attempt runs the method on item i. Its error is one that ends the run.
-func (p *pass) attempt(ctx context.Context, i int) (attempt, error) {
-	a := attempt{item: p.items[i]}
+// Predict returns what a run would record of one output for an input, apart from scores. Under
+// cross-validation, the method of the first fold answers. A failure of the item is in the record,
+// so an error is one that would end a run. Predict is safe for concurrent use.
+func (s *System) Predict(ctx context.Context, input datasets.Input, output string) (results.Item, error) {
+	a := &attempt{item: datasets.Item{Input: input}}
 	ctx, a.trace = trace.Start(ctx)
-	ctx, a.own = owncalls.Start(ctx)
-	a.outputs, a.failure = p.runner.Predict(ctx, a.item.Input)
+	a.outputs, a.failure = s.methodOf(s.builds[0]).Predict(ctx, input)
 	if fault.EndsRun(a.failure) {
-		return a, fmt.Errorf("%s: %w", p.cells[0].Name(), a.failure)
+		return results.Item{}, a.failure
 	}
-	isGold := func(e trace.Example) bool {
-		return e.Answer != "" && (e.Answer == a.item.Gold.Text || slices.Contains(a.item.Gold.OtherTexts, e.Answer))
+	return a.record(output, s.Labels), nil
+}
+
+// methodOf returns a build's method, or one that fails every item if the system's rows are not prepared.
+func (s *System) methodOf(b *build) runners.Method {
+	if s.Unprepared == nil {
+		return b.method
 	}
-	if slices.ContainsFunc(a.trace.Examples, isGold) {
-		trace.Warn(ctx, "an example from the train split has the item's gold as its answer")
+	return runners.MethodFunc(func(context.Context, datasets.Input) (runners.Outputs, error) { return nil, s.Unprepared })
+}
+
+// attempt runs a method and then the checks on item i. Its error is one that ends the run.
+func (s *System) attempt(ctx context.Context, method runners.Method, i int) (*attempt, error) {
+	a := &attempt{item: s.Items[i]}
+	ctx, a.trace = trace.Start(ctx)
+	a.trace.Cell = s.name
+	a.outputs, a.failure = method.Predict(ctx, a.item.Input)
+	if fault.EndsRun(a.failure) {
+		return nil, fmt.Errorf("%s: %w", s.name, a.failure)
 	}
-	p.warnOfLeak(ctx, a.item, a.trace.Evidence)
-	a.steps = slices.Clip(a.trace.Calls)
-	for _, cell := range p.cells {
-		r, err := p.review(ctx, a, cell.Output)
-		if err != nil {
-			return a, err
+	s.warnOfLeaks(ctx, a)
+
+	checks := s.buildOf(i).checks
+	if len(checks) == 0 {
+		return a, nil
+	}
+	a.checks = make([]checked, len(s.Job.Cells))
+	for k, cell := range s.Job.Cells {
+		prediction, failure := a.output(cell.Output)
+		if failure != nil && prediction.Text == "" {
+			continue
 		}
-		a.reviews = append(a.reviews, r)
-		trace.AddCalls(ctx, r.calls...)
+		var err error
+		a.checks[k], err = runChecks(ctx, checks, s.task.SourceOf(a.item.Input, a.trace.Evidence), prediction.Text)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return a, nil
 }
 
+// warnOfLeaks notes an example or a passage that showed the method the item's reference text.
+func (s *System) warnOfLeaks(ctx context.Context, a *attempt) {
+	gold := &a.item.Gold
+	isGold := func(e trace.Example) bool {
+		return e.Answer != "" && (e.Answer == gold.Text || slices.Contains(gold.OtherTexts, e.Answer))
+	}
+	if slices.ContainsFunc(a.trace.Examples, isGold) {
+		trace.Warn(ctx, "an example from the train split has the item's gold as its answer")
+	}
+	scoresText := slices.ContainsFunc(s.metrics, func(m metrics.Metric) bool { return m.Kind == metrics.Text })
+	if scoresText && tasks.EvidenceLeaks(a.item, a.trace.Evidence, s.Evidence.Retrieves) {
+		trace.Warn(ctx, "the evidence holds the item's reference text or a piece of it, which lifts the scores of the text")
+	}
+}
+
+// calls returns the calls of the method and of the checks.
+func (a *attempt) calls() []trace.Call {
+	calls := slices.Clip(a.trace.Calls)
+	for _, c := range a.checks {
+		calls = append(calls, c.calls...)
+	}
+	return calls
+}
+
 // output returns one output. If it failed, the prediction has the parts that the method kept.
-func (a attempt) output(name string) (answers.Prediction, error) {
+func (a *attempt) output(name string) (answers.Prediction, error) {
 	prediction, ok := a.outputs[name]
 	switch {
 	case ok:
@@ -73,14 +113,14 @@ func (a attempt) output(name string) (answers.Prediction, error) {
 	return runners.Kept(a.failure)[name], a.failure
 }
 
-// record returns the stored form of one output, as yet without scores.
-func (a attempt) record(output string, labels []string) results.Item {
+// record returns the stored form of one output, as yet without checks and scores.
+func (a *attempt) record(output string, labels []string) results.Item {
 	prediction, failure := a.output(output)
-	prediction, flaw := checked(prediction, labels)
+	prediction, flaw := wellFormed(prediction, labels)
 	err := cmp.Or(failure, flaw)
 	record := results.Item{
 		ID: a.item.Input.ID, Input: a.item.Input.Text, Gold: a.item.Gold, Prediction: prediction,
-		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.own.Of(output, a.steps),
+		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.trace.CallsOf(output),
 		Counts: a.trace.Counts, Warnings: a.trace.Warnings,
 		Status: string(models.StatusOf(err)),
 	}
@@ -92,45 +132,3 @@ func (a attempt) record(output string, labels []string) results.Item {
 	}
 	return record
 }
-
-// checked returns a prediction in the form that metrics and files rely on,
-// whoever wrote the method. A part that can't be given that form is left out,
-// and the error says why.
-func checked(p answers.Prediction, labels []string) (answers.Prediction, error) {
-	var labelErr, textErr, rankingErr error
-	if p.Label != "" && len(labels) > 0 && !slices.Contains(labels, p.Label) {
-		labelErr = models.Failf(models.Unreadable, "%q is not one of the labels %s", p.Label, strings.Join(labels, ", "))
-		p.Label = ""
-	}
-	if strings.TrimSpace(p.Text) != "" && records.IsNoValue(p.Text) { // a submitted file could not hold it as an answer
-		textErr = models.Failf(models.Unreadable, "the text %q stands for a missing value", p.Text)
-		p.Text = ""
-	}
-	p.Text = strings.ToValidUTF8(p.Text, "\uFFFD")
-	p.Ranking, rankingErr = checkedRanking(p.Ranking)
-	return p, cmp.Or(labelErr, textErr, rankingErr)
-}
-
-func checkedRanking(ranking []answers.Hit) ([]answers.Hit, error) {
-	if len(ranking) == 0 {
-		return ranking, nil
-	}
-	seen := idSets.Get().(map[string]struct{})
-	defer idSets.Put(seen)
-	clear(seen)
-	for i, hit := range ranking {
-		seen[hit.ID] = struct{}{}
-		if len(seen) <= i {
-			return nil, fmt.Errorf("the ranking has document %q twice", hit.ID)
-		}
-		if hit.ID == "" || math.IsNaN(hit.Score) || math.IsInf(hit.Score, 0) {
-			return nil, errors.New("the ranking has a document without an id or a finite score")
-		}
-	}
-	if !slices.IsSortedFunc(ranking, answers.Compare) {
-		ranking = slices.SortedFunc(slices.Values(ranking), answers.Compare)
-	}
-	return ranking, nil
-}
-
-var idSets = sync.Pool{New: func() any { return map[string]struct{}{} }}

@@ -12,17 +12,21 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/experiments/cluster"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/results"
 )
 
 // runIn runs the grid, or a shard of it, into a folder of the lab, with a cache of that folder's own.
-func (l *lab) runIn(name string, shard experiments.Shard, options experiments.Options) string {
+func (l *lab) runIn(name string, shard cluster.Shard, options experiments.Options) string {
 	l.Helper()
 	dir := filepath.Join(l.dir, name)
 	e, err := l.load(options)
-	if err == nil {
-		_, err = e.Run(l.Context(), experiments.RunOptions{Out: dir, Shard: shard, Cache: dir + "-cache"})
+	run := experiments.RunOptions{Out: dir, Cache: dir + "-cache"}
+	if err == nil && shard.Count == 0 {
+		_, err = e.Run(l.Context(), run)
+	} else if err == nil {
+		_, err = cluster.RunShard(l.Context(), e, shard, run)
 	}
 	if err != nil {
 		l.Fatal(err)
@@ -35,13 +39,13 @@ func (l *lab) mergeEqualsRun(shards int, options experiments.Options) *results.S
 	l.Helper()
 	var dirs []string
 	for i := 1; i <= shards; i++ {
-		dirs = append(dirs, l.runIn(fmt.Sprint("shard", i), experiments.Shard{Index: i, Count: shards}, options))
+		dirs = append(dirs, l.runIn(fmt.Sprint("shard", i), cluster.Shard{Index: i, Count: shards}, options))
 	}
-	summary, err := experiments.Merge(dirs, l.out(), filepath.Join(l.dir, "joined"))
+	summary, err := cluster.Merge(dirs, l.out(), filepath.Join(l.dir, "joined"))
 	if err != nil {
 		l.Fatal(err)
 	}
-	merged, local := l.stored(l.out()), l.stored(l.runIn("local", experiments.Shard{}, options))
+	merged, local := l.stored(l.out()), l.stored(l.runIn("local", cluster.Shard{}, options))
 	if a, b := slices.Sorted(maps.Keys(merged)), slices.Sorted(maps.Keys(local)); !slices.Equal(a, b) {
 		l.Fatalf("merged: %q\nlocal:  %q", a, b)
 	}
@@ -145,8 +149,8 @@ from = "shorter"
 method = "copy"
 `
 	l := newLab(t, config, posts())
-	l.runIn("out", experiments.Shard{}, set())
-	l.runIn("local", experiments.Shard{}, set())
+	l.runIn("out", cluster.Shard{}, set())
+	l.runIn("local", cluster.Shard{}, set())
 	l.write("grid.toml", strings.Replace(config, "[1, 4]", "[1, 3]", 1))
 	summary := l.mergeEqualsRun(2, experiments.Options{Only: []string{"dataset=shorter"}})
 	if len(summary.Cells) != 2 || len(summary.Prepared) != 1 || summary.Prepared[0].Before != 3 {

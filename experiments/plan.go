@@ -1,22 +1,25 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/configs/grid"
+	"github.com/claimgrid/claimgrid/experiments/internal/inorder"
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/models"
-	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
-	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-// A Plan says what a run would do, net of the cache.
+// A Plan says what a run would do that the cache has not done already.
 type Plan struct {
 	Cells    []PlannedCell `json:"cells"`
-	Shared   Calls         `json:"shared"` // of stages, such as a corpus's embeddings
+	Shared   Calls         `json:"shared"` // of steps and stages, such as a corpus's embeddings
 	Total    Calls         `json:"total"`
 	Warnings []string      `json:"warnings,omitempty"`
 
@@ -25,11 +28,10 @@ type Plan struct {
 	Absent    []AbsentFile   `json:"absent,omitempty"`
 	Unplanned []results.Cell `json:"unplanned,omitempty"`
 
-	// Trainings are the fine-tunings and soups that the calls to make need, and
-	// that the cache lacks.
+	// Trainings are the fine-tunings and soups that the calls to make need, and that the cache lacks.
 	Trainings []results.DerivedModel `json:"trainings,omitempty"`
 
-	// RowsAtMost marks their rows as upper bounds: a dataset's steps await replies.
+	// RowsAtMost marks their rows as upper bounds, because a dataset's steps await replies.
 	RowsAtMost bool `json:"rows_at_most,omitempty"`
 }
 
@@ -45,138 +47,203 @@ type PlannedCell struct {
 	results.Cell
 	Calls Calls `json:"calls"`
 
-	// ItemsAtMost marks Items as an upper bound: the split's steps await replies.
+	// ItemsAtMost marks Items as an upper bound, because the split's steps await replies.
 	ItemsAtMost bool `json:"items_at_most,omitempty"`
 }
 
-// Calls counts chat requests and texts to embed.
-type Calls struct {
-	Cached int         `json:"cached"`
-	ToMake int         `json:"to_make"`
-	Usage  trace.Usage `json:"usage"` // estimated, of those to make
-
-	// AtMost marks ToMake as an upper bound: some prompts depend on replies
-	// that have not come yet, and may turn out to be cached or alike.
-	AtMost bool `json:"at_most"`
-}
-
-func (c *Calls) add(calls []trace.Call) {
-	for _, call := range calls {
-		switch {
-		case call.Guessed, call.Origin == trace.Missing:
-			c.ToMake++
-			c.Usage, c.AtMost = c.Usage.Plus(call.Usage), c.AtMost || call.Guessed
-		case call.Origin == trace.Cache:
-			c.Cached++
-		}
-	}
-}
-
-// Plan checks all that Run would, and counts the calls that it would make. It
-// runs the methods that use a model against the cache in the given folder, and
-// calls none. A data file that is not at hand is no error.
+// Plan checks all that Run would, and counts the calls that it would make. It runs the items
+// against the cache in the given folder, each as far as the first reply that the cache lacks.
+// No model is called or trained, and a data file that is not at hand is no error.
 func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
+	options := RunOptions{Cache: cache, Offline: true}
+	calls := modelOptions(e.Grid, options)
 	var notices []string
-	notify := func(message string) { notices = append(notices, message) }
-	w := e.newWorkspace(ctx, RunOptions{Cache: cache, Offline: true, Models: models.Options{Notify: notify}})
-	w.planning = true
-	plan := new(Plan)
-	if err := errors.Join(e.plan(ctx, w, plan), w.close()); err != nil {
+	calls.Notify = func(message string) { notices = append(notices, message) }
+	w := newWorkspace(ctx, e.Grid, options, calls)
+	session := &Session{workspace: w, options: options, withoutData: map[*grid.Job]bool{}}
+
+	p := &planner{workspace: w}
+	if err := errors.Join(p.addSystems(ctx, session), session.Close()); err != nil {
 		return nil, err
 	}
-	plan.Shared.add(w.shared.Calls)
-	plan.Total.add(w.shared.Calls)
-	plan.Warnings = slices.Concat(e.warnings, notices)
-	e.listAbsent(plan, w.skipped)
-	return plan, nil
-}
-
-func (e *Experiment) listAbsent(plan *Plan, skipped []*job) {
-	var names []string
-	for _, j := range skipped {
-		plan.Unplanned = append(plan.Unplanned, j.cells...)
-		specs := []*settings.Spec{j.spec}
-		for _, s := range e.readBy(j) {
-			specs = append(specs, s.specs()...)
-		}
-		for _, spec := range specs {
-			for _, name := range e.files.absent(spec) {
-				names = lists.AppendNew(names, name)
-			}
+	p.addShared()
+	for _, warning := range session.warnings(false) {
+		p.Warnings = append(p.Warnings, warning.Text)
+	}
+	p.Warnings = slices.Concat(p.Warnings, p.missingKeys, notices)
+	for _, job := range e.Grid.Chosen {
+		if session.withoutData[job] {
+			p.addUnplanned(job)
 		}
 	}
-	for _, name := range names {
-		plan.Absent = append(plan.Absent, AbsentFile{name, fetchCommand(name, e.files.dataDirs[0])})
-	}
+	return &p.Plan, nil
 }
 
-func (e *Experiment) plan(ctx context.Context, w *workspace, plan *Plan) error {
-	passes, err := e.prepare(w)
-	if err == nil {
-		err = checkDeployments(ctx, passes)
-	}
-	if err == nil {
-		passes, err = e.complete(w, passes)
-	}
-	if err != nil {
+// A planner fills in a plan.
+type planner struct {
+	Plan
+	workspace   *workspace
+	missingKeys []string
+}
+
+func (p *planner) addSystems(ctx context.Context, session *Session) error {
+	if err := session.check(); err != nil {
 		return err
 	}
-	// One pass at a time, so that the same cell is the first to need a call.
-	for _, p := range passes {
-		c := &counter{pass: p, total: &plan.Total, missed: map[string]bool{}}
-		if len(p.models) > 0 {
-			if err := runLane(ctx, lanesOf([]*pass{p})[0], func(*pass) sink[[]trace.Call] { return c }); err != nil {
-				return err
-			}
-		}
-		// A model whose examples await replies has made no call of its own.
-		p.derived = slices.DeleteFunc(p.derived, func(d *training.Derived) bool {
-			_, err := d.Model(ctx)
-			return err == nil && !c.missed[d.Name()]
-		})
-		if e.checkKeys(w, p.models); p.unready != nil {
-			e.checkKeys(w, e.preparationModels(p.job))
-		}
-		if p.unready != nil && len(p.models) > 0 { // its stages are built on stand-ins too
-			plan.Shared.AtMost, plan.Total.AtMost = true, true
-			plan.RowsAtMost = plan.RowsAtMost || len(p.derived) > 0
-		}
-		for _, cell := range p.cells {
-			cell.Items, cell.Warnings = len(p.items), p.caveats
-			plan.Cells = append(plan.Cells, PlannedCell{cell, c.calls, p.unprepared})
-			c.calls = Calls{} // the other outputs come from the same calls
-		}
+	if err := session.complete(); err != nil {
+		return err
 	}
-	plan.Trainings, err = derivedModels(ctx, passes, (*training.Derived).Pending)
-	return err
-}
-
-func (e *Experiment) checkKeys(w *workspace, used []*settings.Spec) {
-	for _, model := range used {
-		if err := w.trainer.CheckKey(model); err != nil {
-			e.warn("run will stop: %v", err)
+	// One system at a time, so that the same cell is always the first to need a call.
+	for _, s := range session.Systems {
+		if err := p.addSystem(ctx, s); err != nil {
+			return err
 		}
-	}
-}
-
-// A counter is the sink of a plan.
-type counter struct {
-	*pass
-	calls  Calls
-	total  *Calls
-	missed map[string]bool // the models, by name, that lack a reply
-}
-
-func (c *counter) work(ctx context.Context, i int) ([]trace.Call, error) {
-	a, err := c.attempt(ctx, i)
-	return a.trace.Calls, err
-}
-
-func (c *counter) keep(_ int, calls []trace.Call) error {
-	c.calls.add(calls)
-	c.total.add(calls)
-	for _, call := range calls {
-		c.missed[call.Model] = c.missed[call.Model] || !call.Answered() || call.Guessed
 	}
 	return nil
+}
+
+func (p *planner) addSystem(ctx context.Context, s *System) error {
+	keyed := s.Job.ItemModels()
+	// Rows that await replies are planned as they are, for the number and the size of the calls.
+	estimated := models.StatusOf(s.Unprepared) == models.NotCached
+	var calls Calls
+	var caveats []string
+	if len(keyed) > 0 && (s.Unprepared == nil || estimated) {
+		var awaited map[string]bool
+		var err error
+		calls, awaited, err = countCalls(ctx, p.workspace.grid, s)
+		if err != nil {
+			return err
+		}
+		if err := p.addTrainings(ctx, s, awaited); err != nil {
+			return err
+		}
+		caveats = s.caveats
+		p.Shared.AtMost = p.Shared.AtMost || estimated // its stages were built on those rows too
+		p.RowsAtMost = p.RowsAtMost || estimated && len(s.derived) > 0
+	}
+	p.Total.add(calls)
+	for _, cell := range s.Job.Cells {
+		cell.Items, cell.Warnings = len(s.Items), caveats
+		p.Cells = append(p.Cells, PlannedCell{cell, calls, s.scored.unanswered != nil})
+		calls = Calls{} // the other outputs come from the same calls
+	}
+
+	if s.Unprepared != nil {
+		keyed = append(keyed, grid.StepModels(s.Job.AllSplits()...)...)
+	}
+	for _, model := range keyed {
+		if err := p.workspace.trainer.CheckKey(model); err != nil {
+			p.missingKeys = lists.AppendNew(p.missingKeys, "run will stop: "+err.Error())
+		}
+	}
+	s.release()
+	return nil
+}
+
+// addTrainings lists the system's derived models that the cache lacks, if a call to them is still to be made.
+func (p *planner) addTrainings(ctx context.Context, s *System, awaited map[string]bool) error {
+	for _, derived := range s.derived {
+		_, err := derived.Model(ctx)
+		if err == nil && !awaited[derived.Name()] {
+			continue
+		}
+		if models.StatusOf(err) == models.NotCached { // its examples await replies, and nothing bounds the calls that follow those
+			p.Shared.Unbounded = true
+		}
+		records, err := derived.Pending(ctx)
+		if fault.EndsRun(err) || ctx.Err() != nil { // any other error will fail the items
+			return cmp.Or(err, context.Cause(ctx))
+		}
+		p.Trainings = addModelsOf(s.Job, p.Trainings, records)
+	}
+	return nil
+}
+
+// addShared counts the calls of the steps and the stages, once the workspace is closed.
+func (p *planner) addShared() {
+	w := p.workspace
+	p.Shared.addTried(w.shared.Calls)
+	var later models.MaxCalls
+	for _, key := range slices.SortedFunc(maps.Keys(w.rows), func(a, b rowsKey) int {
+		return cmp.Or(cmp.Compare(a.split.String(), b.split.String()), a.limit-b.limit)
+	}) {
+		later = later.Plus(w.rows[key].later)
+	}
+	p.Shared.addLater(later, w.grid.Models)
+	p.Total.add(p.Shared)
+}
+
+func (p *planner) addUnplanned(job *grid.Job) {
+	files := p.workspace.grid.Files
+	p.Unplanned = append(p.Unplanned, job.Cells...)
+	for _, spec := range job.Specs() {
+		for _, name := range files.Absent(spec) {
+			p.Absent = lists.AppendNew(p.Absent, AbsentFile{name, files.FetchCommand(name)})
+		}
+	}
+}
+
+// plannedItem is what a plan learns from one item.
+type plannedItem struct {
+	tried []trace.Call
+	later models.MaxCalls // the most calls that can follow a missing reply
+}
+
+// countCalls runs a system's items offline. It also returns the names of the models that still have calls to answer.
+func countCalls(ctx context.Context, g *grid.Grid, s *System) (calls Calls, awaited map[string]bool, err error) {
+	awaited = map[string]bool{}
+	batch := inorder.Batch[plannedItem]{
+		Items: len(s.Items),
+		Work:  func(ctx context.Context, i int) (plannedItem, error) { return planItem(ctx, s, i) },
+		Keep: func(_ int, item plannedItem) error {
+			if s.Unprepared == nil {
+				calls.addTried(item.tried)
+			} else {
+				calls.addLikely(item.tried)
+			}
+			calls.addLater(item.later, g.Models)
+			for _, call := range item.tried {
+				awaited[call.Model] = awaited[call.Model] || !call.Answered() || s.Unprepared != nil
+			}
+			for name := range item.later {
+				awaited[name] = true
+			}
+			return nil
+		},
+	}
+	err = inorder.Run(ctx, widthOf(s), slices.Values([]inorder.Batch[plannedItem]{batch}))
+	return calls, awaited, err
+}
+
+func planItem(ctx context.Context, s *System, i int) (plannedItem, error) {
+	b := s.buildOf(i)
+	a, err := s.attempt(ctx, b.method, i)
+	if err != nil {
+		return plannedItem{}, err
+	}
+	item := plannedItem{tried: a.calls()}
+	goesOn := models.StatusOf(a.failure) == models.NotCached
+	if goesOn || s.Unprepared != nil { // a cached reply says nothing of a prompt that may yet change
+		item.later = s.Job.Method.MostCalls(b.data.env, s.Job.Spec, a.item.Input).After(a.trace.Calls)
+	}
+	for k, done := range a.checks {
+		prediction, failure := a.output(s.Job.Cells[k].Output)
+		awaitsText := goesOn && failure != nil && prediction.Text == ""
+		if !awaitsText && done.Pending == nil {
+			continue
+		}
+		var most models.MaxCalls
+		for _, c := range b.checks {
+			most = most.Plus(c.method.MostCalls(c.spec, s.task.SourceOf(a.item.Input, a.trace.Evidence)))
+		}
+		item.later = item.later.Plus(most.After(done.calls))
+	}
+	for name, bound := range item.later {
+		if bound.Tokens == 0 { // the component states no size, so the input's own has to do
+			bound.Tokens = models.EstimateTokens(a.item.Input.Text)
+			item.later[name] = bound
+		}
+	}
+	return item, nil
 }

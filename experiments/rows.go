@@ -1,14 +1,18 @@
 package experiments
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/datasets/folds"
+	"github.com/claimgrid/claimgrid/datasets/splits"
+	"github.com/claimgrid/claimgrid/internal/digest"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slug"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/preparation"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
@@ -16,137 +20,143 @@ import (
 
 var errNoRowsLeft = errors.New("its steps leave no rows")
 
-// splitRows are the rows of a split as a run has them: cut to a limit, prepared,
-// and dealt into folds.
+// splitRows are the rows of a split as a session has them. They are the file's until prepare is called.
 type splitRows struct {
-	*datasets.Split
-	split      *split
-	folds      []int // of each item, from 1; nil without folds
-	documentOf []folds.Document
+	*splits.Rows
+	file  *datasets.Split
+	steps preparation.Chain // those still to run
 
-	// unready says why the items are stand-ins: the steps await replies, or have
-	// emptied the split.
-	unready error
-	emptied bool
-
-	record  *results.PreparedSplit // nil until the steps have run to their end
-	changes []results.PreparedRow
+	// What came of the steps.
+	warnings   []string
+	emptied    bool                   // they dropped every row, so Items are still the file's
+	unanswered error                  // some rows await a reply, and are in Items as far as they got
+	later      models.MaxCalls        // the most calls that can follow those replies
+	record     *results.PreparedSplit // nil unless every row went through them
+	changes    []results.PreparedRow
 }
 
 type rowsKey struct {
-	split    *split
-	limit    int
-	prepared bool
+	split *splits.Split
+	limit int
 }
 
-// rowsOf returns a split's rows, and notes in the pass what it now rests on. A
-// positive limit cuts the file's rows, before any step.
-func (e *Experiment) rowsOf(w *workspace, p *pass, s *split, limit int) (*splitRows, error) {
-	loaded, err := s.load()
+// readRows returns a split's rows, with its steps checked but not run. A positive limit cuts the file's rows.
+func (w *workspace) readRows(split *splits.Split, limit int) (*splitRows, error) {
+	file, err := split.Load()
 	if err != nil {
 		return nil, err
-	} else if loaded.ScoreOnly != "" {
-		return nil, splitError{fmt.Errorf("%s: %s", s.spec.Source("path").Name, loaded.ScoreOnly)}
 	}
-	if limit <= 0 || limit > len(loaded.Items) {
-		limit = len(loaded.Items)
+	if file.ScoreOnly != "" {
+		return nil, splits.Error{Err: fmt.Errorf("%s: %s", split.File().Name, file.ScoreOnly)}
 	}
-	key := rowsKey{s, limit, w.live && s.steps != nil}
-	if w.rows[key] == nil {
-		for _, warning := range loaded.Warnings {
-			e.warn("%s", warning)
-		}
-		rows := &splitRows{Split: new(*loaded), split: s}
-		rows.Items = rows.Items[:limit]
-		if err := e.applySteps(w, rows); err != nil {
-			return nil, splitError{fmt.Errorf("%v: %w", s, err)}
-		}
-		if err := rows.deal(); err != nil {
-			return nil, splitError{fmt.Errorf(`%v: key "folds": %w`, s, err)}
-		}
-		w.rows[key] = rows
+	if limit <= 0 || limit > len(file.Items) {
+		limit = len(file.Items)
 	}
-	rows := w.rows[key]
-	p.draft, p.unready = p.draft || s.steps != nil && !w.live, cmp.Or(p.unready, rows.unready)
+	key := rowsKey{split, limit}
+	if w.rows[key] != nil {
+		return w.rows[key], nil
+	}
+	rows := &splitRows{file: file}
+	rows.steps, err = chainOf(w, split, file.HasGold)
+	if err != nil {
+		return nil, splits.Error{Err: fmt.Errorf("%v: %w", split, err)}
+	}
+	rows.Rows, err = split.Rows(file.Items[:limit])
+	if err != nil {
+		return nil, err
+	}
+	w.rows[key] = rows
 	return rows, nil
 }
 
-// applySteps checks the steps of a split and, in a live workspace, runs them.
-func (e *Experiment) applySteps(w *workspace, rows *splitRows) error {
-	s := rows.split
-	chain, err := e.chainOf(w, rows)
-	if err != nil || chain == nil || !w.live {
-		return err
-	}
-	outcome, err := chain.Run(w.ctx, rows.Items, func(done int) {
-		w.note(fmt.Sprintf("%v: %d of %d rows prepared", s, done, len(rows.Items)))
-	})
-	if err != nil {
-		return err
-	}
-	for _, warning := range outcome.Warnings {
-		e.warn("%v: %s", s, warning)
-	}
-	if outcome.Unanswered != nil {
-		rows.unready = fmt.Errorf("%v is not prepared yet: %w", s, outcome.Unanswered)
-		if rows.Items = outcome.Items; !w.planning {
-			e.warn("%v", rows.unready)
-		}
-		return nil
-	}
-
-	rows.changes = outcome.Changes
-	rows.record = new(folders.CountPrepared(len(rows.Items), outcome.Changes))
-	rows.record.Dataset, rows.record.Language, rows.record.Split = s.dataset.name, s.dataset.language, s.name
-	rows.record.File = s.changesFile(len(rows.Items))
-	if rows.emptied = len(outcome.Items) == 0; rows.emptied {
-		rows.unready = fmt.Errorf("%v: %w", s, errNoRowsLeft)
-	} else {
-		rows.Items = outcome.Items
-	}
-	return nil
-}
-
-func (e *Experiment) chainOf(w *workspace, rows *splitRows) (preparation.Chain, error) {
+// chainOf builds the steps of a split.
+func chainOf(w *workspace, split *splits.Split, hasGold bool) (preparation.Chain, error) {
 	var chain preparation.Chain
-	for _, step := range rows.split.steps {
-		var apply preparation.Step
-		err := e.files.check(step.spec)
-		if err == nil && step.method.ReadsGold && !rows.HasGold {
-			err = errors.New(`it reads gold, which the file lacks: confine the step with a key such as splits = ["train", "dev"]`)
-		} else if err == nil {
-			apply, err = step.method.Build(preparation.Env{Models: w.env.Models, Task: e.task, Language: step.language}, step.spec)
-		}
+	for _, step := range split.Steps {
+		link, err := linkOf(w, step, hasGold)
 		if err != nil {
-			return nil, fmt.Errorf("step %s: %w", step.method.Name, err)
+			return nil, fmt.Errorf("step %s: %w", step.Spec.Type, err)
 		}
-		chain = append(chain, preparation.Link{Name: step.method.Name, Step: apply})
+		chain = append(chain, link)
 	}
 	return chain, nil
 }
 
-// changesFile names the record of what the steps did to the split's first n rows.
-func (s *split) changesFile(n int) string {
-	return folders.PreparedFile(slug.Make(s.dataset.name+" "+s.name, "split") + "-" + hash(s.String(), s.digest(), n)[:10])
+func linkOf(w *workspace, step *splits.Step, hasGold bool) (preparation.Link, error) {
+	nameOf := func(d preparation.Definition) string { return d.Name }
+	method, _ := suggest.Find("method", step.Spec.Type, w.grid.Registry.Steps, nameOf) // the step was decoded with it
+	if err := w.grid.Files.Check(step.Spec); err != nil {
+		return preparation.Link{}, err
+	}
+	if method.ReadsGold && !hasGold {
+		return preparation.Link{}, errors.New(`it reads gold, which the file lacks: confine the step with a key such as splits = ["train", "dev"]`)
+	}
+	env := preparation.Env{Access: ask.Untrained(w.env.Models), Shape: w.grid.Task.Shape, Task: w.grid.Task.Task, Language: step.Language}
+	return method.Link(env, step.Spec)
+}
+
+// prepare sends the rows through their steps, unless that has been done.
+func (r *splitRows) prepare(w *workspace) error {
+	if r.steps == nil {
+		return nil
+	}
+	split, before := r.Split, len(r.Items)
+	outcome, err := r.steps.Run(w.ctx, r.Items, func(done int) {
+		w.progress(fmt.Sprintf("%v: %d of %d rows prepared", split, done, before))
+	})
+	if err != nil {
+		return splits.Error{Err: fmt.Errorf("%v: %w", split, err)}
+	}
+	if len(outcome.Items) > 0 {
+		rows, err := split.Rows(outcome.Items)
+		if err != nil {
+			return err
+		}
+		r.Rows = rows
+	}
+	r.steps, r.emptied = nil, len(outcome.Items) == 0
+	for _, warning := range outcome.Warnings {
+		r.warnings = append(r.warnings, fmt.Sprintf("%v: %s", split, warning))
+	}
+	if outcome.Unanswered != nil {
+		r.unanswered, r.later = fmt.Errorf("%v is not prepared yet: %w", split, outcome.Unanswered), outcome.Later
+		return nil
+	}
+	r.record, r.changes = new(folders.CountPrepared(before, outcome.Changes)), outcome.Changes
+	r.record.Dataset, r.record.Language, r.record.Split = split.Dataset.Name, split.Dataset.Language, split.Name
+	r.record.File = changesFile(split, before)
+	return nil
+}
+
+// unprepared says why the items are not what the steps make of the file, or returns nil.
+func (r *splitRows) unprepared() error {
+	if r.emptied {
+		return fmt.Errorf("%v: %w", r.Split, errNoRowsLeft)
+	}
+	return r.unanswered
+}
+
+// changesFile names the record of what the steps did to a split's first n rows.
+func changesFile(s *splits.Split, n int) string {
+	return folders.PreparedFile(slug.Make(s.Dataset.Name+" "+s.Name, "split") + "-" + digest.Of(s.String(), grid.SplitDigest(s), n)[:10])
 }
 
 // storePrepared writes what the steps did to each split, and returns the counts.
 // Those of an earlier run stay while they still hold.
-func (e *Experiment) storePrepared(w *workspace, folder *folders.Folder, earlier *results.Summary) ([]results.PreparedSplit, error) {
+func storePrepared(w *workspace, folder *folders.Folder, earlier []results.PreparedSplit) ([]results.PreparedSplit, error) {
 	var records []results.PreparedSplit
-	made, changes := map[*split]bool{}, map[string][]results.PreparedRow{}
+	prepared, changes := map[*splits.Split]bool{}, map[string][]results.PreparedRow{}
 	for _, rows := range w.rows {
 		if rows.record != nil {
-			records, made[rows.split], changes[rows.record.File] = append(records, *rows.record), true, rows.changes
+			records = append(records, *rows.record)
+			prepared[rows.Split], changes[rows.record.File] = true, rows.changes
 		}
 	}
-	for _, record := range cmp.Or(earlier, new(results.Summary)).Prepared {
-		for _, d := range e.datasets {
-			if s := d.split(record.Split); s != nil && !made[s] && record.File == s.changesFile(record.Before) {
-				records = append(records, record)
-			}
+	for _, record := range earlier {
+		if s := w.grid.Datasets.Split(record.Dataset, record.Split); s != nil && !prepared[s] && record.File == changesFile(s, record.Before) {
+			records = append(records, record)
 		}
 	}
-	records = folders.MergePrepared(records) // a split may be evaluated in part, and learnt from whole
+	records = folders.MergePrepared(records) // a split may be scored in part, and learnt from whole
 	return records, fault.Fatal(folder.StorePrepared(records, changes))
 }

@@ -3,67 +3,21 @@ package experiments
 import (
 	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/configs/grid"
+	"github.com/claimgrid/claimgrid/experiments/internal/cells"
+	"github.com/claimgrid/claimgrid/experiments/internal/inorder"
 	"github.com/claimgrid/claimgrid/models"
-	"github.com/claimgrid/claimgrid/models/cache"
-	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/trace"
 )
-
-// RunOptions says where and how an experiment runs.
-type RunOptions struct {
-	Out  string // the results folder
-	Note string // kept with the run in the folder's history
-
-	// Shard, if set, runs one share of the cells, for Merge to join. It has
-	// its part of the budget and of each model's rate limits.
-	Shard Shard
-
-	Cache   string   // the folder of model replies, indexes and trained models
-	Offline bool     // makes no model call, and needs no key
-	Budget  *float64 // if set, the most to spend, in the currency of the config's prices
-
-	// Models has the further options of model calls.
-	Models models.Options
-
-	// Stages is the folder of stored stages, such as indexes. It defaults to
-	// one in the cache.
-	Stages string
-
-	// Progress, if set, is told how many items are done, first with none and
-	// then after each. Called, if set, is told of every model call. Neither is
-	// called twice at once.
-	Progress func(done, total int)
-	Called   func(trace.Call)
-
-	// Training, if set, is told how each fine-tuning and soup goes, possibly by
-	// several at once.
-	Training func(message string)
-}
-
-// A run is one call of Run.
-type run struct {
-	*Experiment
-	options RunOptions
-	folder  *folders.Folder
-	shard   *results.Shard // nil for the whole grid
-	alone   bool           // other weights answered the earlier run, so its cells stay in the history
-
-	mu          sync.Mutex
-	done, total int
-	cells       map[string]results.Cell
-	uses        map[string]*results.ModelUse
-}
 
 // Run runs the chosen cells and stores the results. Items that fail are counted
 // in the summary and are no error. If ctx is cancelled, the replies received and
@@ -72,121 +26,82 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summ
 	if options.Out == "" || options.Cache == "" {
 		return nil, errors.New("experiments: RunOptions needs both Out and Cache")
 	}
-	shard := options.Shard
-	if shard == (Shard{}) {
-		return e.newRun(options).run(ctx)
-	} else if shard.Index < 1 || shard.Index > shard.Count {
-		return nil, fault.Inputf("there is no shard %d of %d: they are numbered from 1", shard.Index, shard.Count)
+	if e.payOnlyFor != nil {
+		options.PayOnlyFor = e.payOnlyFor
 	}
-	d := e.deal(shard.Count)
-	options.Budget, options.Models.Sharers = portion(options.Budget, d.weights(), shard.Index), d.sharers(shard.Count)
-	return d.runShard(ctx, shard.Index, options)
-}
-
-func (e *Experiment) newRun(options RunOptions) *run {
-	return &run{Experiment: e, options: options, cells: map[string]results.Cell{}, uses: map[string]*results.ModelUse{}}
-}
-
-func (r *run) run(ctx context.Context) (*results.Summary, error) {
 	started := time.Now()
-	w := r.newWorkspace(ctx, r.options)
-	passes, err := r.check(ctx, w)
-	if err == nil {
-		r.folder, err = folders.Claim(r.options.Out)
-	}
+	session, err := openChecked(ctx, e.Grid, options, modelOptions(e.Grid, options))
 	if err != nil {
-		return nil, errors.Join(err, w.close())
+		return nil, err
 	}
-	defer r.folder.Close()
+	folder, err := folders.Claim(options.Out)
+	if err != nil {
+		return nil, errors.Join(err, session.Close())
+	}
+	defer folder.Close()
 
-	var earlier *results.Summary
-	if r.addsToEarlier() {
-		earlier, _ = results.ReadSummary(r.options.Out) // a first run has none
-	}
-	var derived []results.DerivedModel
-	if passes, err = r.complete(w, passes); err == nil {
-		err = r.execute(ctx, passes)
-	}
-	if err == nil {
-		derived, err = derivedModels(ctx, passes, (*training.Derived).Records)
-	}
-	if err := errors.Join(err, w.close()); err != nil {
+	r := &run{grid: e.Grid, options: options, folder: folder, uses: newModelUses(options), cells: map[string]results.Cell{}}
+	r.earlier, _ = results.ReadSummary(options.Out) // a first run has none
+	if err := errors.Join(r.execute(ctx, session), session.Close()); err != nil {
 		return nil, err
 	}
-	uses := r.account(w)
-	if earlier != nil && checkServed(slices.Concat(earlier.Models, uses)) != nil {
-		earlier, r.alone = nil, true
-	}
-	summary, recipe := r.summarize(passes, earlier)
-	summary.Models, summary.Derived = uses, derived
-	r.withEarlier(summary, earlier)
-	if summary.Prepared, err = r.storePrepared(w, r.folder, earlier); err != nil {
+	summary, recipe, err := summarize(r, session)
+	if err != nil {
 		return nil, err
-	}
-	summary.Warnings = slices.Concat(summary.Warnings, slices.Sorted(slices.Values(w.shared.Warnings)))
-	if summary.Shard = r.shard; r.shard != nil {
-		completeManifest(r.shard, passes, summary.Warnings)
 	}
 	summary.Provenance.Finished = time.Now().UTC().Format(time.RFC3339)
 	summary.Provenance.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
-	return summary, r.folder.Finish(summary, recipe)
+	return summary, folder.Finish(summary, recipe)
 }
 
-// A BuildError says why the data or the methods of some cells could not be made ready.
-type BuildError struct{ error }
+// A run gathers what one call of Run makes.
+type run struct {
+	grid    *grid.Grid
+	options RunOptions
+	folder  *folders.Folder
+	earlier *results.Summary // the folder's last run; nil if it has none
 
-func (e BuildError) Unwrap() error { return e.error }
-
-// check returns the passes if nothing stands in their way. It spends and writes nothing.
-func (r *run) check(ctx context.Context, w *workspace) ([]*pass, error) {
-	if err := r.permit(r.options); err != nil {
-		return nil, err
-	}
-	if err := cache.CheckCache(r.options.Cache); err != nil {
-		return nil, err
-	}
-	passes, err := r.prepare(w)
-	if fault.IsInput(err) {
-		return nil, BuildError{err}
-	} else if err != nil {
-		return nil, err
-	}
-	return passes, checkDeployments(ctx, passes)
+	mu          sync.Mutex
+	done, total int // items
+	uses        *modelUses
+	cells       map[string]results.Cell // the finished ones, by id
+	derived     []results.DerivedModel
 }
 
-// account returns what was asked of each model, once the workspace is closed.
-func (r *run) account(w *workspace) (uses []results.ModelUse) {
-	r.count(w.shared.Calls)
-	for _, name := range slices.Sorted(maps.Keys(r.uses)) {
-		use := *r.uses[name]
-		use.Spent, use.Lost = w.env.Models.Spent(name)
-		slices.Sort(use.Identities)
-		r.unifyServed(use)
-		uses = append(uses, use)
+func (r *run) execute(ctx context.Context, session *Session) error {
+	if err := session.complete(); err != nil {
+		return err
 	}
-	return uses
-}
+	for _, s := range session.Systems {
+		r.total += len(s.Items)
+	}
+	r.showProgress()
 
-func (r *run) execute(ctx context.Context, passes []*pass) error {
-	for _, p := range passes {
-		r.total += len(p.items)
+	group, working := errgroup.WithContext(ctx)
+	for _, l := range lanesOf(session.Systems) {
+		batches := func(yield func(inorder.Batch[[]cells.Scored]) bool) {
+			for _, s := range l.systems {
+				if !yield(newScorer(r, s).batch()) {
+					return
+				}
+			}
+		}
+		group.Go(func() error { return inorder.Run(working, l.width, batches) })
 	}
-	r.report()
-	group, ctx := errgroup.WithContext(ctx)
-	for _, l := range lanesOf(passes) {
-		group.Go(func() error {
-			return runLane(ctx, l, func(p *pass) sink[[]scored] { return r.sparing(p, r.newScorer(p)) })
-		})
+	if err := group.Wait(); err != nil {
+		return err
 	}
-	return group.Wait()
+	var err error
+	r.derived, err = usedModels(ctx, session.Systems)
+	return err
 }
 
 func (r *run) itemDone(calls []trace.Call) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.count(calls)
+	r.uses.add(calls)
 	r.done++
-	r.report()
+	r.showProgress()
 }
 
 func (r *run) cellDone(cell results.Cell) {
@@ -195,38 +110,94 @@ func (r *run) cellDone(cell results.Cell) {
 	r.cells[cell.ID] = cell
 }
 
-func (r *run) report() {
+func (r *run) showProgress() {
 	if r.options.Progress != nil {
 		r.options.Progress(r.done, r.total)
 	}
 }
 
-// count adds calls to their models' totals.
-func (r *run) count(calls []trace.Call) {
-	for _, call := range calls {
-		if r.options.Called != nil {
-			r.options.Called(call)
+// A scorer takes the items of one system to its stored cells.
+type scorer struct {
+	run     *run
+	system  *System
+	writers []*cells.Writer // by cell
+	payable map[string]bool // the ids of the items that may pay for calls; nil for all
+}
+
+func newScorer(r *run, system *System) *scorer {
+	s := &scorer{run: r, system: system}
+	options := cells.Options{
+		Metrics: system.metrics, Seed: r.grid.Seed, Resamples: r.grid.Resamples, Folder: r.folder, Ranked: r.grid.Task.OnlyRanks(),
+	}
+	for _, cell := range system.Job.Cells {
+		cell.Labels = system.Labels
+		if system.Unprepared == nil {
+			cell.Warnings = system.caveats
 		}
-		use := r.uses[call.Model]
-		if use == nil {
-			use = &results.ModelUse{Name: call.Model, Served: map[string]string{}}
-			r.uses[call.Model] = use
-		}
-		use.Identities = lists.AppendNew(use.Identities, call.Identity)
-		if call.Served != "" {
-			use.Served[call.Identity] = call.Served
-		}
-		switch call.Origin {
-		case trace.Endpoint:
-			use.Calls++
-		case trace.Cache:
-			use.Cached++
-		case trace.Missing:
-			if r.options.Offline { // otherwise the call was not wanted
-				use.Failed++
-			}
-		default:
-			use.Failed++
+		s.writers = append(s.writers, cells.NewWriter(cell, len(system.Items), options))
+	}
+	if ids, limited := r.options.PayOnlyFor[system.Job]; limited {
+		s.payable = map[string]bool{}
+		for _, id := range ids {
+			s.payable[id] = true
 		}
 	}
+	return s
+}
+
+func (s *scorer) batch() inorder.Batch[[]cells.Scored] {
+	return inorder.Batch[[]cells.Scored]{Items: len(s.system.Items), Work: s.score, Keep: s.store}
+}
+
+// score runs item i, and returns its scored record for each cell.
+func (s *scorer) score(ctx context.Context, i int) ([]cells.Scored, error) {
+	system := s.system
+	if s.payable != nil && !s.payable[system.Items[i].Input.ID] {
+		ctx = models.CacheOnly(ctx)
+	}
+	a, err := system.attempt(ctx, system.methodOf(system.buildOf(i)), i)
+	if err != nil || ctx.Err() != nil {
+		return nil, err
+	}
+	scored := make([]cells.Scored, len(s.writers))
+	for k, writer := range s.writers {
+		cell := &system.Job.Cells[k]
+		item := a.record(cell.Output, system.Labels)
+		item.Slice = system.sliceOf(item.ID)
+		if system.folds != nil {
+			item.Fold = system.folds[i]
+		}
+		var checks checked
+		if a.checks != nil {
+			checks = a.checks[k]
+			item.Checks, item.Warnings = checks.calls, slices.Concat(item.Warnings, checks.warnings)
+		}
+		scored[k], err = writer.Score(i, item, checks.Checks)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", cell.Name(), err)
+		}
+	}
+	s.run.itemDone(a.calls())
+	return scored, nil
+}
+
+// store adds item i to each cell, and finishes the cells after the last item.
+func (s *scorer) store(i int, scored []cells.Scored) error {
+	for k, writer := range s.writers {
+		if err := writer.Add(scored[k]); err != nil {
+			return err
+		}
+	}
+	if i < len(s.system.Items)-1 {
+		return nil
+	}
+	s.system.release()
+	for _, writer := range s.writers {
+		cell, err := writer.Finish()
+		if err != nil {
+			return err
+		}
+		s.run.cellDone(cell)
+	}
+	return nil
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/experiments/cluster"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/settings"
@@ -64,7 +65,7 @@ func TestAsTask(t *testing.T) {
 	if flag.NArg() == 0 {
 		t.Skip("this is a part of TestSlurmTrainsOnceBeforeTheCells")
 	}
-	if _, _, err := experiments.RunTask(t.Context(), withDiarist(), flag.Arg(0), nil, experiments.RunOptions{}); err != nil {
+	if _, _, err := cluster.RunTask(t.Context(), withDiarist(), flag.Arg(0), nil, experiments.RunOptions{}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -111,8 +112,8 @@ grid."models.tuned.train.seed" = [1, 2]
 			t.Fatal(err)
 		}
 		said := ""
-		options := models.Options{Notify: func(message string) { said += message + "\n" }}
-		summary, err := e.Submit(t.Context(), experiments.RunOptions{Out: l.out(), Cache: filepath.Join(l.dir, "cache"), Models: options}, []string{program, "-test.run=TestAsTask"})
+		options := experiments.RunOptions{Out: l.out(), Cache: filepath.Join(l.dir, "cache"), Notify: func(message string) { said += message + "\n" }}
+		summary, err := cluster.Submit(t.Context(), e, options, []string{program, "-test.run=TestAsTask"})
 		if err != nil || !strings.Contains(said, want) {
 			t.Fatalf("want %q, got %v: %s", want, err, said)
 		}

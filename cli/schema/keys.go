@@ -10,7 +10,7 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// components are the registry rows of one kind.
+// rows are the registry rows of one kind.
 type rows struct {
 	names []Schema
 	keys  []settings.Key
@@ -69,7 +69,8 @@ func value(key settings.Key) Schema {
 	if strings.HasPrefix(string(key.Kind), "list of") { // one value stands for a list of one
 		s = anyOf(listOf(s), s)
 	}
-	if s["description"] = key.Help; key.Default != nil && key.Kind != settings.Prompt {
+	s["description"] = key.Help
+	if key.Default != nil && key.Kind != settings.Prompt {
 		s["default"] = key.Default
 	}
 	return s

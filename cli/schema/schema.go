@@ -8,9 +8,8 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/experiments"
-	"github.com/claimgrid/claimgrid/experiments/cluster/slurm"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/settings"
@@ -28,15 +27,16 @@ func Of(registry *components.Registry) Schema {
 	for _, c := range registry.Checks {
 		checks.add(c.Name, c.Help, c.Keys)
 	}
+	stepSplits := settings.Key{Name: "splits", Kind: settings.Texts, Help: "the splits that the step applies to"}
 	for _, s := range registry.Steps {
-		steps.add(s.Name, s.Help, append([]settings.Key{{Name: "splits", Kind: settings.Texts, Help: "the splits that the step applies to"}}, s.Keys...))
+		steps.add(s.Name, s.Help, append([]settings.Key{stepSplits}, s.Keys...))
 	}
-	tasks, systems := systemsByTask(registry, retrievers)
+	tasks, systems := systemsByTask(registry)
 
-	root := table(experiments.Keys(), Schema{
+	root := table(grid.Keys(), Schema{
 		"task":       Schema{"enum": tasks, "description": "the kind of experiment"},
 		"report":     table(folders.ReportKeys(), nil),
-		"slurm":      table(slurm.Keys(), nil),
+		"slurm":      table(grid.SlurmKeys(), nil),
 		"dataset":    listOf(dataset(registry, steps)),
 		"models":     named(model(registry)),
 		"retrievers": named(ref("retriever")),
@@ -51,21 +51,16 @@ func Of(registry *components.Registry) Schema {
 }
 
 // systemsByTask returns the tasks, and for each a rule for its [[system]] tables.
-func systemsByTask(registry *components.Registry, retrievers rows) (tasks []datasets.Task, rules []Schema) {
-	tasks = []datasets.Task{datasets.Retrieve}
-	methods := map[datasets.Task]rows{datasets.Retrieve: retrievers}
-	for _, m := range registry.Methods {
-		if !slices.Contains(tasks, m.Task) {
-			tasks = append(tasks, m.Task)
+func systemsByTask(registry *components.Registry) (tasks []datasets.Task, rules []Schema) {
+	for _, task := range registry.Tasks {
+		tasks = append(tasks, task.Task)
+		var methods rows
+		for _, m := range registry.MethodsOf(task) {
+			methods.add(m.Name, m.Help, m.Keys)
 		}
-		c := methods[m.Task]
-		c.add(m.Name, m.Help, m.Keys)
-		methods[m.Task] = c
-	}
-	for _, task := range tasks {
-		system := methods[task].table("method")
+		system := methods.table("method")
 		keys := system["properties"].(Schema)
-		if task == datasets.Retrieve {
+		if task.OnlyRanks() {
 			keys["method"] = anyOf(keys["method"].(Schema), text("the name of a [retrievers] table"))
 		}
 		axes := Schema{}
@@ -78,7 +73,7 @@ func systemsByTask(registry *components.Registry, retrievers rows) (tasks []data
 			"patternProperties": Schema{`^(models|retrievers)($|\.)|\.`: true}, "additionalProperties": false,
 		}
 		rules = append(rules, Schema{
-			"if":   Schema{"properties": Schema{"task": Schema{"const": task}}, "required": []string{"task"}},
+			"if":   Schema{"properties": Schema{"task": Schema{"const": task.Task}}, "required": []string{"task"}},
 			"then": Schema{"properties": Schema{"system": listOf(system)}},
 		})
 	}
@@ -96,7 +91,7 @@ func dataset(registry *components.Registry, steps rows) Schema {
 	}
 	split := anyOf(text("a data file"), Schema{"type": "object", "description": `a split's own keys, such as "path" and "rows"`})
 	step := anyOf(steps.table("method"), steps.choice())
-	s := table(slices.Concat(experiments.DatasetKeys(), formats.keys), Schema{
+	s := table(slices.Concat(grid.DatasetKeys(), formats.keys), Schema{
 		"name": text("names the dataset in tables"), "format": formats.choice(), "prepare": anyOf(listOf(step), step),
 		"train": split, "dev": split, "test": split,
 		"splits": anyOf(named(split), value(settings.Key{Kind: settings.Texts, Help: `with "from", the splits to inherit`})),
@@ -119,7 +114,7 @@ func model(registry *components.Registry) Schema {
 }
 
 func published() Schema {
-	s := table(experiments.PublishedKeys(), Schema{
+	s := table(grid.PublishedKeys(), Schema{
 		"columns": listOf(Schema{"type": "object", "description": "the terms of a column"}),
 		"rows":    listOf(Schema{"type": "object", "description": "the terms of a row, and its values", "required": []string{"values"}}),
 	})

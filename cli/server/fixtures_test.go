@@ -91,7 +91,7 @@ func script(request scripted.Request) scripted.Reply {
 }
 
 // openSystems opens a config whose model follows the script.
-func openSystems(t *testing.T, config string) []experiments.System {
+func openSystems(t *testing.T, config string) []System {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range map[string]string{
@@ -107,7 +107,7 @@ func openSystems(t *testing.T, config string) []experiments.System {
 	if err != nil {
 		t.Fatal(err)
 	}
-	service, err := e.Open(t.Context(), experiments.RunOptions{Cache: filepath.Join(dir, "cache")})
+	service, err := Open(t.Context(), e, experiments.RunOptions{Cache: filepath.Join(dir, "cache")})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,8 +129,8 @@ func newWaiter() waiter {
 	return waiter{make(chan struct{}, 10), make(chan struct{}), make(chan error, 10)}
 }
 
-func (w waiter) systems() []experiments.System {
-	return []experiments.System{{Name: "waiter", Verifies: true, Searches: true, Predict: func(ctx context.Context, _ string, _ []datasets.Document) (results.Item, error) {
+func (w waiter) systems() []System {
+	return []System{{Name: "waiter", Verifies: true, Searches: true, Predict: func(ctx context.Context, _ string, _ []datasets.Document) (results.Item, error) {
 		w.started <- struct{}{}
 		select {
 		case <-w.release:
@@ -148,7 +148,7 @@ type site struct {
 	stop func() error
 }
 
-func start(t *testing.T, systems []experiments.System, adjust ...func(*Server)) site {
+func start(t *testing.T, systems []System, adjust ...func(*Server)) site {
 	t.Helper()
 	s := New("town", systems, Options{Address: "127.0.0.1:0", MaxRequests: 2, Timeout: time.Minute, Say: t.Logf})
 	for _, change := range adjust {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
@@ -33,7 +32,7 @@ func operations() []operation {
 }
 
 // lack says why a system cannot perform the operation on documents from a source, if it cannot.
-func (op operation) lack(s experiments.System, source string) string {
+func (op operation) lack(s System, source string) string {
 	switch {
 	case op.verdict && !s.Verifies:
 		return "gives no verdict, since it has no verifier"
@@ -53,9 +52,9 @@ func (op operation) lack(s experiments.System, source string) string {
 
 // choose returns the system named, or else the first that fits. For a client's
 // own documents it prefers one that reads them all.
-func (s *Server) choose(op operation, q request) (experiments.System, *problem) {
+func (s *Server) choose(op operation, q request) (System, *problem) {
 	var names []string
-	var fit []experiments.System
+	var fit []System
 	unfit := problemf(http.StatusUnprocessableEntity, "no-system", "no system is served")
 	for _, system := range s.systems {
 		if names = append(names, system.Name); q.system != "" && q.system != system.Name {
@@ -73,9 +72,9 @@ func (s *Server) choose(op operation, q request) (experiments.System, *problem) 
 		unfit.Message = suggest.Unknown("system", clip(q.system), names).Error()
 	}
 	if len(fit) == 0 {
-		return experiments.System{}, unfit
+		return System{}, unfit
 	}
-	return fit[max(0, slices.IndexFunc(fit, func(s experiments.System) bool { return !s.Selects }))], nil
+	return fit[max(0, slices.IndexFunc(fit, func(s System) bool { return !s.Selects }))], nil
 }
 
 // An answer is the body of a success.
@@ -145,7 +144,7 @@ func (s *Server) work(w http.ResponseWriter, r *http.Request, op operation) (*an
 	return nil, p
 }
 
-func answerOf(system experiments.System, claim string, item results.Item) *answer {
+func answerOf(system System, claim string, item results.Item) *answer {
 	prediction := item.Prediction
 	if !system.Verifies { // a baseline's guess must not pass for a verdict
 		prediction.Label = ""

@@ -19,7 +19,6 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/webpage"
 )
 
@@ -47,7 +46,7 @@ var (
 // A Server is an http.Handler for some systems.
 type Server struct {
 	name    string
-	systems []experiments.System
+	systems []System
 	options Options
 	routes  map[string]route
 	slots   chan struct{}
@@ -61,7 +60,7 @@ type route struct {
 }
 
 // New returns a server for options that have passed their Check.
-func New(name string, systems []experiments.System, options Options) *Server {
+func New(name string, systems []System, options Options) *Server {
 	s := &Server{name: name, systems: systems, options: options, slots: make(chan struct{}, options.MaxRequests), grace: graceTime}
 	page := webpage.New(assets, "connect-src 'self'")
 	s.routes = map[string]route{

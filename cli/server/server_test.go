@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -147,7 +146,7 @@ func TestFailuresOfASystem(t *testing.T) {
 		}
 		return results.Item{Status: claim, Error: "why"}, nil
 	}
-	s := start(t, []experiments.System{{Verifies: true, Searches: true, Predict: failing}})
+	s := start(t, []System{{Verifies: true, Searches: true, Predict: failing}})
 	for claim, status := range map[string]int{"too-long": 422, "refused": 422, "filtered": 422, "error": 502, "cut-off": 502, "stopped": 503, "not-cached": 503} {
 		s.post("verify", fmt.Sprintf(`{"claim": %q}`, claim)).is(t, status, claim+": why")
 	}

@@ -5,28 +5,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
 func decode(t *testing.T, table map[string]any) *settings.Spec {
-	spec, err := settings.Decode("slurm", Keys(), table, nil)
+	spec, err := settings.Decode("slurm", grid.SlurmKeys(), table, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return spec
-}
-
-func TestNoTextBecomesSyntax(t *testing.T) {
-	for _, key := range Keys() {
-		for _, text := range []string{"", "1\n#SBATCH --uid=0", "1 --wrap=x", "--wrap=x", "$(x)", "1;x", "1\n"} {
-			if key.Kind != settings.Text {
-				continue
-			}
-			if err := Check(decode(t, map[string]any{key.Name: text, "gpus": 1})); err == nil || !strings.Contains(err.Error(), key.Name) {
-				t.Errorf("%s = %q gave %v", key.Name, text, err)
-			}
-		}
-	}
 }
 
 func TestFlags(t *testing.T) {
@@ -34,9 +22,6 @@ func TestFlags(t *testing.T) {
 		"partition": "gpu,long", "merge_partition": "short", "time": "1-12", "prepare_time": "30", "memory": "16G",
 		"cpus": 4, "gpus": 2, "gpu_type": "a100", "constraint": "a|b",
 	})
-	if err := Check(table); err != nil {
-		t.Fatal(err)
-	}
 	const common = "--parsable --job-name=n --nodes=1 --ntasks=1 --export=ALL --open-mode=append "
 	for want, job := range map[string]Job{
 		"--array=0-7%2 --output=/5%%j/%x-%A_%a.log --dependency=afterok:1:2_3,afterany:4 --kill-on-invalid-dep=yes " +

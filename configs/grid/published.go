@@ -1,0 +1,227 @@
+package grid
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/claimgrid/claimgrid/datasets/splits"
+	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/filter"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// PublishedKeys returns the keys of a [[published]] table. Any other key is a
+// term, such as split = "dev", that holds for all its figures.
+func PublishedKeys() []settings.Key {
+	return []settings.Key{
+		{Name: "source", Kind: settings.Text, Required: true, Help: "where the figures stand, such as a paper and its table"},
+		{Name: "scale", Kind: settings.Float, Default: 1.0, Range: settings.Above(0), Help: "100 if the figures are percentages"},
+		{
+			Name: "digits", Kind: settings.Int, Range: settings.Between(0, 12),
+			Help: "the decimals that the source prints; else the most that any figure has",
+		},
+	}
+}
+
+// A figureReader finds the cells that published figures are compared with.
+// If options have taken a figure's cell out of the grid, the figure is kept without one.
+type figureReader struct {
+	grid     *Grid
+	variants []*Variant // on no split in particular
+}
+
+func readPublished(g *Grid, variants []*Variant) error {
+	for i, table := range g.config.Published {
+		figures, err := figureReader{g, variants}.read(table)
+		if err != nil {
+			return fmt.Errorf("published %d: %w", i+1, err)
+		}
+		g.Figures = append(g.Figures, figures...)
+	}
+	return nil
+}
+
+func (r figureReader) read(table Table) ([]results.Figure, error) {
+	shared := maps.Clone(table)
+	delete(shared, "columns")
+	delete(shared, "rows")
+	spec, err := takeKeys(shared, PublishedKeys()...)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := entriesOf(shared, table["columns"], table["rows"])
+	if err != nil {
+		return nil, err
+	}
+	scale, digits := spec.Float("scale"), spec.Int("digits")
+	if !spec.Has("digits") {
+		digits = mostDecimals(entries)
+	}
+	digits += max(0, int(math.Ceil(math.Log10(scale))))
+
+	var figures []results.Figure
+	for _, entry := range entries {
+		f := results.Figure{Source: spec.Text("source"), Digits: digits}
+		f.Value, _ = strconv.ParseFloat(strconv.FormatFloat(entry.value/scale, 'g', 12, 64), 64) // without the division's rounding error
+		if f.Value < 0 || f.Value > 1 {
+			return nil, fmt.Errorf("%s: %g is not between 0 and %g: for percentages, set scale = 100", entry.place, entry.value, scale)
+		}
+		if err := r.describe(&f, entry.terms); err != nil {
+			return nil, fmt.Errorf("%s: %w", entry.place, err)
+		}
+		figures = append(figures, f)
+	}
+	return figures, nil
+}
+
+func mostDecimals(entries []entry) int {
+	most := 0
+	for _, entry := range entries {
+		_, decimals, _ := strings.Cut(strconv.FormatFloat(entry.value, 'f', -1, 64), ".")
+		most = max(most, len(decimals))
+	}
+	return most
+}
+
+// describe fills in what a figure is a score of.
+func (r figureReader) describe(f *results.Figure, terms map[string]string) error {
+	take := func(key string) string {
+		defer delete(terms, key)
+		return terms[key]
+	}
+	var err error
+	f.Metric, err = r.grid.metricName(take("metric"))
+	if err != nil {
+		return err
+	}
+	f.Split = take("split")
+	if f.Split == "" {
+		return errors.New(`name the split that the figure was measured on, as in split = "dev"`)
+	}
+	var measured splits.Datasets
+	f.Dataset, measured, err = r.datasets(take("dataset"), take("language"))
+	if err != nil {
+		return err
+	}
+	if err := r.checkSplit(f.Split); err != nil {
+		return err
+	}
+	f.Label = take("outside")
+	switch {
+	case f.Label == "":
+		return r.findCells(f, measured, terms)
+	case len(terms) > 0:
+		return fmt.Errorf(`a figure has "outside" or the terms of a cell, not both: remove %s`, slices.Min(slices.Collect(maps.Keys(terms))))
+	}
+	return nil
+}
+
+// findCells gives a figure its label, and its cell on each of the datasets if all have one.
+func (r figureReader) findCells(f *results.Figure, measured splits.Datasets, terms map[string]string) error {
+	v, output, err := r.variant(terms)
+	if err != nil {
+		return err
+	}
+	if v == nil {
+		system := terms["system"]
+		delete(terms, "system")
+		f.Label = strings.Join(append([]string{system}, spelled(terms)...), " ")
+		return nil
+	}
+	f.Label = results.Cell{System: v.System, Axes: v.Axes, Output: output}.Label()
+	for _, j := range r.grid.Jobs {
+		if j.Split.Name == f.Split && slices.Contains(measured, j.Split.Dataset) && j.label() == v.label() {
+			f.Cells = append(f.Cells, j.Cells[slices.Index(v.Method.OutputNames(v.Spec), output)].ID)
+		}
+	}
+	if len(f.Cells) < len(measured) {
+		f.Cells = nil
+	}
+	return nil
+}
+
+// checkSplit refuses a misspelt split. A standard one may be absent, as a paper's test set often is.
+func (r figureReader) checkSplit(name string) error {
+	known := splits.Standard()
+	for _, d := range r.grid.Datasets {
+		for _, s := range d.Splits {
+			known = lists.AppendNew(known, s.Name)
+		}
+	}
+	if slices.Contains(known, name) || r.grid.mayLackCells() {
+		return nil
+	}
+	return suggest.Unknown("split", name, known)
+}
+
+// datasets returns the dataset that a figure was measured on, or those whose mean it is, with the name that the figure stores.
+func (r figureReader) datasets(name, language string) (string, splits.Datasets, error) {
+	var families []string
+	for _, d := range r.grid.Datasets {
+		if d.Evaluated {
+			families = lists.AppendNew(families, d.Family)
+		}
+	}
+	if name == "" && len(families) > 1 {
+		return "", nil, fmt.Errorf("name the dataset that the figure was measured on: %s", strings.Join(families, ", "))
+	}
+	name = cmp.Or(name, families[0])
+	members, err := r.grid.Datasets.Named(name)
+	if err != nil || language == "" {
+		return name, members, err
+	}
+	var languages []string
+	for _, d := range members {
+		if d.Language == language {
+			return d.Name, splits.Datasets{d}, nil
+		}
+		languages = append(languages, d.Language)
+	}
+	if r.grid.mayLackCells() {
+		return name + "/" + language, nil, nil
+	}
+	return "", nil, suggest.Unknown("language", language, languages)
+}
+
+// variant returns the one variant and output that has all the terms. It returns nil if options may have taken that out.
+func (r figureReader) variant(terms map[string]string) (found *Variant, output string, err error) {
+	wanted := filter.Parse(spelled(terms))
+	var cells []*results.Cell
+	var labels []string
+	for _, v := range r.variants {
+		for _, name := range v.Method.OutputNames(v.Spec) {
+			cell := results.Cell{System: v.System, Axes: v.Axes, Params: v.params(), Output: name}
+			filtered := v.forFilter(cell)
+			cells = append(cells, filtered)
+			if wanted.Matches(filtered) {
+				found, output, labels = v, name, append(labels, cell.Label())
+			}
+		}
+	}
+	switch {
+	case len(labels) == 1:
+		return found, output, nil
+	case r.grid.mayLackCells():
+		return nil, "", nil
+	case len(labels) > 1:
+		return nil, "", fmt.Errorf("the figure fits both %q and %q: add a term that tells them apart", labels[0], labels[1])
+	}
+	return nil, "", wanted.Check(cells)
+}
+
+// spelled writes terms as KEY=VALUE, in the order of their keys.
+func spelled(terms map[string]string) []string {
+	var words []string
+	for _, key := range slices.Sorted(maps.Keys(terms)) {
+		words = append(words, key+"="+terms[key])
+	}
+	return words
+}

@@ -1,0 +1,58 @@
+package experiments
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets/records"
+	"github.com/claimgrid/claimgrid/models"
+)
+
+// wellFormed returns a prediction in the form that metrics and files rely on,
+// whoever wrote the method. A part that can't be given that form is left out,
+// and the error says why.
+func wellFormed(p answers.Prediction, labels []string) (answers.Prediction, error) {
+	var labelErr, textErr, rankingErr error
+	if p.Label != "" && len(labels) > 0 && !slices.Contains(labels, p.Label) {
+		labelErr = models.Failf(models.Unreadable, "%q is not one of the labels %s", p.Label, strings.Join(labels, ", "))
+		p.Label = ""
+	}
+	if strings.TrimSpace(p.Text) != "" && records.IsNoValue(p.Text) { // a submitted file could not hold it as an answer
+		textErr = models.Failf(models.Unreadable, "the text %q stands for a missing value", p.Text)
+		p.Text = ""
+	}
+	p.Text = strings.ToValidUTF8(p.Text, "\uFFFD")
+	p.Ranking, rankingErr = wellFormedRanking(p.Ranking)
+	return p, cmp.Or(labelErr, textErr, rankingErr)
+}
+
+func wellFormedRanking(ranking []answers.Hit) ([]answers.Hit, error) {
+	if len(ranking) == 0 {
+		return ranking, nil
+	}
+	seen := idSets.Get().(map[string]struct{})
+	defer idSets.Put(seen)
+	clear(seen)
+	for i, hit := range ranking {
+		seen[hit.ID] = struct{}{}
+		if len(seen) <= i {
+			return nil, fmt.Errorf("the ranking has document %q twice", hit.ID)
+		}
+		if hit.ID == "" || math.IsNaN(hit.Score) || math.IsInf(hit.Score, 0) {
+			return nil, errors.New("the ranking has a document without an id or a finite score")
+		}
+	}
+	if !slices.IsSortedFunc(ranking, answers.Compare) {
+		ranking = slices.SortedFunc(slices.Values(ranking), answers.Compare)
+	}
+	return ranking, nil
+}
+
+// idSets lends the sets that find a repeated document, since making one for each item is slow.
+var idSets = sync.Pool{New: func() any { return map[string]struct{}{} }}

@@ -1,0 +1,89 @@
+package experiments
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/claimgrid/claimgrid/configs/grid"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/splits"
+	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/models/training"
+	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/tasks"
+)
+
+// A System is a job whose rows are prepared and whose method is built.
+type System struct {
+	Job      *grid.Job
+	Items    []datasets.Item // those that it is scored on; under cross-validation, fold after fold
+	Labels   []string
+	Evidence runners.EvidenceUse
+
+	// Unprepared says why some rows that it is scored on or learns from have not been through
+	// their steps. No result may rest on such rows, so all its items fail with this error.
+	Unprepared error
+
+	name     string // of its first cell
+	task     *tasks.Definition
+	scored   *splitRows
+	usedRows []*splitRows     // all that it has asked for, scored first
+	metrics  []metrics.Metric // none if the split has no gold
+	builds   []*build         // one, or one for each fold
+	folds    []int            // of each item, from 1; nil without cross-validation
+	seenGold map[string]bool  // by item id, whether a training item has its gold too; nil if that is not known
+
+	derived  []*training.Derived // the fine-tuned models and soups that it calls
+	caveats  []string            // of those models, for each of its cells
+	warnings []results.Warning   // for the run
+}
+
+// A build is the method and the checks of a system, as built on some training rows.
+type build struct {
+	method runners.Method
+	checks []check
+	data   *trainingData
+	items  []datasets.Item // those that it predicts
+}
+
+// buildOf returns the build that predicts item i.
+func (s *System) buildOf(i int) *build {
+	if s.folds == nil {
+		return s.builds[0]
+	}
+	return s.builds[s.folds[i]-1]
+}
+
+// release drops what a finished system has gathered, such as a ranker's tables, so that memory does not grow with the grid.
+func (s *System) release() { s.builds, s.seenGold = nil, nil }
+
+func (s *System) warn(kind results.WarningKind, format string, args ...any) {
+	s.warnings = lists.AppendNew(s.warnings, results.Warning{Kind: kind, Text: fmt.Sprintf(format, args...)})
+}
+
+// fault names the system in an error, unless that is a split's own.
+func (s *System) fault(err error) error {
+	if ofSplit, ok := errors.AsType[splits.Error](err); ok {
+		return ofSplit
+	}
+	return fmt.Errorf("system %q: %w", s.Job.System, err)
+}
+
+// use notes that the system rests on some rows.
+func (s *System) use(rows *splitRows) {
+	s.usedRows = lists.AppendNew(s.usedRows, rows)
+	for _, warning := range rows.file.Warnings {
+		s.warn(results.DataWarning, "%s", warning)
+	}
+}
+
+// firstUnprepared returns why the first of the rows that it uses are not prepared, or nil.
+func (s *System) firstUnprepared() (err error) {
+	for _, rows := range s.usedRows {
+		err = cmp.Or(err, rows.unprepared())
+	}
+	return err
+}
