@@ -11,6 +11,7 @@ import (
 	"github.com/claimgrid/claimgrid/configs/trust"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/printable"
+	"github.com/claimgrid/claimgrid/reports/table"
 )
 
 func (a *app) planCommand() *cobra.Command {

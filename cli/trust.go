@@ -18,6 +18,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/internal/printable"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -87,11 +88,11 @@ func (a *app) listGrants(store trust.Store) error {
 	if grants == nil {
 		a.say("No grant is remembered.")
 	}
-	list := &listing{header: []string{"id", "a config may"}, texts: 2}
+	list := table.New(2, "id", "a config may")
 	for _, grant := range grants {
-		list.add(trust.ID(grant), grant.String())
+		list.Add(trust.ID(grant), grant.String())
 	}
-	return a.printListings(list)
+	return a.printTables(list)
 }
 
 func (a *app) withdrawGrants(store trust.Store, ids []string) error {
