@@ -14,6 +14,18 @@ import (
 
 var noticeName = regexp.MustCompile(`(?i)^(.*[-_.])?(licen[cs]e|copying|notice|patents|unlicense)([-_.].*)?$`)
 
+// furtherNotices names, by module, the terms that lie in none of its packages' folders.
+var furtherNotices = map[string]string{
+	"golang.org/x/image":         "font/gofont/ttfs/README",
+	"github.com/golang/freetype": "licenses/ftl.txt",
+}
+
+// preamble has the credits that the licences of FreeType and SVGo ask for.
+const preamble = `claimgrid holds code and data from the works below, under their own terms.
+Portions of this software are copyright © The FreeType Project (www.freetype.org). All rights reserved.
+SVGo is by Anthony Starks.
+`
+
 // A module is a source of code in the program.
 type module struct {
 	Path, Version, Dir string
@@ -48,7 +60,7 @@ func (t target) notices() ([]byte, error) {
 		}
 	}
 
-	text := []byte("claimgrid holds code and data from the works below, under their own terms.\n")
+	text := []byte(preamble)
 	rule := strings.Repeat("=", 78)
 	for _, heading := range slices.Sorted(maps.Keys(paths)) {
 		notice, err := os.ReadFile(paths[heading])
@@ -63,6 +75,9 @@ func (t target) notices() ([]byte, error) {
 // findNotices adds to paths the notices from dir up to the module's root. Code
 // without any can't be given to others.
 func (m *module) findNotices(dir string, paths map[string]string) error {
+	if name, ok := furtherNotices[m.Path]; ok {
+		paths[m.Path+"/"+name+" "+m.Version] = filepath.Join(m.Dir, name)
+	}
 	found := m.Main
 	for ; len(dir) > len(m.Dir) || dir == m.Dir && !m.Main; dir = filepath.Dir(dir) {
 		entries, err := os.ReadDir(dir)
