@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/reports"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/results/history"
@@ -81,22 +81,22 @@ func (a *app) deleteRuns(dir string, numbers []int) error {
 	}
 	summary, err := results.ReadSummary(dir)
 	if err == nil && summary.Shard == nil {
-		_, err = reports.Write(dir, summary)
+		err = a.writeReports(dir, summary)
 	}
 	return err
 }
 
 func (a *app) printRuns(entries []runEntry) error {
-	list := &listing{header: []string{"Run", "Date", "What changed", "Note", "Cells", "Failed items"}, texts: 4}
+	list := table.New(4, "Run", "Date", "What changed", "Note", "Cells", "Failed items")
 	for _, e := range entries {
 		changes := strings.Join(e.Changes, "; ")
 		if e.Error != "" {
 			changes = "cannot be read"
 			a.say("warning: %s", e.Error)
 		}
-		list.add(fmt.Sprint(e.Number), e.Date, changes, e.Note, fmt.Sprint(e.Cells), fmt.Sprint(e.Failed))
+		list.Add(fmt.Sprint(e.Number), e.Date, changes, e.Note, fmt.Sprint(e.Cells), fmt.Sprint(e.Failed))
 	}
-	return a.printListings(list)
+	return a.printTables(list)
 }
 
 // sayNumber tells where the run that has just finished stands in its folder's history.

@@ -3,7 +3,6 @@ package filter
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/results"
@@ -16,7 +15,7 @@ func Dimensions(names []string, cells []*results.Cell) (dimensions []string, err
 	for _, cell := range cells {
 		valid = slices.AppendSeq(valid, maps.Keys(cell.Params))
 		for _, axis := range cell.Axes {
-			valid = append(valid, axis.Key, axis.Key[strings.LastIndexByte(axis.Key, '.')+1:])
+			valid = append(valid, axis.Key, results.LastKey(axis.Key))
 		}
 	}
 	for _, name := range names {

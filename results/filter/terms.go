@@ -70,7 +70,7 @@ func traits(cell *results.Cell) map[string][]string {
 		known[key] = append(known[key], results.Axis{Value: value}.Text())
 	}
 	for _, axis := range cell.Axes {
-		for _, key := range []string{axis.Key, axis.Key[strings.LastIndexByte(axis.Key, '.')+1:]} {
+		for _, key := range []string{axis.Key, results.LastKey(axis.Key)} {
 			known[key] = append(known[key], axis.Text())
 		}
 	}

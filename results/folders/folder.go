@@ -14,10 +14,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gofrs/flock"
-
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/filelock"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/history"
 )
@@ -28,7 +27,7 @@ import (
 // stored in the history, by one rename, and only then brought to the top.
 type Folder struct {
 	dir  string
-	lock *flock.Flock
+	lock *filelock.File
 
 	newest history.Run   // its number is 0 if there is none
 	top    history.Files // of the newest run
@@ -44,10 +43,9 @@ func Lock(dir string) (*Folder, error) {
 	if err := Mark(dir); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, markFile), flock.SetPermissions(0o666))
-	// Some network file systems have no locks, which is no reason to refuse them.
-	locked, err := lock.TryLock()
-	if err == nil && !locked {
+	lock := filelock.New(filepath.Join(dir, markFile))
+	if !lock.Try("write") {
+		lock.Close()
 		return nil, fault.Inputf("another run is writing to %s: wait for it, or choose another folder with --out", dir)
 	}
 	f := &Folder{dir: dir, lock: lock, writers: map[*CellWriter]bool{}, written: map[string]history.Files{}}
@@ -83,7 +81,11 @@ func Mark(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	mark, err := os.OpenFile(filepath.Join(dir, markFile), os.O_RDONLY|os.O_CREATE, 0o666)
+	// A mark that exists is not opened, since on macOS closing it would give up this process's lock.
+	mark, err := os.OpenFile(filepath.Join(dir, markFile), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
 	if err != nil {
 		return fmt.Errorf("cannot write in %s: %w", dir, errors.Unwrap(err))
 	}
@@ -186,7 +188,8 @@ func (f *Folder) Close() error {
 	for w := range f.writers {
 		w.discard()
 	}
-	return f.lock.Close()
+	f.lock.Close()
+	return nil
 }
 
 // Stored returns the cell that an earlier run left at the top under an id, whether or not that run finished.
