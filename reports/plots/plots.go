@@ -29,7 +29,9 @@ type Plot struct {
 
 // Draw returns the plots that the results in dir call for. The first metric is taken for the main one.
 func Draw(v *view.View, dir string, confusions map[*results.Cell]*view.Confusion, entities *view.Entities) ([]Plot, error) {
-	metrics := slices.DeleteFunc(slices.Clone(v.Metrics), func(metric string) bool { return !v.Cells.HaveScores(metric) })
+	metrics := slices.DeleteFunc(slices.Clone(v.Metrics), func(metric string) bool {
+		return !v.Cells.Any(func(c *results.Cell) bool { return view.HasScore(c, metric) })
+	})
 	metrics = metrics[:min(len(metrics), mostMetrics)]
 	var plots []Plot
 	add := func(picture *figure.Picture, words ...string) {

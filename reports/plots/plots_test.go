@@ -125,6 +125,9 @@ func TestWhichPlotsARunGets(t *testing.T) {
 	checkSays(t, plots[1], "examples is k")
 	checkSays(t, plots[2], "Examples 0 ")
 
+	delete(summary.Cells[0].Metrics, "R@5") // which the other cells still have
+	check("scores-r-5 k-r-5 epsilon-r-5 scores-map scores-mrr density-r-5")
+
 	summary.Cells = summary.Cells[2:3] // one value of k
 	invented.StoreItems(t, dir, summary.Cells[0].ID, []results.Item{{Scores: map[string]float64{"R@5": 1, "MRR": 0.5}}})
 	check("scores-r-5 scores-map scores-mrr density-mrr")
