@@ -9,6 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets/audit"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/reports/table"
 )
 
 type splitAudit struct {
@@ -77,7 +78,7 @@ func totalOverlap(all []splitAudit) []totalFinding {
 }
 
 func (a *app) printAudit(all []splitAudit) error {
-	found := &listing{header: []string{"dataset", "split", "finding", "first case", "count", "of", "share", "loosely"}, texts: 4}
+	found := table.New(4, "dataset", "split", "finding", "first case", "count", "of", "share", "loosely")
 	add := func(name splitName, f audit.Finding) {
 		if f.Loose == 0 {
 			return
@@ -92,26 +93,26 @@ func (a *app) printAudit(all []splitAudit) error {
 		if slices.Contains([]audit.Check{audit.EmptyInput, audit.EmptyGold, audit.EmptyDocument}, f.Check) {
 			first += ` "` + f.Example + `"`
 		}
-		found.add(name.Dataset, name.Split, finding, first,
+		found.Add(name.Dataset, name.Split, finding, first,
 			strconv.Itoa(f.Count), strconv.Itoa(f.Of), share(f.Count, f.Of), strconv.Itoa(f.Loose))
 	}
-	ceilings := &listing{header: []string{"dataset", "split", "measure", "ceiling", "judged queries"}, texts: 3}
+	ceilings := table.New(3, "dataset", "split", "measure", "ceiling", "judged queries")
 	for _, s := range all {
 		for _, f := range s.Findings {
 			add(s.splitName, f)
 		}
 		for _, c := range s.Ceilings {
-			ceilings.add(s.Dataset, s.Split, fmt.Sprint("R@", c.K), fmt.Sprintf("%.4f", c.Value), strconv.Itoa(c.N))
+			ceilings.Add(s.Dataset, s.Split, fmt.Sprint("R@", c.K), fmt.Sprintf("%.4f", c.Value), strconv.Itoa(c.N))
 		}
 	}
 	for _, t := range totalOverlap(all) {
 		add(splitName{fmt.Sprintf("all %d", t.Datasets), t.Split}, t.Finding)
 	}
-	if err := a.printListings(found, ceilings); err != nil {
+	if err := a.printTables(found, ceilings); err != nil {
 		return err
 	}
 	note := "loosely: the count when case and spacing are ignored. --json has more cases, with their text."
-	if len(found.rows) == 0 {
+	if len(found.Groups) == 0 {
 		note = "No repeats, overlap or empty texts were found."
 	}
 	_, err := fmt.Fprintln(a.stdout, note)

@@ -13,6 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets/catalog"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/reports/table"
 )
 
 func (a *app) dataListCommand() *cobra.Command {
@@ -85,9 +86,9 @@ func fileStates(set catalog.Set, dir string) ([]catalog.State, error) {
 }
 
 func (a *app) listSets(sets []catalog.Set, dir string) error {
-	t := &listing{header: []string{"name", "what it is", "format", "size", "files"}, texts: 3}
+	t := table.New(3, "name", "what it is", "format", "size", "files")
 	if dir != "" {
-		t.header = append(t.header, "at hand")
+		t.Columns = append(t.Columns, table.Columns(table.Number, "at hand")...)
 	}
 	for _, set := range sets {
 		row := []string{set.Name, set.Title, set.Format, fileSize(set.Bytes()), strconv.Itoa(len(set.Files))}
@@ -98,28 +99,29 @@ func (a *app) listSets(sets []catalog.Set, dir string) error {
 			}
 			row = append(row, strconv.Itoa(len(slices.DeleteFunc(states, func(s catalog.State) bool { return s != catalog.Present }))))
 		}
-		t.add(row...)
+		t.Add(row...)
 	}
-	return a.printListings(t)
+	return a.printTables(t)
 }
 
 func (a *app) listFiles(set catalog.Set, dir string) error {
 	fmt.Fprintln(a.stdout, terms(set))
-	t := &listing{header: []string{"file", "size"}, texts: 1}
-	for _, file := range set.Files {
-		t.add(file.Path, fileSize(file.Bytes))
-	}
+	t := table.New(1, "file", "size")
 	if dir != "" {
-		states, err := fileStates(set, dir)
-		if err != nil {
-			return err
-		}
-		t.header = append(t.header, "state")
-		for i, state := range states {
-			t.rows[i] = append(t.rows[i], string(state))
-		}
+		t.Columns = append(t.Columns, table.Columns(table.Number, "state")...)
 	}
-	return a.printListings(t)
+	for _, file := range set.Files {
+		row := []string{file.Path, fileSize(file.Bytes)}
+		if dir != "" {
+			state, err := set.State(dir, file)
+			if err != nil {
+				return err
+			}
+			row = append(row, string(state))
+		}
+		t.Add(row...)
+	}
+	return a.printTables(t)
 }
 
 // terms is what a user should know of a set before using it.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/datasets/audit"
+	"github.com/claimgrid/claimgrid/reports/table"
 )
 
 type splitStats struct {
@@ -34,21 +35,21 @@ func (a *app) dataStatsCommand() *cobra.Command {
 			if in.json {
 				return a.printJSON(map[string]any{"splits": all})
 			}
-			return a.printListings(lengthTable(all), classTable(all), judgmentTable(all))
+			return a.printTables(lengthTable(all), classTable(all), judgmentTable(all))
 		})
 	}
 	return command
 }
 
-func lengthTable(all []splitStats) *listing {
-	t := &listing{header: []string{"dataset", "split", "texts", "n", "mean words", "median words", "most words", "mean characters"}, texts: 3}
+func lengthTable(all []splitStats) *table.Table {
+	t := table.New(3, "dataset", "split", "texts", "n", "mean words", "median words", "most words", "mean characters")
 	for _, s := range all {
 		for _, kind := range []struct {
 			name string
 			audit.Lengths
 		}{{"inputs", s.Inputs}, {"gold", s.Gold}, {"evidence", s.Evidence}, {"documents", s.Documents}} {
 			if kind.N > 0 {
-				t.add(s.Dataset, s.Split, kind.name, strconv.Itoa(kind.N), fmt.Sprintf("%.1f", kind.Words.Mean),
+				t.Add(s.Dataset, s.Split, kind.name, strconv.Itoa(kind.N), fmt.Sprintf("%.1f", kind.Words.Mean),
 					fmt.Sprint(kind.Words.Median), strconv.Itoa(kind.Words.Max), fmt.Sprintf("%.1f", kind.Characters.Mean))
 			}
 		}
@@ -56,21 +57,21 @@ func lengthTable(all []splitStats) *listing {
 	return t
 }
 
-func classTable(all []splitStats) *listing {
-	t := &listing{header: []string{"dataset", "split", "class", "items", "share"}, texts: 3}
+func classTable(all []splitStats) *table.Table {
+	t := table.New(3, "dataset", "split", "class", "items", "share")
 	for _, s := range all {
 		for _, class := range s.Classes {
-			t.add(s.Dataset, s.Split, class.Label, strconv.Itoa(class.Count), share(class.Count, s.Items))
+			t.Add(s.Dataset, s.Split, class.Label, strconv.Itoa(class.Count), share(class.Count, s.Items))
 		}
 	}
 	return t
 }
 
-func judgmentTable(all []splitStats) *listing {
-	t := &listing{header: []string{"dataset", "split", "queries", "judged", "relevant", "smallest pool", "largest pool"}, texts: 2}
+func judgmentTable(all []splitStats) *table.Table {
+	t := table.New(2, "dataset", "split", "queries", "judged", "relevant", "smallest pool", "largest pool")
 	for _, s := range all {
 		if s.Judged > 0 || s.Documents.N > 0 {
-			t.add(s.Dataset, s.Split, strconv.Itoa(s.Items), strconv.Itoa(s.Judged), strconv.Itoa(s.Relevant),
+			t.Add(s.Dataset, s.Split, strconv.Itoa(s.Items), strconv.Itoa(s.Judged), strconv.Itoa(s.Relevant),
 				strconv.Itoa(s.Pools.Min), strconv.Itoa(s.Pools.Max))
 		}
 	}
