@@ -48,6 +48,9 @@ const (
 	Stopped    Status = "stopped"    // not tried: the model is unusable or the budget is spent
 )
 
+// Tried reports whether the call was sent or answered, and not held back by an offline or a stopped run.
+func (s Status) Tried() bool { return s != Stopped && s != NotCached }
+
 // A Failure is the error of a call that gave no usable answer.
 type Failure struct {
 	Status Status

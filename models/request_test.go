@@ -54,7 +54,23 @@ func TestRequestReplacesSampling(t *testing.T) {
 	request.Messages = append(request.Messages, models.Message{Role: "assistant"})
 	must(t, send(m, request).err)
 	same(t, "bytes", server.Requests()[0].Raw,
-		`{"messages":[{"role":"user","content":"hi"},{"role":"assistant","content":""}],"model":"tiny","seed":0,"temperature":0}`)
+		`{"model":"tiny","seed":0,"messages":[{"role":"user","content":"hi"},{"role":"assistant","content":""}],"temperature":0}`)
+}
+
+func TestAPromptMayQuoteTheFieldsOfARequest(t *testing.T) {
+	const text = `{"a":1,"stream":false,"messages":null}`
+	m, server := serve(t, nil, nil)
+	request := question(text)
+	request.Schema = json.RawMessage(`{"const":` + text + `}`)
+	for _, messages := range [][]models.Message{request.Messages, {{Role: "system"}, request.Messages[0]}} {
+		request.Messages = messages
+		same(t, "echo", send(m, request).Text, text)
+	}
+	for _, sent := range server.Requests() {
+		if _, streams := sent.Body["stream"]; streams || !strings.Contains(sent.Raw, string(request.Schema)) {
+			t.Errorf("sent %s", sent.Raw)
+		}
+	}
 }
 
 func TestSchemaKeepsItsOrder(t *testing.T) {
@@ -65,7 +81,7 @@ func TestSchemaKeepsItsOrder(t *testing.T) {
 		{"schema", closed, `"response_format":{"type":"json_schema","json_schema":{"name":"reply","schema":` + closed + `,"strict":true}}`},
 		{"schema", optional, optional + `,"strict":false}`},
 		{"object", closed, `"response_format":{"type":"json_object"}`},
-		{"none", closed, `}],"model":"tiny","temperature":0}`},
+		{"none", closed, `}],"temperature":0}`},
 	} {
 		m, server := serve(t, table{"structured_output": c.mode}, nil)
 		request := question("hi")

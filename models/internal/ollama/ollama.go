@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
@@ -155,8 +154,7 @@ func (c *caller) post(ctx context.Context, route string, request endpoint.Reques
 		Model string   `json:"model"`
 		Input []string `json:"input,omitempty"`
 	}{c.model, request.Texts})
-	body := slices.Concat(head[:len(head)-1], []byte(","), request.Body[1:]) // the fields of both objects
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.address+route, bytes.NewReader(body))
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.address+route, bytes.NewReader(web.Join(head, request.Body)))
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
 
 	goopenai "github.com/sashabaranov/go-openai"
@@ -80,20 +79,24 @@ func (t *transport) Do(request *http.Request) (*http.Response, error) {
 	return web.Success(received), nil
 }
 
+// addFields joins the two objects as bytes, since decoding a long prompt again would cost as much as sending it.
 func (t *transport) addFields(request *http.Request) error {
-	var own map[string]json.RawMessage
-	if err := json.NewDecoder(request.Body).Decode(&own); err != nil {
+	body, err := io.ReadAll(request.Body)
+	if err != nil {
 		return err
 	}
-	delete(own, "stream") // the client always sends false, which the cache key does not hold
-	fields := maps.Clone(t.added)
-	for name, value := range own {
-		if _, replaced := fields[name]; !replaced {
-			fields[name] = value
-		}
+	// The client writes these two fields of a chat even when they are not set. Only strings
+	// come before them, in which a quote is escaped, so the first match is the field itself.
+	body = bytes.Replace(body, []byte(`,"stream":false`), nil, 1)
+	if _, ok := t.added["messages"]; ok {
+		body = bytes.Replace(body, []byte(`,"messages":null`), nil, 1)
 	}
-	body, err := json.Marshal(fields)
+	added, err := json.Marshal(t.added)
+	if err != nil {
+		return err
+	}
+	body = web.Join(body, added)
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	return err
+	return nil
 }

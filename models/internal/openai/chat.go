@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 	"strconv"
 
@@ -89,21 +88,19 @@ func takeMessages(fields map[string]any) (messages []goopenai.ChatCompletionMess
 	return messages
 }
 
-// takeResponseFormat leaves a format that extra_body has changed.
+// takeResponseFormat leaves any format but the two that a dialect words, which extra_body can change.
 func takeResponseFormat(fields map[string]any) *goopenai.ChatCompletionResponseFormat {
 	worded, _ := fields["response_format"].(map[string]any)
 	inner, _ := worded["json_schema"].(map[string]any)
-	schema, _ := inner["schema"].(json.RawMessage)
-	strict, _ := inner["strict"].(bool)
-	var format *goopenai.ChatCompletionResponseFormat
+	name, hasName := inner["name"].(string)
+	schema, hasSchema := inner["schema"].(json.RawMessage)
+	strict, hasStrict := inner["strict"].(bool)
+	format := &goopenai.ChatCompletionResponseFormat{Type: goopenai.ChatCompletionResponseFormatTypeJSONObject}
 	switch {
-	case reflect.DeepEqual(worded, objectFormat()):
-		format = &goopenai.ChatCompletionResponseFormat{Type: goopenai.ChatCompletionResponseFormatTypeJSONObject}
-	case reflect.DeepEqual(worded, schemaFormat(schema, strict)):
-		format = &goopenai.ChatCompletionResponseFormat{
-			Type:       goopenai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &goopenai.ChatCompletionResponseFormatJSONSchema{Name: schemaName, Schema: schema, Strict: strict},
-		}
+	case worded["type"] == "json_object" && len(worded) == 1:
+	case worded["type"] == "json_schema" && len(worded) == 2 && len(inner) == 3 && hasName && hasSchema && hasStrict:
+		format.Type = goopenai.ChatCompletionResponseFormatTypeJSONSchema
+		format.JSONSchema = &goopenai.ChatCompletionResponseFormatJSONSchema{Name: name, Schema: schema, Strict: strict}
 	default:
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync/atomic"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/web"
@@ -49,6 +50,8 @@ type dialect struct {
 	extra    map[string]any
 	capField string
 	fixed    bool // the model takes no temperature or top_p
+
+	lastSchema atomic.Pointer[judgedSchema]
 }
 
 // reasoningName matches OpenAI's reasoning models, also behind a router's
@@ -142,19 +145,26 @@ func (d *dialect) responseFormat(schema json.RawMessage) map[string]any {
 	case len(schema) == 0 || mode == "none":
 		return nil
 	case mode == "object":
-		return objectFormat()
+		return map[string]any{"type": "json_object"}
+	}
+	return map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "reply", "schema": schema, "strict": d.strict(schema)}}
+}
+
+// A judgedSchema is a schema, and whether it qualifies for strict mode.
+type judgedSchema struct {
+	schema string
+	strict bool
+}
+
+// strict remembers its last answer, since a method mostly sends one schema.
+func (d *dialect) strict(schema json.RawMessage) bool {
+	if last := d.lastSchema.Load(); last != nil && last.schema == string(schema) {
+		return last.strict
 	}
 	var decoded any
 	strict := json.Unmarshal(schema, &decoded) == nil && closed(decoded)
-	return schemaFormat(schema, strict)
-}
-
-const schemaName = "reply"
-
-func objectFormat() map[string]any { return map[string]any{"type": "json_object"} }
-
-func schemaFormat(schema json.RawMessage, strict bool) map[string]any {
-	return map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": schemaName, "schema": schema, "strict": strict}}
+	d.lastSchema.Store(&judgedSchema{string(schema), strict})
+	return strict
 }
 
 // closed reports whether every object in a schema requires all its properties

@@ -30,11 +30,12 @@ type Lifetime struct {
 
 	mu      sync.RWMutex
 	running sync.WaitGroup
+	idle    chan func() // hands work to a goroutine that has none
 }
 
 // NewLifetime begins a run.
 func NewLifetime() *Lifetime {
-	l := new(Lifetime)
+	l := &Lifetime{idle: make(chan func())}
 	l.waiting, l.stopWaiting = context.WithCancelCause(context.Background())
 	l.computing, l.stopComputing = context.WithCancelCause(context.Background())
 	return l
@@ -47,8 +48,25 @@ func (l *Lifetime) start(work func()) bool {
 	if l.waiting.Err() != nil {
 		return false
 	}
-	l.running.Go(work)
+	select {
+	case l.idle <- work:
+	default:
+		l.running.Go(func() { l.keepWorking(work) })
+	}
 	return true
+}
+
+// keepWorking does work and then waits for more, until the run ends.
+// A new goroutine for each call would have to grow its stack to SQLite's depth each time.
+func (l *Lifetime) keepWorking(work func()) {
+	for {
+		work()
+		select {
+		case work = <-l.idle:
+		case <-l.waiting.Done():
+			return
+		}
+	}
 }
 
 // errAbandoned ends work whose callers have all gone.

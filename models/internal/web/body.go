@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
 )
@@ -49,3 +50,11 @@ func readBody(response *http.Response, texts int) ([]byte, error) {
 
 // partSize is how much of a body is read at a time.
 const partSize = 256 << 10
+
+// Join returns the JSON object that has the fields of two compact ones, of which the first is not empty.
+func Join(first, second []byte) []byte {
+	if len(second) <= len("{}") {
+		return first
+	}
+	return slices.Concat(first[:len(first)-1], []byte(","), second[1:])
+}
