@@ -18,6 +18,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/printable"
 	"github.com/claimgrid/claimgrid/models/cache"
+	"github.com/claimgrid/claimgrid/reports/table"
 )
 
 func (a *app) cacheCommand() *cobra.Command {
@@ -86,18 +87,13 @@ func countStored(replies []cache.Stats, stages []storedStage) string {
 func countReplies(n int) string { return english.Plural(n, "reply", "replies") }
 
 func (a *app) printStored(replies []cache.Stats, stages []storedStage) error {
-	var rows [][]string
+	t := table.New(2, "model", "kind", "replies", "failed", "tokens in", "tokens out", "size", "newest")
 	for _, group := range replies {
-		rows = append(rows, []string{
-			group.Model, string(group.Kind), strconv.Itoa(group.Replies), strconv.Itoa(group.Failed),
+		t.Add(group.Model, string(group.Kind), strconv.Itoa(group.Replies), strconv.Itoa(group.Failed),
 			strconv.FormatInt(group.InputTokens, 10), strconv.FormatInt(group.OutputTokens, 10),
-			humanize.IBytes(uint64(group.Bytes)), group.Newest.Format(time.DateOnly),
-		})
+			humanize.IBytes(uint64(group.Bytes)), group.Newest.Format(time.DateOnly))
 	}
-	return a.printListings(
-		&listing{[]string{"model", "kind", "replies", "failed", "tokens in", "tokens out", "size", "newest"}, 2, rows},
-		&listing{[]string{"stage", "stored", "size", "newest"}, 1, stageRows(stages)},
-	)
+	return a.printTables(t, stageTable(stages))
 }
 
 func (a *app) cacheExportCommand() *cobra.Command {

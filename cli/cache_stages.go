@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/claimgrid/claimgrid/reports/table"
 )
 
 // partialPrefix begins the name of a folder in which a stage is being built.
@@ -71,22 +73,20 @@ func (s storedStage) remove() error {
 	return os.RemoveAll(aside)
 }
 
-// stageRows sums stages by kind.
-func stageRows(stages []storedStage) [][]string {
+// stageTable sums stages by kind.
+func stageTable(stages []storedStage) *table.Table {
 	byKind := map[string][]storedStage{}
 	for _, stage := range stages {
 		byKind[stage.kind] = append(byKind[stage.kind], stage)
 	}
-	var rows [][]string
+	t := table.New(1, "stage", "stored", "size", "newest")
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		var bytes int64
 		for _, stage := range byKind[kind] {
 			bytes += stage.bytes
 		}
 		newest := slices.MaxFunc(byKind[kind], func(a, b storedStage) int { return a.written.Compare(b.written) })
-		rows = append(rows, []string{
-			kind, strconv.Itoa(len(byKind[kind])), humanize.IBytes(uint64(bytes)), newest.written.Format(time.DateOnly),
-		})
+		t.Add(kind, strconv.Itoa(len(byKind[kind])), humanize.IBytes(uint64(bytes)), newest.written.Format(time.DateOnly))
 	}
-	return rows
+	return t
 }
