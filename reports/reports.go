@@ -13,6 +13,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/metrics"
@@ -84,6 +85,8 @@ type report struct {
 	significance significance // empty until the tests have been made
 }
 
+var builtins = sync.OnceValue(components.Builtins)
+
 func newReport(summary *results.Summary, options Options) (*report, error) {
 	v, err := view.New(summary, options.Choices)
 	if err != nil {
@@ -91,7 +94,7 @@ func newReport(summary *results.Summary, options Options) (*report, error) {
 	}
 	registry := options.Registry
 	if registry == nil {
-		registry = components.Builtins()
+		registry = builtins()
 	}
 	task, _ := registry.Task(summary.Task) // the results of a task that this program lacks are reported too
 	return &report{View: v, task: task, definitions: registry.Metrics}, nil

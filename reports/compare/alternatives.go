@@ -18,7 +18,7 @@ type alternatives struct {
 // An option is a system of one run, on one variant of the items.
 type option struct {
 	*system
-	variant string // "" for the run's first dataset with these items; alike across languages
+	variant string // "" for the run's first dataset with these items; a variant has one name in every language
 }
 
 // alternativesOf offers every system on every variant that has all the items of the first and is scored

@@ -31,7 +31,7 @@ type typeSize struct {
 type measure struct {
 	*Table
 	widths   []float64
-	widest   float64    // a stub of this width is wrapped
+	widest   float64    // the width at which a stub is wrapped
 	headings [][]string // each column's, in lines
 }
 
@@ -68,7 +68,7 @@ func (t *Table) measure() *measure {
 	}
 }
 
-// shareOfSpan is the width that each column needs, for the heading over them to fit.
+// shareOfSpan is the width that a column needs so that the heading over it and its neighbours fits.
 func (t *Table) shareOfSpan(column, level int) float64 {
 	over, columns, longest := t.spanned(column, level), 0, 0.0
 	if over == nil {
@@ -145,7 +145,7 @@ func (m *measure) fit() (typeSize, [][]int) {
 	return size, bands
 }
 
-// bands divides the columns into sets that fit a line, each with the stubs.
+// bands divides the columns into sets that fit a line. Each set starts with the stubs.
 // Columns under one heading stay together if they can, and so do counts.
 func (m *measure) bands(size typeSize) [][]int {
 	width := func(i int) float64 { return m.widths[i]*size.em + 2*size.padding }

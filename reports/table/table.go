@@ -1,4 +1,4 @@
-// Package table renders a table, with one file for each format.
+// Package table renders a table for a terminal, Markdown, LaTeX or CSV, with one file for each format.
 //
 // A Table holds plain text and knows nothing of results. Each format escapes
 // that text itself, so whatever builds a table never thinks about markup.
@@ -90,8 +90,8 @@ func (t *Table) spanned(column, level int) []string {
 // fullHeading is the heading with those over it, for formats with one row of them.
 func (c Column) fullHeading() string { return join(append(slices.Clone(c.Over), c.Heading)...) }
 
-// indents returns, for each entry of each Score column, how many digits its
-// whole part has fewer than the longest there.
+// indents returns a function that lines up the decimal points of a Score column. It gives
+// the number of digits by which an entry's whole part is shorter than the longest one there.
 func (t *Table) indents() func(column int, e Entry) int {
 	whole := func(e Entry) int {
 		return utf8.RuneCountInString(strings.TrimSuffix(e.Text, strings.TrimLeft(e.Text, "+−0123456789")))
