@@ -41,7 +41,8 @@ func Read(ctx context.Context, files Files) (*Graph, error) {
 	})
 	if err != nil {
 		return nil, err
-	} else if len(g.triples) == 0 {
+	}
+	if len(g.triples) == 0 {
 		return nil, fault.Inputf("%s has no triples", files.Triples.Name)
 	}
 	g.out = newAdjacency(len(g.entities), g.triples, func(t triple) int32 { return t.head })
