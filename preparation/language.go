@@ -63,8 +63,8 @@ func buildLanguage(env Env, spec *settings.Spec) (Step, error) {
 }
 
 func needReferences(env Env) error {
-	if env.Task != datasets.Normalize && env.Task != datasets.Justify {
-		return fmt.Errorf("it compares a text with its reference text, which the task %s does not have", env.Task)
+	if !env.Shape.Text {
+		return fmt.Errorf("it compares a text with its reference text, which the task %s does not have", env.Shape.Task)
 	}
 	return nil
 }

@@ -58,18 +58,9 @@ func (d Definition) Link(env Env, spec *settings.Spec) (Link, error) {
 // Env is what a run lends to a step.
 type Env struct {
 	ask.Access
-	Models   *models.Hub
 	Task     datasets.Task
 	Shape    datasets.Shape // of the config's task
 	Language string         // of the dataset that the step makes
-}
-
-// Asker is transitional.
-func (e Env) Asker(spec *settings.Spec, question ask.Question) (ask.Asker, error) {
-	if e.Model == nil {
-		e.Access = ask.Untrained(e.Models)
-	}
-	return e.Access.Asker(spec, question)
 }
 
 // Builtins returns the steps that come with claimgrid.

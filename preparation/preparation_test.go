@@ -54,7 +54,7 @@ func TestSameLanguage(t *testing.T) {
 		{"deu", "😂😂 123", english, ""},
 	} {
 		spec, _ := settings.Decode("", languageStep().Keys, nil, nil)
-		step, err := buildLanguage(Env{Task: datasets.Normalize, Language: c.language}, spec)
+		step, err := buildLanguage(Env{Shape: datasets.Shape{Text: true}, Language: c.language}, spec)
 		if err != nil {
 			t.Fatal(err)
 		}

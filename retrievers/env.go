@@ -21,19 +21,16 @@ type Env struct {
 	// OriginOf, if set, gives each query its Origin.
 	OriginOf func(query Query) Origin
 
-	Retriever func(*settings.Spec) (Retriever, error)
-
 	definitions []Definition
 }
 
 // NewEnv returns an Env with the given retrieval methods, and with the models of a hub.
 func NewEnv(definitions []Definition, graph *stages.Graph, hub *models.Hub) Env {
-	env := Env{Access: ask.Untrained(hub), Stages: graph, definitions: definitions}
-	env.Retriever = func(spec *settings.Spec) (Retriever, error) { return env.build(spec) }
-	return env
+	return Env{Access: ask.Untrained(hub), Stages: graph, definitions: definitions}
 }
 
-func (e Env) build(spec *settings.Spec) (Retriever, error) {
+// Retriever builds the retriever that a key refers to. Its searches return at most its own "depth".
+func (e Env) Retriever(spec *settings.Spec) (Retriever, error) {
 	definition, err := suggest.Find("retriever", spec.Type, e.definitions, func(d Definition) string { return d.Name })
 	if err != nil {
 		return nil, fault.Input(err)

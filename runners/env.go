@@ -11,7 +11,6 @@ import (
 type Env struct {
 	retrievers.Env
 
-	Cosine []string
 	Method func(spec *settings.Spec) (Method, []string, error)
 
 	// Methods are the methods of the config's task, for one that combines other systems.

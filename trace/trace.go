@@ -85,9 +85,6 @@ type Call struct {
 
 	// Identity is the model's name in the cache. It can hold an address, so it is not stored with the item.
 	Identity string `json:"-"`
-
-	// Guessed is set on the calls that follow Guess.
-	Guessed bool `json:"-"`
 }
 
 // Answered reports whether a reply came, from the endpoint or the cache.
@@ -117,8 +114,8 @@ type Trace struct {
 	Counts   map[string]int
 	Warnings []string
 
-	ends             map[string]int // for some outputs, how many of the first calls they rest on
-	guessed, stopped bool
+	ends    map[string]int // for some outputs, how many of the first calls they rest on
+	stopped bool
 }
 
 // Stop ends the recording, for a trace that would otherwise grow for as long as a server runs.
@@ -156,12 +153,7 @@ func edit(ctx context.Context, change func(*Trace)) {
 
 // AddCalls records model calls.
 func AddCalls(ctx context.Context, calls ...Call) {
-	edit(ctx, func(t *Trace) {
-		for _, call := range calls {
-			call.Guessed = call.Guessed || t.guessed
-			t.Calls = append(t.Calls, call)
-		}
-	})
+	edit(ctx, func(t *Trace) { t.Calls = append(t.Calls, calls...) })
 }
 
 // EndOutput notes that one of a method's several outputs rests only on the calls
@@ -197,13 +189,6 @@ const (
 	// EntityCountPrefix starts the name of an item's count of one group of entities, as in "entities:NUM".
 	EntityCountPrefix = "entities:"
 )
-
-// Guess notes that work goes on with a stand-in for a reply that the cache
-// lacks, so that a plan can count the calls to come. Those calls are like the
-// real ones in number and size, but not in content.
-func Guess(ctx context.Context) {
-	edit(ctx, func(t *Trace) { t.guessed = true })
-}
 
 // AddExamples records the examples that a method used, and counts them under
 // "examples" even when there are none.
@@ -265,11 +250,5 @@ func Parallel(ctx context.Context, n int, work func(ctx context.Context, i int) 
 			Warn(ctx, message)
 		}
 	}
-	if slices.ContainsFunc(branches, func(branch *Trace) bool { return branch.guessed }) {
-		Guess(ctx)
-	}
 	return errs
 }
-
-// Of returns the trace that a context records into.
-func Of(ctx context.Context) *Trace { return ctx.Value(contextKey{}).(*Trace) }

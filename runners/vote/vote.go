@@ -70,6 +70,15 @@ type voter struct {
 	outputs []string
 }
 
+func newVoter(env runners.Env, system *settings.Spec) (voter, error) {
+	definition, err := env.Definition(system)
+	if err != nil {
+		return voter{}, err
+	}
+	method, err := definition.Build(env, system)
+	return voter{method, definition.OutputNames(system)}, err
+}
+
 type poll struct {
 	voters []voter
 	depth  int // 0 for no limit
@@ -79,11 +88,12 @@ func build(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	p := poll{depth: spec.Int("depth")}
 	votes := 0
 	for _, member := range spec.Specs("of") {
-		method, outputs, err := env.Method(member)
+		v, err := newVoter(env, member)
 		if err != nil {
 			return nil, fmt.Errorf("voter %q: %w", member.Name, err)
 		}
-		p.voters, votes = append(p.voters, voter{method, outputs}), votes+len(outputs)
+		p.voters = append(p.voters, v)
+		votes += len(v.outputs)
 	}
 	if votes < 2 {
 		return nil, errors.New(`key "of": a vote needs two cells or more`)
