@@ -10,15 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/experiments"
-	"github.com/claimgrid/claimgrid/experiments/cluster/slurm"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/tasks"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -52,12 +52,10 @@ type entry struct {
 }
 
 func chapters(registry *components.Registry) []chapter {
-	var tasks, formats, steps, retrievers, providers, derived, metrics, checks []entry
+	var taskEntries, formats, steps, retrievers, providers, derived, metrics, checks []entry
 	var methods []chapter
 	for _, t := range registry.Tasks {
-		help := fmt.Sprintf("%s; its default metrics are %s", t.Help, strings.Join(t.Metrics, ", "))
-		tasks = append(tasks, entry{name: string(t.Task), help: help})
-
+		taskEntries = append(taskEntries, taskEntry(t))
 		own := slices.DeleteFunc(slices.Clone(registry.Methods), func(m runners.Definition) bool { return m.Task != t.Task })
 		methods = append(methods, chapter{"Methods of the task " + string(t.Task), methodEntries(own)})
 	}
@@ -91,7 +89,7 @@ func chapters(registry *components.Registry) []chapter {
 	return slices.Concat(
 		[]chapter{
 			{"The tables of a config", tableEntries()},
-			{"Tasks", tasks},
+			{"Tasks", taskEntries},
 			{"Formats", formats},
 			{"Steps that prepare a dataset", steps},
 			{"Retrievers", retrievers},
@@ -103,12 +101,23 @@ func chapters(registry *components.Registry) []chapter {
 
 func tableEntries() []entry {
 	return []entry{
-		{"config", "keys before the first table", experiments.Keys()},
-		{"dataset", "a [[dataset]] table, beside `name`, `format`, `prepare`, its splits and its format's keys", experiments.DatasetKeys()},
-		{"published", "a [[published]] table, beside `columns`, `rows` and the keys that name a cell", experiments.PublishedKeys()},
+		{"config", "keys before the first table", grid.Keys()},
+		{"dataset", "a [[dataset]] table, beside `name`, `format`, `prepare`, its splits and its format's keys", grid.DatasetKeys()},
+		{"published", "a [[published]] table, beside `columns`, `rows` and the keys that name a cell", grid.PublishedKeys()},
 		{"report", "the [report] table", folders.ReportKeys()},
-		{"slurm", "the [slurm] table", slurm.Keys()},
+		{"slurm", "the [slurm] table", grid.SlurmKeys()},
 	}
+}
+
+func taskEntry(task tasks.Definition) entry {
+	lines := []string{task.Help, "- default metrics: " + strings.Join(task.Metrics, ", ")}
+	if task.Baseline != "" {
+		lines = append(lines, "- trivial baseline: "+task.Baseline)
+	}
+	if task.TrainedBaseline != "" {
+		lines = append(lines, "- trivial baseline if there are training rows: "+task.TrainedBaseline)
+	}
+	return entry{name: string(task.Task), help: strings.Join(lines, "\n")}
 }
 
 func formatEntry(format datasets.Format) entry {
@@ -117,11 +126,11 @@ func formatEntry(format datasets.Format) entry {
 		key.Name = "SPLIT_" + key.Name
 		keys = append(keys, key)
 	}
-	var tasks []string
+	var served []string
 	for _, task := range format.Tasks {
-		tasks = append(tasks, string(task))
+		served = append(served, string(task))
 	}
-	return entry{format.Name, fmt.Sprintf("%s (for %s)", format.Help, strings.Join(tasks, ", ")), keys}
+	return entry{format.Name, fmt.Sprintf("%s (for %s)", format.Help, strings.Join(served, ", ")), keys}
 }
 
 // methodEntries describes the methods of one task.
