@@ -11,6 +11,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/audit"
+	"github.com/claimgrid/claimgrid/datasets/splits"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/settings"
@@ -83,13 +84,13 @@ func (a *app) eachSplit(in *dataInput, args []string, visit splitVisitor, done f
 	return fault.Input(errors.Join(unread...))
 }
 
-func (a *app) datasetsToInspect(in *dataInput, args []string) ([]experiments.Dataset, error) {
+func (a *app) datasetsToInspect(in *dataInput, args []string) ([]splits.Raw, error) {
 	switch {
 	case in.format != "" && in.config.Data != "":
 		return nil, fault.Inputf("--data is for a config's paths: with --format, name the files themselves")
 	case in.format != "":
 		dataset, err := a.filesAsDataset(in, args)
-		return []experiments.Dataset{dataset}, fault.Input(err)
+		return []splits.Raw{dataset}, fault.Input(err)
 	case in.encoding != "":
 		return nil, fault.Inputf(`--encoding is for files named with --format: in a config, give the dataset the key "encoding"`)
 	case len(args) > 1 || in.task != "":
@@ -102,21 +103,21 @@ func (a *app) datasetsToInspect(in *dataInput, args []string) ([]experiments.Dat
 		}
 		return nil, err
 	}
-	return experiment.Datasets(), nil
+	return experiment.Grid.Datasets.Raw(), nil
 }
 
-func (a *app) filesAsDataset(in *dataInput, paths []string) (experiments.Dataset, error) {
+func (a *app) filesAsDataset(in *dataInput, paths []string) (splits.Raw, error) {
 	format, err := a.registry.Format(in.format)
 	if err != nil {
-		return experiments.Dataset{}, fmt.Errorf("--format: %w", err)
+		return splits.Raw{}, fmt.Errorf("--format: %w", err)
 	}
 	task, err := a.registry.TaskOfFormat(format, in.task)
 	if err != nil {
-		return experiments.Dataset{}, fmt.Errorf("--task: %w", err)
+		return splits.Raw{}, fmt.Errorf("--task: %w", err)
 	}
 	table, err := formatKeys(in.config.Set)
 	if err != nil {
-		return experiments.Dataset{}, fmt.Errorf("--set: %w", err)
+		return splits.Raw{}, fmt.Errorf("--set: %w", err)
 	}
 	if in.encoding != "" {
 		table["encoding"] = in.encoding
@@ -125,18 +126,18 @@ func (a *app) filesAsDataset(in *dataInput, paths []string) (experiments.Dataset
 	for _, path := range paths {
 		table["path"], err = settings.FileSource(path)
 		if errors.Is(err, fs.ErrNotExist) {
-			return experiments.Dataset{}, fmt.Errorf("there is no file %s", path)
+			return splits.Raw{}, fmt.Errorf("there is no file %s", path)
 		}
 		if err != nil {
-			return experiments.Dataset{}, err
+			return splits.Raw{}, err
 		}
 		specs[path], err = settings.Decode(format.Name, format.AllKeys(), table, nil)
 		if err != nil {
-			return experiments.Dataset{}, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
+			return splits.Raw{}, fmt.Errorf("format %s, whose keys are given with --set KEY=VALUE: %w", format.Name, err)
 		}
 	}
 	load := func(path string) (*datasets.Split, error) { return format.Load(task.Shape, specs[path]) }
-	return experiments.Dataset{Name: format.Name, Splits: paths, Load: load}, nil
+	return splits.Raw{Name: format.Name, Splits: paths, Load: load}, nil
 }
 
 // formatKeys makes a table of assignments such as columns.label=rating.
