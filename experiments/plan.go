@@ -66,7 +66,7 @@ func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
 	if err := errors.Join(p.addSystems(ctx, session), session.Close()); err != nil {
 		return nil, err
 	}
-	p.addShared()
+	p.addShared(session.Systems)
 	for _, warning := range session.warnings(false) {
 		p.Warnings = append(p.Warnings, warning.Text)
 	}
@@ -103,42 +103,51 @@ func (p *planner) addSystems(ctx context.Context, session *Session) error {
 }
 
 func (p *planner) addSystem(ctx context.Context, s *System) error {
-	keyed := s.Job.ItemModels()
+	defer s.release()
+	p.checkKeys(s)
 	// Rows that await replies are planned as they are, for the number and the size of the calls.
 	estimated := models.StatusOf(s.Unprepared) == models.NotCached
-	var calls Calls
-	var caveats []string
-	if len(keyed) > 0 && (s.Unprepared == nil || estimated) {
-		var awaited map[string]bool
-		var err error
-		calls, awaited, err = countCalls(ctx, p.workspace.grid, s)
-		if err != nil {
-			return err
-		}
-		if err := p.addTrainings(ctx, s, awaited); err != nil {
-			return err
-		}
-		caveats = s.caveats
-		p.Shared.AtMost = p.Shared.AtMost || estimated // its stages were built on those rows too
-		p.RowsAtMost = p.RowsAtMost || estimated && len(s.derived) > 0
+	if s.Unprepared != nil && !estimated { // its items will fail without a call
+		p.addCells(s, Calls{}, nil)
+		return nil
 	}
-	p.Total.add(calls)
-	for _, cell := range s.Job.Cells {
-		cell.Items, cell.Warnings = len(s.Items), caveats
-		p.Cells = append(p.Cells, PlannedCell{cell, calls, s.scored.unanswered != nil})
-		calls = Calls{} // the other outputs come from the same calls
+	calls, awaited, err := countCalls(ctx, p.workspace.grid, s)
+	if err != nil {
+		return err
 	}
+	p.addCells(s, calls, s.caveats)
+	if estimated && len(s.Job.ItemModels()) > 0 { // its stages and its models were built on those rows too
+		p.Shared.AtMost = true
+		p.RowsAtMost = p.RowsAtMost || len(s.derived) > 0
+	}
+	for _, rows := range s.usedRows {
+		for _, derived := range rows.derived {
+			awaited[derived.Name()] = awaited[derived.Name()] || rows.unanswered != nil
+		}
+	}
+	return p.addTrainings(ctx, s, awaited)
+}
 
+// checkKeys notes the missing API keys that a run of the system would stop at.
+func (p *planner) checkKeys(s *System) {
+	called := s.Job.ItemModels()
 	if s.Unprepared != nil {
-		keyed = append(keyed, grid.StepModels(s.Job.AllSplits()...)...)
+		called = append(called, grid.StepModels(s.Job.AllSplits()...)...)
 	}
-	for _, model := range keyed {
+	for _, model := range called {
 		if err := p.workspace.trainer.CheckKey(model); err != nil {
 			p.missingKeys = lists.AppendNew(p.missingKeys, "run will stop: "+err.Error())
 		}
 	}
-	s.release()
-	return nil
+}
+
+func (p *planner) addCells(s *System, calls Calls, warnings []string) {
+	p.Total.add(calls)
+	for _, cell := range s.Job.Cells {
+		cell.Items, cell.Warnings = len(s.Items), warnings
+		p.Cells = append(p.Cells, PlannedCell{cell, calls, s.scored.unanswered != nil})
+		calls = Calls{} // the other outputs come from the same calls
+	}
 }
 
 // addTrainings lists the system's derived models that the cache lacks, if a call to them is still to be made.
@@ -161,14 +170,16 @@ func (p *planner) addTrainings(ctx context.Context, s *System, awaited map[strin
 }
 
 // addShared counts the calls of the steps and the stages, once the workspace is closed.
-func (p *planner) addShared() {
+func (p *planner) addShared(systems []*System) {
 	w := p.workspace
 	p.Shared.addTried(w.shared.Calls)
+	var counted []*splitRows
+	for _, s := range systems {
+		counted = lists.AppendNew(counted, s.usedRows...)
+	}
 	var later models.MaxCalls
-	for _, key := range slices.SortedFunc(maps.Keys(w.rows), func(a, b rowsKey) int {
-		return cmp.Or(cmp.Compare(a.split.String(), b.split.String()), a.limit-b.limit)
-	}) {
-		later = later.Plus(w.rows[key].later)
+	for _, rows := range counted {
+		later = later.Plus(rows.later)
 	}
 	p.Shared.addLater(later, w.grid.Models)
 	p.Total.add(p.Shared)
@@ -193,6 +204,9 @@ type plannedItem struct {
 // countCalls runs a system's items offline. It also returns the names of the models that still have calls to answer.
 func countCalls(ctx context.Context, g *grid.Grid, s *System) (calls Calls, awaited map[string]bool, err error) {
 	awaited = map[string]bool{}
+	if len(s.Job.ItemModels()) == 0 {
+		return calls, awaited, nil
+	}
 	batch := inorder.Batch[plannedItem]{
 		Items: len(s.Items),
 		Work:  func(ctx context.Context, i int) (plannedItem, error) { return planItem(ctx, s, i) },

@@ -25,6 +25,7 @@ type splitRows struct {
 	*splits.Rows
 	file  *datasets.Split
 	steps preparation.Chain // those still to run
+	derived []*training.Derived // the fine-tuned models that the steps call
 
 	// What came of the steps.
 	warnings   []string
@@ -57,8 +58,7 @@ func (w *workspace) readRows(split *splits.Split, limit int) (*splitRows, error)
 		return w.rows[key], nil
 	}
 	rows := &splitRows{file: file}
-	rows.steps, err = chainOf(w, split, file.HasGold)
-	if err != nil {
+	if err := rows.buildSteps(w, split); err != nil {
 		return nil, splits.Error{Err: fmt.Errorf("%v: %w", split, err)}
 	}
 	rows.Rows, err = split.Rows(file.Items[:limit])
@@ -69,29 +69,35 @@ func (w *workspace) readRows(split *splits.Split, limit int) (*splitRows, error)
 	return rows, nil
 }
 
-// chainOf builds the steps of a split.
-func chainOf(w *workspace, split *splits.Split, hasGold bool) (preparation.Chain, error) {
-	var chain preparation.Chain
+func (r *splitRows) buildSteps(w *workspace, split *splits.Split) error {
+	// A step's fine-tuned model gets its rows as that of a system on this split would.
+	asSystem := &System{Job: &grid.Job{Variant: new(grid.Variant), Split: split}, Labels: r.file.Labels}
+	access := newTrainingData(w, asSystem, nil).env.Access
 	for _, step := range split.Steps {
-		link, err := linkOf(w, step, hasGold)
+		link, err := buildStep(w, step, access, r.file.HasGold)
 		if err != nil {
-			return nil, fmt.Errorf("step %s: %w", step.Spec.Type, err)
+			return fmt.Errorf("step %s: %w", step.Spec.Type, err)
 		}
-		chain = append(chain, link)
+		r.steps = append(r.steps, link)
 	}
-	return chain, nil
+	r.derived = asSystem.derived
+	for _, warning := range asSystem.warnings {
+		r.warnings = append(r.warnings, warning.Text)
+	}
+	return nil
 }
 
-func linkOf(w *workspace, step *splits.Step, hasGold bool) (preparation.Link, error) {
+func buildStep(w *workspace, step *splits.Step, access ask.Access, hasGold bool) (preparation.Link, error) {
 	nameOf := func(d preparation.Definition) string { return d.Name }
 	method, _ := suggest.Find("method", step.Spec.Type, w.grid.Registry.Steps, nameOf) // the step was decoded with it
 	if err := w.grid.Files.Check(step.Spec); err != nil {
 		return preparation.Link{}, err
 	}
 	if method.ReadsGold && !hasGold {
-		return preparation.Link{}, errors.New(`it reads gold, which the file lacks: confine the step with a key such as splits = ["train", "dev"]`)
+		return preparation.Link{}, errors.New("it reads gold, which the file lacks: " +
+			`confine the step with a key such as splits = ["train", "dev"]`)
 	}
-	env := preparation.Env{Access: ask.Untrained(w.env.Models), Shape: w.grid.Task.Shape, Task: w.grid.Task.Task, Language: step.Language}
+	env := preparation.Env{Access: access, Shape: w.grid.Task.Shape, Task: w.grid.Task.Task, Language: step.Language}
 	return method.Link(env, step.Spec)
 }
 

@@ -184,6 +184,7 @@ func (s *Session) warnings(ofWaiting bool) []results.Warning {
 			}
 			if rows == system.scored && rows.emptied {
 				ofSteps = lists.AppendNew(ofSteps, fmt.Sprintf("%v: %v, so it has no cells", rows.Split, errNoRowsLeft))
+				break // the system was dropped, so its training rows do not matter
 			}
 		}
 	}

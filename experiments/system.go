@@ -36,7 +36,7 @@ type System struct {
 	folds    []int            // of each item, from 1; nil without cross-validation
 	seenGold map[string]bool  // by item id, whether a training item has its gold too; nil if that is not known
 
-	derived  []*training.Derived // the fine-tuned models and soups that it calls
+	derived  []*training.Derived // the fine-tuned models and soups that it rests on
 	caveats  []string            // of those models, for each of its cells
 	warnings []results.Warning   // for the run
 }
@@ -74,7 +74,7 @@ func (s *System) fault(err error) error {
 
 // use notes that the system rests on some rows.
 func (s *System) use(rows *splitRows) {
-	s.usedRows = lists.AppendNew(s.usedRows, rows)
+	s.usedRows, s.derived = lists.AppendNew(s.usedRows, rows), lists.AppendNew(s.derived, rows.derived...)
 	for _, warning := range rows.file.Warnings {
 		s.warn(results.DataWarning, "%s", warning)
 	}

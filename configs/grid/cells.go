@@ -52,6 +52,9 @@ func SplitDigest(s *splits.Split) string {
 	for _, step := range s.Steps {
 		sum = digest.Of(sum, step.Spec.Digest(), step.Language, endpoints(step.Spec))
 	}
+	for _, source := range s.StepSources {
+		sum = digest.Of(sum, SplitDigest(source))
+	}
 	return sum
 }
 

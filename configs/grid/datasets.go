@@ -37,7 +37,7 @@ type inherited struct {
 // A datasetReader reads the [[dataset]] tables, in order.
 type datasetReader struct {
 	resolver  *resolver
-	all       splits.Datasets
+	grid *Grid
 	inherited map[*splits.Dataset]inherited
 }
 
@@ -45,7 +45,7 @@ func readDatasets(r *resolver) error {
 	if len(r.config.Datasets) == 0 {
 		return errors.New("there is no [[dataset]] table")
 	}
-	reader := &datasetReader{resolver: r, inherited: map[*splits.Dataset]inherited{}}
+	reader := &datasetReader{resolver: r, grid: r.grid, inherited: map[*splits.Dataset]inherited{}}
 	for i, table := range r.config.Datasets {
 		name, _ := table["name"].(string)
 		if name == "" {
@@ -55,7 +55,6 @@ func readDatasets(r *resolver) error {
 			return fmt.Errorf("dataset %q: %w", name, err)
 		}
 	}
-	r.grid.Datasets = reader.all
 	return nil
 }
 
@@ -71,7 +70,7 @@ func (r *datasetReader) readFamily(family string, table Table) error {
 		return errors.New(`give "language" or "languages", not both`)
 	case own.Has("languages") && len(own.Texts("languages")) == 0:
 		return errors.New(`key "languages": name one language or more`)
-	case slices.ContainsFunc(r.all, func(d *splits.Dataset) bool { return d.Family == family }):
+	case slices.ContainsFunc(r.grid.Datasets, func(d *splits.Dataset) bool { return d.Family == family }):
 		return fmt.Errorf("the name %q is used twice", family)
 	}
 
@@ -118,7 +117,7 @@ func membersOf(family, language string, languages []string) splits.Datasets {
 // source's languages or, if the source is one dataset, makes a copy for a step to translate.
 func (r *datasetReader) inherit(members splits.Datasets, own *settings.Spec, hasSteps bool) (splits.Datasets, error) {
 	from := own.Text("from")
-	sources, err := r.all.Named(from)
+	sources, err := r.grid.Datasets.Named(from)
 	if err != nil {
 		return nil, fmt.Errorf(`key "from" names a dataset that stands above this one: %w`, err)
 	}
@@ -147,7 +146,7 @@ func (r *datasetReader) inherit(members splits.Datasets, own *settings.Spec, has
 
 // readDataset adds a dataset, whose table's keys replace those that it has inherited.
 func (r *datasetReader) readDataset(d *splits.Dataset, table Table, isFromAnother bool) error {
-	if slices.ContainsFunc(r.all, func(other *splits.Dataset) bool { return other.Name == d.Name }) {
+	if slices.ContainsFunc(r.grid.Datasets, func(other *splits.Dataset) bool { return other.Name == d.Name }) {
 		return fmt.Errorf("the name %q is used twice", d.Name)
 	}
 	own := maps.Clone(table)
@@ -197,13 +196,13 @@ func (r *datasetReader) readDataset(d *splits.Dataset, table Table, isFromAnothe
 			return fmt.Errorf("split %s: %w", name, err)
 		}
 	}
-	r.all, r.inherited[d] = append(r.all, d), keys
+	r.grid.Datasets, r.inherited[d] = append(r.grid.Datasets, d), keys
 	return nil
 }
 
 // takeFormat returns the format that a table names, and the table's other keys.
 func (r *datasetReader) takeFormat(table Table) (datasets.Format, Table, error) {
-	g := r.resolver.grid
+	g := r.grid
 	format, rest, err := takeRow("format", table, g.Registry.Formats, func(f datasets.Format) string { return f.Name })
 	if err == nil && !format.Serves(g.Task.Task) {
 		served := strings.Trim(fmt.Sprint(format.Tasks), "[]")
@@ -225,13 +224,17 @@ func (r *datasetReader) readSplit(d *splits.Dataset, name string, format dataset
 	if err != nil {
 		return err
 	}
-	g := r.resolver.grid
-	return d.Add(name, format, spec, func() (*datasets.Split, error) {
+	g := r.grid
+	err = d.Add(name, format, spec, func() (*datasets.Split, error) {
 		if err := g.Files.Check(spec); err != nil {
 			return nil, err
 		}
 		return format.Load(g.Task.Shape, spec)
 	})
+	if err != nil {
+		return err
+	}
+	return findStepSources(g, d.Split(name))
 }
 
 // withLanguage replaces "{language}" in every text of a value.

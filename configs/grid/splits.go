@@ -146,3 +146,31 @@ func readStep(r *resolver, entry any, splitNames []string) (*splits.Step, error)
 	step.Spec, err = r.linker().decode(method.Name, keys, table)
 	return step, err
 }
+
+// findStepSources lists the splits that the fine-tuned models of a split's steps learn from.
+// They belong to datasets that stand above the split's own, so no step depends on itself.
+func findStepSources(g *Grid, split *splits.Split) error {
+	for _, model := range StepModels(split) {
+		if !training.IsTuned(model) {
+			continue
+		}
+		if names, _ := training.Sources(model); names == nil {
+			return fmt.Errorf(`a step uses the fine-tuned model %q, which needs "train.on" to name a dataset above this one`, model.Name)
+		}
+		if _, err := g.TuningDatasets(model, split.Dataset); err != nil {
+			return fmt.Errorf("models.%s: %w", model.Name, err)
+		}
+		if split.Folds() > 0 {
+			return fmt.Errorf("a step uses the fine-tuned model %q, which could have learnt from the held-out fold: "+
+				`use a plain model, or remove "folds"`, model.Name)
+		}
+	}
+	for _, step := range split.Steps {
+		split.StepSources = append(split.StepSources, namedSplits(g, step.Spec, split)...)
+	}
+	if paid := StepModels(split.StepSources...); paid != nil {
+		return fmt.Errorf("a step uses a fine-tuned model whose own rows are prepared by the model %q: "+
+			"train it on a dataset whose steps call no model", paid[0].Name)
+	}
+	return nil
+}

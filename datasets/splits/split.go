@@ -45,6 +45,9 @@ type Split struct {
 	Spec    *settings.Spec // decoded with Keys
 	Steps   []*Step        // that prepare its rows
 
+	// StepSources are the splits that the fine-tuned models of its steps learn from.
+	StepSources []*Split
+
 	// Load reads the split as its file has it, before any step. The file is read once.
 	Load func() (*datasets.Split, error)
 }
@@ -130,11 +133,14 @@ func (s *Split) Prepared() string {
 	return strings.Join(words, ", ")
 }
 
-// Specs returns the settings of the split's file and of its steps.
+// Specs returns the settings of the split's file, of its steps, and of the splits that those learn from.
 func (s *Split) Specs() []*settings.Spec {
 	specs := []*settings.Spec{s.Spec}
 	for _, step := range s.Steps {
 		specs = append(specs, step.Spec)
+	}
+	for _, source := range s.StepSources {
+		specs = append(specs, source.Specs()...)
 	}
 	return specs
 }
