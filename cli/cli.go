@@ -62,7 +62,8 @@ func Main(ctx context.Context, args []string, registry *components.Registry, std
 	began := false
 	watch(root, &began)
 
-	switch command, err := root.ExecuteContextC(ctx); {
+	command, err := root.ExecuteContextC(ctx)
+	switch {
 	case err == nil:
 		return exitDone
 	case errors.Is(err, errItemsFailed):
@@ -104,7 +105,8 @@ func watch(command *cobra.Command, began *bool) {
 		if run != nil {
 			*began = true
 			return run(command, args)
-		} else if len(args) > 0 {
+		}
+		if len(args) > 0 {
 			return suggest.Unknown("command", args[0], names)
 		}
 		return command.Help()

@@ -22,7 +22,8 @@ func complete(command *cobra.Command) {
 			_ = command.MarkFlagDirname(flag.Name) // the flag exists
 		}
 	})
-	switch _, argument, _ := strings.Cut(command.Use, " "); {
+	_, argument, _ := strings.Cut(command.Use, " ")
+	switch {
 	case command.ValidArgs != nil || command.ValidArgsFunction != nil || command.HasSubCommands():
 	case strings.HasPrefix(argument, "CONFIG"):
 		command.ValidArgsFunction = completeConfig

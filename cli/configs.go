@@ -60,10 +60,12 @@ func openingComment(text string) (lines []string) {
 // open loads a config file, or else the built-in config of that name.
 func (a *app) open(path string, options experiments.Options) (*experiments.Experiment, error) {
 	// A folder of that name is likely the results of an earlier run.
-	if info, err := os.Stat(path); options.Text == "" && (errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir()) {
+	info, err := os.Stat(path)
+	if options.Text == "" && (errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir()) {
 		if text, ok := configs.Text(path); ok {
 			if _, err := os.Stat(path + ".toml"); err == nil {
-				return nil, fault.Inputf("%s is a built-in config, and there is a file %[1]s.toml here too: name the file in full, or move it", path)
+				return nil, fault.Inputf("%s is a built-in config, and there is a file %[1]s.toml here too: "+
+					"name the file in full, or move it", path)
 			}
 			options.Text = text
 			if options.Trust != nil {

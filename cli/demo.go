@@ -25,7 +25,8 @@ writes the same configs and data for you to edit.`,
 		Example: "  claimgrid demo --out first-look",
 		Args:    cobra.NoArgs,
 	}
-	out := command.Flags().String("out", filepath.Join(resultsRoot, "demo"), "`folder` for the results, with a folder in it for each grid and one for the data")
+	out := command.Flags().String("out", filepath.Join(resultsRoot, "demo"),
+		"`folder` for the results, with a folder in it for each grid and one for the data")
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if err := writeDemoData(*out); err != nil {

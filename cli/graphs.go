@@ -54,7 +54,7 @@ A graph is written to OUT/CELL/N-ID.svg, where N is the item's place in its cell
 				continue
 			}
 			more, err := drawGraphs(args[0], cell.ID, *ids, folder)
-			if err = cmp.Or(err, command.Context().Err()); err != nil {
+			if err := cmp.Or(err, command.Context().Err()); err != nil {
 				return err
 			}
 			drawn = append(drawn, more...)
@@ -62,7 +62,8 @@ A graph is written to OUT/CELL/N-ID.svg, where N is the item's place in its cell
 		if len(drawn) > 0 {
 			_, err = fmt.Fprintf(a.stdout, "Graphs written to %s: %d\n", folder, len(drawn))
 		}
-		switch undrawn := slices.DeleteFunc(*ids, func(id string) bool { return slices.Contains(drawn, id) }); {
+		undrawn := slices.DeleteFunc(*ids, func(id string) bool { return slices.Contains(drawn, id) })
+		switch {
 		case len(undrawn) > 0:
 			return fault.Inputf("%s has no item with premises among those with the ids %q", args[0], undrawn)
 		case len(drawn) > 0:
@@ -70,7 +71,8 @@ A graph is written to OUT/CELL/N-ID.svg, where N is the item's place in its cell
 		case *systems != nil:
 			return fault.Inputf("%s has no item with premises among those of the systems %q", args[0], *systems)
 		}
-		return fault.Inputf(`%s has no item with premises: they come from methods such as "direct" and "extractive" of the task justify`, args[0])
+		return fault.Inputf(`%s has no item with premises: `+
+			`they come from methods such as "direct" and "extractive" of the task justify`, args[0])
 	}
 	return command
 }
@@ -97,7 +99,8 @@ func drawGraphs(dir, cellID string, ids []string, folder string) (drawn []string
 		if err != nil {
 			return drawn, err
 		}
-		if place++; len(item.Prediction.Premises) == 0 || ids != nil && !slices.Contains(ids, item.ID) {
+		place++
+		if len(item.Prediction.Premises) == 0 || ids != nil && !slices.Contains(ids, item.ID) {
 			continue
 		}
 		path := filepath.Join(folder, cellID, fmt.Sprintf("%d-%s.svg", place, slug.Make(item.ID, "item")))

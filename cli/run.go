@@ -55,7 +55,8 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 	budgetFlag(command, &options)
 	trustFlag(command)
 	shardText := flags.String("shard", "", "run only share `I/N` of the cells, with I from 1; merge joins the shares")
-	executor := flags.String("executor", localExecutor, "`where` the cells run: local, or slurm to submit them as the config's [slurm] table says")
+	executor := flags.String("executor", localExecutor,
+		"`where` the cells run: local, or slurm to submit them as the config's [slurm] table says")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		var shard *cluster.Shard

@@ -39,7 +39,8 @@ other than loopback needs your own.`,
 	grid, cache := gridFlags(command), cacheFlag(command)
 	flags := command.Flags()
 	flags.StringVar(&options.Address, "addr", "127.0.0.1:8421", "listen on `HOST:PORT`; port 0 takes a free one")
-	flags.StringSliceVar(&options.Hosts, "allow-host", nil, "host `names` by which clients may reach the server, beside localhost; needs a token")
+	flags.StringSliceVar(&options.Hosts, "allow-host", nil,
+		"host `names` by which clients may reach the server, beside localhost; needs a token")
 	flags.IntVar(&options.MaxRequests, "max-requests", 64, "work on at most `N` requests at once, and answer 429 to others")
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "give up on a request after this `duration`")
 	flags.BoolVar(&run.Offline, "offline", false, "answer from the cache alone")

@@ -43,7 +43,8 @@ func (p *project) wholeCells(out string, items int) {
 		}
 		n := 0
 		for _, err := range results.Items[results.Item](p.path(out), entry.Name()) {
-			if n++; err != nil {
+			n++
+			if err != nil {
 				p.Fatal(err)
 			}
 		}

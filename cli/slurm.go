@@ -38,7 +38,7 @@ func (a *app) taskCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			progress := a.newProgress("task")
 			// The file may be a stranger's, so neither its folders nor its flags count as the user's.
-			policy := &trust.Policy{Cure: "Nothing was done. If you trust the file, add --trust."}
+			policy := &trust.Policy{Advice: "Nothing was done. If you trust the file, add --trust."}
 			policy.All, _ = command.Flags().GetBool("trust") // it is defined below
 			summary, out, err := cluster.RunTask(command.Context(), a.registry, args[0], policy, progress.watch(experiments.RunOptions{}))
 			progress.close()

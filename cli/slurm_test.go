@@ -52,7 +52,8 @@ func (p *project) slurm(program string, args ...string) string {
 func (p *project) submit(want int, more ...string) string {
 	p.Helper()
 	command, stderr := p.start(p.runArgs("out", append([]string{"--executor", "slurm"}, more...)...)...)
-	if _ = command.Wait(); command.ProcessState.ExitCode() != want {
+	_ = command.Wait()
+	if command.ProcessState.ExitCode() != want {
 		p.Fatalf("exit status %d, want %d: %s", command.ProcessState.ExitCode(), want, stderr)
 	}
 	return stderr.String()
@@ -132,7 +133,8 @@ model  = "slow"
 
 	logs := ""
 	for name, text := range p.files("out/slurm") {
-		if logs += text; strings.Contains(text+script, key) {
+		logs += text
+		if strings.Contains(text+script, key) {
 			t.Errorf("the key is in %s, or in the script", name)
 		}
 	}
@@ -186,7 +188,8 @@ func TestSlurmGrantsNoBudgetWhileJobsLast(t *testing.T) {
 	p.submit(0, flags...)
 	p.await("one task to have spent its part", func() bool { return len(p.queue("pending,running,completing", "%i")) == 2 })
 	again := p.submit(0, flags...)
-	if contains(t, again, "cells: 1 task still queued or running", "nothing is submitted until"); strings.Contains(again, "submitted as") {
+	contains(t, again, "cells: 1 task still queued or running", "nothing is submitted until")
+	if strings.Contains(again, "submitted as") {
 		t.Errorf("while a task ran, the command said: %s", again)
 	}
 	released.Store(true)
@@ -229,7 +232,8 @@ func TestSlurmGrantsABudgetOnce(t *testing.T) {
 	if first < 10 || m.billed() > 20 {
 		t.Errorf("a budget of 20 was billed %v, and %v after submitting again", first, m.billed())
 	}
-	if submit("40"); m.billed() <= 20 || m.billed() > 40 {
+	submit("40")
+	if m.billed() <= 20 || m.billed() > 40 {
 		t.Errorf("raised to 40, the budget was billed %v", m.billed())
 	}
 

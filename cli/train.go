@@ -35,8 +35,8 @@ Training itself needs no command: run trains a model when a cell needs it.`,
 func (a *app) trainExportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "export CONFIG --out DIR",
-		Short: "Write what each fine-tuned model is taught, as JSON Lines",
-		Long: `Write what each fine-tuned model is taught, as JSON Lines, and list the files.
+		Short: "Write the examples of each fine-tuned model, as JSON Lines",
+		Long: `Write the examples of each fine-tuned model, as JSON Lines, and list the files.
 
 A chat model's examples are system/user/assistant chains, in the form that OpenAI
 and Azure take. Examples that choose the checkpoint go in a second file. No model
@@ -47,7 +47,7 @@ is called or trained, and no key is needed.`,
 	}
 	grid, cache := gridFlags(command), cacheFlag(command)
 	out := command.Flags().String("out", "", "a new or empty `folder` for the files")
-	_ = command.Flags().MarkHidden("limit") // it cuts what is evaluated, and not what is taught
+	_ = command.Flags().MarkHidden("limit") // it cuts what is evaluated, and not the training rows
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := checkEmpty(*out); err != nil {
@@ -68,7 +68,7 @@ is called or trained, and no key is needed.`,
 				stem += "-" + slug.Make(s.Datasets[0], "data")
 			}
 			name := stem
-			for n := 2; slices.Contains(names, name); n++ { // methods may teach one model differently
+			for n := 2; slices.Contains(names, name); n++ { // methods may make different examples for one model
 				name = fmt.Sprint(stem, "-", n)
 			}
 			names = append(names, name)

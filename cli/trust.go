@@ -122,11 +122,11 @@ func accessText(list []trust.Access) string {
 	if len(list) == 0 {
 		return ""
 	}
-	notes := map[trust.Standing]string{trust.Granted: " (granted)", trust.Missing: " (needs a grant)"}
+	notes := map[trust.Status]string{trust.Granted: " (granted)", trust.Missing: " (needs a grant)"}
 	var text strings.Builder
 	text.WriteString("The config would:\n")
 	for _, access := range list {
-		fmt.Fprintf(&text, "  %s%s\n", printable.Line(access.String()), notes[access.Standing])
+		fmt.Fprintf(&text, "  %s%s\n", printable.Line(access.String()), notes[access.Status])
 	}
 	return text.String()
 }
@@ -140,7 +140,7 @@ func trustFlag(command *cobra.Command) {
 func (a *app) policy(command *cobra.Command, folder string, options experiments.Options) *trust.Policy {
 	p := trust.NewPolicy(folder, options.Data, options.Set)
 	p.All, _ = command.Flags().GetBool("trust") // a command that runs nothing has no such flag
-	p.Cure += " --trust grants it for one command."
+	p.Advice += " --trust grants it for one command."
 	screen, isFile := a.stderr.(*os.File)
 	if isFile && term.IsTerminal(int(screen.Fd())) && term.IsTerminal(int(os.Stdin.Fd())) {
 		p.Ask = func(config string, missing []settings.Grant) (trust.Answer, error) {
@@ -154,7 +154,7 @@ func (a *app) policy(command *cobra.Command, folder string, options experiments.
 func (a *app) storedPolicy(command *cobra.Command, dir string, options experiments.Options) *trust.Policy {
 	p := a.policy(command, dir, options)
 	p.Nearby = []string{".", filepath.Dir(paths.Absolute(dir))}
-	p.Cure = "Nothing was done. If those are files of your data folder, name it with --data. If you trust the results, add --trust."
+	p.Advice = "Nothing was done. If those are files of your data folder, name it with --data. If you trust the results, add --trust."
 	return p
 }
 

@@ -173,7 +173,8 @@ func TestAVariableGoesToAnotherHostOnlyWithAGrant(t *testing.T) {
 	contains(t, r.do(0, "plan", "grid.toml"), "call a model at https://far.invalid\n", grant+" (needs a grant)")
 	r.run(3, "--offline")
 
-	if r.run(0, "--trust"); r.keysSent.Load() == 0 {
+	r.run(0, "--trust")
+	if r.keysSent.Load() == 0 {
 		t.Error("with --trust, the key was not sent")
 	}
 	r.refuses(grant, "run", "grid.toml")
@@ -231,12 +232,12 @@ func TestPlanSaysWhichVariablesNeedAGrant(t *testing.T) {
 		var out bytes.Buffer
 		cli.Main(t.Context(), []string{"plan", "grid.toml", "--json"}, r.registry, &out, io.Discard)
 		var plan struct {
-			Access []struct{ Kind, Name, Place, Standing string }
+			Access []struct{ Kind, Name, Place, Status string }
 		}
 		if err := json.Unmarshal(out.Bytes(), &plan); err != nil || len(plan.Access) != 2 {
 			t.Fatalf("%s: %v: %s", table, err, &out)
 		}
-		if got := plan.Access[1]; got.Kind != "variable" || got.Name+" "+got.Place+" "+got.Standing != want {
+		if got := plan.Access[1]; got.Kind != "variable" || got.Name+" "+got.Place+" "+got.Status != want {
 			t.Errorf("%s: got %v, want %s", table, got, want)
 		}
 	}
@@ -333,7 +334,8 @@ func TestAProgramThatDeclaresItselfNeedsAGrantEvenOffline(t *testing.T) {
 	r := newReview(t, "method = 'program'\ncommand = ['python3', 'mine.py']")
 	r.refuses(grant, "run", "grid.toml", "--offline")
 	r.refuses(grant, "train", "export", "grid.toml", "--out", "examples")
-	if contains(t, r.do(0, "plan", "grid.toml"), grant); r.programs.Load() > 0 {
+	contains(t, r.do(0, "plan", "grid.toml"), grant)
+	if r.programs.Load() > 0 {
 		t.Error("plan started the program")
 	}
 	r.run(0, "--set", "system.s.command=['python3', 'mine.py']")

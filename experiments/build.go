@@ -12,7 +12,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/retrievers"
-	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -47,7 +46,11 @@ func checkSystem(w *workspace, s *System, offline bool) error {
 	if err := checkFiles(w, job); err != nil {
 		return s.fault(err)
 	}
-	if grid.StepModels(job.TrainingSplits()...) == nil {
+	paid, err := mayPayToBuild(w, job)
+	if err != nil {
+		return s.fault(err)
+	}
+	if !paid {
 		return buildMethods(w, s)
 	}
 	for _, model := range job.ItemModels() {
@@ -56,6 +59,23 @@ func checkSystem(w *workspace, s *System, offline bool) error {
 		}
 	}
 	return nil
+}
+
+// mayPayToBuild reports whether building a job's method may have a model prepare rows. If so, it checks
+// the splits that the job names. Whether the method needs its own train split, only building can tell.
+func mayPayToBuild(w *workspace, job *grid.Job) (bool, error) {
+	if grid.StepModels(job.TrainingSplits()...) == nil {
+		return false, nil
+	}
+	paid := false
+	for _, split := range job.TrainingSplits() {
+		_, err := w.readRows(split, 0)
+		if err != nil && slices.Contains(job.NamedSplits, split) {
+			return false, err
+		}
+		paid = paid || err == nil && grid.StepModels(split) != nil // rows that can't be read cost nothing
+	}
+	return paid, nil
 }
 
 // checkDatasetNames checks the names under a job's keys of the kind Datasets.
@@ -141,7 +161,7 @@ func buildMethods(w *workspace, s *System) error {
 func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
 	b := &build{data: newTrainingData(w, s, held)}
 	var err error
-	b.method, err = buildMethod(b.data.env, s.Job.Method, s.Job.Spec)
+	b.method, err = s.Job.Method.Build(b.data.env, s.Job.Spec)
 	if err != nil {
 		return err
 	}
@@ -151,18 +171,6 @@ func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
 	}
 	s.builds = append(s.builds, b)
 	return nil
-}
-
-func buildMethod(env runners.Env, def runners.Definition, spec *settings.Spec) (runners.Method, error) {
-	env.Method = func(spec *settings.Spec) (runners.Method, []string, error) {
-		def, err := env.Definition(spec)
-		if err != nil {
-			return nil, nil, err
-		}
-		method, err := buildMethod(env, def, spec)
-		return method, def.OutputNames(spec), err
-	}
-	return def.Build(env, spec)
 }
 
 // finishSystem prepares the rows that a system is scored on, and works out all that depends on them.
@@ -180,7 +188,8 @@ func finishSystem(w *workspace, s *System) error {
 	}
 	assignItems(s, w.grid.Limit)
 	for _, b := range s.builds {
-		if seen := seenGold(s, b); s.seenGold == nil {
+		seen := seenGold(s, b)
+		if s.seenGold == nil {
 			s.seenGold = seen
 		} else {
 			maps.Copy(s.seenGold, seen)
@@ -191,6 +200,9 @@ func finishSystem(w *workspace, s *System) error {
 	}
 	s.metrics = append(s.metrics, checkMetrics(s.Job.Checks)...)
 	s.caveats, s.Unprepared = caveatsOf(s.builds), s.firstUnprepared()
+	for _, ofStep := range s.scored.derived {
+		s.caveats = lists.AppendNew(s.caveats, ofStep.Caveats(s.scored.file.Items)...)
+	}
 
 	if dataset := s.Job.Split.Dataset; len(s.Job.ItemModels()) > 0 && languages.IsUnknownCode(dataset.Language) {
 		s.warn(results.DataWarning, "dataset %q: %q is no language code that claimgrid knows, and a prompt would show it as it is: "+

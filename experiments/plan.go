@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/configs/grid"
@@ -132,7 +131,7 @@ func (p *planner) addSystem(ctx context.Context, s *System) error {
 func (p *planner) checkKeys(s *System) {
 	called := s.Job.ItemModels()
 	if s.Unprepared != nil {
-		called = append(called, grid.StepModels(s.Job.AllSplits()...)...)
+		called = s.Job.AllModels()
 	}
 	for _, model := range called {
 		if err := p.workspace.trainer.CheckKey(model); err != nil {

@@ -138,7 +138,8 @@ func TestThePlanOfAReflectionIsAnUpperBoundThatCanBeReached(t *testing.T) {
 		plan := l.planned(options)
 		l.run(options)
 		made := len(server.Requests()) - paid
-		if paid += made; plan.ToMake != 3*step.calls || plan.AtMost != step.bound || made != plan.ToMake {
+		paid += made
+		if plan.ToMake != 3*step.calls || plan.AtMost != step.bound || made != plan.ToMake {
 			t.Errorf("%v: planned %+v, and made %d", step, plan, made)
 		}
 	}

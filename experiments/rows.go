@@ -13,6 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/ask"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/preparation"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
@@ -23,8 +24,8 @@ var errNoRowsLeft = errors.New("its steps leave no rows")
 // splitRows are the rows of a split as a session has them. They are the file's until prepare is called.
 type splitRows struct {
 	*splits.Rows
-	file  *datasets.Split
-	steps preparation.Chain // those still to run
+	file    *datasets.Split
+	steps   preparation.Chain   // those still to run
 	derived []*training.Derived // the fine-tuned models that the steps call
 
 	// What came of the steps.
@@ -97,7 +98,7 @@ func buildStep(w *workspace, step *splits.Step, access ask.Access, hasGold bool)
 		return preparation.Link{}, errors.New("it reads gold, which the file lacks: " +
 			`confine the step with a key such as splits = ["train", "dev"]`)
 	}
-	env := preparation.Env{Access: access, Shape: w.grid.Task.Shape, Task: w.grid.Task.Task, Language: step.Language}
+	env := preparation.Env{Access: access, Shape: w.grid.Task.Shape, Language: step.Language}
 	return method.Link(env, step.Spec)
 }
 

@@ -210,7 +210,8 @@ examples_from = ["translated/{language}"]
 	for _, example := range l.items(summary.Cells[0])[1].Examples {
 		shown = append(shown, example.ID+" "+example.Answer)
 	}
-	if slices.Sort(shown); !slices.Equal(shown, []string{"translated/nld:0 THE BRIDGE IS SHUT", "translated/nld:1 THE BRIDGE IS OLD"}) {
+	slices.Sort(shown)
+	if !slices.Equal(shown, []string{"translated/nld:0 THE BRIDGE IS SHUT", "translated/nld:1 THE BRIDGE IS OLD"}) {
 		t.Errorf("examples %q", shown)
 	}
 }

@@ -75,7 +75,7 @@ func addModelsOf(job *grid.Job, list, records []results.DerivedModel) []results.
 // ExampleSets returns the distinct sets of examples that the chosen cells' models are trained on. Examples
 // that need a model's replies take them from the cache in the given folder: nothing is called or trained.
 func (e *Experiment) ExampleSets(ctx context.Context, cache string) (distinct []training.ExampleSet, err error) {
-	tuned := e.Choose(func(job *grid.Job) bool { return slices.ContainsFunc(job.ItemModels(), training.IsDerived) })
+	tuned := e.Choose(func(job *grid.Job) bool { return slices.ContainsFunc(job.AllModels(), training.IsDerived) })
 	session, err := tuned.Open(ctx, RunOptions{Cache: cache, Offline: true})
 	if err != nil {
 		return nil, err

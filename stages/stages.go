@@ -9,7 +9,6 @@
 package stages
 
 import (
-	"container/list"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -20,6 +19,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/claimgrid/claimgrid/internal/filelock"
 )
@@ -43,24 +43,20 @@ type Graph struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	dir    string
-	claims *filelock.File // on the Stored stages that are being built
+	locks  *filelock.File // on the Stored stages that are being built
 
 	building sync.WaitGroup
 	mu       sync.Mutex
 	nodes    map[Key]*node
 	closers  []io.Closer
-	passing  *list.List // the keys that may be dropped, least recently asked for first; nil before Settle
-	spare    int        // how many of them are kept
+	spare    *spareStages // nil before Settle
 }
 
 type node struct {
-	done  chan struct{}
-	value any
-	err   error
-
-	// Under the graph's lock:
-	failed bool
-	place  *list.Element // in the graph's passing, if it is there
+	done   chan struct{}
+	value  any
+	err    error
+	failed bool // set under the graph's lock
 }
 
 // NewGraph returns an empty graph that keeps Stored stages under dir.
@@ -68,19 +64,16 @@ type node struct {
 // asks first, so no item's trace or cancellation reaches shared work.
 func NewGraph(ctx context.Context, dir string) *Graph {
 	ctx, cancel := context.WithCancel(ctx)
-	return &Graph{ctx: ctx, cancel: cancel, dir: dir, claims: filelock.New(filepath.Clean(dir) + ".claims"), nodes: map[Key]*node{}}
+	return &Graph{ctx: ctx, cancel: cancel, dir: dir, locks: filelock.New(filepath.Clean(dir) + ".claims"), nodes: map[Key]*node{}}
 }
 
-// Settle readies the graph for a process that goes on for good. The stages
-// started so far stay. Of later ones it keeps the spare that were last asked
-// for, beside those that are Stored or an io.Closer. It forgets every failure,
-// earlier or later.
+// Settle bounds the graph's memory, for a process that goes on for good. The stages started so far
+// stay, as do later ones that are Stored or an io.Closer. Of the others it keeps at most spare, and
+// prefers those that were slow to build or were used lately. A stage that has failed is tried again.
 func (g *Graph) Settle(spare int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.spare = spare; g.passing == nil {
-		g.passing = list.New()
-	}
+	g.spare = &spareStages{most: spare, stages: map[Key]*spareStage{}}
 	maps.DeleteFunc(g.nodes, func(_ Key, n *node) bool { return n.failed })
 }
 
@@ -96,14 +89,15 @@ func get[T any](ctx context.Context, g *Graph, key Key, stored bool, build func(
 	if !started {
 		n = &node{done: make(chan struct{})}
 		g.nodes[key] = n
-		late := g.passing != nil
+		mayDrop := g.spare != nil && !stored
 		g.building.Go(func() {
 			defer close(n.done)
+			began := time.Now()
 			n.value, n.err = build(g.ctx)
-			g.finish(key, n, late, stored)
+			g.finish(key, n, mayDrop, time.Since(began))
 		})
-	} else if n.place != nil {
-		g.passing.MoveToBack(n.place)
+	} else if g.spare != nil {
+		g.spare.use(key)
 	}
 	g.mu.Unlock()
 
@@ -118,19 +112,19 @@ func get[T any](ctx context.Context, g *Graph, key Key, stored bool, build func(
 }
 
 // finish decides how long a stage that has just been built is kept.
-func (g *Graph) finish(key Key, n *node, late, stored bool) {
+func (g *Graph) finish(key Key, n *node, mayDrop bool, took time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	n.failed = n.err != nil
-	switch closer, closes := n.value.(io.Closer); {
-	case n.failed && g.passing != nil:
+	closer, closes := n.value.(io.Closer)
+	switch {
+	case n.failed && g.spare != nil:
 		delete(g.nodes, key)
 	case !n.failed && closes:
 		g.closers = append(g.closers, closer)
-	case late && !stored:
-		n.place = g.passing.PushBack(key)
-		for g.passing.Len() > max(g.spare, 0) {
-			delete(g.nodes, g.passing.Remove(g.passing.Front()).(Key))
+	case mayDrop:
+		if dropped, ok := g.spare.add(key, took); ok {
+			delete(g.nodes, dropped)
 		}
 	}
 }
@@ -140,7 +134,7 @@ func (g *Graph) finish(key Key, n *node, late, stored bool) {
 func (g *Graph) Close() error {
 	g.cancel()
 	g.building.Wait()
-	g.claims.Close()
+	g.locks.Close()
 	var errs []error
 	for _, closer := range slices.Backward(g.closers) {
 		errs = append(errs, closer.Close())

@@ -5,9 +5,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
+	"unicode"
 
 	"github.com/claimgrid/claimgrid/stages"
 )
@@ -89,24 +93,46 @@ func TestStoredOutlivesTheRunAndMendsDamage(t *testing.T) {
 	expect(3)
 }
 
-func TestSettledGraphKeepsOnlyRecentStages(t *testing.T) {
-	g := stages.NewGraph(t.Context(), "")
-	defer g.Close()
-	built := ""
-	ask := func(keys string) {
-		for _, key := range keys {
-			_, _ = stages.Get(t.Context(), g, stages.Key(key), func(context.Context) (int, error) {
-				if built += string(key); key == '!' {
-					return 0, errors.New("an outage")
-				}
-				return 1, nil
-			})
+// buildsOf asks for the stage of each letter, before and after Settle, and returns those that were built.
+// A capital takes a minute to build, a small letter a second, and "!" fails.
+func buildsOf(t *testing.T, before string, spare int, after string) (built string) {
+	synctest.Test(t, func(t *testing.T) {
+		g := stages.NewGraph(t.Context(), "")
+		defer g.Close()
+		ask := func(keys string) {
+			for _, key := range keys {
+				_, _ = stages.Get(t.Context(), g, stages.Key(key), func(context.Context) (int, error) {
+					built += string(key)
+					switch {
+					case key == '!':
+						return 0, errors.New("an outage")
+					case unicode.IsUpper(key):
+						<-time.After(time.Minute)
+					default:
+						<-time.After(time.Second)
+					}
+					return 1, nil
+				})
+			}
 		}
+		ask(before)
+		g.Settle(spare)
+		ask(after)
+	})
+	return built
+}
+
+func TestSettledGraphKeepsOnlyRecentStages(t *testing.T) {
+	if got, want := buildsOf(t, "w!!", 2, "abacab"+"w"+"!!"), "w!"+"abcb"+"!!"; got != want {
+		t.Errorf("built %s, want %s", got, want)
 	}
-	ask("w!!")
-	g.Settle(2)
-	ask("abacab" + "w" + "!!")
-	if want := "w!" + "abcb" + "!!"; built != want {
-		t.Errorf("built %s, want %s", built, want)
+}
+
+func TestSettledGraphKeepsASlowStageLongerButNotForGood(t *testing.T) {
+	if got := buildsOf(t, "", 2, "MabcdefgM"); got != "Mabcdefg" {
+		t.Errorf("after a few quick stages, built %s", got)
+	}
+	if got := buildsOf(t, "", 2, "M"+strings.Repeat("abc", 50)+"M"); strings.Count(got, "M") != 2 {
+		t.Errorf("after very many, built %s", got)
 	}
 }

@@ -29,10 +29,10 @@ func Stored[T any](ctx context.Context, g *Graph, key Key,
 		if value, _, err := find(); err == nil {
 			return value, nil
 		}
-		if err := g.claims.Wait(ctx, string(key)); err != nil {
+		if err := g.locks.Wait(ctx, string(key)); err != nil {
 			return none, err
 		}
-		defer g.claims.Release(string(key))
+		defer g.locks.Release(string(key))
 		_, _ = os.ReadDir(g.dir) // makes a network file system forget that the folder was absent
 		value, damaged, err := find()
 		if err == nil {

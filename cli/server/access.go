@@ -52,7 +52,8 @@ func (o Options) Check() error {
 	case o.Token == "" && len(o.Hosts) > 0:
 		return fmt.Errorf("--allow-host lets other machines in through a proxy, so it needs a token: set %s", TokenVariable)
 	case o.Token != "" && (len(o.Token) < minToken || strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' })):
-		return fmt.Errorf("%s must be %d or more ASCII characters without spaces, such as those of: openssl rand -hex 16", TokenVariable, minToken)
+		return fmt.Errorf("%s must be %d or more ASCII characters without spaces, such as those of: openssl rand -hex 16",
+			TokenVariable, minToken)
 	}
 	return nil
 }

@@ -57,7 +57,8 @@ func (s *Server) choose(op operation, q request) (System, *problem) {
 	var fit []System
 	unfit := problemf(http.StatusUnprocessableEntity, "no-system", "no system is served")
 	for _, system := range s.systems {
-		if names = append(names, system.Name); q.system != "" && q.system != system.Name {
+		names = append(names, system.Name)
+		if q.system != "" && q.system != system.Name {
 			continue
 		}
 		if lack := op.lack(system, q.source); lack == "" {
@@ -106,12 +107,14 @@ func (s *Server) work(w http.ResponseWriter, r *http.Request, op operation) (*an
 	case s.slots <- struct{}{}:
 		defer func() { <-s.slots }()
 	default:
-		return nil, problemf(http.StatusTooManyRequests, "busy", "the server is at its limit of %d requests at once: try again shortly", cap(s.slots))
+		return nil, problemf(http.StatusTooManyRequests, "busy",
+			"the server is at its limit of %d requests at once: try again shortly", cap(s.slots))
 	}
 	q, p := readRequest(w, r, op.sources)
 	if p != nil {
 		return nil, p
-	} else if q.source == "" && !op.search {
+	}
+	if q.source == "" && !op.search {
 		return nil, badRequest(`give "article" or "evidence"; /v1/retrieve-and-summarize takes a claim alone`)
 	}
 	system, p := s.choose(op, q)

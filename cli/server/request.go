@@ -57,7 +57,8 @@ func readRequest(w http.ResponseWriter, r *http.Request, sources []string) (requ
 			q.system, p = readText(`"system"`, value)
 		case name == "trace":
 			var ok bool
-			if q.trace, ok = value.(bool); !ok {
+			q.trace, ok = value.(bool)
+			if !ok {
 				p = badRequest(`"trace" must be true or false`)
 			}
 		case q.source != "":
@@ -138,11 +139,14 @@ func readEvidence(value any) ([]datasets.Document, *problem) {
 			}
 		}
 		var p *problem
-		if d.Text, p = readText("the text of "+place, fields["text"]); p != nil {
+		d.Text, p = readText("the text of "+place, fields["text"])
+		if p != nil {
 			return nil, p
 		}
-		if d.ID = number; fields["id"] != nil {
-			if d.ID, p = readText("the id of "+place, fields["id"]); p != nil {
+		d.ID = number
+		if fields["id"] != nil {
+			d.ID, p = readText("the id of "+place, fields["id"])
+			if p != nil {
 				return nil, p
 			}
 		}

@@ -216,7 +216,8 @@ func TestRequestsBeyondTheLimitGet429(t *testing.T) {
 		<-w.started
 	}
 	r := s.post("verify", alone)
-	if r.is(t, 429, "limit of 2"); r.header.Get("Retry-After") == "" {
+	r.is(t, 429, "limit of 2")
+	if r.header.Get("Retry-After") == "" {
 		t.Error("there is no Retry-After")
 	}
 	s.call(http.MethodGet, "/health", "").is(t, 200, "")
@@ -253,7 +254,8 @@ func TestStopping(t *testing.T) {
 	}{{time.Minute, 200}, {0, 503}} {
 		w := newWaiter()
 		s := start(t, w.systems(), func(s *Server) {
-			if s.grace = c.grace; c.grace > 0 {
+			s.grace = c.grace
+			if c.grace > 0 {
 				s.options.Say = func(string, ...any) { time.AfterFunc(20*time.Millisecond, func() { close(w.release) }) }
 			}
 		})

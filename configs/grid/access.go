@@ -49,7 +49,7 @@ func policyOf(g *Grid) *trust.Policy {
 	if g.Options.Trust != nil {
 		return g.Options.Trust
 	}
-	return &trust.Policy{BuiltIn: g.Options.Repeat == nil, Cure: "A stored run that does this cannot be repeated here."}
+	return &trust.Policy{BuiltIn: g.Options.Repeat == nil, Advice: "A stored run that does this cannot be repeated here."}
 }
 
 // usesOf finds all that the config would do. Any file that a job reads is

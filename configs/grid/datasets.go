@@ -37,7 +37,7 @@ type inherited struct {
 // A datasetReader reads the [[dataset]] tables, in order.
 type datasetReader struct {
 	resolver  *resolver
-	grid *Grid
+	grid      *Grid
 	inherited map[*splits.Dataset]inherited
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/datasets/splits"
 	"github.com/claimgrid/claimgrid/internal/textfile"
 	"github.com/claimgrid/claimgrid/models"
@@ -105,12 +106,9 @@ func withASCII(value any) any {
 
 // keepLabels lists a dataset's labels if one of them, such as "None", would be read as a missing one.
 func keepLabels(dataset Table, cells []results.Cell) {
-	looksMissing := func(label string) bool {
-		return slices.Contains([]string{"nan", "none", "null", "na", "n/a", "<na>", "#n/a"}, strings.ToLower(label))
-	}
 	for _, cell := range cells {
 		ofDataset := cell.Dataset == dataset["name"] || cell.Family != "" && cell.Family == dataset["name"]
-		if ofDataset && dataset["labels"] == nil && slices.ContainsFunc(cell.Labels, looksMissing) {
+		if ofDataset && dataset["labels"] == nil && slices.ContainsFunc(cell.Labels, records.ResemblesNoValue) {
 			dataset["labels"] = asList(cell.Labels)
 		}
 	}

@@ -58,6 +58,11 @@ func (j *Job) ItemModels() []*settings.Spec {
 	return append(ModelsOf(j.Spec), ModelsOf(j.Checks...)...)
 }
 
+// AllModels returns every model that the job may call, for its items or for its datasets' steps.
+func (j *Job) AllModels() []*settings.Spec {
+	return append(j.ItemModels(), StepModels(j.AllSplits()...)...)
+}
+
 // readSystems lays out the jobs, and ties the published figures to their cells.
 func readSystems(r *resolver) error {
 	g := r.grid

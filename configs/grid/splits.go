@@ -10,6 +10,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/splits"
 	"github.com/claimgrid/claimgrid/internal/suggest"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/preparation"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -169,7 +170,7 @@ func findStepSources(g *Grid, split *splits.Split) error {
 		split.StepSources = append(split.StepSources, namedSplits(g, step.Spec, split)...)
 	}
 	if paid := StepModels(split.StepSources...); paid != nil {
-		return fmt.Errorf("a step uses a fine-tuned model whose own rows are prepared by the model %q: "+
+		return fmt.Errorf("a step uses a fine-tuned model, and its own training rows are prepared by the model %q: "+
 			"train it on a dataset whose steps call no model", paid[0].Name)
 	}
 	return nil

@@ -43,20 +43,20 @@ type Use struct {
 	Value string // as written
 }
 
-// A Standing says whether a config may do something.
-type Standing string
+// A Status says whether a config may do something.
+type Status string
 
-// The standings.
+// The statuses.
 const (
-	Free    Standing = "free" // it needs no grant
-	Granted Standing = "granted"
-	Missing Standing = "missing"
+	Free    Status = "free" // it needs no grant
+	Granted Status = "granted"
+	Missing Status = "missing"
 )
 
 // An Access is one thing that a config would do.
 type Access struct {
 	settings.Grant
-	Standing Standing `json:"standing"`
+	Status Status `json:"standing"`
 }
 
 // A Policy is what the user of one command allows. The zero value allows only
@@ -76,8 +76,8 @@ type Policy struct {
 	// Ask, if set, puts missing grants to the user.
 	Ask func(config string, missing []settings.Grant) (Answer, error)
 
-	// Cure tells a user who cannot be asked how to give a grant.
-	Cure string
+	// Advice tells a user who cannot be asked how to give a grant.
+	Advice string
 
 	given []settings.Grant // when asked
 }
@@ -86,7 +86,7 @@ type Policy struct {
 func NewPolicy(folder, data string, typed []string) *Policy {
 	return &Policy{
 		Store: UserStore(), Typed: typed, Folders: []string{folder, cmp.Or(data, os.Getenv("CLAIMGRID_DATA"))},
-		Cure: `Nothing was done. If you trust the config, "claimgrid trust CONFIG" grants that and remembers it.`,
+		Advice: `Nothing was done. If you trust the config, "claimgrid trust CONFIG" grants that and remembers it.`,
 	}
 }
 
@@ -105,27 +105,28 @@ func (p *Policy) Review(c Config) []Access {
 	own := p.ownRun(c)
 	typed, inside := p.typedGrants(c), map[string]bool{}
 	places := slices.Concat(p.places(c), own.Places)
-	standings := map[settings.Grant]Standing{}
+	statuses := map[settings.Grant]Status{}
 	var order []settings.Grant
 	for _, use := range slices.Concat(c.Uses, own.Outside) {
 		if _, known := inside[use.Name]; use.Kind == settings.SendFile && !known {
 			inside[use.Name] = slices.ContainsFunc(places, func(place string) bool { return holds(place, use.Name) })
 		}
-		if _, seen := standings[use.Grant]; seen || use.Kind == settings.SendFile && inside[use.Name] {
+		if _, seen := statuses[use.Grant]; seen || use.Kind == settings.SendFile && inside[use.Name] {
 			continue
 		}
-		standing := Missing
-		switch named := (settings.Grant{Kind: use.Kind, Name: use.Name}); {
+		status := Missing
+		named := settings.Grant{Kind: use.Kind, Name: use.Name}
+		switch {
 		case use.Harmless, p.BuiltIn, typed[use.Grant], typed[named]:
-			standing = Free
+			status = Free
 		case p.All, slices.Contains(p.given, use.Grant), slices.Contains(own.Grants, use.Grant), p.Store.Has(use.Grant):
-			standing = Granted
+			status = Granted
 		}
-		standings[use.Grant], order = standing, append(order, use.Grant)
+		statuses[use.Grant], order = status, append(order, use.Grant)
 	}
 	list := make([]Access, len(order))
 	for i, grant := range order {
-		list[i] = Access{grant, standings[grant]}
+		list[i] = Access{grant, statuses[grant]}
 	}
 	return list
 }
@@ -134,7 +135,7 @@ func (p *Policy) Review(c Config) []Access {
 // sends nothing and loads no model, so it needs only those for programs.
 func Lacking(list []Access, offline bool) (missing []settings.Grant) {
 	for _, access := range list {
-		if access.Standing == Missing && (!offline || access.Kind == settings.RunProgram) {
+		if access.Status == Missing && (!offline || access.Kind == settings.RunProgram) {
 			missing = append(missing, access.Grant)
 		}
 	}
@@ -149,7 +150,7 @@ func (p *Policy) Permit(c Config, offline bool) error {
 		return nil
 	}
 	if p.Ask == nil {
-		return fault.Inputf("%s\n%s", Describe(c.Name, missing), p.Cure)
+		return fault.Inputf("%s\n%s", Describe(c.Name, missing), p.Advice)
 	}
 	answer, err := p.Ask(c.Name, missing)
 	switch {

@@ -67,9 +67,9 @@ func (p *Policy) NoteRun(c Config, cache string) {
 	}
 	for _, access := range p.Review(c) {
 		switch {
-		case access.Standing == Granted && !p.Store.Has(access.Grant): // one that is remembered can be withdrawn
+		case access.Status == Granted && !p.Store.Has(access.Grant): // one that is remembered can be withdrawn
 			allowed[access.Grant] = true
-		case access.Standing != Free && access.Kind == settings.SendFile:
+		case access.Status != Free && access.Kind == settings.SendFile:
 			own.Outside = lists.AppendNew(own.Outside, Use{Grant: access.Grant})
 		}
 	}

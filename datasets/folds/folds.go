@@ -1,4 +1,4 @@
-// Package folds deals items into the folds of a cross-validation.
+// Package folds assigns items to the folds of a cross-validation.
 package folds
 
 import (
@@ -40,7 +40,7 @@ type group struct {
 // Assign returns each item's fold, from 1 to k. No fold is empty. The largest
 // documents are placed first, each in the fold that has least of its labels,
 // so the folds are as alike in their labels as the documents allow. The order
-// of the items has no say.
+// of the items does not matter.
 func Assign(items []datasets.Item, k, seed int) ([]int, error) {
 	groups := groupsOf(items, seed)
 	if len(groups) < k {
@@ -48,7 +48,8 @@ func Assign(items []datasets.Item, k, seed int) ([]int, error) {
 	}
 	totals, placed := map[string]int{}, map[string][]int{}
 	for _, item := range items {
-		if totals[item.Gold.Label]++; placed[item.Gold.Label] == nil {
+		totals[item.Gold.Label]++
+		if placed[item.Gold.Label] == nil {
 			placed[item.Gold.Label] = make([]int, k)
 		}
 	}

@@ -79,11 +79,6 @@ func (a *assignment) describe(index int) *results.Shard {
 	return shard
 }
 
-// modelsOf returns every model that a job may call, for its items or for its datasets' steps.
-func modelsOf(job *grid.Job) []*settings.Spec {
-	return append(job.ItemModels(), grid.StepModels(job.AllSplits()...)...)
-}
-
 // weights returns, by shard, how many jobs may call a model that has a price.
 func (a *assignment) weights() map[int]float64 {
 	isPriced := func(model *settings.Spec) bool {
@@ -91,7 +86,7 @@ func (a *assignment) weights() map[int]float64 {
 	}
 	weights := map[int]float64{}
 	for job, shard := range a.shardOf {
-		if slices.ContainsFunc(modelsOf(job), isPriced) {
+		if slices.ContainsFunc(job.AllModels(), isPriced) {
 			weights[shard]++
 		}
 	}
@@ -118,7 +113,7 @@ func (a *assignment) callers(parallel int) func(*settings.Spec) int {
 	service := func(model *settings.Spec) string { return fmt.Sprintf("%q %q", model.Type, model.Text("model")) }
 	shardsOf := map[string]map[int]bool{}
 	for job, shard := range a.shardOf {
-		for _, model := range modelsOf(job) {
+		for _, model := range job.AllModels() {
 			if shardsOf[service(model)] == nil {
 				shardsOf[service(model)] = map[int]bool{}
 			}

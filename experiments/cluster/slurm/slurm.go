@@ -124,8 +124,9 @@ type Task struct {
 // Queued returns the tasks that have not ended, of the jobs with the given names.
 func Queued(ctx context.Context, names []string) ([]Task, error) {
 	var tasks []Task
-	for some := range slices.Chunk(names, 1000) {
-		out, err := run(ctx, "squeue", "--noheader", "--all", "--array", "--states=all", "--format=%i|%F|%j|%K|%T|%r", "--name="+strings.Join(some, ","))
+	for chunk := range slices.Chunk(names, 1000) {
+		out, err := run(ctx, "squeue", "--noheader", "--all", "--array", "--states=all",
+			"--format=%i|%F|%j|%K|%T|%r", "--name="+strings.Join(chunk, ","))
 		if err != nil {
 			return nil, err
 		}
@@ -135,12 +136,15 @@ func Queued(ctx context.Context, names []string) ([]Task, error) {
 }
 
 func parseQueue(out string) (tasks []Task) {
-	ended := []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT"}
+	ended := []string{
+		"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT",
+	}
 	for line := range strings.Lines(out) {
 		fields := strings.SplitN(strings.TrimSpace(line), "|", 6)
 		if len(fields) == 6 && !slices.Contains(ended, fields[4]) {
 			index, _ := strconv.Atoi(fields[3]) // a plain job has "N/A"
-			tasks = append(tasks, Task{fields[0], fields[1], fields[2], index, fields[4] == "PENDING" && strings.HasPrefix(fields[5], "Dependency")})
+			blocked := fields[4] == "PENDING" && strings.HasPrefix(fields[5], "Dependency")
+			tasks = append(tasks, Task{fields[0], fields[1], fields[2], index, blocked})
 		}
 	}
 	return tasks
@@ -158,10 +162,9 @@ func Cancel(ctx context.Context, ids []string) error {
 func run(ctx context.Context, program string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, program, args...)
 	// These variables would hide tasks, or make a command wait.
+	unwanted := []string{"SQUEUE_", "SCANCEL_", "SBATCH_WAIT=", "SBATCH_ARRAY_INX=", "SBATCH_ERROR="}
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return slices.ContainsFunc([]string{"SQUEUE_", "SCANCEL_", "SBATCH_WAIT=", "SBATCH_ARRAY_INX=", "SBATCH_ERROR="}, func(prefix string) bool {
-			return strings.HasPrefix(variable, prefix)
-		})
+		return slices.ContainsFunc(unwanted, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 	})
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
