@@ -55,7 +55,8 @@ func curvePlot(v *view.View, metric, key string) *figure.Picture {
 		f.Draw(i, scores)
 	}
 	f.Legend(l.series, func(i int) []plot.Thumbnailer {
-		return []plot.Thumbnailer{&plotter.Line{LineStyle: c.styles[i].line()}, &plotter.Scatter{GlyphStyle: c.styles[i].marker(false)}}
+		s := c.styles[i]
+		return []plot.Thumbnailer{&plotter.Line{LineStyle: s.line()}, &plotter.Scatter{GlyphStyle: s.marker(false)}}
 	})
 	return f.Finish(v.Title(metric+" against "+key), slices.Concat(l.notes, v.IntervalNotes(), v.Notes()))
 }
@@ -118,8 +119,10 @@ func (c curves) scores(panel []view.Cells, f *figure.Figure) figure.Plot {
 			count++
 		}
 	}
-	// The curves stand up to three points apart, so that one interval does not hide another.
-	apart := min(3*(c.x.Max-c.x.Min)/f.PanelWidth.Points(), c.x.closest/float64(count+2))
+	// The curves stand up to 3 pt apart, so that one interval does not hide another.
+	// They stay nearest to their own tick, and inside the panel, outside which gonum draws nothing.
+	room := min(c.x.closest, 2*(c.x.Ticks[0].Value-c.x.Min))
+	apart := min(3*(c.x.Max-c.x.Min)/f.PanelWidth.Points(), room/float64(count+2))
 	shift := -apart * float64(count-1) / 2
 	for series, cells := range panel {
 		style := c.styles[series]
@@ -175,5 +178,8 @@ func (c curves) connect(points []point, s style) []plot.Plotter {
 		}
 		return glyph
 	}
-	return []plot.Plotter{&plotter.Line{XYs: places, LineStyle: s.line()}, &plotter.Scatter{XYs: places, GlyphStyleFunc: marker}}
+	return []plot.Plotter{
+		&plotter.Line{XYs: places, LineStyle: s.line()},
+		&plotter.Scatter{XYs: places, GlyphStyleFunc: marker},
+	}
 }

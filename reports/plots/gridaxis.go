@@ -29,7 +29,9 @@ func newGridAxis(cells view.Cells, key string) gridAxis {
 	for i, value := range a.values[1:] {
 		a.closest = min(a.closest, value-a.values[i])
 	}
-	if span/a.closest > max(12, 1.5*float64(len(a.values))) {
+	crowded := span/a.closest > max(12, 1.5*float64(len(a.values)))
+	overflows := math.IsInf(4*max(-a.values[0], a.values[len(a.values)-1]), 0)
+	if crowded || overflows {
 		a.byRank, a.closest, span = true, 1, float64(len(a.values)-1)
 	}
 	for rank, value := range a.values {

@@ -78,6 +78,26 @@ func TestLabelsStayOnThePageAndApart(t *testing.T) {
 	}
 }
 
+func TestExtremeValuesAreDrawn(t *testing.T) {
+	for _, values := range [][]float64{{-1.7e308, 1.7e308}, {0, 1.7e308}, {1, math.Nextafter(1, 2)}, {0, 5e-324}} {
+		for _, score := range []float64{0, 1, -3, 100} {
+			_, summary := invented.Run{Datasets: 1, Items: 1, Metrics: []string{"MAP"}, Systems: invented.Grid("s", "k", values...)}.Store(t)
+			for i := range summary.Cells {
+				summary.Cells[i].Counts = nil
+				summary.Cells[i].Metrics["MAP"] = metrics.Estimate{Value: score, N: 1, CI95: [2]float64{score, score}}
+			}
+			v := viewOf(t, summary)
+			for _, p := range []Plot{{"scores", scorePlot(v, "MAP")}, {"k", curvePlot(v, "MAP", "k")}} {
+				p.Name = fmt.Sprint(p.Name, " ", values, " ", score)
+				checkLayout(t, p)
+				if dots := len(look(p.Picture).fills); dots < 2 {
+					t.Errorf("%s has %d dots", p.Name, dots)
+				}
+			}
+		}
+	}
+}
+
 func TestDotsAndIntervalsLieAtTheirScores(t *testing.T) {
 	cells := []results.Cell{invented.Scored("d", "a", 0.4), invented.Scored("d", "b", 0.6), invented.Scored("d", "c", 0.5)}
 	cells[0].Metrics["MAP"] = metrics.Estimate{Value: 0.4, N: 9, CI95: [2]float64{0.5, 0.7}} // beside its score
@@ -95,6 +115,17 @@ func TestDotsAndIntervalsLieAtTheirScores(t *testing.T) {
 		}) {
 			t.Errorf("%s has no bar from %s to %s", want[0], want[2], want[3])
 		}
+	}
+}
+
+func TestSevenCurvesKeepTheirMarkersInSmallPanels(t *testing.T) {
+	var systems []results.Cell
+	for i := range 7 {
+		systems = append(systems, invented.Grid(fmt.Sprint("s", i), "k", 1, 2)...)
+	}
+	_, summary := invented.Run{Datasets: 5, Items: 4, Metrics: []string{"MAP"}, Systems: systems}.Store(t)
+	if got, want := len(look(curvePlot(viewOf(t, summary), "MAP", "k")).fills), 5*7*2+7; got != want {
+		t.Errorf("the panels and the legend have %d markers, want %d", got, want)
 	}
 }
 

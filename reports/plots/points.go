@@ -24,7 +24,8 @@ type point struct {
 
 func pointOf(v *view.View, cell *results.Cell, metric string, at float64) point {
 	e, scale := cell.Metrics[metric], v.Numbers.Scale
-	p := point{at: at, score: e.Value * scale, low: e.CI95[0] * scale, high: e.CI95[1] * scale, incomplete: view.IsIncomplete(cell)}
+	p := point{at: at, score: e.Value * scale, low: e.CI95[0] * scale, high: e.CI95[1] * scale}
+	p.incomplete = view.IsIncomplete(cell)
 	if p.low == p.high { // there is no interval
 		p.low, p.high = p.score, p.score
 	}

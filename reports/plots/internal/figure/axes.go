@@ -63,11 +63,12 @@ func (s Scale) Apply(axis *plot.Axis) {
 // Round returns a scale that covers a range in at most so many round steps, and
 // ends at ticks. plot.DefaultTicks gives about three labels, whatever the room.
 func Round(low, high float64, steps int) Scale {
-	// A narrower range would make much of differences that mean nothing.
-	const narrowest, slack = 0.02, 1e-9
+	const slack = 1e-9
 	if low > high { // the range of an axis without data
 		low, high = 0, 1
 	}
+	// A narrower range would make much of differences that mean nothing.
+	narrowest := 0.02 * max(1, math.Abs(high))
 	if high-low < narrowest {
 		low = max(min(low, 0), high-narrowest)
 		high = low + narrowest
@@ -117,7 +118,8 @@ func (s Scale) Unlabelled() Scale {
 	return s
 }
 
-// spaceLabels takes the label from each tick of a horizontal axis where it would touch the one before.
+// spaceLabels takes the label from each tick of a horizontal axis where it would
+// touch the one before, or could leave the page.
 func spaceLabels(axis *plot.Axis, width vg.Length) {
 	ticks := slices.Clone(axis.Tick.Marker.Ticks(axis.Min, axis.Max))
 	free := vg.Length(math.Inf(-1))
@@ -126,7 +128,7 @@ func spaceLabels(axis *plot.Axis, width vg.Length) {
 			continue
 		}
 		at, box := width*vg.Length(axis.Norm(tick.Value)), axis.Tick.Label.Rectangle(tick.Label)
-		if at+box.Min.X < free {
+		if at+box.Min.X < free || at+box.Max.X > width+rightMargin {
 			ticks[i].Label = ""
 		} else {
 			free = at + box.Max.X + 3

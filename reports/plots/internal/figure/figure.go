@@ -62,9 +62,9 @@ func New(titles []string, xName string, size Size) *Figure {
 		room = min(room, max(150, size.MinWidth, columnWidth-size.Left-rightMargin))
 	}
 	rows, columns := arrange(len(titles), int((room+size.Gap)/(size.MinWidth+size.Gap)))
-	f := &Figure{PanelHeight: size.Height, size: size, columns: columns, width: size.Left + room + rightMargin, record: new(recorder.Canvas)}
+	f := &Figure{size: size, columns: columns, width: size.Left + room + rightMargin, record: new(recorder.Canvas)}
 	f.page = draw.Canvas{Canvas: f.record}
-	f.PanelWidth = (room+size.Gap)/vg.Length(columns) - size.Gap
+	f.PanelWidth, f.PanelHeight = (room+size.Gap)/vg.Length(columns)-size.Gap, size.Height
 	f.height = margin + vg.Length(rows)*f.rowHeight()
 	if f.height > tallest {
 		return nil
@@ -73,7 +73,8 @@ func New(titles []string, xName string, size Size) *Figure {
 		area := f.area(i)
 		f.page.FillText(Style(TitleSize, text.XCenter), vg.Point{X: area.Center().X, Y: area.Max.Y + 4}, title)
 	}
-	f.page.FillText(Style(LabelSize, text.XCenter), vg.Point{X: size.Left + room/2, Y: -f.height - 7}, shorten(xName, LabelSize, room))
+	below := vg.Point{X: size.Left + room/2, Y: -f.height - 7}
+	f.page.FillText(Style(LabelSize, text.XCenter), below, shorten(xName, LabelSize, room))
 	f.height += 11
 	return f
 }

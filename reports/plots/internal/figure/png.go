@@ -23,7 +23,8 @@ func (p *Picture) PNG(w io.Writer) error {
 }
 
 func (p *Picture) pixels() *image.RGBA {
-	pixels := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(p.Width.Dots(dotsPerInch))), int(math.Ceil(p.Height.Dots(dotsPerInch)))))
+	width, height := math.Ceil(p.Width.Dots(dotsPerInch)), math.Ceil(p.Height.Dots(dotsPerInch))
+	pixels := image.NewRGBA(image.Rect(0, 0, int(width), int(height)))
 	context := gg.NewContextForRGBA(pixels) // set up as vgimg does, which would copy the image
 	context.SetLineCapButt()
 	context.InvertY()
@@ -33,7 +34,7 @@ func (p *Picture) pixels() *image.RGBA {
 }
 
 // A pngCanvas is gonum's, except that it draws level text straight onto the
-// image. gonum resamples each letter, which blurs it and takes most of the time.
+// image. gonum resamples each letter, which blurs it and is slow.
 type pngCanvas struct {
 	*vgimg.Canvas
 	context *gg.Context
