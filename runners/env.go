@@ -1,6 +1,8 @@
 package runners
 
 import (
+	"fmt"
+
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/retrievers"
@@ -43,15 +45,20 @@ type Lesson = training.Objective
 func (d Definition) TaskModel(env Env, spec *settings.Spec) (training.Handle, error) {
 	var model training.Handle
 	open := env.Model
-	env.Model = func(wanted *settings.Spec, task training.Objective) (training.Handle, error) {
-		handle, err := open(wanted, task)
-		if wanted == spec.Spec("model") {
-			model = handle
+	env.Model = func(wanted *settings.Spec, objective training.Objective) (_ training.Handle, err error) {
+		if wanted != spec.Spec("model") {
+			return open(wanted, objective)
 		}
-		return handle, err
+		if objective.Examples != nil { // without any, open would ask this method again
+			model, err = open(wanted, objective)
+		}
+		return model, err
 	}
 	if _, err := d.Build(env, spec); err != nil {
 		return nil, err
+	}
+	if model == nil {
+		return nil, fmt.Errorf("method %q gives no examples to train model %q on", d.Name, spec.Spec("model").Name)
 	}
 	return model, nil
 }
