@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/cli/submit"
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets/submission"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -119,11 +120,12 @@ func (a *app) submitStored(
 		run.Cache = a.cacheOfRun(stored.Dir, run.Cache, policy)
 	}
 	options.Say = func(message string) { a.say("%s", message) }
-	options.Execute = func(e *experiments.Experiment) (*results.Summary, error) {
-		summary, err := a.runTest(command.Context(), e, run)
+	options.Execute = func(cells *grid.Grid, payOnlyFor map[*grid.Job][]string) (*results.Summary, error) {
+		run.PayOnlyFor = payOnlyFor
+		summary, err := a.runTest(command.Context(), &experiments.Experiment{Grid: cells}, run)
 		if err == nil { // the fallback gets what the choice has left of the budget
 			for _, use := range summary.Models {
-				run.Models.Spent += use.Spent.Cost
+				run.Share.Spent += use.Spent.Cost
 			}
 		}
 		return summary, err
@@ -155,7 +157,7 @@ func besideFolder(dir, suffix string) string {
 
 // runTest runs an experiment on the test split. Unlike run it prints no table, and does not warn that the split has no gold.
 func (a *app) runTest(ctx context.Context, experiment *experiments.Experiment, options experiments.RunOptions) (*results.Summary, error) {
-	progress := a.newProgress(experiment.Name())
+	progress := a.newProgress(experiment.Grid.Name)
 	summary, err := experiment.Run(ctx, progress.watch(options))
 	progress.close()
 	if err != nil {
@@ -163,10 +165,13 @@ func (a *app) runTest(ctx context.Context, experiment *experiments.Experiment, o
 	}
 	err = a.writeReports(options.Out, summary)
 	shown := *summary
-	shown.Cells = slices.DeleteFunc(slices.Clone(summary.Cells), experiment.PaysInPart) // a fallback is not meant to be whole
+	shown.Cells = slices.DeleteFunc(slices.Clone(summary.Cells), func(cell results.Cell) bool {
+		_, isFallback := options.PayOnlyFor[experiment.Grid.JobOf(cell)]
+		return isFallback // it is not meant to be whole
+	})
 	shown.Warnings = nil
 	for _, warning := range summary.AllWarnings() {
-		if warning.Kind != results.NoGoldWarning && !strings.Contains(warning.Text, "has no gold for split") {
+		if warning.Kind != results.NoGoldWarning {
 			shown.Warn(warning)
 		}
 	}

@@ -117,7 +117,7 @@ func (s *submitter) usable(answer folders.Answer) bool {
 	if answer.Failed() {
 		return false
 	}
-	switch s.task.Main() {
+	switch s.grid.Task.Main() {
 	case metrics.Text:
 		return strings.TrimSpace(answer.Prediction.Text) != ""
 	case metrics.Label:
@@ -128,7 +128,7 @@ func (s *submitter) usable(answer folders.Answer) bool {
 
 // parseAnswer reads --fallback-answer as a prediction for a test file.
 func (s *submitter) parseAnswer(test *datasets.Split) (*answers.Prediction, error) {
-	switch s.task.Main() {
+	switch s.grid.Task.Main() {
 	case metrics.Text:
 		return &answers.Prediction{Text: s.Answer}, nil
 	case metrics.Label:

@@ -8,13 +8,15 @@ func (s Stored) FillDepths() {
 	if s.Summary.Format > 1 {
 		return
 	}
-	experiment, _ := s.load(s.Summary.Cells) // scored files have no config
+	config, _ := s.load(s.Summary.Cells) // scored files have no config
 	for i := range s.Summary.Cells {
 		cell := &s.Summary.Cells[i]
 		gold, _ := scoring.GoldOf(s.Summary, *cell)
 		name := gold.Format
-		if experiment != nil {
-			name, _, _ = experiment.File(cell.Dataset, cell.Split)
+		if config != nil {
+			if split := config.Datasets.Split(cell.Dataset, cell.Split); split != nil {
+				name = split.Format.Name
+			}
 		}
 		if format, err := s.Registry.Format(name); err == nil {
 			cell.Depth = format.Depth

@@ -7,7 +7,6 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets/submission"
-	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/reports/compare"
@@ -40,10 +39,6 @@ func (e *entry) moved(cell *results.Cell) *results.Cell {
 
 // plan works out what to run and write, so that every fault in it is found before any call is paid for.
 func (s *submitter) plan() ([]*entry, error) {
-	experiment, err := s.load(s.Summary.Cells)
-	if err != nil {
-		return nil, err
-	}
 	used, err := s.system("--use", s.Use)
 	if err != nil {
 		return nil, err
@@ -59,7 +54,7 @@ func (s *submitter) plan() ([]*entry, error) {
 			return nil, err
 		}
 	}
-	entries, err := s.entries(experiment, selection)
+	entries, err := s.entries(selection)
 	if err != nil {
 		return nil, err
 	}
@@ -68,21 +63,21 @@ func (s *submitter) plan() ([]*entry, error) {
 	for _, e := range entries {
 		chosen := used
 		if chosen == nil {
-			chosen, err = s.selected(experiment, selection, e)
+			chosen, err = s.selected(selection, e)
 			if err != nil {
 				return nil, err
 			}
 			selected = append(selected, chosen)
 		}
-		if err := s.checkFolds(experiment, e.place, chosen); err != nil {
+		if err := s.checkFolds(e.place, chosen); err != nil {
 			return nil, err
 		}
 		e.chosen, e.fallback = e.moved(chosen), e.moved(fallback)
-		if err := s.openTest(experiment, e, owners); err != nil {
+		if err := s.openTest(e, owners); err != nil {
 			return nil, fault.Inputf("dataset %q: %w", e.place.Dataset, err)
 		}
 	}
-	return entries, s.checkSet(experiment, selected, []*results.Cell{used, fallback})
+	return entries, s.checkSet(selected, []*results.Cell{used, fallback})
 }
 
 // system returns a cell of the one system that the terms name, or nil if there are no terms.
@@ -111,7 +106,7 @@ func (s *submitter) system(flag string, words []string) (*results.Cell, error) {
 }
 
 // selected returns the cell that select chose for an entry.
-func (s *submitter) selected(experiment *experiments.Experiment, selection *compare.Selection, e *entry) (*results.Cell, error) {
+func (s *submitter) selected(selection *compare.Selection, e *entry) (*results.Cell, error) {
 	place := e.place
 	cell, err := selection.For(s.Run, place.Dataset, place.Language)
 	if err != nil {
@@ -126,27 +121,27 @@ func (s *submitter) selected(experiment *experiments.Experiment, selection *comp
 			e.preferred, place.Dataset, place.Split)
 	}
 	// The test file may be new since the choice was made.
-	return cell, s.refuseTestSet(experiment, *cell)
+	return cell, s.refuseTestSet(s.grid, *cell)
 }
 
 // places returns the datasets that have the split to predict, each as a cell with nothing else.
-func (s *submitter) places(experiment *experiments.Experiment) (places []*results.Cell) {
+func (s *submitter) places() (places []*results.Cell) {
 	add := func(dataset, language string) {
-		_, _, ok := experiment.File(dataset, s.Split)
-		if ok && !slices.ContainsFunc(places, func(p *results.Cell) bool { return p.Dataset == dataset }) {
-			place := &results.Cell{Dataset: dataset, Language: language, Split: s.Split}
-			if family, ok := strings.CutSuffix(dataset, "/"+language); ok {
-				place.Family = family
-			}
-			places = append(places, place)
+		isAdded := slices.ContainsFunc(places, func(p *results.Cell) bool { return p.Dataset == dataset })
+		if isAdded || s.grid.Datasets.Split(dataset, s.Split) == nil {
+			return
 		}
+		place := &results.Cell{Dataset: dataset, Language: language, Split: s.Split}
+		if family, ok := strings.CutSuffix(dataset, "/"+language); ok {
+			place.Family = family
+		}
+		places = append(places, place)
 	}
-	// The experiment does not list a dataset that is prepared from another, but the run's cells do.
-	listed := experiment.Datasets()
 	for _, cell := range s.Summary.Cells {
 		add(cell.Dataset, cell.Language)
 	}
-	for _, d := range listed {
+	// Raw leaves out a dataset that is prepared from another. It counts if the run has cells of some language of it.
+	for _, d := range s.grid.Datasets.Raw() {
 		add(d.Name, d.Language)
 		for _, place := range places {
 			add(place.Family+"/"+d.Language, d.Language)
@@ -157,7 +152,7 @@ func (s *submitter) places(experiment *experiments.Experiment) (places []*result
 
 // entries returns the datasets that Only names. Without Only they are those that took part in
 // the choice, and any other language of the same [[dataset]] table that has no split to choose on.
-func (s *submitter) entries(experiment *experiments.Experiment, selection *compare.Selection) ([]*entry, error) {
+func (s *submitter) entries(selection *compare.Selection) ([]*entry, error) {
 	ran, families := map[string]bool{}, map[string]bool{"": true}
 	var splits []string
 	for _, cell := range s.Summary.Cells {
@@ -168,14 +163,11 @@ func (s *submitter) entries(experiment *experiments.Experiment, selection *compa
 			splits = append(splits, cell.Split)
 		}
 	}
-	only, places := filter.Parse(s.Only), s.places(experiment)
+	only, places := filter.Parse(s.Only), s.places()
 	var entries []*entry
 	var skipped []string
 	for _, place := range places {
-		couldRun := slices.ContainsFunc(splits, func(split string) bool {
-			_, _, ok := experiment.File(place.Dataset, split)
-			return ok
-		})
+		couldRun := slices.ContainsFunc(splits, func(split string) bool { return s.grid.Datasets.Split(place.Dataset, split) != nil })
 		byDefault := ran[place.Dataset] || !couldRun && families[place.Family]
 		switch {
 		case len(only) > 0 && only.Matches(place), len(only) == 0 && byDefault:
@@ -209,18 +201,17 @@ func (s *submitter) entries(experiment *experiments.Experiment, selection *compa
 }
 
 // openTest reads an entry's test file, and checks that its official files can be named and filled.
-func (s *submitter) openTest(experiment *experiments.Experiment, e *entry, owners map[string]string) (err error) {
-	format, file, _ := experiment.File(e.place.Dataset, e.place.Split)
+func (s *submitter) openTest(e *entry, owners map[string]string) (err error) {
+	split := s.grid.Datasets.Split(e.place.Dataset, e.place.Split)
+	file := split.File()
 	if file.Path == "" {
 		return fmt.Errorf("there is no test file %s: name the folder that data paths start from with --data", file.Name)
 	}
-	encoding := experiment.Encoding(e.place.Dataset, e.place.Split)
-	language := experiment.FileLanguage(e.place.Dataset, e.place.Split)
-	e.test, err = submission.OpenAs(format, file.Path, language, encoding)
+	e.test, err = submission.OpenAs(split.Format.Name, file.Path, split.Dataset.FileLanguage, split.Spec.Text("encoding"))
 	if err != nil {
 		return err
 	}
-	e.fileNames, err = e.test.Names(s.task.Task, e.stem())
+	e.fileNames, err = e.test.Names(s.grid.Task.Task, e.stem())
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/configs/trust"
-	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/experiments/scoring"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/reports/compare"
@@ -26,8 +26,8 @@ type Stored struct {
 	Trust    *trust.Policy // what the stored config may do
 }
 
-// load returns the stored config as an experiment with just these cells. Only the cells' names are read.
-func (s Stored) load(cells []results.Cell) (*experiments.Experiment, error) {
+// load returns the stored config as a grid with just these cells. Only the cells' names are read.
+func (s Stored) load(cells []results.Cell) (*grid.Grid, error) {
 	text, err := s.config()
 	if err != nil {
 		return nil, err
@@ -42,9 +42,9 @@ func (s Stored) load(cells []results.Cell) (*experiments.Experiment, error) {
 		return places.Find(file, s.Data)
 	}
 	dir, _, _ := history.Split(s.Dir)
-	return experiments.Load(filepath.Join(dir, folders.ConfigFile), s.Registry, experiments.Options{
+	return grid.Load(filepath.Join(dir, folders.ConfigFile), s.Registry, grid.Options{
 		Text: string(text), Data: cmp.Or(s.Data, places.DataFolder()), Set: s.Set, Trust: s.Trust,
-		Repeat: &experiments.Repeat{Name: s.Dir, Summary: &summary, Earlier: s.Summary, Further: true, Locate: locate},
+		Repeat: &grid.Repeat{Name: s.Dir, Summary: &summary, Earlier: s.Summary, Further: true, Locate: locate},
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets/submission"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/results"
@@ -33,8 +33,8 @@ type Options struct {
 	Fallback []string
 	Answer   string
 
-	// Execute runs an experiment into Out.
-	Execute func(*experiments.Experiment) (*results.Summary, error)
+	// Execute runs a grid into Out, with the run option PayOnlyFor.
+	Execute func(cells *grid.Grid, payOnlyFor map[*grid.Job][]string) (*results.Summary, error)
 	Say     func(message string)
 }
 
@@ -51,13 +51,16 @@ type Outcome struct {
 type submitter struct {
 	Stored
 	Options
-	task datasets.Shape
+	grid *grid.Grid // of the stored config, with the stored cells
 }
 
 // Submit returns an outcome for each dataset. One that is blocked does not hold up the others.
 func Submit(stored Stored, options Options) ([]Outcome, error) {
-	task, _ := stored.Registry.Task(stored.Summary.Task) // loading the config refuses an unknown one
-	s := &submitter{stored, options, task.Shape}
+	config, err := stored.load(stored.Summary.Cells)
+	if err != nil {
+		return nil, err
+	}
+	s := &submitter{stored, options, config}
 	entries, err := s.plan()
 	if err != nil {
 		return nil, err
@@ -130,14 +133,15 @@ func (s *submitter) run(cells []*results.Cell, payOnlyFor map[*results.Cell][]st
 			}
 		}
 	}
-	experiment, err := s.load(listed)
+	config, err := s.load(listed)
 	if err != nil {
 		return nil, err
 	}
+	byJob := map[*grid.Job][]string{}
 	for cell, ids := range payOnlyFor {
-		experiment.PayOnlyFor(cell, ids)
+		byJob[config.JobOf(*cell)] = ids
 	}
-	summary, err := s.Execute(experiment)
+	summary, err := s.Execute(config, byJob)
 	several := slices.ContainsFunc(cells, func(cell *results.Cell) bool { return cell.Dataset != cells[0].Dataset })
 	if several && errors.As(err, new(experiments.BuildError)) {
 		err = fmt.Errorf("%w\nIf some datasets need another system, submit for them apart, with --only and --use", err)

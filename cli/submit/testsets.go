@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/experiments/scoring"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/reports/compare"
@@ -17,12 +17,12 @@ import (
 // Vetter returns a function that refuses a cell whose split is a test set. It judges
 // by what is at hand, so results without their data pass.
 func (s Stored) Vetter() func(results.Cell) error {
-	experiment, _ := s.load(s.Summary.Cells)
-	return func(cell results.Cell) error { return s.refuseTestSet(experiment, cell) }
+	config, _ := s.load(s.Summary.Cells)
+	return func(cell results.Cell) error { return s.refuseTestSet(config, cell) }
 }
 
-func (s Stored) refuseTestSet(experiment *experiments.Experiment, cell results.Cell) error {
-	reason := s.whyTestSet(experiment, cell)
+func (s Stored) refuseTestSet(config *grid.Grid, cell results.Cell) error {
+	reason := s.whyTestSet(config, cell)
 	if reason == "" {
 		return nil
 	}
@@ -30,20 +30,23 @@ func (s Stored) refuseTestSet(experiment *experiments.Experiment, cell results.C
 		s.Dir, strings.TrimSpace(cell.Dataset+" "+cell.Split), reason, compare.NotOnTest)
 }
 
-// whyTestSet says why a cell's split is a test set, or returns "". The experiment is nil if the config could not be loaded.
-func (s Stored) whyTestSet(experiment *experiments.Experiment, cell results.Cell) string {
+// whyTestSet says why a cell's split is a test set, or returns "". The config is nil if it could not be loaded.
+func (s Stored) whyTestSet(config *grid.Grid, cell results.Cell) string {
 	if gold, ok := scoring.GoldOf(s.Summary, cell); ok {
 		return compare.TestFile(gold.Name, gold.SHA256)
 	}
-	if experiment == nil {
+	if config == nil {
 		return ""
 	}
-	_, file, _ := experiment.File(cell.Dataset, cell.Split)
+	var file settings.Source
+	if split := config.Datasets.Split(cell.Dataset, cell.Split); split != nil {
+		file = split.File()
+	}
 	if reason := compare.TestFile(file.Name, s.checksum(file)); reason != "" {
 		return reason
 	}
 	inputs := sync.OnceValue(func() []string { return s.inputs(cell) })
-	for _, d := range experiment.Datasets() {
+	for _, d := range config.Datasets.Raw() {
 		for _, split := range d.Splits {
 			if !compare.IsTestName(split) || d.Language != cell.Language {
 				continue

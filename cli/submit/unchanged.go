@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/experiments"
+	"github.com/claimgrid/claimgrid/configs/grid"
+	"github.com/claimgrid/claimgrid/datasets/splits"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/reports/compare"
 	"github.com/claimgrid/claimgrid/results"
@@ -16,16 +17,16 @@ import (
 
 // checkFolds refuses a dataset on which the system would learn from the wrong items. A choice made by
 // cross-validation stands for a system that learns from the whole of that file, and from no test item.
-func (s *submitter) checkFolds(experiment *experiments.Experiment, place results.Cell, chosen *results.Cell) error {
-	if experiment.HasFolds(place.Dataset, place.Split) && compare.IsTestName(place.Split) {
+func (s *submitter) checkFolds(place results.Cell, chosen *results.Cell) error {
+	split := func(name string) *splits.Split { return s.grid.Datasets.Split(place.Dataset, name) }
+	learnsFromTrain := split(place.Split).Folds() == 0
+	if !learnsFromTrain && compare.IsTestName(place.Split) {
 		return fault.Inputf("dataset %q has folds on %s too, so a system would learn from the test items: "+
 			"give the folds to dev alone, as in dev = { path = FILE, folds = 5 }, and run it again", place.Dataset, place.Split)
 	}
-	learnsFromTrain := !experiment.HasFolds(place.Dataset, place.Split)
-	if len(s.Use) > 0 || !learnsFromTrain || !experiment.HasFolds(place.Dataset, chosen.Split) {
-		return nil
-	}
-	if experiment.TrainsOnOtherFile(place.Dataset, chosen.Split) {
+	scored, train := split(chosen.Split), split(splits.Train)
+	chosenByFolds := len(s.Use) == 0 && scored != nil && scored.Folds() > 0
+	if chosenByFolds && learnsFromTrain && train != nil && !scored.SameFile(train) {
 		return fault.Inputf("dataset %q: %s was chosen by learning from the folds of %s, but would now learn from another file: "+
 			"name the file of %[3]s with --set dataset.%s.train=FILE, or name the system with --use",
 			place.Dataset, chosen.Label(), chosen.Split, cmp.Or(place.Family, place.Dataset))
@@ -35,7 +36,7 @@ func (s *submitter) checkFolds(experiment *experiments.Experiment, place results
 
 // checkSet refuses a --set that changes the system of a chosen cell. For a
 // system that --use or --fallback names, it only says that there is a change.
-func (s *submitter) checkSet(changed *experiments.Experiment, chosen, named []*results.Cell) error {
+func (s *submitter) checkSet(chosen, named []*results.Cell) error {
 	if len(s.Set) == 0 {
 		return nil
 	}
@@ -53,7 +54,7 @@ func (s *submitter) checkSet(changed *experiments.Experiment, chosen, named []*r
 		if cell == nil {
 			continue
 		}
-		paths := scored.ChangedSettings(changed, *cell)
+		paths := grid.ChangedSettings(scored, s.grid, *cell)
 		if len(paths) == 0 {
 			continue
 		}

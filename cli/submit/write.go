@@ -17,7 +17,7 @@ import (
 // write writes a dataset's official files to a scratch folder, checks them there, and moves them into place if all pass.
 func (s *submitter) write(e *entry, predictions []answers.Prediction) ([]*submission.Report, error) {
 	tag := cmp.Or(s.Tag, slug.Make(e.chosen.Label(), "claimgrid"))
-	files, err := e.test.Files(s.task.Task, predictions, e.stem(), tag)
+	files, err := e.test.Files(s.grid.Task.Task, predictions, e.stem(), tag)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (s *submitter) write(e *entry, predictions []answers.Prediction) ([]*submis
 		if report.Problems != nil {
 			return nil, fmt.Errorf("%s fails its check: %s", file.Name, strings.Join(report.Problems, "; "))
 		}
-		if err := e.test.Verify(path, s.task.Task, predictions); err != nil {
+		if err := e.test.Verify(path, s.grid.Task.Task, predictions); err != nil {
 			return nil, err
 		}
 		reports = append(reports, report)

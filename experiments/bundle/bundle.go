@@ -20,6 +20,7 @@ import (
 	"path/filepath"
 
 	"github.com/claimgrid/claimgrid/components"
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/results"
@@ -102,7 +103,7 @@ func (s *storedRun) load(
 	summary := *s.summary
 	summary.Derived = nil // the new results would copy what it says of the training, which a replay cannot check
 	return experiments.Load(config, registry, experiments.Options{
-		Repeat: &experiments.Repeat{Name: s.name, Summary: &summary, Locate: locate},
+		Repeat: &grid.Repeat{Name: s.name, Summary: &summary, Locate: locate},
 	})
 }
 

@@ -88,14 +88,14 @@ func Pack(ctx context.Context, registry *components.Registry, name, out string, 
 	if err != nil {
 		return Packed{}, err
 	}
-	if err := experiment.CheckAddresses(); err != nil {
+	if err := experiment.Grid.CheckAddresses(); err != nil {
 		return Packed{}, fault.Inputf("%w.\nThese results hold it, so they cannot be bundled. Make that change in your own config, "+
 			"run it again with the same cache and the variable set, and bundle the new run", err)
 	}
 	if err := p.repeat(ctx, experiment, scratch); err != nil {
 		return Packed{}, err
 	}
-	own, runFiles := experiment.OwnFiles()
+	own, runFiles := experiment.Grid.OwnFiles()
 	if err := p.chooseFiles(files, own, options); err != nil {
 		return Packed{}, err
 	}
