@@ -114,12 +114,12 @@ func (a *app) sayByCell(kind string, cells []results.Cell, messages func(results
 
 // failures returns a message that counts the items which were tried and failed, with the first one's cause.
 func failures(dir string, cell results.Cell) []string {
-	tried := func(status string) bool {
-		return !slices.Contains([]models.Status{models.OK, models.NotCached, models.Stopped}, models.Status(status))
+	triedAndFailed := func(status string) bool {
+		return models.Status(status) != models.OK && models.Status(status).Tried()
 	}
 	var counts []string
 	for _, status := range slices.Sorted(maps.Keys(cell.Statuses)) {
-		if tried(status) {
+		if triedAndFailed(status) {
 			counts = append(counts, fmt.Sprintf("%d %s", cell.Statuses[status], status))
 		}
 	}
@@ -128,7 +128,7 @@ func failures(dir string, cell results.Cell) []string {
 	}
 	message := fmt.Sprintf("%s of %d items", strings.Join(counts, ", "), cell.Items)
 	for item, err := range results.Items[struct{ ID, Status, Error string }](dir, cell.ID) {
-		if err == nil && tried(item.Status) {
+		if err == nil && triedAndFailed(item.Status) {
 			return []string{fmt.Sprintf("%s; item %s: %s", message, item.ID, item.Error)}
 		}
 	}

@@ -123,7 +123,7 @@ func (w *Writer) count(scored *Scored) {
 		w.cell.Failed++
 		w.cell.Statuses[item.Status]++
 	}
-	if status == models.NotCached || status == models.Stopped {
+	if !status.Tried() {
 		w.untried.add(fmt.Sprintf("item %s: %s", item.ID, item.Error))
 	}
 	if scored.pending != nil {
