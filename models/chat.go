@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/claimgrid/claimgrid/internal/cellname"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/models/internal/relay"
@@ -116,7 +115,7 @@ func (m *Model) chatJob(ctx context.Context, request Request) (relay.Job, error)
 	if err != nil {
 		return relay.Job{}, err
 	}
-	job.Cell, job.Step = cmp.Or(trace.CellOf(ctx), cellname.In(ctx)), request.Step
+	job.Cell, job.Step = trace.CellOf(ctx), request.Step
 	estimate := promptTokens(request.Messages)
 	job.MaxOutput, job.Schema, job.Repeat = chat.MaxTokens, request.Schema, request.Repeat
 	job.LeastTokens = min(leastTokens(request.Messages), estimate)

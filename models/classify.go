@@ -125,8 +125,7 @@ func perform[T any](ctx context.Context, m *Model, kind endpoint.Kind, step stri
 	if err != nil {
 		return nil, err
 	}
-	places := m.addTexts(ctx, &job, texts)
-	answers, err := m.answerEach(ctx, step, job, places, texts)
+	answers, err := m.answerTexts(ctx, step, job, texts)
 	if err != nil {
 		return nil, err
 	}

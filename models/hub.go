@@ -33,16 +33,11 @@ type Options struct {
 	// but the cache: a local model is the weights that the cache has pinned, whatever its folder holds.
 	Repeated bool
 
-	// Budget, if not nil, limits the cost of the run's calls, at the prices in the config.
-	Budget *float64
+	// Spending, if not nil, limits the cost of the run's calls.
+	Spending *Budget
 
-	// Spent is what earlier runs of the same command have used of the Budget.
-	Spent float64
-
-	// Committed, if not nil, is told the most that the run may have spent under its
-	// Budget, with the calls in flight at their worst case: before each request is sent,
-	// and after each has ended. If it fails, the request is not sent and the run ends.
-	// It is never called twice at once.
+	Budget    *float64
+	Spent     float64
 	Committed func(amount float64) error
 
 	// Sharers, if not nil, returns how many processes may be calling a model at once,
@@ -57,6 +52,17 @@ type Options struct {
 	// to wait, of the budget running out, of a cache that is salvaged, and of the
 	// calls that Close waits for. It is never called twice at once.
 	Notify func(message string)
+}
+
+// A Budget limits what a run's calls may cost, at the prices in the config.
+type Budget struct {
+	Limit float64
+	Spent float64 // of the limit, by earlier runs of the same command
+
+	// Committed, if not nil, is told the most that the run may have spent, with the calls in flight
+	// at their worst case: before each request is sent, and after each has ended. If it fails,
+	// the request is not sent and the run ends. It is never called twice at once.
+	Committed func(amount float64) error
 }
 
 // A Hub holds the models of one run, with their cache and budget.
@@ -95,7 +101,10 @@ func NewHub(providers []Provider, options Options) *Hub {
 		h.run.Cache.RememberMisses()
 	}
 	if options.Budget != nil {
-		h.run.Budget = relay.NewBudget(*options.Budget, options.Spent, h.notify, options.Committed)
+		options.Spending = &Budget{*options.Budget, options.Spent, options.Committed}
+	}
+	if b := options.Spending; b != nil {
+		h.run.Budget = relay.NewBudget(b.Limit, b.Spent, h.notify, b.Committed)
 	}
 	return h
 }

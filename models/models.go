@@ -2,6 +2,8 @@
 //
 // A reply is stored as it arrives and never expires, refusals included.
 // Transport errors are not stored, so a rerun retries them and nothing else.
+//
+// A Model words a call as its provider would send it, and package relay carries it from there.
 package models
 
 import (

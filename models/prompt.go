@@ -3,12 +3,12 @@ package models
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"strings"
 	"sync"
 	"text/template"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models/schema"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -31,7 +31,7 @@ type Prompt struct {
 // misspelt field is an error before any work starts.
 func ParsePrompt(source settings.Source, sample any) (*Prompt, error) {
 	p := &Prompt{boundary: rand.Text()}
-	funcs := template.FuncMap{"json": asJSON}
+	funcs := template.FuncMap{"json": schema.JSON}
 	for _, role := range []string{"system", "user", "assistant"} {
 		funcs[role] = func() string { return p.boundary + role + ":" }
 	}
@@ -70,12 +70,4 @@ func (p *Prompt) RenderContext(ctx context.Context, data any) ([]Message, error)
 		}
 	}
 	return messages, nil
-}
-
-func asJSON(value any) (string, error) {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return strings.TrimSuffix(out.String(), "\n"), err
 }

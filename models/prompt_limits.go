@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/models/schema"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -59,10 +60,7 @@ func newRenderer(t *template.Template, source settings.Source) *renderer {
 		"enter": func() (string, error) { return r.nest(1) },
 		"leave": func() (string, error) { return r.nest(-1) },
 		"json": func(value any) (string, error) {
-			text, err := asJSON(value)
-			if err != nil {
-				return "", err
-			}
+			text := schema.JSON(value) // text/template makes an error of its panic
 			return text, r.spend(&r.computed, len(text), computing)
 		},
 		"printf": func(format string, args ...any) (string, error) {

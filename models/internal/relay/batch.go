@@ -133,9 +133,9 @@ func (b *batcher) deliver(job Job, batch []queuedText, fetch sender) {
 	}
 }
 
-// hopeless is the number of texts that must be rejected alone, with none
+// mostRejected is the number of texts that must be rejected alone, with none
 // accepted, before the fault is put down to the settings and not to a text.
-const hopeless = 4
+const mostRejected = 4
 
 // bisect halves a batch that the server rejects until the texts at fault stand
 // alone, so that no text fails because of another in its batch.
@@ -144,7 +144,7 @@ func bisect(job Job, request func(Job) []Result) []Result {
 	rejected := 0
 	var send func(part Job)
 	send = func(part Job) {
-		if rejected >= hopeless && rejected == len(results) {
+		if rejected >= mostRejected && rejected == len(results) {
 			results, rejected = append(results, failAll(part, results[0].Err)...), rejected+len(part.Inputs)
 			return
 		}

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/claimgrid/claimgrid/internal/rehearsal"
 	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -80,9 +79,6 @@ func (r *Route) Send(ctx context.Context, job Job) []Result {
 		to, err := r.model.Connect(ctx)
 		if err != nil {
 			return failAll(missing, err)
-		}
-		if rehearsal.In(ctx) {
-			return r.Stored(missing)
 		}
 		fetch := func(ctx context.Context, batch Job) []Result { return r.fetch(ctx, to, batch) }
 		return r.run.inFlight.share(ctx, r.run.Life, missing, func(ctx context.Context, own Job) []Result {

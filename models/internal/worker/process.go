@@ -15,7 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-// A process is one life of the program.
+// A process is one start of the program.
 type process struct {
 	address, token string
 
@@ -78,11 +78,11 @@ func address(port int) string { return fmt.Sprintf("http://127.0.0.1:%d/", port)
 func run(cmd *exec.Cmd) error {
 	runtime.LockOSThread() // to Linux, the parent is the thread
 	defer runtime.UnlockOSThread()
-	cmd.SysProcAttr, cmd.WaitDelay = tether(), time.Second
+	cmd.SysProcAttr, cmd.WaitDelay = diesWithParent(), time.Second
 	return cmd.Run()
 }
 
-// howItEnded says how a process ended.
+// howItEnded returns the exit status and the last line of output, in brackets.
 func (p *process) howItEnded() string {
 	status := "exit status 0"
 	if p.status != nil {

@@ -71,7 +71,8 @@ func weightFiles(dir string) ([]string, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s has neither %s nor %s: name a folder that save_pretrained wrote", dir, singleFile, indexFile)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	var index struct {

@@ -35,7 +35,8 @@ func Write(ctx context.Context, out string, dirs []string, weights []float64) er
 		names, err := listRest(dir, ".")
 		if err != nil {
 			return err
-		} else if i == 0 {
+		}
+		if i == 0 {
 			rest = names
 		}
 	}

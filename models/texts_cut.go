@@ -37,30 +37,30 @@ func (m *Model) mayCut(job relay.Job) bool {
 	return job.Kind == endpoint.Embed || job.Kind == endpoint.Rerank
 }
 
-// answerFitting is answerOnce, repeated for the texts that are too long until they fit or can't be made shorter.
-func (m *Model) answerFitting(ctx context.Context, step string, job relay.Job, places []int) ([]endpoint.Answer, []string, []error) {
-	answers, sent, failures := m.answerOnce(ctx, step, job, places)
-	retry, possible := m.retryOf(job)
-	var long []int
+// retryShorter replaces the answers that are too long by those to shorter texts, until they fit or can't be made shorter.
+func (m *Model) retryShorter(ctx context.Context, step string, job relay.Job, answers []textAnswer) {
+	var places []int
 	var texts []string
-	for i, err := range failures {
-		if !possible || StatusOf(err) != TooLong {
+	for i, answer := range answers {
+		if StatusOf(answer.err) != TooLong {
 			continue
 		}
-		text, ok := m.shorter(sent[i])
-		if ok {
-			long, texts = append(long, i), append(texts, text)
+		if text, ok := m.shorter(answer.sent); ok {
+			places, texts = append(places, i), append(texts, text)
 		}
 	}
-	if long == nil {
-		return answers, sent, failures
+	if places == nil {
+		return
 	}
-	retryPlaces := m.addTexts(ctx, &retry, texts)
-	later, laterSent, laterFailures := m.answerFitting(ctx, step, retry, retryPlaces)
-	for k, i := range long {
-		answers[i], sent[i], failures[i] = later[k], laterSent[k], laterFailures[k]
+	retry, possible := m.retryOf(job)
+	if !possible {
+		return
 	}
-	return answers, sent, failures
+	later := m.answerOnce(ctx, step, retry, texts)
+	m.retryShorter(ctx, step, retry, later)
+	for k, i := range places {
+		answers[i] = later[k]
+	}
 }
 
 // sendTexts returns a result for each of a job's texts. A stored refusal stands if a shorter form of
@@ -98,10 +98,9 @@ func (m *Model) hasShorterAnswer(ctx context.Context, job relay.Job, text string
 	return stored.Err == nil && (stored.Finish != endpoint.TooLong || m.hasShorterAnswer(ctx, job, text))
 }
 
-// retryOf returns the job, as yet without texts, that sends again those of another
-// that were too long. It reports false if there is none.
+// retryOf returns the job that sends again the texts of another that were too long.
+// It reports false if there is none.
 func (m *Model) retryOf(job relay.Job) (relay.Job, bool) {
-	job.Inputs = nil
 	if !m.mayCut(job) || !m.runsLocally() {
 		return job, m.mayCut(job)
 	}
