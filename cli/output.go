@@ -24,30 +24,7 @@ func (a *app) printJSON(value any) error {
 	return encoder.Encode(value)
 }
 
-// A listing is rows whose first columns are text and whose others are numbers.
-// A row's cells beyond the header are not shown.
-type listing struct {
-	header []string
-	texts  int
-	rows   [][]string
-}
-
-func (l *listing) add(row ...string) { l.rows = append(l.rows, row) }
-
-// printListings prints those that have rows, as tables.
-func (a *app) printListings(listings ...*listing) error {
-	var tables []*table.Table
-	for _, l := range listings {
-		t := table.New(l.texts, l.header...)
-		for _, row := range l.rows {
-			t.Add(row...)
-		}
-		tables = append(tables, t)
-	}
-	return a.printTables(tables...)
-}
-
-// printTables prints those that have rows.
+// printTables prints the tables that have rows.
 func (a *app) printTables(tables ...*table.Table) error {
 	for _, t := range tables {
 		if len(t.Groups) == 0 {
