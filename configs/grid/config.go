@@ -1,6 +1,5 @@
-// Package grid holds an experiment's TOML file as a tree of tables, which
-// can be edited by path and written out again. It knows the file's outline and
-// nothing of what the keys mean.
+// Package grid turns an experiment's TOML file into plain values: datasets with their splits, and jobs with
+// their cells. It checks every key and follows every reference, but loads no dataset and builds no method.
 package grid
 
 import (
