@@ -238,7 +238,7 @@ func TestAChecksModelSharesTheTrainingOfTheTasksOwnMethod(t *testing.T) {
 func TestAStepsModelIsFineTunedOnAnotherDataset(t *testing.T) {
 	p := newTuningProject(t, tunedPosts+tunedStep)
 	contains(t, p.do(2, "run"), `"train.on"`)
-	contains(t, p.do(2, "run", "--set", "models.tuned.train.on=clean", "--set", "dataset.clean.train=train.csv"), "its own training rows")
+	contains(t, p.do(2, "run", "--set", "models.tuned.train.on=clean", "--set", "dataset.clean.train=train.csv"), `unknown dataset "clean"`)
 	contains(t, p.runTuned("deu", "--set", "models.tuned.train.on=deu"), "normalized_claim", "alt11")
 	contains(t, p.do(0, "plan", "--set", "models.tuned.train.on=deu"), "0 to make")
 }

@@ -58,7 +58,6 @@ func (d Definition) Link(env Env, spec *settings.Spec) (Link, error) {
 // Env is what a run lends to a step.
 type Env struct {
 	ask.Access
-	Task     datasets.Task
 	Shape    datasets.Shape // of the config's task
 	Language string         // of the dataset that the step makes
 }

@@ -13,8 +13,6 @@ import (
 type Env struct {
 	retrievers.Env
 
-	Method func(spec *settings.Spec) (Method, []string, error)
-
 	// Methods are the methods of the config's task, for one that combines other systems.
 	Methods []Definition
 
