@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/claimgrid/claimgrid/cli"
@@ -89,6 +90,29 @@ func verify(t *testing.T, root, token string) string {
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body)
 	return string(body)
+}
+
+func TestServeCallsNoModelUntilItIsAsked(t *testing.T) {
+	model := scripted.New(t, scripted.Always(scripted.Reply{Text: `{"label": "False"}`}))
+	args := serving(t, "verify", askingSystem, "--set", "models.m.base_url="+model.URL)
+	ctx, interrupt := context.WithCancel(t.Context())
+	printed, stdout := io.Pipe()
+	var served sync.WaitGroup
+	defer served.Wait()
+	defer interrupt()
+	served.Go(func() {
+		defer stdout.Close()
+		cli.Main(ctx, args, nil, stdout, io.Discard)
+	})
+	url, err := bufio.NewReader(printed).ReadString('\n')
+	if err != nil || len(model.Requests()) > 0 {
+		t.Fatalf("%d requests before it listened: %v", len(model.Requests()), err)
+	}
+	root, token, _ := strings.Cut(strings.TrimSpace(url), "/?token=")
+	contains(t, verify(t, root, token), `"verdict":"False"`)
+	if n := len(model.Requests()); n != 1 {
+		t.Errorf("one claim made %d requests", n)
+	}
 }
 
 func TestServeRefuses(t *testing.T) {

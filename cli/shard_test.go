@@ -154,7 +154,7 @@ func TestShardsWithCachesOfTheirOwnAndNoCells(t *testing.T) {
 func TestShardsAreDisjointInAnyFileOrder(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, 2, shorten)
-	deal := func() map[string]int {
+	assignment := func() map[string]int {
 		shardOf := map[string]int{}
 		for i := 1; i <= 2; i++ {
 			summary, err := results.ReadSummary(p.shard(0, i, 2))
@@ -167,11 +167,11 @@ func TestShardsAreDisjointInAnyFileOrder(t *testing.T) {
 		}
 		return shardOf
 	}
-	first := deal()
+	first := assignment()
 	tables := strings.Split(strings.Replace(p.read("grid.toml"), "[1, 2]", "[2, 1]", 1), "[[system]]")
 	slices.Reverse(tables[1:])
 	p.write("grid.toml", strings.Join(tables, "[[system]]"))
-	if got := slices.Sorted(maps.Values(first)); !slices.Equal(got, []int{1, 1, 1, 2, 2}) || !maps.Equal(first, deal()) {
+	if got := slices.Sorted(maps.Values(first)); !slices.Equal(got, []int{1, 1, 1, 2, 2}) || !maps.Equal(first, assignment()) {
 		t.Errorf("the cells went to %v, or to other shards in another order", first)
 	}
 }

@@ -76,17 +76,16 @@ func TestKilledTwentyTimesEndsAsAnUnbrokenRun(t *testing.T) {
 			untilKill.Store(1 + random.Int64N(12))
 		}
 		command, stderr := p.start(p.runArgs("out")...)
-		if early {
-			time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond)
-		} else {
+		delay := time.Duration(random.IntN(60)) * time.Millisecond
+		if !early {
 			select {
 			case <-due:
 			case <-time.After(time.Minute):
 				t.Fatalf("run %d made too few calls to be killed: %s", kill, stderr)
 			}
-			time.Sleep(time.Duration(random.IntN(8000)) * time.Microsecond)
+			delay = time.Duration(random.IntN(8000)) * time.Microsecond
 		}
-		_ = command.Process.Kill()
+		time.AfterFunc(delay, func() { _ = command.Process.Kill() })
 		_ = command.Wait()
 		p.wholeCells("out", items)
 	}

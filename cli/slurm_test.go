@@ -7,7 +7,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -62,18 +64,22 @@ func (p *project) submit(want int, more ...string) string {
 // queue returns the project's tasks in the given states, one a line.
 func (p *project) queue(states, format string) []string {
 	p.Helper()
-	orders, _ := os.ReadDir(p.path("out/slurm/jobs"))
+	files, _ := os.ReadDir(p.path("out/slurm/jobs"))
 	var names []string
-	for _, order := range orders {
-		names = append(names, strings.TrimSuffix(order.Name(), ".json"))
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file.Name(), ".json"))
 	}
 	return strings.Fields(p.slurm("squeue", "--noheader", "--array", "--states="+states, "--format="+format, "--name="+strings.Join(names, ",")))
 }
 
+// await asks until something holds, since Slurm announces nothing.
 func (p *project) await(what string, holds func() bool) {
 	p.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(200 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	tick, deadline := time.Tick(200*time.Millisecond), time.After(time.Minute)
+	for !holds() {
+		select {
+		case <-tick:
+		case <-deadline:
 			p.Fatalf("waited in vain for %s:\n%s", what, p.slurm("squeue", "--array"))
 		}
 	}
@@ -110,7 +116,11 @@ name   = "slow"
 method = "zero-shot"
 model  = "slow"
 `)
-	contains(t, p.submit(0), "prepare: 1 task submitted", "cells: 5 tasks submitted as jobs ", "merge: 1 task submitted")
+	first := p.submit(0)
+	contains(t, first, "cells: 5 tasks submitted as jobs ", "merge: 1 task submitted")
+	if strings.Contains(first, "prepare") {
+		t.Errorf("no step calls a model, and yet: %s", first)
+	}
 	asks := strings.Join(p.queue("all", "%j,%P,%l,%m,%b"), "\n")
 	for _, want := range []string{`-cells-\w+,main,10:00,300M,gres.gpu:1`, `-merge-\w+,main,10:00,300M,N/A`} {
 		if !regexp.MustCompile(want).MatchString(asks) {
@@ -141,9 +151,6 @@ model  = "slow"
 	contains(t, logs, "missing: shard", `"deu dev: slow"`)
 	again := p.submit(0)
 	contains(t, again, "cells: 3 of 5 tasks finished; 2 tasks submitted", "merge: 1 task submitted")
-	if strings.Contains(again, "prepare") {
-		t.Errorf("the preparation was submitted again: %s", again)
-	}
 	p.drain()
 	// A victim may also have had calls to the other chat model in flight.
 	if repeats, inFlight := p.repeats(), 2*concurrency*len(victims); repeats > inFlight {
@@ -153,7 +160,7 @@ model  = "slow"
 	p.equalsALocalRun()
 }
 
-func TestSlurmPreparesFirstAndKeepsToTheBudget(t *testing.T) {
+func TestSlurmEmbedsOnceAndKeepsToTheBudget(t *testing.T) {
 	p := newSlurmProject(t, 200, "tasks = 2\nparallel = 1", shorten)
 	flags := []string{"--only", "dataset=deu", "--set", "models.embedder.input_price=5000"}
 	p.submit(0, append(flags, "--budget", "40")...)
@@ -161,8 +168,9 @@ func TestSlurmPreparesFirstAndKeepsToTheBudget(t *testing.T) {
 	if spent := p.spent(); spent < 20 || spent > 40 {
 		t.Errorf("spent %v of a budget of 40", spent)
 	}
-	if first := p.server.Requests()[0]; len(first.Texts) != 12 || p.repeats() > 0 {
-		t.Errorf("the first request was %s, and %d calls were repeated", first.Raw, p.repeats())
+	embedded := slices.ContainsFunc(p.server.Requests(), func(r scripted.Request) bool { return len(r.Texts) > 0 })
+	if !embedded || p.repeats() > 0 {
+		t.Errorf("embedded: %t, and %d calls were repeated", embedded, p.repeats())
 	}
 
 	contains(t, p.submit(0, flags...), "cells: 2 tasks submitted")
@@ -173,15 +181,54 @@ func TestSlurmPreparesFirstAndKeepsToTheBudget(t *testing.T) {
 	}
 }
 
-func TestSlurmGrantsNoBudgetWhileJobsLast(t *testing.T) {
-	var released atomic.Bool
-	p := newSlurmProject(t, 200, "tasks = 2\nmemory = '300M'", func(request scripted.Request) scripted.Reply {
-		for request.Model == "slow" && !released.Load() {
-			time.Sleep(50 * time.Millisecond)
+func TestSlurmPreparesOnceBeforeTheCells(t *testing.T) {
+	const items = 5
+	var down atomic.Bool
+	p := newSlurmProject(t, items, "tasks = 2\nmemory = '300M'", func(request scripted.Request) scripted.Reply {
+		switch {
+		case request.Model == "flagger":
+			return scripted.Reply{Text: `{"mismatch": false, "needs_media": false, "unsupported": false}`}
+		case down.Load():
+			return scripted.Reply{Status: 500}
 		}
 		return shorten(request)
 	})
-	defer released.Store(true)
+	p.write("grid.toml", p.read("grid.toml")+"\n[models.flagger]\nfrom = 'chat'\nmodel = 'flagger'\nidentity = 'flagger-weights'\n")
+	flags := []string{
+		"--only", "dataset=clean", "--only", "system=copy,zero-shot", "--set", "models.chat.retries=0",
+		"--set", `dataset.clean.prepare=[{method="flag", model="flagger"}]`,
+	}
+	down.Store(true)
+	contains(t, p.submit(0, flags...), "prepare: 1 task submitted", "cells: 2 tasks submitted")
+	p.drain()
+	down.Store(false)
+	again := p.submit(0, flags...)
+	contains(t, again, "1 task submitted")
+	if strings.Contains(again, "prepare") {
+		t.Errorf("the preparation was submitted again: %s", again)
+	}
+	p.drain()
+	contains(t, p.submit(0, flags...), "nothing was submitted")
+
+	var asked []string
+	for _, request := range p.server.Requests() {
+		asked = append(asked, request.Model)
+	}
+	if want := slices.Repeat([]string{"flagger"}, items); !slices.Equal(asked[:items], want) || slices.Contains(asked[items:], "flagger") {
+		t.Errorf("the models were asked in the file %q", asked)
+	}
+}
+
+func TestSlurmGrantsNoBudgetWhileJobsLast(t *testing.T) {
+	released := make(chan struct{})
+	release := sync.OnceFunc(func() { close(released) })
+	p := newSlurmProject(t, 200, "tasks = 2\nmemory = '300M'", func(request scripted.Request) scripted.Reply {
+		if request.Model == "slow" {
+			<-released
+		}
+		return shorten(request)
+	})
+	defer release()
 	p.write("grid.toml", p.read("grid.toml")+"\n[models.slow]\nfrom = 'chat'\nmodel = 'slow'\nidentity = 'slow-weights'\n"+
 		"[[system]]\nname = 'slow'\nmethod = 'zero-shot'\nmodel = 'slow'\n")
 	flags := []string{"--only", "dataset=deu", "--only", "system=slow,zero-shot", "--budget", "20"}
@@ -192,7 +239,7 @@ func TestSlurmGrantsNoBudgetWhileJobsLast(t *testing.T) {
 	if strings.Contains(again, "submitted as") {
 		t.Errorf("while a task ran, the command said: %s", again)
 	}
-	released.Store(true)
+	release()
 	p.drain()
 	if spent := p.spent(); spent == 0 || spent > 20 {
 		t.Errorf("spent %v of a budget of 20", spent)
@@ -237,12 +284,12 @@ func TestSlurmGrantsABudgetOnce(t *testing.T) {
 		t.Errorf("raised to 40, the budget was billed %v", m.billed())
 	}
 
-	orders, _ := filepath.Glob(p.path("out/slurm/jobs/claimgrid-cells-*"))
+	files, _ := filepath.Glob(p.path("out/slurm/jobs/claimgrid-cells-*"))
 	t.Setenv("SLURM_ARRAY_TASK_ID", "0")
-	_, refusal := p.claimgrid(2, "slurm-task", orders[0]) // the file alone grants nothing
+	_, refusal := p.claimgrid(2, "slurm-task", files[0]) // the file alone grants nothing
 	contains(t, refusal, "needs a grant")
 	for range 2 { // as when Slurm starts a task again
-		p.claimgrid(3, "slurm-task", "--trust", orders[0])
+		p.claimgrid(3, "slurm-task", "--trust", files[0])
 	}
 	if m.billed() > 40 {
 		t.Errorf("after restarts, a budget of 40 was billed %v", m.billed())

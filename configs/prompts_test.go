@@ -11,12 +11,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/BurntSushi/toml"
 
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/internal/scripted"
+	"github.com/claimgrid/claimgrid/internal/tomltext"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -58,8 +59,8 @@ func scriptable(t *testing.T, path, url string) object {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var config object
-	if err := toml.Unmarshal(text, &config); err != nil {
+	config, _, err := tomltext.Decode(string(text))
+	if err != nil {
 		t.Fatal(err)
 	}
 	delete(config, "published")

@@ -23,8 +23,6 @@ type Options = grid.Options
 // An Experiment plans and runs the chosen jobs of a grid. It keeps no state, so it can do so any number of times.
 type Experiment struct {
 	Grid *grid.Grid
-
-	payOnlyFor map[*grid.Job][]string
 }
 
 // Load reads and checks the config at path. It loads no dataset and calls no model.

@@ -104,7 +104,7 @@ func withPupil(l *lab) *lab {
 	l.registry.Methods = append(l.registry.Methods, runners.Definition{
 		Task: datasets.Classify, Name: "pupil", Keys: []settings.Key{{Name: "model", Kind: settings.Model}},
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-			handle, err := env.Model(spec.Spec("model"), training.Lesson{
+			handle, err := env.Model(spec.Spec("model"), training.Objective{
 				Classifier: true,
 				Examples: func(_ context.Context, items []datasets.Item) (examples []models.Example, _ error) {
 					for _, item := range items {
@@ -122,7 +122,7 @@ func withPupil(l *lab) *lab {
 	return l
 }
 
-func (l *lab) syllabi(options experiments.Options) ([]training.Syllabus, error) {
+func (l *lab) syllabi(options experiments.Options) ([]training.ExampleSet, error) {
 	e, err := l.load(options)
 	if err != nil {
 		return nil, err
@@ -192,7 +192,7 @@ func TestRealFoldsKeepDocumentsTogether(t *testing.T) {
 			t.Fatal(err)
 		}
 		cell := l.run(experiments.Options{Data: data}).Cells[0]
-		split, _ := e.Datasets()[0].Load("dev")
+		split, _ := e.Grid.Datasets.Raw()[0].Load("dev")
 		documentOf, foldOf := map[string]string{}, map[string]int{}
 		for _, item := range split.Items {
 			documentOf[item.Input.ID], _, _ = strings.Cut(item.Input.Evidence[0].ID, ":")

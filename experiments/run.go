@@ -26,9 +26,6 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summ
 	if options.Out == "" || options.Cache == "" {
 		return nil, errors.New("experiments: RunOptions needs both Out and Cache")
 	}
-	if e.payOnlyFor != nil {
-		options.PayOnlyFor = e.payOnlyFor
-	}
 	started := time.Now()
 	session, err := openChecked(ctx, e.Grid, options, modelOptions(e.Grid, options))
 	if err != nil {

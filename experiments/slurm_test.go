@@ -136,16 +136,18 @@ grid."models.tuned.train.seed" = [1, 2]
 
 // drain waits for the jobs of a results folder.
 func drain(t *testing.T, out string) {
-	orders, _ := os.ReadDir(filepath.Join(out, "slurm", "jobs"))
+	files, _ := os.ReadDir(filepath.Join(out, "slurm", "jobs"))
 	names := "--name=none"
-	for _, order := range orders {
-		names += "," + strings.TrimSuffix(order.Name(), ".json")
+	for _, file := range files {
+		names += "," + strings.TrimSuffix(file.Name(), ".json")
 	}
-	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
+	deadline := time.Now().Add(2 * time.Minute)
+	for range time.Tick(200 * time.Millisecond) { // Slurm announces nothing
 		queue, err := exec.Command("squeue", "--noheader", names).CombinedOutput()
 		if err != nil || time.Now().After(deadline) {
 			t.Fatalf("%v: %s", err, queue)
-		} else if len(queue) == 0 {
+		}
+		if len(queue) == 0 {
 			return
 		}
 	}

@@ -34,7 +34,7 @@ func modelOptions(g *grid.Grid, options RunOptions) models.Options {
 	return models.Options{
 		Cache: options.Cache, Dir: g.Files.ConfigDir, Notify: options.Notify,
 		Offline: options.Offline, Repeated: options.Offline && g.Options.Repeat != nil,
-		Budget: options.Budget, Spent: options.Share.Spent + options.Models.Spent,
+		Budget: options.Budget, Spent: options.Share.Spent,
 		Committed: options.Share.Committed, Sharers: options.Share.Callers,
 	}
 }

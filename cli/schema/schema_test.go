@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/claimgrid/claimgrid/cli/schema"
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/configs"
+	"github.com/claimgrid/claimgrid/internal/tomltext"
 )
 
 func asJSON(t *testing.T, value any) any {
@@ -42,8 +42,8 @@ func validator(t *testing.T) func(config string) error {
 	}
 	gap := regexp.MustCompile(`\bnan\b`) // which JSON can't spell
 	return func(config string) error {
-		var tree map[string]any
-		if err := toml.Unmarshal([]byte(gap.ReplaceAllString(config, "0")), &tree); err != nil {
+		tree, _, err := tomltext.Decode(gap.ReplaceAllString(config, "0"))
+		if err != nil {
 			t.Fatal(err)
 		}
 		return compiled.Validate(asJSON(t, tree))
