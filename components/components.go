@@ -91,11 +91,10 @@ func (r *Registry) TasksOf(format datasets.Format) []tasks.Definition {
 
 // TaskOfFormat returns the named one of the tasks that a format serves, or its first if the name is empty.
 func (r *Registry) TaskOfFormat(format datasets.Format, name string) (tasks.Definition, error) {
-	served := r.TasksOf(format)
-	if name == "" && len(served) > 0 {
-		return served[0], nil
+	if name == "" && len(format.Tasks) > 0 {
+		return r.Task(string(format.Tasks[0]))
 	}
-	task, err := suggest.Find("task", name, served, taskName)
+	task, err := suggest.Find("task", name, r.TasksOf(format), taskName)
 	if err != nil {
 		return task, fmt.Errorf("for the format %s: %w", format.Name, err)
 	}

@@ -29,7 +29,7 @@ type entry struct {
 // stem names the files that the organizers leave unnamed.
 func (e *entry) stem() string { return slug.Distinct(e.place.Dataset) }
 
-// moved returns the name of a cell's system at the entry's place, or nil for no cell.
+// moved returns the cell that the same system makes at the entry's place, with only its names. It is nil for no cell.
 func (e *entry) moved(cell *results.Cell) *results.Cell {
 	if cell == nil {
 		return nil
@@ -140,7 +140,7 @@ func (s *submitter) places() (places []*results.Cell) {
 	for _, cell := range s.Summary.Cells {
 		add(cell.Dataset, cell.Language)
 	}
-	// Raw leaves out a dataset that is prepared from another. It counts if the run has cells of some language of it.
+	// Raw leaves out a dataset that is prepared from another, so the other languages of such a one are tried by name.
 	for _, d := range s.grid.Datasets.Raw() {
 		add(d.Name, d.Language)
 		for _, place := range places {
