@@ -97,6 +97,18 @@ func (j Job) with(inputs []Input) Job {
 	return j
 }
 
+// only returns the job with the inputs at the given places, which are in order.
+func (j Job) only(places []int) Job {
+	if len(places) == len(j.Inputs) {
+		return j
+	}
+	inputs := make([]Input, len(places))
+	for i, place := range places {
+		inputs[i] = j.Inputs[place]
+	}
+	return j.with(inputs)
+}
+
 // A sender returns a result for each input of a job.
 type sender func(ctx context.Context, job Job) []Result
 
@@ -104,16 +116,16 @@ type sender func(ctx context.Context, job Job) []Result
 // It puts the new results in their places, and returns them all.
 func redo(job Job, results []Result, err error, send func(Job) []Result) []Result {
 	var places []int
-	var inputs []Input
 	for i := range results {
 		if errors.Is(results[i].Err, err) {
-			places, inputs = append(places, i), append(inputs, job.Inputs[i])
+			places = append(places, i)
 		}
 	}
-	if places != nil {
-		for i, result := range send(job.with(inputs)) {
-			results[places[i]] = result
-		}
+	if places == nil {
+		return results
+	}
+	for i, result := range send(job.only(places)) {
+		results[places[i]] = result
 	}
 	return results
 }

@@ -122,7 +122,9 @@ func TestTheSummarisersLossDrawsTheRetrieverToPassagesThatHelpIt(t *testing.T) {
 		job.Joint.Generator, job.Joint.K = 1, len(passages)
 		// This loss draws the retriever to the summariser's own odds, and not to certainty as the article loss does.
 		// So the test asks for a majority, from a passage that began with at most a third.
-		if after := trainJointly(t, copier.Out, job); after[wanted] < 0.5 {
+		after := trainJointly(t, copier.Out, job)
+		t.Logf("passage %d: %.3f", wanted, after)
+		if after[wanted] < 0.5 {
 			t.Errorf("only passage %d gives the summary, and the probabilities are %.3f", wanted, after)
 		}
 	}
