@@ -232,12 +232,12 @@ func TestPlanSaysWhichVariablesNeedAGrant(t *testing.T) {
 		var out bytes.Buffer
 		cli.Main(t.Context(), []string{"plan", "grid.toml", "--json"}, r.registry, &out, io.Discard)
 		var plan struct {
-			Access []struct{ Kind, Name, Place, Status string }
+			Access []struct{ Kind, Name, Place, Standing string }
 		}
 		if err := json.Unmarshal(out.Bytes(), &plan); err != nil || len(plan.Access) != 2 {
 			t.Fatalf("%s: %v: %s", table, err, &out)
 		}
-		if got := plan.Access[1]; got.Kind != "variable" || got.Name+" "+got.Place+" "+got.Status != want {
+		if got := plan.Access[1]; got.Kind != "variable" || got.Name+" "+got.Place+" "+got.Standing != want {
 			t.Errorf("%s: got %v, want %s", table, got, want)
 		}
 	}

@@ -75,6 +75,9 @@ func addModelsOf(job *grid.Job, list, records []results.DerivedModel) []results.
 // ExampleSets returns the distinct sets of examples that the chosen cells' models are trained on. Examples
 // that need a model's replies take them from the cache in the given folder: nothing is called or trained.
 func (e *Experiment) ExampleSets(ctx context.Context, cache string) (distinct []training.ExampleSet, err error) {
+	if err := e.Grid.Permit(true, ""); err != nil {
+		return nil, err
+	}
 	tuned := e.Choose(func(job *grid.Job) bool { return slices.ContainsFunc(job.AllModels(), training.IsDerived) })
 	session, err := tuned.Open(ctx, RunOptions{Cache: cache, Offline: true})
 	if err != nil {

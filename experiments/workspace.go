@@ -31,12 +31,15 @@ type workspace struct {
 
 // modelOptions returns the options of the model calls of a run.
 func modelOptions(g *grid.Grid, options RunOptions) models.Options {
-	return models.Options{
+	calls := models.Options{
 		Cache: options.Cache, Dir: g.Files.ConfigDir, Notify: options.Notify,
 		Offline: options.Offline, Repeated: options.Offline && g.Options.Repeat != nil,
-		Budget: options.Budget, Spent: options.Share.Spent,
-		Committed: options.Share.Committed, Sharers: options.Share.Callers,
+		Sharers: options.Share.Callers,
 	}
+	if options.Budget != nil {
+		calls.Spending = &models.Budget{Limit: *options.Budget, Spent: options.Share.Spent, Committed: options.Share.Committed}
+	}
+	return calls
 }
 
 // stagesFolder returns where a cache keeps indexes and trained models.
