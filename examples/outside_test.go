@@ -40,7 +40,7 @@ func TestExamplesRunInAModuleOfTheirOwn(t *testing.T) {
 	}
 	const ours = "github.com/claimgrid/claimgrid"
 	goCommand("mod", "edit", "-module=example.org/mine", "-require="+ours+"@v0.0.0", "-replace="+ours+"="+root)
-	out := goCommand("test", "-vet=off", "-v", "-run=^Example", ".")
+	out := goCommand("test", "-vet=off", "-v", "-run=^Example", "./...") // it also compiles the programs in the folders below
 
 	sources, err := filepath.Glob("*_test.go")
 	must(err)
