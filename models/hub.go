@@ -36,10 +36,6 @@ type Options struct {
 	// Spending, if not nil, limits the cost of the run's calls.
 	Spending *Budget
 
-	Budget    *float64
-	Spent     float64
-	Committed func(amount float64) error
-
 	// Sharers, if not nil, returns how many processes may be calling a model at once,
 	// this one included. The model's rate limits are divided among them.
 	Sharers func(model *settings.Spec) int
@@ -99,9 +95,6 @@ func NewHub(providers []Provider, options Options) *Hub {
 		h.run.Stops.ResumeAfter = 30 * time.Second
 	} else {
 		h.run.Cache.RememberMisses()
-	}
-	if options.Budget != nil {
-		options.Spending = &Budget{*options.Budget, options.Spent, options.Committed}
 	}
 	if b := options.Spending; b != nil {
 		h.run.Budget = relay.NewBudget(b.Limit, b.Spent, h.notify, b.Committed)
