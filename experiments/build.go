@@ -22,7 +22,7 @@ import (
 // job's method, unless that might need rows which a model has to prepare.
 func checkSystem(w *workspace, s *System, offline bool) error {
 	job, dataset := s.Job, s.Job.Split.Dataset
-	s.Evidence = job.Method.EvidenceUse(w.env, job.Spec)
+	s.models, s.Evidence = job.ItemModels(), job.Method.EvidenceUse(w.env, job.Spec)
 	if err := checkDatasetNames(w.grid, job); err != nil {
 		return s.fault(err)
 	}
@@ -53,7 +53,7 @@ func checkSystem(w *workspace, s *System, offline bool) error {
 	if !paid {
 		return buildMethods(w, s)
 	}
-	for _, model := range job.ItemModels() {
+	for _, model := range s.models {
 		if err := w.trainer.CheckKey(model); err != nil && !offline {
 			return s.fault(err)
 		}
@@ -204,7 +204,7 @@ func finishSystem(w *workspace, s *System) error {
 		s.caveats = lists.AppendNew(s.caveats, ofStep.Caveats(s.scored.file.Items)...)
 	}
 
-	if dataset := s.Job.Split.Dataset; len(s.Job.ItemModels()) > 0 && languages.IsUnknownCode(dataset.Language) {
+	if dataset := s.Job.Split.Dataset; len(s.models) > 0 && languages.IsUnknownCode(dataset.Language) {
 		s.warn(results.DataWarning, "dataset %q: %q is no language code that claimgrid knows, and a prompt would show it as it is: "+
 			"give a code such as deu, or the language's name", dataset.Name, dataset.Language)
 	}

@@ -22,7 +22,7 @@ func lanesOf(systems []*System) []*lane {
 	byModels := map[string]*lane{}
 	for _, s := range systems {
 		var names []string
-		for _, model := range s.Job.ItemModels() {
+		for _, model := range s.models {
 			names = append(names, model.Name)
 		}
 		slices.Sort(names)
@@ -40,7 +40,7 @@ func lanesOf(systems []*System) []*lane {
 // widthOf returns how many items of a system should be at work at once.
 func widthOf(s *System) int {
 	width := runtime.GOMAXPROCS(0)
-	for _, model := range s.Job.ItemModels() {
+	for _, model := range s.models {
 		width = max(modelWidth, width+2*model.Int("concurrency"))
 	}
 	return width

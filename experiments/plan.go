@@ -115,7 +115,7 @@ func (p *planner) addSystem(ctx context.Context, s *System) error {
 		return err
 	}
 	p.addCells(s, calls, s.caveats)
-	if estimated && len(s.Job.ItemModels()) > 0 { // its stages and its models were built on those rows too
+	if estimated && len(s.models) > 0 { // its stages and its models were built on those rows too
 		p.Shared.AtMost = true
 		p.RowsAtMost = p.RowsAtMost || len(s.derived) > 0
 	}
@@ -129,7 +129,7 @@ func (p *planner) addSystem(ctx context.Context, s *System) error {
 
 // checkKeys notes the missing API keys that a run of the system would stop at.
 func (p *planner) checkKeys(s *System) {
-	called := s.Job.ItemModels()
+	called := s.models
 	if s.Unprepared != nil {
 		called = s.Job.AllModels()
 	}
@@ -203,7 +203,7 @@ type plannedItem struct {
 // countCalls runs a system's items offline. It also returns the names of the models that still have calls to answer.
 func countCalls(ctx context.Context, g *grid.Grid, s *System) (calls Calls, awaited map[string]bool, err error) {
 	awaited = map[string]bool{}
-	if len(s.Job.ItemModels()) == 0 {
+	if len(s.models) == 0 {
 		return calls, awaited, nil
 	}
 	batch := inorder.Batch[plannedItem]{

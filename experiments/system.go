@@ -14,6 +14,7 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/tasks"
+	"github.com/claimgrid/claimgrid/settings"
 )
 
 // A System is a job whose rows are prepared and whose method is built.
@@ -29,6 +30,7 @@ type System struct {
 
 	name     string // of its first cell
 	task     *tasks.Definition
+	models   []*settings.Spec // that its method and checks may call
 	scored   *splitRows
 	usedRows []*splitRows     // all that it has asked for, scored first
 	metrics  []metrics.Metric // none if the split has no gold
