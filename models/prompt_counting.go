@@ -14,7 +14,7 @@ func addCounting(t *template.Template) {
 	for _, defined := range t.Templates() {
 		body := defined.Root
 		steps := countSteps(body)
-		body.Nodes = append(append(actions("{{enter}}{{step %d}}", steps), body.Nodes...), actions("{{leave}}")...)
+		body.Nodes = append(append(actions("{{enter %d}}", steps), body.Nodes...), actions("{{leave}}")...)
 	}
 }
 

@@ -57,7 +57,12 @@ func newRenderer(t *template.Template, source settings.Source) *renderer {
 	funcs := template.FuncMap{
 		"step":  func(n int) (string, error) { return "", r.spend(&r.steps, n, stepping) },
 		"sized": r.sized,
-		"enter": func() (string, error) { return r.nest(1) },
+		"enter": func(steps int) (string, error) {
+			if _, err := r.nest(1); err != nil {
+				return "", err
+			}
+			return "", r.spend(&r.steps, steps, stepping)
+		},
 		"leave": func() (string, error) { return r.nest(-1) },
 		"json": func(value any) (string, error) {
 			text := schema.JSON(value) // text/template makes an error of its panic

@@ -81,8 +81,8 @@ func (t *transport) Do(request *http.Request) (*http.Response, error) {
 
 // addFields joins the two objects as bytes, since decoding a long prompt again would cost as much as sending it.
 func (t *transport) addFields(request *http.Request) error {
-	body, err := io.ReadAll(request.Body)
-	if err != nil {
+	body := make([]byte, request.ContentLength)
+	if _, err := io.ReadFull(request.Body, body); err != nil {
 		return err
 	}
 	// The client writes these two fields of a chat even when they are not set. Only strings

@@ -139,6 +139,9 @@ var (
 
 // isDraft reports whether words follow an object that is called a draft, or that stands in tags and they do not.
 func (o object) isDraft() bool {
+	if o.after == "" {
+		return false
+	}
 	tag := wordsBeyond.FindStringSubmatch(o.after)
 	return draftBefore.MatchString(o.before) && anyWord.MatchString(o.after) || tag != nil && !holdsAnswers.MatchString(tag[1])
 }

@@ -122,7 +122,7 @@ var (
 // offersAnother reports whether the words after a text may hold another in its
 // place. Since any words may be that one, all that they introduce counts, but for a remark.
 func offersAnother(after, text string) bool {
-	return !strings.Contains(after, `"`+text+`"`) && !strings.HasSuffix(after, " "+text) &&
+	return after != "" && !strings.Contains(after, `"`+text+`"`) && !strings.HasSuffix(after, " "+text) &&
 		(amendment.MatchString(after) || introduction.MatchString(remarkHeading.ReplaceAllString(after, "")))
 }
 

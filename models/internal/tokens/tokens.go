@@ -18,16 +18,19 @@ const unit = 12
 func Estimate(text string) int {
 	total, previous := 0, ' '
 	for _, r := range text {
-		total += weight(r, previous)
+		if 'a' <= r && r <= 'z' { // the commonest case, without a call
+			total += unit / 3
+		} else {
+			total += weight(r, previous)
+		}
 		previous = r
 	}
 	return (total + unit - 1) / unit
 }
 
+// weight is that of any character but a to z.
 func weight(r, previous rune) int {
 	switch {
-	case 'a' <= r && r <= 'z':
-		return unit / 3
 	case 'A' <= r && r <= 'Z':
 		return unit * 2 / 3
 	case r == ' ' && previous != ' ':
