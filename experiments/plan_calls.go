@@ -64,6 +64,7 @@ func (c *Calls) addLikely(calls []trace.Call) {
 func (c *Calls) addLater(later models.MaxCalls, specs map[string]*settings.Spec) {
 	for _, name := range slices.Sorted(maps.Keys(later)) {
 		bound := later[name]
+		c.Unbounded = c.Unbounded || bound.Corpus // the item never reached that search, so the plan has not seen the corpus
 		switch {
 		case bound.Calls >= models.Unbounded:
 			c.Unbounded = true

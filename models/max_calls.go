@@ -17,6 +17,9 @@ type CallBound struct {
 	Calls  int  // Unbounded if the number can't be known beforehand
 	Tokens int  // a rough size of one call's input; 0 if it is unknown
 	Chat   bool // the calls are chats, so their replies cost tokens too
+
+	// Corpus says that the model also embeds a whole corpus, once for all items. Calls leaves that out.
+	Corpus bool
 }
 
 // Usage estimates the tokens and the cost of all the calls, at a model's prices. It is zero if they have no bound.
@@ -37,12 +40,17 @@ const Unbounded = math.MaxInt32
 // MaxChats returns the bound of work that chats with one model, each time with
 // a prompt of about so many tokens. A nil model gets no calls.
 func MaxChats(calls int, model *settings.Spec, tokens int) MaxCalls {
-	return CallBound{calls, tokens, true}.of(model)
+	return CallBound{Calls: calls, Tokens: tokens, Chat: true}.of(model)
 }
 
 // MaxTexts is MaxChats for texts that a model embeds, classifies or scores.
 func MaxTexts(calls int, model *settings.Spec, tokens int) MaxCalls {
-	return CallBound{calls, tokens, false}.of(model)
+	return CallBound{Calls: calls, Tokens: tokens}.of(model)
+}
+
+// MaxSearch returns the bound of embedding one query, to search a corpus that the same model embeds.
+func MaxSearch(model *settings.Spec, tokens int) MaxCalls {
+	return CallBound{Calls: 1, Tokens: tokens, Corpus: true}.of(model)
 }
 
 func (b CallBound) of(model *settings.Spec) MaxCalls {
@@ -72,7 +80,10 @@ func (m MaxCalls) Plus(others ...MaxCalls) MaxCalls {
 		for name, b := range other {
 			a := sum[name]
 			calls := a.Calls + b.Calls
-			sum[name] = CallBound{min(calls, Unbounded), (a.Calls*a.Tokens + b.Calls*b.Tokens) / calls, a.Chat || b.Chat}
+			sum[name] = CallBound{
+				Calls: min(calls, Unbounded), Tokens: (a.Calls*a.Tokens + b.Calls*b.Tokens) / calls,
+				Chat: a.Chat || b.Chat, Corpus: a.Corpus || b.Corpus,
+			}
 		}
 	}
 	return sum

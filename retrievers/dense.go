@@ -40,12 +40,12 @@ func denseDefinition() Definition {
 		},
 		BuildWith: newDense,
 		MaxCalls: func(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
-			calls := models.MaxTexts(1, spec.Spec("model"), models.EstimateTokens(scope.Text))
-			if scope.Among == 0 { // the corpus is embedded in a stage
-				return calls
+			model, query := spec.Spec("model"), models.EstimateTokens(scope.Text)
+			if scope.Among == 0 {
+				return models.MaxSearch(model, query)
 			}
 			sizes := candidateTokens(spec, scope)
-			return calls.Plus(models.MaxTexts(len(sizes), spec.Spec("model"), mean(sizes)))
+			return models.MaxTexts(1, model, query).Plus(models.MaxTexts(len(sizes), model, mean(sizes)))
 		},
 	}
 }
