@@ -14,6 +14,7 @@ import (
 	"github.com/claimgrid/claimgrid/configs"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -82,7 +83,9 @@ func (a *app) builtinPrompts() map[string][]byte {
 		}
 	}
 	for _, method := range a.registry.Methods {
-		if method.Name == "direct" {
+		// The prompts of the method that a task's short names stand for are the task's own.
+		standsForIt := func(d runners.Definition) bool { return d.Task == method.Task && d.ShortFor["method"] == method.Name }
+		if slices.ContainsFunc(a.registry.Methods, standsForIt) {
 			add(string(method.Task), method.Keys)
 		} else {
 			add(string(method.Task)+"-"+method.Name, method.Keys)

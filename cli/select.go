@@ -44,7 +44,7 @@ set is refused, whatever its split is called.`,
 		}
 		options.Vet = map[*compare.Run]func(results.Cell) error{}
 		for _, run := range runs {
-			options.Vet[run] = submit.Stored{Run: run, Registry: a.registry}.Vetter()
+			options.Vet[run] = submit.Stored{Run: run, Registry: a.registry}.RefuseTestSets()
 		}
 		selection, err := compare.Select(command.Context(), runs, options)
 		if err != nil {

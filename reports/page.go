@@ -28,7 +28,7 @@ func writePage(w io.Writer, dir string, summary *results.Summary, drawn []plots.
 	}
 	for _, f := range figures {
 		report.Figures = append(report.Figures,
-			page.Figure{Figure: f.Figure, Measured: f.Estimate(), Mark: figureMark(f), Standing: string(f.Outcome)})
+			page.Figure{Figure: f.Figure, Measured: f.Estimate(), Mark: figureMark(f), Outcome: string(f.Outcome)})
 	}
 	for _, plot := range drawn {
 		var svg bytes.Buffer

@@ -14,9 +14,9 @@ import (
 
 // A system must not be chosen on a test set, whatever the config calls that split.
 
-// Vetter returns a function that refuses a cell whose split is a test set. It judges
+// RefuseTestSets returns a function that refuses a cell whose split is a test set. It judges
 // by what is at hand, so results without their data pass.
-func (s Stored) Vetter() func(results.Cell) error {
+func (s Stored) RefuseTestSets() func(results.Cell) error {
 	config, _ := s.load(s.Summary.Cells)
 	return func(cell results.Cell) error { return s.refuseTestSet(config, cell) }
 }

@@ -88,7 +88,7 @@ func TestReading(t *testing.T) {
 	report.add(t, results.Cell{Dataset: "tidy", Prepared: "cleaned", System: "cheap", Warnings: []string{"mind this"}}, scored(0.2)...)
 	report.Figures = []Figure{
 		{results.Figure{Dataset: "posts", Metric: "METEOR", Value: 0.33, Digits: 2, Cells: []string{"cell-0"}}, report.Summary.Cells[0].Metrics["METEOR"], "‡", "yes"},
-		{Figure: results.Figure{Dataset: "posts", Label: "outsider", Metric: "METEOR", Value: 0.1, Digits: 2}, Standing: "not run"},
+		{Figure: results.Figure{Dataset: "posts", Label: "outsider", Metric: "METEOR", Value: 0.1, Digits: 2}, Outcome: "not run"},
 	}
 	report.FigureNotes = []string{"Measured with <b>small</b>."}
 	report.Summary.Provenance = &results.Provenance{Files: []results.File{{Name: "dev.csv", SHA256: "c0ffee"}}}
