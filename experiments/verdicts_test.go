@@ -110,13 +110,14 @@ func TestThePlanOfAVerdictIsExactUnlessAModelAggregates(t *testing.T) {
 
 func TestAPlanSaysWhenItHasNotReachedACorpus(t *testing.T) {
 	server := scripted.New(t, annotator)
-	const system = "[retrievers.near]\nmethod = 'dense'\nmodel = 'm'\n[[system]]\nmethod = 'direct'\nmodel = 'm'\nevidence = 'near'\n"
+	const system = "[models.e]\nprovider = 'openai'\nmodel = 'e'\n[retrievers.near]\nmethod = 'dense'\nmodel = 'e'\n" +
+		"[[system]]\nmethod = 'direct'\nmodel = 'm'\nevidence = 'near'\n"
 	for settings, want := range map[string]bool{
 		"": false,
 		"prompting = 'fixed-icl'\nretriever = 'near'": true, // the examples are sought after the evidence
 	} {
 		l := newLab(t, claimsConfig+chatModel+system+settings, claims())
-		if got := l.fullPlan(set("models.m.base_url=" + server.URL)).Total; got.Unbounded != want {
+		if got := l.fullPlan(set("models.m.base_url="+server.URL, "models.e.base_url="+server.URL)).Total; got.Unbounded != want {
 			t.Errorf("%q: %+v", settings, got)
 		}
 	}
