@@ -54,7 +54,7 @@ func lostKey(tables Table, meta *toml.MetaData) toml.Key {
 		switch value := value.(type) {
 		case Table:
 			for name, inner := range value {
-				path := append(key[:len(key):len(key)], name)
+				path := append(slices.Clip(key), name)
 				values[path.String()]++
 				_, table := inner.(Table)
 				isTable[path.String()] = table && !inList
