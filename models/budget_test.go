@@ -25,7 +25,7 @@ func TestBudgetCountsCallsInFlight(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			server := scripted.New(t, scripted.Always(scripted.Reply{InputTokens: 1000, OutputTokens: 100, Delay: 5 * time.Millisecond}))
-			options := models.Options{Cache: t.TempDir(), Spending: &models.Budget{Limit: 10.5}}
+			options := models.Options{Cache: t.TempDir(), Budget: &models.Budget{Limit: 10.5}}
 			c.keys["concurrency"] = 32
 			for runs := 1; runs <= 2; runs++ { // the second goes on from the first
 				r := start(t, options)
@@ -43,13 +43,13 @@ func TestBudgetCountsCallsInFlight(t *testing.T) {
 func TestBudgetCountsLostReplies(t *testing.T) {
 	t.Parallel()
 	server := scripted.New(t, scripted.Always(scripted.Reply{Cut: true}))
-	m := start(t, models.Options{Spending: &models.Budget{Limit: 2.0}}).model(server.URL, table{"input_price": 0, "output_price": 10_000, "max_tokens": 100})
+	m := start(t, models.Options{Budget: &models.Budget{Limit: 2.0}}).model(server.URL, table{"input_price": 0, "output_price": 10_000, "max_tokens": 100})
 	wantStatus(t, ask(m, "hi").err, models.Stopped, "budget")
 	same(t, "requests", len(server.Requests()), 2)
 }
 
 func TestBudgetNeedsPrices(t *testing.T) {
-	server, r := scripted.New(t, nil), start(t, models.Options{Spending: &models.Budget{Limit: 1.0}})
+	server, r := scripted.New(t, nil), start(t, models.Options{Budget: &models.Budget{Limit: 1.0}})
 	if _, err := r.Model(specOf(t, server.URL, nil)); !fault.IsInput(err) || !strings.Contains(err.Error(), "input_price") {
 		t.Errorf("got %v", err)
 	}
@@ -64,7 +64,7 @@ func TestBudgetNeedsPrices(t *testing.T) {
 func TestBudgetStopsEmbeddings(t *testing.T) {
 	server := scripted.New(t, nil)
 	server.OnEmbed(scripted.Always(scripted.Reply{InputTokens: 100}))
-	m := start(t, models.Options{Spending: &models.Budget{Limit: 3.5}}).model(server.URL, table{"input_price": 10_000, "batch_size": 2})
+	m := start(t, models.Options{Budget: &models.Budget{Limit: 3.5}}).model(server.URL, table{"input_price": 10_000, "batch_size": 2})
 	_, _, err := embed(m, strings.Fields("a b c d e f g h i j")...)
 	wantStatus(t, err, models.Stopped, "budget")
 	same(t, "requests", len(server.Requests()), 3)
@@ -80,7 +80,7 @@ func TestCommittedCoversTheCallsInFlight(t *testing.T) {
 		return nil
 	}
 	server := scripted.New(t, scripted.Always(scripted.Reply{OutputTokens: 25}))
-	r := start(t, models.Options{Spending: &models.Budget{Limit: 5, Committed: committed}})
+	r := start(t, models.Options{Budget: &models.Budget{Limit: 5, Committed: committed}})
 	m := r.model(server.URL, table{"input_price": 0, "output_price": 10_000, "max_tokens": 100})
 	must(t, ask(m, "one").err)
 	if err := ask(m, "two").err; !fault.EndsRun(err) {

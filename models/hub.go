@@ -33,16 +33,18 @@ type Options struct {
 	// but the cache: a local model is the weights that the cache has pinned, whatever its folder holds.
 	Repeated bool
 
-	// Spending, if not nil, limits the cost of the run's calls.
+	// Budget, if not nil, limits the cost of the run's calls.
+	Budget   *Budget
 	Spending *Budget
 
 	// Sharers, if not nil, returns how many processes may be calling a model at once,
 	// this one included. The model's rate limits are divided among them.
 	Sharers func(model *settings.Spec) int
 
-	// Lasting marks a process that goes on for good, such as a server. A model that is
+	// LongLived marks a process that has no set end, such as a server. A model that is
 	// stopped is then tried again after half a minute, and missing replies are not remembered.
-	Lasting bool
+	LongLived bool
+	Lasting   bool
 
 	// Notify, if not nil, is told once of each model that halts or has long
 	// to wait, of the budget running out, of a cache that is salvaged, and of the
@@ -91,12 +93,12 @@ func NewHub(providers []Provider, options Options) *Hub {
 	}
 	h.run.Life, h.run.Stops.Notify = relay.NewLifetime(), h.notify
 	h.run.Cache = relay.NewCache(options.Cache, options.Offline, h.notify)
-	if options.Lasting {
+	if options.LongLived || options.Lasting {
 		h.run.Stops.ResumeAfter = 30 * time.Second
 	} else {
 		h.run.Cache.RememberMisses()
 	}
-	if b := options.Spending; b != nil {
+	if b := cmp.Or(options.Budget, options.Spending); b != nil {
 		h.run.Budget = relay.NewBudget(b.Limit, b.Spent, h.notify, b.Committed)
 	}
 	return h

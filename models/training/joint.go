@@ -47,4 +47,4 @@ func (r *JointRetriever) startOf(p *product) (*models.Model, error) {
 }
 
 // trainsMoreThanTheModel reports whether more than the model's own weights are trained.
-func (o Objective) trainsMoreThanTheModel() bool { return o.GraphRate > 0 || o.Partner != nil }
+func (o Objective) trainsMoreThanTheModel() bool { return o.GraphRate > 0 || o.Retriever != nil }

@@ -79,6 +79,9 @@ type step interface {
 
 // Derive checks a derived model's spec and loads its rows. It calls no model.
 func (t *Trainer) Derive(spec *settings.Spec, objective Objective, source Source) (*Derived, error) {
+	if objective.Partner != nil {
+		objective.Retriever = objective.Partner
+	}
 	if objective.Examples == nil {
 		return nil, fmt.Errorf("model %q: %w", spec.Name, errNoExamples)
 	}
@@ -99,7 +102,7 @@ func (t *Trainer) Derive(spec *settings.Spec, objective Objective, source Source
 		}
 		return served.Derive(spec.Name, p.identity(), p.serve)
 	})
-	if joint := objective.Partner; joint != nil {
+	if joint := objective.Retriever; joint != nil {
 		joint.trained = once(t, func(ctx context.Context) (*models.Model, error) {
 			p, err := root.resolve(ctx)
 			if err != nil {

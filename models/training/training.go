@@ -22,8 +22,9 @@ type Objective struct {
 	// learns at this rate from each example's graph.
 	GraphRate float64
 
-	// Partner, if set, is trained with a chat model, on each example's search.
-	Partner *JointRetriever
+	// Retriever, if set, is trained with a chat model, on each example's search.
+	Retriever *JointRetriever
+	Partner   *JointRetriever
 
 	// Examples turns items, with their gold, into what the model is to learn.
 	// It may call models. It is nil if the method has no use for training.

@@ -83,8 +83,8 @@ func (t *tuningStep) resolve(ctx context.Context) (*product, error) { return t.r
 // emptyJob returns the job without its examples.
 func (t *tuningStep) emptyJob() models.TrainJob {
 	job := models.TrainJob{Labels: t.labels, AddedTokens: t.objective.AddedTokens, Recipe: t.recipe, GraphRate: t.objective.GraphRate}
-	if t.objective.Partner != nil {
-		job.Joint = &t.objective.Partner.Joint
+	if t.objective.Retriever != nil {
+		job.Joint = &t.objective.Retriever.Joint
 	}
 	return job
 }
@@ -146,7 +146,7 @@ func (t *tuningStep) makeProduct(ctx context.Context) (*product, error) {
 		own = append(own, job.GraphRate)
 	}
 	train := model.Train
-	if joint := t.objective.Partner; joint != nil {
+	if joint := t.objective.Retriever; joint != nil {
 		retriever, err := joint.startOf(p)
 		if err == nil {
 			p.record.Retriever, err = retriever.Weights(ctx)
