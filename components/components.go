@@ -65,10 +65,13 @@ func (r *Registry) Task(name string) (tasks.Definition, error) {
 		return tasks.Definition{}, fmt.Errorf("the task %q has methods but no row: append one to the registry's Tasks", name)
 	}
 	task, err := suggest.Find("task", name, r.Tasks, taskName)
-	if err == nil && task.Main() == "" {
-		return tasks.Definition{}, fmt.Errorf("the task %q answers with nothing: set Text, Label or Ranking in its row", name)
+	if err != nil {
+		return tasks.Definition{}, err
 	}
-	return task, err
+	if err := task.Check(); err != nil {
+		return tasks.Definition{}, err
+	}
+	return task, nil
 }
 
 func taskName(task tasks.Definition) string { return string(task.Task) }
@@ -98,7 +101,7 @@ func (r *Registry) TaskOfFormat(format datasets.Format, name string) (tasks.Defi
 	if err != nil {
 		return task, fmt.Errorf("for the format %s: %w", format.Name, err)
 	}
-	return task, nil
+	return task, task.Check()
 }
 
 // MethodsOf returns the methods of a task. If its whole answer is a ranking, the retrievers are among them.

@@ -41,6 +41,9 @@ type Split struct {
 	HasGold  bool     // false for a test file whose answers are withheld
 	Warnings []string // each names its file
 
+	// GoldHint may end a message about a split without gold. It says where the gold was looked for.
+	GoldHint string
+
 	// LabelsInferred is set when Labels is what the file's rows happen to hold,
 	// since neither the format nor the config lists them.
 	LabelsInferred bool

@@ -31,6 +31,9 @@ func readTable(shape Shape, spec *settings.Spec) (*Split, error) {
 	if shape.Label {
 		l.label = records.Named("label", "verdict", "class", "class_label", "stance", "gold_label")
 	}
+	if len(shape.Columns.Label) > 0 {
+		l.label = records.Named(shape.Columns.Label...)
+	}
 	if shape.Text {
 		usual := records.Named("target", "reference", "references", "gold", "ground_truth", "ground_truth_claim")
 		l.target = usual.Or(records.Named(shape.Columns.Reference...))

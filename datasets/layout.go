@@ -214,6 +214,12 @@ func (r *itemReader) checkTexts(split *Split, shape Shape) {
 	}
 	labelled, targets := r.items[0].Gold.Label != "", noTarget.N < len(r.items)
 	split.HasGold = shape.OnlyRanks() && judged || shape.Label && labelled || shape.Text && targets
+	if !split.HasGold && shape.Text {
+		split.GoldHint += r.goldHint("target", r.target)
+	}
+	if !split.HasGold && shape.Label {
+		split.GoldHint += r.goldHint("label", r.label)
+	}
 	if r.noText {
 		split.ScoreOnly = fmt.Sprintf("%s has no column %v: name the column of the inputs with columns.text", r.file.Name, r.text)
 	} else {
@@ -222,6 +228,18 @@ func (r *itemReader) checkTexts(split *Split, shape Shape) {
 	if targets && shape.Text {
 		noTarget.Warn(r.file, "rows with an empty reference text, which are kept and score zero")
 	}
+}
+
+// goldHint lists the columns in which a part of the gold was looked for.
+func (r *itemReader) goldHint(part string, usual records.Field) string {
+	var names []string
+	for _, name := range r.columns.field(part, usual).Names() {
+		names = append(names, strconv.Quote(name))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (no row has a %s under %s: columns.%s can name another column)", part, strings.Join(names, ", "), part)
 }
 
 // openSource opens the file of a key.

@@ -1,6 +1,10 @@
 package datasets
 
-import "github.com/claimgrid/claimgrid/metrics"
+import (
+	"fmt"
+
+	"github.com/claimgrid/claimgrid/metrics"
+)
 
 // A Task names a kind of experiment. It decides which methods and metrics apply.
 type Task string
@@ -33,7 +37,8 @@ type Shape struct {
 type Columns struct {
 	Input     []string // in place of "text", "claim" and the like
 	Evidence  []string // without any, the items have no evidence
-	Reference []string // beside "target", "reference" and the like
+	Reference []string // of a gold text, beside "target", "reference" and the like
+	Label     []string // of a gold label, in place of "label", "verdict" and the like
 }
 
 // PredictedColumns are the names that the columns of a task's prediction files usually have.
@@ -43,6 +48,21 @@ type PredictedColumns struct {
 	// Text has the names for a predicted text that a copy of the gold may have too.
 	// The groups are tried in order, after "prediction" and the like.
 	Text [][]string
+}
+
+// Check refuses a shape that has no kind of answer, or that names columns which would never be read.
+func (s Shape) Check() error {
+	switch {
+	case s.Main() == "":
+		return fmt.Errorf("the task %q answers with nothing: set Text, Label or Ranking in its row", s.Task)
+	case !s.Text && len(s.Columns.Reference) > 0:
+		return fmt.Errorf("the task %q has Columns.Reference, but answers with no text: set Text, or use Columns.Label", s.Task)
+	case !s.Text && len(s.PredictedColumns.Text) > 0:
+		return fmt.Errorf("the task %q has PredictedColumns.Text, but answers with no text: set Text, or leave them out", s.Task)
+	case !s.Label && len(s.Columns.Label) > 0:
+		return fmt.Errorf("the task %q has Columns.Label, but answers with no label: set Label, or use Columns.Reference", s.Task)
+	}
+	return nil
 }
 
 // Predicts reports whether a system may answer with this kind.

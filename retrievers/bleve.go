@@ -18,6 +18,7 @@ func bleveMethod() Definition {
 	}
 	return Definition{
 		Name: "bleve", Help: "Bleve's own engine on its on-disk index", Keys: append(analyzerKeys(), scoring),
+		CheckLanguage: checkStemmer,
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
 			options, err := analyzerOptions(spec)
 			if err != nil {

@@ -81,6 +81,27 @@ func (e Env) SearchCalls(spec *settings.Spec, scope Scope) models.MaxCalls {
 	return definition.MaxCalls(e, spec, scope)
 }
 
+// CheckLanguage returns the error that a search in a language would end the run
+// with, by any retriever that a spec is or refers to.
+func (e Env) CheckLanguage(spec *settings.Spec, language string) error {
+	specs := []*settings.Spec{spec}
+	for _, value := range spec.Walk() {
+		if part, ok := value.(*settings.Spec); ok {
+			specs = append(specs, part)
+		}
+	}
+	for _, part := range specs {
+		check := e.RetrieverDefinition(part).CheckLanguage
+		if check == nil {
+			continue
+		}
+		if err := check(part, language); err != nil {
+			return fault.Input(err)
+		}
+	}
+	return nil
+}
+
 // capped holds a retriever's searches to its depth, which is also the limit
 // of a query that sets none. It keeps a query from finding itself.
 type capped struct {

@@ -37,6 +37,7 @@ func lexicalMethod(name, help string, model func(*settings.Spec) weighting.Model
 	}
 	return Definition{
 		Name: name, Help: help, Keys: append(slices.Concat(parameters, analyzerKeys()), statistics),
+		CheckLanguage: checkStemmer,
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
 			options, err := analyzerOptions(spec)
 			if err != nil {

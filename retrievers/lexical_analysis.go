@@ -82,6 +82,16 @@ func CheckLanguage(spec *settings.Spec, language string) error {
 	return nil
 }
 
+// checkStemmer refuses a language for which Snowball has no stemmer, if the spec asks for Snowball's.
+func checkStemmer(spec *settings.Spec, language string) error {
+	if spec.Text("stemmer") != analyzer.Snowball {
+		return nil
+	}
+	options := analyzer.Options{Name: analyzer.Whitespace, Stemmer: analyzer.Snowball, StopList: analyzer.None, Language: language}
+	_, err := analyzer.New(options)
+	return err
+}
+
 // An analysis is an analyser for one language.
 type analysis struct {
 	*analyzer.Analyzer

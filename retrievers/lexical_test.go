@@ -380,8 +380,13 @@ func TestAStemmerIsCheckedAgainstALanguageWithoutASearch(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := CheckLanguage(spec, c.language); (err == nil) != c.fits {
+		env := NewEnv(Builtins(), nil, nil)
+		if err := env.CheckLanguage(spec, c.language); (err == nil) != c.fits {
 			t.Errorf("%v: got %v", c, err)
+		}
+		spec.Type = "another component with the key stemmer"
+		if err := env.CheckLanguage(spec, c.language); err != nil {
+			t.Errorf("%v: %s: %v", c, spec.Type, err)
 		}
 	}
 }

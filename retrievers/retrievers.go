@@ -64,6 +64,9 @@ type Definition struct {
 	// MaxCalls returns the most calls of one search, apart from those of shared stages.
 	MaxCalls func(env Env, spec *settings.Spec, scope Scope) models.MaxCalls
 
+	// CheckLanguage returns the error that a search in a language would end the run with.
+	CheckLanguage func(spec *settings.Spec, language string) error
+
 	// BuildWith is set for a retriever that embeds with the model of its key
 	// "model". It is Build with another model, such as that one fine-tuned.
 	BuildWith func(env Env, spec *settings.Spec, model *models.Model) Retriever

@@ -267,10 +267,10 @@ func (p *pairing) warnOfChangedTexts(order []int) {
 
 // valuesOf says what a link's columns hold.
 func (p *pairing) valuesOf(l link) string {
-	switch {
-	case l.gold.role == referenceRole:
+	switch l.gold.role {
+	case referenceRole:
 		return "reference texts"
-	case l.gold.role == inputRole:
+	case inputRole:
 		return cmp.Or(p.fields.shape.Inputs, "claim texts")
 	}
 	return fmt.Sprintf("values of the column %q", l.own.Name)

@@ -87,6 +87,9 @@ func (f Field) Has(folded string) bool { return slices.Contains(f.folded, folded
 // In reports whether the field is among some folded names.
 func (f Field) In(folded []string) bool { return slices.ContainsFunc(folded, f.Has) }
 
+// Names returns all the field's names.
+func (f Field) Names() []string { return f.names }
+
 // Name returns the field's first name.
 func (f Field) Name() string {
 	if len(f.names) == 0 {

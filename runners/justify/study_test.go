@@ -60,9 +60,9 @@ type study struct {
 	summary string // the toy's reply, unless it is asked for a verdict
 	finish  endpoint.Finish
 
-	mu     sync.Mutex
+	mu      sync.Mutex
 	trained []models.Example
-	calls  int
+	calls   int
 }
 
 func newStudy(t *testing.T, system, summary string) *study {
