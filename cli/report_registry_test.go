@@ -57,7 +57,17 @@ func TestAUsersPooledMetricGetsSignificanceMarks(t *testing.T) {
 		t.Errorf("compare disagrees with the table:\n%s", tests)
 	}
 
+	// The pool has no ItemScore, so nothing says which system won an item.
+	contains(t, own("compare", p.path("out")), " – ")
+	if tests := own("compare", p.path("out"), "--format", "json"); strings.Contains(tests, `"wins"`) {
+		t.Errorf("compare counts wins:\n%s", tests)
+	}
+
 	// A program without the metric says that it could not test it.
 	stdout, stderr := p.claimgrid(0, "report", p.path("out"))
-	contains(t, stdout+stderr, "Not tested", "this program does not define it")
+	contains(t, stdout, "Not tested on brevity, which this program does not define.")
+	contains(t, stderr, "no significance marks on brevity, which this program does not define")
+	if strings.Contains(stdout+stderr, "paired") {
+		t.Errorf("the pairing is blamed:\n%s%s", stdout, stderr)
+	}
 }

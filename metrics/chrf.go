@@ -27,7 +27,8 @@ func chrF() Definition {
 			const signature = "case:mixed|eff:yes|nc:6|nw:0|space:no|beta:2|level:"
 			m := Metric{Signature: signature + "sentence", Score: chrfSentence, Caveat: orMixedForms(nil, chrfSentence)}
 			if r.Has("corpus") {
-				m.Signature, m.Score, m.Pool = signature+"corpus", nil, &Pool{Width: chrfWidth, Count: chrfCount, Value: chrfValue}
+				m.Signature, m.Score = signature+"corpus", nil
+				m.Pool = &Pool{Width: chrfWidth, Count: chrfCount, Value: chrfValue, ItemScore: chrfValue}
 			}
 			return m, nil
 		},

@@ -68,7 +68,7 @@ func perLabel(name, help string, measure func(confusion) float64) Definition {
 			return nil
 		}
 		pool := confusionPool(1, rowOf, func(sums []float64) float64 { return measure(sums) })
-		pool.merit = func(r row) float64 { return -r.at(falsePositives) - r.at(falseNegatives) }
+		pool.ItemScore = func(counts []float64) float64 { return -counts[falsePositives] - counts[falseNegatives] }
 		return Metric{Signature: "undefined:0" + failedField, Pool: pool}, nil
 	}}
 }
@@ -87,7 +87,7 @@ func macro(labels []string, evidence string, accept func(Case) bool) Metric {
 	// Sorted, so that the order in which a file shows its labels cannot move the last digit.
 	set := labelSet{slices.Sorted(slices.Values(labels)), accept}
 	pool := confusionPool(len(labels), set.rowOf, set.meanF1)
-	pool.Caveat, pool.merit, pool.contribution = set.unseen, rightAnswers, set.contribution
+	pool.Caveat, pool.rowScore, pool.contribution = set.unseen, rightAnswers, set.contribution
 	signature := fmt.Sprintf("labels:%s|evidence:%s|undefined:0", strings.Join(set.labels, ","), evidence)
 	if len(labels) == 2 {
 		signature += failedField

@@ -47,7 +47,7 @@ func TestMemoryIsLinearInLabels(t *testing.T) {
 // A pool that is known only by its Count and Value takes none of the shortcuts.
 func TestShortcutsOfMacroF1ChangeNothing(t *testing.T) {
 	m, first, second := manyLabels(t, 20)
-	plain := metrics.Metric{Name: m.Name, Pool: &metrics.Pool{Width: m.Pool.Width, Count: m.Pool.Count, Value: m.Pool.Value}}
+	plain := metrics.Metric{Name: m.Name, Kind: m.Kind, Pool: &metrics.Pool{Width: m.Pool.Width, Count: m.Pool.Count, Value: m.Pool.Value}}
 	got := mustCompare(t, metrics.Test{}, sampleOf(m, first), sampleOf(m, second))
 	want := mustCompare(t, metrics.Test{}, sampleOf(plain, first), sampleOf(plain, second))
 	if got.P != want.P || got.Wins != want.Wins || got.Losses != want.Losses || !near(got.CI95[0], want.CI95[0], 1e-12) {

@@ -110,12 +110,15 @@ type Pool struct {
 	// Caveat, if set, returns a reason to distrust the value, or "".
 	Caveat func(sums []float64) string
 
-	// merit, if set, says how well one item went, for a pool whose Value means nothing on one item.
-	merit func(row) float64
+	// ItemScore, if set, says from one item's counts how well that item went; higher is better. It decides
+	// the wins, ties and losses of a comparison. Without it a label metric goes by whether the item has the
+	// right label, and any other metric has no such counts, since Value may mean nothing on one item.
+	ItemScore func(counts []float64) float64
 
-	// These two, if set, are shortcuts that take no longer when the pool is wider. The first is called in
-	// place of Count. The second gives the value of all items minus the value without one of them.
+	// These three, if set, are shortcuts that take no longer when the pool is wider. The first two are called in
+	// place of Count and ItemScore. The third gives the value of all items minus the value without one of them.
 	row          func(Case) row
+	rowScore     func(row) float64
 	contribution func(sums []float64, item row) float64
 
 	// caution, if set, says which count is too low for a bootstrap, or returns "".

@@ -28,7 +28,11 @@ type Difference struct {
 	N     int        `json:"n"`
 	P     float64    `json:"p"` // not corrected for the number of comparisons
 
-	// The items on which the first system did better, as well and worse.
+	*Tally // nil for a pooled metric that cannot tell how well one item went
+}
+
+// A Tally counts the items on which the first system did better, as well and worse.
+type Tally struct {
 	Wins   int `json:"wins"`
 	Ties   int `json:"ties"`
 	Losses int `json:"losses"`
@@ -45,24 +49,33 @@ func (t Test) Compare(a, b Sample) (Difference, error) {
 	if !a.pairs(b) {
 		return Difference{}, errUnpaired
 	}
-	d := Difference{Value: a.Value() - b.Value(), N: a.Len()}
-	for k, first := range a.strata {
-		for i := range first.len() {
-			switch gain := first.merit(i) - b.strata[k].merit(i); {
-			case gain > rounding:
-				d.Wins++
-			case gain < -rounding:
-				d.Losses++
-			default:
-				d.Ties++
-			}
-		}
-	}
+	d := Difference{Value: a.Value() - b.Value(), N: a.Len(), Tally: tally(a, b)}
 	d.CI95, d.P = student(d.Value, a, b)
 	if !t.Student {
 		d.P = randomize(d.Value, a, b, t.Seed, cmp.Or(max(t.Resamples, 0), defaultSwaps))
 	}
 	return d, nil
+}
+
+func tally(a, b Sample) *Tally {
+	t := new(Tally)
+	for k := range a.strata {
+		first, second := a.strata[k].itemScores(), b.strata[k].itemScores()
+		if first == nil || second == nil {
+			return nil
+		}
+		for i := range first {
+			switch gain := first[i] - second[i]; {
+			case gain > rounding:
+				t.Wins++
+			case gain < -rounding:
+				t.Losses++
+			default:
+				t.Ties++
+			}
+		}
+	}
+	return t
 }
 
 // student returns the 95% interval of a difference and its p-value by Student's

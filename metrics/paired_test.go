@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -91,8 +92,9 @@ func TestOrderOfTheSystemsOnlyTurnsTheSign(t *testing.T) {
 		}
 		a, b := sampleOf(m, first), sampleOf(m, second)
 		d, turned := mustCompare(t, metrics.Test{Seed: 1}, a, b), mustCompare(t, metrics.Test{Seed: 1}, b, a)
-		want := metrics.Difference{Value: -d.Value, CI95: [2]float64{-d.CI95[1], -d.CI95[0]}, N: 300, P: d.P, Wins: d.Losses, Ties: d.Ties, Losses: d.Wins}
-		if turned != want || d.Wins+d.Ties+d.Losses != 300 {
+		want := metrics.Difference{Value: -d.Value, CI95: [2]float64{-d.CI95[1], -d.CI95[0]}, N: 300, P: d.P}
+		want.Tally = &metrics.Tally{Wins: d.Losses, Ties: d.Ties, Losses: d.Wins}
+		if !reflect.DeepEqual(turned, want) || d.Wins+d.Ties+d.Losses != 300 {
 			t.Errorf("%s: %+v one way and %+v the other", m.Name, d, turned)
 		}
 	}
@@ -109,10 +111,39 @@ func TestWinsAreItemsThatOnlyOneSystemGotRight(t *testing.T) {
 	}
 }
 
+// The pool's value is the product of two recalls, which one item leaves undefined.
+func TestWinsOfAUsersPool(t *testing.T) {
+	first := []metrics.Case{labelled("a", "a"), labelled("a", "a"), labelled("b", "b"), labelled("b", "a")}
+	second := []metrics.Case{labelled("a", "b"), labelled("a", ""), labelled("b", "b"), labelled("b", "b")}
+	count := func(c metrics.Case, counts []float64) {
+		at := 2 * int(c.Gold.Label[0]-'a')
+		counts[at] = 1
+		if c.Prediction.Label == c.Gold.Label {
+			counts[at+1] = 1
+		}
+	}
+	value := func(sums []float64) float64 { return sums[1] / sums[0] * sums[3] / sums[2] }
+	for name, c := range map[string]struct {
+		kind      metrics.Kind
+		itemScore func([]float64) float64
+		want      *metrics.Tally
+	}{
+		"labels":       {metrics.Label, nil, &metrics.Tally{Wins: 2, Ties: 1, Losses: 1}},
+		"own score":    {metrics.Label, func(counts []float64) float64 { return counts[1] }, &metrics.Tally{Wins: 2, Ties: 2}},
+		"text":         {metrics.Text, nil, nil},
+		"not a number": {metrics.Label, value, nil},
+	} {
+		m := metrics.Metric{Name: name, Kind: c.kind, Pool: &metrics.Pool{Width: 4, Count: count, Value: value, ItemScore: c.itemScore}}
+		if got := mustCompare(t, metrics.Test{}, sampleOf(m, first), sampleOf(m, second)).Tally; !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
+
 func TestSamplesWithoutSpread(t *testing.T) {
 	same, lower := metrics.Scores([]float64{0.3, 0.7, 0.9}), metrics.Scores([]float64{0.2, 0.6, 0.8})
 	for _, test := range []metrics.Test{{}, {Student: true}} {
-		if d := mustCompare(t, test, same, same); d != (metrics.Difference{N: 3, P: 1, Ties: 3}) {
+		if d := mustCompare(t, test, same, same); !reflect.DeepEqual(d, metrics.Difference{N: 3, P: 1, Tally: &metrics.Tally{Ties: 3}}) {
 			t.Errorf("a system against itself: %+v", d)
 		}
 		if d := mustCompare(t, test, metrics.Scores([]float64{1}), metrics.Scores([]float64{0})); d.P != 1 || d.CI95 != [2]float64{-1, 1} {

@@ -20,6 +20,9 @@ func (s *Sheet) Sample(metric string) (Sample, []int) {
 		return Sample{}, nil
 	}
 	c := s.columns[k].sample()
+	if c.Kind == Label && c.Pool != nil {
+		c.stratum.right = pick(c.column.right, c.items)
+	}
 	return Sample{[]stratum{c.stratum}}, c.items
 }
 
@@ -64,6 +67,7 @@ type stratum struct {
 	pool   *Pool
 	kinds  []row   // the distinct rows, of which a label metric has few
 	kindOf []int32 // by item
+	right  []bool  // by item, for a pool of labels
 }
 
 func (s stratum) len() int { return len(s.scores) + len(s.kindOf) }
@@ -158,17 +162,30 @@ func (s stratum) withoutEach() []float64 {
 	return values
 }
 
-// merit says how well item i went, so that two systems can be ranked on it.
-func (s stratum) merit(i int) float64 {
-	switch {
-	case s.pool == nil:
-		return s.scores[i]
-	case s.pool.merit != nil:
-		return s.pool.merit(s.row(i))
+// itemScores says how well each item went, or returns nil if the metric cannot tell.
+func (s stratum) itemScores() []float64 {
+	if s.pool == nil {
+		return s.scores
 	}
-	counts := make([]float64, s.width())
-	s.row(i).addTo(counts, 1)
-	return s.value(counts, 1)
+	scores, counts := make([]float64, s.len()), make([]float64, s.width())
+	for i := range scores {
+		switch {
+		case s.pool.rowScore != nil:
+			scores[i] = s.pool.rowScore(s.row(i))
+		case s.pool.ItemScore != nil:
+			clear(counts)
+			s.row(i).addTo(counts, 1)
+			scores[i] = s.pool.ItemScore(counts)
+		case s.right == nil:
+			return nil
+		case s.right[i]:
+			scores[i] = 1
+		}
+		if notFinite(scores[i]) {
+			return nil
+		}
+	}
+	return scores
 }
 
 // agrees reports whether two systems have the same statistics on item i.

@@ -30,6 +30,7 @@ type column struct {
 	Metric
 	itemScores []float64 // for a mean
 	itemRows   []row     // for a pool
+	right      []bool    // for a pool of labels: the item has the gold label
 	covered    []bool
 	hidden     []bool // in the metric's blind spot
 	caveats    []string
@@ -42,7 +43,7 @@ func NewSheet(metrics []Metric, items int) *Sheet {
 	for _, m := range metrics {
 		c := column{Metric: m, covered: make([]bool, items), caveats: make([]string, items)}
 		if m.Pool != nil {
-			c.itemRows = make([]row, items)
+			c.itemRows, c.right = make([]row, items), make([]bool, items)
 		} else {
 			c.itemScores = make([]float64, items)
 		}
@@ -134,7 +135,7 @@ func (c *column) enter(i int, item Case, score float64, counts row) {
 		score, counts, c.caveats[i] = 0, nil, "the score is not a finite number, and counts as 0"
 	}
 	if c.Pool != nil {
-		c.itemRows[i] = counts
+		c.itemRows[i], c.right[i] = counts, item.Prediction.Label == item.Gold.Label
 	} else {
 		c.itemScores[i] = score
 	}

@@ -33,8 +33,8 @@ func (r *report) files(dir string) (files []file, err error) {
 		return nil, err
 	}
 	files = slices.Concat(r.summaryTables(),
-		forPeople("confusion", confusionTables(r.View, confusions)...),
-		forPeople("entities", entityTable(r.View, entities)))
+		markdownAndLaTeX("confusion", confusionTables(r.View, confusions)...),
+		markdownAndLaTeX("entities", entityTable(r.View, entities)))
 	for _, plot := range drawn {
 		stem := folders.PlotsFolder + "/" + plot.Name
 		files = append(files, file{stem + ".svg", plot.SVG}, file{stem + ".png", plot.PNG}, file{stem + ".pdf", plot.PDF})
@@ -54,17 +54,17 @@ func (r *report) summaryTables() []file {
 		scores = append(scores, published)
 		files = append(files, tableFile("published.tex", published.LaTeX), tableFile("published.md", published.Markdown),
 			tableFile("published.csv", publishedValues(figures).CSV))
-		files = append(files, forPeople("differences", differenceTable(v, paper, figures))...)
+		files = append(files, markdownAndLaTeX("differences", differenceTable(v, paper, figures))...)
 	}
 	files = append(files, tableFile("scores.md", writeTables((*table.Table).Markdown, scores...)))
 
 	if !pivot.IsListing(v, shape) {
 		bySystem := pivot.New(v, pivot.Shape{Rows: []string{pivot.System}}, false)
-		files = append(files, forPeople("cells", r.scoreTable(bySystem))...)
+		files = append(files, markdownAndLaTeX("cells", r.scoreTable(bySystem))...)
 	}
 	if hasSeveralSplits(v.Cells) {
 		bySplit := pivot.New(v, pivot.Shape{Columns: []string{pivot.Split}}, false)
-		files = append(files, forPeople("splits", r.scoreTable(bySplit))...)
+		files = append(files, markdownAndLaTeX("splits", r.scoreTable(bySplit))...)
 	}
 	if len(v.Parts) > 0 {
 		files = append(files, tableFile("languages.csv", languageValues(v).CSV))
@@ -73,10 +73,10 @@ func (r *report) summaryTables() []file {
 		files = append(files, tableFile("seeds.csv", seedValues(v).CSV))
 	}
 	if slices.ContainsFunc(v.Cells.Estimates(v.Metrics), view.HasFolds) {
-		files = append(files, forPeople("folds", foldTable(v, main))...)
+		files = append(files, markdownAndLaTeX("folds", foldTable(v, main))...)
 		files = append(files, tableFile("folds.csv", foldValues(v).CSV))
 	}
-	return slices.Concat(files, forPeople("seen", seenTable(v)), forPeople("counts", countTable(v)), forPeople("prepared", preparedTable(v)))
+	return slices.Concat(files, markdownAndLaTeX("seen", seenTable(v)), markdownAndLaTeX("counts", countTable(v)), markdownAndLaTeX("prepared", preparedTable(v)))
 }
 
 // hasSeveralSplits reports whether some dataset was scored on several splits.
@@ -97,8 +97,8 @@ func tableFile(name string, write func(io.Writer) error) file {
 	return file{folders.TablesFolder + "/" + name, write}
 }
 
-// forPeople returns a Markdown and a LaTeX file of some tables, or no file if there is no table.
-func forPeople(name string, tables ...*table.Table) []file {
+// markdownAndLaTeX returns a Markdown and a LaTeX file of some tables, or no file if there is no table.
+func markdownAndLaTeX(name string, tables ...*table.Table) []file {
 	if len(tables) == 0 || tables[0] == nil {
 		return nil
 	}

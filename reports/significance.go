@@ -18,8 +18,7 @@ type significance struct {
 	notes []string
 }
 
-// test marks the scores that differ from their references'. Cells that cannot be
-// paired get no marks, and a warning says why.
+// test marks the scores that differ from their references'. A note and a warning say what could not be tested.
 func (r *report) test(dir string) error {
 	tests, err := compare.TestView(context.Background(), r.View, dir, r.definitions)
 	if err != nil {
@@ -27,19 +26,36 @@ func (r *report) test(dir string) error {
 	}
 	r.significance.marks = significanceMarks(tests)
 	r.significance.notes = referenceNotes(r.View, tests, len(r.significance.marks) > 0)
+	r.explainUndefined(tests)
+	r.explainUnpaired(tests)
+	return nil
+}
 
+func (r *report) explainUndefined(tests []compare.CellTest) {
+	var undefined []string
+	for _, t := range tests {
+		undefined = lists.AppendNew(undefined, t.Undefined...)
+	}
+	if undefined == nil {
+		return
+	}
+	which := english.WordSeries(undefined, "and") + ", which this program does not define"
+	r.significance.notes = append(r.significance.notes, "Not tested on "+which+".")
+	r.Warnings = append(r.Warnings, "there are no significance marks on "+which+": report with the program that made the run")
+}
+
+func (r *report) explainUnpaired(tests []compare.CellTest) {
 	failed := slices.DeleteFunc(slices.Clone(tests), func(t compare.CellTest) bool { return t.Err == nil })
 	if len(failed) == 0 {
-		return nil
+		return
 	}
-	note := "Not tested, since their items cannot be paired: %d of %d cells."
+	note, warning := "Not tested, since their items cannot be paired: %d of %d cells.", "%s no significance marks: %v"
 	if slices.ContainsFunc(failed, func(t compare.CellTest) bool { return len(t.Findings) > 0 }) {
 		note = "Not tested on every metric, since some scores cannot be paired: %d of %d cells."
+		warning = "%s scores that could not be tested: %v"
 	}
 	r.significance.notes = append(r.significance.notes, fmt.Sprintf(note, len(failed), len(tests)))
-	cells := english.Plural(len(failed), "cell has", "cells have")
-	r.Warnings = append(r.Warnings, fmt.Sprintf("%s no significance marks: %v", cells, failed[0].Err))
-	return nil
+	r.Warnings = append(r.Warnings, fmt.Sprintf(warning, english.Plural(len(failed), "cell has", "cells have"), failed[0].Err))
 }
 
 func significanceMarks(tests []compare.CellTest) map[view.Score]string {

@@ -13,7 +13,8 @@ import (
 type CellTest struct {
 	Cell, Reference *results.Cell
 	Findings        map[string]*Finding // by metric
-	Err             error               // the first reason why a metric that both have was not tested
+	Undefined       []string            // the metrics that were not tested because this program does not define them
+	Err             error               // the first reason why any other metric that both have was not tested
 }
 
 // TestView makes the tests behind the significance marks of the results in dir. They are those
@@ -49,14 +50,15 @@ func TestView(ctx context.Context, v *view.View, dir string, definitions []metri
 	var tests []CellTest
 	for _, f := range families {
 		for _, p := range f.pairs {
-			tests = append(tests, CellTest{cellOf[p.system], cellOf[p.reference], p.findings, p.err})
+			tests = append(tests, CellTest{cellOf[p.system], cellOf[p.reference], p.findings, p.undefined, p.err})
 		}
 	}
 	return tests, nil
 }
 
-// referenceRule tells a view's references: the cells that "against" matches or, without terms, those named like
-// the view's first system. One note names the reference for a whole table, so a dataset that lacks it gets no other.
+// referenceRule returns a function that says whether a system is a reference. The references are the cells
+// that "against" matches or, if it has no terms, the cells with the same label as the view's first system.
+// A dataset that lacks such a cell is not tested, because one note names the reference for the whole table.
 func referenceRule(v *view.View) func(*system) bool {
 	systems := v.Cells.Where(view.IsSystem)
 	return func(s *system) bool {

@@ -70,8 +70,9 @@ type Finding struct {
 type pair struct {
 	system, reference *system
 
-	findings map[string]*Finding // by metric
-	err      error               // the first reason why a metric that both have was not tested
+	findings  map[string]*Finding // by metric
+	undefined []string            // the metrics that both have, but that this program cannot compute again
+	err       error               // the first reason why any other metric that both have was not tested
 }
 
 // A family is the pairs on one set of items, whose p-values are corrected together.
@@ -153,8 +154,11 @@ func (p *pair) test(loaders [2]loader, names []string, test metrics.Test) {
 		if !p.system.cells.HaveScores(metric) || !p.reference.cells.HaveScores(metric) {
 			continue
 		}
+		if own[metric].parts == nil || reference[metric].parts == nil {
+			p.undefined = append(p.undefined, metric)
+			continue
+		}
 		difference, err := compareSamples(own[metric], reference[metric], test)
-		err = cmp.Or(p.system.checkDefined(own, metric), p.reference.checkDefined(reference, metric), err)
 		if err == nil {
 			p.findings[metric] = &Finding{Difference: difference}
 		}

@@ -161,20 +161,17 @@ func readAll(ctx context.Context, all []*system, names []string, definitions []m
 	return inParallel(ctx, len(all), func(i int) (err error) {
 		s := all[i]
 		s.samples, err = readSamples(s.run.Dir, s.cell(), names, definitions, rules)
-		for _, metric := range names {
-			err = cmp.Or(err, s.checkDefined(s.samples, metric))
+		if err != nil {
+			return err
 		}
-		return err
-	})
-}
-
-// checkDefined refuses a metric for which the system has a score, but no sample among those that were read.
-func (s *system) checkDefined(read samples, metric string) error {
-	if _, ok := read[metric]; ok || !s.cells.HaveScores(metric) {
+		for _, metric := range names {
+			if s.samples[metric].parts == nil && s.cells.HaveScores(metric) {
+				return fault.Inputf("%s: %s: the items have no scores for %s, and this program does not define it: choose other metrics",
+					s.run.Dir, s.cell().Name(), metric)
+			}
+		}
 		return nil
-	}
-	return fault.Inputf("%s: %s: the items have no scores for %s, and this program does not define it: choose other metrics",
-		s.run.Dir, s.cell().Name(), metric)
+	})
 }
 
 // A group is systems on the same items.

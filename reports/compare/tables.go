@@ -27,7 +27,7 @@ func (s Style) difference(d metrics.Difference, caution string) table.Entry {
 	return entry
 }
 
-// A caveatList gathers what the reader of a table's rows must be caveats.
+// A caveatList gathers what the reader of a table's rows must be told.
 type caveatList struct{ cautions, failures []string }
 
 func (l *caveatList) addFailures(side Side, place string) {
@@ -68,12 +68,15 @@ func (c *Comparison) Table(style Style) *table.Table {
 		if previous.Dataset != x.Dataset || previous.Split != x.Split || previous.Metric != x.Metric {
 			t.StartGroup()
 		}
-		d := x.Difference
+		d, tally := x.Difference, "–"
+		if d.Tally != nil {
+			tally = fmt.Sprintf("%d/%d/%d", d.Wins, d.Ties, d.Losses)
+		}
 		t.AddRow(slices.Concat(
 			table.Texts(x.Dataset, x.Split, x.Metric, x.Against.Name, x.System.Name),
 			table.Texts(style.Score(x.System.Value), style.Score(x.Against.Value)),
 			table.Row{style.difference(d, x.Caution)},
-			table.Texts(probability(d.P), probability(x.HolmP), fmt.Sprintf("%d/%d/%d", d.Wins, d.Ties, d.Losses), x.verdict()),
+			table.Texts(probability(d.P), probability(x.HolmP), tally, x.verdict()),
 		))
 		// The names of two scored files already say that the files differ.
 		onlyFiles := len(x.Settings) == 1 && x.Settings[0].Key == results.PredictionsParam
@@ -158,9 +161,13 @@ func (c *Comparison) Flat() *table.Table {
 			settings = append(settings, fmt.Sprintf("%s: %s -> %s", s.Key, s.Against, s.System))
 		}
 		d := x.Difference
+		var wins, ties, losses string
+		if d.Tally != nil {
+			wins, ties, losses = strconv.Itoa(d.Wins), strconv.Itoa(d.Ties), strconv.Itoa(d.Losses)
+		}
 		t.Add(x.Dataset, x.Split, x.Metric, x.System.Name, x.Against.Name, exact(x.System.Value), exact(x.Against.Value),
 			exact(d.Value), exact(d.CI95[0]), exact(d.CI95[1]), strconv.Itoa(d.N), exact(d.P), exact(x.HolmP), x.verdict(),
-			strconv.Itoa(d.Wins), strconv.Itoa(d.Ties), strconv.Itoa(d.Losses), strings.Join(settings, ", "), x.Caution, x.Blind)
+			wins, ties, losses, strings.Join(settings, ", "), x.Caution, x.Blind)
 	}
 	return t
 }
@@ -172,11 +179,11 @@ func (s *Selection) choices() []Choice {
 	return append(slices.Clone(s.Each), *s.Overall)
 }
 
-// Table shows each choice with the systems that cannot be caveats apart from it.
+// Table shows each choice with the systems that cannot be told apart from it.
 func (s *Selection) Table(style Style) *table.Table {
 	t := table.New(2, "Dataset", "System", s.Metric)
 	t.Columns = slices.Concat(t.Columns, table.Columns(table.Score, "Behind [95% CI]"),
-		table.Columns(table.Number, "Holm p", "Best in", "Flattered by", "Expect"))
+		table.Columns(table.Number, "Holm p", "Best in", "Selection bias", "Expect"))
 	hidden := 0
 	var caveats caveatList
 	for _, c := range s.choices() {
@@ -201,7 +208,7 @@ func (s *Selection) Table(style Style) *table.Table {
 		fmt.Sprintf("Under each choice stand the systems that a %s cannot tell from it, at %g after Holm's correction.",
 			s.Procedure, s.Alpha),
 		"Best in: the share of resamples in which the system comes first. " +
-			"Flattered by: the luck in the best score, which new items will not repeat.",
+			"Selection bias: the luck in the best score, which new items will not repeat. Expect: the score without that luck.",
 	}
 	if hidden > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("Clearly worse, and not shown: %d.", hidden))

@@ -60,7 +60,8 @@ func isWord(axis results.Axis) bool {
 	return ok
 }
 
-// Variant says what tells a cell from the others of its system. A word needs no key, but a number does.
+// Variant lists a cell's values on its system's axes, and then its output, as in "bm25, k=3".
+// A text value stands alone, and any other value follows its key.
 func Variant(cell results.Cell) string {
 	var parts []string
 	for _, axis := range cell.Axes {
