@@ -22,7 +22,7 @@ var (
 func readFiles(t *testing.T, folder, extension string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	err := fs.WalkDir(repository, folder, func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(repository, folder, func(name string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}

@@ -34,12 +34,12 @@ type ownTask struct {
 }
 
 func ownMethod(task datasets.Task, name string, answer func(words []string) answers.Prediction) runners.Definition {
-	predict := func(_ context.Context, in datasets.Input) (runners.Outputs, error) {
+	method := runners.MethodFunc(func(_ context.Context, in datasets.Input) (runners.Outputs, error) {
 		return runners.One(answer(strings.Fields(in.Text))), nil
-	}
+	})
 	return runners.Definition{
 		Task: task, Name: name, Help: "invented",
-		Build: func(runners.Env, *settings.Spec) (runners.Method, error) { return runners.MethodFunc(predict), nil },
+		Build: func(runners.Env, *settings.Spec) (runners.Method, error) { return method, nil },
 	}
 }
 

@@ -15,12 +15,9 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// A job becomes a System in three steps: checkSystem, buildMethods and finishSystem.
-// Only the last two can spend money, and only on the steps of datasets.
-
-// checkSystem checks a job against its files as they are. It also builds the
-// job's method, unless that might need rows which a model has to prepare.
-func checkSystem(w *workspace, s *System, offline bool) error {
+// buildSystem checks a system's job, prepares its rows and builds its method and checks.
+// It builds nothing if the steps leave no row to score.
+func buildSystem(w *workspace, s *System) error {
 	job, dataset := s.Job, s.Job.Split.Dataset
 	s.models, s.Evidence = job.ItemModels(), job.Method.EvidenceUse(w.env, job.Spec)
 	if err := checkDatasetNames(w.grid, job); err != nil {
@@ -34,7 +31,7 @@ func checkSystem(w *workspace, s *System, offline bool) error {
 		limit = 0
 	}
 	var err error
-	s.scored, err = w.readRows(job.Split, limit)
+	s.scored, err = w.preparedRows(job.Split, limit)
 	if err != nil {
 		return err
 	}
@@ -46,36 +43,22 @@ func checkSystem(w *workspace, s *System, offline bool) error {
 	if err := checkFiles(w, job); err != nil {
 		return s.fault(err)
 	}
-	paid, err := mayPayToBuild(w, job)
-	if err != nil {
+	if s.scored.emptied {
+		return nil
+	}
+	if err := buildMethods(w, s); err != nil {
 		return s.fault(err)
 	}
-	if !paid {
-		return buildMethods(w, s)
+	if err := assignItems(s, w.grid.Limit); err != nil {
+		return s.fault(err)
 	}
-	for _, model := range s.models {
-		if err := w.trainer.CheckKey(model); err != nil && !offline {
-			return s.fault(err)
-		}
+	s.metrics = append(s.metrics, checkMetrics(job.Checks)...)
+	s.cellWarnings, s.Unprepared = cellWarnings(s), s.firstUnprepared()
+	if len(s.models) > 0 && languages.IsUnknownCode(dataset.Language) {
+		s.warn(results.DataWarning, "dataset %q: %q is no language code that claimgrid knows, and a prompt would show it as it is: "+
+			"give a code such as deu, or the language's name", dataset.Name, dataset.Language)
 	}
 	return nil
-}
-
-// mayPayToBuild reports whether building a job's method may have a model prepare rows. If so, it checks
-// the splits that the job names. Whether the method needs its own train split, only building can tell.
-func mayPayToBuild(w *workspace, job *grid.Job) (bool, error) {
-	if grid.StepModels(job.TrainingSplits()...) == nil {
-		return false, nil
-	}
-	paid := false
-	for _, split := range job.TrainingSplits() {
-		_, err := w.readRows(split, 0)
-		if err != nil && slices.Contains(job.NamedSplits, split) {
-			return false, err
-		}
-		paid = paid || err == nil && grid.StepModels(split) != nil // rows that can't be read cost nothing
-	}
-	return paid, nil
 }
 
 // checkDatasetNames checks the names under a job's keys of the kind Datasets.
@@ -128,23 +111,11 @@ func checkFiles(w *workspace, job *grid.Job) error {
 	return nil
 }
 
-// buildMethods builds a system's method and checks, if that is still to do: once, or once for each fold.
+// buildMethods builds a system's method and checks: once, or once for each fold.
 // The rows that they learn from are prepared when they ask for them.
 func buildMethods(w *workspace, s *System) error {
-	if s.builds != nil {
-		return nil
-	}
 	if s.Job.Split.Folds() == 0 {
-		if err := addBuild(w, s, nil); err != nil {
-			return s.fault(err)
-		}
-		return nil
-	}
-	if err := s.scored.prepare(w); err != nil {
-		return err
-	}
-	if s.scored.emptied { // finishSystem drops the system
-		return nil
+		return addBuild(w, s, nil)
 	}
 	for fold := 1; fold <= s.Job.Split.Folds(); fold++ {
 		err := addBuild(w, s, s.scored.HoldOut(fold))
@@ -152,14 +123,18 @@ func buildMethods(w *workspace, s *System) error {
 			err = fmt.Errorf("fold %d: %w", fold, err)
 		}
 		if err != nil {
-			return s.fault(err)
+			return err
 		}
 	}
 	return nil
 }
 
 func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
-	b := &build{data: newTrainingData(w, s, held)}
+	b := &build{data: newTrainingData(w, &s.basis, s.Job.Split, s.Labels)}
+	b.data.system, b.data.held = s.Job.System, held
+	if len(s.Job.RunFiles) > 0 {
+		b.data.trackOrigins()
+	}
 	var err error
 	b.method, err = s.Job.Method.Build(b.data.env, s.Job.Spec)
 	if err != nil {
@@ -173,20 +148,19 @@ func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
 	return nil
 }
 
-// finishSystem prepares the rows that a system is scored on, and works out all that depends on them.
-func finishSystem(w *workspace, s *System) error {
-	if err := s.scored.prepare(w); err != nil {
-		return err
-	}
-	if s.scored.emptied {
-		return errNoRowsLeft
-	}
-	if len(s.Job.Split.Steps) > 0 { // they may have dropped the only rows with some kind of gold
-		if err := chooseMetrics(w.grid, s); err != nil {
-			return err
+// assignItems gives each build its items, and compares them with its training rows. Under cross-validation
+// they are put in the order of their folds, so that one fold's models are at work at a time.
+func assignItems(s *System, limit int) error {
+	rows := s.scored
+	if rows.Folds == nil {
+		s.Items, s.builds[0].items = rows.Items, rows.Items
+	} else {
+		for i, items := range folds.Members(rows.Items, rows.Folds, len(s.builds), limit) {
+			s.builds[i].items = items
+			s.Items = append(s.Items, items...)
+			s.folds = append(s.folds, slices.Repeat([]int{i + 1}, len(items))...)
 		}
 	}
-	assignItems(s, w.grid.Limit)
 	for _, b := range s.builds {
 		seen := seenGold(s, b)
 		if s.seenGold == nil {
@@ -195,55 +169,36 @@ func finishSystem(w *workspace, s *System) error {
 			maps.Copy(s.seenGold, seen)
 		}
 		if err := b.data.finish(b.items); err != nil {
-			return s.fault(err)
+			return err
 		}
-	}
-	s.metrics = append(s.metrics, checkMetrics(s.Job.Checks)...)
-	s.caveats, s.Unprepared = caveatsOf(s.builds), s.firstUnprepared()
-	for _, ofStep := range s.scored.derived {
-		s.caveats = lists.AppendNew(s.caveats, ofStep.Caveats(s.scored.file.Items)...)
-	}
-
-	if dataset := s.Job.Split.Dataset; len(s.models) > 0 && languages.IsUnknownCode(dataset.Language) {
-		s.warn(results.DataWarning, "dataset %q: %q is no language code that claimgrid knows, and a prompt would show it as it is: "+
-			"give a code such as deu, or the language's name", dataset.Name, dataset.Language)
 	}
 	return nil
 }
 
-// assignItems gives each build its items. Under cross-validation they are put in
-// the order of their folds, so that one fold's models are at work at a time.
-func assignItems(s *System, limit int) {
-	rows := s.scored
-	if rows.Folds == nil {
-		s.Items, s.builds[0].items = rows.Items, rows.Items
-		return
-	}
-	for i, items := range folds.Members(rows.Items, rows.Folds, len(s.builds), limit) {
-		s.builds[i].items = items
-		s.Items = append(s.Items, items...)
-		s.folds = append(s.folds, slices.Repeat([]int{i + 1}, len(items))...)
-	}
-}
-
-// caveatsOf returns the warnings about the builds' fine-tuned models. One that not all folds have names its fold.
-func caveatsOf(builds []*build) []string {
-	byFold := make([][]string, len(builds))
-	for i, b := range builds {
+// cellWarnings returns the warnings about a system's fine-tuned models, and about those that prepared any of
+// its rows. A warning that not all folds have names its fold.
+func cellWarnings(s *System) []string {
+	byFold := make([][]string, len(s.builds))
+	for i, b := range s.builds {
 		for _, derived := range b.data.derived {
 			byFold[i] = append(byFold[i], derived.Caveats(b.items)...)
 		}
 	}
-	if len(builds) == 1 {
-		return byFold[0]
-	}
-	var all []string
-	for i, caveats := range byFold {
-		for _, caveat := range caveats {
-			if slices.ContainsFunc(byFold, func(other []string) bool { return !slices.Contains(other, caveat) }) {
-				caveat = fmt.Sprintf("fold %d: %s", i+1, caveat)
+	all := byFold[0]
+	if len(byFold) > 1 {
+		all = nil
+		for i, warnings := range byFold {
+			for _, warning := range warnings {
+				if slices.ContainsFunc(byFold, func(other []string) bool { return !slices.Contains(other, warning) }) {
+					warning = fmt.Sprintf("fold %d: %s", i+1, warning)
+				}
+				all = lists.AppendNew(all, warning)
 			}
-			all = lists.AppendNew(all, caveat)
+		}
+	}
+	for _, rows := range s.usedRows {
+		for _, ofStep := range rows.derived {
+			all = lists.AppendNew(all, ofStep.Caveats(s.scored.file.Items)...)
 		}
 	}
 	return all

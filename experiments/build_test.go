@@ -2,6 +2,7 @@ package experiments_test
 
 import (
 	"context"
+	"os"
 	"strings"
 	"testing"
 
@@ -45,13 +46,109 @@ func asking(builds *int) runners.Definition {
 	}
 }
 
-func TestAMethodIsBuiltOnceOnPreparedRows(t *testing.T) {
+func TestAMethodIsBuiltAgainOnlyAfterStepsWerePaidFor(t *testing.T) {
 	l, _ := newCleanLab(t, cleanConfig+"[[system]]\nmethod = 'asking'\nmodel = 'm'\nlearns = true\n", cleaner)
 	builds := 0
 	l.registry.Methods = append(l.registry.Methods, asking(&builds))
-	summary := l.run(experiments.Options{Only: []string{"system=asking"}})
-	if builds != 1 || summary.Cells[0].N != 2 || summary.Cells[0].Failed != 0 || len(summary.Prepared) != 2 {
-		t.Errorf("%d builds gave %+v", builds, summary)
+	for _, want := range []int{2, 1} {
+		builds = 0
+		summary := l.run(experiments.Options{Only: []string{"system=asking"}})
+		if builds != want || summary.Cells[0].N != 2 || summary.Cells[0].Failed != 0 || len(summary.Prepared) != 2 {
+			t.Errorf("%d builds, not %d, gave %+v", builds, want, summary)
+		}
+	}
+}
+
+func TestNoTrainingRowIsPaidForIfNoRowIsLeftToScore(t *testing.T) {
+	l, server := newCleanLab(t, cleanConfig, cleaner)
+	l.write("dev.csv", "post,normalized claim\nlook at the photo,The ferry sank\n")
+	if summary := l.run(set()); len(summary.Cells) > 0 || len(server.Requests()) != 1 {
+		t.Errorf("%d requests gave %+v", len(server.Requests()), summary)
+	}
+}
+
+// tunedModel is a hosted fine-tuning of the model "m".
+const tunedModel = "[models.tuned]\nfrom = 'm'\ntrain = { epochs = 1 }\n"
+
+func TestFaultsOfATrainingComeBeforeThePaidSteps(t *testing.T) {
+	const priced = "input_price = 1\noutput_price = 1\nmax_tokens = 50\n"
+	l, server := newCleanLab(t, cleanConfig+priced+tunedModel+"[[system]]\nmethod = 'zero-shot'\nmodel = 'tuned'\n", cleaner)
+	e, err := l.load(set())
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = e.Run(t.Context(), experiments.RunOptions{Out: l.out(), Cache: t.TempDir(), Budget: new(5.0)})
+	if !fault.IsInput(err) || !strings.Contains(err.Error(), "--budget can't limit") || len(server.Requests()) > 0 {
+		t.Errorf("after %d requests: %v", len(server.Requests()), err)
+	}
+}
+
+// translated is a config whose dataset "posts" has two translated copies.
+const translated = postsConfig + `
+[[dataset]]
+name      = "copy"
+from      = "posts"
+languages = ["deu", "fra"]
+prepare   = { method = "translate", model = "m" }
+` + chatModel
+
+func TestPlanTellsRowsThatAwaitRepliesFromTheirSource(t *testing.T) {
+	l := newLab(t, translated+tunedModel+"[[system]]\nmethod = 'zero-shot'\nmodel = 'tuned'\n", posts())
+	if plan := l.fullPlan(set()); len(plan.Trainings) != 3 {
+		t.Errorf("three datasets need these trainings: %+v", plan.Trainings)
+	}
+}
+
+func TestARunStaysWithinItsPlanWhenRowsAwaitReplies(t *testing.T) {
+	const system = `
+[models.e]
+from  = "m"
+model = "e"
+[[system]]
+method    = "fixed-icl"
+model     = "m"
+retriever = { method = "dense", model = "e" }
+`
+	flagged := postsConfig + "[[dataset]]\nname = 'clean'\nfrom = 'posts'\nprepare = { method = 'flag', model = 'm' }\n" + chatModel
+	for _, config := range []string{translated, flagged} {
+		l, _ := newCleanLab(t, config+system, cleaner)
+		total, made := l.fullPlan(set()).Total, 0
+		for _, use := range l.run(set()).Models {
+			made += use.Calls
+		}
+		if made < total.Seen || made > total.ToMake {
+			t.Errorf("%d calls were made after the plan %+v", made, total)
+		}
+	}
+}
+
+func TestAStepsModelMayNotLeakScoredRows(t *testing.T) {
+	const config = postsConfig + `evaluate = false
+[[dataset]]
+name     = "copy"
+from     = "posts"
+language = "deu"
+prepare  = { method = "translate", model = "tuned" }
+evaluate = false
+[[dataset]]
+name     = "scored"
+format   = "ct25-claimnorm"
+language = "eng"
+train    = "train.csv"
+[[system]]
+method        = "fixed-icl"
+model         = "m"
+examples_from = ["copy"]
+[models.tuned]
+from  = "m"
+train = { epochs = 1, on = ["posts"] }
+` + chatModel
+	l := newLab(t, "baselines = false\nsplits = ['train']\n"+config, posts())
+	if warnings := strings.Join(l.cells(set())[0].Warnings, "\n"); !strings.Contains(warnings, `rows that model "tuned" was trained on`) {
+		t.Errorf("without folds: %q", warnings)
+	}
+	if _, err := l.tryRun(set("dataset.scored.folds=2")); !fault.IsInput(err) || !strings.Contains(err.Error(), "held-out folds") {
+		t.Errorf("with folds: %v", err)
 	}
 }
 
@@ -73,10 +170,15 @@ method = "fixed-icl"
 		`model = "locked"`: "CLAIMGRID_UNSET_KEY",
 		"model = 'm'\nexamples_from = ['clean', 'far']": "gone.csv",
 		"model = 'm'\nprompt = 'none.tmpl'":             "none.tmpl",
+		"model = 'm'\nprompt = 'bad.tmpl'":              "bad.tmpl",
 	} {
 		l, server := newCleanLab(t, cleanConfig+second+keys, cleaner)
+		l.write("bad.tmpl", "{{.Text")
 		if _, err := l.tryRun(set()); !fault.IsInput(err) || !strings.Contains(err.Error(), want) || len(server.Requests()) > 0 {
 			t.Errorf("%s: after %d requests: %v", keys, len(server.Requests()), err)
+		}
+		if _, err := os.Stat(l.out()); err == nil {
+			t.Errorf("%s: the results folder was made", keys)
 		}
 	}
 }

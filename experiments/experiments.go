@@ -1,13 +1,11 @@
 // Package experiments runs a config and stores its results.
 //
-// Load expands the config into a grid of jobs. Run checks each job, builds its method
-// once, and sends every item down one straight line: method, checks, score, store.
-// Plan is the same run with no model to call. Open stops after the building,
-// for a program that has inputs of its own.
+// Load expands the config into a grid of jobs. Run builds each job's method, and sends every
+// item down one straight line: method, checks, score, store. Plan is the same run with no model
+// to call. Open stops after the building, for a program that has inputs of its own.
 //
-// Faults are found before money is spent, with one exception. A method cannot be built
-// before the rows that it learns from are prepared, and their steps may call a model.
-// Such methods are built last, and the steps' replies stay in the cache.
+// Faults are found before money is spent. So the methods are first built with only the cache
+// to answer the datasets' steps. If it lacks a reply, they are built again once that is paid for.
 package experiments
 
 import (

@@ -30,9 +30,7 @@ type attempt struct {
 // cross-validation, the method of the first fold answers. A failure of the item is in the record,
 // so an error is one that would end a run. Predict is safe for concurrent use.
 func (s *System) Predict(ctx context.Context, input datasets.Input, output string) (results.Item, error) {
-	a := &attempt{item: datasets.Item{Input: input}}
-	ctx, a.trace = trace.Start(ctx)
-	a.outputs, a.failure = s.methodOf(s.builds[0]).Predict(ctx, input)
+	_, a := predict(ctx, s.methodOf(s.builds[0]), datasets.Item{Input: input}, "")
 	if fault.EndsRun(a.failure) {
 		return results.Item{}, a.failure
 	}
@@ -47,12 +45,18 @@ func (s *System) methodOf(b *build) runners.Method {
 	return runners.MethodFunc(func(context.Context, datasets.Input) (runners.Outputs, error) { return nil, s.Unprepared })
 }
 
+// predict runs a method on an item of a cell, or of none. It also returns the context that has the attempt's trace.
+func predict(ctx context.Context, method runners.Method, item datasets.Item, cell string) (context.Context, *attempt) {
+	a := &attempt{item: item}
+	ctx, a.trace = trace.Start(ctx)
+	a.trace.Cell = cell
+	a.outputs, a.failure = method.Predict(ctx, item.Input)
+	return ctx, a
+}
+
 // attempt runs a method and then the checks on item i. Its error is one that ends the run.
 func (s *System) attempt(ctx context.Context, method runners.Method, i int) (*attempt, error) {
-	a := &attempt{item: s.Items[i]}
-	ctx, a.trace = trace.Start(ctx)
-	a.trace.Cell = s.name
-	a.outputs, a.failure = method.Predict(ctx, a.item.Input)
+	ctx, a := predict(ctx, method, s.Items[i], s.name)
 	if fault.EndsRun(a.failure) {
 		return nil, fmt.Errorf("%s: %w", s.name, a.failure)
 	}

@@ -102,9 +102,9 @@ func holdsJudged(items []datasets.Item) bool {
 	return false
 }
 
-// seenGold says of each of a build's items, by id, whether a training item has its gold too, so that
-// copying would pass for skill. It returns nil where the task does not ask, or that can't be told.
-// The training items are the dataset's own, and all others that the method was given.
+// seenGold finds the items of a build that a method could get right by copying a training item's gold.
+// It looks at the dataset's train split, and at all other rows that the method was given. The result
+// is by item id. It is nil if the task does not ask for this, or if the scored split is the train split.
 func seenGold(s *System, b *build) map[string]bool {
 	scored, held := s.Job.Split, b.data.held
 	if !s.task.SliceBySeenGold || len(s.metrics) == 0 || scored.Name == splits.Train && held == nil {

@@ -34,6 +34,8 @@ type RunOptions struct {
 	// Notify, if set, is told what the user should know at once, such as that a model has halted
 	// or how a training goes. It may be called from several goroutines at once.
 	Notify func(message string)
+
+	longRunning bool // see OpenLongRunning
 }
 
 // A Share says how a run divides a grid, a budget and rate limits with other runs. Each field is optional.

@@ -7,10 +7,12 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/configs/grid"
+	"github.com/claimgrid/claimgrid/datasets/files"
 	"github.com/claimgrid/claimgrid/experiments/internal/inorder"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -54,14 +56,12 @@ type PlannedCell struct {
 // against the cache in the given folder, each as far as the first reply that the cache lacks.
 // No model is called or trained, and a data file that is not at hand is no error.
 func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
-	options := RunOptions{Cache: cache, Offline: true}
-	calls := modelOptions(e.Grid, options)
 	var notices []string
-	calls.Notify = func(message string) { notices = append(notices, message) }
-	w := newWorkspace(ctx, e.Grid, options, calls)
-	session := &Session{workspace: w, options: options, withoutData: map[*grid.Job]bool{}}
+	options := RunOptions{Cache: cache, Offline: true, Notify: func(message string) { notices = append(notices, message) }}
+	session := &Session{workspace: newWorkspace(ctx, e.Grid, options), options: options}
+	session.workspace.progress = func(string) {} // only the models' notices belong in a plan
 
-	p := &planner{workspace: w}
+	p := &planner{workspace: session.workspace, cells: map[*System][]PlannedCell{}}
 	if err := errors.Join(p.addSystems(ctx, session), session.Close()); err != nil {
 		return nil, err
 	}
@@ -70,11 +70,6 @@ func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
 		p.Warnings = append(p.Warnings, warning.Text)
 	}
 	p.Warnings = slices.Concat(p.Warnings, p.missingKeys, notices)
-	for _, job := range e.Grid.Chosen {
-		if session.withoutData[job] {
-			p.addUnplanned(job)
-		}
-	}
 	return &p.Plan, nil
 }
 
@@ -82,21 +77,40 @@ func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
 type planner struct {
 	Plan
 	workspace   *workspace
+	cells       map[*System][]PlannedCell
 	missingKeys []string
 }
 
 func (p *planner) addSystems(ctx context.Context, session *Session) error {
-	if err := session.check(); err != nil {
+	withoutData, err := session.build(files.IsAbsent)
+	if err != nil {
 		return err
 	}
-	if err := session.complete(); err != nil {
-		return err
+	for _, job := range withoutData {
+		p.addUnplanned(job)
 	}
-	// One system at a time, so that the same cell is always the first to need a call.
+	var derived []*training.Derived
+	var prepared, unprepared []*System
 	for _, s := range session.Systems {
+		derived = append(derived, s.derived...)
+		if s.Unprepared == nil {
+			prepared = append(prepared, s)
+		} else {
+			unprepared = append(unprepared, s)
+		}
+	}
+	if err := training.CheckDeployments(p.workspace.ctx, derived); err != nil {
+		return err
+	}
+	// One system at a time, so that the same cell is always the first to need a call. Unprepared
+	// rows come last, so that a call which is certain is not taken for a repeat of one on those.
+	for _, s := range slices.Concat(prepared, unprepared) {
 		if err := p.addSystem(ctx, s); err != nil {
 			return err
 		}
+	}
+	for _, s := range session.Systems {
+		p.Cells = append(p.Cells, p.cells[s]...)
 	}
 	return nil
 }
@@ -114,7 +128,7 @@ func (p *planner) addSystem(ctx context.Context, s *System) error {
 	if err != nil {
 		return err
 	}
-	p.addCells(s, calls, s.caveats)
+	p.addCells(s, calls, s.cellWarnings)
 	if estimated && len(s.models) > 0 { // its stages and its models were built on those rows too
 		p.Shared.AtMost = true
 		p.RowsAtMost = p.RowsAtMost || len(s.derived) > 0
@@ -144,7 +158,7 @@ func (p *planner) addCells(s *System, calls Calls, warnings []string) {
 	p.Total.add(calls)
 	for _, cell := range s.Job.Cells {
 		cell.Items, cell.Warnings = len(s.Items), warnings
-		p.Cells = append(p.Cells, PlannedCell{cell, calls, s.scored.unanswered != nil})
+		p.cells[s] = append(p.cells[s], PlannedCell{cell, calls, s.scored.unanswered != nil})
 		calls = Calls{} // the other outputs come from the same calls
 	}
 }
@@ -176,20 +190,25 @@ func (p *planner) addShared(systems []*System) {
 	for _, s := range systems {
 		counted = lists.AppendNew(counted, s.usedRows...)
 	}
+	var ofSteps Calls
 	var later models.MaxCalls
 	for _, rows := range counted {
+		ofSteps.addTried(rows.calls)
 		later = later.Plus(rows.later)
+	}
+	if p.Shared.AtMost { // some stages were built on unprepared rows, so only the steps' calls are certain
+		p.Shared.Seen, p.Shared.SeenCost = ofSteps.Seen, ofSteps.SeenCost
 	}
 	p.Shared.addLater(later, w.grid.Models)
 	p.Total.add(p.Shared)
 }
 
 func (p *planner) addUnplanned(job *grid.Job) {
-	files := p.workspace.grid.Files
+	data := p.workspace.grid.Files
 	p.Unplanned = append(p.Unplanned, job.Cells...)
 	for _, spec := range job.Specs() {
-		for _, name := range files.Absent(spec) {
-			p.Absent = lists.AppendNew(p.Absent, AbsentFile{name, files.FetchCommand(name)})
+		for _, name := range data.Absent(spec) {
+			p.Absent = lists.AppendNew(p.Absent, AbsentFile{name, data.FetchCommand(name)})
 		}
 	}
 }

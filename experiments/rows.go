@@ -3,6 +3,7 @@ package experiments
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets"
@@ -17,19 +18,21 @@ import (
 	"github.com/claimgrid/claimgrid/preparation"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 var errNoRowsLeft = errors.New("its steps leave no rows")
 
-// splitRows are the rows of a split as a session has them. They are the file's until prepare is called.
+// splitRows are the rows of a split after its steps.
 type splitRows struct {
 	*splits.Rows
 	file    *datasets.Split
-	steps   preparation.Chain   // those still to run
 	derived []*training.Derived // the fine-tuned models that the steps call
 
 	// What came of the steps.
+	fault      error // kept so that the steps fail only once
 	warnings   []string
+	calls      []trace.Call
 	emptied    bool                   // they dropped every row, so Items are still the file's
 	unanswered error                  // some rows await a reply, and are in Items as far as they got
 	later      models.MaxCalls        // the most calls that can follow those replies
@@ -42,8 +45,8 @@ type rowsKey struct {
 	limit int
 }
 
-// readRows returns a split's rows, with its steps checked but not run. A positive limit cuts the file's rows.
-func (w *workspace) readRows(split *splits.Split, limit int) (*splitRows, error) {
+// preparedRows returns a split's rows after its steps. A positive limit cuts the file's rows.
+func (w *workspace) preparedRows(split *splits.Split, limit int) (*splitRows, error) {
 	file, err := split.Load()
 	if err != nil {
 		return nil, err
@@ -55,37 +58,34 @@ func (w *workspace) readRows(split *splits.Split, limit int) (*splitRows, error)
 		limit = len(file.Items)
 	}
 	key := rowsKey{split, limit}
-	if w.rows[key] != nil {
-		return w.rows[key], nil
+	rows := w.rows[key]
+	if rows == nil {
+		rows = &splitRows{file: file}
+		rows.Rows, err = split.Rows(file.Items[:limit])
+		if err != nil {
+			return nil, err
+		}
+		rows.fault, w.rows[key] = rows.prepare(w), rows
 	}
-	rows := &splitRows{file: file}
-	if err := rows.buildSteps(w, split); err != nil {
-		return nil, splits.Error{Err: fmt.Errorf("%v: %w", split, err)}
-	}
-	rows.Rows, err = split.Rows(file.Items[:limit])
-	if err != nil {
-		return nil, err
-	}
-	w.rows[key] = rows
-	return rows, nil
+	return rows, rows.fault
 }
 
-func (r *splitRows) buildSteps(w *workspace, split *splits.Split) error {
-	// A step's fine-tuned model gets its rows as that of a system on this split would.
-	asSystem := &System{Job: &grid.Job{Variant: new(grid.Variant), Split: split}, Labels: r.file.Labels}
-	access := newTrainingData(w, asSystem, nil).env.Access
-	for _, step := range split.Steps {
+func (r *splitRows) buildSteps(w *workspace) (preparation.Chain, error) {
+	var steps preparation.Chain
+	var ofSteps basis
+	access := newTrainingData(w, &ofSteps, r.Split, r.file.Labels).env.Access
+	for _, step := range r.Split.Steps {
 		link, err := buildStep(w, step, access, r.file.HasGold)
 		if err != nil {
-			return fmt.Errorf("step %s: %w", step.Spec.Type, err)
+			return nil, fmt.Errorf("step %s: %w", step.Spec.Type, err)
 		}
-		r.steps = append(r.steps, link)
+		steps = append(steps, link)
 	}
-	r.derived = asSystem.derived
-	for _, warning := range asSystem.warnings {
+	r.derived = ofSteps.derived
+	for _, warning := range ofSteps.warnings {
 		r.warnings = append(r.warnings, warning.Text)
 	}
-	return nil
+	return steps, nil
 }
 
 func buildStep(w *workspace, step *splits.Step, access ask.Access, hasGold bool) (preparation.Link, error) {
@@ -102,15 +102,25 @@ func buildStep(w *workspace, step *splits.Step, access ask.Access, hasGold bool)
 	return method.Link(env, step.Spec)
 }
 
-// prepare sends the rows through their steps, unless that has been done.
+// prepare sends the file's rows through the split's steps.
 func (r *splitRows) prepare(w *workspace) error {
-	if r.steps == nil {
+	split, before := r.Split, len(r.Items)
+	if len(split.Steps) == 0 {
 		return nil
 	}
-	split, before := r.Split, len(r.Items)
-	outcome, err := r.steps.Run(w.ctx, r.Items, func(done int) {
+	steps, err := r.buildSteps(w)
+	if err != nil {
+		return splits.Error{Err: fmt.Errorf("%v: %w", split, err)}
+	}
+	ctx, record := trace.Start(w.ctx)
+	if !w.paysForSteps {
+		ctx = models.CacheOnly(ctx)
+	}
+	outcome, err := steps.Run(ctx, r.Items, func(done int) {
 		w.progress(fmt.Sprintf("%v: %d of %d rows prepared", split, done, before))
 	})
+	r.calls = record.Calls
+	trace.AddCalls(w.ctx, r.calls...)
 	if err != nil {
 		return splits.Error{Err: fmt.Errorf("%v: %w", split, err)}
 	}
@@ -121,7 +131,7 @@ func (r *splitRows) prepare(w *workspace) error {
 		}
 		r.Rows = rows
 	}
-	r.steps, r.emptied = nil, len(outcome.Items) == 0
+	r.emptied = len(outcome.Items) == 0
 	for _, warning := range outcome.Warnings {
 		r.warnings = append(r.warnings, fmt.Sprintf("%v: %s", split, warning))
 	}
@@ -141,6 +151,20 @@ func (r *splitRows) unprepared() error {
 		return fmt.Errorf("%v: %w", r.Split, errNoRowsLeft)
 	}
 	return r.unanswered
+}
+
+// toLearnFrom returns some of the rows for a method to learn from. While the steps await replies, each text gets a
+// mark of its split. Otherwise a plan would take a model or an index of these rows for that of the unprepared ones.
+func (r *splitRows) toLearnFrom(items []datasets.Item) []datasets.Item {
+	if r.unanswered == nil {
+		return items
+	}
+	mark := " " + digest.Of(grid.SplitDigest(r.Split))[:6]
+	items = slices.Clone(items)
+	for i := range items {
+		items[i].Input.Text += mark
+	}
+	return items
 }
 
 // changesFile names the record of what the steps did to a split's first n rows.

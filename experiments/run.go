@@ -27,7 +27,7 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summ
 		return nil, errors.New("experiments: RunOptions needs both Out and Cache")
 	}
 	started := time.Now()
-	session, err := openChecked(ctx, e.Grid, options, modelOptions(e.Grid, options))
+	session, err := e.openUnpaid(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ type run struct {
 }
 
 func (r *run) execute(ctx context.Context, session *Session) error {
-	if err := session.complete(); err != nil {
+	if err := session.payForSteps(ctx); err != nil {
 		return err
 	}
 	for _, s := range session.Systems {
@@ -129,7 +129,7 @@ func newScorer(r *run, system *System) *scorer {
 	for _, cell := range system.Job.Cells {
 		cell.Labels = system.Labels
 		if system.Unprepared == nil {
-			cell.Warnings = system.caveats
+			cell.Warnings = system.cellWarnings
 		}
 		s.writers = append(s.writers, cells.NewWriter(cell, len(system.Items), options))
 	}

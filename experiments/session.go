@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/configs/grid"
-	"github.com/claimgrid/claimgrid/datasets/files"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/lists"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
@@ -24,10 +22,7 @@ type Session struct {
 
 	workspace *workspace
 	options   RunOptions
-	checked   []*System // those that passed check, even if complete dropped them
-
-	// withoutData is set by a plan, and gathers the jobs that lack a data file. To any other session that is a fault.
-	withoutData map[*grid.Job]bool
+	checked   []*System // Systems, and those whose steps left no row to score
 }
 
 // A BuildError says why the data or the methods of some cells could not be made ready.
@@ -37,7 +32,7 @@ func (e BuildError) Unwrap() error { return e.error }
 
 // Check finds the faults that Run would find before it spends anything. It stores no result.
 func (e *Experiment) Check(ctx context.Context, options RunOptions) error {
-	s, err := openChecked(ctx, e.Grid, options, modelOptions(e.Grid, options))
+	s, err := e.openUnpaid(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -47,16 +42,22 @@ func (e *Experiment) Check(ctx context.Context, options RunOptions) error {
 // Open does what Run does before its first item: it checks the chosen jobs, prepares their
 // rows and builds their methods. The session lasts until it is closed or ctx is cancelled.
 func (e *Experiment) Open(ctx context.Context, options RunOptions) (*Session, error) {
-	return open(ctx, e.Grid, options, modelOptions(e.Grid, options))
+	s, err := e.openUnpaid(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.payForSteps(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
-// OpenLasting is Open for a process that goes on for good, such as a server. It trains the
-// models at once. Afterwards a model that halts is tried again, and the session's memory
-// does not grow with the number of inputs: of the stages built later, it keeps only spareStages.
-func (e *Experiment) OpenLasting(ctx context.Context, options RunOptions, spareStages int) (*Session, error) {
-	calls := modelOptions(e.Grid, options)
-	calls.Lasting = true
-	s, err := open(ctx, e.Grid, options, calls)
+// OpenLongRunning is Open for a process such as a server. It trains the models at once, and a model
+// that halts is later tried again. So that memory does not grow with the number of inputs, the
+// session keeps only spareStages of the stages that are built after it has opened.
+func (e *Experiment) OpenLongRunning(ctx context.Context, options RunOptions, spareStages int) (*Session, error) {
+	options.longRunning = true
+	s, err := e.Open(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -68,39 +69,64 @@ func (e *Experiment) OpenLasting(ctx context.Context, options RunOptions, spareS
 	return s, nil
 }
 
-func open(ctx context.Context, g *grid.Grid, options RunOptions, calls models.Options) (*Session, error) {
-	s, err := openChecked(ctx, g, options, calls)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.complete(); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
-}
-
-// openChecked returns a session that has its grants and has passed check.
-func openChecked(ctx context.Context, g *grid.Grid, options RunOptions, calls models.Options) (*Session, error) {
-	if err := g.Permit(options.Offline, options.Cache); err != nil {
+// openUnpaid returns a session whose datasets' steps had only the cache to answer them.
+func (e *Experiment) openUnpaid(ctx context.Context, options RunOptions) (*Session, error) {
+	if err := e.Grid.Permit(options.Offline, options.Cache); err != nil {
 		return nil, err
 	}
 	if err := cache.CheckVersion(options.Cache); err != nil {
 		return nil, err
 	}
-	s := &Session{workspace: newWorkspace(ctx, g, options, calls), options: options}
-	if err := s.check(); err != nil {
+	s := &Session{workspace: newWorkspace(ctx, e.Grid, options), options: options}
+	_, err := s.build(nil)
+	switch {
+	case err != nil:
+	case s.hasUnpaidSteps():
+		err = e.checkTrainings(ctx, options)
+	default:
+		err = training.CheckDeployments(s.workspace.ctx, trainable(s.Systems))
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
+// hasUnpaidSteps reports whether the steps of some rows need replies that the session may pay for.
+func (s *Session) hasUnpaidSteps() bool {
+	for _, rows := range s.workspace.rows {
+		if rows.unanswered != nil && !s.options.Offline && grid.StepModels(rows.Split) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// payForSteps builds the systems again if their steps lacked replies, and lets the steps call their models.
+func (s *Session) payForSteps(ctx context.Context) error {
+	if !s.hasUnpaidSteps() {
+		return nil
+	}
+	err := s.workspace.close()
+	s.workspace = newWorkspace(ctx, s.workspace.grid, s.options)
+	s.workspace.paysForSteps = true
+	if err == nil {
+		_, err = s.build(nil)
+	}
+	if err != nil {
+		return err
+	}
+	return training.CheckDeployments(s.workspace.ctx, trainable(s.Systems))
+}
+
 // Close stops the work in flight and releases the models.
 func (s *Session) Close() error { return s.workspace.close() }
 
-// check does all that costs nothing. It checks every chosen job against its files, and builds
-// the methods that learn from no paid step. It reports all the faults that it finds at once.
-func (s *Session) check() error {
+// build makes the systems of the chosen jobs. It reports all their faults at once, unless going on
+// would cost money. A job whose fault is excused is left out, and returned; excused may be nil.
+func (s *Session) build(excused func(error) bool) (leftOut []*grid.Job, err error) {
 	w := s.workspace
+	s.Systems, s.checked = nil, nil
 	runFileFaults := w.grid.RunFileFaults(s.options.Out)
 	var faults []string
 	for _, job := range w.grid.Chosen {
@@ -109,57 +135,29 @@ func (s *Session) check() error {
 		if misread := runFileFaults[job]; misread != nil {
 			err = system.fault(misread)
 		} else {
-			err = checkSystem(w, system, s.options.Offline)
+			err = buildSystem(w, system)
 		}
 		switch {
-		case err == nil:
+		case w.ctx.Err() != nil:
+			return nil, context.Cause(w.ctx)
+		case err == nil && system.scored.emptied:
 			s.checked = append(s.checked, system)
-		case s.skips(job, err):
+		case err == nil:
+			s.checked, s.Systems = append(s.checked, system), append(s.Systems, system)
+		case excused != nil && excused(err):
+			leftOut = append(leftOut, job)
 		case isMachineFault(err):
-			return err
+			return nil, err
+		case w.paysForSteps:
+			return nil, BuildError{w.grid.Fault(err)}
 		default:
 			faults = lists.AppendNew(faults, w.grid.Fault(err).Error())
 		}
 	}
 	if len(faults) > 0 {
-		return BuildError{fault.Inputf("%s", strings.Join(faults, "\n"))}
+		return nil, BuildError{fault.Inputf("%s", strings.Join(faults, "\n"))}
 	}
-	return training.CheckDeployments(w.ctx, trainable(s.checked))
-}
-
-// complete does the rest, which may spend money on the datasets' steps, and so stops at the first fault.
-// It builds the remaining methods before it prepares any split that is only scored.
-func (s *Session) complete() error {
-	w := s.workspace
-	s.Systems = s.checked
-	for _, step := range []func(*workspace, *System) error{buildMethods, finishSystem} {
-		var kept []*System
-		for _, system := range s.Systems {
-			err := step(w, system)
-			switch {
-			case w.ctx.Err() != nil:
-				return context.Cause(w.ctx)
-			case err == nil:
-				kept = append(kept, system)
-			case errors.Is(err, errNoRowsLeft), s.skips(system.Job, err):
-			case isMachineFault(err):
-				return err
-			default:
-				return BuildError{w.grid.Fault(err)}
-			}
-		}
-		s.Systems = kept
-	}
-	return training.CheckDeployments(w.ctx, trainable(s.Systems))
-}
-
-// skips reports whether a job is left out because a data file is not at hand, and notes that.
-func (s *Session) skips(job *grid.Job, err error) bool {
-	if s.withoutData == nil || !files.IsAbsent(err) {
-		return false
-	}
-	s.withoutData[job] = true
-	return true
+	return leftOut, nil
 }
 
 func isMachineFault(err error) bool { return fault.EndsRun(err) && !fault.IsInput(err) }
@@ -184,7 +182,6 @@ func (s *Session) warnings(ofWaiting bool) []results.Warning {
 			}
 			if rows == system.scored && rows.emptied {
 				ofSteps = lists.AppendNew(ofSteps, fmt.Sprintf("%v: %v, so it has no cells", rows.Split, errNoRowsLeft))
-				break // the system was dropped, so its training rows do not matter
 			}
 		}
 	}

@@ -32,14 +32,19 @@ type System struct {
 	task     *tasks.Definition
 	models   []*settings.Spec // that its method and checks may call
 	scored   *splitRows
-	usedRows []*splitRows     // all that it has asked for, scored first
 	metrics  []metrics.Metric // none if the split has no gold
 	builds   []*build         // one, or one for each fold
 	folds    []int            // of each item, from 1; nil without cross-validation
 	seenGold map[string]bool  // by item id, whether a training item has its gold too; nil if that is not known
 
-	derived  []*training.Derived // the fine-tuned models and soups that it rests on
-	caveats  []string            // of those models, for each of its cells
+	basis
+	cellWarnings []string
+}
+
+// A basis is what a system, or the steps of a split, rest on.
+type basis struct {
+	usedRows []*splitRows        // all that were asked for, a system's scored rows first
+	derived  []*training.Derived // fine-tuned models and soups
 	warnings []results.Warning   // for the run
 }
 
@@ -62,10 +67,6 @@ func (s *System) buildOf(i int) *build {
 // release drops what a finished system has gathered, such as a ranker's tables, so that memory does not grow with the grid.
 func (s *System) release() { s.builds, s.seenGold = nil, nil }
 
-func (s *System) warn(kind results.WarningKind, format string, args ...any) {
-	s.warnings = lists.AppendNew(s.warnings, results.Warning{Kind: kind, Text: fmt.Sprintf(format, args...)})
-}
-
 // fault names the system in an error, unless that is a split's own.
 func (s *System) fault(err error) error {
 	if ofSplit, ok := errors.AsType[splits.Error](err); ok {
@@ -74,17 +75,21 @@ func (s *System) fault(err error) error {
 	return fmt.Errorf("system %q: %w", s.Job.System, err)
 }
 
-// use notes that the system rests on some rows.
-func (s *System) use(rows *splitRows) {
-	s.usedRows, s.derived = lists.AppendNew(s.usedRows, rows), lists.AppendNew(s.derived, rows.derived...)
+func (b *basis) warn(kind results.WarningKind, format string, args ...any) {
+	b.warnings = lists.AppendNew(b.warnings, results.Warning{Kind: kind, Text: fmt.Sprintf(format, args...)})
+}
+
+// use notes some rows, and the models that prepared them.
+func (b *basis) use(rows *splitRows) {
+	b.usedRows, b.derived = lists.AppendNew(b.usedRows, rows), lists.AppendNew(b.derived, rows.derived...)
 	for _, warning := range rows.file.Warnings {
-		s.warn(results.DataWarning, "%s", warning)
+		b.warn(results.DataWarning, "%s", warning)
 	}
 }
 
-// firstUnprepared returns why the first of the rows that it uses are not prepared, or nil.
-func (s *System) firstUnprepared() (err error) {
-	for _, rows := range s.usedRows {
+// firstUnprepared returns why the first of the used rows are not prepared, or nil.
+func (b *basis) firstUnprepared() (err error) {
+	for _, rows := range b.usedRows {
 		err = cmp.Or(err, rows.unprepared())
 	}
 	return err

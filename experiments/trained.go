@@ -35,11 +35,28 @@ func (s *Session) Train(ctx context.Context) error {
 	return group.Wait()
 }
 
+func usesDerived(job *grid.Job) bool { return slices.ContainsFunc(job.AllModels(), training.IsDerived) }
+
+// checkTrainings finds, by a plan, the faults of trainings whose rows are still to be paid for.
+func (e *Experiment) checkTrainings(ctx context.Context, options RunOptions) error {
+	plan, err := e.Choose(usesDerived).Plan(ctx, options.Cache)
+	if err != nil {
+		return err
+	}
+	for _, model := range plan.Trainings {
+		if model.Hosted && options.Budget != nil {
+			return fault.Inputf("model %q needs a hosted fine-tuning, whose cost --budget can't limit: "+
+				"run once without --budget and with --limit 1, which trains on all the rows, and then with it", model.Name)
+		}
+	}
+	return nil
+}
+
 // trainable returns the derived models of those systems whose rows are prepared. A model's key covers its rows.
 func trainable(systems []*System) []*training.Derived {
 	var derived []*training.Derived
 	for _, s := range systems {
-		if s.firstUnprepared() == nil {
+		if s.Unprepared == nil {
 			derived = append(derived, s.derived...)
 		}
 	}
@@ -78,8 +95,7 @@ func (e *Experiment) ExampleSets(ctx context.Context, cache string) (distinct []
 	if err := e.Grid.Permit(true, ""); err != nil {
 		return nil, err
 	}
-	tuned := e.Choose(func(job *grid.Job) bool { return slices.ContainsFunc(job.AllModels(), training.IsDerived) })
-	session, err := tuned.Open(ctx, RunOptions{Cache: cache, Offline: true})
+	session, err := e.Choose(usesDerived).Open(ctx, RunOptions{Cache: cache, Offline: true})
 	if err != nil {
 		return nil, err
 	}

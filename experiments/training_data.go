@@ -17,7 +17,9 @@ import (
 // Nothing else gives a method gold, so nothing else can leak a held-out row.
 type trainingData struct {
 	workspace *workspace
-	system    *System
+	basis     *basis          // is told what the method rests on
+	scored    *splits.Split   // that the method works on
+	system    string          // its name; "" for the steps of a split
 	held      *splits.HeldOut // nil without cross-validation
 	env       runners.Env     // through which the method asks
 
@@ -32,36 +34,37 @@ type givenRows struct {
 	items []datasets.Item
 
 	onlyValidate bool // they choose a checkpoint, and are not learnt
-	holdScored   bool // the method has them as examples, and some are scored rows
+	holdScored   bool // they are a pool of examples, and some of them are scored too
 }
 
-// A rowID tells rows apart, even if their splits number them alike.
+// A rowID has the text too, because rows of different splits may have the same id.
 type rowID struct{ id, text string }
 
-func newTrainingData(w *workspace, s *System, held *splits.HeldOut) *trainingData {
-	t := &trainingData{workspace: w, system: s, held: held, env: w.env}
-	t.env.Labels, t.env.TrainOn, t.env.Model = s.Labels, t.trainOn, t.model
+func newTrainingData(w *workspace, b *basis, scored *splits.Split, labels []string) *trainingData {
+	t := &trainingData{workspace: w, basis: b, scored: scored, env: w.env}
+	t.env.Labels, t.env.TrainOn, t.env.Model = labels, t.trainOn, t.model
 	t.env.Train = func() (*runners.Training, error) { return t.trainOn(nil) }
-	if len(s.Job.RunFiles) > 0 {
-		t.origins = map[rowID]retrievers.Origin{}
-		t.env.OriginOf = func(query retrievers.Query) retrievers.Origin { return t.origins[rowID{query.ID, query.Text}] }
-	}
 	return t
+}
+
+// trackOrigins lets the method ask which split a row comes from, as one that reads a run file must.
+func (t *trainingData) trackOrigins() {
+	t.origins = map[rowID]retrievers.Origin{}
+	t.env.OriginOf = func(query retrievers.Query) retrievers.Origin { return t.origins[rowID{query.ID, query.Text}] }
 }
 
 // prepared returns all the rows of a split, after their steps.
 func (t *trainingData) prepared(split *splits.Split) (*splitRows, error) {
-	rows, err := t.workspace.readRows(split, 0)
-	if err != nil {
-		return nil, err
+	rows, err := t.workspace.preparedRows(split, 0)
+	if err == nil {
+		t.basis.use(rows)
 	}
-	t.system.use(rows)
-	return rows, rows.prepare(t.workspace)
+	return rows, err
 }
 
 // give returns the rows of a dataset that the method may learn from, and notes that it has them.
 func (t *trainingData) give(d *splits.Dataset) (*splitRows, []datasets.Item, error) {
-	scored := t.system.Job.Split
+	scored := t.scored
 	split := d.TrainingSplit(scored)
 	if split == nil {
 		return nil, nil, fmt.Errorf(`the method learns from a train split, which dataset %q lacks: give it one with train = "FILE"`, d.Name)
@@ -78,23 +81,44 @@ func (t *trainingData) give(d *splits.Dataset) (*splitRows, []datasets.Item, err
 	}
 	items := rows.Items
 	if t.held != nil {
+		if err := t.checkStepSources(split); err != nil {
+			return nil, nil, err
+		}
 		var leaks int
 		items, leaks = t.held.Outside(rows.Rows)
 		if leaks > 0 {
-			t.system.warn(results.OverlapWarning, "%v shares rows or documents with the folds of dataset %q: "+
+			t.basis.warn(results.OverlapWarning, "%v shares rows or documents with the folds of dataset %q: "+
 				"each fold learns without those that it holds", split, scored.Dataset.Name)
 		}
 		if len(items) == 0 {
 			return nil, nil, fmt.Errorf("%v has no rows outside the fold", split)
 		}
 	}
+	items = rows.toLearnFrom(items)
 	t.given = append(t.given, givenRows{split: split, items: items})
 	return rows, items, nil
 }
 
+// checkStepSources refuses training rows that were prepared by a model which has learnt rows of the held-out fold.
+func (t *trainingData) checkStepSources(split *splits.Split) error {
+	for _, source := range split.StepSources {
+		rows, err := t.workspace.preparedRows(source, 0)
+		if err != nil {
+			return err
+		}
+		whole := *rows.Rows
+		whole.Folds = nil // a step's model learns all of its source, even one with folds
+		if _, leaks := t.held.Outside(&whole); leaks > 0 {
+			return fmt.Errorf("%v is prepared by a model that was fine-tuned on %v, which has rows of the held-out folds of dataset %q: "+
+				`use a plain model in the step, or remove "folds"`, split, source, t.scored.Dataset.Name)
+		}
+	}
+	return nil
+}
+
 // trainOn is the method's Env.TrainOn. Methods that ask for the same rows share one Training.
 func (t *trainingData) trainOn(names []string) (*runners.Training, error) {
-	w, scored := t.workspace, t.system.Job.Split
+	w, scored := t.workspace, t.scored
 	sources, pooled := splits.Datasets{scored.Dataset}, len(names) > 0
 	if pooled {
 		var err error
@@ -110,9 +134,9 @@ func (t *trainingData) trainOn(names []string) (*runners.Training, error) {
 			return nil, err
 		}
 		if t.held == nil && scored.SharesItems(rows.Split) {
-			t.given[len(t.given)-1].holdScored = true
-			t.system.warn(results.OverlapWarning, "dataset %q: split %s shares rows with the train split: if system %q is fitted to them "+
-				"or draws examples from them, its scores are optimistic", scored.Dataset.Name, scored.Name, t.system.Job.System)
+			t.given[len(t.given)-1].holdScored = rows.unanswered == nil // or else their texts are not known yet
+			t.basis.warn(results.OverlapWarning, "dataset %q: split %s shares rows with the train split: if system %q is fitted to them "+
+				"or draws examples from them, its scores are optimistic", scored.Dataset.Name, scored.Name, t.system)
 		}
 		names[i], parts[i] = d.Name, items
 	}
@@ -133,7 +157,7 @@ func (t *trainingData) trainOn(names []string) (*runners.Training, error) {
 
 // finish compares the given rows with the items that the method will predict.
 func (t *trainingData) finish(items []datasets.Item) error {
-	scored := t.system.Job.Split
+	scored := t.scored
 	for _, rows := range t.given {
 		if !rows.holdScored || len(scored.Steps)+len(rows.split.Steps) == 0 {
 			continue
@@ -169,7 +193,7 @@ func reworded(scored, examples []datasets.Item) (id string, ok bool) {
 // noteOrigins records which split each given row comes from, so that a run
 // file is not asked for the ranking of a row of another split.
 func (t *trainingData) noteOrigins(items []datasets.Item) {
-	scored := t.system.Job.Split
+	scored := t.scored
 	train := scored.Dataset.TrainingSplit(scored)
 	for _, rows := range t.given {
 		origin := retrievers.OtherRow

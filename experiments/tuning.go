@@ -20,7 +20,7 @@ func (t *trainingData) model(spec *settings.Spec, objective training.Objective) 
 		return training.Ready(model), err
 	}
 	if objective.Examples == nil { // a check or a judge has no examples, so the model learns the config's task
-		method, methodSpec, err := w.grid.TrainingMethod(spec, t.system.Job.Split)
+		method, methodSpec, err := w.grid.TrainingMethod(spec, t.scored)
 		if err != nil {
 			return nil, err
 		}
@@ -33,7 +33,7 @@ func (t *trainingData) model(spec *settings.Spec, objective training.Objective) 
 		return nil, err
 	}
 	t.derived = append(t.derived, derived)
-	t.system.derived = append(t.system.derived, derived)
+	t.basis.derived = append(t.basis.derived, derived)
 	return derived.Model, nil
 }
 
@@ -41,7 +41,7 @@ func (t *trainingData) model(spec *settings.Spec, objective training.Objective) 
 // checkpoint is chosen on a tenth of them and not on a dev split.
 func (t *trainingData) tuningRows(model *settings.Spec) (training.Rows, error) {
 	var all training.Rows
-	sources, err := t.workspace.grid.TuningDatasets(model, t.system.Job.Split.Dataset)
+	sources, err := t.workspace.grid.TuningDatasets(model, t.scored.Dataset)
 	if err != nil {
 		return all, err
 	}
@@ -96,7 +96,7 @@ func (t *trainingData) devItems(d *splits.Dataset, sources splits.Datasets) ([]d
 	}
 	for _, other := range sources {
 		if train := other.Split(splits.Train); train != nil && dev.SharesItems(train) {
-			t.system.warn(results.OverlapWarning, "the dev split of dataset %q has rows of the train split of %q, "+
+			t.basis.warn(results.OverlapWarning, "the dev split of dataset %q has rows of the train split of %q, "+
 				"so it favours a checkpoint that has learnt them by heart: %s", d.Name, other.Name, advice)
 		}
 	}
@@ -107,6 +107,7 @@ func (t *trainingData) devItems(d *splits.Dataset, sources splits.Datasets) ([]d
 	if !rows.file.HasGold {
 		return nil, fmt.Errorf("the dev split of dataset %q has no gold to choose a checkpoint by: %s", d.Name, advice)
 	}
-	t.given = append(t.given, givenRows{split: dev, items: rows.Items, onlyValidate: true})
-	return rows.Items, nil
+	items := rows.toLearnFrom(rows.Items)
+	t.given = append(t.given, givenRows{split: dev, items: items, onlyValidate: true})
+	return items, nil
 }

@@ -25,6 +25,8 @@ type workspace struct {
 	shared   *trace.Trace         // of the shared work, which belongs to no item
 	progress func(message string) // is told how slow work goes
 
+	paysForSteps bool // if not, only the cache answers the datasets' steps
+
 	rows      map[rowsKey]*splitRows
 	trainings map[string]*runners.Training
 }
@@ -34,10 +36,10 @@ func modelOptions(g *grid.Grid, options RunOptions) models.Options {
 	calls := models.Options{
 		Cache: options.Cache, Dir: g.Files.ConfigDir, Notify: options.Notify,
 		Offline: options.Offline, Repeated: options.Offline && g.Options.Repeat != nil,
-		Sharers: options.Share.Callers,
+		Sharers: options.Share.Callers, LongLived: options.longRunning,
 	}
 	if options.Budget != nil {
-		calls.Spending = &models.Budget{Limit: *options.Budget, Spent: options.Share.Spent, Committed: options.Share.Committed}
+		calls.Budget = &models.Budget{Limit: *options.Budget, Spent: options.Share.Spent, Committed: options.Share.Committed}
 	}
 	return calls
 }
@@ -45,7 +47,7 @@ func modelOptions(g *grid.Grid, options RunOptions) models.Options {
 // stagesFolder returns where a cache keeps indexes and trained models.
 func stagesFolder(cache string) string { return filepath.Join(cache, "stages") }
 
-func newWorkspace(ctx context.Context, g *grid.Grid, options RunOptions, calls models.Options) *workspace {
+func newWorkspace(ctx context.Context, g *grid.Grid, options RunOptions) *workspace {
 	w := &workspace{grid: g, progress: options.Notify, rows: map[rowsKey]*splitRows{}, trainings: map[string]*runners.Training{}}
 	if w.progress == nil {
 		w.progress = func(string) {}
@@ -53,7 +55,7 @@ func newWorkspace(ctx context.Context, g *grid.Grid, options RunOptions, calls m
 	w.ctx, w.shared = trace.Start(ctx)
 	stored := cmp.Or(options.Stages, stagesFolder(options.Cache))
 	graph := stages.NewGraph(w.ctx, stored)
-	hub := models.NewHub(training.Guard(g.Registry.Providers), calls)
+	hub := models.NewHub(training.Guard(g.Registry.Providers), modelOptions(g, options))
 	w.env = runners.Env{Env: retrievers.NewEnv(g.Registry.Retrievers, graph, hub), Methods: g.Methods}
 	w.trainer = training.NewTrainer(graph, hub, g.Registry.Providers, training.Options{
 		Stages: stored, Jobs: filepath.Join(options.Cache, "jobs"), Budgeted: options.Budget != nil, Progress: w.progress,

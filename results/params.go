@@ -35,3 +35,6 @@ func (c Cell) Models() []string {
 	}
 	return models
 }
+
+// MethodParam is the key of Params that holds the name of the cell's method.
+const MethodParam = "method"

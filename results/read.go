@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"io"
@@ -93,7 +94,7 @@ func ItemsFS[T any](name string, folder fs.FS, cellID string) iter.Seq2[T, error
 			return
 		}
 		defer f.Close()
-		decoder := jsontext.NewDecoder(f, itemOptions)
+		decoder := jsontext.NewDecoder(bufio.NewReaderSize(f, 64<<10), itemOptions)
 		for line := 1; ; line++ {
 			var item T
 			err := jsonv2.UnmarshalDecode(decoder, &item)

@@ -51,7 +51,7 @@ func Serves(task tasks.Definition) bool { return task.Label && task.Ranking }
 func Open(ctx context.Context, e *experiments.Experiment, options experiments.RunOptions) (*Service, error) {
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, cancel)()
-	session, err := e.OpenLasting(life, options, spareStages)
+	session, err := e.OpenLongRunning(life, options, spareStages)
 	if err != nil {
 		cancel()
 		return nil, err

@@ -94,7 +94,7 @@ func cellID(cell results.Cell, spec *settings.Spec) string {
 
 // params returns the variant's effective settings, as its cells store them.
 func (v *Variant) params() map[string]any {
-	params := map[string]any{"method": v.Spec.Type}
+	params := map[string]any{results.MethodParam: v.Spec.Type}
 	addParams(params, "", v.Spec)
 	return params
 }
