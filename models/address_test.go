@@ -98,3 +98,15 @@ func TestALargeBatchOfEmbeddingsIsWithinTheLimit(t *testing.T) {
 	must(t, err)
 	same(t, "requests", len(server.Requests()), 1)
 }
+
+func TestABaseURLThatEndsInARouteIsRefusedExceptInAReplay(t *testing.T) {
+	for _, route := range []string{"/chat/completions", "/embeddings"} {
+		spec := specOf(t, scripted.New(t, nil).URL+route+"/", nil)
+		_, err := start(t, models.Options{Offline: true}).Model(spec)
+		if err == nil || !strings.Contains(err.Error(), "remove "+route) {
+			t.Errorf("%s: %v", route, err)
+		}
+		_, err = start(t, models.Options{Offline: true, Repeated: true}).Model(spec)
+		must(t, err)
+	}
+}

@@ -23,15 +23,39 @@ func TestOddFieldsLoseNoReply(t *testing.T) {
 	}
 }
 
+func TestWhatIsNotReadLosesNoReply(t *testing.T) {
+	for _, body := range []string{
+		`{"choices":[{"message":{"content":[{"type":"reasoning","text":{"a":1}},{"type":7},{"type":"text","text":"yes","image_url":1}]}}]}`,
+		`{"id":4,"Usage":[],"Choices":[{"Message":{"Content":"yes"}}]}`,
+		`{"id":4,"choices":[{"message":{"content":[{"Type":"text","Text":"yes"}]}}]}`,
+		`{"choices":[{"message":{"content":"yes"}},{"message":7},"more"],"data":1}`,
+	} {
+		m, _ := serve(t, table{"retries": 0}, scripted.Always(scripted.Reply{Body: body}))
+		o := ask(m, "hi")
+		must(t, o.err)
+		same(t, body, o.Text, "yes")
+	}
+}
+
+func TestVectorsInBase64(t *testing.T) {
+	m, server := serve(t, table{"retries": 0}, nil)
+	server.OnEmbed(scripted.Always(scripted.Reply{Body: `{"Data":[{"index":1,"embedding":"AACAPwAAAMA="},{"index":0,"embedding":[3,4]}]}`}))
+	vectors, _, err := embed(m, "a", "b")
+	must(t, err)
+	same(t, "vectors", vectors, [][]float32{{3, 4}, {1, -2}})
+}
+
 func TestAFaultInTheAnswerIsNoOddField(t *testing.T) {
 	for _, fields := range []string{`"message":"yes"`, `"message":{"content":["yes"]}`, `"message":{"content":[{"type":"text","text":1}]}`} {
 		m, _ := serve(t, table{"retries": 0}, scripted.Always(choice(fields)))
 		wantStatus(t, ask(m, "hi").err, models.Errored, "malformed")
 	}
 	m, server := serve(t, table{"retries": 0}, nil)
-	server.OnEmbed(scripted.Always(scripted.Reply{Body: `{"object":1,"data":[{"embedding":[1,"2"]}]}`}))
-	_, _, err := embed(m, "hi")
-	wantStatus(t, err, models.Errored, "malformed")
+	for _, vector := range []string{`[1,"2"]`, `"AACAPwAA"`, `"no base64"`, `""`, `"AADAfw=="`} { // the last is NaN
+		server.OnEmbed(scripted.Always(scripted.Reply{Body: `{"object":1,"data":[{"embedding":` + vector + `}]}`}))
+		_, _, err := embed(m, "hi")
+		wantStatus(t, err, models.Errored, "malformed")
+	}
 }
 
 func TestUsage(t *testing.T) {

@@ -46,6 +46,9 @@ func (m *Model) checkSettings() error {
 	if m.spec.Text("model") == "" {
 		return errors.New(`key "model" is empty: give the model's name at the server`)
 	}
+	if m.endpoint.Mistake != nil && !m.hub.options.Repeated {
+		return m.endpoint.Mistake
+	}
 	if window := m.spec.Int("context_window"); window > 0 && m.spec.Int("max_tokens") >= window {
 		return fmt.Errorf("max_tokens leaves no room for a prompt: set it below context_window, which is %d", window)
 	}

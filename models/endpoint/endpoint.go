@@ -57,6 +57,10 @@ type Endpoint struct {
 	// Caveat, if not empty, is a warning for every item that chats with the model.
 	Caveat string
 
+	// Mistake, if not nil, says what is wrong with the config. Unlike an error from opening
+	// the model, it still lets a stored run of that config be replayed.
+	Mistake error
+
 	// Connect returns what sends requests. It is not called in an offline run,
 	// and it leaves slow work to the first request. A Caller that is also an
 	// io.Closer is closed when the run ends.

@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -24,7 +23,7 @@ func (c *caller) chat(ctx context.Context, fields map[string]any) (endpoint.Resp
 		return endpoint.Response{}, &endpoint.Error{Cause: endpoint.Unusable, Message: c.model + " is not a chat model: check model"}
 	}
 	if err != nil && t.received != nil {
-		reply, err = decodeLeniently[goopenai.ChatCompletionResponse](t.received)
+		reply, err = decodeOddChat(t.received)
 	}
 	if err != nil {
 		return endpoint.Response{}, err
@@ -51,7 +50,8 @@ func chatRequest(model string, fields map[string]any) (request goopenai.ChatComp
 	// The client refuses these four by the start of the model's name, also where the server takes them.
 	whole, left := request, maps.Clone(rest)
 	whole.Temperature, whole.TopP = takeFloat(left, "temperature"), takeFloat(left, "top_p")
-	whole.MaxTokens, whole.ReasoningEffort = take[int](left, "max_tokens"), take[string](left, "reasoning_effort")
+	whole.ReasoningEffort = take[string](left, "reasoning_effort")
+	whole.MaxTokens = take[int](left, "max_tokens") //nolint:staticcheck // most compatible servers know only this field
 	if goopenai.NewReasoningValidator().Validate(whole) != nil {
 		return request, rest
 	}
@@ -117,7 +117,7 @@ func answerOf(reply goopenai.ChatCompletionResponse, received []byte) (endpoint.
 		Choices [1]struct{ Message struct{ Reasoning string } } // from Ollama and vLLM
 		Usage   vendorUsage
 	}
-	_ = json.NewDecoder(bytes.NewReader(received)).Decode(&dropped) // a field of another type is left empty
+	_ = decode(received, &dropped) // a field of another type is left empty
 
 	message := reply.Choices[0].Message
 	answer := counted(reply.Usage, dropped.Usage)

@@ -20,7 +20,7 @@ func (c *caller) embed(ctx context.Context, fields map[string]any, texts []strin
 	t := &transport{texts: len(texts)}
 	reply, err := c.client(t).CreateEmbeddings(ctx, request)
 	if err != nil && t.received != nil {
-		reply, err = decodeLeniently[goopenai.EmbeddingResponse](t.received)
+		reply, err = decodeOddEmbeddings(t.received)
 	}
 	if err != nil {
 		return endpoint.Response{}, err

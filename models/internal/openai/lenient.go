@@ -2,76 +2,123 @@ package openai
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"strconv"
+
+	goopenai "github.com/sashabaranov/go-openai"
 )
 
-type object = map[string]any
+// The client refuses a whole reply for an odd value in any field, such as a number as its id. But a reply
+// has been paid for, so only a fault in the answer itself may lose it. A refused reply is therefore decoded
+// again into the types of this file. They have only the fields that are read, and are strict only about the answer.
 
-// fieldsRead has the fields of a reply that are read. Each value shows the type that the
-// client wants: a text, a count, or nil for a part of the answer, which must be right as it is.
-var fieldsRead = object{
-	"model": "",
-	"usage": object{"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
-	"data":  []any{object{"index": 0, "embedding": nil}},
-	"choices": []any{object{
-		"finish_reason": "",
-		"message":       object{"content": []any{object{"type": "", "text": nil}}, "refusal": "", "reasoning_content": ""},
-	}},
-}
-
-// decodeLeniently decodes a reply that the client has refused, perhaps for an oddity such as a number as its id.
-// A reply has been paid for, so only a fault in the answer itself may lose it.
-func decodeLeniently[T any](received []byte) (reply T, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(received))
-	decoder.UseNumber()
-	var document object
-	if err := decoder.Decode(&document); err != nil {
-		return reply, err
-	}
-	if _, ok := document["usage"].(object); !ok {
-		delete(document, "usage") // the tokens are then estimated
-	}
-	mended, err := json.Marshal(conform(document, fieldsRead))
-	if err != nil {
-		return reply, err
-	}
-	err = json.Unmarshal(mended, &reply)
-	return reply, err
-}
-
-// conform returns the parts of a value that a model such as fieldsRead has, each as the type that it has there.
-func conform(value, model any) any {
-	switch model := model.(type) {
-	case string:
-		text, _ := value.(string)
-		return text
-	case int:
-		return parseCount(fmt.Sprint(value))
-	case []any:
-		list, _ := value.([]any)
-		for i := range list {
-			list[i] = conform(list[i], model[0])
-		}
-	case object:
-		fields, _ := value.(object)
-		for name := range fields {
-			if _, read := model[name]; read {
-				fields[name] = conform(fields[name], model[name])
-			} else {
-				delete(fields, name)
+// decodeOddChat reads a chat's reply that the client has refused.
+func decodeOddChat(received []byte) (goopenai.ChatCompletionResponse, error) {
+	var odd struct {
+		Model   optional[string]
+		Usage   optional[tokenCounts]
+		Choices [1]*struct {
+			FinishReason optional[goopenai.FinishReason] `json:"finish_reason"`
+			Message      struct {
+				Content   content
+				Refusal   optional[string]
+				Reasoning optional[string] `json:"reasoning_content"`
 			}
 		}
 	}
-	return value
+	err := decode(received, &odd)
+	reply := goopenai.ChatCompletionResponse{Model: odd.Model.value, Usage: odd.Usage.value.usage()}
+	if choice := odd.Choices[0]; choice != nil {
+		m := choice.Message
+		message := goopenai.ChatCompletionMessage{MultiContent: m.Content, Refusal: m.Refusal.value, ReasoningContent: m.Reasoning.value}
+		reply.Choices = []goopenai.ChatCompletionChoice{{Message: message, FinishReason: choice.FinishReason.value}}
+	}
+	return reply, err
 }
 
-// parseCount reads a number that may have a fraction, and returns zero for any other text.
-func parseCount(text string) int {
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(x >= 0 && x < 1<<30) {
-		return 0
+// decodeOddEmbeddings reads a reply with vectors that the client has refused.
+func decodeOddEmbeddings(received []byte) (goopenai.EmbeddingResponse, error) {
+	var odd struct {
+		Model optional[goopenai.EmbeddingModel]
+		Usage optional[tokenCounts]
+		Data  []struct {
+			Index     count
+			Embedding vector
+		}
 	}
-	return int(x)
+	err := decode(received, &odd)
+	reply := goopenai.EmbeddingResponse{Model: odd.Model.value, Usage: odd.Usage.value.usage()}
+	for _, entry := range odd.Data {
+		reply.Data = append(reply.Data, goopenai.Embedding{Index: int(entry.Index), Embedding: entry.Embedding})
+	}
+	return reply, err
+}
+
+// decode reads the first value of a reply and ignores what follows it, as the client does.
+func decode(received []byte, reply any) error {
+	return json.NewDecoder(bytes.NewReader(received)).Decode(reply)
+}
+
+// An optional is left empty if the reply gives it a value of another type.
+type optional[T any] struct{ value T }
+
+func (o *optional[T]) UnmarshalJSON(data []byte) error {
+	_ = json.Unmarshal(data, &o.value)
+	return nil
+}
+
+type tokenCounts struct {
+	Prompt     count `json:"prompt_tokens"`
+	Completion count `json:"completion_tokens"`
+	Total      count `json:"total_tokens"`
+}
+
+func (t tokenCounts) usage() goopenai.Usage {
+	return goopenai.Usage{PromptTokens: int(t.Prompt), CompletionTokens: int(t.Completion), TotalTokens: int(t.Total)}
+}
+
+// A content is a string or a list of parts. Only a part of the type "text" has its text read.
+type content []goopenai.ChatMessagePart
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		*c = content{{Type: goopenai.ChatMessagePartTypeText}}
+		return json.Unmarshal(data, &(*c)[0].Text)
+	}
+	var parts []struct {
+		Type optional[goopenai.ChatMessagePartType]
+		Text any
+	}
+	if err := json.Unmarshal(data, &parts); err != nil {
+		return err
+	}
+	for _, part := range parts {
+		text, ok := part.Text.(string)
+		if !ok && part.Text != nil && part.Type.value == goopenai.ChatMessagePartTypeText {
+			return fmt.Errorf("part %d of its content is not text", len(*c)+1)
+		}
+		*c = append(*c, goopenai.ChatMessagePart{Type: part.Type.value, Text: text})
+	}
+	return nil
+}
+
+// A vector is a list of numbers, or little-endian 32-bit floats in base64.
+// The client reads the second form only if it has asked for it, and then drops stray bytes in silence.
+type vector []float32
+
+func (v *vector) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return json.Unmarshal(data, (*[]float32)(v))
+	}
+	var packed []byte
+	if err := json.Unmarshal(data, &packed); err != nil {
+		return err
+	}
+	if len(packed)%4 != 0 {
+		return fmt.Errorf("a vector in base64 has %d bytes, which is no whole number of floats", len(packed))
+	}
+	*v = make(vector, len(packed)/4)
+	_, err := binary.Decode(packed, binary.LittleEndian, []float32(*v))
+	return err
 }

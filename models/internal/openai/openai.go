@@ -5,6 +5,7 @@
 package openai
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -57,6 +58,11 @@ func Open(spec *settings.Spec) (endpoint.Endpoint, error) {
 		return config
 	})
 	e.Address = base.String()
+	for _, route := range []string{"/chat/completions", "/embeddings"} {
+		if strings.HasSuffix(base.Path, route) {
+			e.Mistake = fmt.Errorf(`key "base_url": remove %s from its end, since claimgrid adds that itself`, route)
+		}
+	}
 	switch {
 	case web.IsVendor(base, openAIHost):
 		e.KeyVariable = "OPENAI_API_KEY"

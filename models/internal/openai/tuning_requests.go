@@ -122,11 +122,11 @@ func (t *tuning) createJob(ctx context.Context) (job goopenai.FineTuningJob, err
 	request := goopenai.FineTuningJobRequest{
 		Model: cmp.Or(t.Recipe.Text("base_model"), t.model), TrainingFile: t.record.TrainFile, ValidationFile: t.record.DevFile,
 	}
-	added := object{"seed": t.Recipe.Int("seed")}
+	added := map[string]any{"seed": t.Recipe.Int("seed")}
 	if t.azure() { // whose stable versions have only the older form, as the client does
 		request.Hyperparameters = &chosen
 	} else {
-		added["method"] = object{"type": "supervised", "supervised": object{"hyperparameters": chosen}}
+		added["method"] = map[string]any{"type": "supervised", "supervised": map[string]any{"hyperparameters": chosen}}
 	}
 	err = t.once(ctx, &transport{added: added}, func(ctx context.Context, client *goopenai.Client) (err error) {
 		job, err = client.CreateFineTuningJob(ctx, request)

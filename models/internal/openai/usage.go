@@ -2,6 +2,7 @@ package openai
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	goopenai "github.com/sashabaranov/go-openai"
@@ -25,17 +26,23 @@ type vendorUsage struct {
 	Written count `json:"cache_creation_input_tokens"`
 }
 
+// tooManyTokens is more than any reply can count.
+const tooManyTokens = 1 << 30
+
 // A count is a number, also with a fraction or in quotes, and is zero for any other value.
 type count int
 
 func (c *count) UnmarshalJSON(data []byte) error {
-	*c = count(parseCount(strings.Trim(string(data), `"`)))
+	x, err := strconv.ParseFloat(strings.Trim(string(data), `"`), 64)
+	if err == nil && x >= 0 && x < tooManyTokens {
+		*c = count(x)
+	}
 	return nil
 }
 
 // plausible returns zero for a count that no reply can have, so that it is estimated.
 func plausible(tokens int) int {
-	if tokens < 0 || tokens >= 1<<30 {
+	if tokens < 0 || tokens >= tooManyTokens {
 		return 0
 	}
 	return tokens
