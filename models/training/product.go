@@ -60,8 +60,7 @@ func (p *product) build(ctx context.Context) (results.DerivedModel, error) {
 		case err == nil:
 			return stored, nil
 		case p.record.Hosted && p.trainer.options.Budgeted:
-			return stored, fault.Inputf("model %q needs a hosted fine-tuning, whose cost --budget can't limit: "+
-				"run once without --budget and with --limit 1, which trains on all the rows, and then with it", p.record.Name)
+			return stored, BudgetError(p.record.Name)
 		}
 		made, err := p.produce(ctx)
 		if err != nil && ctx.Err() == nil {
@@ -193,4 +192,10 @@ func (p *product) tell(message string) {
 	if progress := p.trainer.options.Progress; progress != nil {
 		progress(fmt.Sprintf("training %s: %s", p.record.Label(), message))
 	}
+}
+
+// BudgetError refuses the hosted fine-tuning of a model in a run that has a budget.
+func BudgetError(model string) error {
+	return fault.Inputf("model %q needs a hosted fine-tuning, whose cost --budget can't limit: "+
+		"run once without --budget and with --limit 1, which trains on all the rows, and then with it", model)
 }
