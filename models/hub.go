@@ -94,9 +94,7 @@ func NewHub(providers []Provider, options Options) *Hub {
 	h.run.Life, h.run.Stops.Notify = relay.NewLifetime(), h.notify
 	h.run.Cache = relay.NewCache(options.Cache, options.Offline, h.notify)
 	if options.LongLived || options.Lasting {
-		h.run.Stops.ResumeAfter = 30 * time.Second
-	} else {
-		h.run.Cache.RememberMisses()
+		h.run.LongLived, h.run.Stops.ResumeAfter = true, 30*time.Second
 	}
 	if b := cmp.Or(options.Budget, options.Spending); b != nil {
 		h.run.Budget = relay.NewBudget(b.Limit, b.Spent, h.notify, b.Committed)

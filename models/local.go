@@ -34,21 +34,24 @@ func (m *Model) openLocal() {
 
 // locate finds the model's exact weights, and pins their name in the cache.
 func (m *Model) locate(ctx context.Context) (endpoint.Weights, error) {
-	pins, options := m.hub.run.Cache, m.hub.options
+	stored, options := m.hub.run.Cache, m.hub.options
 	key := cache.Key(sha256.Sum256(fmt.Appendf(nil, "%s\n%s", m.identity, endpoint.Pin)))
-	known, err := pins.Pinned(key)
+	pins, err := stored.Get([]cache.Key{key})
 	if err != nil {
 		return endpoint.Weights{}, err
 	}
-	search := endpoint.Search{Dir: options.Dir, Known: known, Offline: options.Offline, Repeated: options.Repeated}
+	search := endpoint.Search{Dir: options.Dir, Offline: options.Offline, Repeated: options.Repeated}
+	if pins[0] != nil {
+		search.Known = pins[0].Text
+	}
 	weights, err := m.endpoint.Local.Locate(ctx, search)
 	switch {
 	case ctx.Err() != nil:
 		return weights, context.Cause(ctx)
 	case err != nil:
 		return weights, m.misuse(err)
-	case weights.Name != known:
-		err = pins.Pin(key, weights.Name)
+	case weights.Name != search.Known:
+		err = stored.Put(cache.Entry{Key: key, Model: weights.Name, Kind: endpoint.Pin, Answer: endpoint.Answer{Text: weights.Name}})
 	}
 	return weights, err
 }

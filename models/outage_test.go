@@ -24,7 +24,6 @@ func TestAServerThatNeverRepliesHaltsSoon(t *testing.T) {
 		"hanging":           {scripted.Reply{Delay: time.Hour}, table{"timeout": 0.05}, 40},
 		"garbage":           {scripted.Reply{Body: "<html>"}, nil, 60},
 		"garbage, one slot": {scripted.Reply{Body: "<html>"}, table{"concurrency": 1}, 20},
-		"garbage, 64 slots": {scripted.Reply{Body: "<html>"}, table{"concurrency": 64}, 200},
 		"overloaded":        {scripted.Reply{Status: 503}, table{"retries": 2}, 60},
 	} {
 		t.Run(name, func(t *testing.T) {

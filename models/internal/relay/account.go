@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/claimgrid/claimgrid/models/endpoint"
@@ -22,11 +23,33 @@ const (
 	longReply = 4096
 )
 
+// Prices are the cost of a million tokens of each kind.
+type Prices struct {
+	Input, Output         float64
+	CacheRead, CacheWrite float64 // in place of Input, for the tokens that the server's prompt cache gave or took
+
+	NoInput, NoOutput bool // the config states no such price
+}
+
+// Of returns the usage with its cost.
+func (p Prices) Of(usage trace.Usage) trace.Usage {
+	// The outer conversion forbids a fused multiply-add, which rounds differently.
+	cost := func(tokens int, price float64) float64 { return float64(float64(tokens) * price) }
+	plain := usage.InputTokens - usage.CacheReadTokens - usage.CacheWriteTokens
+	input := cost(plain, p.Input) + cost(usage.CacheReadTokens, p.CacheRead) + cost(usage.CacheWriteTokens, p.CacheWrite)
+	usage.Cost = (input + cost(usage.OutputTokens, p.Output)) / 1e6
+	usage.Unpriced = p.NoInput && usage.InputTokens > 0 || p.NoOutput && usage.OutputTokens > 0
+	usage.Free = usage.Cost == 0 && !usage.Unpriced && usage.InputTokens+usage.OutputTokens > 0
+	return usage
+}
+
+func (p Prices) allZero() bool { return max(p.Input, p.Output, p.CacheRead, p.CacheWrite) == 0 }
+
 // Terms say how one model is billed.
 type Terms struct {
 	Prices     Prices
-	DefaultCap int    // as in endpoint.Endpoint
-	Unbounded  string // the same
+	DefaultCap int    // see endpoint.Endpoint.DefaultCap
+	Unbounded  string // see endpoint.Endpoint.Unbounded
 }
 
 // A Ledger adds up what a run pays for each model, just as a Budget is charged. The zero value is empty.
@@ -61,11 +84,10 @@ type account struct {
 	ledger *Ledger
 	budget *Budget // nil if the run has none, or the model is free
 
-	mu       sync.Mutex // guards the rest if there is no budget, whose lock does so otherwise
-	inFlight int
+	mu       sync.Mutex
 	answered bool // a reply has shown how the server counts
-	hidden   int  // the most input tokens that it may have added to a request
-	longest  int  // its longest reply
+	hidden   int  // the most input tokens that the server may have added to a request
+	longest  int  // the tokens of its longest reply
 }
 
 func newAccount(terms Terms, budget *Budget, ledger *Ledger) *account {
@@ -85,19 +107,25 @@ func (a *account) reserve(ctx context.Context, job Job) (amount float64, err err
 
 // settle bills an attempt, and gives back what reserve set aside for it.
 func (a *account) settle(job Job, reserved float64, results []Result, err error) {
-	if a.budget != nil {
-		a.budget.settle(a, job, reserved, results, err)
+	if a.budget == nil {
+		a.bill(job, results, err)
 		return
 	}
+	a.budget.settle(a, reserved, func() float64 { return a.bill(job, results, err) })
+}
+
+// quote returns the most that a job can cost, and whether a reply has shown yet how the server counts.
+// If the cost has no bound, unbounded says why, and what to do.
+func (a *account) quote(job Job, shown int) (most float64, answered bool, unbounded string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.bill(job, results, err)
+	return a.worstCase(job, shown).Cost, a.answered, a.unbounded(job)
 }
 
 func (a *account) capOf(job Job) int { return cmp.Or(job.MaxOutput, a.DefaultCap) }
 
-// mostInputTokens bounds the tokens of all that a request holds. A chat's body has its
-// messages and schema, and more bytes of JSON around a message than a template has tokens.
+// mostInputTokens is an upper bound on the input tokens of a request. For a chat it counts the whole body, which
+// holds the messages and the schema. The JSON around each message covers the tokens that a chat template adds to it.
 func (j Job) mostInputTokens() int {
 	body := tokens.AtMost(string(j.Body))
 	if j.Kind == endpoint.Chat {
@@ -118,7 +146,26 @@ func (j Job) leastInputTokens() int {
 	return total
 }
 
-// worstCase returns the most that a job can cost, given its mostInputTokens.
+// unbounded says why the job has no worst case, and what to do. It returns "" if it has one.
+func (a *account) unbounded(job Job) string {
+	const spare = 8 // some servers count the tokens that end a reply on top of the cap
+	switch limit := a.capOf(job); {
+	case job.Kind != endpoint.Chat:
+	case a.Unbounded != "":
+		return fmt.Sprintf("with %s, max_tokens does not bound the cost of a call: "+
+			"remove that setting, or run without --budget", a.Unbounded)
+	case a.Prices.Output == 0:
+	case limit == 0:
+		return "a reply has no cap, so its cost has no bound: set max_tokens in the model's table. " +
+			"The cap is a part of a request, so replies that were stored without it are then asked for again"
+	case a.longest > limit+spare:
+		return fmt.Sprintf("the server billed %d tokens for a reply although max_tokens is %d: "+
+			"see whether it needs another max_tokens_field, or run without --budget", a.longest, limit)
+	}
+	return ""
+}
+
+// worstCase returns the most that a job can cost. shown is its mostInputTokens.
 func (a *account) worstCase(job Job, shown int) trace.Usage {
 	if job.Kind != endpoint.Chat {
 		return a.Prices.Of(trace.Usage{InputTokens: shown + a.hidden})
@@ -131,9 +178,11 @@ func (a *account) worstCase(job Job, shown int) trace.Usage {
 	})
 }
 
-// bill enters an attempt in the ledger and returns its cost. The cost goes by the server's count.
-// Without a count it is the worst case if the reply was lost or there is a budget, and else an estimate.
+// bill enters an attempt in the ledger and returns its cost, which goes by the server's count of tokens.
+// A lost reply costs its worst case. So does a reply without a count under a budget; otherwise its tokens are estimated.
 func (a *account) bill(job Job, results []Result, err error) float64 {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	var usage trace.Usage
 	counted := true
 	for _, result := range results {

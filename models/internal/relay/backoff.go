@@ -22,18 +22,18 @@ const (
 	longestPause    = 10 * time.Minute // a longer Retry-After stops the model
 	noticeablePause = 5 * time.Second  // the user is told of one that is this long
 
-	repliesPerSlot = 4 // win back a slot that a 429 took
+	repliesPerSlot = 4 // so many replies bring back a slot that a 429 took out of use
 
-	// A server is in doubt when this many requests, and as many again as run at once, have failed
-	// since its last reply. Failures come back sooner than replies, so one round of them proves nothing.
+	// A server is suspected to be down when concurrency+spareFailures requests have failed since its last reply.
+	// Failures come back sooner than replies, so the failure of all that run at once proves nothing yet.
 	spareFailures = 8
 
-	// mostProbes requests go on trying a server in doubt. One alone might be failing for a fault of its own.
+	// A probe is a request that goes on trying a suspected server. One alone might be failing for a fault of its own.
 	mostProbes = 2
 
 	// A server that has never answered is more likely misconfigured than restarting, so it gets fewer attempts.
-	coldConnections = 3 // where it can't be reached
-	coldAttempts    = 4 // where each may cost money or a timeout
+	connectionsBeforeAnyReply  = 3 // where it can't be reached
+	paidAttemptsBeforeAnyReply = 4 // where each may cost money or a timeout
 )
 
 // A backoff slows the requests to one model when its server is in trouble, and stops them if it is dead.
@@ -41,8 +41,8 @@ const (
 //   - A failed request is tried again, after a wait that grows.
 //   - A Retry-After pauses every request.
 //   - A throttled request takes one of the slots out of use, and replies bring it back.
-//   - While the server is in doubt, only the probes are sent. The others wait with their retries unspent.
-//   - The server is dead if a request uses up its attempts while it is in doubt. So neither
+//   - While the server is suspected to be down, only the probes are sent. The others wait with their retries unspent.
+//   - The server is dead if a request uses up its attempts while it is suspected. So neither
 //     a few bad items nor a short break stops the model. A bad key or the like stops it at once.
 type backoff struct {
 	concurrency, retries int
@@ -82,7 +82,7 @@ func (b *backoff) resume() {
 	b.failing, b.exhausted = 0, false
 }
 
-func (b *backoff) inDoubt() bool { return b.failing >= b.concurrency+spareFailures }
+func (b *backoff) suspectedDown() bool { return b.failing >= b.concurrency+spareFailures }
 
 func (b *backoff) wake() {
 	close(b.changed)
@@ -99,8 +99,8 @@ type tries struct {
 	made, counted int   // failed attempts, and those of them that count against the retries
 	seen          int   // the backoff's replies when the request began or last failed
 	unanswered    int   // failed attempts since the server's last reply to any request
-	probe         bool  // it may be sent while the server is in doubt
-	freed         int64 // the slots that its current attempt opens as it ends
+	probe         bool  // it may be sent while the server is suspected to be down
+	freed         int64 // the slots to release after this attempt: 1, or 0 to withhold one, or 2 to regain one
 	last          error // if set, the request ends with this error
 }
 
@@ -162,7 +162,7 @@ func (t *tries) releaseSlot() { t.slots.Release(t.freed) }
 func (t *tries) heldBack() <-chan struct{} {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.inDoubt() || t.probe {
+	if !t.suspectedDown() || t.probe {
 		return nil
 	}
 	if t.probes >= min(mostProbes, t.concurrency) {
@@ -211,7 +211,7 @@ func (t *tries) send(ctx context.Context, attempt func() ([]Result, error)) ([]R
 }
 
 func (t *tries) noteReply() {
-	if t.inDoubt() {
+	if t.suspectedDown() {
 		t.wake()
 	}
 	t.replies, t.failing, t.exhausted = t.replies+1, 0, false
@@ -242,7 +242,7 @@ func (t *tries) slowDown(failure *endpoint.Error) {
 
 // countFailure decides whether the request has had its last attempt, and whether the server is dead.
 func (t *tries) countFailure(failure *endpoint.Error) {
-	othersGetThrough, cold := t.replies != t.seen, t.replies == 0
+	othersGetThrough, neverAnswered := t.replies != t.seen, t.replies == 0
 	if othersGetThrough || t.unanswered == 0 {
 		t.seen, t.unanswered = t.replies, 0
 		t.failing++
@@ -253,13 +253,14 @@ func (t *tries) countFailure(failure *endpoint.Error) {
 	if !onlyHasToWait {
 		t.counted++
 	}
-	if t.unanswered > t.retries || cold && failure.MaybePaid && t.unanswered >= coldAttempts {
+	if t.unanswered > t.retries || neverAnswered && failure.MaybePaid && t.unanswered >= paidAttemptsBeforeAnyReply {
 		t.exhausted = true
 	}
 	switch {
-	case t.exhausted && t.inDoubt():
+	case t.exhausted && t.suspectedDown():
 		t.stop(fmt.Sprintf("%d requests in a row got no reply; the last: %v", t.concurrency+spareFailures, failure))
-	case failure.Cause == endpoint.Unreachable && (t.counted > t.retries || cold && t.counted >= coldConnections):
+	case failure.Cause == endpoint.Unreachable &&
+		(t.counted > t.retries || neverAnswered && t.counted >= connectionsBeforeAnyReply):
 		t.stop(failure.Message)
 	case t.counted > t.retries:
 		t.last = failure

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/models/endpoint"
 )
 
 // A Budget limits what a run spends on all its models. Each attempt sets aside
@@ -19,10 +18,10 @@ type Budget struct {
 	mu       sync.Mutex
 	spent    float64
 	reserved float64
-	inFlight int
-	settled  chan struct{}   // closed and replaced when a call ends
-	reached  bool            // a call has not fitted, and that has been announced
-	told     map[string]bool // the refusals that have been announced
+	inFlight map[*account]int // the calls of each model that has any
+	settled  chan struct{}    // closed and replaced when a call ends
+	reached  bool             // a call has not fitted, and that has been announced
+	told     map[string]bool  // the refusals that have been announced
 }
 
 // NewBudget returns a Budget of which some may be spent already. It calls notify when a call first does not fit,
@@ -33,32 +32,30 @@ func NewBudget(limit, spent float64, notify func(string), committed func(amount 
 	}
 	return &Budget{
 		limit: limit, spent: spent, notify: notify, committed: committed,
-		settled: make(chan struct{}), told: map[string]bool{},
+		settled: make(chan struct{}), told: map[string]bool{}, inFlight: map[*account]int{},
 	}
 }
 
-// reserve waits until the job's worst case fits beside the calls in flight, and stops
-// the job if it does not fit alone. A cheaper one may still be sent. A model's first call
+// reserve waits until the job's worst case fits beside the calls in flight. A job that does not
+// fit even alone is stopped, although a cheaper one may still be sent. A model's first call
 // goes by itself, in case the server bills tokens that the request does not show.
 func (b *Budget) reserve(ctx context.Context, a *account, job Job) (float64, error) {
 	shown := job.mostInputTokens()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for {
-		if cause := a.unbounded(job); cause != "" {
-			return 0, b.refuse(job, cause)
-		}
-		most := a.worstCase(job, shown).Cost
+		most, answered, unbounded := a.quote(job, shown)
 		switch {
+		case unbounded != "":
+			return 0, b.refuse(job, unbounded)
 		case most > b.limit-b.spent:
 			return 0, b.exhausted(job, most)
-		case most <= b.limit-b.spent-b.reserved && (a.answered || a.inFlight == 0):
+		case most <= b.limit-b.spent-b.reserved && (answered || b.inFlight[a] == 0):
 			if err := b.committed(b.spent + b.reserved + most); err != nil {
 				return 0, fault.Fatal(err)
 			}
 			b.reserved += most
-			b.inFlight++
-			a.inFlight++
+			b.inFlight[a]++
 			return most, nil
 		default:
 			if err := b.awaitSettling(ctx); err != nil {
@@ -78,25 +75,6 @@ func (b *Budget) exhausted(job Job, cost float64) error {
 	return &Stop{fmt.Sprintf("what is left of the budget of %.6g does not cover this call", b.limit)}
 }
 
-// unbounded says why the job has no worst case, and what to do. It returns "" if it has one.
-func (a *account) unbounded(job Job) string {
-	const spare = 8 // some servers count the tokens that end a reply on top of the cap
-	switch limit := a.capOf(job); {
-	case job.Kind != endpoint.Chat:
-	case a.Unbounded != "":
-		return fmt.Sprintf("with %s, max_tokens does not bound the cost of a call: "+
-			"remove that setting, or run without --budget", a.Unbounded)
-	case a.Prices.Output == 0:
-	case limit == 0:
-		return "a reply has no cap, so its cost has no bound: set max_tokens in the model's table. " +
-			"The cap is a part of a request, so replies that were stored without it are then asked for again"
-	case a.longest > limit+spare:
-		return fmt.Sprintf("the server billed %d tokens for a reply although max_tokens is %d: "+
-			"see whether it needs another max_tokens_field, or run without --budget", a.longest, limit)
-	}
-	return ""
-}
-
 func (b *Budget) refuse(job Job, cause string) error {
 	stop := &Stop{"under a budget it makes no calls, because " + cause}
 	if message := fmt.Sprintf("model %q is stopped: %v", job.Model, stop); !b.told[message] {
@@ -114,14 +92,18 @@ func (b *Budget) awaitSettling(ctx context.Context) error {
 	return await(ctx, settled)
 }
 
-func (b *Budget) settle(a *account, job Job, reserved float64, results []Result, err error) {
+// settle replaces what was set aside for an attempt with its cost. It calls bill under
+// its lock, so that no call is let in on what the account has learnt before that cost is counted.
+func (b *Budget) settle(a *account, reserved float64, bill func() float64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.spent += a.bill(job, results, err)
+	b.spent += bill()
 	b.reserved -= reserved
-	a.inFlight--
-	b.inFlight--
-	if b.inFlight == 0 {
+	b.inFlight[a]--
+	if b.inFlight[a] == 0 {
+		delete(b.inFlight, a)
+	}
+	if len(b.inFlight) == 0 {
 		b.reserved = 0 // drop the rounding errors
 	}
 	_ = b.committed(b.spent + b.reserved) // the reply must still be stored, and the next call fails in its turn

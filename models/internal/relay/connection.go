@@ -29,7 +29,7 @@ type Connection struct {
 	Limits   *Limits
 }
 
-// send takes no context, since only the timeout interrupts it, or the end of the run if it is Local.
+// send makes one attempt. No caller can cancel it: it ends at the timeout or, for a local model, with the run.
 func (c *Connection) send(life *Lifetime, job Job) ([]Result, error) {
 	request := endpoint.Request{Kind: job.Kind, Worded: job.Worded, Body: job.Body}
 	if job.Kind != endpoint.Chat {
@@ -54,7 +54,8 @@ func (c *Connection) send(life *Lifetime, job Job) ([]Result, error) {
 	return c.explain(job, err)
 }
 
-// explain cleans an error, and makes an answer of the refusal of a lone input as too long or filtered.
+// explain removes secrets from an error. If the server refused a lone input as too long
+// or as filtered, explain returns that as an answer, so that it is stored.
 func (c *Connection) explain(job Job, err error) ([]Result, error) {
 	failure := endpoint.Error{Message: err.Error()}
 	if typed, ok := errors.AsType[*endpoint.Error](err); ok {
@@ -122,7 +123,8 @@ func oneLine(text string) string {
 	return fmt.Sprintf("%.*s", maxMessage, strings.ToValidUTF8(strings.Join(words, " "), "\uFFFD"))
 }
 
-// clean makes a text what it will be after a trip through an export.
+// clean removes secrets from a text. It also replaces invalid UTF-8, as JSON would in an
+// export of the cache, so that an imported reply equals the one that was first stored.
 func (c *Connection) clean(text string) string {
 	return strings.ToValidUTF8(secret.FromReply(text, c.Secrets...), "\uFFFD")
 }

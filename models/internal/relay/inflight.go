@@ -86,3 +86,29 @@ func (f *inFlight) finish(own *pendingJob, job Job, results []Result) {
 	f.mu.Unlock()
 	close(own.done)
 }
+
+// misses does for an offline run what inFlight does for one that sends. A plan needs
+// to know which calls would share another's request, since those would not be paid for.
+type misses struct {
+	mu   sync.Mutex
+	seen map[[8]byte]struct{} // the starts of the keys that the cache has lacked
+}
+
+// markRepeats marks as pending the missing inputs that have been missed before.
+func (m *misses) markRepeats(job Job, results []Result) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.seen == nil {
+		m.seen = map[[8]byte]struct{}{}
+	}
+	for i, input := range job.Inputs {
+		if results[i].Origin != trace.Missing {
+			continue
+		}
+		start := [8]byte(input.Key[:])
+		if _, repeated := m.seen[start]; repeated {
+			results[i].Origin = trace.Pending
+		}
+		m.seen[start] = struct{}{}
+	}
+}

@@ -112,8 +112,8 @@ func (j Job) only(places []int) Job {
 // A sender returns a result for each input of a job.
 type sender func(ctx context.Context, job Job) []Result
 
-// redo hands send the inputs whose results have the given error, if there are any.
-// It puts the new results in their places, and returns them all.
+// redo calls send with the inputs whose results have the given error, if there are any.
+// It overwrites those results with the new ones, and returns them all.
 func redo(job Job, results []Result, err error, send func(Job) []Result) []Result {
 	var places []int
 	for i := range results {

@@ -16,7 +16,7 @@ import (
 // ErrClosed is the error of a call that outlives its run.
 var ErrClosed = errors.New("the run has ended")
 
-// grace is how long the end of a run waits for work that is not paid for.
+// grace is how long the end of a run waits for local models, whose work costs nothing to do again.
 const grace = 250 * time.Millisecond
 
 // A Lifetime owns the work that may outlast its caller.

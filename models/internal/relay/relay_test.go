@@ -272,3 +272,23 @@ func TestAWaitingCallerTakesOver(t *testing.T) {
 		}
 	})
 }
+
+// On a real clock, a busy machine lets the first requests retry before the last are sent, which changes the count.
+func TestADeadServerWithManySlotsHaltsSoon(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, limited(64, 5), func() error { return &endpoint.Error{Message: "garbage", MaybePaid: true} })
+		var stopped atomic.Int64
+		var callers sync.WaitGroup
+		for range 256 {
+			callers.Go(func() {
+				if _, ok := errors.AsType[*Stop](r.ask()); ok {
+					stopped.Add(1)
+				}
+			})
+		}
+		callers.Wait()
+		if r.sent.Load() > 200 || stopped.Load() < 250 || len(r.said) != 1 {
+			t.Errorf("%d requests, %d calls stopped; said %q", r.sent.Load(), stopped.Load(), r.said)
+		}
+	})
+}

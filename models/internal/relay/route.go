@@ -1,6 +1,7 @@
 // Package relay carries a model call from its caller to the server, and its reply into the cache.
 //
-// This file has the whole way, in order. The other files have one part each.
+// To follow a call, read Route.Send and the three functions below it.
+//
 // A cancelled context gives up the waiting, but not a request that has been
 // sent: that one is paid for, so its reply is still stored.
 package relay
@@ -21,7 +22,11 @@ type Run struct {
 	Ledger Ledger
 	Stops  Stops
 
+	// LongLived keeps an offline run from remembering which inputs it has lacked.
+	LongLived bool
+
 	inFlight inFlight
+	misses   misses
 }
 
 // A Model is what a Route has to know of its model.
@@ -43,8 +48,8 @@ type Route struct {
 	model      Model
 	batches    *batcher
 	account    *account
-	rejections *rejections
-	reasoning  *reasoningStreaks
+	rejections rejections
+	reasoning  reasoningStreaks
 }
 
 // NewRoute returns the route of a model.
@@ -53,8 +58,8 @@ func (run *Run) NewRoute(model Model) *Route {
 		run: run, model: model,
 		batches:    newBatcher(run.Life, model.Concurrency),
 		account:    newAccount(model.Terms, run.Budget, &run.Ledger),
-		rejections: newRejections(model.Concurrency, run.Stops),
-		reasoning:  newReasoningStreaks(model.Concurrency, run.Stops, model.OnlyReasoning),
+		rejections: rejections{newStreaks[shape](model.Concurrency, run.Stops)},
+		reasoning:  reasoningStreaks{newStreaks[cellStep](model.Concurrency, run.Stops), model.OnlyReasoning},
 	}
 }
 
@@ -64,7 +69,7 @@ func (r *Route) Stored(job Job) []Result {
 	if r.model.Former == nil {
 		return results
 	}
-	return redo(job, results, ErrNotCached, func(missing Job) []Result { return r.run.Cache.adopt(missing, r.model.Former) })
+	return redo(job, results, ErrNotCached, func(missing Job) []Result { return r.model.Former.adopt(r.run.Cache, missing) })
 }
 
 // Send returns a result for each input of a job. What the cache lacks is
@@ -72,7 +77,9 @@ func (r *Route) Stored(job Job) []Result {
 func (r *Route) Send(ctx context.Context, job Job) []Result {
 	results := r.Stored(job)
 	if r.run.Cache.offline {
-		r.run.Cache.markRepeatedMisses(job, results)
+		if !r.run.LongLived {
+			r.run.misses.markRepeats(job, results)
+		}
 		return results
 	}
 	redo(job, results, ErrNotCached, func(missing Job) []Result {
@@ -96,7 +103,10 @@ func (r *Route) Send(ctx context.Context, job Job) []Result {
 // cache once more, since another process or an identical call may have stored a reply meanwhile.
 func (r *Route) fetch(ctx context.Context, to *Connection, batch Job) []Result {
 	request := func(part Job) []Result { return r.request(ctx, to, part) }
-	return r.run.Cache.whileLocked(ctx, batch, func(locked Job) []Result {
+	return r.run.Cache.locks.whileHeld(ctx, batch, func(locked Job) []Result {
+		if err := r.run.Cache.replies.Refresh(); err != nil {
+			return failAll(locked, err)
+		}
 		return redo(locked, r.run.Cache.lookUp(locked), ErrNotCached, func(missing Job) []Result { return bisect(missing, request) })
 	})
 }
