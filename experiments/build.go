@@ -23,7 +23,7 @@ func buildSystem(w *workspace, s *System) error {
 	if err := checkDatasetNames(w.grid, job); err != nil {
 		return s.fault(err)
 	}
-	if err := retrievers.CheckLanguage(job.Spec, dataset.Language); err != nil {
+	if err := w.env.CheckLanguage(job.Spec, dataset.Language); err != nil {
 		return fmt.Errorf("system %q on dataset %q: %w", job.System, dataset.Name, err)
 	}
 	limit := w.grid.Limit

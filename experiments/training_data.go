@@ -3,6 +3,8 @@ package experiments
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/splits"
@@ -23,6 +25,9 @@ type trainingData struct {
 	held      *splits.HeldOut // nil without cross-validation
 	env       runners.Env     // through which the method asks
 
+	mu    sync.Mutex
+	asked map[string]*runners.Training // by the names of their datasets
+
 	given   []givenRows
 	derived []*training.Derived
 	origins map[rowID]retrievers.Origin // nil unless the system reads a run file
@@ -41,7 +46,7 @@ type givenRows struct {
 type rowID struct{ id, text string }
 
 func newTrainingData(w *workspace, b *basis, scored *splits.Split, labels []string) *trainingData {
-	t := &trainingData{workspace: w, basis: b, scored: scored, env: w.env}
+	t := &trainingData{workspace: w, basis: b, scored: scored, env: w.env, asked: map[string]*runners.Training{}}
 	t.env.Labels, t.env.TrainOn, t.env.Model = labels, t.trainOn, t.model
 	t.env.Train = func() (*runners.Training, error) { return t.trainOn(nil) }
 	return t
@@ -77,7 +82,7 @@ func (t *trainingData) give(d *splits.Dataset) (*splitRows, []datasets.Item, err
 		return nil, nil, fmt.Errorf(`%v has folds, but no gold for them to learn from: `+
 			`give "folds" to a split with gold alone, as in dev = { path = "FILE", folds = 10 }`, split)
 	case !rows.file.HasGold:
-		return nil, nil, fmt.Errorf("the %s split of dataset %q has no gold answers", split.Name, d.Name)
+		return nil, nil, fmt.Errorf("the %s split of dataset %q has no gold answers%s", split.Name, d.Name, rows.file.GoldHint)
 	}
 	items := rows.Items
 	if t.held != nil {
@@ -116,8 +121,23 @@ func (t *trainingData) checkStepSources(split *splits.Split) error {
 	return nil
 }
 
-// trainOn is the method's Env.TrainOn. Methods that ask for the same rows share one Training.
+// trainOn is the method's Env.TrainOn. It is safe to ask again for the same rows, from any goroutine.
 func (t *trainingData) trainOn(names []string) (*runners.Training, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	key := strings.Join(names, "\n")
+	if t.asked[key] == nil {
+		gathered, err := t.gather(names)
+		if err != nil {
+			return nil, err
+		}
+		t.asked[key] = gathered
+	}
+	return t.asked[key], nil
+}
+
+// gather returns the training rows of some datasets. Methods that ask for the same rows share one Training.
+func (t *trainingData) gather(names []string) (*runners.Training, error) {
 	w, scored := t.workspace, t.scored
 	sources, pooled := splits.Datasets{scored.Dataset}, len(names) > 0
 	if pooled {

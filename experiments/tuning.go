@@ -105,7 +105,7 @@ func (t *trainingData) devItems(d *splits.Dataset, sources splits.Datasets) ([]d
 		return nil, err
 	}
 	if !rows.file.HasGold {
-		return nil, fmt.Errorf("the dev split of dataset %q has no gold to choose a checkpoint by: %s", d.Name, advice)
+		return nil, fmt.Errorf("the dev split of dataset %q has no gold to choose a checkpoint by%s: %s", d.Name, rows.file.GoldHint, advice)
 	}
 	items := rows.toLearnFrom(rows.Items)
 	t.given = append(t.given, givenRows{split: dev, items: items, onlyValidate: true})

@@ -52,7 +52,8 @@ func readGold(registry *components.Registry, options Options) (*gold, error) {
 	case !split.HasGold && task.OnlyRanks():
 		return nil, fault.Inputf("%s has no relevance judgments: if they are in a file of their own, use --format trec --gold QRELS", name)
 	case !split.HasGold:
-		return nil, fault.Inputf("%s has no gold for the task %s: is it a test file, whose answers are withheld?", name, task.Task)
+		return nil, fault.Inputf("%s has no gold for the task %s%s: is it a test file, whose answers are withheld?",
+			name, task.Task, split.GoldHint)
 	}
 	names := options.Metrics
 	if len(names) == 0 {
