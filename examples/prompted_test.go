@@ -2,11 +2,9 @@ package examples_test
 
 import (
 	"log"
-	"slices"
 
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
@@ -30,34 +28,22 @@ type precedentView struct {
 
 // precedentMethod shows a model a claim's evidence, and the verdicts on other claims.
 func precedentMethod() runners.Definition {
-	return runners.Definition{
+	// Reading adds the keys of evidence, and finds the passages of each claim, example and training row.
+	return evidence.Reading(runners.Definition{
 		Task: datasets.Verify,
 		Name: "precedent",
 		Help: "asks for a verdict, given the evidence and the verdicts on other claims",
-		// These keys choose the model, the examples and the evidence, as for a built-in method.
-		Keys: slices.Concat(prompting.Keys(precedentPrompt), evidence.Keys()),
+		Keys: prompting.Keys(precedentPrompt), // these choose the model and the examples
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-			finder, err := evidence.New(env, spec)
-			if err != nil {
-				return nil, err
-			}
-			labeller, err := prompting.NewLabeller(env, spec, prompting.Question{
+			return prompting.NewLabeller(env, spec, prompting.Question{
 				Step: "verdict",
 				View: func(in datasets.Input, examples []datasets.Item) any {
 					return precedentView{in.Text, evidence.Texts(in.Evidence), env.Labels, examples}
 				},
 			})
-			if err != nil {
-				return nil, err
-			}
-			return finder.Before(labeller), nil
 		},
-		// These two are optional. They inform a plan and the server.
-		MaxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
-			return prompting.MaxCalls(env, spec, in).Plus(evidence.MaxCalls(env, spec, in))
-		},
-		Evidence: evidence.Use,
-	}
+		MaxCalls: prompting.MaxCalls,
+	})
 }
 
 // A prompted method describes its question. Choosing the examples, finding the

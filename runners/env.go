@@ -1,8 +1,10 @@
 package runners
 
 import (
+	"context"
 	"fmt"
 
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/retrievers"
@@ -26,6 +28,10 @@ type Env struct {
 	// item's id is then DATASET:ID, and it keeps its language. With no names
 	// it is Train.
 	TrainOn func(names []string) (*Training, error)
+
+	// AddEvidence gives a training item its evidence, found as for an item that
+	// is predicted. It is nil unless the method was made by evidence.Reading.
+	AddEvidence func(ctx context.Context, item datasets.Item) (datasets.Item, error)
 }
 
 // Definition returns the method of one of the systems that a settings.Systems key names.

@@ -63,7 +63,7 @@ func TestEntityCountsAreStoredAndReported(t *testing.T) {
 	if !maps.Equal(items[0].Counts, want) || items[1].Counts["entities:GPE"] != 1 {
 		t.Errorf("counts %v and %v", items[0].Counts, items[1].Counts)
 	}
-	if _, err := reports.Write(s.out(), summary); err != nil {
+	if _, err := (reports.Options{}).Write(s.out(), summary); err != nil {
 		t.Fatal(err)
 	}
 	if table, _ := os.ReadFile(filepath.Join(s.out(), "tables", "entities.md")); !strings.Contains(string(table), "| Yes | 1 | 3.000 |") {

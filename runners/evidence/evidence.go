@@ -1,8 +1,8 @@
 // Package evidence finds the passages that a claim is checked against, and
 // tells whether a statement stands in them.
 //
-// A method lists [Keys] among its own, and puts a [Finder] before itself with
-// [Finder.Before]. The passages that it reads are then in the item's record.
+// [Reading] makes any method read evidence. The passages that it reads are then
+// in the item's record.
 package evidence
 
 import (
@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
@@ -38,6 +39,34 @@ func Keys() []settings.Key {
 		Name: "passage_words", Kind: settings.Int, Range: settings.AtLeast(1),
 		Help: "cut documents, between sentences, into passages of at most this many words",
 	})
+}
+
+// Reading returns a method's definition, changed so that the method reads evidence.
+// It gains Keys, and then any later ones. Each input comes to it with its passages,
+// and its Env has AddEvidence, so that its examples and its fine-tuning get theirs
+// in the same way. The method must have one output.
+func Reading(method runners.Definition, later ...settings.Key) runners.Definition {
+	build := method.Build
+	method.Keys, method.Evidence = slices.Concat(method.Keys, Keys(), later), Use
+	method.Build = func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
+		finder, err := New(env, spec)
+		if err != nil {
+			return nil, err
+		}
+		env.AddEvidence = finder.AddEvidence
+		reader, err := build(env, spec)
+		if err != nil {
+			return nil, err
+		}
+		return finder.Before(reader), nil
+	}
+	return method
+}
+
+// HasKeys reports whether a spec is that of a method with Keys.
+func HasKeys(spec *settings.Spec) bool {
+	_, declared := spec.Key("evidence_k")
+	return declared
 }
 
 // A Finder gives each claim its evidence. It is safe for concurrent use.
@@ -115,9 +144,6 @@ func readsRunFile(retriever *settings.Spec) bool {
 	return false
 }
 
-// Retrieves reports whether the evidence is searched for.
-func (f *Finder) Retrieves() bool { return f.retriever != nil }
-
 // Found is a claim's evidence.
 type Found struct {
 	// Documents are the passages to read, best first. One that was cut from a
@@ -131,12 +157,12 @@ type Found struct {
 
 // Find returns a claim's evidence, and records it in the item's trace.
 func (f *Finder) Find(ctx context.Context, in datasets.Input) (Found, error) {
-	found, err := f.Search(ctx, in)
+	found, err := f.search(ctx, in)
 	if err != nil {
 		return found, err
 	}
 	if len(found.Documents) == 0 {
-		if f.Retrieves() {
+		if f.retriever != nil {
 			trace.Warn(ctx, "no evidence was found for the claim")
 		} else {
 			trace.Warn(ctx, "the claim came without evidence")
@@ -148,9 +174,15 @@ func (f *Finder) Find(ctx context.Context, in datasets.Input) (Found, error) {
 	return found, nil
 }
 
-// Search is Find without the record, for the evidence of a training item.
-func (f *Finder) Search(ctx context.Context, in datasets.Input) (Found, error) {
-	if !f.Retrieves() {
+// AddEvidence gives a training item its evidence, and leaves that out of the trace.
+func (f *Finder) AddEvidence(ctx context.Context, item datasets.Item) (datasets.Item, error) {
+	found, err := f.search(ctx, item.Input)
+	item.Input.Evidence = found.Documents
+	return item, err
+}
+
+func (f *Finder) search(ctx context.Context, in datasets.Input) (Found, error) {
+	if f.retriever == nil {
 		return Found{Documents: first(f.k, f.Own(in))}, nil
 	}
 	for _, warning := range f.warnings {

@@ -53,7 +53,7 @@ func humanMethod() runners.Definition {
 	definition := style{
 		name: "human",
 		help: "passes the evidence on as people wrote it, so that the verdict comes from the whole text",
-		build: func(runners.Env, *settings.Spec, *evidence.Finder) (summariser, error) {
+		build: func(runners.Env, *settings.Spec) (summariser, error) {
 			return func(_ context.Context, in datasets.Input) (answers.Prediction, error) {
 				return answers.Prediction{Text: strings.TrimSpace(strings.Join(evidence.Texts(in.Evidence), "\n"))}, nil
 			}, nil

@@ -34,17 +34,24 @@ func cdaeMethod() runners.Definition {
 type cdae struct {
 	extractor
 	prompter *prompting.Prompter
-	finder   *evidence.Finder
 }
 
-func newCDAE(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (summariser, error) {
+func newCDAE(env runners.Env, spec *settings.Spec) (summariser, error) {
 	extractor, err := newExtractor(env, spec)
 	if err != nil {
 		return nil, err
 	}
-	m := &cdae{extractor: extractor, finder: finder}
+	m := &cdae{extractor: extractor}
 	m.prompter, err = prompting.New(env, spec, prompting.Question{
-		Step: "summary", View: viewProse, MustShow: evidencePart(viewProse, noPassages), Answer: reference, Complete: m.complete,
+		Step: "summary", View: viewProse, MustShow: evidencePart(viewProse, noPassages), Answer: reference,
+		Complete: func(ctx context.Context, item datasets.Item) (datasets.Item, error) {
+			item, err := env.AddEvidence(ctx, item)
+			if err != nil {
+				return item, err
+			}
+			item.Input.Evidence, err = extractor.extract(ctx, item.Input)
+			return item, err
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -68,15 +75,6 @@ func (m *cdae) summarise(ctx context.Context, in datasets.Input) (answers.Predic
 }
 
 func readProse(reply models.Reply) (string, error) { return reply.Prose("summary", "justification") }
-
-func (m *cdae) complete(ctx context.Context, item datasets.Item) (_ datasets.Item, err error) {
-	item.Input, err = withEvidence(ctx, m.finder, item.Input)
-	if err != nil {
-		return item, err
-	}
-	item.Input.Evidence, err = m.extract(ctx, item.Input)
-	return item, err
-}
 
 func reference(item datasets.Item) string { return strings.TrimSpace(item.Gold.Text) }
 

@@ -37,8 +37,7 @@ func directMethod() runners.Definition {
 		keys:  append(prompting.KeysByReply(directPrompt, directTextPrompt), groundingKeys()...),
 		build: newDirect,
 		maxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
-			summary := prompting.MaxCallsWith(env, spec, in, evidence.MaxCalls(env, spec, in), evidence.Tokens(spec, in))
-			return summary.Plus(groundingCalls(spec))
+			return prompting.MaxCalls(env, spec, in).Plus(groundingCalls(spec))
 		},
 	}.definition()
 	definition.TrainsForTask = true
@@ -47,19 +46,25 @@ func directMethod() runners.Definition {
 
 type direct struct {
 	prompter *prompting.Prompter
-	finder   *evidence.Finder
 	grounder grounder
 	inJSON   bool
 }
 
-func newDirect(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (summariser, error) {
+func newDirect(env runners.Env, spec *settings.Spec) (summariser, error) {
 	grounder, err := newGrounder(env, spec)
 	if err != nil {
 		return nil, err
 	}
-	m := &direct{finder: finder, grounder: grounder, inJSON: spec.Text("reply") == "json"}
+	m := &direct{grounder: grounder, inJSON: spec.Text("reply") == "json"}
 	question := prompting.Question{
-		Step: "summary", View: m.view, MustShow: evidencePart(m.view, noPassages), Answer: m.answer, Complete: m.complete,
+		Step: "summary", View: m.view, MustShow: evidencePart(m.view, noPassages), Answer: m.answer,
+		Complete: func(ctx context.Context, item datasets.Item) (datasets.Item, error) {
+			if _, err := argument.Parse(item.Gold.Text); err != nil {
+				return item, fault.Inputf("the target of training row %q is no list of premises: %v. Write one premise a line, or %s",
+					item.Input.ID, err, argument.None)
+			}
+			return env.AddEvidence(ctx, item)
+		},
 	}
 	if m.inJSON {
 		question.Schema = premisesSchema(grounder.most)
@@ -135,16 +140,6 @@ func readPremises(reply models.Reply) ([]answers.Premise, error) {
 		}
 	}
 	return premises, nil
-}
-
-// complete checks the target of a training row, and gives the row its passages.
-func (m *direct) complete(ctx context.Context, item datasets.Item) (_ datasets.Item, err error) {
-	if _, err := argument.Parse(item.Gold.Text); err != nil {
-		return item, fault.Inputf("the target of training row %q is no list of premises: %v. Write one premise a line, or %s",
-			item.Input.ID, err, argument.None)
-	}
-	item.Input, err = withEvidence(ctx, m.finder, item.Input)
-	return item, err
 }
 
 // answer writes a complete row's target as a reply. Each premise cites the

@@ -45,7 +45,7 @@ type extractive struct {
 	partial, full float64
 }
 
-func newExtractive(env runners.Env, spec *settings.Spec, _ *evidence.Finder) (_ summariser, err error) {
+func newExtractive(env runners.Env, spec *settings.Spec) (_ summariser, err error) {
 	m := extractive{most: spec.Int("premises"), partial: spec.Float("partial_from"), full: spec.Float("full_from")}
 	if m.partial > m.full {
 		return nil, errors.New(`key "partial_from" is above "full_from": a partial relation is the weaker one`)

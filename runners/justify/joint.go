@@ -38,7 +38,7 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	}
 	var finder *evidence.Finder // the finder and the system use each other, but only once an item is run
 	system, err := joint.New(env, spec, joint.Sources{
-		Corpus:  func(_ context.Context, in datasets.Input) (*datasets.Corpus, error) { return finder.Corpus(in), nil },
+		Corpus:  func(in datasets.Input) *datasets.Corpus { return finder.Corpus(in) },
 		Uncut:   func(in datasets.Input) *datasets.Corpus { return finder.Uncut(in) },
 		Article: func(in datasets.Input) []datasets.Document { return finder.Own(in) },
 	})
@@ -50,7 +50,8 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newPipeline(env, spec, finder, func(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
+	env.AddEvidence = finder.AddEvidence
+	method, err := newPipeline(env, spec, func(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
 		text, err := system.Summarise(ctx, in.Text, evidence.Texts(in.Evidence))
 		if err != nil {
 			return answers.Prediction{}, err
@@ -68,4 +69,5 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 		}
 		return answers.Prediction{Text: text}, nil
 	})
+	return finder.Before(method), err
 }

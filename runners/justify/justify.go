@@ -35,32 +35,27 @@ type summariser func(ctx context.Context, in datasets.Input) (answers.Prediction
 type style struct {
 	name, help string
 	keys       []settings.Key
-	build      func(env runners.Env, spec *settings.Spec, finder *evidence.Finder) (summariser, error)
+	build      func(env runners.Env, spec *settings.Spec) (summariser, error)
 
 	// maxCalls returns the most calls of finding the evidence and summarising it.
 	maxCalls func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls
 }
 
 func (s style) definition() runners.Definition {
-	return runners.Definition{
-		Task: datasets.Justify, Name: s.name, Help: s.help, Keys: slices.Concat(s.keys, evidence.Keys(), verifierKeys()),
+	return evidence.Reading(runners.Definition{
+		Task: datasets.Justify, Name: s.name, Help: s.help, Keys: s.keys,
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-			finder, err := evidence.New(env, spec)
+			summarise, err := s.build(env, spec)
 			if err != nil {
 				return nil, err
 			}
-			summarise, err := s.build(env, spec, finder)
-			if err != nil {
-				return nil, err
-			}
-			return newPipeline(env, spec, finder, summarise)
+			return newPipeline(env, spec, summarise)
 		},
 		Predicts: predicts,
-		Evidence: evidence.Use,
 		MaxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
 			return s.maxCalls(env, spec, in).Plus(verifierCalls(spec, in))
 		},
-	}
+	}, verifierKeys()...)
 }
 
 func predicts(spec *settings.Spec) []metrics.Kind {
@@ -75,21 +70,26 @@ func predicts(spec *settings.Spec) []metrics.Kind {
 }
 
 type pipeline struct {
-	finder    *evidence.Finder
 	summarise summariser
 	verify    verifier // nil gives no verdict
 }
 
-func newPipeline(env runners.Env, spec *settings.Spec, finder *evidence.Finder, summarise summariser) (runners.Method, error) {
-	p := &pipeline{finder: finder, summarise: summarise}
-	var err error
-	p.verify, err = newVerifier(env, spec, p.trainingSummary)
-	return finder.Before(p), err
+func newPipeline(env runners.Env, spec *settings.Spec, summarise summariser) (runners.Method, error) {
+	// A verifier learns from summaries that are made just as those which it will read.
+	verify, err := newVerifier(env, spec, func(ctx context.Context, in datasets.Input) (string, error) {
+		row, err := env.AddEvidence(ctx, datasets.Item{Input: in})
+		if err != nil {
+			return "", err
+		}
+		prediction, err := summarise.orEmpty(ctx, row.Input)
+		return prediction.Text, err
+	})
+	return pipeline{summarise, verify}, err
 }
 
 // Predict takes an input whose evidence has been found.
-func (p *pipeline) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-	prediction, err := p.summary(ctx, in)
+func (p pipeline) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+	prediction, err := p.summarise.orEmpty(ctx, in)
 	if err != nil {
 		return nil, err
 	}
@@ -104,30 +104,12 @@ func (p *pipeline) Predict(ctx context.Context, in datasets.Input) (runners.Outp
 	return runners.One(prediction), nil
 }
 
-// summary is empty without evidence, since a model could only make it up.
-func (p *pipeline) summary(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
+// orEmpty gives an empty summary without evidence, since a model could only make one up.
+func (s summariser) orEmpty(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
 	if !slices.ContainsFunc(in.Evidence, func(d datasets.Document) bool { return strings.TrimSpace(d.Text) != "" }) {
 		return answers.Prediction{}, nil
 	}
-	return p.summarise(ctx, in)
-}
-
-// trainingSummary makes a training row's summary just as it would an evaluated
-// item's, so that a verifier learns from the kind of text that it will read.
-func (p *pipeline) trainingSummary(ctx context.Context, in datasets.Input) (string, error) {
-	in, err := withEvidence(ctx, p.finder, in)
-	if err != nil {
-		return "", err
-	}
-	prediction, err := p.summary(ctx, in)
-	return prediction.Text, err
-}
-
-// withEvidence gives a training row its passages.
-func withEvidence(ctx context.Context, finder *evidence.Finder, in datasets.Input) (datasets.Input, error) {
-	found, err := finder.Search(ctx, in)
-	in.Evidence = found.Documents
-	return in, err
+	return s(ctx, in)
 }
 
 // noteCutSummary is called for a summary that reached max_tokens, which is a summary's limit on length.

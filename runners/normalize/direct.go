@@ -33,8 +33,7 @@ func directMethod() runners.Definition {
 		Help: "asks a model for the claim, in one call",
 		Keys: directKeys(),
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-			m := directOf(spec)
-			return m, m.openPrompter(env, spec)
+			return newDirect(env, spec, styleOf(spec))
 		},
 		MaxCalls:      prompting.MaxCalls,
 		TrainsForTask: true,
@@ -50,26 +49,30 @@ func directKeys() []settings.Key {
 	return slices.Insert(keys, slices.Index(settings.Names(keys), "schema"), prompting.ByReply(guidelines, builtinGuidelines, nil)...)
 }
 
-type direct struct {
+// A style is what every step is told of the claim: its guidelines, and the form of the reply.
+type style struct {
 	form
 	guidelines string
-	prompter   *prompting.Prompter
 }
 
-// directOf returns a method whose prompter is yet to be opened.
-func directOf(spec *settings.Spec) *direct {
-	return &direct{form: formOf(spec), guidelines: strings.TrimSpace(spec.Source("guidelines").Text)}
+func styleOf(spec *settings.Spec) style {
+	return style{formOf(spec), strings.TrimSpace(spec.Source("guidelines").Text)}
 }
 
-func (m *direct) openPrompter(env runners.Env, spec *settings.Spec) (err error) {
-	question := prompting.Question{Step: "normalize", Schema: m.schema, View: m.view, Answer: m.answer}
-	if m.guidelines != "" && m.guidelines != strings.TrimSpace(builtinGuidelines) {
+type direct struct {
+	style
+	prompter *prompting.Prompter
+}
+
+func newDirect(env runners.Env, spec *settings.Spec, s style) (*direct, error) {
+	question := prompting.Question{Step: "normalize", Schema: s.schema, View: s.view, Answer: s.answer}
+	if s.guidelines != "" && s.guidelines != strings.TrimSpace(builtinGuidelines) {
 		question.MustShow = []ask.Part{{
-			One: promptView{}, Other: promptView{Guidelines: m.guidelines}, Complaint: "never shows the guidelines: add {{.Guidelines}}",
+			One: promptView{}, Other: promptView{Guidelines: s.guidelines}, Complaint: "never shows the guidelines: add {{.Guidelines}}",
 		}}
 	}
-	m.prompter, err = prompting.New(env, spec, question)
-	return err
+	prompter, err := prompting.New(env, spec, question)
+	return &direct{s, prompter}, err
 }
 
 func (m *direct) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
@@ -88,19 +91,19 @@ type promptView struct {
 
 type exampleView struct{ Post, Language, Claim, Answer string }
 
-func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
-	v := promptView{Post: in.Text, Language: in.LanguageName(), Guidelines: m.guidelines}
+func (s style) view(in datasets.Input, examples []datasets.Item) any {
+	v := promptView{Post: in.Text, Language: in.LanguageName(), Guidelines: s.guidelines}
 	for _, example := range examples {
 		language := example.Input.LanguageName()
 		v.Foreign = v.Foreign || language != v.Language
-		v.Examples = append(v.Examples, exampleView{example.Input.Text, language, example.Gold.Text, m.write(example.Gold.Text)})
+		v.Examples = append(v.Examples, exampleView{example.Input.Text, language, example.Gold.Text, s.write(example.Gold.Text)})
 	}
 	return v
 }
 
-func (m *direct) answer(item datasets.Item) string {
+func (s style) answer(item datasets.Item) string {
 	if strings.TrimSpace(item.Gold.Text) == "" {
 		return ""
 	}
-	return m.write(item.Gold.Text)
+	return s.write(item.Gold.Text)
 }

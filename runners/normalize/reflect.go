@@ -19,7 +19,8 @@ type reflection struct {
 	drafters  []ask.Asker // one for each candidate
 	reviser   ask.Asker
 	maxRounds int
-	judge     *judge // nil without selection
+	selects   bool
+	judge     judge
 }
 
 // A candidate is what came of one draft.
@@ -28,6 +29,7 @@ type candidate struct {
 	revised string // empty if the draft or a revision failed
 	rounds  int
 	stable  bool
+	failure error
 }
 
 func (m *reflection) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
@@ -36,38 +38,44 @@ func (m *reflection) Predict(ctx context.Context, in datasets.Input) (runners.Ou
 		return nil, err
 	}
 
-	candidates := make([]candidate, len(m.drafters))
-	errs := trace.Parallel(ctx, len(candidates), func(ctx context.Context, i int) error {
-		// The outputs ini and ref are those of the first candidate, which the trace has first.
-		err := m.draft(ctx, m.drafters[i], prompt, &candidates[i])
-		trace.EndOutput(ctx, initial)
-		if err == nil {
-			err = m.revise(ctx, in, &candidates[i])
-		}
-		trace.EndOutput(ctx, revised)
-		return err
+	candidates := m.withEachDrafter(ctx, func(ctx context.Context, drafter ask.Asker) candidate {
+		draft := m.draft(ctx, drafter, prompt)
+		return m.revise(ctx, in, draft)
 	})
-	if m.judge == nil {
-		return m.outputs(ctx, candidates[0], ""), errs[0]
-	}
-
-	best, err := m.choose(ctx, in, candidates, models.Gravest(errs...))
-	return m.outputs(ctx, candidates[0], best), models.Gravest(errs[0], err)
+	best, err := m.choose(ctx, in, candidates)
+	return m.outputs(ctx, candidates, best, err)
 }
 
-func (m *reflection) draft(ctx context.Context, drafter ask.Asker, prompt []models.Message, c *candidate) (err error) {
-	c.draft, err = m.claimIn(drafter.Send(ctx, prompt))
-	return err
+// withEachDrafter makes all the candidates at once.
+func (m *reflection) withEachDrafter(ctx context.Context, write func(context.Context, ask.Asker) candidate) []candidate {
+	candidates := make([]candidate, len(m.drafters))
+	trace.Parallel(ctx, len(candidates), func(ctx context.Context, i int) error {
+		candidates[i] = write(ctx, m.drafters[i])
+		return nil
+	})
+	return candidates
+}
+
+func (m *reflection) draft(ctx context.Context, drafter ask.Asker, prompt []models.Message) candidate {
+	// ini and ref come from the first candidate. EndOutput marks which calls belong to each.
+	defer trace.EndOutput(ctx, initial)
+	claim, err := m.claimIn(drafter.Send(ctx, prompt))
+	return candidate{draft: claim, failure: err}
 }
 
 // revise has the model revise a draft until a revision leaves it as it is.
-func (m *reflection) revise(ctx context.Context, in datasets.Input, c *candidate) error {
+func (m *reflection) revise(ctx context.Context, in datasets.Input, c candidate) candidate {
+	defer trace.EndOutput(ctx, revised)
+	if c.failure != nil {
+		return c
+	}
 	claim := c.draft
 	for c.rounds < m.maxRounds {
 		c.rounds++
 		next, err := m.claimIn(m.reviser.Ask(ctx, m.reviseView(in, claim)))
 		if err != nil {
-			return err
+			c.failure = err
+			return c
 		}
 		if sameClaim(claim, next) {
 			c.stable = true
@@ -76,13 +84,17 @@ func (m *reflection) revise(ctx context.Context, in datasets.Input, c *candidate
 		claim = next
 	}
 	c.revised = claim
-	return nil
+	return c
 }
 
-// choose returns the best of the revised candidates, given their gravest failure. A candidate
-// whose reply was of no use drops out, but one that a rerun may yet bring fails the choice.
-func (m *reflection) choose(ctx context.Context, in datasets.Input, candidates []candidate, failure error) (string, error) {
-	if !models.StatusOf(failure).Final() {
+// choose returns the best of the revised candidates, or "" without selection. A candidate with an
+// unusable reply is skipped. If one failed in a way that a rerun could fix, the choice fails too.
+func (m *reflection) choose(ctx context.Context, in datasets.Input, candidates []candidate) (string, error) {
+	var failure error
+	for _, c := range candidates {
+		failure = models.Gravest(failure, c.failure)
+	}
+	if !m.selects || !models.StatusOf(failure).Final() {
 		return "", failure
 	}
 	var claims []string

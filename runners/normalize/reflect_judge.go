@@ -9,7 +9,6 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/models/schema"
-	"github.com/claimgrid/claimgrid/settings"
 )
 
 //go:embed select.tmpl
@@ -17,8 +16,8 @@ var selectPrompt string
 
 // A judge has a model choose the best of several claims.
 type judge struct {
-	asker  ask.Asker
-	common selectView // the fields that are the same for every item
+	style
+	asker ask.Asker
 }
 
 type selectView struct {
@@ -32,23 +31,8 @@ type candidateView struct {
 	Claim  string
 }
 
-// newJudge returns a judge whose model is yet to be set.
-func newJudge(spec *settings.Spec, drafter *direct) (*judge, error) {
-	j := &judge{common: selectView{Guidelines: drafter.guidelines, JSON: drafter.schema != nil}}
-	one, other := j.view(datasets.Input{}, []string{"a", "b"}), j.view(datasets.Input{}, []string{"c", "d"})
-	const complaint = "never shows the candidates: add {{range .Candidates}}{{.Number}}: {{.Claim}}{{end}}"
-	var err error
-	j.asker, err = ask.Parse(spec, ask.Question{
-		Step: "select", PromptKey: "select_prompt", Schema: j.schema(len(one.Candidates)), Sample: one,
-		MustShow: []ask.Part{{One: one, Other: other, Complaint: complaint}},
-	})
-	j.asker.Temperature = new(0.0)
-	return j, err
-}
-
-func (j *judge) view(in datasets.Input, claims []string) selectView {
-	v := j.common
-	v.Post, v.Language = in.Text, in.LanguageName()
+func (s style) selectView(in datasets.Input, claims []string) selectView {
+	v := selectView{Post: in.Text, Language: in.LanguageName(), Guidelines: s.guidelines, JSON: s.schema != nil}
 	for i, claim := range claims {
 		v.Candidates = append(v.Candidates, candidateView{i + 1, claim})
 	}
@@ -56,10 +40,10 @@ func (j *judge) view(in datasets.Input, claims []string) selectView {
 }
 
 // choose returns one of claims. A reply that names none is a failure, never a choice.
-func (j *judge) choose(ctx context.Context, in datasets.Input, claims []string) (string, error) {
+func (j judge) choose(ctx context.Context, in datasets.Input, claims []string) (string, error) {
 	asker := j.asker
-	asker.Schema = j.schema(len(claims))
-	reply, err := asker.Ask(ctx, j.view(in, claims))
+	asker.Schema = j.choiceSchema(len(claims))
+	reply, err := asker.Ask(ctx, j.selectView(in, claims))
 	if err != nil {
 		return "", err
 	}
@@ -70,9 +54,9 @@ func (j *judge) choose(ctx context.Context, in datasets.Input, claims []string) 
 	return claims[number-1], nil
 }
 
-// schema returns the built-in schema of a choice among n claims.
-func (j *judge) schema(n int) json.RawMessage {
-	if !j.common.JSON {
+// choiceSchema returns the built-in schema of a choice among n claims.
+func (s style) choiceSchema(n int) json.RawMessage {
+	if s.schema == nil {
 		return nil
 	}
 	numbers := make([]int, n)

@@ -61,42 +61,65 @@ func reflectKeys() []settings.Key {
 	)
 }
 
+// newReflection checks the later steps before it opens the first, whose training items may cost calls to prepare.
 func newReflection(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-	m := &reflection{direct: directOf(spec), maxRounds: spec.Int("max_rounds")}
-	if err := m.parseLaterPrompts(spec); err != nil {
+	s := styleOf(spec)
+	revision, err := parseRevision(spec, s)
+	if err != nil {
 		return nil, err
 	}
-	if err := m.openPrompter(env, spec); err != nil {
+	selection, err := parseSelection(spec, s)
+	if err != nil {
 		return nil, err
 	}
-	m.drafters = draftersOf(m.prompter.Asker, spec)
-	m.reviser.Model = m.prompter.Asker.Model
-	if m.judge == nil {
-		return m, nil
+
+	first, err := newDirect(env, spec, s)
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	m.judge.asker.Model = m.prompter.Asker.Model
+	drafter := first.prompter.Asker
+	judgeModel := drafter.Model
 	if spec.Has("judge") {
-		m.judge.asker.Model, err = env.ChatModel(spec.Spec("judge"), training.Objective{})
+		judgeModel, err = env.ChatModel(spec.Spec("judge"), training.Objective{})
 	}
-	return m, err
+	return &reflection{
+		direct:    first,
+		drafters:  draftersOf(drafter, spec),
+		reviser:   atZeroTemperature(revision, drafter.Model),
+		maxRounds: spec.Int("max_rounds"),
+		selects:   spec.Bool("select"),
+		judge:     judge{s, atZeroTemperature(selection, judgeModel)},
+	}, err
 }
 
-func (m *reflection) parseLaterPrompts(spec *settings.Spec) (err error) {
-	sample, other := m.reviseView(datasets.Input{}, ""), m.reviseView(datasets.Input{}, "a draft")
-	m.reviser, err = ask.Parse(spec, ask.Question{
-		Step: "revise", PromptKey: "revise_prompt", Schema: m.schema, Sample: sample,
+// atZeroTemperature returns the asker that puts a parsed question to a model, without sampling.
+func atZeroTemperature(question ask.Asker, model training.Handle) ask.Asker {
+	question.Model, question.Temperature = model, new(0.0)
+	return question
+}
+
+func parseRevision(spec *settings.Spec, s style) (ask.Asker, error) {
+	sample, other := s.reviseView(datasets.Input{}, ""), s.reviseView(datasets.Input{}, "a draft")
+	return ask.Parse(spec, ask.Question{
+		Step: "revise", PromptKey: "revise_prompt", Schema: s.schema, Sample: sample,
 		MustShow: []ask.Part{{One: sample, Other: other, Complaint: "never shows the draft: add {{.Claim}}"}},
 	})
-	m.reviser.Temperature = new(0.0)
-	if err != nil || !spec.Bool("select") {
-		return err
+}
+
+// parseSelection returns the zero value if the spec has no selection.
+func parseSelection(spec *settings.Spec, s style) (ask.Asker, error) {
+	if !spec.Bool("select") {
+		return ask.Asker{}, nil
 	}
 	if len(spec.Floats("temperatures")) == 0 {
-		return errors.New(`key "temperatures": give one or more`)
+		return ask.Asker{}, errors.New(`key "temperatures": give one or more`)
 	}
-	m.judge, err = newJudge(spec, m.direct)
-	return err
+	one, other := s.selectView(datasets.Input{}, []string{"a", "b"}), s.selectView(datasets.Input{}, []string{"c", "d"})
+	const complaint = "never shows the candidates: add {{range .Candidates}}{{.Number}}: {{.Claim}}{{end}}"
+	return ask.Parse(spec, ask.Question{
+		Step: "select", PromptKey: "select_prompt", Schema: s.choiceSchema(len(one.Candidates)), Sample: one,
+		MustShow: []ask.Part{{One: one, Other: other, Complaint: complaint}},
+	})
 }
 
 // draftersOf returns the asker of each candidate. The first asks as "direct" does, and so shares its reply.
@@ -118,8 +141,8 @@ type reviseView struct {
 	JSON                              bool
 }
 
-func (m *reflection) reviseView(in datasets.Input, claim string) reviseView {
-	return reviseView{in.Text, in.LanguageName(), m.guidelines, claim, m.schema != nil}
+func (s style) reviseView(in datasets.Input, claim string) reviseView {
+	return reviseView{in.Text, in.LanguageName(), s.guidelines, claim, s.schema != nil}
 }
 
 func reflectCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {

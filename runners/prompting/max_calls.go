@@ -4,24 +4,29 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// MaxCalls is the runners.Definition.MaxCalls of a method that asks its prompter once, and shows no evidence.
+// MaxCalls is the runners.Definition.MaxCalls of a method that asks its prompter once.
+// It includes the calls that find the examples and, if the method reads any, the evidence.
 func MaxCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+	if evidence.HasKeys(spec) {
+		return MaxCallsWith(env, spec, in, evidence.MaxCalls(env, spec, in), evidence.Tokens(spec, in))
+	}
 	return MaxCallsWith(env, spec, in, nil, 0)
 }
 
-// MaxCallsWith is MaxCalls for a method that shows evidence with the input and with
-// each example. It takes the calls that find the evidence of one, and its rough size.
-func MaxCallsWith(env runners.Env, spec *settings.Spec, in datasets.Input, evidence models.MaxCalls, evidenceTokens int) models.MaxCalls {
+// MaxCallsWith is MaxCalls for a method that reworks the evidence before it shows it.
+// It takes the calls that yield the evidence of one item, and its rough size.
+func MaxCallsWith(env runners.Env, spec *settings.Spec, in datasets.Input, finding models.MaxCalls, evidenceTokens int) models.MaxCalls {
 	shown := 1 + mostExamples(env, spec)
 	tokens := models.EstimateTokens(spec.Source("prompt").Text) + shown*(models.EstimateTokens(in.Text)+evidenceTokens)
 	if spec.Has("context_budget") {
 		tokens = min(tokens, spec.Int("context_budget"))
 	}
-	return models.MaxChats(1, spec.Spec("model"), tokens).Plus(neighbours.MaxCalls(env, spec, in), evidence.Times(shown))
+	return models.MaxChats(1, spec.Spec("model"), tokens).Plus(neighbours.MaxCalls(env, spec, in), finding.Times(shown))
 }
 
 // mostExamples returns the most examples in one prompt.

@@ -3,17 +3,20 @@
 // chats that a fine-tuned model learns from.
 //
 // A method lists [Keys] among its own, describes its task in a [Question], and
-// asks through a [Prompter]. An item is never its own example.
+// asks through a [Prompter]. To show evidence too, it wraps its definition in
+// [evidence.Reading]. An item is never its own example.
 package prompting
 
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/neighbours"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
@@ -37,8 +40,8 @@ type Question struct {
 	// OfLabel says that the answer follows from an item's label, and not from its gold text.
 	OfLabel bool
 
-	// Complete, if set, gives a training item what it lacks to be shown or
-	// learnt from, such as its evidence. Of its trace, only the calls are kept.
+	// Complete gives a training item what it lacks to be shown or learnt from. By
+	// default it is the Env's AddEvidence. Of its trace, only the calls are kept.
 	Complete func(ctx context.Context, item datasets.Item) (datasets.Item, error)
 }
 
@@ -82,6 +85,13 @@ type Prompter struct {
 
 // New returns the prompter for a spec that has the keys of Keys.
 func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, error) {
+	if question.Complete == nil {
+		question.Complete = env.AddEvidence
+	}
+	if question.Complete == nil && evidence.HasKeys(spec) {
+		return nil, errors.New("the method has the keys of evidence, but its training items would not get theirs: " +
+			"make its definition with evidence.Reading")
+	}
 	asker, err := question.parse(spec)
 	if err != nil {
 		return nil, err

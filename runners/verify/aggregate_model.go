@@ -6,6 +6,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models/ask"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -35,7 +36,8 @@ func parseVerdictPrompt(spec *settings.Spec, labels []string) (ask.Asker, error)
 }
 
 // askForVerdict returns the aggregator that has a model weigh the sentences.
-func askForVerdict(decider *ask.Asker, labels []string) aggregator {
+func askForVerdict(decider ask.Asker, model training.Handle, labels []string) aggregator {
+	decider.Model = model
 	return func(ctx context.Context, in datasets.Input, findings []finding) (string, error) {
 		reply, err := decider.Ask(ctx, viewVerdict(in, labels, findings))
 		if err != nil {

@@ -16,17 +16,16 @@ var directPrompt string
 // directMethod follows Acosta, Morales and Gómez-Adorno (2025): the claim and
 // its evidence go in as JSON, and a label alone comes out.
 func directMethod() runners.Definition {
-	return runners.Definition{
+	return evidence.Reading(runners.Definition{
 		Task:  datasets.Verify,
 		Name:  "direct",
 		Help:  "asks a model for the verdict, given the claim and its evidence",
-		Keys:  readerKeys(directPrompt, prompting.ReplyKey()),
+		Keys:  readerKeys(directPrompt),
 		Build: newDirect,
 
-		MaxCalls:      readerCalls,
-		Evidence:      evidence.Use,
+		MaxCalls:      prompting.MaxCalls,
 		TrainsForTask: true,
-	}
+	}, prompting.ReplyKey())
 }
 
 func newDirect(env runners.Env, spec *settings.Spec) (runners.Method, error) {
@@ -34,7 +33,7 @@ func newDirect(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	question := prompting.Question{Step: "verdict", Complete: r.complete}
+	question := prompting.Question{Step: "verdict", Complete: ownEvidenceFirst(env, spec)}
 	if spec.Text("reply") == "json" {
 		question.Schema = prompting.LabelSchema(r.labels)
 	}
@@ -43,9 +42,5 @@ func newDirect(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 		v.JSON = question.Schema != nil
 		return v
 	}
-	labeller, err := prompting.NewLabeller(env, spec, question)
-	if err != nil {
-		return nil, err
-	}
-	return r.finder.Before(labeller), nil
+	return prompting.NewLabeller(env, spec, question)
 }

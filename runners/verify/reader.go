@@ -3,27 +3,24 @@ package verify
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// readerKeys returns the keys of a method that shows a model evidence, followed by its own.
-func readerKeys(prompt string, own ...settings.Key) []settings.Key {
-	return slices.Concat(prompting.Keys(prompt), prompting.WithExamples(settings.Key{
+// readerKeys returns the keys of a method that shows a model examples with their evidence.
+func readerKeys(prompt string) []settings.Key {
+	return append(prompting.Keys(prompt), prompting.WithExamples(settings.Key{
 		Name: "example_length", Kind: settings.Int, Default: 2000, Range: settings.AtLeast(1),
 		Help: "the most characters of an example's evidence; the sentences most like its claim are kept",
-	}), evidence.Keys(), own)
+	})...)
 }
 
-// A reader is what the prompted methods share: the evidence, and its view in a prompt.
+// A reader is what the prompted methods share: how claims and their evidence are shown.
 type reader struct {
-	finder        *evidence.Finder
 	labels        []string
 	exampleLength int
 }
@@ -32,24 +29,18 @@ func newReader(env runners.Env, spec *settings.Spec) (reader, error) {
 	if len(env.Labels) == 0 {
 		return reader{}, errors.New(`the dataset has no labels to choose from: list them in its key "labels"`)
 	}
-	finder, err := evidence.New(env, spec)
-	return reader{finder, env.Labels, spec.Int("example_length")}, err
+	return reader{env.Labels, spec.Int("example_length")}, nil
 }
 
-// complete gives a training item its evidence. What came with it is preferred
-// to a search, since a corpus or a file of rankings may serve another split.
-func (r reader) complete(ctx context.Context, item datasets.Item) (datasets.Item, error) {
-	if r.finder.Retrieves() && len(item.Input.Evidence) > 0 {
-		return item, nil
+// ownEvidenceFirst returns the Complete of a question. A training item keeps the evidence that came
+// with it and is not searched for, since a corpus or a file of rankings may serve another split.
+func ownEvidenceFirst(env runners.Env, spec *settings.Spec) func(context.Context, datasets.Item) (datasets.Item, error) {
+	return func(ctx context.Context, item datasets.Item) (datasets.Item, error) {
+		if spec.Has("evidence") && len(item.Input.Evidence) > 0 {
+			return item, nil
+		}
+		return env.AddEvidence(ctx, item)
 	}
-	found, err := r.finder.Search(ctx, item.Input)
-	item.Input.Evidence = found.Documents
-	return item, err
-}
-
-// readerCalls returns the most calls of finding the evidence and the examples, and of asking once.
-func readerCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
-	return prompting.MaxCallsWith(env, spec, in, evidence.MaxCalls(env, spec, in), evidence.Tokens(spec, in))
 }
 
 type promptView struct {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
-	"github.com/claimgrid/claimgrid/models/ask"
+	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
@@ -16,62 +16,69 @@ import (
 var extractPrompt string
 
 func twoStepMethod() runners.Definition {
-	return runners.Definition{
-		Task: datasets.Verify,
-		Name: "two-step",
-		Help: "has a model extract and label sentences of the evidence, and aggregates their labels",
-		Keys: readerKeys(extractPrompt, append([]settings.Key{
-			{Name: "sentences", Kind: settings.Int, Default: 3, Range: settings.Between(1, 100), Help: "the most sentences to extract"},
-			{
-				Name: "ungrounded", Kind: settings.Text, Default: "keep", Choices: []string{"keep", "ignore"},
-				Help: "whether a sentence that is not in the evidence has a part in the verdict; it is flagged either way",
-			},
-		}, aggregationKeys()...)...),
+	keys := []settings.Key{
+		{Name: "sentences", Kind: settings.Int, Default: 3, Range: settings.Between(1, 100), Help: "the most sentences to extract"},
+		{
+			Name: "ungrounded", Kind: settings.Text, Default: "keep", Choices: []string{"keep", "ignore"},
+			Help: "whether a sentence that is not in the evidence has a part in the verdict; it is flagged either way",
+		},
+	}
+	return evidence.Reading(runners.Definition{
+		Task:     datasets.Verify,
+		Name:     "two-step",
+		Help:     "has a model extract and label sentences of the evidence, and aggregates their labels",
+		Keys:     readerKeys(extractPrompt),
 		Build:    newTwoStep,
 		MaxCalls: twoStepCalls,
-		Evidence: evidence.Use,
-	}
+	}, append(keys, aggregationKeys()...)...)
 }
 
+// newTwoStep checks the second step before it opens the first, whose training items may cost calls to prepare.
 func newTwoStep(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	r, err := newReader(env, spec)
 	if err != nil {
 		return nil, err
 	}
-	m := &twoStep{form: extraction{r.labels, spec.Int("sentences")}, ignoreUngrounded: spec.Text("ungrounded") == "ignore"}
-	m.noEvidence, err = noEvidenceLabel(spec, r.labels)
+	noEvidence, err := noEvidenceLabel(spec, r.labels)
 	if err != nil {
 		return nil, err
 	}
-	var decider ask.Asker
-	if spec.Text("aggregation") == byModel {
-		decider, err = parseVerdictPrompt(spec, r.labels)
-		m.aggregate = askForVerdict(&decider, r.labels)
-	} else {
-		m.aggregate, err = newRule(spec, r.labels, m.noEvidence)
-	}
+	aggregatorFor, err := parseAggregation(spec, r.labels, noEvidence)
 	if err != nil {
 		return nil, err
 	}
 
-	answer := func(item datasets.Item) string { return m.form.demonstrate(item, m.noEvidence) }
-	m.extractor, err = prompting.New(env, spec, prompting.Question{
-		Step: "extract", Schema: m.form.schema(), Answer: answer, OfLabel: true, Complete: r.complete,
+	form := extraction{r.labels, spec.Int("sentences")}
+	answer := func(item datasets.Item) string { return form.demonstrate(item, noEvidence) }
+	extractor, err := prompting.New(env, spec, prompting.Question{
+		Step: "extract", Schema: form.schema(), Answer: answer, OfLabel: true, Complete: ownEvidenceFirst(env, spec),
 		View: func(in datasets.Input, examples []datasets.Item) any {
 			v := r.view(in, examples, answer)
-			v.Sentences = m.form.most
+			v.Sentences = form.most
 			return v
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	decider.Model = m.extractor.Asker.Model
-	return r.finder.Before(m), nil
+	return &twoStep{
+		extractor: extractor, form: form, ignoreUngrounded: spec.Text("ungrounded") == "ignore",
+		aggregate: aggregatorFor(extractor.Asker.Model), noEvidence: noEvidence,
+	}, nil
+}
+
+// parseAggregation checks the settings of the second step, and returns what makes it from the model of the first.
+func parseAggregation(spec *settings.Spec, labels []string, noEvidence string) (func(training.Handle) aggregator, error) {
+	if spec.Text("aggregation") == byModel {
+		decider, err := parseVerdictPrompt(spec, labels)
+		return func(model training.Handle) aggregator { return askForVerdict(decider, model, labels) }, err
+	}
+	rule, err := newRule(spec, labels, noEvidence)
+	return func(training.Handle) aggregator { return rule }, err
 }
 
 func twoStepCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
-	calls := readerCalls(env, spec, in)
+	calls := prompting.MaxCalls(env, spec, in)
 	if spec.Text("aggregation") != byModel {
 		return calls
 	}

@@ -30,7 +30,7 @@ func (s *System) examples(ctx context.Context, items []datasets.Item) ([]models.
 // example returns a row's prompt with a slot for passages, its summary, and the
 // untrained retriever's candidates for the slot. It is nil if there is no summary to learn.
 func (s *System) example(ctx context.Context, item datasets.Item) (*models.Example, error) {
-	query, err := s.query(ctx, item.Input)
+	query, err := s.query(item.Input)
 	if err != nil {
 		return nil, err
 	}
@@ -64,15 +64,12 @@ func (s *System) example(ctx context.Context, item datasets.Item) (*models.Examp
 	return &example, err
 }
 
-func (s *System) query(ctx context.Context, in datasets.Input) (query retrievers.Query, err error) {
-	query = retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: in.Corpus, Limit: s.spec.Int("candidates")}
-	if s.sources.Corpus != nil {
-		query.Corpus, err = s.sources.Corpus(ctx, in)
+func (s *System) query(in datasets.Input) (retrievers.Query, error) {
+	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: s.sources.Corpus(in), Limit: s.spec.Int("candidates")}
+	if query.Corpus == nil {
+		return query, fault.Inputf("training row %q has no corpus to search: give its dataset one", in.ID)
 	}
-	if err == nil && query.Corpus == nil {
-		err = fault.Inputf("training row %q has no corpus to search: give its dataset one", in.ID)
-	}
-	return query, err
+	return query, nil
 }
 
 // target returns the reference summary, or else the documents that are judged
@@ -88,10 +85,7 @@ func (s *System) target(ctx context.Context, item datasets.Item, query retriever
 		}
 	}
 	slices.SortStableFunc(judged, func(a, b answers.Hit) int { return cmp.Compare(b.Score, a.Score) })
-	if s.sources.Uncut != nil { // judgments are of whole documents
-		query.Corpus = s.sources.Uncut(item.Input)
-	}
-	query.Corpus = cmp.Or(item.Input.Corpus, query.Corpus)
+	query.Corpus = cmp.Or(item.Input.Corpus, s.sources.Uncut(item.Input)) // judgments are of whole documents
 	texts, err := s.texts(ctx, query, judged)
 	return strings.Join(texts, " "), err
 }
@@ -111,10 +105,7 @@ func (s *System) rateSimilarity(ctx context.Context, search *endpoint.Retrieval,
 	if s.retriever.Joint.Article == 0 {
 		return nil
 	}
-	article := in.Evidence
-	if s.sources.Article != nil {
-		article = s.sources.Article(in)
-	}
+	article := s.sources.Article(in)
 	search.HasArticle = len(article) > 0
 	if !search.HasArticle {
 		s.unmatched.Add(1)

@@ -25,9 +25,9 @@ import (
 
 // Sources say what a training row's passages are.
 type Sources struct {
-	Corpus  func(ctx context.Context, in datasets.Input) (*datasets.Corpus, error) // nil stands for in.Corpus
-	Uncut   func(in datasets.Input) *datasets.Corpus                               // the documents that Corpus was cut from, if it was
-	Article func(in datasets.Input) []datasets.Document                            // nil stands for in.Evidence
+	Corpus  func(in datasets.Input) *datasets.Corpus    // those that are searched
+	Uncut   func(in datasets.Input) *datasets.Corpus    // the documents that Corpus was cut from
+	Article func(in datasets.Input) []datasets.Document // those that came with the row
 }
 
 // A System is the two models: trained if the config derives the summariser,
@@ -76,7 +76,7 @@ func New(env runners.Env, spec *settings.Spec, sources Sources) (*System, error)
 			return nil, err
 		}
 	}
-	s.Summariser.Model, err = env.ChatModel(model, training.Objective{Partner: s.retriever, Examples: s.examples})
+	s.Summariser.Model, err = env.ChatModel(model, training.Objective{Retriever: s.retriever, Examples: s.examples})
 	return s, err
 }
 
@@ -103,6 +103,7 @@ func (s *System) readyTraining() (err error) {
 }
 
 // parsePrompt refuses a template that does not show the passages as they are, since training puts others in their place.
+// MustShow would be too weak, since it accepts a template that shortens or rewrites them.
 func parsePrompt(spec *settings.Spec) (ask.Asker, error) {
 	sample := viewOf("claim", endpoint.PassageSlot)
 	asker, err := ask.Parse(spec, ask.Question{Step: "summary", Sample: sample})
