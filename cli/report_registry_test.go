@@ -59,7 +59,7 @@ func TestAUsersPooledMetricGetsSignificanceMarks(t *testing.T) {
 
 	// The pool has no ItemScore, so nothing says which system won an item.
 	contains(t, own("compare", p.path("out")), " – ")
-	if tests := own("compare", p.path("out"), "--format", "json"); strings.Contains(tests, `"wins"`) {
+	if tests := own("compare", p.path("out"), "--json"); strings.Contains(tests, `"wins"`) {
 		t.Errorf("compare counts wins:\n%s", tests)
 	}
 
