@@ -34,8 +34,7 @@ type Options struct {
 	Repeated bool
 
 	// Budget, if not nil, limits the cost of the run's calls.
-	Budget   *Budget
-	Spending *Budget
+	Budget *Budget
 
 	// Sharers, if not nil, returns how many processes may be calling a model at once,
 	// this one included. The model's rate limits are divided among them.
@@ -44,7 +43,6 @@ type Options struct {
 	// LongLived marks a process that has no set end, such as a server. A model that is
 	// stopped is then tried again after half a minute, and missing replies are not remembered.
 	LongLived bool
-	Lasting   bool
 
 	// Notify, if not nil, is told once of each model that halts or has long
 	// to wait, of the budget running out, of a cache that is salvaged, and of the
@@ -93,10 +91,10 @@ func NewHub(providers []Provider, options Options) *Hub {
 	}
 	h.run.Life, h.run.Stops.Notify = relay.NewLifetime(), h.notify
 	h.run.Cache = relay.NewCache(options.Cache, options.Offline, h.notify)
-	if options.LongLived || options.Lasting {
+	if options.LongLived {
 		h.run.LongLived, h.run.Stops.ResumeAfter = true, 30*time.Second
 	}
-	if b := cmp.Or(options.Budget, options.Spending); b != nil {
+	if b := options.Budget; b != nil {
 		h.run.Budget = relay.NewBudget(b.Limit, b.Spent, h.notify, b.Committed)
 	}
 	return h

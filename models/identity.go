@@ -57,3 +57,16 @@ func (h *Hub) Warnings() []string {
 	defer h.mu.Unlock()
 	return slices.Clone(h.warnings)
 }
+
+// WeightKeys returns the keys of a model that say which weights it has.
+func WeightKeys() []string { return []string{"model", "revision", "identity"} }
+
+// WeightsName names a model's weights as its settings do.
+func WeightsName(spec *settings.Spec) string {
+	name := cmp.Or(spec.Text("identity"), spec.Text("model"))
+	revision := spec.Text("revision")
+	if revision != "" && revision != "main" && !spec.Has("identity") {
+		name += "@" + revision
+	}
+	return name
+}
