@@ -100,7 +100,7 @@ var (
 
 func (a *app) addTestFlags(command *cobra.Command, options *compare.Options) *testFlags {
 	f, flags := &testFlags{app: a, command: command, options: options}, command.Flags()
-	options.Definitions = a.registry.Metrics
+	options.Definitions, options.Methods = a.registry.Metrics, a.registry.Methods
 	flags.StringArrayVar(&options.Only, "only", nil,
 		"take only the cells with `KEY=A,B`, or without them for KEY!=A,B; may be repeated")
 	flags.StringVar(&f.test, "test", pairedTests[0], "`name` of the paired test: "+strings.Join(pairedTests, " or "))

@@ -30,7 +30,7 @@ func BenchmarkWrite(b *testing.B) {
 func BenchmarkPrint(b *testing.B) {
 	_, summary := invented.Run{Datasets: 2, Items: 2, Metrics: []string{"R@5", "MAP"}, Systems: invented.Lexical()}.Store(b)
 	for b.Loop() {
-		if err := Print(io.Discard, summary); err != nil {
+		if err := (Options{}).Print(io.Discard, summary); err != nil {
 			b.Fatal(err)
 		}
 	}

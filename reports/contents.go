@@ -6,40 +6,26 @@ import (
 	"io"
 	"slices"
 
-	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/reports/pivot"
 	"github.com/claimgrid/claimgrid/reports/plots"
 	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/reports/view"
-	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 )
 
-// files returns every table, plot and page that the results in dir call for.
-func (r *report) files(dir string) (files []file, err error) {
-	var confusions map[*results.Cell]*view.Confusion
-	if r.task.Main() != metrics.Ranking { // a ranking predicts no label, even if its dataset has labels
-		confusions, err = view.ReadConfusions(r.View, dir)
-		if err != nil {
-			return nil, err
-		}
-	}
-	entities, err := view.ReadEntities(r.View, dir)
-	if err != nil {
-		return nil, err
-	}
-	drawn, err := plots.Draw(r.View, dir, confusions, entities)
-	if err != nil {
-		return nil, err
-	}
-	files = slices.Concat(r.summaryTables(),
-		markdownAndLaTeX("confusion", confusionTables(r.View, confusions)...),
-		markdownAndLaTeX("entities", entityTable(r.View, entities)))
+// files returns every table, plot and page that the results call for. They are
+// written several at a time, so the page, which takes longest, comes first.
+func (r *report) files(reader *itemReader) []file {
+	drawn := plots.Draw(r.View, reader.items)
+	files := []file{{path: folders.PageFile, write: func(w io.Writer) error { return writePage(w, reader, drawn) }}}
 	for _, plot := range drawn {
 		stem := folders.PlotsFolder + "/" + plot.Name
-		files = append(files, file{stem + ".svg", plot.SVG}, file{stem + ".png", plot.PNG}, file{stem + ".pdf", plot.PDF})
+		files = append(files,
+			file{path: stem + ".png", write: plot.PNG}, file{path: stem + ".pdf", write: plot.PDF}, file{path: stem + ".svg", write: plot.SVG})
 	}
-	return append(files, file{folders.PageFile, func(w io.Writer) error { return writePage(w, dir, r.Summary, drawn) }}), nil
+	return slices.Concat(files, r.summaryTables(),
+		markdownAndLaTeX("confusion", confusionTables(r.View, reader.items.Confusions)...),
+		markdownAndLaTeX("entities", entityTable(r.View, reader.items.Entities)))
 }
 
 // summaryTables returns the tables that need no item records.
@@ -94,18 +80,17 @@ func hasSeveralSplits(cells view.Cells) bool {
 func hasSeeds(v *view.View) bool { return slices.ContainsFunc(v.Results(), view.Result.IsOverSeeds) }
 
 func tableFile(name string, write func(io.Writer) error) file {
-	return file{folders.TablesFolder + "/" + name, write}
+	return file{path: folders.TablesFolder + "/" + name, write: write}
 }
 
-// markdownAndLaTeX returns a Markdown and a LaTeX file of some tables, or no file if there is no table.
+// markdownAndLaTeX returns the files of some tables that a terminal does not show, or no file if there is no table.
 func markdownAndLaTeX(name string, tables ...*table.Table) []file {
 	if len(tables) == 0 || tables[0] == nil {
 		return nil
 	}
-	return []file{
-		tableFile(name+".md", writeTables((*table.Table).Markdown, tables...)),
-		tableFile(name+".tex", writeTables((*table.Table).LaTeX, tables...)),
-	}
+	markdown := tableFile(name+".md", writeTables((*table.Table).Markdown, tables...))
+	markdown.mentioned = true
+	return []file{markdown, tableFile(name+".tex", writeTables((*table.Table).LaTeX, tables...))}
 }
 
 // writeTables returns a function that writes tables in one format, with an empty line between them.

@@ -7,7 +7,6 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/reports/internal/invented"
-	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -61,8 +60,8 @@ func TestFailuresHaveTheirOwnColumnOfTheConfusionMatrix(t *testing.T) {
 	write(t, dir, summary)
 	checkLines(t, readFile(t, dir, "tables", "confusion.md"), "| Gold | Predicted True | Predicted False | Predicted Conflicting | Failed | Items |",
 		"| s | True | 1 | 2 | 0 | 1 | 4 |\n| s | False | 0 | 1 | 0 | 1 | 2 |\n| s | Conflicting | 0 | 0 | 0 | 0 | 0 |\n\n")
-	if confusions, err := view.ReadConfusions(reportOf(t, summary, nil).View, dir); err != nil || len(confusions) != 1 {
-		t.Error(confusions, err)
+	if tables := readFile(t, dir, "tables", "confusion.md"); strings.Contains(tables, "ranker") {
+		t.Errorf("a cell that gives no labels has a matrix:\n%s", tables)
 	}
 }
 
@@ -84,7 +83,7 @@ func everywhereHostile() *results.Summary {
 func TestTextStaysTextInEveryTable(t *testing.T) {
 	tables := markdown(t, everywhereHostile(), nil)
 	var printed strings.Builder
-	if err := Print(&printed, everywhereHostile()); err != nil {
+	if err := (Options{}).Print(&printed, everywhereHostile()); err != nil {
 		t.Fatal(err)
 	}
 	tables["terminal.txt"] = printed.String()

@@ -23,6 +23,8 @@ import (
 type file struct {
 	path  string // under the results folder, with slashes
 	write func(io.Writer) error
+
+	mentioned bool // Draw names it under the tables that it prints
 }
 
 // store writes the files under dir. It removes the other files of an earlier report,

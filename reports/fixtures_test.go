@@ -54,7 +54,7 @@ func markdown(t *testing.T, summary *results.Summary, choices map[string]any) ma
 
 func write(t testing.TB, dir string, summary *results.Summary) []string {
 	t.Helper()
-	paths, err := Write(dir, summary)
+	paths, err := Options{}.Write(dir, summary)
 	if err != nil {
 		t.Fatal(err)
 	}

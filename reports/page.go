@@ -7,11 +7,11 @@ import (
 	"github.com/claimgrid/claimgrid/reports/page"
 	"github.com/claimgrid/claimgrid/reports/plots"
 	"github.com/claimgrid/claimgrid/reports/view"
-	"github.com/claimgrid/claimgrid/results"
 )
 
 // writePage writes report.html. It shows all the cells, whichever of them the tables show.
-func writePage(w io.Writer, dir string, summary *results.Summary, drawn []plots.Plot) error {
+func writePage(w io.Writer, reader *itemReader, drawn []plots.Plot) error {
+	summary := reader.view.Summary
 	unfiltered := *summary
 	unfiltered.Report = nil
 	v, err := view.New(&unfiltered, nil)
@@ -20,7 +20,7 @@ func writePage(w io.Writer, dir string, summary *results.Summary, drawn []plots.
 	}
 	figures := view.Figures(v)
 	report := page.Report{
-		Dir: dir, Summary: summary,
+		Dir: reader.dir, Summary: summary, Rows: reader.rows,
 		FigureNotes: publishedNotes(v, figures, figures), Cautions: view.BlindNotes(v.Cells, v.Metrics...),
 	}
 	for _, cell := range summary.Cells {

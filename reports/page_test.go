@@ -1,9 +1,12 @@
 package reports
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/reports/internal/invented"
 	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
@@ -23,4 +26,15 @@ func TestPageJudgesFiguresThatTheTablesHide(t *testing.T) {
 		t.Error("the page lacks the figure, or judges it on a run that was cut short")
 	}
 	checkLines(t, readFile(t, dir, folders.PageFile), `"figure_notes":["Not compared: 1 cut by --limit."`)
+}
+
+func TestDamagedRecordIsNamed(t *testing.T) {
+	dir, summary := invented.Run{Datasets: 1, Items: 2, Metrics: []string{"METEOR"}, Systems: invented.Prompted()[:2]}.Store(t)
+	file := "cells/" + summary.Cells[1].ID + "/items.jsonl"
+	if err := os.WriteFile(filepath.Join(dir, file), []byte("{}\n{\"id\":"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := (Options{}).Write(dir, summary); !fault.IsInput(err) || !strings.Contains(err.Error(), file+": line 2") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -38,7 +38,7 @@ func TestPublishedFiguresStandBesideTheMeasured(t *testing.T) {
 	checkLines(t, markdown(t, summary, map[string]any{"scale": 100})["published"], "| 55.1 | 10.00 [5.0, 55.0] | −45.10 | no |")
 
 	var printed strings.Builder
-	if err := Print(&printed, summary); err != nil {
+	if err := (Options{}).Print(&printed, summary); err != nil {
 		t.Fatal(err)
 	}
 	checkLines(t, printed.String(), "−0.4510", "outsider")

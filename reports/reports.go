@@ -47,17 +47,9 @@ func Draw(w io.Writer, dir string, summary *results.Summary, options Options) (w
 		return nil, err
 	}
 	// The files come first, since a closed pipe ends the process.
-	paths, err := r.write(dir, options.Out)
-	return r.Warnings, errors.Join(err, r.print(w), printOthers(w, paths))
+	files, err := r.write(dir, options.Out)
+	return r.Warnings, errors.Join(err, r.print(w), printOthers(w, files))
 }
-
-// Write is Options.Write without any options.
-func Write(dir string, summary *results.Summary) ([]string, error) {
-	return Options{}.Write(dir, summary)
-}
-
-// Print is Options.Print without any options.
-func Print(w io.Writer, summary *results.Summary) error { return Options{}.Print(w, summary) }
 
 // Write is the half of Draw that writes files. It returns their paths from the folder that holds them.
 func (o Options) Write(dir string, summary *results.Summary) ([]string, error) {
@@ -65,7 +57,12 @@ func (o Options) Write(dir string, summary *results.Summary) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.write(dir, o.Out)
+	files, err := r.write(dir, o.Out)
+	var paths []string
+	for _, f := range files {
+		paths = append(paths, filepath.FromSlash(f.path))
+	}
+	return paths, err
 }
 
 // Print is the half of Draw that prints. It reads no items, so it has no significance marks.
@@ -101,27 +98,27 @@ func newReport(summary *results.Summary, options Options) (*report, error) {
 }
 
 // write writes the files to out or, if that is empty, to the run's own folder.
-func (r *report) write(dir, out string) ([]string, error) {
-	if err := r.test(dir); err != nil {
+func (r *report) write(dir, out string) (files []file, err error) {
+	reader := r.newItemReader(dir)
+	if err := r.test(dir, reader.read); err != nil {
 		return nil, err
 	}
-	files, err := r.files(dir)
-	if err == nil && out == "" {
+	if err := reader.readRest(); err != nil {
+		return nil, err
+	}
+	if out == "" {
 		out, err = folders.Home(dir)
+		if err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
+	files = r.files(reader)
 	warnings, err := store(out, files)
 	r.Warnings = append(r.Warnings, warnings...)
 	if err != nil {
 		return nil, err
 	}
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = filepath.FromSlash(f.path)
-	}
-	return paths, nil
+	return files, nil
 }
 
 // print writes the main table and the published figures for a terminal.
@@ -134,12 +131,11 @@ func (r *report) print(w io.Writer) error {
 }
 
 // printOthers names the tables that a terminal does not show.
-func printOthers(w io.Writer, paths []string) (err error) {
+func printOthers(w io.Writer, files []file) (err error) {
 	var names []string
-	for _, path := range paths {
-		name := filepath.Base(path)
-		if filepath.Ext(name) == ".md" && name != "scores.md" && name != "published.md" {
-			names = append(names, name)
+	for _, f := range files {
+		if f.mentioned {
+			names = append(names, filepath.Base(f.path))
 		}
 	}
 	if names != nil {

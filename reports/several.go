@@ -13,6 +13,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/reports/compare"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 )
@@ -47,7 +48,7 @@ func DrawSeveral(w io.Writer, names []string, options Options) (warnings []strin
 	if err != nil {
 		return nil, err
 	}
-	if err := r.test(dir); err != nil {
+	if err := r.test(dir, compare.ReaderOf(dir)); err != nil {
 		return nil, err
 	}
 	return r.Warnings, r.print(w)

@@ -19,8 +19,8 @@ type significance struct {
 }
 
 // test marks the scores that differ from their references'. A note and a warning say what could not be tested.
-func (r *report) test(dir string) error {
-	tests, err := compare.TestView(context.Background(), r.View, dir, r.definitions)
+func (r *report) test(dir string, read compare.ReadFunc) error {
+	tests, err := compare.TestView(context.Background(), r.View, dir, read, r.definitions)
 	if err != nil {
 		return err
 	}

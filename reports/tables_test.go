@@ -51,7 +51,7 @@ func TestGoldenTables(t *testing.T) {
 		invented.StoreItems(t, dir, "id", nil)
 		write(t, dir, summary)
 		var printed strings.Builder
-		if err := Print(&printed, summary); err != nil {
+		if err := (Options{}).Print(&printed, summary); err != nil {
 			t.Fatal(err)
 		}
 		invented.WriteFile(t, filepath.Join(dir, "tables", "scores.txt"), printed.String())

@@ -17,6 +17,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/results/filter"
+	"github.com/claimgrid/claimgrid/runners"
 )
 
 // ComparisonOptions say which cells to compare. By default each is compared with a reference on its items.
@@ -97,7 +98,7 @@ func Compare(ctx context.Context, runs []*Run, options ComparisonOptions) (*Comp
 	}
 	for _, f := range families {
 		for _, metric := range names {
-			if err := c.addContrasts(f, metric); err != nil {
+			if err := c.addContrasts(f, metric, options.Methods); err != nil {
 				return nil, err
 			}
 		}
@@ -138,7 +139,7 @@ func chooseSystems(runs []*Run, options ComparisonOptions) (chosen, references [
 }
 
 // addContrasts adds those of one tested family on one metric.
-func (c *Comparison) addContrasts(f *family, metric string) error {
+func (c *Comparison) addContrasts(f *family, metric string, methods []runners.Definition) error {
 	before := len(c.Contrasts)
 	for _, p := range f.pairs {
 		if p.err != nil {
@@ -148,7 +149,7 @@ func (c *Comparison) addContrasts(f *family, metric string) error {
 			c.Contrasts = append(c.Contrasts, Contrast{
 				Dataset: f.dataset, Split: f.split, Mean: f.mean, Metric: metric,
 				System: p.system.side(metric), Against: p.reference.side(metric), Finding: *finding,
-				Settings: differingSettings(p), Caution: p.caution(metric), Blind: p.system.blind(metric),
+				Settings: differingSettings(p, methods), Caution: p.caution(metric), Blind: p.system.blind(metric),
 			})
 		} else if p.system.cells.HaveScores(metric) || p.reference.cells.HaveScores(metric) {
 			c.Warnings = lists.AppendNew(c.Warnings, fmt.Sprintf("%s is compared only where both cells have it", metric))

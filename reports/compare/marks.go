@@ -19,8 +19,9 @@ type CellTest struct {
 
 // TestView makes the tests behind the significance marks of the results in dir. They are those
 // of Compare with its defaults, on the scores as they are stored. Incomplete cells are not tested.
-func TestView(ctx context.Context, v *view.View, dir string, definitions []metrics.Definition) ([]CellTest, error) {
-	run, isReference := &Run{dir, v.Summary}, referenceRule(v)
+// It calls read at most once for a cell, and for several cells at a time.
+func TestView(ctx context.Context, v *view.View, dir string, read ReadFunc, definitions []metrics.Definition) ([]CellTest, error) {
+	run, isReference := &Run{dir, v.Summary, read}, referenceRule(v)
 	systemOf, cellOf := map[*results.Cell]*system{}, map[*system]*results.Cell{}
 	var families []*family
 	for _, g := range v.WithMeans {

@@ -27,10 +27,14 @@ const (
 	asSubmitted
 )
 
+// A ReadFunc returns a cell's items in a slice of their own. They may lack their predictions
+// unless those are asked for, which then have their whole rankings.
+type ReadFunc func(cell *results.Cell, predictions bool) ([]folders.Answer, error)
+
 // readSamples returns a cell's samples, for those of the named metrics that it has. A pooled
 // metric is computed again from the predictions, and is left out if it has no definition.
-func readSamples(dir string, cell *results.Cell, names []string, definitions []metrics.Definition, rules scoring) (samples, error) {
-	r := &reader{dir: dir, cell: cell, definitions: definitions, rules: rules}
+func (run *Run) readSamples(cell *results.Cell, names []string, definitions []metrics.Definition, rules scoring) (samples, error) {
+	r := &reader{run: run, cell: cell, definitions: definitions, rules: rules}
 	if rules == asSubmitted {
 		r.cut = cell.Depth
 	}
@@ -55,7 +59,7 @@ func readSamples(dir string, cell *results.Cell, names []string, definitions []m
 		want := cell.Metrics[name]
 		if stored.Len() != want.N || math.Abs(stored.Value()-want.Value) > sameValue {
 			return nil, fault.Inputf("%s: %s: the stored items give %s %.6g over %d items, but the summary has %.6g over %d: run it again",
-				dir, cell.Name(), name, stored.Value(), stored.Len(), want.Value, want.N)
+				run.Dir, cell.Name(), name, stored.Value(), stored.Len(), want.Value, want.N)
 		}
 		all[name] = r.rescored(name, stored)
 	}
@@ -67,7 +71,7 @@ const sameValue = 1e-9
 
 // A reader holds one cell's items while its samples are made.
 type reader struct {
-	dir         string
+	run         *Run
 	cell        *results.Cell
 	definitions []metrics.Definition
 	rules       scoring
@@ -78,7 +82,7 @@ type reader struct {
 }
 
 func (r *reader) load(predictions bool) (err error) {
-	r.answers, err = folders.ReadAnswers(r.dir, r.cell.ID, predictions)
+	r.answers, err = r.run.read(r.cell, predictions)
 	// Sorting lets two files be paired that list their items in different orders.
 	slices.SortStableFunc(r.answers, func(a, b folders.Answer) int { return cmp.Compare(a.ID, b.ID) })
 	r.items = make([]item, len(r.answers))
@@ -166,7 +170,7 @@ func (r *reader) score(m *metrics.Metric, signature string, change func(*metrics
 
 // sample adds to the values of the covered items what it takes to check that they can be paired.
 func (r *reader) sample(values metrics.Sample, covered []int, signature string) sample {
-	p := part{cell: fmt.Sprintf("%q in %s", r.cell.Name(), r.dir), signatures: []string{signature}, items: r.items}
+	p := part{cell: fmt.Sprintf("%q in %s", r.cell.Name(), r.run.Dir), signatures: []string{signature}, items: r.items}
 	if len(covered) < len(r.items) {
 		p.items = make([]item, len(covered))
 		for k, i := range covered {

@@ -6,18 +6,28 @@ import (
 
 	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 // A Run is one run of a results folder.
 type Run struct {
 	Dir     string // the folder, or DIR@N
 	Summary *results.Summary
+	read    ReadFunc
 }
 
 // Open reads the summary of a run, which is named as for results.Open.
 func Open(name string) (*Run, error) {
 	summary, err := results.ReadSummary(name)
-	return &Run{filepath.Clean(name), summary}, err
+	dir := filepath.Clean(name)
+	return &Run{dir, summary, ReaderOf(dir)}, err
+}
+
+// ReaderOf returns the plain way to read the items of the results in dir.
+func ReaderOf(dir string) ReadFunc {
+	return func(cell *results.Cell, predictions bool) ([]folders.Answer, error) {
+		return folders.ReadAnswers(dir, cell.ID, predictions)
+	}
 }
 
 // checksum returns that of a file which the run read, or "".

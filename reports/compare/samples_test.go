@@ -56,7 +56,7 @@ func store(t *testing.T, rank int) (dir string, cell results.Cell) {
 
 func read(t *testing.T, dir string, cell results.Cell) samples {
 	t.Helper()
-	all, err := readSamples(dir, &cell, storedMetrics, metrics.Builtins(), asStored)
+	all, err := (&Run{Dir: dir, read: ReaderOf(dir)}).readSamples(&cell, storedMetrics, metrics.Builtins(), asStored)
 	if err != nil || len(all) != len(storedMetrics) {
 		t.Fatalf("got %v, %v", all, err)
 	}
@@ -90,7 +90,7 @@ func TestEditedItems(t *testing.T) {
 		if err := os.WriteFile(path, []byte(strings.Replace(string(text), c.old, c.replacement, 1)), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		_, err := readSamples(dir, &cell, storedMetrics, metrics.Builtins(), asStored)
+		_, err := (&Run{Dir: dir, read: ReaderOf(dir)}).readSamples(&cell, storedMetrics, metrics.Builtins(), asStored)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %s: got %v, want %q", c.replacement, err, c.want)
 		}

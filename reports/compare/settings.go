@@ -8,6 +8,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/settings"
 )
 
 // A Setting is one in which two cells differ. A side that lacks it has "".
@@ -19,8 +21,8 @@ type Setting struct {
 
 // differingSettings lists the method or the scored file first, then the settings that both cells
 // have, then the others. Within these, a short path comes before a long one.
-func differingSettings(p *pair) []Setting {
-	first, second := p.system.settings(p.reference.run), p.reference.settings(p.system.run)
+func differingSettings(p *pair, methods []runners.Definition) []Setting {
+	first, second := p.system.settings(p.reference.run, methods), p.reference.settings(p.system.run, methods)
 	if first[results.PredictionsParam] != "" || second[results.PredictionsParam] != "" {
 		// Nothing is known of the system behind a scored file.
 		for _, all := range []map[string]string{first, second} {
@@ -40,7 +42,7 @@ func differingSettings(p *pair) []Setting {
 	}
 	rank := func(s Setting) int {
 		switch {
-		case s.Key == "method" || s.Key == results.PredictionsParam:
+		case s.Key == results.MethodParam || s.Key == results.PredictionsParam:
 			return -1
 		case s.System == "" || s.Against == "":
 			return 100 + strings.Count(s.Key, ".")
@@ -53,15 +55,15 @@ func differingSettings(p *pair) []Setting {
 
 // settings returns a cell's settings as text. A file that has other content in
 // the other run is told apart by its checksum.
-func (s *system) settings(other *Run) map[string]string {
-	cell, texts := s.cell(), map[string]string{}
+func (s *system) settings(other *Run, methods []runners.Definition) map[string]string {
+	cell, texts, roles := s.cell(), map[string]string{}, s.roles(methods)
 	for key, value := range cell.Params {
 		text := results.Axis{Value: value}.Text()
 		own, theirs := s.run.checksum(text), other.checksum(text)
 		if own != theirs && own != "" && theirs != "" {
 			text += fmt.Sprintf(" (SHA-256 %.8s)", own)
 		}
-		texts[byRole(key, cell.Params)] = text
+		texts[byRole(key, roles, cell.Params)] = text
 	}
 	if cell.Output != "" {
 		texts["output"] = cell.Output
@@ -69,20 +71,34 @@ func (s *system) settings(other *Run) map[string]string {
 	return texts
 }
 
-// byRole turns "models.llama.temperature" into "model.temperature" if the key
+// roles returns, in order, the keys of the system's own settings that name a model or a retriever.
+// If this program does not define its method, any key may.
+func (s *system) roles(methods []runners.Definition) []string {
+	params := s.cell().Params
+	var keys []settings.Key
+	for _, method := range methods {
+		if string(method.Task) == s.run.Summary.Task && method.Name == params[results.MethodParam] {
+			keys = method.Keys
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(params)), func(name string) bool {
+		isOther := func(key settings.Key) bool {
+			return key.Name == name && key.Kind != settings.Model && key.Kind != settings.Retriever
+		}
+		return name == results.MethodParam || strings.Contains(name, ".") || slices.ContainsFunc(keys, isOther)
+	})
+}
+
+// byRole turns "models.llama.temperature" into "model.temperature" if the role
 // "model" names llama, so that two models' settings line up.
-func byRole(key string, params map[string]any) string {
+func byRole(key string, roles []string, params map[string]any) string {
 	section, path, _ := strings.Cut(key, ".")
 	if section != "models" && section != "retrievers" {
 		return key
 	}
-	for _, role := range slices.Sorted(maps.Keys(params)) {
+	for _, role := range roles {
 		name, isText := params[role].(string)
-		// The values of these two keys name no model or retriever, though one may have the same name.
-		if !isText || strings.Contains(role, ".") || role == "method" || role == "prompting" {
-			continue
-		}
-		if rest, ok := strings.CutPrefix(path, name+"."); ok {
+		if rest, ok := strings.CutPrefix(path, name+"."); ok && isText {
 			return role + "." + rest
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/runners"
 )
 
 // DefaultAlpha is the level of the tables' marks, and of a command that is given none.
@@ -20,6 +21,7 @@ const DefaultAlpha = 0.05
 // Options are those that comparing and selecting share.
 type Options struct {
 	Definitions []metrics.Definition // of the pooled metrics, which are computed again from the predictions
+	Methods     []runners.Definition // say which of a cell's settings name a model or a retriever
 	Only        []string             // terms that choose the cells
 	Test        metrics.Test
 	Alpha       float64 // the level of the tests, after Holm's correction
@@ -203,7 +205,7 @@ func loadersOf(pairs []*pair, names []string, definitions []metrics.Definition) 
 			case s.samples != nil:
 				return s.samples, nil
 			}
-			return readSamples(s.run.Dir, s.cell(), names, definitions, asStored)
+			return s.run.readSamples(s.cell(), names, definitions, asStored)
 		})
 		return known[s]
 	}

@@ -160,7 +160,7 @@ func metricsOf(all []*system, asked []string) ([]string, error) {
 func readAll(ctx context.Context, all []*system, names []string, definitions []metrics.Definition, rules scoring) error {
 	return inParallel(ctx, len(all), func(i int) (err error) {
 		s := all[i]
-		s.samples, err = readSamples(s.run.Dir, s.cell(), names, definitions, rules)
+		s.samples, err = s.run.readSamples(s.cell(), names, definitions, rules)
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 // What a list shows of a text, in characters, and of a ranking.
@@ -23,22 +24,29 @@ const (
 	listedHits  = 3
 )
 
-// abridge yields a line of JSON for each of a cell's records: what shorten makes of its fields.
-// A summary that came without the records has none.
-func abridge[Fields, Short any](dir, cellID string, shorten func(Fields) Short) iter.Seq2[[]byte, error] {
+// encoded yields each value as a line of JSON.
+func encoded[T any](values iter.Seq2[T, error]) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		var entry bytes.Buffer
 		encoder := json.NewEncoder(&entry)
 		encoder.SetEscapeHTML(false)
-		for fields, err := range results.Items[Fields](dir, cellID) {
-			if errors.Is(err, fs.ErrNotExist) {
-				return
-			}
+		for value, err := range values {
 			entry.Reset()
 			if err == nil {
-				err = encoder.Encode(shorten(fields))
+				err = encoder.Encode(value)
 			}
 			if !yield(entry.Bytes(), err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// inputs yields those of a cell's records. A summary that came without the records has none.
+func inputs(dir, cellID string) iter.Seq2[input, error] {
+	return func(yield func(input, error) bool) {
+		for fields, err := range results.Items[inputFields](dir, cellID) {
+			if errors.Is(err, fs.ErrNotExist) || !yield(inputOf(fields), err) {
 				return
 			}
 		}
@@ -69,23 +77,6 @@ func inputOf(item inputFields) input {
 	return input{item.ID, excerpt(item.Input), excerpt(gold), item.Gold.Label}
 }
 
-// rowFields are the fields of a record that make a row.
-type rowFields struct {
-	ID         string `json:"id"`
-	Status     string `json:"status"`
-	Prediction struct {
-		Text    string `json:"text"`
-		Label   string `json:"label"`
-		Ranking []struct {
-			ID string `json:"id"`
-		} `json:"ranking"`
-	} `json:"prediction"`
-	Gold struct {
-		Label string `json:"label"`
-	} `json:"gold"`
-	Scores map[string]float64 `json:"scores"`
-}
-
 // A row is what a list shows of how one cell did on an item.
 type row struct {
 	ID      string             `json:"id"`
@@ -97,7 +88,7 @@ type row struct {
 }
 
 // rowOf gives each score the name that the cell has for its metric.
-func rowOf(cell results.Cell, item rowFields) row {
+func rowOf(cell *results.Cell, item folders.Answer) row {
 	r := row{ID: item.ID, Label: item.Prediction.Label, Scores: map[string]float64{}}
 	var hits []string
 	for _, hit := range item.Prediction.Ranking[:min(listedHits, len(item.Prediction.Ranking))] {
@@ -106,7 +97,7 @@ func rowOf(cell results.Cell, item rowFields) row {
 		}
 	}
 	r.Answer = excerpt(cmp.Or(item.Prediction.Text, strings.Join(hits, ", ")))
-	if item.Status != "ok" {
+	if item.Failed() {
 		r.Failure = item.Status
 	}
 	if item.Gold.Label != "" {

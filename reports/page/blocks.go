@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"sync"
 )
 
 // blockSize is the most text in a block, but for one long entry. It is what the
@@ -31,23 +32,25 @@ func (b budget) share(part, of int) budget {
 
 func (b budget) minus(c budget) budget { return budget{b.written - c.written, b.packed - c.packed} }
 
-// A packer writes series of entries as blocks: script elements that hold lines
-// of JSON, gzipped and in base64.
+func (b budget) plus(c budget) budget { return budget{b.written + c.written, b.packed + c.packed} }
+
+// A packer holds the buffers in which blocks are made. They take megabytes, so they are used again.
 type packer struct {
-	out         io.Writer
 	zipper      *gzip.Writer
 	zipped      bytes.Buffer
 	text, block []byte
 }
 
-func newPacker(out io.Writer) *packer {
+var packers = sync.Pool{New: func() any {
 	zipper, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
-	return &packer{out: out, zipper: zipper}
-}
+	return &packer{zipper: zipper}
+}}
 
-// pack writes as many of the first entries as the budget allows, and returns
-// what it spent. An entry is one or more whole lines.
-func (p *packer) pack(series string, entries iter.Seq2[[]byte, error], allowed budget) (spent budget, err error) {
+// pack writes a series as blocks: script elements that hold lines of JSON, gzipped and in base64. It writes as
+// many of the first entries as the budget allows, and returns what it spent. An entry is one or more whole lines.
+func pack(out io.Writer, series string, entries iter.Seq2[[]byte, error], allowed budget) (spent budget, err error) {
+	p := packers.Get().(*packer)
+	defer packers.Put(p)
 	p.text = p.text[:0]
 	first, next := 0, 0
 	flush := func() (fits bool, err error) {
@@ -56,8 +59,8 @@ func (p *packer) pack(series string, entries iter.Seq2[[]byte, error], allowed b
 		if left := allowed.minus(spent).minus(cost); left.written < 0 || left.packed < 0 {
 			return false, nil
 		}
-		_, err = p.out.Write(p.block)
-		spent = budget{spent.written + cost.written, spent.packed + cost.packed}
+		_, err = out.Write(p.block)
+		spent = spent.plus(cost)
 		p.text, first = p.text[:0], next
 		return true, err
 	}

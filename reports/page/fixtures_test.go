@@ -3,7 +3,9 @@ package page
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -51,8 +54,24 @@ func (r *Report) store(t testing.TB, cellID string, lines []byte) {
 	}
 }
 
+// pack makes the rows of the cells that have items.
+func (r *Report) pack(t testing.TB, allowed budget) {
+	t.Helper()
+	r.Rows = make([]Rows, len(r.Summary.Cells))
+	for place, cell := range r.Summary.Cells {
+		items, err := folders.ReadAnswers(r.Dir, cell.ID, true)
+		if err == nil {
+			r.Rows[place], err = packRows(r.Summary.Cells, place, items, allowed)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			t.Fatal(err)
+		}
+	}
+}
+
 func (r *Report) bytes(t testing.TB, allowed budget) []byte {
 	t.Helper()
+	r.pack(t, allowed)
 	var out bytes.Buffer
 	if err := r.write(&out, allowed); err != nil {
 		t.Fatal(err)

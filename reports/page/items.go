@@ -1,6 +1,7 @@
 package page
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -43,39 +44,61 @@ func batchesOf(cells []results.Cell) []batch {
 	return batches
 }
 
+// Rows is one cell's series of rows, packed. It is made before the page is written, so
+// that the cell's items need not be read again, and the rows of all cells take at most half the budget.
+type Rows struct {
+	blocks []byte
+	spent  budget
+}
+
+// PackRows packs the items of the cell at a place among a summary's cells.
+func PackRows(cells []results.Cell, place int, items []folders.Answer) (Rows, error) {
+	return packRows(cells, place, items, wholeBudget)
+}
+
+func packRows(cells []results.Cell, place int, items []folders.Answer, whole budget) (Rows, error) {
+	rows := func(yield func(row, error) bool) {
+		for _, item := range items {
+			if !yield(rowOf(&cells[place], item), nil) {
+				return
+			}
+		}
+	}
+	var out bytes.Buffer
+	spent, err := pack(&out, fmt.Sprint("rows-", place), encoded(rows), whole.share(cells[place].Items, 2*countRecords(cells)))
+	return Rows{bytes.Clone(out.Bytes()), spent}, err
+}
+
+func countRecords(cells []results.Cell) (records int) {
+	for i := range cells {
+		records += cells[i].Items
+	}
+	return records
+}
+
 // writeItems gives each batch a share of the budget by its number of records.
 // Lists come first, and whole records take what they leave.
-func writeItems(out io.Writer, dir string, cells []results.Cell, batches []batch, left budget) error {
-	records := 0
-	for _, cell := range cells {
-		records += cell.Items
-	}
-	p := newPacker(out)
+func (r Report) writeItems(out io.Writer, batches []batch, left budget) error {
+	cells, records := r.Summary.Cells, countRecords(r.Summary.Cells)
 	for b, places := range batches {
 		own := len(places) * cells[places[0]].Items
 		share := left.share(own, records)
-		var err error
-		pack := func(kind string, n int, entries iter.Seq2[[]byte, error], allowed budget) {
-			if err == nil {
-				var spent budget
-				spent, err = p.pack(fmt.Sprint(kind, "-", n), entries, allowed)
-				share, left = share.minus(spent), left.minus(spent)
-			}
-		}
-		ids := make([]string, len(places))
-		for i, place := range places {
-			ids[i] = cells[place].ID
-		}
-		pack("inputs", b, abridge(dir, ids[0], inputOf), share.share(1, 4))
-		each := share.share(1, 2*len(places))
-		for i, place := range places {
-			pack("rows", place, abridge(dir, ids[i], func(item rowFields) row { return rowOf(cells[place], item) }), each)
-		}
-		pack("records", b, interleave(dir, ids), share)
+		spent, err := pack(out, fmt.Sprint("inputs-", b), encoded(inputs(r.Dir, cells[places[0]].ID)), share.share(1, 4))
 		if err != nil {
 			return err
 		}
-		records -= own
+		var ids []string
+		for _, place := range places {
+			if _, err := out.Write(r.Rows[place].blocks); err != nil {
+				return err
+			}
+			ids, spent = append(ids, cells[place].ID), spent.plus(r.Rows[place].spent)
+		}
+		onRecords, err := pack(out, fmt.Sprint("records-", b), interleave(r.Dir, ids), share.minus(spent))
+		if err != nil {
+			return err
+		}
+		left, records = left.minus(spent).minus(onRecords), records-own
 	}
 	return nil
 }

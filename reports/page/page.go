@@ -30,6 +30,7 @@ var document = sync.OnceValue(func() *webpage.Page { return webpage.New(assets) 
 type Report struct {
 	Dir     string           `json:"-"` // the results folder
 	Summary *results.Summary `json:"summary"`
+	Rows    []Rows           `json:"-"`      // of the summary's cells
 	Labels  []string         `json:"labels"` // of the summary's cells
 	Figures []Figure         `json:"figures"`
 	Plots   []Plot           `json:"plots"`
@@ -76,7 +77,7 @@ func (r Report) write(w io.Writer, whole budget) error {
 	_, err = fmt.Fprintf(w, `%s<script type="application/json" id="report">%s</script>`+"\n%s",
 		document().Head(r.Summary.Name+" · claimgrid"), data, document().Script())
 	if err == nil {
-		err = writeItems(w, r.Dir, r.Summary.Cells, batches, whole)
+		err = r.writeItems(w, batches, whole)
 	}
 	if err == nil {
 		_, err = io.WriteString(w, webpage.Foot)

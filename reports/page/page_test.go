@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/answers"
-	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -126,14 +125,6 @@ func TestASummaryWithoutRecordsGetsAPage(t *testing.T) {
 	}
 }
 
-func TestDamagedRecordIsNamed(t *testing.T) {
-	r := grid(t, 2, 2)
-	r.store(t, "cell-1", []byte("{}\n{\"id\":"))
-	if err := r.Write(io.Discard); !fault.IsInput(err) || !strings.Contains(err.Error(), "cells/cell-1/items.jsonl: line 2") {
-		t.Errorf("got %v", err)
-	}
-}
-
 type counter int
 
 func (c *counter) Write(p []byte) (int, error) {
@@ -149,6 +140,7 @@ func BenchmarkWrite(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				written = 0
+				r.pack(b, wholeBudget)
 				if err := r.Write(&written); err != nil {
 					b.Fatal(err)
 				}

@@ -2,11 +2,8 @@ package plots
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
@@ -29,51 +26,48 @@ const (
 	mostOverlaid = 5
 )
 
-// densities holds how each cell's scores are spread over its items, as kde.Density gives it.
-type densities map[*results.Cell][]float64
-
-// readDensities leaves out the trivial baselines, and holds the scores of a few cells at a time. It returns
-// nil if the metric scores no single item, or if each score is 0 or 1, since then their mean says it all.
-func readDensities(v *view.View, dir, metric string) (densities, error) {
-	cells := v.Cells.Where(func(c *results.Cell) bool { return view.HasScore(c, metric) && !c.Baseline })
-	estimated := make([][]float64, len(cells))
-	var graded, unscored atomic.Bool
-	var readers errgroup.Group
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, cell := range cells {
-		readers.Go(func() error {
-			if unscored.Load() {
-				return nil
-			}
-			scores, err := readScores(dir, cell.ID, metric)
-			if len(scores) == 0 {
-				unscored.Store(true)
-			}
-			if slices.ContainsFunc(scores, func(score float64) bool { return score > 0 && score < 1 }) {
-				graded.Store(true)
-			}
-			estimated[i] = kde.Density(scores)
-			return err
-		})
-	}
-	if err := readers.Wait(); err != nil || unscored.Load() || !graded.Load() {
-		return nil, err
-	}
-	all := densities{}
-	for i, cell := range cells {
-		all[cell] = estimated[i]
-	}
-	return all, nil
+// A Density is how a cell's scores on one metric are spread over its items.
+type Density struct {
+	curve  []float64 // as kde.Density gives it; nil if the metric scores no single item
+	graded bool      // some score is neither 0 nor 1
 }
 
-// readScores returns the scores of a cell's items, which older results hold under the metric's former name.
-func readScores(dir, cellID, metric string) ([]float64, error) {
-	scores, err := folders.ReadScores(dir, cellID, metric)
-	former := metrics.FormerName(metric)
-	if err == nil && len(scores) == 0 && former != metric {
-		return folders.ReadScores(dir, cellID, former)
+// DensitiesOf returns a cell's density on each of the metrics that it has. A trivial baseline gets none.
+func DensitiesOf(cell *results.Cell, names []string, items []folders.Answer) map[string]Density {
+	byMetric := map[string]Density{}
+	for _, metric := range names {
+		if cell.Baseline || !view.HasScore(cell, metric) {
+			continue
+		}
+		scores := make([]float64, 0, len(items))
+		for _, item := range items {
+			if score, found := metrics.StoredScore(item.Scores, metric); found {
+				scores = append(scores, score)
+			}
+		}
+		graded := slices.ContainsFunc(scores, func(score float64) bool { return score > 0 && score < 1 })
+		byMetric[metric] = Density{kde.Density(scores), graded}
 	}
-	return scores, err
+	return byMetric
+}
+
+// densities holds each cell's curve on one metric.
+type densities map[*results.Cell][]float64
+
+// densitiesOn returns nil if the metric scores no single item, or if each score is 0 or 1, since then their mean says it all.
+func (items Items) densitiesOn(metric string) densities {
+	all, graded := densities{}, false
+	for cell, byMetric := range items.Densities {
+		density, found := byMetric[metric]
+		if found && density.curve == nil {
+			return nil
+		}
+		all[cell], graded = density.curve, graded || density.graded
+	}
+	if !graded {
+		return nil
+	}
+	return all
 }
 
 // outputsOf returns the names of the cells' outputs, or the one empty name if no cell has any.

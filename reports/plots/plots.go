@@ -27,12 +27,23 @@ type Plot struct {
 	*figure.Picture
 }
 
-// Draw returns the plots that the results in dir call for. The first metric is taken for the main one.
-func Draw(v *view.View, dir string, confusions map[*results.Cell]*view.Confusion, entities *view.Entities) ([]Plot, error) {
+// Items is what the plots need of the cells' items.
+type Items struct {
+	Confusions map[*results.Cell]*view.Confusion
+	Densities  map[*results.Cell]map[string]Density // on the metrics that Metrics names
+	Entities   *view.Entities
+}
+
+// Metrics returns those of a view's metrics that are plotted. The first is taken for the main one.
+func Metrics(v *view.View) []string {
 	metrics := slices.DeleteFunc(slices.Clone(v.Metrics), func(metric string) bool {
 		return !v.Cells.Any(func(c *results.Cell) bool { return view.HasScore(c, metric) })
 	})
-	metrics = metrics[:min(len(metrics), mostMetrics)]
+	return metrics[:min(len(metrics), mostMetrics)]
+}
+
+// Draw returns the plots that a view calls for.
+func Draw(v *view.View, items Items) []Plot {
 	var plots []Plot
 	add := func(picture *figure.Picture, words ...string) {
 		if picture == nil {
@@ -44,6 +55,7 @@ func Draw(v *view.View, dir string, confusions map[*results.Cell]*view.Confusion
 		}
 		plots = append(plots, Plot{name, picture})
 	}
+	metrics := Metrics(v)
 	for i, metric := range metrics {
 		add(scorePlot(v, metric), "scores", metric)
 		if i > 0 {
@@ -55,10 +67,7 @@ func Draw(v *view.View, dir string, confusions map[*results.Cell]*view.Confusion
 		add(costPlot(v, metric), "cost", metric)
 	}
 	for _, metric := range metrics {
-		densities, err := readDensities(v, dir, metric)
-		if err != nil {
-			return nil, err
-		}
+		densities := items.densitiesOn(metric)
 		if densities == nil {
 			continue
 		}
@@ -67,7 +76,7 @@ func Draw(v *view.View, dir string, confusions map[*results.Cell]*view.Confusion
 		}
 		break
 	}
-	add(confusionPlot(v, confusions), "confusion")
-	add(entityPlot(v, entities), "entity-shares")
-	return plots, nil
+	add(confusionPlot(v, items.Confusions), "confusion")
+	add(entityPlot(v, items.Entities), "entity-shares")
+	return plots
 }

@@ -1,8 +1,10 @@
 package plots
 
 import (
+	"errors"
 	"fmt"
 	"image/color"
+	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/claimgrid/claimgrid/reports/internal/invented"
 	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 func viewOf(t *testing.T, summary *results.Summary) *view.View {
@@ -30,18 +33,19 @@ func viewOf(t *testing.T, summary *results.Summary) *view.View {
 func plotsOf(t *testing.T, dir string, summary *results.Summary) (plots []Plot, names string) {
 	t.Helper()
 	v := viewOf(t, summary)
-	confusions, err := view.ReadConfusions(v, dir)
-	if err != nil {
-		t.Fatal(err)
-	}
 	entities, err := view.ReadEntities(v, dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	plots, err = Draw(v, dir, confusions, entities)
-	if err != nil {
-		t.Fatal(err)
+	items := Items{map[*results.Cell]*view.Confusion{}, map[*results.Cell]map[string]Density{}, entities}
+	for _, cell := range v.Cells {
+		stored, err := folders.ReadAnswers(dir, cell.ID, true)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			t.Fatal(err)
+		}
+		items.Confusions[cell], items.Densities[cell] = view.ConfusionOf(cell, stored), DensitiesOf(cell, Metrics(v), stored)
 	}
+	plots = Draw(v, items)
 	for _, p := range plots {
 		names = lists.JoinSome(" ", names, p.Name)
 	}

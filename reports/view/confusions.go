@@ -1,10 +1,7 @@
 package view
 
 import (
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/results"
@@ -32,34 +29,11 @@ func (c *Confusion) Row(gold string) []int {
 	return counts
 }
 
-// ReadConfusions reads those of the cells that predict labels, from the results in dir.
-func ReadConfusions(v *View, dir string) (map[*results.Cell]*Confusion, error) {
-	read := make([]*Confusion, len(v.Cells))
-	var readers errgroup.Group
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, cell := range v.Cells {
-		if len(cell.Labels) > 0 && len(cell.Labels) <= mostLabels && IsScored(cell) {
-			readers.Go(func() (err error) {
-				read[i], err = readConfusion(dir, cell)
-				return err
-			})
-		}
-	}
-	err := readers.Wait()
-	confusions := map[*results.Cell]*Confusion{}
-	for i, c := range read {
-		if c != nil {
-			confusions[v.Cells[i]] = c
-		}
-	}
-	return confusions, err
-}
-
-// readConfusion returns nil for a cell that answers with something other than labels.
-func readConfusion(dir string, cell *results.Cell) (*Confusion, error) {
-	items, err := folders.ReadAnswers(dir, cell.ID, true)
-	if err != nil {
-		return nil, err
+// ConfusionOf counts a cell's items. It returns nil if they have no labels or too many,
+// or if the cell answers with something other than labels.
+func ConfusionOf(cell *results.Cell, items []folders.Answer) *Confusion {
+	if len(cell.Labels) == 0 || len(cell.Labels) > mostLabels || !IsScored(cell) {
+		return nil
 	}
 	c := &Confusion{Labels: slices.Clone(cell.Labels), counts: map[[2]string]int{}}
 	for _, item := range items {
@@ -72,12 +46,12 @@ func readConfusion(dir string, cell *results.Cell) (*Confusion, error) {
 			c.Labels = lists.AppendNew(c.Labels, predicted)
 		}
 		if predicted == "" && !item.Failed() || len(c.Labels) > mostLabels {
-			return nil, nil
+			return nil
 		}
 		c.counts[[2]string{gold, predicted}]++
 	}
 	if len(c.counts) == 0 {
-		return nil, nil
+		return nil
 	}
-	return c, nil
+	return c
 }
