@@ -48,8 +48,8 @@ func Example_askingAModel() {
 			return models.MaxChats(1, spec.Spec("model"), models.EstimateTokens(headlinePrompt+in.Text))
 		},
 	})
-	registry.Providers = append(registry.Providers, repeatingProvider())
-	if err := run("testdata/asking.toml", registry); err != nil {
+	registry.Providers = append(registry.Providers, lastLineProvider())
+	if err := runConfig("testdata/asking.toml", registry); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

@@ -26,7 +26,7 @@ func Example_ownCheck() {
 		Help:  "the share of predictions that their source holds word for word",
 		Build: func(runners.Env, *settings.Spec) (runners.Check, error) { return isQuoted, nil },
 	})
-	if err := run("testdata/check.toml", registry); err != nil {
+	if err := runConfig("testdata/check.toml", registry); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

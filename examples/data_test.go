@@ -62,7 +62,7 @@ func Example_ownFormatAndStep() {
 		Result: "cleaned",
 		Build:  func(preparation.Env, *settings.Spec) (preparation.Step, error) { return removeHashtags, nil },
 	})
-	if err := run("testdata/arrows.toml", registry); err != nil {
+	if err := runConfig("testdata/arrows.toml", registry); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

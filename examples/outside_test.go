@@ -48,7 +48,15 @@ func TestExamplesRunInAModuleOfTheirOwn(t *testing.T) {
 	for _, source := range sources {
 		text, err := os.ReadFile(source)
 		must(err)
-		for _, match := range regexp.MustCompile(`(?m)^func (Example\w*)\(`).FindAllSubmatch(text, -1) {
+		matches := regexp.MustCompile(`(?m)^func (Example\w*)\(`).FindAllSubmatch(text, -1)
+		if len(matches) > 0 {
+			alone := filepath.Join(dir, "alone", strings.TrimSuffix(source, "_test.go"))
+			must(os.MkdirAll(alone, 0o755))
+			for _, name := range []string{source, companionOf(source)} {
+				must(os.Link(filepath.Join(dir, name), filepath.Join(alone, name)))
+			}
+		}
+		for _, match := range matches {
 			examples++
 			if name := string(match[1]); !strings.Contains(out, "--- PASS: "+name+" ") {
 				t.Errorf("%s did not run: does it state its output?\n%s", name, out)
@@ -58,4 +66,13 @@ func TestExamplesRunInAModuleOfTheirOwn(t *testing.T) {
 	if examples == 0 {
 		t.Error("no example was found")
 	}
+	goCommand("list", "-export", "-test", "./alone/...") // it compiles each copy, and spares the linking
+}
+
+// companionOf returns the one file that the manual says to copy along with an example.
+func companionOf(source string) string {
+	if source == "method_test.go" {
+		return "retriever_test.go"
+	}
+	return "shared_test.go"
 }

@@ -52,8 +52,8 @@ func precedentMethod() runners.Definition {
 func Example_ownPromptedMethod() {
 	registry := components.Builtins()
 	registry.Methods = append(registry.Methods, precedentMethod())
-	registry.Providers = append(registry.Providers, repeatingProvider())
-	if err := run("testdata/prompted.toml", registry); err != nil {
+	registry.Providers = append(registry.Providers, lastLineProvider())
+	if err := runConfig("testdata/prompted.toml", registry); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

@@ -44,7 +44,7 @@ func repeatLastLine(_ context.Context, request endpoint.Request) (endpoint.Respo
 func Example_ownProvider() {
 	registry := components.Builtins()
 	registry.Providers = append(registry.Providers, repeatingProvider())
-	if err := run("testdata/provider.toml", registry); err != nil {
+	if err := runConfig("testdata/provider.toml", registry); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

@@ -54,7 +54,7 @@ func Example_sharedStage() {
 			return longestFirst{env.Stages}, nil
 		},
 	})
-	if err := run("testdata/stage.toml", registry); err != nil {
+	if err := runConfig("testdata/stage.toml", registry); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

@@ -9,6 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/baselines"
 	"github.com/claimgrid/claimgrid/runners/tasks"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -40,7 +41,7 @@ func Example_ownTask() {
 			return speaker
 		}),
 	)
-	if err := run("testdata/attribute.toml", registry); err != nil {
+	if err := runConfig("testdata/attribute.toml", registry); err != nil {
 		log.Fatal(err)
 	}
 	// Output:
@@ -50,11 +51,30 @@ func Example_ownTask() {
 
 // speakerMethod makes a method of the task from a function of the report's text.
 func speakerMethod(name, help string, speakerIn func(report string) string) runners.Definition {
-	predict := func(_ context.Context, in datasets.Input) (runners.Outputs, error) {
+	predict := runners.MethodFunc(func(_ context.Context, in datasets.Input) (runners.Outputs, error) {
 		return runners.One(answers.Prediction{Text: speakerIn(in.Text)}), nil
-	}
+	})
 	return runners.Definition{
 		Task: attribute, Name: name, Help: help,
-		Build: func(runners.Env, *settings.Spec) (runners.Method, error) { return runners.MethodFunc(predict), nil },
+		Build: func(runners.Env, *settings.Spec) (runners.Method, error) { return predict, nil },
 	}
+}
+
+// A task whose answer is a label can take its methods from package baselines.
+func Example_ownLabelTask() {
+	const topic datasets.Task = "topic"
+	registry := components.Builtins()
+	registry.Tasks = append(registry.Tasks, tasks.Definition{
+		Shape:    datasets.Shape{Task: topic, Label: true, Columns: datasets.Columns{Label: []string{"topic"}}},
+		Help:     "names the topic of a claim",
+		Metrics:  []string{"accuracy"},
+		Baseline: "majority",
+	})
+	registry.Methods = append(registry.Methods, baselines.Majority(topic), baselines.Random(topic), baselines.Nearest(topic))
+	if err := runConfig("testdata/topic.toml", registry); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// nearest: accuracy 1.00
+	// majority: accuracy 0.50
 }

@@ -69,19 +69,6 @@ func analyzerOptions(spec *settings.Spec) (analyzer.Options, error) {
 	return options, nil
 }
 
-// CheckLanguage returns the error that a search in a language would end the run
-// with, by any retriever that a spec is or refers to.
-func CheckLanguage(spec *settings.Spec, language string) error {
-	for key, value := range spec.Walk() {
-		if key.Name == "stemmer" && key.Kind == settings.Text && value == analyzer.Snowball {
-			options := analyzer.Options{Name: analyzer.Whitespace, Stemmer: analyzer.Snowball, StopList: analyzer.None, Language: language}
-			_, err := analyzer.New(options)
-			return fault.Input(err)
-		}
-	}
-	return nil
-}
-
 // checkStemmer refuses a language for which Snowball has no stemmer, if the spec asks for Snowball's.
 func checkStemmer(spec *settings.Spec, language string) error {
 	if spec.Text("stemmer") != analyzer.Snowball {

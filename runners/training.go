@@ -2,8 +2,10 @@ package runners
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models"
 )
 
 // Training is a dataset's train split, shared by every method that asks for it.
@@ -15,6 +17,9 @@ type Training struct {
 
 	byID     map[string]int
 	prefixes []string // of the ids, one for each pooled split
+
+	measured                 sync.Once
+	textTokens, answerTokens int
 }
 
 // NewTraining indexes the items of a train split, which messages call name.
@@ -36,6 +41,18 @@ func (t *Training) Item(id string) (datasets.Item, bool) {
 		return datasets.Item{}, false
 	}
 	return t.Items[i], true
+}
+
+// MeanTokens estimates the mean sizes of the items' texts and of their answers.
+func (t *Training) MeanTokens() (text, answer int) {
+	t.measured.Do(func() {
+		for _, item := range t.Items {
+			t.textTokens += models.EstimateTokens(item.Input.Text)
+			t.answerTokens += models.EstimateTokens(item.Gold.Text + item.Gold.Label)
+		}
+	})
+	n := max(1, len(t.Items))
+	return t.textTokens / n, t.answerTokens / n
 }
 
 // Pool joins the training items of several datasets, the ith of which has the
