@@ -79,9 +79,6 @@ type step interface {
 
 // Derive checks a derived model's spec and loads its rows. It calls no model.
 func (t *Trainer) Derive(spec *settings.Spec, objective Objective, source Source) (*Derived, error) {
-	if objective.Partner != nil {
-		objective.Retriever = objective.Partner
-	}
 	if objective.Examples == nil {
 		return nil, fmt.Errorf("model %q: %w", spec.Name, errNoExamples)
 	}

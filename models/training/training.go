@@ -24,7 +24,6 @@ type Objective struct {
 
 	// Retriever, if set, is trained with a chat model, on each example's search.
 	Retriever *JointRetriever
-	Partner   *JointRetriever
 
 	// Examples turns items, with their gold, into what the model is to learn.
 	// It may call models. It is nil if the method has no use for training.
