@@ -73,6 +73,7 @@ const notSent = -1
 func (m *Model) addTexts(ctx context.Context, job *relay.Job, texts []string) []int {
 	key, places, seen := job.Keyer(), make([]int, len(texts)), make(map[string]int, len(texts))
 	cuts := m.cutsBeforehand(*job)
+	job.Inputs = make([]relay.Input, 0, len(texts))
 	for i, text := range texts {
 		if cuts {
 			text = tokens.Cut(text, m.room())

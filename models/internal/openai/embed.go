@@ -14,9 +14,8 @@ import (
 
 func (c *caller) embed(ctx context.Context, fields map[string]any, texts []string) (endpoint.Response, error) {
 	rest := maps.Clone(fields)
-	request := goopenai.EmbeddingRequest{
-		Model: goopenai.EmbeddingModel(c.model), Input: texts, Dimensions: take[int](rest, "dimensions"), ExtraBody: rest,
-	}
+	rest["input"] = texts // the client encodes ExtraBody once, but encodes, decodes and again encodes its own Input
+	request := goopenai.EmbeddingRequest{Model: goopenai.EmbeddingModel(c.model), Dimensions: take[int](rest, "dimensions"), ExtraBody: rest}
 	t := &transport{texts: len(texts)}
 	reply, err := c.client(t).CreateEmbeddings(ctx, request)
 	if err != nil && t.received != nil {
@@ -30,12 +29,12 @@ func (c *caller) embed(ctx context.Context, fields map[string]any, texts []strin
 	if indexed {
 		slices.SortStableFunc(reply.Data, func(a, b goopenai.Embedding) int { return cmp.Compare(a.Index, b.Index) })
 	}
-	response := endpoint.Response{BatchTokens: plausible(reply.Usage.PromptTokens)}
+	response := endpoint.Response{Answers: make([]endpoint.Answer, len(reply.Data)), BatchTokens: plausible(reply.Usage.PromptTokens)}
 	for i, embedding := range reply.Data {
 		if indexed && embedding.Index != i {
 			return endpoint.Response{}, fmt.Errorf("it does not have exactly one vector with index %d", min(i, embedding.Index))
 		}
-		response.Answers = append(response.Answers, endpoint.Answer{Vector: embedding.Embedding, Served: string(reply.Model)})
+		response.Answers[i] = endpoint.Answer{Vector: embedding.Embedding, Served: string(reply.Model)}
 	}
 	return response, nil
 }

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -59,6 +60,7 @@ func (b *batcher) send(ctx context.Context, job Job, limits batchLimits, fetch s
 	s := shape{job.Kind, string(job.Body)}
 	b.mu.Lock()
 	queue, running := b.queues[s]
+	queue = slices.Grow(queue, len(job.Inputs))
 	for i, input := range job.Inputs {
 		queue = append(queue, queuedText{ctx, input, &results[i], &done})
 	}
@@ -96,6 +98,7 @@ func (b *batcher) take(s shape, limits batchLimits) (batch []queuedText, more bo
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	queue, tokens := b.queues[s], 0
+	batch = make([]queuedText, 0, min(len(queue), limits.texts))
 	for ; len(queue) > 0 && len(batch) < limits.texts; queue = queue[1:] {
 		t := queue[0]
 		if t.ctx.Err() != nil {
@@ -120,8 +123,9 @@ func (b *batcher) deliver(job Job, batch []queuedText, fetch sender) {
 		return
 	}
 	var callers []context.Context
+	job.Inputs = make([]Input, len(batch))
 	for i, t := range batch {
-		job.Inputs = append(job.Inputs, t.input)
+		job.Inputs[i] = t.input
 		if i == 0 || t.done != batch[i-1].done {
 			callers = append(callers, t.ctx)
 		}
@@ -140,7 +144,7 @@ const mostRejected = 4
 // bisect halves a batch that the server rejects until the texts at fault stand
 // alone, so that no text fails because of another in its batch.
 func bisect(job Job, request func(Job) []Result) []Result {
-	var results []Result
+	results := make([]Result, 0, len(job.Inputs))
 	rejected := 0
 	var send func(part Job)
 	send = func(part Job) {

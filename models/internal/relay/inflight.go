@@ -64,7 +64,7 @@ func (f *inFlight) join(job Job, own *pendingJob) (awaited []pendingInput, unsen
 	if f.pending == nil {
 		f.pending = map[cache.Key]pendingInput{}
 	}
-	awaited, unsent = make([]pendingInput, len(job.Inputs)), job.with(nil)
+	awaited, unsent = make([]pendingInput, len(job.Inputs)), job.with(make([]Input, 0, len(job.Inputs)))
 	for i, input := range job.Inputs {
 		pending, found := f.pending[input.Key]
 		if !found {

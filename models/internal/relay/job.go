@@ -115,13 +115,13 @@ type sender func(ctx context.Context, job Job) []Result
 // redo calls send with the inputs whose results have the given error, if there are any.
 // It overwrites those results with the new ones, and returns them all.
 func redo(job Job, results []Result, err error, send func(Job) []Result) []Result {
-	var places []int
+	places := make([]int, 0, len(results))
 	for i := range results {
 		if errors.Is(results[i].Err, err) {
 			places = append(places, i)
 		}
 	}
-	if places == nil {
+	if len(places) == 0 {
 		return results
 	}
 	for i, result := range send(job.only(places)) {

@@ -32,7 +32,7 @@ func Prose(text string, names []string) (string, error) {
 func IsPlaceholder(text string) bool { return placeholder.MatchString(text) }
 
 var (
-	placeholder = regexp.MustCompile(`^[\s.…]*$|^<[\pL ]+>$`)
+	placeholder = regexp.MustCompile(`^(?:[\s.…]*|<[\pL ]+>)$`)
 	element     = regexp.MustCompile(`^<\w+>.*</\w+>`)
 	fence       = regexp.MustCompile("(?s)^(?:[^`]*:\\s*)?```(?:\\w*[ \t]*\r?\n)?(.*?)```([^`]*)$")
 	quoted      = regexp.MustCompile(`^(?:"([^"]*)"|“([^“”]*)”|\*\*([^*]*)\*\*)$`)

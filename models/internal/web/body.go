@@ -36,7 +36,10 @@ func readBody(response *http.Response, texts int) ([]byte, error) {
 		if len(part) == partSize || size > limit {
 			continue
 		}
-		body := bytes.Join(parts, nil)
+		body := part
+		if len(parts) > 1 {
+			body = bytes.Join(parts, nil)
+		}
 		if failure := classify(response.StatusCode, response.Header, body); failure != nil {
 			return nil, failure
 		}
