@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -63,7 +61,7 @@ files are written only with --out.`,
 }
 
 // redraw replaces the reports of a run, while no other command can write to its folder.
-func (a *app) redraw(name string, options reports.Options) (err error) {
+func (a *app) redraw(name string, options reports.Options) error {
 	// Locking writes to the folder, so first check that it holds this run.
 	if _, err := results.ReadSummary(name); err != nil {
 		return err
@@ -76,7 +74,7 @@ func (a *app) redraw(name string, options reports.Options) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, folder.Close()) }()
+	defer folder.Close()
 	// The run is looked up again, since another may have finished before the lock was taken.
 	options.Out, err = folders.Home(name)
 	if err != nil {
