@@ -275,3 +275,11 @@ func TestBarsAreAsLongAsTheirShares(t *testing.T) {
 		t.Error("the classes' bars are not hollow and solid in turn")
 	}
 }
+
+func TestANameDoesNotStandOverAnotherPoint(t *testing.T) {
+	own, other := vg.Point{X: 100, Y: 100}, vg.Point{X: 115, Y: 93}
+	boxes := boxesBeside(own, []vg.Point{own, other}, 20)
+	if len(boxes) == 0 || boxes[0].Max.X > own.X {
+		t.Errorf("the best place is not on the free side: %v", boxes)
+	}
+}

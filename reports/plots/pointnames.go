@@ -60,21 +60,26 @@ func (n *pointNames) Plot(c draw.Canvas, p *plot.Plot) {
 	}
 }
 
-// boxesBeside returns the places for a dot's name, best first. It leaves out those that are nearer to another dot.
+// boxesBeside returns the places for a dot's name, best first. It leaves out those that would
+// seem to name another dot, by starting nearer to it or by standing just above or below it.
 func boxesBeside(dot vg.Point, dots []vg.Point, width vg.Length) []vg.Rectangle {
 	const gap, halfHeight = 4, 3.6
 	var boxes []vg.Rectangle
 	for _, rise := range []vg.Length{0, 6, -6} {
 		for _, side := range []vg.Length{1, -1} {
 			start := dot.Add(vg.Point{X: side * gap, Y: rise})
-			if slices.ContainsFunc(dots, func(other vg.Point) bool { return distance(start, other) < distance(start, dot) }) {
-				continue
-			}
 			end := start.X + side*width
-			boxes = append(boxes, vg.Rectangle{
+			box := vg.Rectangle{
 				Min: vg.Point{X: min(start.X, end), Y: start.Y - halfHeight},
 				Max: vg.Point{X: max(start.X, end), Y: start.Y + halfHeight},
-			})
+			}
+			takesName := func(other vg.Point) bool {
+				stacked := box.Min.X < other.X && other.X < box.Max.X && math.Abs((other.Y-start.Y).Points()) < 3*halfHeight
+				return stacked || distance(start, other) < distance(start, dot)
+			}
+			if !slices.ContainsFunc(dots, takesName) {
+				boxes = append(boxes, box)
+			}
 		}
 	}
 	return boxes
