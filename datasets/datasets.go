@@ -11,6 +11,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets/records"
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/languages"
 	"github.com/claimgrid/claimgrid/stages"
 )
 
@@ -22,6 +24,15 @@ type Input struct {
 	Evidence []Document // what came with the item, if anything
 	Corpus   *Corpus    // where the item is searched, if anywhere
 }
+
+// LanguageName returns the English name of the input's language, for a prompt.
+// It is empty if the dataset states no language.
+func (in Input) LanguageName() string { return languages.Name(in.Language) }
+
+// BadInputf returns the error for data or settings that a component finds
+// unusable while it works on an item. Any other error fails that one item, but
+// this one stops the run with exit status 2. It should say where, what, and what to do.
+func BadInputf(format string, args ...any) error { return fault.Inputf(format, args...) }
 
 // An Item is one row of a split.
 type Item struct {

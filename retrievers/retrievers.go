@@ -97,3 +97,13 @@ func (d Definition) AllKeys() []settings.Key {
 	}
 	return append([]settings.Key{depth}, d.Keys...)
 }
+
+// Builtins returns the retrieval methods that come with claimgrid.
+func Builtins() []Definition {
+	return append(lexicalMethods(),
+		denseDefinition(), crossEncoderDefinition(),
+		rerankDefinition(), fuseDefinition(), runFileDefinition(),
+		listwiseDefinition(), pointwiseDefinition(), pickDefinition(),
+		randomDefinition(),
+	)
+}

@@ -44,6 +44,7 @@ func fuse(ballots []answers.Prediction, limit int) []answers.Hit {
 
 // mostTypical returns the ballot whose text agrees most with the others', by
 // the Dice coefficient of their character trigrams, which needs no tokenizer.
+// A ballot also agrees with itself, so one with a text beats one without.
 func mostTypical(ballots []answers.Prediction) answers.Prediction {
 	const rounding = 1e-12
 	grams := make([]map[string]bool, len(ballots))
