@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/audit"
 	"github.com/claimgrid/claimgrid/datasets/splits"
@@ -115,9 +116,9 @@ func (a *app) filesAsDataset(in *dataInput, paths []string) (splits.Raw, error) 
 	if err != nil {
 		return splits.Raw{}, fmt.Errorf("--task: %w", err)
 	}
-	table, err := formatKeys(in.config.Set)
+	table, err := grid.FormatTable(in.config.Set, map[string]string{"path": "the files are named as arguments, not by the key path"})
 	if err != nil {
-		return splits.Raw{}, fmt.Errorf("--set: %w", err)
+		return splits.Raw{}, err
 	}
 	if in.encoding != "" {
 		table["encoding"] = in.encoding
@@ -138,29 +139,4 @@ func (a *app) filesAsDataset(in *dataInput, paths []string) (splits.Raw, error) 
 	}
 	load := func(path string) (*datasets.Split, error) { return format.Load(task.Shape, specs[path]) }
 	return splits.Raw{Name: format.Name, Splits: paths, Load: load}, nil
-}
-
-// formatKeys makes a table of assignments such as columns.label=rating.
-func formatKeys(assignments []string) (map[string]any, error) {
-	table := map[string]any{}
-	for _, assignment := range assignments {
-		path, value, err := settings.ParseAssignment(assignment)
-		if err != nil {
-			return nil, err
-		}
-		key, inner, nested := strings.Cut(path, ".")
-		if key == "path" {
-			return nil, errors.New("the files are named as arguments, not by the key path")
-		}
-		if !nested {
-			table[key] = value
-			continue
-		}
-		if _, ok := table[key].(map[string]any); !ok {
-			table[key] = map[string]any{}
-		}
-		within, _ := table[key].(map[string]any)
-		within[strings.Trim(inner, `"`)] = value
-	}
-	return table, nil
 }

@@ -43,7 +43,7 @@ func (a *app) notices(dir string, summary *results.Summary) {
 func useText(use results.ModelUse) string {
 	text := fmt.Sprintf("%d calls made, %d from the cache", use.Calls, use.Cached)
 	if use.Failed > 0 {
-		text += fmt.Sprintf(", %d without a reply (the next run makes just these)", use.Failed)
+		text += fmt.Sprintf(", %d without a reply (plan counts the calls that are left to make)", use.Failed)
 	}
 	if use.Calls+use.Lost > 0 {
 		text += fmt.Sprintf("; %d tokens in, %d out", use.Spent.InputTokens, use.Spent.OutputTokens)
@@ -79,6 +79,8 @@ func derivedText(model results.DerivedModel) string {
 		parts = append(parts, hostedID+" is called as the deployment "+model.Deployment)
 	case hostedID != "":
 		parts = append(parts, "served as "+hostedID)
+	case model.Hosted:
+		parts = append(parts, "its provider keeps its weights")
 	case model.Folder == "":
 		parts = append(parts, "its weights are not in the cache")
 	default:

@@ -123,7 +123,7 @@ func callColumns(calls, total experiments.Calls) []string {
 // totalText says how many calls a run would make, and what they would cost.
 func totalText(total experiments.Calls) string {
 	usage := total.Usage
-	text := fmt.Sprintf("%d calls cached, %d to make", total.Cached, total.Seen)
+	text := fmt.Sprintf("%d calls answered from the cache, %d to make", total.Cached, total.Seen)
 	switch {
 	case total.AtMost && total.Unbounded:
 		text += fmt.Sprintf(", and at most %d where a bound is known", total.ToMake)

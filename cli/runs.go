@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -106,6 +107,7 @@ func (a *app) sayNumber(dir string) {
 		return
 	}
 	before, run := runs[len(runs)-2], runs[len(runs)-1]
+	run.Displaced -= resumedCells(history.Name(dir, before.Number), dir)
 	line := fmt.Sprintf("This is run %d of the folder. Run %d is kept as %s", run.Number, before.Number, history.Name(dir, before.Number))
 	if run.Displaced > 0 {
 		line += fmt.Sprintf(", with %s no longer in the tables", english.Plural(run.Displaced, "cell that is", "cells that are"))
@@ -114,4 +116,22 @@ func (a *app) sayNumber(dir string) {
 	if run.Displaced > 0 {
 		a.say("A run keeps an earlier cell only if its settings, files, models and stored format are the same.")
 	}
+}
+
+// resumedCells counts the unfinished cells of one run that a later run took further.
+func resumedCells(earlier, later string) (n int) {
+	before, err := results.ReadSummary(earlier)
+	after, afterErr := results.ReadSummary(later)
+	if err != nil || afterErr != nil {
+		return 0
+	}
+	for _, old := range before.Cells {
+		resumes := func(cell results.Cell) bool {
+			return cell.ID == old.ID && cell.Inputs == old.Inputs && (cell.Failed < old.Failed || cell.Incomplete == "")
+		}
+		if old.Incomplete != "" && slices.ContainsFunc(after.Cells, resumes) {
+			n++
+		}
+	}
+	return n
 }

@@ -138,9 +138,9 @@ func (o *runOutline) changesSince(before *runOutline) []string {
 	added, changed, dropped := differing(before.config, o.config)
 	keys := slices.Concat(changed, added, dropped)
 	note(o.Name != before.Name, "another config, %s", o.Name)
-	note(o.Name == before.Name && o.config != nil && before.config != nil && len(keys) > 0, "config: %s", firstFew(keys))
+	note(o.Name == before.Name && o.config != nil && before.config != nil && len(keys) > 0, "config: %s", lists.FirstFew(keys, 3))
 	_, files, _ := differing(before.files, o.files)
-	note(len(files) > 0, "files: %s", firstFew(files))
+	note(len(files) > 0, "files: %s", lists.FirstFew(files, 3))
 	note(!slices.Equal(o.Splits, before.Splits), "splits: %s", strings.Join(o.Splits, ", "))
 	note(o.Limit != before.Limit && o.Limit > 0, "--limit %d", o.Limit)
 	note(o.Limit != before.Limit && o.Limit == 0, "no --limit")
@@ -169,12 +169,4 @@ func differing(before, after map[string]string) (added, changed, dropped []strin
 		}
 	}
 	return added, changed, dropped
-}
-
-func firstFew(names []string) string {
-	const most = 3
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -120,6 +120,7 @@ func TestServeRefuses(t *testing.T) {
 		"needs a token: set CLAIMGRID_TOKEN":    serving(t, "verify", askingSystem, "--allow-host", "lab.test"),
 		"--max-requests must be":                serving(t, "verify", askingSystem, "--max-requests", "0"),
 		"only justify and verify can be served": serving(t, "classify", askingSystem),
+		"CLAIMGRID_UNSET_KEY":                   serving(t, "verify", askingSystem, "--set", "models.m.api_key_env=CLAIMGRID_UNSET_KEY"),
 		"more than a guess":                     serving(t, "verify", `method = "random"`),
 	} {
 		var stderr bytes.Buffer

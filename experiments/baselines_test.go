@@ -33,6 +33,16 @@ func TestEachTableHasOneTrivialBaseline(t *testing.T) {
 	}
 }
 
+func TestAMisspeltBaselineIsRefused(t *testing.T) {
+	l := newLab(t, postsConfig+"[[system]]\nmethod = 'nearest'\n", posts())
+	for i := range l.registry.Tasks {
+		l.registry.Tasks[i].Baseline = "cpoy"
+	}
+	if _, err := l.load(set()); err == nil || !strings.Contains(err.Error(), `did you mean "copy"?`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestLabelBaselineIsTheMajorityOrElseChance(t *testing.T) {
 	rows := "text,label\n"
 	for i := range 400 {

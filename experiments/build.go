@@ -35,6 +35,9 @@ func buildSystem(w *workspace, s *System) error {
 	if err != nil {
 		return err
 	}
+	if err := checkOwnLanguage(w.grid, job); err != nil {
+		return err
+	}
 	s.use(s.scored)
 	s.Labels = labelsOf(s.scored)
 	if err := chooseMetrics(w.grid, s); err != nil {
@@ -72,6 +75,24 @@ func checkDatasetNames(g *grid.Grid, job *grid.Job) error {
 		}
 	}
 	return nil
+}
+
+// checkOwnLanguage refuses a job whose dataset is another language of its table under a second name.
+// A mean over the table would count its rows twice. A stored run is repeated as it was.
+func checkOwnLanguage(g *grid.Grid, job *grid.Job) error {
+	dataset := job.Split.Dataset
+	repeats := func(other *splits.Dataset) bool {
+		return other != dataset && other.Family == dataset.Family && job.Split.RepeatsIn(other)
+	}
+	mayDiffer := func(j *grid.Job) bool { // each language may have its own run file, or learn from its own dataset
+		isForeign := func(s *splits.Split) bool { return s.Dataset.Family != dataset.Family }
+		return len(j.RunFiles) > 0 || slices.ContainsFunc(j.NamedSplits, isForeign)
+	}
+	if g.Options.Repeat != nil || !slices.ContainsFunc(g.Datasets, repeats) || slices.ContainsFunc(g.Jobs, mayDiffer) {
+		return nil
+	}
+	return fmt.Errorf(`dataset %q: its "languages" read the same rows, which would be scored once under each name: `+
+		`write %s in its paths, or name one language`, dataset.Family, splits.LanguageMark)
 }
 
 // labelsOf returns the label set of a split. A file without gold may not show its labels, and then has those of train.

@@ -149,3 +149,20 @@ func TestHugeGridIsRefusedByItsAxes(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSlipsInAConfigAreExplained(t *testing.T) {
+	const system = "[[system]]\nmethod = 'nearest'\n"
+	inLanguages := func(key string) string {
+		return strings.Replace(postsConfig, `language = "eng"`, key+` = ["eng", "deu"]`, 1)
+	}
+	for config, want := range map[string]string{
+		inLanguages("languages") + system:             "write {language} in its paths",
+		inLanguages("language") + system:              `write "languages"`,
+		postsConfig + system + "temperature = 0":      "[models] table",
+		postsConfig + system + "metrics = ['METEOR']": "at the top of the config",
+	} {
+		if _, err := newLab(t, config, posts()).tryRun(set()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

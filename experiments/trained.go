@@ -45,8 +45,7 @@ func (e *Experiment) checkTrainings(ctx context.Context, options RunOptions) err
 	}
 	for _, model := range plan.Trainings {
 		if model.Hosted && options.Budget != nil {
-			return fault.Inputf("model %q needs a hosted fine-tuning, whose cost --budget can't limit: "+
-				"run once without --budget and with --limit 1, which trains on all the rows, and then with it", model.Name)
+			return training.BudgetError(model.Name)
 		}
 	}
 	return nil

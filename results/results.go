@@ -223,3 +223,6 @@ type Item struct {
 	Counts   map[string]int     `json:"counts,omitempty"`
 	Warnings []string           `json:"warnings,omitempty"`
 }
+
+// StatusOK is the Status of an item whose answer did not fail.
+const StatusOK = "ok"

@@ -1,10 +1,11 @@
 package grid
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets/splits"
-	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/internal/suggest"
 )
 
 // withBaseline returns the variants that run on a split: those of the config,
@@ -12,10 +13,12 @@ import (
 func withBaseline(r *resolver, variants []*Variant, on *splits.Split) ([]*Variant, error) {
 	g := r.grid
 	method := g.Task.BaselineFor(hasFreeTraining(g, on.Dataset))
-	exists := slices.ContainsFunc(g.Methods, func(d runners.Definition) bool { return d.Name == method })
 	hasOne := slices.ContainsFunc(variants, func(v *Variant) bool { return g.Task.IsBaseline(v.Method.Name) })
-	if !g.baselines || !exists || hasOne {
+	if !g.baselines || method == "" || hasOne {
 		return variants, nil
+	}
+	if _, err := suggest.Find("method", method, g.Methods, methodName); err != nil {
+		return nil, fmt.Errorf("the baseline of the task %s: %w", g.Task.Task, err)
 	}
 	name := method
 	for slices.ContainsFunc(variants, func(v *Variant) bool { return v.System == name }) {

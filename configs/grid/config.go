@@ -198,14 +198,22 @@ func CutName(what, path string, names []string) (name, rest string, err error) {
 }
 
 // With returns a copy of table in which the dotted path has the given value.
+// The last key of a longer path may hold dots if it is in quotes, as in label_map."U.S.".
 func With(table Table, path string, value any) Table {
+	keys := strings.Split(path, ".")
+	if outer, last, quoted := strings.Cut(path, `."`); quoted && strings.Index(last, `"`) == len(last)-1 {
+		keys = append(strings.Split(outer, "."), last)
+	}
+	return withKeys(table, keys, value)
+}
+
+func withKeys(table Table, keys []string, value any) Table {
 	edited := Table{}
 	maps.Copy(edited, table)
-	key, rest, nested := strings.Cut(path, ".")
-	key = strings.Trim(key, `"`)
-	if nested {
+	key := strings.Trim(keys[0], `"`)
+	if len(keys) > 1 {
 		inner, _ := table[key].(Table)
-		value = With(inner, rest, value)
+		value = withKeys(inner, keys[1:], value)
 	}
 	edited[key] = value
 	return edited

@@ -68,6 +68,7 @@ func TestSet(t *testing.T) {
 		`models.other={provider = "ollama"}`,
 		"models.other.model=2024-08-06",
 		"dataset.deu.splits.mid.rows=[2, 3]",
+		`dataset.deu.label_map."U.S."=x`,
 		"system.FICL.k=5",
 		"models.llama3.1.temperature=0.5",
 		"system.copy.grid.y=[8, 9]",
@@ -77,6 +78,7 @@ func TestSet(t *testing.T) {
 		"word":     {c.Models["llama3.1"]["base_url"], "http://127.0.0.1:1/v1?a=b"},
 		"table":    {c.Models["other"], Table{"provider": "ollama", "model": "2024-08-06"}},
 		"nested":   {c.Datasets[0]["splits"], Table{"mid": Table{"path": "a.csv", "rows": []any{int64(2), int64(3)}}}},
+		"quoted":   {c.Datasets[0]["label_map"], Table{"U.S.": "x"}},
 		"pinned":   {axes(c.Systems[0]), "z retriever"},
 		"pin":      {c.Systems[0].Fixed["k"], int64(5)},
 		"new axis": {c.Systems[1].Axes[0], Axis{"y", []any{int64(8), int64(9)}}},
@@ -84,6 +86,13 @@ func TestSet(t *testing.T) {
 		if !reflect.DeepEqual(pair[0], pair[1]) {
 			t.Errorf("%s: got %#v, want %#v", name, pair[0], pair[1])
 		}
+	}
+}
+
+func TestAFormatsKeyMayHoldDots(t *testing.T) {
+	got, err := FormatTable([]string{`label_map."U.S."=x`, "label_map.U.K.=y"}, nil)
+	if want := (Table{"label_map": Table{"U.S.": "x", "U.K.": "y"}}); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

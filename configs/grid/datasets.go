@@ -62,6 +62,9 @@ func readDatasets(r *resolver) error {
 func (r *datasetReader) readFamily(family string, table Table) error {
 	table = maps.Clone(table)
 	delete(table, "name")
+	if _, isList := table["language"].([]any); isList {
+		return errors.New(`key "language" takes one language: for a list, write "languages"`)
+	}
 	own, err := takeKeys(table, familyKeys()...)
 	switch {
 	case err != nil:

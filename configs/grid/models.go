@@ -282,7 +282,7 @@ func (d modelDecoder) keysOf(spec *settings.Spec) []settings.Key {
 // inherit decodes a table with keys. Those of the inheritable keys that the table lacks are taken from base.
 func (d modelDecoder) inherit(base *settings.Spec, inheritable, keys []settings.Key, table Table) (*settings.Spec, error) {
 	fixed := []string{"provider"}
-	if isDerived := len(keys) > len(providerOf(d.providers, base).AllKeys()); isDerived {
+	if training.IsDerived(base) || table[training.From] != nil { // the model is fine-tuned, or a soup
 		fixed = append(fixed, "model", "revision", "identity") // these would name other weights
 	}
 	for _, key := range fixed {

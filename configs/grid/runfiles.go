@@ -3,8 +3,8 @@ package grid
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets/splits"
 	"github.com/claimgrid/claimgrid/internal/lists"
@@ -59,11 +59,26 @@ func markSharedRunFiles(g *Grid) {
 // writtenFor returns the splits of a dataset that a path was written for, which are
 // those that the config names. A path that the command gives is for the command's splits.
 func writtenFor(g *Grid, path string, d *splits.Dataset) []*splits.Split {
-	typed := slices.ContainsFunc(g.Options.Set, func(assignment string) bool { return strings.Contains(assignment, path) })
+	typed := slices.ContainsFunc(g.Options.Set, func(assignment string) bool {
+		_, value, _ := settings.ParseAssignment(assignment) // Load has parsed it
+		return holdsText(value, path)
+	})
 	if typed || g.Options.Repeat != nil {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(d.Splits), func(s *splits.Split) bool { return !slices.Contains(g.writtenSplits, s.Name) })
+}
+
+// holdsText reports whether a config's value is a text, or has it at any depth.
+func holdsText(value any, text string) bool {
+	holds := func(inner any) bool { return holdsText(inner, text) }
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, holds)
+	case Table:
+		return slices.ContainsFunc(slices.Collect(maps.Values(value)), holds)
+	}
+	return value == text
 }
 
 // earlierReaders returns the splits for which a stored run read each run file, by the file's

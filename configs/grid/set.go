@@ -133,3 +133,21 @@ func named(table Table, name string) Table {
 	}
 	return With(table, "name", name)
 }
+
+// FormatTable makes the table of a format's keys from assignments such as columns.label=rating.
+// It refuses the keys of givenBy, which says how the command takes each of those instead.
+func FormatTable(assignments []string, givenBy map[string]string) (Table, error) {
+	table := Table{}
+	for _, assignment := range assignments {
+		path, value, err := settings.ParseAssignment(assignment)
+		if err != nil {
+			return nil, fmt.Errorf("--set: %w", err)
+		}
+		keys := strings.SplitN(path, ".", 2) // a format's tables hold no others, so further dots are part of a key
+		if advice, refused := givenBy[keys[0]]; refused {
+			return nil, fmt.Errorf("--set %s: %s", path, advice)
+		}
+		table = withKeys(table, keys, value)
+	}
+	return table, nil
+}

@@ -117,13 +117,12 @@ func newPoint(l *linker, system *System, axes []results.Axis) (*point, error) {
 	}
 	maps.Copy(merged, table)
 
-	nameOf := func(d runners.Definition) string { return d.Name }
 	var err error
-	p.Method, p.table, err = takeRow("method", merged, l.grid.Methods, nameOf)
+	p.Method, p.table, err = takeRow("method", merged, l.grid.Methods, methodName)
 	preset := p.Method.ShortFor
 	if err == nil && preset != nil {
 		maps.Copy(p.table, preset)
-		p.Method, p.table, err = takeRow("method", p.table, l.grid.Methods, nameOf)
+		p.Method, p.table, err = takeRow("method", p.table, l.grid.Methods, methodName)
 	}
 	if err != nil {
 		return nil, err
@@ -139,6 +138,8 @@ func newPoint(l *linker, system *System, axes []results.Axis) (*point, error) {
 	}
 	return p, nil
 }
+
+func methodName(d runners.Definition) string { return d.Name }
 
 // decode gives the point its spec, and drops the axes that have no effect on it.
 // It adds those of the system's keys that have one to used.
@@ -214,10 +215,24 @@ func checkKeysKnown(system *System, points []*point) error {
 	}
 	for _, key := range systemKeys(system, points) {
 		if !slices.Contains(known, key) && points[0].overrides[key] == nil {
-			return fmt.Errorf("%w for method %s", suggest.Unknown("key", key, known), strings.Join(methods, ", "))
+			unknown := suggest.Unknown("key", key, known)
+			return fmt.Errorf("%w for method %s%s", unknown, strings.Join(methods, ", "), placeOfKey(points[0].linker.resolver, key))
 		}
 	}
 	return nil
+}
+
+// placeOfKey says where a key belongs that was given to a system, if it is one of the config or of a model.
+func placeOfKey(r *resolver, key string) string {
+	if _, ok := settings.Find(Keys(), key); ok {
+		return ": it belongs at the top of the config, above the first table"
+	}
+	for _, keys := range r.providerKeys {
+		if _, ok := settings.Find(keys, key); ok {
+			return ": if it is meant for a model, it belongs in that [models] table"
+		}
+	}
+	return ""
 }
 
 // checkKeysUsed refuses a key that was dropped from every variant.

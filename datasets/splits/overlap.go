@@ -1,6 +1,7 @@
 package splits
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
@@ -46,4 +47,18 @@ func (s *Split) SharesItems(other *Split) bool {
 		ids[item.Input.ID] = true
 	}
 	return slices.ContainsFunc(b.Items, func(item datasets.Item) bool { return ids[item.Input.ID] })
+}
+
+// RepeatsIn reports whether another dataset has the files of the split's own, and reads the split's very items
+// from them. It does not if either has steps, or if the format takes each language's rows from one file.
+func (s *Split) RepeatsIn(other *Dataset) bool {
+	twin := other.Split(s.Name)
+	if twin == nil || len(s.Dataset.Steps)+len(other.Steps) > 0 || !slices.EqualFunc(s.Dataset.Splits, other.Splits, (*Split).SameIDs) {
+		return false
+	}
+	a, errA := s.Load()
+	b, errB := twin.Load()
+	return errA == nil && errB == nil && slices.EqualFunc(a.Items, b.Items, func(x, y datasets.Item) bool {
+		return x.Input.ID == y.Input.ID && x.Input.Text == y.Input.Text && reflect.DeepEqual(x.Gold, y.Gold)
+	})
 }

@@ -9,13 +9,13 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/internal/digest"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -78,7 +78,7 @@ func readShards(dirs []string, out string) (*shardSet, error) {
 		}
 	}
 	if set.first == nil {
-		return nil, fault.Inputf("no shard has finished: there is no summary.json in %s", firstFew(set.unfinished))
+		return nil, fault.Inputf("no shard has finished: there is no summary.json in %s", lists.FirstFew(set.unfinished, mostListed))
 	}
 	return set, nil
 }
@@ -204,18 +204,12 @@ func (s *shardSet) checkWhole(earlier *storedRun) error {
 		shards = append(shards, fmt.Sprint(index, "/", s.first.Shard.Count))
 	}
 	message := fmt.Sprintf("missing: %s %s, with %s: %s",
-		english.PluralWord(len(shards), "shard", ""), firstFew(shards), english.Plural(len(cells), "cell", ""), firstFew(cells))
+		english.PluralWord(len(shards), "shard", ""), lists.FirstFew(shards, mostListed), english.Plural(len(cells), "cell", ""), lists.FirstFew(cells, mostListed))
 	if len(s.unfinished) > 0 {
-		message += "\nno run has finished in " + firstFew(s.unfinished)
+		message += "\nno run has finished in " + lists.FirstFew(s.unfinished, mostListed)
 	}
 	return fault.Inputf("%s\nnothing was merged: run what is missing, and merge again", message)
 }
 
-// firstFew lists the first few of many things.
-func firstFew(things []string) string {
-	const most = 12
-	if len(things) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(things[:most], ", "), len(things)-most)
-	}
-	return strings.Join(things, ", ")
-}
+// mostListed is how many shards, cells or jobs a message names.
+const mostListed = 12

@@ -292,7 +292,9 @@ func (s *submission) submitPhase(ctx context.Context, p phase, tasks []int, job 
 
 // announce tells the user how a phase stands, and which of its tasks have just been submitted.
 func (s *submission) announce(p phase, submitted int, ids []string, err error) {
-	jobs := func(ids []string) string { return english.PluralWord(len(ids), "job", "") + " " + firstFew(ids) }
+	jobs := func(ids []string) string {
+		return english.PluralWord(len(ids), "job", "") + " " + lists.FirstFew(ids, mostListed)
+	}
 	var parts []string
 	if done := s.tasks.shards.count - len(s.shards); p == cellsPhase && done > 0 {
 		parts = append(parts, fmt.Sprintf("%d of %d tasks finished", done, s.tasks.shards.count))

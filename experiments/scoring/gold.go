@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/components"
 	"github.com/claimgrid/claimgrid/configs/grid"
@@ -99,23 +98,16 @@ func formatSettings(format datasets.Format, options Options) (*settings.Spec, er
 	if err != nil {
 		return nil, fmt.Errorf("--gold: %w", err)
 	}
-	table := grid.Table{"path": source}
+	table, err := grid.FormatTable(options.Set, map[string]string{"path": "use --gold", "language": "use --language"})
+	if err != nil {
+		return nil, err
+	}
+	table["path"] = source
 	if options.Language != "" {
 		table["language"] = options.Language
 	}
-	if options.Encoding != "" {
+	if options.Encoding != "" && table["encoding"] == nil {
 		table["encoding"] = options.Encoding
-	}
-	for _, assignment := range options.Set {
-		key, value, err := settings.ParseAssignment(assignment)
-		if err != nil {
-			return nil, fmt.Errorf("--set: %w", err)
-		}
-		top, _, _ := strings.Cut(key, ".")
-		if flag, ok := map[string]string{"path": "--gold", "language": "--language"}[top]; ok {
-			return nil, fmt.Errorf("--set %s: use %s", key, flag)
-		}
-		table = grid.With(table, key, value)
 	}
 	spec, err := settings.Decode(format.Name, format.AllKeys(), table, nil)
 	if err != nil {

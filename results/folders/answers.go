@@ -25,7 +25,7 @@ type Answer struct {
 }
 
 // Failed reports whether the answer failed, in whole or in part. Its prediction has the usable parts.
-func (o Answer) Failed() bool { return o.Status != "ok" }
+func (o Answer) Failed() bool { return o.Status != results.StatusOK }
 
 // ReadAnswers reads a cell's items in the dataset's order. Predictions take
 // longer, so they are read only on request, and then with their whole rankings.

@@ -50,7 +50,8 @@ func Lock(dir string) (*Folder, error) {
 	}
 	f := &Folder{dir: dir, lock: lock, writers: map[*CellWriter]bool{}, written: map[string]history.Files{}}
 	if err := f.resume(); err != nil {
-		return nil, errors.Join(err, f.Close())
+		f.Close()
+		return nil, err
 	}
 	return f, nil
 }
@@ -68,7 +69,8 @@ func Claim(dir string) (*Folder, error) {
 		err = f.readNewest()
 	}
 	if err != nil {
-		return nil, errors.Join(err, f.Close())
+		f.Close()
+		return nil, err
 	}
 	return f, nil
 }
@@ -180,10 +182,10 @@ func (f *Folder) readNewest() error {
 	return nil
 }
 
-// Newest returns the number of the run at the top of a claimed folder, or 0 if there is none.
+// Newest returns the number of the run at the top of a folder with a history, or 0 if there is none.
 func (f *Folder) Newest() int { return f.newest.Number }
 
-// Close drops the cells that were not committed, and lets other commands claim the folder.
+// Close drops the cells that were not committed, and lets other commands lock the folder.
 func (f *Folder) Close() error {
 	for w := range f.writers {
 		w.discard()
