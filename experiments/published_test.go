@@ -15,7 +15,7 @@ name      = "posts"
 format    = "ct25-claimnorm"
 languages = ["eng", "deu"]
 train     = "train.csv"
-dev       = "dev.csv"
+dev       = "dev-{language}.csv"
 [[system]]
 method = "nearest"
 grid.retriever = ["bm25", "pl2"]
@@ -26,11 +26,17 @@ split  = "dev"
 scale  = 100
 `
 
+func postsInTwoLanguages() map[string]string {
+	files := posts()
+	files["dev-eng.csv"], files["dev-deu.csv"] = files["dev.csv"], files["dev.csv"]+"die Fähre fährt,Die Fähre fährt\n"
+	return files
+}
+
 func TestFiguresAreTiedToTheirCells(t *testing.T) {
 	l := newLab(t, publishedConfig+`
 columns = [{ system = "nearest", retriever = "pl2" }, { outside = "Theirs" }]
 rows = [{ language = "deu", values = [21.44, nan] }, { values = [20, 30] }, { language = "eng", split = "test", values = [7, nan] }]
-`, posts())
+`, postsInTwoLanguages())
 	describe := func(options experiments.Options) (lines []string) {
 		summary := l.run(options)
 		for _, f := range summary.Published {
@@ -55,7 +61,7 @@ posts/eng test nearest retriever=pl2 METEOR 0.07 4 0
 }
 
 func TestMeanOverSomeLanguagesMeasuresNoFigureForAll(t *testing.T) {
-	l := newLab(t, publishedConfig+`rows = [{ retriever = "pl2", values = [20] }]`, posts())
+	l := newLab(t, publishedConfig+`rows = [{ retriever = "pl2", values = [20] }]`, postsInTwoLanguages())
 	if f := l.run(experiments.Options{Only: []string{"language=deu"}}).Published[0]; len(f.Cells) > 0 {
 		t.Errorf("%+v", f)
 	}
@@ -73,7 +79,7 @@ func TestBadFiguresAreRefused(t *testing.T) {
 		`retriever = "pl2", metric = "METOR", values = [1]`: "METEOR",
 		`retriever = "pl2", outside = "X", values = [1]`:    "not both",
 	} {
-		if _, err := newLab(t, publishedConfig+"rows = [{"+row+"}]", posts()).load(experiments.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := newLab(t, publishedConfig+"rows = [{"+row+"}]", postsInTwoLanguages()).load(experiments.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", row, err, want)
 		}
 	}

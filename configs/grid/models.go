@@ -231,11 +231,7 @@ func areSeeds(numbers []float64) bool {
 
 // rootOf names the plain model that a derived one goes back to, by the keys that it has inherited.
 func rootOf(spec *settings.Spec) string {
-	root := spec.Type + " model " + cmp.Or(spec.Text("identity"), spec.Text("model"))
-	if revision := spec.Text("revision"); revision != "" && revision != "main" && !spec.Has("identity") {
-		root += "@" + revision
-	}
-	return root
+	return spec.Type + " model " + models.WeightsName(spec)
 }
 
 // member returns a model that goes into a soup. If the soup has seeds, the model's
@@ -283,7 +279,7 @@ func (d modelDecoder) keysOf(spec *settings.Spec) []settings.Key {
 func (d modelDecoder) inherit(base *settings.Spec, inheritable, keys []settings.Key, table Table) (*settings.Spec, error) {
 	fixed := []string{"provider"}
 	if training.IsDerived(base) || table[training.From] != nil { // the model is fine-tuned, or a soup
-		fixed = append(fixed, "model", "revision", "identity") // these would name other weights
+		fixed = append(fixed, models.WeightKeys()...)
 	}
 	for _, key := range fixed {
 		if _, given := table[key]; given {

@@ -204,7 +204,8 @@ func (s *shardSet) checkWhole(earlier *storedRun) error {
 		shards = append(shards, fmt.Sprint(index, "/", s.first.Shard.Count))
 	}
 	message := fmt.Sprintf("missing: %s %s, with %s: %s",
-		english.PluralWord(len(shards), "shard", ""), lists.FirstFew(shards, mostListed), english.Plural(len(cells), "cell", ""), lists.FirstFew(cells, mostListed))
+		english.PluralWord(len(shards), "shard", ""), lists.FirstFew(shards, mostListed),
+		english.Plural(len(cells), "cell", ""), lists.FirstFew(cells, mostListed))
 	if len(s.unfinished) > 0 {
 		message += "\nno run has finished in " + lists.FirstFew(s.unfinished, mostListed)
 	}

@@ -62,23 +62,6 @@ func ReadAnswers(dir, cellID string, predictions bool) ([]Answer, error) {
 	return all, nil
 }
 
-// ReadScores returns one metric's scores of those items of a cell that have one.
-func ReadScores(dir, cellID, metric string) ([]float64, error) {
-	type scored struct {
-		Scores map[string]float64 `json:"scores"`
-	}
-	var values []float64
-	for item, err := range results.Items[scored](dir, cellID) {
-		if err != nil {
-			return nil, err
-		}
-		if value, ok := item.Scores[metric]; ok {
-			values = append(values, value)
-		}
-	}
-	return values, nil
-}
-
 // extendRankings adds the hits that only the cell's TREC run has.
 func extendRankings(folder fs.FS, cellID string, all []Answer) error {
 	f, err := folder.Open(RunFile(cellID))

@@ -3,7 +3,6 @@ package folders
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -47,12 +46,13 @@ func TestScoresAreReadFromAnyLayout(t *testing.T) {
 	storeLines(t, dir, "edited", "{\"id\": \"1\",\n \"scores\": {\"MAP\": 1e-7}}\n{\"scores\":{\"MAP\":1}}")
 	storeLines(t, dir, "cut", `{"id":"1","scores":{"MAP":0.2`)
 	for _, cell := range []string{"run", "odd names", "edited"} {
-		if got, err := ReadScores(dir, cell, "MAP"); !slices.Equal(got, []float64{1e-7, 1}) || err != nil {
+		got, err := ReadAnswers(dir, cell, false)
+		if err != nil || got[0].Scores["MAP"] != 1e-7 || got[len(got)-1].Scores["MAP"] != 1 {
 			t.Errorf("%s: got %v, %v", cell, got, err)
 		}
 	}
 	for _, cell := range []string{"cut", "absent"} {
-		if _, err := ReadScores(dir, cell, "MAP"); err == nil {
+		if _, err := ReadAnswers(dir, cell, false); err == nil {
 			t.Errorf("%s was read", cell)
 		}
 	}

@@ -186,12 +186,11 @@ func (f *Folder) readNewest() error {
 func (f *Folder) Newest() int { return f.newest.Number }
 
 // Close drops the cells that were not committed, and lets other commands lock the folder.
-func (f *Folder) Close() error {
+func (f *Folder) Close() {
 	for w := range f.writers {
 		w.discard()
 	}
 	f.lock.Close()
-	return nil
 }
 
 // Stored returns the cell that an earlier run left at the top under an id, whether or not that run finished.
