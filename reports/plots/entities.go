@@ -39,8 +39,12 @@ func entityPlot(v *view.View, e *view.Entities) *figure.Picture {
 			panels[panel] = append(panels[panel], bars)
 		}
 	}
+	zero := &plotter.Line{
+		XYs:       plotter.XYs{{Y: -0.5}, {Y: float64(len(e.Groups)) - 0.5}},
+		LineStyle: draw.LineStyle{Color: color.Black, Width: 0.4},
+	}
 	for i, bars := range panels {
-		f.draw(i, figure.Round(0, longest, f.Steps()), bars...)
+		f.draw(i, figure.Round(0, longest, f.Steps()), append(bars, zero)...)
 	}
 	f.Legend(e.Classes, func(i int) []plot.Thumbnailer { return []plot.Thumbnailer{classBars(i, len(e.Classes))} })
 	notes := append([]string{"Classes are gold labels; the bars of one class sum to 1."}, v.Notes()...)
