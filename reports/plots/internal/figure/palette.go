@@ -1,10 +1,11 @@
 package figure
 
 import (
-	"bytes"
 	"cmp"
+	"encoding/binary"
 	"image"
 	"image/color"
+	"iter"
 	"maps"
 	"slices"
 )
@@ -14,9 +15,9 @@ import (
 func withPalette(pixels *image.RGBA) *image.Paletted {
 	// The eye takes two colours for one if the square of their distance is less than this.
 	const unnoticed = 12 * 12
-	runs, counts := inkedRuns(pixels), map[color.RGBA]int{}
-	for _, r := range runs {
-		counts[r.ink] += int(r.end - r.start)
+	counts := map[color.RGBA]int{}
+	for r := range inkedRuns(pixels) {
+		counts[r.ink] += r.end - r.start
 	}
 	commonestFirst := func(a, b color.RGBA) int {
 		return cmp.Or(counts[b]-counts[a], cmp.Compare(a.R, b.R), cmp.Compare(a.G, b.G), cmp.Compare(a.B, b.B))
@@ -34,7 +35,7 @@ func withPalette(pixels *image.RGBA) *image.Paletted {
 	for _, ink := range palette {
 		out.Palette = append(out.Palette, ink)
 	}
-	for _, r := range runs {
+	for r := range inkedRuns(pixels) {
 		entry := entries[r.ink]
 		for i := r.start; i < r.end; i++ {
 			out.Pix[i] = entry
@@ -58,25 +59,26 @@ func nearest(palette []color.RGBA, ink color.RGBA) (entry, distance int) {
 // A run is the pixels of one colour from start up to end, counted row by row.
 type run struct {
 	ink        color.RGBA
-	start, end int32
+	start, end int
 }
 
-// inkedRuns returns the runs that are not white.
-func inkedRuns(pixels *image.RGBA) (runs []run) {
-	white := [32]byte(bytes.Repeat([]byte{255}, 32)) // eight pixels, since most of an image is skipped
-	pix := pixels.Pix
-	for i := 0; i < len(pix); {
-		if i+len(white) <= len(pix) && [32]byte(pix[i:]) == white {
-			i += len(white)
-			continue
-		}
-		start, first := i, [4]byte(pix[i:])
-		for i < len(pix) && [4]byte(pix[i:]) == first {
-			i += 4
-		}
-		if first != [4]byte(white[:]) {
-			runs = append(runs, run{color.RGBA{first[0], first[1], first[2], 255}, int32(start / 4), int32(i / 4)})
+// inkedRuns yields the runs that are not white.
+func inkedRuns(pixels *image.RGBA) iter.Seq[run] {
+	const twoWhite = 1<<64 - 1
+	return func(yield func(run) bool) {
+		pix := pixels.Pix
+		for i := 0; i < len(pix); {
+			if i+8 <= len(pix) && binary.LittleEndian.Uint64(pix[i:]) == twoWhite {
+				i += 8
+				continue
+			}
+			start, first := i, [4]byte(pix[i:])
+			for i < len(pix) && [4]byte(pix[i:]) == first {
+				i += 4
+			}
+			if first != [4]byte{255, 255, 255, 255} && !yield(run{color.RGBA{first[0], first[1], first[2], 255}, start / 4, i / 4}) {
+				return
+			}
 		}
 	}
-	return runs
 }
