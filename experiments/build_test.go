@@ -213,3 +213,22 @@ func TestPlanBoundsTheCallsBehindAMissingReply(t *testing.T) {
 		t.Errorf("after %d requests: %+v", len(server.Requests()), got)
 	}
 }
+
+func TestASharedDeploymentIsRefusedBeforeThePaidSteps(t *testing.T) {
+	t.Setenv("AZURE_OPENAI_API_KEY", "key")
+	l, server := newCleanLab(t, translated+`
+[models.base]
+provider = "azure"
+base_url = "http://127.0.0.1:1"
+model    = "base"
+[models.tuned]
+from  = "base"
+train = { epochs = 1, deployment = "one" }
+[[system]]
+method = "zero-shot"
+model  = "tuned"
+`, cleaner)
+	if _, err := l.tryRun(set()); !fault.IsInput(err) || !strings.Contains(err.Error(), "both name the deployment") || len(server.Requests()) > 0 {
+		t.Errorf("after %d requests: %v", len(server.Requests()), err)
+	}
+}
