@@ -63,7 +63,7 @@ the newest run is deleted, the one before it comes back to the top of the folder
 }
 
 func (a *app) deleteRuns(dir string, numbers []int) error {
-	folder, err := folders.Claim(dir)
+	folder, err := folders.LockForRun(dir)
 	if err != nil {
 		return err
 	}

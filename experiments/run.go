@@ -31,7 +31,7 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summ
 	if err != nil {
 		return nil, err
 	}
-	folder, err := folders.Claim(options.Out)
+	folder, err := folders.LockForRun(options.Out)
 	if err != nil {
 		return nil, errors.Join(err, session.Close())
 	}

@@ -67,7 +67,7 @@ func (m *merger) merge(dirs []string) (*results.Summary, error) {
 		return nil, err
 	}
 
-	folder, err := folders.Claim(m.out)
+	folder, err := folders.LockForRun(m.out)
 	if err != nil {
 		return nil, err
 	}

@@ -107,7 +107,7 @@ func openOut(dir string) (*folders.Folder, error) {
 	if err == nil && config.Size() > 0 {
 		return nil, fault.Inputf("%s holds a run or a config: give --out a folder of its own, and name both to compare", dir)
 	}
-	return folders.Claim(dir)
+	return folders.LockForRun(dir)
 }
 
 // systemNames names each file by its base name or, where those clash, by its path.

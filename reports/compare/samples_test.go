@@ -27,7 +27,7 @@ func store(t *testing.T, rank int) (dir string, cell results.Cell) {
 		}
 	}
 	dir = t.TempDir()
-	folder, err := folders.Claim(dir)
+	folder, err := folders.LockForRun(dir)
 	must(err)
 	defer folder.Close()
 	writer, err := folder.NewCell("c", false)

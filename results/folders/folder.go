@@ -56,8 +56,8 @@ func Lock(dir string) (*Folder, error) {
 	return f, nil
 }
 
-// Claim is Lock for a command that adds or deletes a run. It gives the folder a history, if it has none.
-func Claim(dir string) (*Folder, error) {
+// LockForRun is Lock for a command that adds or deletes a run. It gives the folder a history, if it has none.
+func LockForRun(dir string) (*Folder, error) {
 	f, err := Lock(dir)
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func Claim(dir string) (*Folder, error) {
 	return f, nil
 }
 
-// Mark makes dir a results folder for a later Claim, under the same conditions.
+// Mark makes dir a results folder for a later LockForRun, under the same conditions.
 func Mark(dir string) error {
 	if err := checkOurs(dir); err != nil {
 		return err
@@ -216,7 +216,7 @@ func Home(name string) (string, error) {
 		return "", err
 	}
 	if switching || numbered && !history.Begun(dir) {
-		f, err := Claim(dir)
+		f, err := LockForRun(dir)
 		if err != nil {
 			return "", err
 		}

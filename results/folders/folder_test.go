@@ -19,7 +19,7 @@ func store(t *testing.T, dir string, cell results.Cell, finish bool) {
 			t.Fatal(err)
 		}
 	}
-	folder, err := folders.Claim(dir)
+	folder, err := folders.LockForRun(dir)
 	check(err)
 	defer folder.Close()
 	w, err := folder.NewCell(cell.ID, false)
@@ -61,7 +61,7 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "summary.json"), []byte(newer), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := folders.Claim(dir); err == nil || !strings.Contains(err.Error(), "upgrade claimgrid") {
+	if _, err := folders.LockForRun(dir); err == nil || !strings.Contains(err.Error(), "upgrade claimgrid") {
 		t.Errorf("got %v", err)
 	}
 }
