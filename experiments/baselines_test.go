@@ -36,7 +36,7 @@ func TestEachTableHasOneTrivialBaseline(t *testing.T) {
 func TestAMisspeltBaselineIsRefused(t *testing.T) {
 	l := newLab(t, postsConfig+"[[system]]\nmethod = 'nearest'\n", posts())
 	for i := range l.registry.Tasks {
-		l.registry.Tasks[i].Baseline = "cpoy"
+		l.registry.Tasks[i].Baseline = "copu"
 	}
 	if _, err := l.load(set()); err == nil || !strings.Contains(err.Error(), `did you mean "copy"?`) {
 		t.Errorf("got %v", err)

@@ -62,7 +62,10 @@ func (r *report) summaryTables() []file {
 		files = append(files, markdownAndLaTeX("folds", foldTable(v, main))...)
 		files = append(files, tableFile("folds.csv", foldValues(v).CSV))
 	}
-	return slices.Concat(files, markdownAndLaTeX("seen", seenTable(v)), markdownAndLaTeX("counts", countTable(v)), markdownAndLaTeX("prepared", preparedTable(v)))
+	return slices.Concat(files,
+		markdownAndLaTeX("seen", seenTable(v)),
+		markdownAndLaTeX("counts", countTable(v)),
+		markdownAndLaTeX("prepared", preparedTable(v)))
 }
 
 // hasSeveralSplits reports whether some dataset was scored on several splits.
