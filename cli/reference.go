@@ -126,11 +126,14 @@ func formatEntry(format datasets.Format) entry {
 		key.Name = "SPLIT_" + key.Name
 		keys = append(keys, key)
 	}
-	var served []string
+	var served, official []string
 	for _, task := range format.Tasks {
 		served = append(served, string(task))
+		if names := format.Metrics[task]; names != nil {
+			official = append(official, fmt.Sprintf("\n- first default metrics in %s: %s", task, strings.Join(names, ", ")))
+		}
 	}
-	return entry{format.Name, fmt.Sprintf("%s (for %s)", format.Help, strings.Join(served, ", ")), keys}
+	return entry{format.Name, fmt.Sprintf("%s (for %s)%s", format.Help, strings.Join(served, ", "), strings.Join(official, "")), keys}
 }
 
 // methodEntries describes the methods of one task.

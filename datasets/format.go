@@ -21,6 +21,10 @@ type Format struct {
 	// an item, or zero if it sets no limit.
 	Depth int
 
+	// Metrics are the benchmark's official measures, by task. They stand before
+	// the task's own defaults, so the first is the one that select goes by.
+	Metrics map[Task][]string
+
 	// Question is what the format's labels answer, for a prompt to ask. It is
 	// empty if only the user can know.
 	Question string

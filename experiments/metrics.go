@@ -24,7 +24,7 @@ func chooseMetrics(g *grid.Grid, s *System) error {
 		s.warn(results.NoGoldWarning, "dataset %q has no gold for split %s: its predictions are stored but not scored", dataset.Name, split)
 		return nil
 	}
-	list, err := g.Metrics(g.Task.DefaultMetrics(s.Labels, file.Items), metrics.Options{
+	list, err := g.Metrics(g.Task.DefaultMetrics(job.Split.Format, s.Labels, file.Items), metrics.Options{
 		Labels: s.Labels, Language: dataset.Language, Depth: job.Split.Format.Depth,
 		Ranked: finalDepth(job.Spec), IDsAgree: sync.OnceValue(func() bool { return idsAgree(s) }),
 	})

@@ -56,7 +56,7 @@ func readGold(registry *components.Registry, options Options) (*gold, error) {
 	}
 	names := options.Metrics
 	if len(names) == 0 {
-		names = task.DefaultMetrics(split.Labels, split.Items)
+		names = task.DefaultMetrics(format, split.Labels, split.Items)
 	}
 	known := metrics.Options{Labels: split.Labels, Language: options.Language, Depth: format.Depth}
 	scoredBy, err := metrics.Parse(registry.Metrics, names, known)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -61,9 +62,9 @@ func (d Definition) Kinds() []metrics.Kind {
 // mostLabelsListed is the largest label set whose labels each get a column of F1 by default.
 const mostLabelsListed = 100
 
-// DefaultMetrics returns the metrics of a split when none are named.
-func (d Definition) DefaultMetrics(labels []string, items []datasets.Item) []string {
-	names := slices.Clone(d.Metrics)
+// DefaultMetrics returns the metrics of a split when none are named. Its format's own come first.
+func (d Definition) DefaultMetrics(format datasets.Format, labels []string, items []datasets.Item) []string {
+	names := lists.AppendNew(slices.Clone(format.Metrics[d.Task]), d.Metrics...)
 	if d.Main() == metrics.Label && len(labels) <= mostLabelsListed {
 		for _, label := range labels {
 			names = append(names, "F1:"+label)
