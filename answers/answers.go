@@ -31,6 +31,26 @@ type Prediction struct {
 
 	// Premises are the statements that a verdict or a justification rests on.
 	Premises []Premise `json:"premises,omitempty"`
+
+	// Documents are verdicts on single documents, as SciFact asks for them. One that is left out takes neither side.
+	Documents []DocumentVerdict `json:"documents,omitempty"`
+
+	// Questions are a verdict's evidence as AVeriTeC asks for it, the best first.
+	Questions []Question `json:"questions,omitempty"`
+}
+
+// A DocumentVerdict is the side that one document takes on a claim.
+type DocumentVerdict struct {
+	ID        string `json:"id"`
+	Label     string `json:"label"`
+	Sentences []int  `json:"sentences,omitempty"` // those that show it, counted from 0, the best first
+}
+
+// A Question is a question about a claim, with its answer. A plain passage is an answer without a question.
+type Question struct {
+	Question string `json:"question,omitempty"`
+	Answer   string `json:"answer,omitempty"`
+	URL      string `json:"url,omitempty"` // of the answer's source
 }
 
 // A Premise is one statement taken from an item's evidence.
@@ -54,4 +74,28 @@ type Gold struct {
 	// Relevance maps a document id to its grade. An item without judgments
 	// has an empty map and takes no part in retrieval means.
 	Relevance map[string]int `json:"relevance,omitempty"`
+
+	// EvidenceGroups are sets of document ids, each of which settles the claim when it is whole, as in FEVER.
+	EvidenceGroups [][]string `json:"evidence_groups,omitempty"`
+
+	// Documents are those that take a side on the claim, as in SciFact.
+	Documents []GoldDocument `json:"documents,omitempty"`
+
+	// Questions are those by which the claim was checked, as in AVeriTeC.
+	Questions []GoldQuestion `json:"questions,omitempty"`
+}
+
+// A GoldDocument is a document that supports or contradicts a claim.
+type GoldDocument struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+
+	// Rationales are sets of its sentences, counted from 0, each of which shows the label when it is whole.
+	Rationales [][]int `json:"rationales"`
+}
+
+// A GoldQuestion is a question with all the answers that were found for it, which may be none.
+type GoldQuestion struct {
+	Question string   `json:"question"`
+	Answers  []string `json:"answers,omitempty"`
 }
