@@ -53,7 +53,7 @@ type entry struct {
 
 func chapters(registry *components.Registry) []chapter {
 	var taskEntries, formats, steps, retrievers, providers, derived, metrics, checks []entry
-	var methods []chapter
+	methods := []chapter{{"Methods of every task", methodEntries(components.MethodsOfAnyTask(""))}}
 	for _, t := range registry.Tasks {
 		taskEntries = append(taskEntries, taskEntry(t))
 		own := slices.DeleteFunc(slices.Clone(registry.Methods), func(m runners.Definition) bool { return m.Task != t.Task })

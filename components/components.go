@@ -14,6 +14,7 @@ import (
 	"github.com/claimgrid/claimgrid/preparation"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/answerfile"
 	"github.com/claimgrid/claimgrid/runners/checks"
 	"github.com/claimgrid/claimgrid/runners/classify"
 	"github.com/claimgrid/claimgrid/runners/justify"
@@ -119,5 +120,15 @@ func (r *Registry) MethodsOf(task tasks.Definition) []runners.Definition {
 			methods = append(methods, method)
 		}
 	}
+	for _, method := range MethodsOfAnyTask(task.Task) {
+		if !slices.ContainsFunc(methods, func(own runners.Definition) bool { return own.Name == method.Name }) {
+			methods = append(methods, method)
+		}
+	}
 	return methods
+}
+
+// MethodsOfAnyTask returns the methods that every task has, a user's own included, unless it has one of the same name.
+func MethodsOfAnyTask(task datasets.Task) []runners.Definition {
+	return []runners.Definition{answerfile.Definition(task)}
 }

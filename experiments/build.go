@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,7 +17,7 @@ import (
 )
 
 // buildSystem checks a system's job, prepares its rows and builds its method and checks.
-// It builds nothing if the steps leave no row to score.
+// It builds nothing if the steps leave no row to score, or for a trivial baseline that has no inputs to work on.
 func buildSystem(w *workspace, s *System) error {
 	job, dataset := s.Job, s.Job.Split.Dataset
 	s.models, s.Evidence = job.ItemModels(), job.Method.EvidenceUse(w.env, job.Spec)
@@ -25,6 +26,13 @@ func buildSystem(w *workspace, s *System) error {
 	}
 	if err := w.env.CheckLanguage(job.Spec, dataset.Language); err != nil {
 		return fmt.Errorf("system %q on dataset %q: %w", job.System, dataset.Name, err)
+	}
+	if err := checkHasInputs(job.Split); err != nil && !onlyReadsAnswers(job.Spec) {
+		if !errors.As(err, new(noInputsError)) || !isBaselineOfFiles(w.grid, job) {
+			return err
+		}
+		s.warn(results.DataWarning, "%v has no trivial baseline, since %v", job.Split, err)
+		return nil
 	}
 	limit := w.grid.Limit
 	if job.Split.Folds() > 0 { // any row may be learnt from
@@ -44,6 +52,9 @@ func buildSystem(w *workspace, s *System) error {
 		return err
 	}
 	if err := checkFiles(w, job); err != nil {
+		return s.fault(err)
+	}
+	if err := addAnswerFiles(w, s); err != nil {
 		return s.fault(err)
 	}
 	if s.scored.emptied {
@@ -153,6 +164,7 @@ func buildMethods(w *workspace, s *System) error {
 func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
 	b := &build{data: newTrainingData(w, &s.basis, s.Job.Split, s.Labels)}
 	b.data.system, b.data.held = s.Job.System, held
+	b.data.env.Answers = s.answerFiles.method
 	if len(s.Job.RunFiles) > 0 {
 		b.data.trackOrigins()
 	}

@@ -73,7 +73,7 @@ func (s *System) attempt(ctx context.Context, method runners.Method, i int) (*at
 			continue
 		}
 		var err error
-		a.checks[k], err = runChecks(ctx, checks, s.task.SourceOf(a.item.Input, a.trace.Evidence), prediction.Text)
+		a.checks[k], err = runChecks(ctx, checks, s.sourceOf(a.item.Input, a.trace.Evidence), prediction.Text)
 		if err != nil {
 			return nil, err
 		}

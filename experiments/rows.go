@@ -51,9 +51,6 @@ func (w *workspace) preparedRows(split *splits.Split, limit int) (*splitRows, er
 	if err != nil {
 		return nil, err
 	}
-	if file.ScoreOnly != "" {
-		return nil, splits.Error{Err: fmt.Errorf("%s: %s", split.File().Name, file.ScoreOnly)}
-	}
 	if limit <= 0 || limit > len(file.Items) {
 		limit = len(file.Items)
 	}
@@ -107,6 +104,9 @@ func (r *splitRows) prepare(w *workspace) error {
 	split, before := r.Split, len(r.Items)
 	if len(split.Steps) == 0 {
 		return nil
+	}
+	if err := checkHasInputs(split); err != nil {
+		return err
 	}
 	steps, err := r.buildSteps(w)
 	if err != nil {

@@ -22,7 +22,7 @@ type Session struct {
 
 	workspace *workspace
 	options   RunOptions
-	checked   []*System // Systems, and those whose steps left no row to score
+	checked   []*System // Systems, and those that have nothing to run on
 }
 
 // A BuildError says why the data or the methods of some cells could not be made ready.
@@ -140,7 +140,7 @@ func (s *Session) build(excused func(error) bool) (leftOut []*grid.Job, err erro
 		switch {
 		case w.ctx.Err() != nil:
 			return nil, context.Cause(w.ctx)
-		case err == nil && system.scored.emptied:
+		case err == nil && system.builds == nil:
 			s.checked = append(s.checked, system)
 		case err == nil:
 			s.checked, s.Systems = append(s.checked, system), append(s.Systems, system)

@@ -37,6 +37,8 @@ type System struct {
 	folds    []int            // of each item, from 1; nil without cross-validation
 	seenGold map[string]bool  // by item id, whether a training item has its gold too; nil if that is not known
 
+	answerFiles answerFiles // nil if it reads none
+
 	basis
 	cellWarnings []string
 }

@@ -60,6 +60,9 @@ func (t *trainingData) trackOrigins() {
 
 // prepared returns all the rows of a split, after their steps.
 func (t *trainingData) prepared(split *splits.Split) (*splitRows, error) {
+	if err := checkHasInputs(split); err != nil {
+		return nil, err
+	}
 	rows, err := t.workspace.preparedRows(split, 0)
 	if err == nil {
 		t.basis.use(rows)

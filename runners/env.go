@@ -29,6 +29,10 @@ type Env struct {
 	// it is Train.
 	TrainOn func(names []string) (*Training, error)
 
+	// Answers returns the method that answers from the file which a spec names under a key with
+	// settings.Key.Answers. The spec is the method's own, or that of a system within it.
+	Answers func(spec *settings.Spec) (Method, error)
+
 	// AddEvidence gives a training item its evidence, found as for an item that
 	// is predicted. It is nil unless the method was made by evidence.Reading.
 	AddEvidence func(ctx context.Context, item datasets.Item) (datasets.Item, error)

@@ -62,6 +62,9 @@ type Key struct {
 	// A config's path may hold {split}, {language} and {dataset}.
 	OfSplit SplitRole
 
+	// Answers marks a File key whose file holds a system's answers for the evaluated split.
+	Answers bool
+
 	// Own marks a File key whose file is the user's own work and quotes no dataset, so that a bundle packs it.
 	Own bool
 }

@@ -91,7 +91,7 @@ func (s *Service) add(system System, built *experiments.System) {
 		return
 	}
 	if len(built.Job.RunFiles) > 0 {
-		s.warn("system %q is left out: it reads its rankings from a file, which has none for a new claim", system.Name)
+		s.warn("system %q is left out: it reads its rankings or answers from a file, which has none for a new claim", system.Name)
 		return
 	}
 	if built.Job.Split.Folds() > 0 {

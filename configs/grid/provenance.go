@@ -51,7 +51,7 @@ func (g *Grid) Recipe(jobs []*Job) (folders.Recipe, []results.File) {
 }
 
 // OwnFiles says, by checksum, which files are the user's own work, such as a run file or a stop
-// list, and which of them are run files. A file that some cell also reads as data is neither.
+// list, and which of them are runs of rankings. A file that some cell also reads as data is neither.
 func (g *Grid) OwnFiles() (own, runFiles map[string]bool) {
 	own, runFiles = map[string]bool{}, map[string]bool{}
 	for key, file := range filesOf(g.Jobs) {
@@ -60,7 +60,7 @@ func (g *Grid) OwnFiles() (own, runFiles map[string]bool) {
 		}
 		_, seen := own[file.SHA256]
 		own[file.SHA256] = key.Own && (!seen || own[file.SHA256])
-		runFiles[file.SHA256] = key.OfSplit != "" && (!seen || runFiles[file.SHA256])
+		runFiles[file.SHA256] = key.OfSplit != "" && !key.Answers && (!seen || runFiles[file.SHA256])
 	}
 	return own, runFiles
 }

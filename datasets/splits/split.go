@@ -50,6 +50,9 @@ type Split struct {
 
 	// Load reads the split as its file has it, before any step. The file is read once.
 	Load func() (*datasets.Split, error)
+
+	// LoadWhole is Load with all the rows of the file, even if the split is a range of them.
+	LoadWhole func() (*datasets.Split, error)
 }
 
 // A Step is one entry of a dataset's "prepare".
@@ -81,9 +84,11 @@ func (d *Dataset) Add(name string, format datasets.Format, spec *settings.Spec, 
 			s.Steps = append(s.Steps, step)
 		}
 	}
+	s.LoadWhole = sync.OnceValues(read)
 	s.Load = sync.OnceValues(func() (*datasets.Split, error) {
-		loaded, err := read()
+		loaded, err := s.LoadWhole()
 		if err == nil {
+			loaded = new(*loaded) // a copy, which may be cut
 			err = s.cutToRange(loaded)
 		}
 		if err != nil {

@@ -6,15 +6,14 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/predictions"
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/experiments/internal/cells"
 	"github.com/claimgrid/claimgrid/experiments/internal/inorder"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/metrics"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/runners/answerfile"
 )
 
 // A predictionFile is a system whose answers stand in a file.
@@ -24,25 +23,22 @@ type predictionFile struct {
 	options      Options
 }
 
-// unusable is the status of an item for which a file has no usable prediction.
-const unusable = "missing-or-unreadable"
-
 // score makes the file's cell, and stores it if there is a folder.
 func (f predictionFile) score(ctx context.Context, folder *folders.Folder) (results.Cell, error) {
-	read, err := f.read()
+	method, err := f.read()
 	if err != nil {
 		return results.Cell{}, err
 	}
 	cell := f.cell()
-	cell.Warn(results.WarningsOf(results.DataWarning, read.Warnings...)...)
+	cell.Warn(results.WarningsOf(results.DataWarning, method.Warnings...)...)
 	items := f.gold.split.Items
 	writer := cells.NewWriter(cell, len(items), cells.Options{
 		Metrics: f.gold.metrics, Seed: f.options.Seed, Resamples: f.options.Resamples, Folder: folder, Ranked: f.gold.task.OnlyRanks(),
 	})
 	batch := inorder.Batch[cells.Scored]{
 		Items: len(items),
-		Work: func(_ context.Context, i int) (cells.Scored, error) {
-			return writer.Score(i, record(items[i], read.Rows[i]), cells.Checks{})
+		Work: func(ctx context.Context, i int) (cells.Scored, error) {
+			return writer.Score(i, experiments.Record(ctx, method, items[i], cell.Labels), cells.Checks{})
 		},
 		Keep: func(_ int, scored cells.Scored) error {
 			if f.options.Each != nil {
@@ -59,56 +55,23 @@ func (f predictionFile) score(ctx context.Context, folder *folders.Folder) (resu
 	return writer.Finish()
 }
 
-// read returns the file's answer for each gold item. It refuses a file that the metrics cannot score.
-func (f predictionFile) read() (*predictions.File, error) {
-	read, err := predictions.Read(f.path, f.gold.task.Shape, f.gold.split, predictions.Options{
-		Column: f.options.Column, Encoding: f.encoding(), Order: f.options.Order,
+// read returns the method that answers from the file. It refuses a file that the metrics cannot score.
+func (f predictionFile) read() (*answerfile.File, error) {
+	method, err := answerfile.Read(f.path, f.gold.task.Shape, f.gold.split, predictions.Options{
+		Name: f.path, Column: f.options.Column, Encoding: f.encoding(), Order: f.options.Order,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := f.checkParts(read.Rows); err != nil {
-		return nil, err
+	for _, metric := range f.gold.metrics {
+		if err := method.CheckMetric(metric); err != nil {
+			return nil, fault.Inputf("%w, or choose others with --metrics", err)
+		}
 	}
-	return read, f.gold.checkCovered()
+	return method, f.gold.checkCovered()
 }
 
 // encoding is that of the gold, unless the options name one.
 func (f predictionFile) encoding() string {
 	return cmp.Or(f.options.Encoding, f.gold.spec.Text("encoding"))
-}
-
-// checkParts refuses a metric that reads a part which the file has no column for,
-// as when a file of justifications holds only verdicts.
-func (f predictionFile) checkParts(rows []predictions.Row) error {
-	// A row that has not failed has every part that the file has.
-	whole := slices.IndexFunc(rows, func(row predictions.Row) bool { return row.Failure == "" })
-	if whole < 0 {
-		return nil
-	}
-	for _, metric := range f.gold.metrics {
-		var column string
-		switch {
-		case metric.Kind == metrics.Text && rows[whole].Text == "":
-			column = "prediction"
-		case metric.Kind == metrics.Label && rows[whole].Label == "":
-			column = "predicted_label"
-		default:
-			continue
-		}
-		return fault.Inputf("%s: %s scores a %s, and no column is read as one: call it %q, or choose others with --metrics",
-			f.path, metric.Name, metric.Kind, column)
-	}
-	return nil
-}
-
-// record returns the stored form of one answer, as yet without scores.
-func record(item datasets.Item, row predictions.Row) results.Item {
-	status := string(models.OK)
-	if row.Failure != "" {
-		status = unusable
-	}
-	return results.Item{
-		ID: item.Input.ID, Input: item.Input.Text, Prediction: row.Prediction, Gold: item.Gold, Status: status, Error: row.Failure,
-	}
 }
