@@ -71,7 +71,7 @@ func TestPredictionsPairWithTheWholeFile(t *testing.T) {
 	p := newPredictionsProject(t, plainDev+"\n"+`prepare = [{ method = "same-language" }]`, mine)
 	p.write("dev.csv", "post,reference\nплотина разрушена,the dam broke\nthe dam broke,the dam broke\n")
 	p.write("mine-dev.csv", "prediction\nof the dropped row\nof the kept row\n")
-	_, items := p.cellsByLabel("--set", "task=normalize")
+	_, items := p.cellsByLabel("--set", "task=normalize", "--set", "dataset.d.language=eng")
 	if kept := items["mine"]; len(kept) != 1 || kept[0].Prediction.Text != "of the kept row" {
 		t.Errorf("the items are %+v", kept)
 	}
