@@ -31,8 +31,9 @@ func (a *app) submitCommand() *cobra.Command {
 		Use:   "submit DIR | submit --check FILE... --format F --test FILE",
 		Short: "Run the chosen cells on test and write the official files, or check such files",
 		Long: `Run the cells that select chose in DIR on the test split, and write each
-official file, named and zipped as its task requires. Every file is read back
-and checked. An item that fails blocks its file, unless a fallback is named.
+official file, named and zipped as its task requires. A dataset without one
+gets a TREC run or a plain table. Every file is read back and checked. An item
+that fails blocks its file, unless a fallback is named.
 
 With --check, check files made anywhere against the task's test file.`,
 		Example: `  claimgrid submit results

@@ -77,6 +77,16 @@ func (s *Spec) With(name string, value any) *Spec {
 	return &changed
 }
 
+// Without returns a copy of the spec in which some keys are unset.
+func (s *Spec) Without(names ...string) *Spec {
+	changed := *s
+	changed.values = maps.Clone(s.values)
+	for _, name := range names {
+		delete(changed.values, name)
+	}
+	return &changed
+}
+
 // All yields each key that is set, in the order declared, with its value.
 // A list of retrievers or systems comes as one key for each: "of.1", "of.2".
 func (s *Spec) All() iter.Seq2[Key, any] {

@@ -207,7 +207,7 @@ func (s *submitter) openTest(e *entry, owners map[string]string) (err error) {
 	if file.Path == "" {
 		return fmt.Errorf("there is no test file %s: name the folder that data paths start from with --data", file.Name)
 	}
-	e.test, err = submission.OpenAs(split.Format.Name, file.Path, split.Dataset.FileLanguage, split.Spec.Text("encoding"))
+	e.test, err = submission.Open(split, s.grid.Task.Shape)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (s *submitter) write(e *entry, predictions []answers.Prediction) ([]*submis
 		if report.Problems != nil {
 			return nil, fmt.Errorf("%s fails its check: %s", file.Name, strings.Join(report.Problems, "; "))
 		}
-		if err := e.test.Verify(path, s.grid.Task.Task, predictions); err != nil {
+		if err := e.test.Verify(path, s.grid.Task.Shape, predictions); err != nil {
 			return nil, err
 		}
 		reports = append(reports, report)

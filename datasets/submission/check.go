@@ -39,6 +39,9 @@ type finding struct {
 
 // Check checks a file against the test file. Its error is for a file that cannot be opened.
 func (t *Test) Check(path string) (*Report, error) {
+	if t.layouts[0].check == nil {
+		return &Report{File: path, Rows: len(t.Split.Items)}, nil
+	}
 	content, err := readFile(path)
 	if err != nil {
 		return nil, fault.Input(err)
@@ -98,12 +101,13 @@ func (t *Test) check(r *Report, name string, content []byte) error {
 	return nil
 }
 
-// layoutOf returns the first layout of the test's format that recognizes a file. The last one takes any file.
+// layoutOf returns the first of the test's layouts that recognizes a file. The last one takes any file.
 func (t *Test) layoutOf(name string, content []byte) layout {
-	all := layouts()
-	return all[slices.IndexFunc(all, func(l layout) bool {
-		return l.format == t.format && (l.recognizes == nil || l.recognizes(name, content))
-	})]
+	i := slices.IndexFunc(t.layouts, func(l layout) bool { return l.recognizes != nil && l.recognizes(name, content) })
+	if i < 0 {
+		i = len(t.layouts) - 1
+	}
+	return t.layouts[i]
 }
 
 // checkText refuses content that a scorer could not read as lines of text.

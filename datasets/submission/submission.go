@@ -1,4 +1,5 @@
-// Package submission writes and checks the official files of shared tasks.
+// Package submission writes and checks the official files of shared tasks. A dataset
+// that has none gets a TREC run or a plain table.
 //
 // A file holds the predictions unaltered. Checking is stricter than claimgrid's
 // own reader of predictions: it wants exactly what the organizers asked for,
@@ -16,6 +17,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/predictions"
 	"github.com/claimgrid/claimgrid/datasets/records"
+	"github.com/claimgrid/claimgrid/datasets/splits"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -24,12 +26,13 @@ import (
 type Test struct {
 	Split *datasets.Split
 
-	format, path, language, encoding string
+	layouts                  []layout // the files that can answer it
+	path, language, encoding string
 }
 
-// A layout is one kind of official file. A format may have several.
+// A layout is one kind of file. A format may have several.
 type layout struct {
-	format string
+	format string // whose official file it is
 	tasks  []datasets.Task
 
 	// A layout has either an official name, and is then zipped, or an extension.
@@ -43,6 +46,8 @@ type layout struct {
 	evidence func(answers.Prediction) []answers.Hit
 
 	write func(out *bytes.Buffer, t *Test, predicted []answers.Prediction, run string) error
+
+	// check is nil for a file that no organizers have set rules for.
 	check func(r *Report, t *Test, content []byte)
 }
 
@@ -59,12 +64,40 @@ func Formats() []string {
 	return slices.Compact(names)
 }
 
-// OpenAs reads a test file in a named encoding, or in UTF-8 if that is empty. If the
-// language is empty, and the official name has one in it, it is taken from the test file's name.
+func layoutsOf(format string) []layout {
+	return slices.DeleteFunc(layouts(), func(l layout) bool { return l.format != format })
+}
+
+func forTask(all []layout, task datasets.Task) []layout {
+	return slices.DeleteFunc(slices.Clone(all), func(l layout) bool { return !slices.Contains(l.tasks, task) })
+}
+
+// Open reads a config's split as the test of a task.
+func Open(split *splits.Split, shape datasets.Shape) (*Test, error) {
+	t := &Test{
+		layouts: forTask(layoutsOf(split.Format.Name), shape.Task),
+		path:    split.File().Path, language: split.Dataset.FileLanguage, encoding: split.Spec.Text("encoding"),
+	}
+	if len(t.layouts) > 0 {
+		// An official file answers the whole test file, with the organizers' ids and labels.
+		var err error
+		t.Split, err = split.Format.Load(shape, split.Spec.Without("columns", "labels", "label_map"))
+		return t, err
+	}
+	loaded, err := split.Load()
+	if err != nil {
+		return nil, err
+	}
+	t.layouts, t.Split = []layout{plainLayout(shape)}, new(*loaded)
+	t.Split.Labels = split.Labels(loaded)
+	return t, nil
+}
+
+// OpenAs reads the test file of a format that has official files, in a named encoding or else in UTF-8.
+// If the language is empty, and the official name has one in it, it is taken from the test file's name.
 func OpenAs(format, path, language, encoding string) (*Test, error) {
-	all := layouts()
-	i := slices.IndexFunc(all, func(l layout) bool { return l.format == format })
-	if i < 0 {
+	t := &Test{layouts: layoutsOf(format), path: path, language: language, encoding: encoding}
+	if len(t.layouts) == 0 {
 		return nil, fault.Inputf("the format %q has no official submission file; those that have one are %s",
 			format, strings.Join(Formats(), ", "))
 	}
@@ -78,14 +111,11 @@ func OpenAs(format, path, language, encoding string) (*Test, error) {
 	if err != nil {
 		return nil, err
 	}
-	split, err := reader.Load(datasets.ShapeOf(all[i].tasks[0]), spec)
-	if err != nil {
-		return nil, err
-	}
-	return &Test{Split: split, format: format, path: path, language: language, encoding: encoding}, nil
+	t.Split, err = reader.Load(datasets.ShapeOf(t.layouts[0].tasks[0]), spec)
+	return t, err
 }
 
-// A File is one official file, ready to be saved.
+// A File is one file, ready to be saved.
 type File struct {
 	Name    string
 	Content []byte
@@ -94,20 +124,17 @@ type File struct {
 // Names returns the names of the files that Files gives.
 func (t *Test) Names(task datasets.Task, stem string) ([]string, error) {
 	var names []string
-	for _, l := range t.layouts(task) {
+	for _, l := range forTask(t.layouts, task) {
 		name, _, err := l.names(t, stem)
 		if err != nil {
 			return nil, err
 		}
 		names = append(names, name)
 	}
-	if names == nil {
-		return nil, fault.Inputf("the format %s has no official file for the task %s", t.format, task)
-	}
 	return names, nil
 }
 
-// Files returns the task's official files for a prediction of each test item.
+// Files returns the task's files for a prediction of each test item.
 // The stem names those that the organizers leave unnamed, and run is the tag
 // of those that carry one. The same predictions give the same bytes.
 func (t *Test) Files(task datasets.Task, predicted []answers.Prediction, stem, run string) ([]File, error) {
@@ -115,7 +142,7 @@ func (t *Test) Files(task datasets.Task, predicted []answers.Prediction, stem, r
 		return nil, fault.Inputf("there are %d predictions for the %d items of %s", len(predicted), len(t.Split.Items), t.path)
 	}
 	var files []File
-	for _, l := range t.layouts(task) {
+	for _, l := range forTask(t.layouts, task) {
 		name, member, err := l.names(t, stem)
 		if err != nil {
 			return nil, err
@@ -136,10 +163,6 @@ func (t *Test) Files(task datasets.Task, predicted []answers.Prediction, stem, r
 	return files, nil
 }
 
-func (t *Test) layouts(task datasets.Task) []layout {
-	return slices.DeleteFunc(layouts(), func(l layout) bool { return l.format != t.format || !slices.Contains(l.tasks, task) })
-}
-
 // names returns the name of the file and, if that is a zip, of the file in it.
 func (l layout) names(t *Test, stem string) (name, member string, err error) {
 	if l.name == nil {
@@ -150,21 +173,27 @@ func (l layout) names(t *Test, stem string) (name, member string, err error) {
 }
 
 // Verify reads a saved file as `score` would, and returns an error unless it gives back what was predicted.
-func (t *Test) Verify(path string, task datasets.Task, predicted []answers.Prediction) error {
-	shape := datasets.ShapeOf(task)
+func (t *Test) Verify(path string, shape datasets.Shape, predicted []answers.Prediction) error {
 	read, err := predictions.Read(path, shape, t.Split, predictions.Options{})
 	if err != nil {
 		return err
 	}
-	own := t.layouts(task)
+	own := forTask(t.layouts, shape.Task)
 	for i, got := range read.Rows {
 		want := predicted[i]
-		lostEvidence := func(l layout) bool { return l.evidence != nil && !slices.Equal(got.Ranking, l.evidence(want)) }
+		lostEvidence := func(l layout) bool {
+			return l.evidence != nil && !slices.EqualFunc(got.Ranking, l.evidence(want), isSameDocument)
+		}
 		if shape.Label && got.Label != want.Label || shape.Text && !readsBack(got.Text, want.Text) || slices.ContainsFunc(own, lostEvidence) {
 			return fmt.Errorf("%s does not read back as it was written, at item %s", path, t.Split.Items[i].Input.ID)
 		}
 	}
 	return nil
+}
+
+// isSameDocument leaves out the scores, which some files lack and no metric reads.
+func isSameDocument(a, b answers.Hit) bool {
+	return records.UnescapeID(a.ID) == records.UnescapeID(b.ID)
 }
 
 // readsBack reports whether a text that was read is the one that was written.

@@ -101,10 +101,10 @@ func TestOfficialFiles(t *testing.T) {
 			if report, err := test.Check(path); err != nil || report.Problems != nil {
 				t.Errorf("%s: the check gives %+v, %v", file.Name, report, err)
 			}
-			if err := test.Verify(path, c.task, c.predictions); err != nil {
+			if err := test.Verify(path, datasets.ShapeOf(c.task), c.predictions); err != nil {
 				t.Error(err)
 			}
-			if test.Verify(path, c.task, []answers.Prediction{c.predictions[1], c.predictions[0]}) == nil {
+			if test.Verify(path, datasets.ShapeOf(c.task), []answers.Prediction{c.predictions[1], c.predictions[0]}) == nil {
 				t.Errorf("%s passes for other predictions", file.Name)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/history"
@@ -37,18 +38,21 @@ type Record struct {
 // Encode makes the record of an item that holds its whole ranking. The tag ends
 // each line of the TREC run.
 func Encode(item results.Item, tag string) (Record, error) {
-	ranking := item.Prediction.Ranking
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(Abridged(item)); err != nil {
 		return Record{}, err
 	}
-	if len(ranking) == 0 {
-		return Record{item: line.Bytes()}, nil
-	}
+	return Record{line.Bytes(), RunLines(item.ID, item.Prediction.Ranking, tag)}, nil
+}
 
-	head, tail := runField(item.ID)+" Q0 ", " "+runField(tag)+"\n"
+// RunLines returns one query's lines of a TREC run.
+func RunLines(query string, ranking []answers.Hit, tag string) []byte {
+	if len(ranking) == 0 {
+		return nil
+	}
+	head, tail := runField(query)+" Q0 ", " "+runField(tag)+"\n"
 	run := make([]byte, 0, len(ranking)*(len(head)+len(ranking[0].ID)+len(tail)+28))
 	for i, hit := range ranking {
 		run = append(append(append(run, head...), runField(hit.ID)...), ' ')
@@ -56,7 +60,7 @@ func Encode(item results.Item, tag string) (Record, error) {
 		// Every digit is kept, so that the file scores exactly as the ranking did.
 		run = append(strconv.AppendFloat(run, hit.Score, 'g', -1, 64), tail...)
 	}
-	return Record{line.Bytes(), run}, nil
+	return run
 }
 
 // runField percent-escapes white space, which separates a TREC run's fields.
