@@ -52,7 +52,7 @@ func TestCorpusLayouts(t *testing.T) {
 				t.Fatal(err)
 			}
 			for range 2 {
-				equal(t, documents(t, split.Items[0].Input.Corpus), []doc{{"1", "Cats fly, they say"}, {"2", "Tea, hot"}})
+				equal(t, documents(t, split.Items[0].Input.Corpus), []doc{{ID: "1", Text: "Cats fly, they say"}, {ID: "2", Text: "Tea, hot"}})
 			}
 			equal(t, split.HasGold, false)
 			warned(t, split.Warnings, c.warnings...)
@@ -61,9 +61,9 @@ func TestCorpusLayouts(t *testing.T) {
 }
 
 func TestCorpusWithoutAHeaderLosesNoRow(t *testing.T) {
-	equal(t, documents(t, loadCorpus(t, "a\tCats\nb\tTea\n", nil)), []doc{{"a", "Cats"}, {"b", "Tea"}})
-	equal(t, documents(t, loadCorpus(t, "d1\tCats\nid\ttext\n", nil)), []doc{{"d1", "Cats"}, {"id", "text"}})
-	equal(t, documents(t, loadCorpus(t, "d1\t\nd2\tclaim\n", nil)), []doc{{"d1", ""}, {"d2", "claim"}})
+	equal(t, documents(t, loadCorpus(t, "a\tCats\nb\tTea\n", nil)), []doc{{ID: "a", Text: "Cats"}, {ID: "b", Text: "Tea"}})
+	equal(t, documents(t, loadCorpus(t, "d1\tCats\nid\ttext\n", nil)), []doc{{ID: "d1", Text: "Cats"}, {ID: "id", Text: "text"}})
+	equal(t, documents(t, loadCorpus(t, "d1\t\nd2\tclaim\n", nil)), []doc{{ID: "d1", Text: ""}, {ID: "d2", Text: "claim"}})
 	split, _ := readCorpus(t, "Cats fly, so they say\td1\n", nil)
 	warned(t, split.Warnings, "looks like a text")
 }
@@ -73,7 +73,7 @@ func TestCorpusKeyFollowsContentAndSettings(t *testing.T) {
 	key := loadCorpus(t, content, nil).Key
 	equal(t, loadCorpus(t, content, keys{"language": "deu"}).Key, key)
 	chosen := loadCorpus(t, content, keys{"corpus_columns": keys{"text": "text"}})
-	equal(t, documents(t, chosen), []doc{{"1", "Cats"}})
+	equal(t, documents(t, chosen), []doc{{ID: "1", Text: "Cats"}})
 	for _, other := range []*datasets.Corpus{chosen, loadCorpus(t, content+"2\tTea\ty\n", nil), loadCorpus(t, content, keys{"quoting": "none"})} {
 		if other.Key == key {
 			t.Errorf("another corpus has the key %v", key)

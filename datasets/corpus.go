@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"github.com/claimgrid/claimgrid/datasets/records"
@@ -68,12 +69,17 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 	}
 	var size int64
 	var ids records.IDStyle
-	warnings, err := file.scan(true, func(d Document) bool {
+	fields := NewDocumentFieldReader(spec)
+	warnings, err := file.scan(true, func(d Document, row *records.Row) bool {
+		fields.Read(row)
 		ids.Add(d.ID)
 		size += int64(len(d.ID) + len(d.Text))
-		return size <= checkedAhead
+		return size <= checkedAhead || slices.Contains(fields.found, false) // a rare field may come late
 	})
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := fields.Check(source.Name); err != nil {
 		return nil, nil, err
 	}
 	identity := []any{source.SHA256, spec.Table("corpus_columns"), spec.Text("quoting")}
@@ -83,12 +89,16 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 	if file.hasMetadata {
 		identity = append(identity, "without metadata")
 	}
+	for i, name := range fields.names {
+		identity = append(identity, []string{name, fields.columns[i].Name()})
+	}
 	corpus := &Corpus{
 		Key:  stages.NewKey("corpus file", identity...),
 		Name: source.Name,
 		Size: size,
 
-		idStyle: ids,
+		HasFields: len(fields.names) > 0,
+		idStyle:   ids,
 	}
 	var checked atomic.Bool // a whole pass has found nothing wrong
 	checked.Store(size <= checkedAhead)
@@ -103,7 +113,8 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 			return
 		}
 		going := true
-		_, err = file.scan(!checked.Load(), func(d Document) bool {
+		_, err = file.scan(!checked.Load(), func(d Document, row *records.Row) bool {
+			d.Fields = fields.Read(row)
 			going = yield(d, nil)
 			return going
 		})

@@ -83,8 +83,9 @@ func isSentence(text string) bool { return strings.Count(strings.TrimSpace(text)
 
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
-// scan yields each text in order, and returns the warnings. With check, it refuses repeated ids.
-func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error) {
+// scan yields each text in order, with the row that has its other columns, and returns the warnings.
+// With check, it refuses repeated ids.
+func (f *textFile) scan(check bool, yield func(Document, *records.Row) bool) ([]string, error) {
 	file, err := f.open()
 	if err != nil {
 		return nil, err
@@ -101,7 +102,7 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 	var empty records.Tally
 	rows := 0
 	for row := range file.Rows() {
-		d := f.document(file, row)
+		d, columns := f.document(file, row)
 		if check {
 			before := len(seen)
 			seen[maphash.String(seed, d.ID)] = struct{}{}
@@ -114,7 +115,7 @@ func (f *textFile) scan(check bool, yield func(Document) bool) ([]string, error)
 			row.Failf(`a quoted cell seems to have swallowed the rows below: if quotes in this file are text, set quoting = "none"`)
 		}
 		rows++
-		if file.Err() != nil || !yield(d) {
+		if file.Err() != nil || !yield(d, columns) {
 			break
 		}
 	}
@@ -141,8 +142,9 @@ func (f *textFile) warnOfGuesses(file *records.Reader, row *records.Row) {
 	if isTable && !file.Headerless && !named && !slices.Contains(row.Folded, "") {
 		file.Warnf("the first row (%s) is taken for a header: if it is data, put a header of id and text above it", records.Listed(row.Names))
 	}
-	if id := f.document(file, row).ID; isSentence(id) && !f.id.In(row.Folded) {
-		file.Warnf("the first id, %s, looks like a text: if the ids are in another column, name it in %s", records.Quote(id), f.columnsKey)
+	first, _ := f.document(file, row)
+	if isSentence(first.ID) && !f.id.In(row.Folded) {
+		file.Warnf("the first id, %s, looks like a text: if the ids are in another column, name it in %s", records.Quote(first.ID), f.columnsKey)
 	}
 	f.warnOfTextColumns(file, row, f.idColumn(file, row))
 }
@@ -214,7 +216,7 @@ func (f *textFile) refuseRepeat(row *records.Row, id string, before int) {
 		if before < 0 {
 			return
 		}
-		if f.document(file, earlier).ID == id {
+		if d, _ := f.document(file, earlier); d.ID == id {
 			row.Repeats(id, earlier.Line)
 			return
 		}
@@ -222,10 +224,11 @@ func (f *textFile) refuseRepeat(row *records.Row, id string, before int) {
 }
 
 // document reads a row. Its id is a copy, so that keeping ids does not keep their lines.
-func (f *textFile) document(file *records.Reader, row *records.Row) Document {
+// It also returns the row of the document's columns, which may be an object within this one.
+func (f *textFile) document(file *records.Reader, row *records.Row) (Document, *records.Row) {
 	if len(row.Values) < 2 {
 		row.Failf("a record needs an id and a text, and this one has %s", records.Listed(row.Names))
-		return Document{}
+		return Document{}, row
 	}
 	at := 0
 	if !file.Pairs {
@@ -236,7 +239,7 @@ func (f *textFile) document(file *records.Reader, row *records.Row) Document {
 		row, at = row.Within(row.Values[1], "the document"), -1
 	}
 	d.Text = f.text(row, at, file.Header == nil)
-	return d
+	return d, row
 }
 
 func (f *textFile) isText(name string) bool { return f.title.Has(name) || f.body.Has(name) }

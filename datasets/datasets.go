@@ -23,6 +23,9 @@ type Input struct {
 	Language string     // the dataset's code for it, such as "deu"; may be empty
 	Evidence []Document // what came with the item, if anything
 	Corpus   *Corpus    // where the item is searched, if anywhere
+
+	// Fields are the columns that the dataset's key "fields" names, and no others, since some hold the gold.
+	Fields Fields `json:",omitempty"`
 }
 
 // LanguageName returns the English name of the input's language, for a prompt.
@@ -42,6 +45,9 @@ type Item struct {
 	// Group names the document that the item shares with others, if the file
 	// says. Cross-validation keeps a group in one fold.
 	Group string
+
+	// Slices are the columns that the dataset's key "slices" names. Scores are reported by them, and methods don't see them.
+	Slices Fields `json:"-"`
 }
 
 // A Split is the items of one file, in order, with distinct ids. Rows without
@@ -66,6 +72,9 @@ type Split struct {
 	// do, and says what is missing. No method should run on such a split.
 	ScoreOnly string
 
+	// SliceFault says why scores can't be reported by the dataset's slices, if the file lacks one.
+	SliceFault error
+
 	// These two serve to pair a prediction file's rows with the items. A format may leave them unset.
 	Numbered    bool                        // the ids are only row numbers
 	FileColumns func() (FileColumns, error) // reads the whole file, once
@@ -88,6 +97,9 @@ func (s *Split) warnf(format string, args ...any) {
 type Document struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
+
+	// Fields are the columns that the dataset's key "document_fields" names, if the document has columns.
+	Fields Fields `json:"fields,omitempty"`
 }
 
 // A Corpus is a set of documents with distinct ids. It may be too large to
@@ -97,10 +109,14 @@ type Corpus struct {
 	Name      string     // for messages
 	Size      int64      // roughly the bytes of its text
 	Documents iter.Seq2[Document, error]
+	HasFields bool // its documents have Fields
 
 	// Whole is set when the corpus is one item's pool, such as a rumor's
 	// timeline. It is the union of the split's pools.
 	Whole *Corpus
+
+	// OfItem is set when the corpus was made for one item, such as from its own documents. A pool with a Whole need not set it.
+	OfItem bool
 
 	idStyle records.IDStyle // of the ids that were read when it was opened
 }
@@ -110,6 +126,7 @@ func NewCorpus(name string, documents []Document) *Corpus {
 	c := &Corpus{Key: stages.NewKey("corpus", documents), Name: name}
 	for _, d := range documents {
 		c.Size += int64(len(d.Text))
+		c.HasFields = c.HasFields || d.Fields != nil
 	}
 	c.Documents = func(yield func(Document, error) bool) {
 		for _, d := range documents {

@@ -41,19 +41,30 @@ func (f Format) Serves(task Task) bool { return f.ReadShape != nil || slices.Con
 
 // Load reads one split for a task that the format serves.
 func (f Format) Load(shape Shape, spec *settings.Spec) (*Split, error) {
+	if err := checkFieldKeys(spec); err != nil {
+		return nil, err
+	}
+	split, err := f.read(shape, spec)
+	if err != nil {
+		return nil, err
+	}
+	return split, checkFieldsKept(split, spec)
+}
+
+func (f Format) read(shape Shape, spec *settings.Spec) (*Split, error) {
 	if f.ReadShape != nil {
 		return f.ReadShape(shape, spec)
 	}
 	return f.Read(shape.Task, spec)
 }
 
-// AllKeys returns the keys that Read receives: "path", "language", Keys and SplitKeys.
+// AllKeys returns the keys that Read receives: "path", "language", Keys, SplitKeys and FieldKeys.
 func (f Format) AllKeys() []settings.Key {
 	keys := []settings.Key{
 		{Name: "path", Kind: settings.File, Required: true, Help: "the split's file"},
 		{Name: "language", Kind: settings.Text, Help: "language of the texts, as a code such as eng or de"},
 	}
-	return append(append(keys, f.Keys...), f.SplitKeys...)
+	return slices.Concat(keys, f.Keys, f.SplitKeys, FieldKeys())
 }
 
 // Builtins returns the formats that come with claimgrid. Each is in a file format_*.go.

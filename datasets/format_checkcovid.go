@@ -47,11 +47,16 @@ func readCheckCovid(task Task, spec *settings.Spec) (*Split, error) {
 			return nil, err
 		}
 	}
+	gold := records.Named("evidence_set")
+	if ShapeOf(task).OnlyRanks() {
+		gold = gold.Or(records.Named("cord_id"))
+	}
 	split, err := layout{
 		id:     records.Named("id"),
 		text:   records.Named("claim"),
 		label:  records.Named("label"),
 		labels: []string{"SUPPORT", "REFUTE", "NOTENOUGHINFO"},
+		gold:   gold,
 		more:   func(row *records.Row, item *Item) { a.link(row, item, task) },
 	}.read(task, spec)
 	if err != nil {
@@ -73,15 +78,17 @@ func (a *abstracts) read(spec *settings.Spec) error {
 	defer file.Close()
 	a.byPaper, a.cut = map[string][]Document{}, map[string][]Document{}
 	var all []Document
+	reader := NewDocumentFieldReader(spec)
 	for row := range file.Rows() {
 		id := row.ID(row.Need(paper), "the cord_id")
 		if _, repeated := a.byPaper[id]; repeated {
 			row.Failf("the cord_id %s is also on an earlier line: ids must be distinct", records.Quote(id))
 		}
-		documents := []Document{{ID: id, Text: joinValues(row, []records.Value{row.Get(title), row.Need(abstract)}, "the abstract")}}
+		text, fields := joinValues(row, []records.Value{row.Get(title), row.Need(abstract)}, "the abstract"), reader.Read(row)
+		documents := []Document{{ID: id, Text: text, Fields: fields}}
 		if a.sentences || a.chosen {
 			for i, sentence := range row.List(row.Need(abstract), "the abstract") {
-				a.cut[id] = append(a.cut[id], Document{ID: id + ":" + strconv.Itoa(i), Text: row.Text(sentence, "a sentence")})
+				a.cut[id] = append(a.cut[id], Document{ID: id + ":" + strconv.Itoa(i), Text: row.Text(sentence, "a sentence"), Fields: fields})
 			}
 		}
 		if a.sentences {
@@ -89,7 +96,7 @@ func (a *abstracts) read(spec *settings.Spec) error {
 		}
 		a.byPaper[id], all = documents, append(all, documents...)
 	}
-	err = file.End(len(a.byPaper))
+	err = cmp.Or(file.End(len(a.byPaper)), reader.Check(file.Name))
 	a.corpus, a.warnings = NewCorpus(file.Name, all), file.Warnings()
 	return err
 }

@@ -21,12 +21,21 @@ func readCollection(task Task, spec *settings.Spec) (*Split, error) {
 	if err != nil {
 		return nil, err
 	}
+	fields, err := NewItemFieldReader(spec, records.Field{})
+	if err != nil {
+		return nil, err
+	}
 	split := &Split{}
-	split.Warnings, err = queries.scan(true, func(query Document) bool {
-		split.Items = append(split.Items, Item{Input: Input{ID: query.ID, Text: query.Text, Language: spec.Text("language")}})
+	split.Warnings, err = queries.scan(true, func(query Document, row *records.Row) bool {
+		item := Item{Input: Input{ID: query.ID, Text: query.Text, Language: spec.Text("language")}}
+		fields.Read(row, &item)
+		split.Items = append(split.Items, item)
 		return true
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := fields.Check(spec.Source("path").Name, split); err != nil {
 		return nil, err
 	}
 	if err := attachCorpus(split, spec); err != nil {

@@ -20,7 +20,17 @@ func liarFormat() Format {
 			label:      records.Named("label"),
 			labels:     []string{"pants-fire", "false", "barely-true", "half-true", "mostly-true", "true"},
 			headerless: liarColumns,
+			more:       listSubjects,
 		}.readWithCorpus,
+	}
+}
+
+// listSubjects makes a list of the field "subjects", which the file writes with commas between them.
+func listSubjects(_ *records.Row, item *Item) {
+	for _, fields := range []Fields{item.Input.Fields, item.Slices} {
+		if text, isText := fields["subjects"].(string); isText && text != "" {
+			fields["subjects"] = List(strings.Split(text, ","))
+		}
 	}
 }
 

@@ -23,6 +23,7 @@ func readNumerical(task Task, spec *settings.Spec) (*Split, error) {
 		text:     records.Named("claim"),
 		label:    records.Named("label", "verdict"),
 		evidence: records.Named("doc"),
+		gold:     records.Named("label_original"),
 		labels:   []string{"True", "False", "Conflicting"},
 		aliases:  map[string]string{"Half True/False": "Conflicting"},
 		more: func(row *records.Row, item *Item) {

@@ -17,16 +17,20 @@ func rumorsFormat() Format {
 }
 
 func readRumors(task Task, spec *settings.Spec) (*Split, error) {
-	t := timelines{texts: map[string]string{}}
+	t := timelines{texts: map[string]string{}, fields: NewDocumentFieldReader(spec)}
 	split, err := layout{
 		id:     records.Named("id"),
 		text:   records.Named("rumor", "rumour", "claim", "text"),
 		label:  records.Named("label"),
 		labels: []string{"SUPPORTS", "REFUTES", "NOT ENOUGH INFO"},
+		gold:   records.Named("evidence"),
 		more:   t.add,
 		finish: t.warn,
 	}.read(task, spec)
 	if err != nil {
+		return nil, err
+	}
+	if err := t.fields.Check(spec.Source("path").Name); err != nil {
 		return nil, err
 	}
 	whole := NewCorpus("the timelines of "+spec.Source("path").Name, t.all)
@@ -39,8 +43,9 @@ func readRumors(task Task, spec *settings.Spec) (*Split, error) {
 // timelines gathers the tweets of a split. Where an id comes again, in one
 // timeline or in their union, its first text stands.
 type timelines struct {
-	all   []Document
-	texts map[string]string
+	all    []Document
+	texts  map[string]string
+	fields *FieldReader
 
 	repeated, reworded, unreachable records.Tally
 }
@@ -49,7 +54,7 @@ func (t *timelines) add(row *records.Row, item *Item) {
 	var pool []Document
 	inPool := map[string]bool{}
 	for _, v := range row.List(row.Need(records.Named("timeline")), "the timeline") {
-		tweet := readTweet(row, v)
+		tweet := t.readTweet(row, v)
 		t.repeated.AddIf(inPool[tweet.ID], row.Line)
 		if inPool[tweet.ID] {
 			continue
@@ -66,7 +71,7 @@ func (t *timelines) add(row *records.Row, item *Item) {
 		if item.Gold.Relevance == nil {
 			item.Gold.Relevance = map[string]int{}
 		}
-		id := readTweet(row, v).ID
+		id := t.readTweet(row, v).ID
 		item.Gold.Relevance[id] = 1
 		t.unreachable.AddIf(!inPool[id], row.Line)
 	}
@@ -78,11 +83,15 @@ func (t *timelines) warn(file *records.Reader) {
 	t.unreachable.Warn(file, "evidence tweets that are not in their rumor's timeline, and so can't be retrieved")
 }
 
-func readTweet(row *records.Row, v records.Value) Document {
+func (t *timelines) readTweet(row *records.Row, v records.Value) Document {
 	parts := row.List(v, "a tweet")
 	if len(parts) < 3 {
 		row.Failf("a tweet must be a list of account, id and text, and this one has %d parts", len(parts))
 		return Document{}
 	}
-	return Document{ID: row.ID(parts[1], "a tweet's id"), Text: row.Text(parts[2], "a tweet's text")}
+	tweet := Document{ID: row.ID(parts[1], "a tweet's id"), Text: row.Text(parts[2], "a tweet's text")}
+	if len(t.fields.names) > 0 {
+		tweet.Fields = t.fields.Read(row.Within(records.Value{Kind: records.Object, Keys: []string{"account"}, Items: parts[:1]}, "a tweet"))
+	}
+	return tweet
 }

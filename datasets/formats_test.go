@@ -35,9 +35,9 @@ func TestRumors(t *testing.T) {
 	equal(t, first.Input.Evidence, nil) // it is gold
 	equal(t, first.Gold.Relevance, map[string]int{"1556600039211925504": 1})
 	equal(t, len(second.Gold.Relevance), 0)
-	equal(t, documents(t, first.Input.Corpus), []doc{{"1556600039211925504", "It is open"}, {"7", "News"}})
-	equal(t, documents(t, second.Input.Corpus), []doc{{"7", "News"}, {"8", "Hello"}})
-	equal(t, documents(t, second.Input.Corpus.Whole), []doc{{"1556600039211925504", "It is open"}, {"7", "News"}, {"8", "Hello"}})
+	equal(t, documents(t, first.Input.Corpus), []doc{{ID: "1556600039211925504", Text: "It is open"}, {ID: "7", Text: "News"}})
+	equal(t, documents(t, second.Input.Corpus), []doc{{ID: "7", Text: "News"}, {ID: "8", Text: "Hello"}})
+	equal(t, documents(t, second.Input.Corpus.Whole), []doc{{ID: "1556600039211925504", Text: "It is open"}, {ID: "7", Text: "News"}, {ID: "8", Text: "Hello"}})
 	warned(t, split.Warnings, `no row is labelled "SUPPORTS"`, "twice in one timeline, of which the first is kept: 1 (line 1)")
 }
 
@@ -64,10 +64,10 @@ func TestNumerical(t *testing.T) {
 		"corpus": write(t, "c.json", `{"0":"zero","1":"one"}`),
 	})
 	equal(t, brief(split), []string{"0|a|True", "1|b|Conflicting", "2|c|False"})
-	equal(t, split.Items[0].Input.Evidence, []doc{{"0:0", "Article"}})
-	equal(t, split.Items[1].Input.Evidence, []doc{{"1:0", "x"}, {"1:1", "y"}, {"1:2", "z"}})
+	equal(t, split.Items[0].Input.Evidence, []doc{{ID: "0:0", Text: "Article"}})
+	equal(t, split.Items[1].Input.Evidence, []doc{{ID: "1:0", Text: "x"}, {ID: "1:1", Text: "y"}, {ID: "1:2", Text: "z"}})
 	equal(t, split.Items[2].Input.Evidence, nil)
-	equal(t, documents(t, split.Items[2].Input.Corpus), []doc{{"0", "zero"}, {"1", "one"}})
+	equal(t, documents(t, split.Items[2].Input.Corpus), []doc{{ID: "0", Text: "zero"}, {ID: "1", Text: "one"}})
 	label, _ := split.Label("half true/false")
 	equal(t, label, "Conflicting")
 }
@@ -99,7 +99,7 @@ func TestLiarKeepsTheJustificationOutOfTheInput(t *testing.T) {
 func TestLiarJustificationIsEitherGoldOrEvidence(t *testing.T) {
 	split := load(t, "liar-plus", datasets.Verify, keys{"path": write(t, "l.tsv", liarRow("5", "true", "A")+"\tWhy A"), "columns": keys{"evidence": "justification"}})
 	equal(t, brief(split), []string{"5.json|A|true"})
-	equal(t, split.Items[0].Input.Evidence, []doc{{"5.json:0", "Why A"}})
+	equal(t, split.Items[0].Input.Evidence, []doc{{ID: "5.json:0", Text: "Why A"}})
 }
 
 func TestLabelsMerge(t *testing.T) {
@@ -136,7 +136,7 @@ func TestFNC(t *testing.T) {
 	stances := write(t, "s.csv", "Headline,Body ID,Stance\nA,7,agree\nA,7.0,agree\n")
 	split := load(t, "fnc-1", "", keys{"path": stances, "bodies": write(t, "b.csv", "Body ID,articleBody\n7,\"One\n\nTwo\"\n")})
 	equal(t, brief(split), []string{"0|A|agree", "1|A|agree"})
-	equal(t, split.Items[1].Input.Evidence, []doc{{"7", "One\n\nTwo"}})
+	equal(t, split.Items[1].Input.Evidence, []doc{{ID: "7", Text: "One\n\nTwo"}})
 	equal(t, split.ScoreOnly, "")
 
 	_, err := read(t, "fnc-1", "", keys{"path": stances, "bodies": write(t, "b.csv", "Body ID,articleBody\n8,x\n")})
@@ -150,19 +150,19 @@ func TestCheckCovid(t *testing.T) {
 		"corpus": write(t, "a.json", `{"cord_id":"p","title":"T.","abstract":["One.","Two."]}`+"\n"+`{"cord_id":"q","title":"U.","abstract":["Three."]}`),
 	}
 	item := load(t, "check-covid", datasets.Verify, table).Items[0]
-	equal(t, item.Input.Evidence, []doc{{"p", "T. One. Two."}})
+	equal(t, item.Input.Evidence, []doc{{ID: "p", Text: "T. One. Two."}})
 	equal(t, item.Gold.Relevance, map[string]int{"p": 1})
 
 	table["unit"] = "sentence"
 	item = load(t, "check-covid", datasets.Retrieve, table).Items[0]
 	equal(t, item.Input.Evidence, nil)
 	equal(t, item.Gold.Relevance, map[string]int{"p:0": 1, "p:1": 2})
-	equal(t, documents(t, item.Input.Corpus), []doc{{"p:0", "One."}, {"p:1", "Two."}, {"q:0", "Three."}})
+	equal(t, documents(t, item.Input.Corpus), []doc{{ID: "p:0", Text: "One."}, {ID: "p:1", Text: "Two."}, {ID: "q:0", Text: "Three."}})
 
 	table["unit"], table["evidence"] = "abstract", "chosen"
 	table["path"] = write(t, "c.json", `{"id":"c_1","claim":"A","cord_id":"p","label":"SUPPORT","evidence_set":[{"sent_index":1}]}`)
 	item = load(t, "check-covid", datasets.Verify, table).Items[0]
-	equal(t, item.Input.Evidence, []doc{{"p:1", "Two."}})
+	equal(t, item.Input.Evidence, []doc{{ID: "p:1", Text: "Two."}})
 	equal(t, item.Gold.Relevance, map[string]int{"p": 1})
 	equal(t, item.Group, "p")
 }
@@ -175,7 +175,7 @@ func TestGroupColumnMayAlsoBeEvidence(t *testing.T) {
 		groups = append(groups, item.Group)
 	}
 	equal(t, groups, []string{"11", "11", "11", ""})
-	equal(t, split.Items[0].Input.Evidence, []doc{{"0:0", "11"}})
+	equal(t, split.Items[0].Input.Evidence, []doc{{ID: "0:0", Text: "11"}})
 	warned(t, split.Warnings, "rows with an empty group")
 }
 
@@ -188,8 +188,8 @@ func TestExClaim(t *testing.T) {
 		"label_map": keys{"0": "low", "1": "middle", "2": "high"},
 	})
 	equal(t, brief(split), []string{"4|A|low|Why A", "5|B|high|Why B"})
-	equal(t, split.Items[1].Input.Evidence, []doc{{"5", "Article B"}})
-	equal(t, documents(t, split.Items[0].Input.Corpus), []doc{{"4_0", "T Passage"}})
+	equal(t, split.Items[1].Input.Evidence, []doc{{ID: "5", Text: "Article B"}})
+	equal(t, documents(t, split.Items[0].Input.Corpus), []doc{{ID: "4_0", Text: "T Passage"}})
 }
 
 func TestTable(t *testing.T) {

@@ -19,6 +19,8 @@ import (
 type layout struct {
 	id, text, target, label, evidence records.Field
 
+	gold records.Field // further columns that give an answer away, and so can't be fields
+
 	labels  []string          // the label set, unless the config has its own
 	aliases map[string]string // other names of labels
 
@@ -37,6 +39,7 @@ type layout struct {
 type itemReader struct {
 	layout
 	columns columnMap
+	fields  ItemFieldReader
 	file    *records.Reader
 	items   []Item
 	lines   []int
@@ -59,12 +62,16 @@ func (l layout) readShape(shape Shape, spec *settings.Spec) (*Split, error) {
 	if err != nil {
 		return nil, err
 	}
+	fields, err := NewItemFieldReader(spec, l.goldColumns(shape, columns))
+	if err != nil {
+		return nil, err
+	}
 	file, err := openSource(spec, "path", l.tableLayout(columns))
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	r := itemReader{layout: l, columns: columns, file: file, seen: map[string]int{}, found: map[string]int{}}
+	r := itemReader{layout: l, columns: columns, fields: fields, file: file, seen: map[string]int{}, found: map[string]int{}}
 	r.joined = spec.Bool("join_references")
 	for row := range file.Rows() {
 		row.CheckCount(len(r.items))
@@ -82,6 +89,9 @@ func (l layout) readShape(shape Shape, spec *settings.Spec) (*Split, error) {
 		r.ungrouped.Warn(file, "rows with an empty group, which cross-validation may part from the rest of their document")
 	}
 	split := &Split{Items: r.items, Numbered: r.named == 0}
+	if err := fields.Check(file.Name, split); err != nil {
+		return nil, err
+	}
 	ids := split.IDs()
 	split.FileColumns = sync.OnceValues(func() (FileColumns, error) { return readFileColumns(spec, l.tableLayout(columns), ids) })
 	if err := r.resolveLabels(split, spec); err != nil {
@@ -94,6 +104,30 @@ func (l layout) readShape(shape Shape, spec *settings.Spec) (*Split, error) {
 	}
 	split.Warnings = file.Warnings()
 	return split, file.Err()
+}
+
+// goldColumns returns the columns that hold the answers of a task.
+func (l layout) goldColumns(shape Shape, columns columnMap) records.Field {
+	gold := l.gold
+	if shape.Label {
+		gold = gold.Or(columns.all("label", l.label))
+	}
+	if shape.Text {
+		gold = gold.Or(columns.all("target", l.target))
+	}
+	return gold
+}
+
+// all returns the columns chosen for a part as one field, or else the usual one.
+func (m columnMap) all(part string, usual records.Field) records.Field {
+	if len(m.parts[part]) == 0 {
+		return usual
+	}
+	var all records.Field
+	for _, field := range m.parts[part] {
+		all = all.Or(field)
+	}
+	return all
 }
 
 func (l layout) tableLayout(columns columnMap) records.Layout {
@@ -131,6 +165,7 @@ func (r *itemReader) add(row *records.Row, language string) {
 		item.Group = records.Whole(strings.TrimSpace(norm.NFKC.String(group)))
 		r.ungrouped.AddIf(item.Group == "", row.Line)
 	}
+	r.fields.Read(row, &item)
 	if r.more != nil {
 		r.more(row, &item)
 	}

@@ -107,7 +107,7 @@ func TestRunsPairWithQrels(t *testing.T) {
 func TestReadTopK(t *testing.T) {
 	got, _, err := predictions.ReadTopK(write(t, "top.json", `[{"query_id":0,"claim":"A","doc_id":[3,"4"],"scores":[1.5,2.5],"docs":["three","four"]}]`), predictions.Options{})
 	equal(t, err, nil)
-	equal(t, got, []predictions.TopK{{QueryID: "0", Claim: "A", Hits: []hit{{ID: "4", Score: 2.5}, {ID: "3", Score: 1.5}}, Documents: []doc{{"4", "four"}, {"3", "three"}}}})
+	equal(t, got, []predictions.TopK{{QueryID: "0", Claim: "A", Hits: []hit{{ID: "4", Score: 2.5}, {ID: "3", Score: 1.5}}, Documents: []doc{{ID: "4", Text: "four"}, {ID: "3", Text: "three"}}}})
 
 	_, _, err = predictions.ReadTopK(write(t, "top.json", `{"query_id":0,"claim":"A","doc_id":[3,4],"scores":[1],"docs":["a","b"]}`), predictions.Options{})
 	refused(t, err, "line 1", "have 2, 1 and 2 elements")

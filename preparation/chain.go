@@ -166,7 +166,9 @@ func (p preparedRow) record(row datasets.Item) (record results.PreparedRow, chan
 	if gold := goldOf(p.item); gold != record.Gold {
 		record.NewGold, changed = gold, true
 	}
-	return record, changed || !slices.Equal(p.item.Input.Evidence, row.Input.Evidence)
+	return record, changed || !slices.EqualFunc(p.item.Input.Evidence, row.Input.Evidence, sameText)
 }
+
+func sameText(a, b datasets.Document) bool { return a.ID == b.ID && a.Text == b.Text }
 
 func goldOf(item datasets.Item) string { return cmp.Or(item.Gold.Text, item.Gold.Label) }

@@ -213,6 +213,12 @@ type Item struct {
 	Checks   []trace.Call    `json:"checks,omitempty"` // the calls that scored the prediction
 	Reply    string          `json:"reply,omitempty"`  // the last step's, as received
 
+	// Fields are those that the method was given, with commas between the texts of a list.
+	Fields map[string]string `json:"fields,omitempty"`
+
+	// SliceValues has the item's values of each field that the scores are sliced by. A missing value is an empty list.
+	SliceValues map[string][]string `json:"slice_values,omitempty"`
+
 	// Prediction holds the first ten hits of a ranking; run.trec has them all.
 	Prediction answers.Prediction `json:"prediction"`
 	Gold       answers.Gold       `json:"gold,omitzero"`

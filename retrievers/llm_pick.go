@@ -77,7 +77,9 @@ func (p pick) playRound(
 			return nil
 		}
 		best, err := choose(ctx, asker, fmt.Sprintf("pick, round %d, group %d", round, i+1), query, groups[i], p.k)
-		winners[i] = slices.DeleteFunc(slices.Clone(groups[i]), func(d datasets.Document) bool { return !slices.Contains(best, d) })
+		winners[i] = slices.DeleteFunc(slices.Clone(groups[i]), func(d datasets.Document) bool {
+			return !slices.ContainsFunc(best, func(chosen datasets.Document) bool { return chosen.ID == d.ID })
+		})
 		return err
 	})
 	if err := models.Gravest(errs...); err != nil {

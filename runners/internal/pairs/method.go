@@ -35,7 +35,7 @@ func Method() runners.Definition {
 					trace.Warn(ctx, "the claim came without evidence")
 				}
 				for _, document := range in.Evidence {
-					trace.AddEvidence(ctx, trace.Passage(document))
+					trace.AddEvidence(ctx, trace.Passage{ID: document.ID, Text: document.Text})
 				}
 				label, err := v.Label(ctx, in.Text, evidenceOf(in))
 				if err != nil {
