@@ -85,6 +85,15 @@ func Builtins() []Definition {
 		perLabel("P:LABEL", "precision of one label", confusion.precision),
 		perLabel("R:LABEL", "recall of one label", confusion.recall),
 
+		feverScore(),
+		feverPrecision(),
+		feverRecall(),
+		feverF1(),
+		sciFact(),
+		averitecScore(),
+		averitecEvidence("AVeriTeC-Q", "METEOR of the first 10 questions, each matched to one gold question", matchQuestions),
+		averitecEvidence("AVeriTeC-QA", "the same of the questions with their answers", matchAnswers),
+
 		meteor(),
 		rouge("ROUGE-1", "F measure of the words in common, in any script", overlapOf[string]),
 		rouge("ROUGE-2", "F measure of the word pairs in common", bigramOverlap),

@@ -16,7 +16,7 @@ var twoLabels = metrics.Options{Labels: []string{"a", "b"}}
 func everyMetric(t *testing.T, opts metrics.Options) []metrics.Metric {
 	var names []string
 	for _, d := range metrics.Builtins() {
-		names = append(names, strings.NewReplacer("@k", "@2", "LABEL", "a").Replace(d.Name))
+		names = append(names, strings.NewReplacer("@k", "@2", "LABEL", "a", "SciFact", "SciFact:sentence").Replace(d.Name))
 	}
 	return mustParse(t, opts, names...)
 }
@@ -67,7 +67,7 @@ func TestAFailureRaisesNoScoreAndTouchesOnlyItsPart(t *testing.T) {
 			after := fill(parsed, cases).Summarize(1, 0).Estimates
 			for _, m := range parsed {
 				was, is := before[m.Name].Value, after[m.Name].Value
-				reads := m.Kind == part || m.Name == "strict-macro-F1" && part == metrics.Ranking
+				reads := m.Kind == part || (m.Name == "strict-macro-F1" || m.Name == "FEVER") && part == metrics.Ranking
 				mayRise := wrongOfMany && strings.HasSuffix(m.Name, "macro-F1")
 				if is > was+1e-12 && !mayRise || !reads && is != was {
 					t.Fatalf("%s went from %v to %v when the %s of item %d failed: %+v", m.Name, was, is, part, i, cases)

@@ -80,6 +80,9 @@ type Metric struct {
 	// judgments once for all metrics.
 	ranked func(judgedRanking) float64
 
+	// ignoresLabel is set for a measure of a verdict's evidence, which is scored even if the label failed.
+	ignoresLabel bool
+
 	shortDepth int         // Options.Ranked, if that is less than the metric's cutoff
 	idsAgree   func() bool // Options.IDsAgree
 }

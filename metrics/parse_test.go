@@ -68,6 +68,9 @@ func TestEveryVariantHasItsOwnSignature(t *testing.T) {
 				names = append(names, name+":"+v.Name+map[bool]string{true: "=2"}[v.Default > 0])
 			}
 		}
+		if name == "SciFact" { // which needs a level
+			names = append(names[1:5], "SciFact:sentence:P", "SciFact:sentence:R")
+		}
 		for _, m := range mustParse(t, verdicts, names...) {
 			if other, ok := seen[m.Signature]; ok || m.Kind != d.Kind || !strings.HasPrefix(m.Signature, name) {
 				t.Errorf("%s has kind %q and signature %q (also of %q)", m.Name, m.Kind, m.Signature, other)

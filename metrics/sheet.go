@@ -89,7 +89,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 			if tied {
 				col.ties[i] = [2]float64{col.ranked(worst), col.ranked(best)}
 			}
-		case !c.lost(col.Kind):
+		case col.ignoresLabel || !c.lost(col.Kind):
 			score = col.Score(c)
 		}
 		col.enter(i, c, score, counts)
