@@ -88,8 +88,9 @@ func newPredictionFields(shape datasets.Shape, gold *datasets.Split, options Opt
 
 func (f *predictionFields) layout() records.Layout {
 	if f.shape.OnlyRanks() {
-		layout := runLayout()
-		layout.Header = func(names []string) bool { return runFields().IsHeader(names) || f.evidence.In(names) }
+		layout := runLayout(f.options)
+		isRun := layout.Header
+		layout.Header = func(names []string) bool { return isRun(names) || f.evidence.In(names) }
 		return layout
 	}
 	known := f.known()
@@ -295,9 +296,9 @@ func readEvidence(row *records.Row, v records.Value) []answers.Hit {
 		var hit answers.Hit
 		switch {
 		case v.Kind != records.List:
-			hit = answers.Hit{ID: row.ID(v, "an evidence id"), Score: 1 / float64(rank+1)}
+			hit = answers.Hit{ID: row.ID(v, "an evidence id"), Score: scoreOfPlace(rank)}
 		case len(v.Items) == 3:
-			hit = answers.Hit{ID: row.ID(v.Items[1], "an evidence id"), Score: 1 / float64(rank+1)}
+			hit = answers.Hit{ID: row.ID(v.Items[1], "an evidence id"), Score: scoreOfPlace(rank)}
 		case len(v.Items) == 4:
 			hit.ID = row.ID(v.Items[1], "an evidence id")
 			hit.Score = row.Float(v.Items[3], "the score of evidence "+strconv.Itoa(rank+1))

@@ -58,7 +58,7 @@ func Read(path string, shape datasets.Shape, gold *datasets.Split, options Optio
 // readRankings reads a run, or the evidence of a verification submission.
 func readRankings(file *records.Reader, fields *predictionFields, gold *datasets.Split) ([]Row, error) {
 	first := file.Peek()
-	if first != nil && (fields.evidence.In(first.Folded) || isSubmission(file, first)) {
+	if first != nil && (fields.evidence.In(first.Folded) || isSubmission(file, first) && !hasLists(file, fields.options)) {
 		return readAnswers(file, fields, gold)
 	}
 	run, err := readRun(file, fields.options)

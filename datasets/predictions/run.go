@@ -1,6 +1,7 @@
 package predictions
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,12 +11,12 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
-// ReadRun reads a TREC run, a table of query, document and score, or a JSON
-// object of the same. It returns each query's ranking, sorted by
+// ReadRun reads a TREC or MS MARCO run, a table of query, document and score, a JSON
+// object of the same, or a list of documents for each query. It returns each query's ranking, sorted by
 // answers.Compare, and warnings. The scores decide the order, as in trec_eval,
 // unless Options.Order says otherwise. Ids are as written: see records.UnescapeID.
 func ReadRun(path string, options Options) (map[string][]answers.Hit, []string, error) {
-	file, err := options.open(path, runLayout())
+	file, err := options.open(path, runLayout(options))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -28,14 +29,24 @@ func runFields() trec.Fields { return trec.NewFields("the score", "score", "simi
 
 func rankField() records.Field { return records.Named("rank", "position", "pos", "place") }
 
-func runLayout() records.Layout {
-	return runFields().Layout(`"qid", "docno" and "score", nor TREC's lines of query, Q0, document, rank, score and tag`, runColumns)
+func runLayout(options Options) records.Layout {
+	const wanted = `"qid", "docno" and "score", or with "qid" and "ranking", ` +
+		`nor TREC's lines of query, Q0, document, rank, score and tag, nor MS MARCO's of query, document and rank`
+	fields, lists := runFields(), listField(options)
+	layout := fields.Layout(wanted, runColumns)
+	layout.Header = func(names []string) bool {
+		return fields.IsHeader(names) || len(names) > 1 && lists.In(names) && !slices.ContainsFunc(names, records.IsNumber)
+	}
+	return layout
 }
 
-// runColumns names TREC's six fields. More may follow them. The rank must be a
+// runColumns names TREC's six fields, which more may follow, or MS MARCO's. The rank must be a
 // number, or a document id with a space in it would make the rank the score.
 func runColumns(fields []string) []string {
-	if len(fields) < 6 || !records.IsNumber(fields[3]) || strings.HasPrefix(fields[0], "#") && !records.IsNumber(fields[4]) {
+	if len(fields) < 6 {
+		return marcoColumns(fields)
+	}
+	if !records.IsNumber(fields[3]) || strings.HasPrefix(fields[0], "#") && !records.IsNumber(fields[4]) {
 		return nil
 	}
 	return []string{"query", "Q0", "document", "rank", "score", "tag"}
@@ -51,6 +62,8 @@ func orderingColumn(file *records.Reader, options Options) (records.Field, error
 	ranked := first != nil && ranks.In(first.Folded)
 	switch {
 	case first == nil:
+	case hasOneNumber(file): // Options.Order says which it is
+		return ranks, nil
 	case options.Order == byRank && !ranked:
 		return ranks, fault.Inputf("%s has no column %v to order by", file.Name, ranks)
 	case options.Order == byRank:
@@ -68,6 +81,13 @@ func orderingColumn(file *records.Reader, options Options) (records.Field, error
 }
 
 func readRun(file *records.Reader, options Options) (map[string][]answers.Hit, error) {
+	if hasLists(file, options) {
+		return readLists(file, options)
+	}
+	ranksAssumed := hasOneNumber(file) && options.Order == ""
+	if ranksAssumed {
+		options.Order = byRank
+	}
 	fields, ranks := runFields(), rankField()
 	ordering, err := orderingColumn(file, options)
 	if err != nil {
@@ -78,8 +98,10 @@ func readRun(file *records.Reader, options Options) (map[string][]answers.Hit, e
 		fields.What = "the rank"
 	}
 	ranked, lines := map[string][]rankedHit{}, map[string][]int{}
+	isQrels := file.Headerless && len(file.Header) == 4 // their lines would pass for MS MARCO's, with 0 for every document
 	for row := range file.Rows() {
 		for _, t := range fields.Read(file, row) {
+			isQrels = isQrels && t.Document == "0"
 			hit := rankedHit{answers.Hit{ID: t.Document, Score: t.Number}, t.Number}
 			if options.Order != byRank {
 				hit.rank, _ = strconv.ParseFloat(strings.TrimSpace(row.Get(ranks).Text), 64) // without ranks, all tie at 0
@@ -87,7 +109,13 @@ func readRun(file *records.Reader, options Options) (map[string][]answers.Hit, e
 			ranked[t.Query], lines[t.Query] = append(ranked[t.Query], hit), append(lines[t.Query], row.Line)
 		}
 	}
+	if isQrels && file.Err() == nil {
+		return nil, fault.Inputf("%s has lines of query, 0, document and relevance, so it holds qrels and not a run", file.Name)
+	}
 	refuseRepeatedHits(file, ranked, lines)
+	if ranksAssumed {
+		refuseFalseRanks(file, ranked, lines)
+	}
 	if err := file.End(len(ranked)); err != nil {
 		return nil, err
 	}
