@@ -25,8 +25,8 @@ type Case struct {
 	Checks map[string]float64
 }
 
-// lost reports whether a failure took the part of the prediction that a metric reads.
-func (c Case) lost(part Kind) bool {
+// Lost reports whether a failure took the part of the prediction that a metric reads.
+func (c Case) Lost(part Kind) bool {
 	switch {
 	case !c.Failed:
 		return false

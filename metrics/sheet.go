@@ -67,7 +67,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 	if s.ranks && len(c.Gold.Relevance) > 0 {
 		actual = judge(c.Prediction.Ranking, c.Gold.Relevance)
 		worst, best, tied = actual.extremes(c.Prediction.Ranking)
-		if !c.lost(Ranking) { // a failure says nothing about ids
+		if !c.Lost(Ranking) { // a failure says nothing about ids
 			s.outcomes[i] = outcomeOf(c.Prediction.Ranking, actual)
 		}
 	}
@@ -89,7 +89,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 			if tied {
 				col.ties[i] = [2]float64{col.ranked(worst), col.ranked(best)}
 			}
-		case col.ignoresLabel || !c.lost(col.Kind):
+		case col.ignoresLabel || !c.Lost(col.Kind):
 			score = col.Score(c)
 		}
 		col.enter(i, c, score, counts)
