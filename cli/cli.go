@@ -52,7 +52,7 @@ func Main(ctx context.Context, args []string, registry *components.Registry, std
 	addGroup(root, "Start", a.demoCommand(), a.initCommand(), a.configsCommand(), a.referenceCommand(), a.schemaCommand())
 	addGroup(root, "Run", a.planCommand(), a.trustCommand(), a.runCommand(),
 		a.mergeCommand(), a.taskCommand(), a.scoreCommand(), a.serveCommand())
-	addGroup(root, "Result", a.reportCommand(), a.runsCommand(), a.graphsCommand(), a.compareCommand(),
+	addGroup(root, "Result", a.reportCommand(), a.runsCommand(), a.exportCommand(), a.graphsCommand(), a.compareCommand(),
 		a.selectCommand(), a.submitCommand(), a.bundleCommand(), a.replayCommand())
 	root.AddCommand(a.dataCommand(), a.cacheCommand(), a.trainCommand())
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own

@@ -82,6 +82,8 @@ func (a *app) openRuns(command *cobra.Command, names []string) ([]*compare.Run, 
 	return runs, nil
 }
 
+const onlyCellsHelp = "take only the cells with `KEY=A,B`, or without them for KEY!=A,B; may be repeated"
+
 // testFlags are the flags that compare and select share.
 type testFlags struct {
 	*app
@@ -101,8 +103,7 @@ var (
 func (a *app) addTestFlags(command *cobra.Command, options *compare.Options) *testFlags {
 	f, flags := &testFlags{app: a, command: command, options: options}, command.Flags()
 	options.Definitions, options.Methods = a.registry.Metrics, a.registry.Methods
-	flags.StringArrayVar(&options.Only, "only", nil,
-		"take only the cells with `KEY=A,B`, or without them for KEY!=A,B; may be repeated")
+	flags.StringArrayVar(&options.Only, "only", nil, onlyCellsHelp)
 	flags.StringVar(&f.test, "test", pairedTests[0], "`name` of the paired test: "+strings.Join(pairedTests, " or "))
 	flags.IntVar(&options.Test.Resamples, "resamples", 10_000, "`number` of resamples of the randomization test")
 	flags.IntVar(&options.Test.Seed, "seed", 0, "`number` that seeds the resampling (default the run's)")

@@ -14,21 +14,21 @@ import (
 func (t *Table) CSV(w io.Writer) error {
 	records := [][]string{make([]string, len(t.Columns))}
 	for i, column := range t.Columns {
-		records[0][i] = spreadsheetText(column.fullHeading())
+		records[0][i] = SpreadsheetText(column.fullHeading())
 	}
 	for _, row := range t.rows() {
 		record := make([]string, len(row))
 		for i, entry := range row {
-			record[i] = spreadsheetText(entry.Text)
+			record[i] = SpreadsheetText(entry.Text)
 		}
 		records = append(records, record)
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }
 
-// spreadsheetText puts an apostrophe before what a spreadsheet would run as a
+// SpreadsheetText puts an apostrophe before what a spreadsheet would run as a
 // formula. In many locales a semicolon starts a new field, so that counts too.
-func spreadsheetText(text string) string {
+func SpreadsheetText(text string) string {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		return text
 	}
