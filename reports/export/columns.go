@@ -1,16 +1,13 @@
 package export
 
 import (
-	"context"
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/metrics"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -23,85 +20,19 @@ type column struct {
 	ofItem func(storedCell, *item) parquet.Value
 }
 
-// An item is what the table shows of a results.Item.
-type item struct {
-	ID, Input, Slice, Status, Error string
-	Fold                            int
-	Fields, Gold, Prediction        map[string]part
-	Scores                          map[string]float64
-	Steps                           []struct {
-		Status models.Status
-		Usage  trace.Usage
-	}
-}
-
-// A part is one member of an item's fields, gold or prediction. It is a text, or else JSON as it is stored.
-type part []byte
-
-// UnmarshalJSONFrom reads a part.
-func (p *part) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	value, err := decoder.ReadValue()
-	if err != nil {
-		return err
-	}
-	if value.Kind() != '"' {
-		*p = slices.Clone(part(value))
-		return nil
-	}
-	*p, _ = jsontext.AppendUnquote(make(part, 0, len(value)), value) // it mends invalid UTF-8, and reports nothing else here
-	return nil
-}
-
-// spent returns the calls that were answered, and what they used. They are those that a cell's usage totals.
-func (i *item) spent() (calls int, usage trace.Usage) {
-	for _, step := range i.Steps {
-		if step.Status.Final() {
-			calls, usage = calls+1, usage.Plus(step.Usage)
-		}
-	}
-	return calls, usage
-}
-
-// members has the names in an item's objects, without their values.
-type members struct {
-	Fields, Gold, Prediction map[string]skipped
-	Scores                   map[string]float64
-}
-
-type skipped struct{}
-
-// UnmarshalJSONFrom passes over a value.
-func (*skipped) UnmarshalJSONFrom(decoder *jsontext.Decoder) error { return decoder.SkipValue() }
-
 // columnsOf returns the table's columns. Those with a dot in their names are there only if some cell or item fills them.
-func columnsOf(ctx context.Context, cells []storedCell) ([]column, error) {
-	all := members{Fields: map[string]skipped{}, Gold: map[string]skipped{}, Prediction: map[string]skipped{}}
+func columnsOf(cells []storedCell, found *survey) []column {
 	var scored []string
 	for _, cell := range cells {
-		scores := map[string]float64{}
-		err := eachItem(ctx, cell, func(m *members) error {
-			maps.Copy(all.Fields, m.Fields)
-			maps.Copy(all.Gold, m.Gold)
-			maps.Copy(all.Prediction, m.Prediction)
-			maps.Copy(scores, m.Scores)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
 		for _, metric := range cell.order {
-			if _, ok := scoreOf(cell, scores, metric); ok {
+			if _, ok := scoreOf(cell, found.scores, metric); ok {
 				scored = lists.AppendNew(scored, metric)
 			}
 		}
 	}
 	return slices.Concat(
-		cellColumns(), axisColumns(cells), inputColumns(),
-		partColumns("fields.", all.Fields, func(i *item) map[string]part { return i.Fields }),
-		partColumns("gold.", all.Gold, func(i *item) map[string]part { return i.Gold }),
-		partColumns("prediction.", all.Prediction, func(i *item) map[string]part { return i.Prediction }),
-		statusColumns(), scoreColumns(scored), usageColumns(),
-	), nil
+		cellColumns(), axisColumns(cells), inputColumns(), partColumns(found), statusColumns(), scoreColumns(scored), usageColumns(),
+	)
 }
 
 // text returns null for an empty text.
@@ -166,12 +97,14 @@ func usageColumns() []column {
 	}
 }
 
-func partColumns(prefix string, names map[string]skipped, of func(*item) map[string]part) (columns []column) {
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		columns = append(columns, itemColumn(prefix+name, parquet.ByteArray, func(i *item) parquet.Value {
-			value, ok := of(i)[name]
-			return when(ok, parquet.ByteArrayValue(value))
-		}))
+func partColumns(found *survey) (columns []column) {
+	for i, object := range objects {
+		for _, name := range slices.Sorted(maps.Keys(found.parts[i])) {
+			columns = append(columns, itemColumn(object.prefix+name, parquet.ByteArray, func(item *item) parquet.Value {
+				value, ok := object.of(item).get(name)
+				return when(ok, parquet.ByteArrayValue(value))
+			}))
+		}
 	}
 	return columns
 }

@@ -82,12 +82,8 @@ func isOwnCSV(file *os.File, _ int64) bool {
 	return errors.Is(err, io.EOF)
 }
 
-// isForeign reports whether no export has a column of this name.
+// isForeign reports whether a column without a dot in its name is none of those that every export has.
 func isForeign(name string) bool {
 	fixed := headerOf(slices.Concat(cellColumns(), inputColumns(), statusColumns(), usageColumns()))
-	prefix, _, dotted := strings.Cut(name, ".")
-	if dotted {
-		return !slices.Contains([]string{"grid", "fields", "gold", "prediction", "scores"}, prefix)
-	}
-	return !slices.Contains(fixed, name)
+	return !strings.Contains(name, ".") && !slices.Contains(fixed, name)
 }

@@ -1,13 +1,16 @@
 // Package export writes the stored items of runs as one flat table, for data frames.
 //
-// The items are read twice and never held: first to learn which columns they fill, then to write the rows.
-// What is absent or unknown is null. The same runs give the same bytes.
+// The items are streamed and never held. What is absent or unknown is null. The same runs give the same bytes.
 package export
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"io/fs"
+	"iter"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,7 +39,7 @@ type format struct {
 	isOwn func(file *os.File, size int64) bool
 }
 
-// A rowWriter takes rows that have a value for each column. It does not keep them.
+// A rowWriter takes rows that have a value for each column. The caller may use a row again, but not change the bytes of its texts.
 type rowWriter interface {
 	write(row parquet.Row) error
 	finish() error
@@ -59,22 +62,69 @@ func Write(ctx context.Context, path string, runs []*compare.Run, only []string)
 	if err != nil {
 		return Written{}, err
 	}
-	columns, err := columnsOf(ctx, cells)
-	if err != nil {
-		return Written{}, err
+	// The columns must be known before the first row. The first items nearly always show them all,
+	// which saves reading every item twice.
+	const firstItems = 200
+	err = writeTable(ctx, path, format, cells, firstItems)
+	if errors.Is(err, errNewColumn) {
+		err = writeTable(ctx, path, format, cells, math.MaxInt)
 	}
 	written := Written{Cells: len(cells), Warnings: warnings}
-	err = atomicfile.Write(path, func(out io.Writer) error {
+	for _, cell := range cells {
+		written.Rows += cell.Items
+	}
+	return written, err
+}
+
+var errNewColumn = errors.New("an item has a part that the table has no column for")
+
+// writeTable writes the table with the columns that so many items of each cell call for. It gives up if a later item needs another.
+func writeTable(ctx context.Context, path string, format format, cells []storedCell, surveyed int) error {
+	found, err := surveyOf(ctx, cells, surveyed)
+	if err != nil {
+		return err
+	}
+	columns := columnsOf(cells, found)
+	return atomicfile.Write(path, func(out io.Writer) error {
 		table := format.start(out, columns)
 		for _, cell := range cells {
-			if err := writeCell(ctx, table, columns, cell); err != nil {
+			if err := writeCell(ctx, table, columns, cell, found); err != nil {
 				return err
 			}
-			written.Rows += cell.Items
 		}
 		return table.finish()
 	})
-	return written, err
+}
+
+func writeCell(ctx context.Context, table rowWriter, columns []column, cell storedCell, found *survey) error {
+	row := make(parquet.Row, len(columns))
+	for i, c := range columns {
+		if c.ofCell != nil {
+			row[i] = c.ofCell(cell)
+		}
+	}
+	n := 0
+	for item, err := range cell.items(ctx) {
+		if err != nil {
+			return err
+		}
+		if found.add(item) {
+			return errNewColumn
+		}
+		for i, c := range columns {
+			if c.ofItem != nil {
+				row[i] = c.ofItem(cell, item)
+			}
+		}
+		if err := table.write(row); err != nil {
+			return err
+		}
+		n++
+	}
+	if n != cell.Items {
+		return fault.Inputf("%s: %s has %d stored items, but the summary counts %d: run it again", cell.run, cell.Name(), n, cell.Items)
+	}
+	return nil
 }
 
 // checkTarget lets an export replace nothing but an empty file or an earlier export.
@@ -139,41 +189,13 @@ func chooseCells(runs []*compare.Run, only filter.Filter) (chosen []storedCell, 
 	return chosen, warnings, nil
 }
 
-// eachItem gives visit the items of a cell, of which T has the parts that are wanted.
-// It refuses a cell whose file has lost or gained lines.
-func eachItem[T any](ctx context.Context, cell storedCell, visit func(*T) error) error {
-	n := 0
-	for item, err := range results.ItemsFS[T](cell.run, cell.folder, cell.ID) {
-		if err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := visit(&item); err != nil {
-			return err
-		}
-		n++
-	}
-	if n != cell.Items {
-		return fault.Inputf("%s: %s has %d stored items, but the summary counts %d: run it again", cell.run, cell.Name(), n, cell.Items)
-	}
-	return nil
-}
-
-func writeCell(ctx context.Context, table rowWriter, columns []column, cell storedCell) error {
-	row := make(parquet.Row, len(columns))
-	for i, c := range columns {
-		if c.ofCell != nil {
-			row[i] = c.ofCell(cell)
-		}
-	}
-	return eachItem(ctx, cell, func(item *item) error {
-		for i, c := range columns {
-			if c.ofItem != nil {
-				row[i] = c.ofItem(cell, item)
+// items yields a cell's items until ctx is cancelled.
+func (c storedCell) items(ctx context.Context) iter.Seq2[*item, error] {
+	return func(yield func(*item, error) bool) {
+		for item, err := range results.ItemsFS[item](c.run, c.folder, c.ID) {
+			if !yield(&item, cmp.Or(err, ctx.Err())) {
+				return
 			}
 		}
-		return table.write(row)
-	})
+	}
 }

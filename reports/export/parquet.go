@@ -17,9 +17,12 @@ const application = "claimgrid-export"
 // groupBytes bounds the values of a row group, which is held in memory until it is whole.
 const groupBytes = 32 << 20
 
+// batchRows is how many rows the library is given at once, which is quicker than one by one.
+const batchRows = 64
+
 type parquetWriter struct {
 	out     *parquet.Writer
-	row     []parquet.Row // one row, with the levels that Parquet needs
+	rows    []parquet.Row // that wait to be written together, with the levels that Parquet needs
 	pending int           // roughly the bytes of the row group so far
 }
 
@@ -28,7 +31,7 @@ func startParquet(out io.Writer, columns []column) rowWriter {
 		parquet.NewSchema("items", groupOf(columns)), parquet.Compression(&parquet.Snappy),
 		parquet.CreatedBy(application, strconv.Itoa(results.Format), "go"),
 	}
-	return &parquetWriter{out: parquet.NewWriter(out, options...), row: []parquet.Row{make(parquet.Row, len(columns))}}
+	return &parquetWriter{out: parquet.NewWriter(out, options...), rows: make([]parquet.Row, 0, batchRows)}
 }
 
 // An orderedGroup keeps its fields in the table's order, where a parquet.Group sorts them by name.
@@ -57,6 +60,9 @@ func groupOf(columns []column) orderedGroup {
 }
 
 func (w *parquetWriter) write(row parquet.Row) error {
+	w.rows = w.rows[:len(w.rows)+1]
+	own := &w.rows[len(w.rows)-1]
+	*own = (*own)[:0]
 	for i, value := range row {
 		defined := 1
 		if value.IsNull() {
@@ -64,17 +70,31 @@ func (w *parquetWriter) write(row parquet.Row) error {
 		} else if value.Kind() == parquet.ByteArray {
 			w.pending += len(value.ByteArray())
 		}
-		w.row[0][i] = value.Level(0, defined, i)
+		*own = append(*own, value.Level(0, defined, i))
 	}
 	w.pending += 8 * len(row)
-	if _, err := w.out.WriteRows(w.row); err != nil || w.pending < groupBytes {
+	if len(w.rows) < batchRows && w.pending < groupBytes {
+		return nil
+	}
+	return w.writeBatch()
+}
+
+func (w *parquetWriter) writeBatch() error {
+	_, err := w.out.WriteRows(w.rows)
+	w.rows = w.rows[:0]
+	if err != nil || w.pending < groupBytes {
 		return err
 	}
 	w.pending = 0
 	return w.out.Flush()
 }
 
-func (w *parquetWriter) finish() error { return w.out.Close() }
+func (w *parquetWriter) finish() error {
+	if err := w.writeBatch(); err != nil {
+		return err
+	}
+	return w.out.Close()
+}
 
 func isOwnParquet(file *os.File, size int64) bool {
 	opened, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/claimgrid/claimgrid/internal/printable"
 )
@@ -34,7 +35,8 @@ func SpreadsheetText(text string) string {
 	}
 	fields := strings.Split(printable.Line(text), ";")
 	for i, field := range fields {
-		if strings.IndexAny(strings.TrimLeft(field, ` "`), "=+-@＝＋－＠") == 0 {
+		first, _ := utf8.DecodeRuneInString(strings.TrimLeft(field, ` "`))
+		if strings.ContainsRune("=+-@＝＋－＠", first) {
 			fields[i] = "'" + field
 		}
 	}
