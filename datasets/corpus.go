@@ -133,6 +133,8 @@ func CorpusFileKeys() []settings.Key {
 		{Name: "corpus_columns", Kind: settings.Table, Help: "that file's column for id, and its column or list of columns for text"},
 		{Name: "join_columns", Kind: settings.Bool, Help: "search all the columns of that file, even if one is plainly the text"},
 		{Name: "encoding", Kind: settings.Text, Help: "the encoding of that file, such as windows-1250, if it is not UTF-8"},
+		{Name: "document_fields", Kind: settings.Texts, Help: "further columns of that file that prompts may show"},
+		{Name: "field_columns", Kind: settings.Table, Help: "the column or path for each of those whose name is not that of its column"},
 	}
 }
 
@@ -145,8 +147,11 @@ func OpenCorpus(file settings.Source, how *settings.Spec) (*Corpus, []string, er
 			table[key.Name] = value
 		}
 	}
-	spec, err := settings.Decode("corpus", layoutKeys(corpusKeys(true)...), table, nil)
+	spec, err := settings.Decode("corpus", append(layoutKeys(corpusKeys(true)...), FieldKeys()...), table, nil)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := checkFieldKeys(spec); err != nil {
 		return nil, nil, err
 	}
 	return openCorpus(spec)

@@ -37,6 +37,18 @@ func (f Fields) Text(name string) string {
 	return text
 }
 
+// Texts returns every field as one text, or nil if there are none.
+func (f Fields) Texts() map[string]string {
+	if len(f) == 0 {
+		return nil
+	}
+	texts := make(map[string]string, len(f))
+	for name := range f {
+		texts[name] = f.Text(name)
+	}
+	return texts
+}
+
 // UnmarshalJSON reads an object whose values are strings or arrays of strings.
 func (f *Fields) UnmarshalJSON(data []byte) error {
 	var values map[string]json.RawMessage

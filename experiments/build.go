@@ -54,6 +54,9 @@ func buildSystem(w *workspace, s *System) error {
 	if err := checkFiles(w, job); err != nil {
 		return s.fault(err)
 	}
+	if err := checkPromptFields(job.Spec, job.Split); err != nil {
+		return s.fault(err)
+	}
 	if err := addAnswerFiles(w, s); err != nil {
 		return s.fault(err)
 	}
@@ -172,6 +175,11 @@ func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
 	b.method, err = s.Job.Method.Build(b.data.env, s.Job.Spec)
 	if err != nil {
 		return err
+	}
+	for _, rows := range b.data.given {
+		if err := checkPromptFields(s.Job.Spec, rows.split); err != nil {
+			return fmt.Errorf("%w (if its files lack the column, also give field_columns an empty list for it)", err)
+		}
 	}
 	b.checks, err = buildChecks(w.grid, b.data.env)
 	if err != nil {

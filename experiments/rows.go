@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -73,7 +74,7 @@ func (r *splitRows) buildSteps(w *workspace) (preparation.Chain, error) {
 	access := newTrainingData(w, &ofSteps, r.Split, r.file.Labels).env.Access
 	for _, step := range r.Split.Steps {
 		link, err := buildStep(w, step, access, r.file.HasGold)
-		if err != nil {
+		if err := cmp.Or(err, checkPromptFields(step.Spec, r.Split)); err != nil {
 			return nil, fmt.Errorf("step %s: %w", step.Spec.Type, err)
 		}
 		steps = append(steps, link)

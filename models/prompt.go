@@ -40,6 +40,9 @@ func ParsePrompt(source settings.Source, sample any) (*Prompt, error) {
 	if err != nil {
 		return nil, fault.Input(err)
 	}
+	for _, defined := range p.template.Templates() {
+		lookUpByIndex(defined.Root)
+	}
 	addCounting(p.template)
 	p.idle.New = func() any { return newRenderer(p.template, source) }
 	if _, err := p.Render(sample); err != nil {

@@ -34,7 +34,10 @@ func flagStep() Definition {
 	}
 }
 
-type flagView struct{ Post, Claim, Language string }
+type flagView struct {
+	Post, Claim, Language string
+	ask.Named
+}
 
 func buildFlag(env Env, spec *settings.Spec) (Step, error) {
 	if err := needReferences(env); err != nil {
@@ -65,7 +68,7 @@ func buildFlag(env Env, spec *settings.Spec) (Step, error) {
 
 // askFlags returns the reasons for which the model would drop a row.
 func askFlags(ctx context.Context, asker ask.Asker, row datasets.Item) ([]string, error) {
-	reply, err := asker.Ask(ctx, flagView{row.Input.Text, row.Gold.Text, row.Input.LanguageName()})
+	reply, err := asker.Ask(ctx, flagView{row.Input.Text, row.Gold.Text, row.Input.LanguageName(), ask.FieldsOf(row.Input.Fields)})
 	if err != nil {
 		return nil, err
 	}

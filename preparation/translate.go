@@ -47,7 +47,10 @@ func translateStep() Definition {
 	}
 }
 
-type translateView struct{ Text, From, To string }
+type translateView struct {
+	Text, From, To string
+	ask.Named
+}
 
 type translator struct {
 	asker ask.Asker
@@ -78,7 +81,7 @@ func (t translator) row(ctx context.Context, row datasets.Item) (datasets.Item, 
 	row.Input.Evidence, row.Gold.OtherTexts = slices.Clone(row.Input.Evidence), slices.Clone(row.Gold.OtherTexts)
 	texts := textsOf(&row, t.parts)
 	err := models.Gravest(trace.Parallel(ctx, len(texts), func(ctx context.Context, i int) (err error) {
-		*texts[i], err = t.translate(ctx, translateView{*texts[i], from, to})
+		*texts[i], err = t.translate(ctx, translateView{*texts[i], from, to, ask.FieldsOf(row.Input.Fields)})
 		return err
 	})...)
 	status := models.StatusOf(err)

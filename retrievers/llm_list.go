@@ -19,23 +19,17 @@ import (
 type listData struct {
 	Query    string
 	Language string
-	Passages []numberedPassage
+	Passages []ask.Passage
 	Count    int // how many numbers the reply should hold
-}
-
-// A numberedPassage goes by its place in the prompt, from 1, since models
-// miscopy long ids.
-type numberedPassage struct {
-	Number int
-	Text   string
+	ask.Named
 }
 
 func newListData(query Query, documents []datasets.Document, count int) listData {
-	data := listData{Query: query.Text, Language: query.Language, Count: min(count, len(documents))}
+	passages := ask.Passages(documents)
 	for i, document := range documents {
-		data.Passages = append(data.Passages, numberedPassage{i + 1, document.Text})
+		passages[i].Text = document.Text // as it was cut, perhaps after a space
 	}
-	return data
+	return listData{query.Text, query.Language, passages, min(count, len(documents)), ask.FieldsOf(query.Fields)}
 }
 
 // listPrompt is what the listwise and pick rankers share: a prompt with numbered passages, and a reply that lists numbers.

@@ -45,6 +45,13 @@ type pointData struct {
 	Language string
 	Passage  string
 	Scale    int
+	ask.Named
+	DocumentFields map[string]string `json:",omitempty"`
+}
+
+func (p pointwise) view(query Query, document datasets.Document) pointData {
+	shown := ask.Passages([]datasets.Document{document})[0]
+	return pointData{query.Text, query.Language, document.Text, p.scale, ask.FieldsOf(query.Fields), shown.DocumentFields}
 }
 
 // pointwise scores a document by its grade plus a fraction below 1 that falls
@@ -75,7 +82,7 @@ func (p pointwise) rank(ctx context.Context, asker ask.Asker, query Query, candi
 
 func (p pointwise) grade(ctx context.Context, asker ask.Asker, query Query, document datasets.Document) (int, error) {
 	asker.Step = "grade " + document.ID
-	reply, err := asker.Ask(ctx, pointData{query.Text, query.Language, document.Text, p.scale})
+	reply, err := asker.Ask(ctx, p.view(query, document))
 	if err != nil {
 		return 0, err
 	}
@@ -95,7 +102,7 @@ func (p pointwise) examples(ctx context.Context, asker ask.Asker, judged judgedQ
 	examples := make([]models.Example, len(judged.documents))
 	for i, document := range judged.documents {
 		answer := fmt.Sprintf(`{"grade": %d}`, p.scale*judged.grade(i)/highest)
-		example, err := asker.Example(ctx, pointData{judged.query.Text, judged.query.Language, document.Text, p.scale}, answer)
+		example, err := asker.Example(ctx, p.view(judged.query, document), answer)
 		if err != nil {
 			return nil, err
 		}

@@ -26,7 +26,7 @@ func (r *llmRanker) trainingExamples(ctx context.Context, items []datasets.Item)
 	var all []models.Example
 	for _, item := range items {
 		in := item.Input
-		query := Query{ID: in.ID, Text: wording.OneLine(in.Text), Language: in.Language, Corpus: in.Corpus}
+		query := Query{ID: in.ID, Text: wording.OneLine(in.Text), Language: in.Language, Fields: in.Fields, Corpus: in.Corpus}
 		documents, err := r.trainingDocuments(ctx, query, item.Gold.Relevance)
 		if err != nil {
 			return nil, err

@@ -21,6 +21,9 @@ type Query struct {
 	Corpus   *datasets.Corpus
 	Limit    int // the most hits wanted; at least 1
 
+	// Fields are those that the config names of the query's item.
+	Fields datasets.Fields
+
 	// Among, when it is not nil, holds the ids of the only documents to
 	// score. Statistics are still those of the whole corpus, and an id that
 	// the corpus lacks is passed over.

@@ -18,7 +18,7 @@ import (
 // retriever reads, or else from the query's corpus. A hit that is in neither is
 // an error.
 func Texts(ctx context.Context, env Env, spec *settings.Spec, query Query, hits []answers.Hit) ([]datasets.Document, error) {
-	texts, err := passagesUnder(ctx, env, spec, query)
+	texts, err := passagesWithFields(ctx, env, spec, query)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +38,20 @@ func Texts(ctx context.Context, env Env, spec *settings.Spec, query Query, hits 
 		texts.add(found)
 	}
 	return texts.documents(idsOf(hits)), nil
+}
+
+// passagesWithFields is passagesUnder with the fields that the query's corpus has for those documents.
+func passagesWithFields(ctx context.Context, env Env, spec *settings.Spec, query Query) (textMap, error) {
+	passages, err := passagesUnder(ctx, env, spec, query)
+	if err != nil || len(passages) == 0 || query.Corpus == nil || !query.Corpus.HasFields {
+		return passages, err
+	}
+	inCorpus, _, err := lookUp(ctx, env, query.Corpus, slices.Collect(maps.Keys(passages)))
+	for _, document := range inCorpus {
+		document.Text = passages[document.ID].Text
+		passages[document.ID] = document
+	}
+	return passages, err
 }
 
 // passagesUnder returns the texts that a retriever, or any that it is made of, holds for a query.
@@ -66,7 +80,7 @@ func passagesUnder(ctx context.Context, env Env, spec *settings.Spec, query Quer
 // query.Among. If the first stage's top-k files hold them all, that is the pool
 // of the query's passages, and the dataset's corpus is never read.
 func corpusOfCandidates(ctx context.Context, env Env, first *settings.Spec, query Query) (*datasets.Corpus, error) {
-	texts, err := passagesUnder(ctx, env, first, query)
+	texts, err := passagesWithFields(ctx, env, first, query)
 	if err != nil || len(texts.lacking(query.Among)) > 0 {
 		return query.Corpus, err
 	}
@@ -92,12 +106,12 @@ func lookUp(
 		return nil, nil, err
 	}
 	for _, id := range ids {
-		text, ok, err := store.text(id)
+		document, ok, err := store.document(id)
 		switch {
 		case err != nil:
 			return nil, nil, fault.Fatal(fmt.Errorf("reading the cached texts of %s: %w", corpus.Name, err))
 		case ok:
-			documents = append(documents, datasets.Document{ID: id, Text: text})
+			documents = append(documents, document)
 		default:
 			absent = append(absent, id)
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"hash/fnv"
 	"os"
@@ -20,16 +21,17 @@ import (
 // textsInMemory is the size in bytes above which a corpus's texts stay on disk.
 const textsInMemory = 16 << 20
 
-// A textStore finds a document's text by its id.
+// A textStore finds a document by its id.
 type textStore interface {
-	text(id string) (text string, ok bool, err error)
+	document(id string) (document datasets.Document, ok bool, err error)
 }
 
 func storeOf(ctx context.Context, graph *stages.Graph, corpus *datasets.Corpus) (textStore, error) {
 	key := stages.NewKey("texts", textFileLayout, corpus.Key)
 	if corpus.Size > textsInMemory {
 		build := func(ctx context.Context, dir string) error { return writeTextFile(ctx, dir, corpus) }
-		return stages.Stored(ctx, graph, key, build, openTextFile)
+		open := func(dir string) (textStore, error) { return openTextFile(dir, corpus.HasFields) }
+		return stages.Stored(ctx, graph, key, build, open)
 	}
 	return stages.Get(ctx, graph, key, func(context.Context) (textStore, error) {
 		texts := textMap{}
@@ -37,22 +39,22 @@ func storeOf(ctx context.Context, graph *stages.Graph, corpus *datasets.Corpus) 
 			if err != nil {
 				return nil, err
 			}
-			texts[document.ID] = document.Text
+			texts[document.ID] = document
 		}
 		return texts, nil
 	})
 }
 
-type textMap map[string]string
+type textMap map[string]datasets.Document
 
-func (m textMap) text(id string) (string, bool, error) {
-	text, ok := m[id]
-	return text, ok, nil
+func (m textMap) document(id string) (datasets.Document, bool, error) {
+	document, ok := m[id]
+	return document, ok, nil
 }
 
 func (m textMap) add(documents []datasets.Document) {
 	for _, document := range documents {
-		m[document.ID] = document.Text
+		m[document.ID] = document
 	}
 }
 
@@ -66,7 +68,7 @@ func (m textMap) lacking(ids []string) []string {
 func (m textMap) documents(ids []string) []datasets.Document {
 	documents := make([]datasets.Document, len(ids))
 	for i, id := range ids {
-		documents[i] = datasets.Document{ID: id, Text: m[id]}
+		documents[i] = m[id]
 	}
 	return documents
 }
@@ -77,6 +79,7 @@ func (m textMap) documents(ids []string) []datasets.Document {
 type textFile struct {
 	file    *os.File
 	trailer textTrailer
+	inJSON  bool // the corpus has fields, so each text is its whole document in JSON
 }
 
 const (
@@ -115,6 +118,10 @@ func writeTextFile(ctx context.Context, dir string, corpus *datasets.Corpus) err
 		if err != nil {
 			return err
 		}
+		if corpus.HasFields {
+			whole, _ := json.Marshal(document) // it holds only texts
+			document.Text = string(whole)
+		}
 		entries = append(entries, textEntry{hashOfID(document.ID), uint64(offset), uint32(len(document.ID)), uint32(len(document.Text))})
 		_, _ = out.WriteString(document.ID)
 		_, _ = out.WriteString(document.Text)
@@ -128,12 +135,12 @@ func writeTextFile(ctx context.Context, dir string, corpus *datasets.Corpus) err
 	return fault.Fatal(errors.Join(out.Flush(), file.Close()))
 }
 
-func openTextFile(dir string) (textStore, error) {
+func openTextFile(dir string, inJSON bool) (textStore, error) {
 	file, err := os.Open(filepath.Join(dir, textFileName))
 	if err != nil {
 		return nil, err
 	}
-	f := &textFile{file: file}
+	f := &textFile{file: file, inJSON: inJSON}
 	info, err := file.Stat()
 	if err == nil {
 		err = f.decode(info.Size()-textTrailerSize, &f.trailer)
@@ -149,6 +156,15 @@ func openTextFile(dir string) (textStore, error) {
 
 // Close lets the graph of stages release the file.
 func (f *textFile) Close() error { return f.file.Close() }
+
+func (f *textFile) document(id string) (document datasets.Document, ok bool, err error) {
+	text, ok, err := f.text(id)
+	if ok && f.inJSON {
+		err = json.Unmarshal([]byte(text), &document)
+		return document, ok, err
+	}
+	return datasets.Document{ID: id, Text: text}, ok, err
+}
 
 func (f *textFile) text(id string) (string, bool, error) {
 	var err error

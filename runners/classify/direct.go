@@ -4,6 +4,7 @@ import (
 	_ "embed"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
@@ -48,14 +49,20 @@ type promptView struct {
 	Labels                   []string
 	JSON                     bool
 	Examples                 []exampleView
+	ask.Named
 }
 
-type exampleView struct{ Text, Label, Answer string }
+type exampleView struct {
+	Text, Label, Answer string
+	ask.Named
+}
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {
 	v := promptView{Text: in.Text, Question: m.question, Language: in.LanguageName(), Labels: m.labels, JSON: m.asked.Schema != nil}
+	v.Named = ask.FieldsOf(in.Fields)
 	for _, example := range examples {
-		v.Examples = append(v.Examples, exampleView{example.Input.Text, example.Gold.Label, m.asked.Label(example)})
+		shown := exampleView{example.Input.Text, example.Gold.Label, m.asked.Label(example), ask.FieldsOf(example.Input.Fields)}
+		v.Examples = append(v.Examples, shown)
 	}
 	return v
 }

@@ -188,7 +188,7 @@ func (f *Finder) search(ctx context.Context, in datasets.Input) (Found, error) {
 	for _, warning := range f.warnings {
 		trace.Warn(ctx, warning)
 	}
-	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.Corpus(in), Limit: f.limit}
+	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: f.Corpus(in), Limit: f.limit}
 	hits, err := f.retriever.Search(ctx, query)
 	if err != nil {
 		return Found{}, err

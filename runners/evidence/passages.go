@@ -21,6 +21,7 @@ const cutVersion = 1
 // every cell share the index, the embeddings and the stored texts.
 func cut(corpus *datasets.Corpus, words int) *datasets.Corpus {
 	c := &datasets.Corpus{Key: stages.NewKey("passages", cutVersion, corpus.Key, words), Name: corpus.Name, Size: corpus.Size}
+	c.HasFields = corpus.HasFields
 	if corpus.Whole != nil {
 		c.Whole = cut(corpus.Whole, words)
 	}
@@ -60,7 +61,8 @@ func passages(document datasets.Document, limit int) []datasets.Document {
 	size := 0
 	flush := func() {
 		if len(filling) > 0 {
-			all = append(all, datasets.Document{ID: document.ID + "#" + strconv.Itoa(len(all)+1), Text: strings.Join(filling, " ")})
+			id := document.ID + "#" + strconv.Itoa(len(all)+1)
+			all = append(all, datasets.Document{ID: id, Text: strings.Join(filling, " "), Fields: document.Fields})
 		}
 		filling, size = nil, 0
 	}

@@ -180,21 +180,13 @@ type directView struct {
 // A caseView is a claim with its evidence, and for an example the reply.
 type caseView struct {
 	Claim, Answer string
-	Passages      []passageView
-}
-
-type passageView struct {
-	Number int
-	Text   string
+	Passages      []ask.Passage
+	ask.Named
 }
 
 // viewCase puts each text on one line, so that none can pass for another passage.
 func viewCase(in datasets.Input, answer string) caseView {
-	v := caseView{Claim: wording.OneLine(in.Text), Answer: answer}
-	for i, passage := range in.Evidence {
-		v.Passages = append(v.Passages, passageView{i + 1, wording.OneLine(passage.Text)})
-	}
-	return v
+	return caseView{wording.OneLine(in.Text), answer, ask.Passages(in.Evidence), ask.FieldsOf(in.Fields)}
 }
 
 func (m *direct) view(in datasets.Input, examples []datasets.Item) any {

@@ -52,7 +52,7 @@ func buildJoint(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	}
 	env.AddEvidence = finder.AddEvidence
 	method, err := newPipeline(env, spec, func(ctx context.Context, in datasets.Input) (answers.Prediction, error) {
-		text, err := system.Summarise(ctx, in.Text, evidence.Texts(in.Evidence))
+		text, err := system.Summarise(ctx, in, evidence.Texts(in.Evidence))
 		if err != nil {
 			return answers.Prediction{}, err
 		}

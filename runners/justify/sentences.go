@@ -21,7 +21,7 @@ func sentencesOf(passages []datasets.Document) []datasets.Document {
 		for _, sentence := range evidence.Sentences(passage.Text) {
 			if !seen[sentence] {
 				seen[sentence] = true
-				all = append(all, datasets.Document{ID: passage.ID, Text: sentence})
+				all = append(all, datasets.Document{ID: passage.ID, Text: sentence, Fields: passage.Fields})
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/internal/pairs"
@@ -82,6 +83,7 @@ func newVerifier(env runners.Env, spec *settings.Spec, summary pairs.Summary) (v
 type verdictView struct {
 	Claim, Summary, Language string
 	Labels                   []string
+	ask.Named
 }
 
 // askingSpec returns the verifier's settings under the names that a prompter knows.
@@ -102,7 +104,7 @@ func newPromptedVerifier(env runners.Env, spec *settings.Spec, summary pairs.Sum
 		return nil, err
 	}
 	view := func(in datasets.Input, _ []datasets.Item) any {
-		return verdictView{in.Text, strings.Join(evidence.Texts(in.Evidence), "\n"), in.LanguageName(), env.Labels}
+		return verdictView{in.Text, strings.Join(evidence.Texts(in.Evidence), "\n"), in.LanguageName(), env.Labels, ask.FieldsOf(in.Fields)}
 	}
 	labeller, err := prompting.NewLabeller(env, asking, prompting.Question{
 		Step: "verdict", Schema: prompting.LabelSchema(env.Labels), View: view,

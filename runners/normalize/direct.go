@@ -87,16 +87,21 @@ type promptView struct {
 	Post, Language, Guidelines string
 	Foreign                    bool // some example is in another language
 	Examples                   []exampleView
+	ask.Named
 }
 
-type exampleView struct{ Post, Language, Claim, Answer string }
+type exampleView struct {
+	Post, Language, Claim, Answer string
+	ask.Named
+}
 
 func (s style) view(in datasets.Input, examples []datasets.Item) any {
-	v := promptView{Post: in.Text, Language: in.LanguageName(), Guidelines: s.guidelines}
+	v := promptView{Post: in.Text, Language: in.LanguageName(), Guidelines: s.guidelines, Named: ask.FieldsOf(in.Fields)}
 	for _, example := range examples {
 		language := example.Input.LanguageName()
 		v.Foreign = v.Foreign || language != v.Language
-		v.Examples = append(v.Examples, exampleView{example.Input.Text, language, example.Gold.Text, s.write(example.Gold.Text)})
+		shown := exampleView{example.Input.Text, language, example.Gold.Text, s.write(example.Gold.Text), ask.FieldsOf(example.Input.Fields)}
+		v.Examples = append(v.Examples, shown)
 	}
 	return v
 }

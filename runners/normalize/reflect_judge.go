@@ -24,6 +24,7 @@ type selectView struct {
 	Post, Language, Guidelines string
 	JSON                       bool
 	Candidates                 []candidateView
+	ask.Named
 }
 
 type candidateView struct {
@@ -32,7 +33,7 @@ type candidateView struct {
 }
 
 func (s style) selectView(in datasets.Input, claims []string) selectView {
-	v := selectView{Post: in.Text, Language: in.LanguageName(), Guidelines: s.guidelines, JSON: s.schema != nil}
+	v := selectView{Post: in.Text, Language: in.LanguageName(), Guidelines: s.guidelines, JSON: s.schema != nil, Named: ask.FieldsOf(in.Fields)}
 	for i, claim := range claims {
 		v.Candidates = append(v.Candidates, candidateView{i + 1, claim})
 	}

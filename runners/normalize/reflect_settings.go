@@ -139,10 +139,11 @@ func draftersOf(first ask.Asker, spec *settings.Spec) []ask.Asker {
 type reviseView struct {
 	Post, Language, Guidelines, Claim string
 	JSON                              bool
+	ask.Named
 }
 
 func (s style) reviseView(in datasets.Input, claim string) reviseView {
-	return reviseView{in.Text, in.LanguageName(), s.guidelines, claim, s.schema != nil}
+	return reviseView{in.Text, in.LanguageName(), s.guidelines, claim, s.schema != nil, ask.FieldsOf(in.Fields)}
 }
 
 func reflectCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {

@@ -38,7 +38,7 @@ func build(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 			return nil, fault.Inputf("query %q has no corpus to search: give the dataset one", in.ID)
 		}
 		hits, err := retriever.Search(ctx, retrievers.Query{
-			ID: in.ID, Text: in.Text, Language: in.Language, Corpus: in.Corpus, Limit: depth,
+			ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: in.Corpus, Limit: depth,
 		})
 		if err != nil {
 			return nil, err

@@ -19,10 +19,11 @@ type verdictView struct {
 	Labels          []string
 	Meanings        map[string]string
 	Sentences       []finding
+	ask.Named
 }
 
 func viewVerdict(in datasets.Input, labels []string, findings []finding) verdictView {
-	return verdictView{in.Text, in.LanguageName(), labels, glosses(labels), findings}
+	return verdictView{in.Text, in.LanguageName(), labels, glosses(labels), findings, ask.FieldsOf(in.Fields)}
 }
 
 func parseVerdictPrompt(spec *settings.Spec, labels []string) (ask.Asker, error) {

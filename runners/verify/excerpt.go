@@ -76,7 +76,9 @@ func excerpt(item datasets.Item, length int) []datasets.Document {
 		if i > 0 && kept[i-1].document == s.document {
 			documents[len(documents)-1].Text += " " + s.text
 		} else {
-			documents = append(documents, datasets.Document{ID: item.Input.Evidence[s.document].ID, Text: s.text})
+			document := item.Input.Evidence[s.document]
+			document.Text = s.text
+			documents = append(documents, document)
 		}
 	}
 	return documents

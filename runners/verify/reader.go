@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
@@ -48,6 +49,7 @@ type promptView struct {
 	Evidence, Labels []string
 	Meanings         map[string]string
 	Examples         []exampleView
+	caseView
 
 	JSON      bool // of direct: whether the reply is to be JSON
 	Sentences int  // of two-step: the most to extract
@@ -56,16 +58,29 @@ type promptView struct {
 type exampleView struct {
 	Claim, Label, Answer string
 	Evidence             []string
+	caseView
 }
+
+// A caseView has the named fields of a claim and of its evidence.
+type caseView struct {
+	ask.Named
+	documents []datasets.Document
+}
+
+func viewCase(in datasets.Input) caseView { return caseView{ask.FieldsOf(in.Fields), in.Evidence} }
+
+// Passages is the evidence with its fields. As a method, it costs nothing in a prompt that does not show it.
+func (v caseView) Passages() []ask.Passage { return ask.Passages(v.documents) }
 
 // view returns the fields that all prompts have. An example's answer is made from the part of its evidence that is shown.
 func (r reader) view(in datasets.Input, examples []datasets.Item, answer func(datasets.Item) string) promptView {
 	v := promptView{
 		Claim: in.Text, Language: in.LanguageName(), Evidence: evidence.Texts(in.Evidence), Labels: r.labels, Meanings: glosses(r.labels),
+		caseView: viewCase(in),
 	}
 	for _, example := range examples {
 		example.Input.Evidence = excerpt(example, r.exampleLength)
-		shown := exampleView{example.Input.Text, example.Gold.Label, answer(example), evidence.Texts(example.Input.Evidence)}
+		shown := exampleView{example.Input.Text, example.Gold.Label, answer(example), evidence.Texts(example.Input.Evidence), viewCase(example.Input)}
 		v.Examples = append(v.Examples, shown)
 	}
 	return v

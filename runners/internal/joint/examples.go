@@ -59,13 +59,15 @@ func (s *System) example(ctx context.Context, item datasets.Item) (*models.Examp
 	if err != nil {
 		return nil, err
 	}
-	example, err := s.Summariser.Example(ctx, viewOf(query.Text, endpoint.PassageSlot), summary)
+	example, err := s.Summariser.Example(ctx, viewOf(item.Input, endpoint.PassageSlot), summary)
 	example.Search = search
 	return &example, err
 }
 
 func (s *System) query(in datasets.Input) (retrievers.Query, error) {
-	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: s.sources.Corpus(in), Limit: s.spec.Int("candidates")}
+	query := retrievers.Query{
+		ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: s.sources.Corpus(in), Limit: s.spec.Int("candidates"),
+	}
 	if query.Corpus == nil {
 		return query, fault.Inputf("training row %q has no corpus to search: give its dataset one", in.ID)
 	}

@@ -44,11 +44,14 @@ type System struct {
 	unmatched atomic.Int64 // training rows that the article loss has no article for
 }
 
-type promptView struct{ Claim, Passages string }
+type promptView struct {
+	Claim, Passages string
+	ask.Named
+}
 
 // viewOf keeps a claim from passing for the place of the passages.
-func viewOf(claim, passages string) promptView {
-	return promptView{strings.ReplaceAll(claim, endpoint.PassageSlot, " "), passages}
+func viewOf(in datasets.Input, passages string) promptView {
+	return promptView{strings.ReplaceAll(in.Text, endpoint.PassageSlot, " "), passages, ask.FieldsOf(in.Fields)}
 }
 
 // New returns the system for a spec that has Keys.
@@ -105,7 +108,7 @@ func (s *System) readyTraining() (err error) {
 // parsePrompt refuses a template that does not show the passages as they are, since training puts others in their place.
 // MustShow would be too weak, since it accepts a template that shortens or rewrites them.
 func parsePrompt(spec *settings.Spec) (ask.Asker, error) {
-	sample := viewOf("claim", endpoint.PassageSlot)
+	sample := viewOf(datasets.Input{Text: "claim"}, endpoint.PassageSlot)
 	asker, err := ask.Parse(spec, ask.Question{Step: "summary", Sample: sample})
 	if err != nil {
 		return ask.Asker{}, err
@@ -136,11 +139,11 @@ func (s *System) searchWith(ctx context.Context, model *models.Model, query retr
 }
 
 // Summarise returns the summary of passages, which come best first.
-func (s *System) Summarise(ctx context.Context, claim string, passages []string) (string, error) {
+func (s *System) Summarise(ctx context.Context, in datasets.Input, passages []string) (string, error) {
 	lines := make([]string, len(passages))
 	for i, passage := range passages {
 		lines[i] = strings.Join(strings.Fields(passage), " ")
 	}
-	reply, err := s.Summariser.Ask(ctx, viewOf(claim, strings.Join(lines, "\n")))
+	reply, err := s.Summariser.Ask(ctx, viewOf(in, strings.Join(lines, "\n")))
 	return reply.Text, err
 }

@@ -60,7 +60,9 @@ func (f *Finder) Nearest(ctx context.Context, in datasets.Input, k int) ([]Neigh
 		return nil, nil
 	}
 	screen := f.screen.For(in)
-	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Corpus: f.train.Corpus, Limit: k + len(screen.ownIDs)}
+	query := retrievers.Query{
+		ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: f.train.Corpus, Limit: k + len(screen.ownIDs),
+	}
 	if f.screen.Excludes() {
 		query.Limit = max(1, len(f.train.Items)) // the retriever's depth bounds it
 	}
