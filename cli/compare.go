@@ -102,7 +102,10 @@ var (
 
 func (a *app) addTestFlags(command *cobra.Command, options *compare.Options) *testFlags {
 	f, flags := &testFlags{app: a, command: command, options: options}, command.Flags()
-	options.Definitions, options.Methods = a.registry.Metrics, a.registry.Methods
+	options.Definitions = a.registry.Metrics
+	for _, task := range a.registry.Tasks {
+		options.Methods = append(options.Methods, a.registry.MethodsOf(task)...)
+	}
 	flags.StringArrayVar(&options.Only, "only", nil, onlyCellsHelp)
 	flags.StringVar(&f.test, "test", pairedTests[0], "`name` of the paired test: "+strings.Join(pairedTests, " or "))
 	flags.IntVar(&options.Test.Resamples, "resamples", 10_000, "`number` of resamples of the randomization test")

@@ -55,7 +55,8 @@ func (r *report) explainUnpaired(tests []compare.CellTest) {
 		warning = "%s scores that could not be tested: %v"
 	}
 	r.significance.notes = append(r.significance.notes, fmt.Sprintf(note, len(failed), len(tests)))
-	r.Warnings = append(r.Warnings, fmt.Sprintf(warning, english.Plural(len(failed), "cell has", "cells have"), failed[0].Err))
+	which := fmt.Sprintf("%d of %d cells %s", len(failed), len(tests), english.PluralWord(len(failed), "has", "have"))
+	r.Warnings = append(r.Warnings, fmt.Sprintf(warning, which, failed[0].Err))
 }
 
 func significanceMarks(tests []compare.CellTest) map[view.Score]string {

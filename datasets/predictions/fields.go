@@ -11,6 +11,9 @@ import (
 	"github.com/claimgrid/claimgrid/datasets/records"
 )
 
+// columnOption is how messages name Options.Column.
+const columnOption = `--column (in a config, the key "column")`
+
 // predictionFields finds the columns that hold a file's predictions.
 type predictionFields struct {
 	shape   datasets.Shape
@@ -202,8 +205,8 @@ func (f *predictionFields) choose(file *records.Reader, row *records.Row) {
 func (f *predictionFields) chooseSpare(file *records.Reader, row *records.Row) {
 	spare := f.spareColumns(row)
 	if len(spare) != 1 {
-		row.Failf(`it is not clear which of %s holds the predictions: name the column with --column, or call it "prediction"`,
-			records.Listed(row.Names))
+		row.Failf(`it is not clear which of %s holds the predictions: name the column with %s, or call it "prediction"`,
+			records.Listed(row.Names), columnOption)
 		return
 	}
 	only := records.Named(spare[0])
@@ -263,7 +266,7 @@ func pick(row *records.Row, tiers []records.Field) *records.Field {
 		}
 		for j, name := range row.Folded {
 			if j != i && tier.Has(name) {
-				row.Failf("both %q and %q could hold the predictions: name the column with --column", row.Names[i], row.Names[j])
+				row.Failf("both %q and %q could hold the predictions: name the column with %s", row.Names[i], row.Names[j], columnOption)
 			}
 		}
 		return new(records.Named(row.Names[i]))

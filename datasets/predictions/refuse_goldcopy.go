@@ -27,8 +27,8 @@ func (p *pairing) refuseGoldCopy(aligned []*answer) error {
 
 func (p *pairing) refuseRival(read records.Field, rival *column) error {
 	return fault.Inputf(`%s: %v may be a copy of the gold, with the predictions in %q: `+
-		`name their column with --column, or call it "prediction"`,
-		p.file.Name, read, rival.Name)
+		`name their column with %s, or call it "prediction"`,
+		p.file.Name, read, rival.Name, columnOption)
 }
 
 // rivalLabels returns another column with labels that are not the gold's. If the

@@ -69,8 +69,8 @@ func orderingColumn(file *records.Reader, options Options) (records.Field, error
 	case options.Order == byRank:
 		return ranks, nil
 	case ranks.Has(records.Fold(options.Column)):
-		return ranks, fault.Inputf("%s: --column names the scores, of which the highest is best, "+
-			"so ranks would reverse each ranking: give --order rank", file.Name)
+		return ranks, fault.Inputf("%s: %s names the scores, of which the highest is best, "+
+			`so ranks would reverse each ranking: give --order rank (order = "rank")`, file.Name, columnOption)
 	case ranked && !scores.In(first.Folded):
 		return ranks, fault.Inputf(`%s has no column %v: to order by rank, give --order rank (in a config, order = "rank")`, file.Name, scores)
 	case !ranked && options.Order == "" && strings.Contains(records.Fold(options.Column), "distance"):

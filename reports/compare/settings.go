@@ -23,7 +23,7 @@ type Setting struct {
 // have, then the others. Within these, a short path comes before a long one.
 func differingSettings(p *pair, methods []runners.Definition) []Setting {
 	first, second := p.system.settings(p.reference.run, methods), p.reference.settings(p.system.run, methods)
-	if first[results.PredictionsParam] != "" || second[results.PredictionsParam] != "" {
+	if p.system.isScoredFile() || p.reference.isScoredFile() {
 		// Nothing is known of the system behind a scored file.
 		for _, all := range []map[string]string{first, second} {
 			maps.DeleteFunc(all, func(key, _ string) bool {
@@ -51,6 +51,12 @@ func differingSettings(p *pair, methods []runners.Definition) []Setting {
 	}
 	slices.SortStableFunc(differing, func(a, b Setting) int { return rank(a) - rank(b) })
 	return differing
+}
+
+// isScoredFile reports whether the command score made the cell. A method may have a key of this name too, but its cells name a method.
+func (s *system) isScoredFile() bool {
+	params := s.cell().Params
+	return params[results.PredictionsParam] != nil && params[results.MethodParam] == nil
 }
 
 // settings returns a cell's settings as text. A file that has other content in
