@@ -116,7 +116,7 @@ func (a *app) filesAsDataset(in *dataInput, paths []string) (splits.Raw, error) 
 	if err != nil {
 		return splits.Raw{}, fmt.Errorf("--task: %w", err)
 	}
-	table, err := grid.FormatTable(in.config.Set, map[string]string{"path": "the files are named as arguments, not by the key path"})
+	table, err := grid.FormatTable(format, in.config.Set, map[string]string{"path": "the files are named as arguments, not by the key path"})
 	if err != nil {
 		return splits.Raw{}, err
 	}

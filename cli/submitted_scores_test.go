@@ -45,7 +45,7 @@ type submittedTask struct {
 	format, task, file string
 	metrics            []string
 	labels             []string
-	systems            string
+	systems            string // further keys of the dataset may stand before them
 	data               func(r *rand.Rand, n int, labels []string) string
 }
 
@@ -89,12 +89,32 @@ func inventRumors(r *rand.Rand, n int, labels []string) string {
 	return jsonText(rows)
 }
 
+func inventOpinions(r *rand.Rand, n int, labels []string) string {
+	text := "sentence_id\tsentence\tlabel\n"
+	for i, id := range r.Perm(n) {
+		text += fmt.Sprintf("s%d\t\"%s\t%s\n", id, awkwardText(r), labels[i%len(labels)])
+	}
+	return text
+}
+
+// inventMentions returns a file that is both the tweets and the corpus of papers.
+func inventMentions(r *rand.Rand, n int, _ []string) string {
+	rows := [][]string{{"post_id", "tweet_text", "cord_uid", "abstract"}}
+	for i, id := range r.Perm(n) {
+		rows = append(rows, []string{fmt.Sprint(id), awkwardText(r), fmt.Sprint("p", i), awkwardText(r)})
+	}
+	return csvText('\t', rows)
+}
+
 func submittedTasks() []submittedTask {
 	const asked = "[[system]]\nname = \"asked\"\nmethod = \"zero-shot\"\nmodel = \"m\"\n"
 	verdicts, stances := []string{"True", "False", "Conflicting"}, []string{"SUPPORTS", "REFUTES", "NOT ENOUGH INFO"}
 	return []submittedTask{
 		{"ct25-claimnorm", "normalize", "dev.csv", []string{"METEOR", "ROUGE-L", "chrF"}, nil, asked, inventPosts},
 		{"ct23-checkworthy", "classify", "dev.tsv", []string{"F1:Yes", "accuracy"}, []string{"Yes", "No"}, asked, inventSentences},
+		{"ct25-subjectivity", "classify", "dev.tsv", []string{"macro-F1", "F1:SUBJ"}, []string{"OBJ", "SUBJ"}, asked, inventOpinions},
+		{"ct25-sources", "retrieve", "dev.tsv", []string{"MRR@5", "R@10"}, nil,
+			"corpus = \"dev.tsv\"\n[[system]]\nmethod = \"bm25\"\n", inventMentions},
 		{"ct25-numerical", "verify", "dev.json", []string{"macro-F1", "F1:True"}, verdicts, asked, inventClaims},
 		{"ct25-numerical", "classify", "dev.json", []string{"macro-F1"}, verdicts, asked, inventClaims},
 		{"ct24-rumors", "retrieve", "dev.json", []string{"R@5", "R@10", "MAP", "MRR", "nDCG"}, stances, `
@@ -157,11 +177,12 @@ name = "d"
 format = %q
 language = "eng"
 dev = %q
+%s
 [models.m]
 provider = "openai"
 base_url = %q
 model = "m"
-%s`, task.task, jsonText(task.metrics), task.format, task.file, p.server.URL, task.systems))
+`, task.task, jsonText(task.metrics), task.format, task.file, task.systems, p.server.URL))
 	p.claimgrid(0, p.runArgs("out")...)
 
 	for i, cell := range p.summary().Cells {

@@ -17,6 +17,9 @@ type Format struct {
 	Keys      []settings.Key
 	SplitKeys []settings.Key
 
+	// Folder, if set, lets the key "folder" stand for the keys of all the format's files.
+	Folder *Folder
+
 	// Depth is the most documents that the task's official file may rank for
 	// an item, or zero if it sets no limit.
 	Depth int
@@ -34,6 +37,12 @@ type Format struct {
 
 	// ReadShape, if set, loads a split for any task, a user's own included.
 	ReadShape func(shape Shape, spec *settings.Spec) (*Split, error)
+}
+
+// A Folder says where a format's files lie within one folder. Each may also be gzipped, and end in .gz.
+type Folder struct {
+	Files  map[string]string // by the key that would name the file
+	Splits map[string]string // by the split's name; a folder need not have all
 }
 
 // Serves reports whether the format can be read for a task.
@@ -71,6 +80,7 @@ func (f Format) AllKeys() []settings.Key {
 func Builtins() []Format {
 	return []Format{
 		rumorsFormat(), claimNormFormat(), numericalFormat(), checkWorthyFormat(), liarFormat(), fncFormat(),
+		subjectivityFormat(), sourcesFormat(), climateFeverFormat(), beirFormat(),
 		checkCovidFormat(), exClaimFormat(), collectionFormat(), trecFormat(), tableFormat(),
 	}
 }

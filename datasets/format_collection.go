@@ -17,11 +17,20 @@ func collectionFormat() Format {
 }
 
 func readCollection(task Task, spec *settings.Spec) (*Split, error) {
-	queries, err := newTextFile(spec, "path", "columns", records.Named("qid", "query_id", "topic_id"), queryNames())
+	split, err := readQueries(spec, "path", records.Field{})
 	if err != nil {
 		return nil, err
 	}
-	fields, err := NewItemFieldReader(spec, records.Field{})
+	return split, attachQrels(split, ShapeOf(task), spec)
+}
+
+// readQueries reads the queries of a key's file, with their corpus. The columns of gold can't be fields.
+func readQueries(spec *settings.Spec, key string, gold records.Field) (*Split, error) {
+	queries, err := newTextFile(spec, key, "columns", records.Named("qid", "query_id", "topic_id"), queryNames())
+	if err != nil {
+		return nil, err
+	}
+	fields, err := NewItemFieldReader(spec, gold)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +44,8 @@ func readCollection(task Task, spec *settings.Spec) (*Split, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := fields.Check(spec.Source("path").Name, split); err != nil {
+	if err := fields.Check(spec.Source(key).Name, split); err != nil {
 		return nil, err
 	}
-	if err := attachCorpus(split, spec); err != nil {
-		return nil, err
-	}
-	return split, attachQrels(split, ShapeOf(task), spec)
+	return split, attachCorpus(split, spec)
 }

@@ -173,6 +173,11 @@ func (r *itemReader) labelSet(spec *settings.Spec, rename func(string) string) (
 	for _, label := range r.labels {
 		labels = append(labels, rename(label))
 	}
+	for _, label := range r.rareLabels {
+		if slices.ContainsFunc(r.items, func(item Item) bool { return FoldLabel(item.Gold.Label) == FoldLabel(label) }) {
+			labels = append(labels, rename(label))
+		}
+	}
 	if labels != nil {
 		return distinctLabels(labels), nil
 	}

@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,6 +24,11 @@ type layout struct {
 
 	labels  []string          // the label set, unless the config has its own
 	aliases map[string]string // other names of labels
+
+	rareLabels []string // join the label set of a file in which they occur
+
+	// repeatsIDs is set when a published file gives one id to several texts. The later ones then get ID#2 and so on.
+	repeatsIDs bool
 
 	// commonNames is set when the names are common ones and not a format's own.
 	// Two of them in one file are then ambiguous, and the text may be absent.
@@ -49,7 +55,7 @@ type itemReader struct {
 	noText  bool
 	joined  bool // an item's references are the parts of one text
 
-	ungrouped records.Tally
+	ungrouped, renamed records.Tally
 }
 
 // read loads the file of the key "path" for a built-in task.
@@ -88,6 +94,7 @@ func (l layout) readShape(shape Shape, spec *settings.Spec) (*Split, error) {
 	if r.found["group"] > 0 {
 		r.ungrouped.Warn(file, "rows with an empty group, which cross-validation may part from the rest of their document")
 	}
+	r.renamed.Warn(file, `rows with the id of another text, which get "#2" or the like added to it`)
 	split := &Split{Items: r.items, Numbered: r.named == 0}
 	if err := fields.Check(file.Name, split); err != nil {
 		return nil, err
@@ -206,11 +213,29 @@ func (r *itemReader) idOf(row *records.Row) string {
 		parts[i] = row.ID(v, "the id")
 	}
 	id := strings.Join(parts, ":")
+	if r.repeatsIDs {
+		id = r.unusedID(row, id)
+	}
 	if line, repeated := r.seen[id]; repeated {
 		row.Repeats(id, line)
 	}
 	r.seen[id] = row.Line
 	r.named++
+	return id
+}
+
+// unusedID numbers an id that earlier rows have for other texts. A row that repeats another's text too keeps that row's id.
+func (r *itemReader) unusedID(row *records.Row, written string) string {
+	const mostTexts = 9 // with more, the column holds no ids
+	id := written
+	for n := 2; r.seen[id] > 0 && n <= mostTexts; n++ {
+		earlier, _ := slices.BinarySearch(r.lines, r.seen[id])
+		if r.items[earlier].Input.Text == joinValues(row, r.values(row, "text", r.text), "the text") {
+			break
+		}
+		id = written + "#" + strconv.Itoa(n)
+	}
+	r.renamed.AddIf(id != written, row.Line)
 	return id
 }
 

@@ -115,6 +115,11 @@ func attachQrels(split *Split, shape Shape, spec *settings.Spec) error {
 	if err != nil {
 		return err
 	}
+	return q.attach(split, shape, spec.Source("path").Name)
+}
+
+// attach gives each item its judgments. The name of the items' file is for messages.
+func (q *qrels) attach(split *Split, shape Shape, queries string) error {
 	split.Warnings = append(split.Warnings, q.warnings...)
 	if corpus := split.Items[0].Input.Corpus; corpus != nil {
 		q.respell(corpus.idStyle)
@@ -130,7 +135,6 @@ func attachQrels(split *Split, shape Shape, spec *settings.Spec) error {
 			delete(unused, query)
 		}
 	}
-	queries := spec.Source("path").Name
 	if len(unused) == len(q.queries) {
 		return fault.Inputf("%s judges none of the queries of %s: its first is %s and theirs is %s",
 			q.name, queries, records.Quote(q.queries[0]), records.Quote(split.Items[0].Input.ID))

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/claimgrid/claimgrid/datasets"
 )
 
 const sample = `
@@ -90,7 +92,7 @@ func TestSet(t *testing.T) {
 }
 
 func TestAFormatsKeyMayHoldDots(t *testing.T) {
-	got, err := FormatTable([]string{`label_map."U.S."=x`, "label_map.U.K.=y"}, nil)
+	got, err := FormatTable(datasets.Format{}, []string{`label_map."U.S."=x`, "label_map.U.K.=y"}, nil)
 	if want := (Table{"label_map": Table{"U.S.": "x", "U.K.": "y"}}); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}

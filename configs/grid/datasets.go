@@ -172,6 +172,9 @@ func (r *datasetReader) readDataset(d *splits.Dataset, table Table, isFromAnothe
 	if err != nil {
 		return err
 	}
+	if err := expandFolder(format, formatKeys, r.grid.Files); err != nil {
+		return err
+	}
 	names, tables, err := splitTables(format, formatKeys)
 	if err != nil {
 		return err

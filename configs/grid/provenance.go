@@ -36,16 +36,23 @@ func filesOf(jobs []*Job) iter.Seq2[settings.Key, settings.Source] {
 func (g *Grid) Recipe(jobs []*Job) (folders.Recipe, []results.File) {
 	recipe := folders.Recipe{Config: g.config.Text(), Prompts: map[string]string{}, Places: folders.Places{Data: map[string]string{}}}
 	used := map[results.File]bool{}
-	for key, source := range filesOf(jobs) {
-		if !g.Files.WasRead(key.Kind, source.Name) {
-			continue
+	keep := func(kind settings.Kind, source settings.Source) {
+		if !g.Files.WasRead(kind, source.Name) {
+			return
 		}
-		used[results.File{Name: source.Name, Kind: files.StoredKind(key.Kind), SHA256: source.SHA256}] = true
-		if key.Kind == settings.Prompt {
+		used[results.File{Name: source.Name, Kind: files.StoredKind(kind), SHA256: source.SHA256}] = true
+		if kind == settings.Prompt {
 			recipe.Prompts[source.SHA256] = source.Text
 		} else {
 			recipe.Places.Data[source.Name] = paths.Absolute(source.Path)
 		}
+	}
+	for key, source := range filesOf(jobs) {
+		keep(key.Kind, source)
+	}
+	// Which splits a folder has is part of the config, so a run keeps those that it does not read too.
+	for _, source := range splitsOfFolders(g) {
+		keep(settings.File, source)
 	}
 	return recipe, slices.SortedFunc(maps.Keys(used), results.CompareFiles)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/files"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -136,7 +138,7 @@ func named(table Table, name string) Table {
 
 // FormatTable makes the table of a format's keys from assignments such as columns.label=rating.
 // It refuses the keys of givenBy, which says how the command takes each of those instead.
-func FormatTable(assignments []string, givenBy map[string]string) (Table, error) {
+func FormatTable(format datasets.Format, assignments []string, givenBy map[string]string) (Table, error) {
 	table := Table{}
 	for _, assignment := range assignments {
 		path, value, err := settings.ParseAssignment(assignment)
@@ -149,5 +151,6 @@ func FormatTable(assignments []string, givenBy map[string]string) (Table, error)
 		}
 		table = withKeys(table, keys, value)
 	}
-	return table, nil
+	_, err := takeFolder(format, table, files.NewFinder(".", ".", nil))
+	return table, err
 }

@@ -99,6 +99,18 @@ func (f *Finder) Source(kind settings.Kind, name string) settings.Source {
 	return source
 }
 
+// First returns the first of some data files that a repeated run has read, or else the first that is at hand.
+func (f *Finder) First(names ...string) (name string, found bool) {
+	i := slices.IndexFunc(names, func(name string) bool { return f.InStoredRun(settings.File, name) })
+	if i < 0 {
+		i = slices.IndexFunc(names, func(name string) bool {
+			_, err := f.search(fileName{settings.File, name})
+			return err == nil
+		})
+	}
+	return names[max(i, 0)], i >= 0
+}
+
 // Sources yields every file that has been asked for.
 func (f *Finder) Sources() iter.Seq[settings.Source] { return maps.Values(f.sources) }
 

@@ -20,6 +20,7 @@ type start struct {
 	padded    bool
 	names     []string
 	header    bool // the table's first row is a header
+	quoted    bool // that header has a quote
 }
 
 // findTable reads past the title and the header of a table.
@@ -76,6 +77,7 @@ func findHeader(layout Layout, head string) (best start, found bool) {
 			doubtful := layout.Lines != "" && tried > 0 && !isAsWide(below, delimiter, used(s.cells))
 			if len(s.cells) > len(best.names) && !doubtful && layout.Header(FoldAll(s.cells)) {
 				best = start{line: number, delimiter: delimiter, names: trimAll(s.cells), header: true, padded: isPadded(line, delimiter)}
+				best.quoted = hasQuote(line)
 			}
 		}
 		tried++

@@ -15,6 +15,9 @@ const (
 	Auto     Quoting = "auto" // Standard, unless the file fits only when most quotes are text
 	Standard Quoting = "csv"  // RFC 4180
 	None     Quoting = "none" // a quote is text, and a line is a row
+
+	// NoneInTSV is None in a TSV file whose header has no quote, and Standard in any other file.
+	NoneInTSV Quoting = "none-in-tsv"
 )
 
 // decideQuoting decides what a quote means, from the first line in which it

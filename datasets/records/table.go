@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -23,10 +24,11 @@ type table struct {
 
 func newTable(r *Reader, at start) *table {
 	t := &table{reader: r, start: at, folded: FoldAll(at.names), least: used(at.names)}
-	t.splitter = splitter{in: r.in, delimiter: at.delimiter, padded: at.padded, literal: r.layout.Quoting == None}
+	literal := r.layout.Quoting == None || r.layout.Quoting == NoneInTSV && at.delimiter == '\t' && !at.quoted
+	t.splitter = splitter{in: r.in, delimiter: at.delimiter, padded: at.padded, literal: literal}
 	// Only where text rarely holds the delimiter is a file written without quoting.
 	mayBeLiteral := at.delimiter == '\t' || at.delimiter == oneColumn && r.layout.Lines != ""
-	t.decided = r.layout.Quoting == None || r.layout.Quoting == Standard || !mayBeLiteral
+	t.decided = cmp.Or(r.layout.Quoting, Auto) != Auto || !mayBeLiteral
 	return t
 }
 

@@ -52,7 +52,10 @@ type layout struct {
 }
 
 func layouts() []layout {
-	return []layout{claimsLayout(), localVerdictsLayout(), verdictsLayout(), rumorVerdictsLayout(), rumorRunLayout(), checkWorthyLayout()}
+	return []layout{
+		claimsLayout(), localVerdictsLayout(), verdictsLayout(), rumorVerdictsLayout(), rumorRunLayout(), checkWorthyLayout(),
+		subjectivityLayout(), sourcesLayout(),
+	}
 }
 
 // Formats returns the formats of datasets that have official files.

@@ -56,6 +56,20 @@ func (r *Report) checkTable(t *Test, content []byte, delimiter rune, header []st
 	return rows
 }
 
+// checkIDs checks that the first fields are the test items' ids, in any order. The rows are those of checkTable.
+func (r *Report) checkIDs(t *Test, rows []row) {
+	unseen := map[string]bool{}
+	for _, id := range t.Split.IDs() {
+		unseen[id] = true
+	}
+	for _, row := range rows {
+		if !unseen[row.fields[0]] {
+			r.problem("line %d: the id %s is repeated, or is not in %s", row.line, records.Quote(row.fields[0]), filepath.Base(t.path))
+		}
+		delete(unseen, row.fields[0])
+	}
+}
+
 // readRows reads strict CSV, and reports the blank lines that the reader skips.
 func (r *Report) readRows(content []byte, delimiter rune) ([]row, error) {
 	reader := csv.NewReader(bytes.NewReader(content))

@@ -98,7 +98,7 @@ func formatSettings(format datasets.Format, options Options) (*settings.Spec, er
 	if err != nil {
 		return nil, fmt.Errorf("--gold: %w", err)
 	}
-	table, err := grid.FormatTable(options.Set, map[string]string{"path": "use --gold", "language": "use --language"})
+	table, err := grid.FormatTable(format, options.Set, map[string]string{"path": "use --gold", "language": "use --language"})
 	if err != nil {
 		return nil, err
 	}
