@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -159,4 +160,21 @@ dataset = [{ name = "d", format = "table", dev = "dev.csv" }]
 	}
 	_, stderr := p.claimgrid(2, p.runArgs("out", "--set", `metrics=["ROUGE-1"]`)...)
 	contains(t, stderr, "ROUGE-1 scores a text, and no column is read as one")
+}
+
+func TestChecksCompareAFilesTextWithTheItemsEvidence(t *testing.T) {
+	p := newBareProject(t, `task = "justify"
+baselines = false
+system  = [{ name = "mine", method = "predictions", path = "mine.csv" }]
+dataset = [{ name = "d", format = "table", dev = "dev.csv" }]
+models.m = { provider = "openai", base_url = %[1]q, model = "m" }
+checks.faithful = { method = "judge", model = "m" }
+`, scripted.Always(scripted.Reply{Text: `{"label": "yes"}`}))
+	p.write("dev.csv", "claim,evidence,justification\nA rose,It went up in May.,So it rose\n")
+	p.write("mine.csv", "prediction\nIt did rise\n")
+	cells, _ := p.cellsByLabel()
+	contains(t, p.server.Requests()[0].Raw, "It went up in May.", "It did rise")
+	if cells["mine"].Metrics["faithful"].N != 1 {
+		t.Errorf("the metrics are %+v", cells["mine"].Metrics)
+	}
 }

@@ -3,6 +3,7 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -69,7 +70,7 @@ func checkHasInputs(split *splits.Split) error {
 	if err != nil || file.ScoreOnly == "" {
 		return err
 	}
-	return splits.Error{Err: noInputsError{fmt.Errorf("%s: %s", split.File().Name, file.ScoreOnly)}}
+	return splits.Error{Err: noInputsError{errors.New(file.ScoreOnly)}}
 }
 
 // isBaselineOfFiles reports whether a job is the trivial baseline of a split on which files of answers are scored.
