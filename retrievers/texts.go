@@ -84,7 +84,7 @@ func corpusOfCandidates(ctx context.Context, env Env, first *settings.Spec, quer
 	if err != nil || len(texts.lacking(query.Among)) > 0 {
 		return query.Corpus, err
 	}
-	pool := datasets.NewCorpus("the query's passages in the top-k file", texts.documents(slices.Sorted(maps.Keys(texts))))
+	pool := datasets.NewPool("the query's passages in the top-k file", texts.documents(slices.Sorted(maps.Keys(texts))))
 	return pool, nil
 }
 

@@ -217,7 +217,7 @@ func (f *Finder) Own(in datasets.Input) []datasets.Document { return inPassages(
 func (f *Finder) Uncut(in datasets.Input) *datasets.Corpus {
 	corpus := cmp.Or(f.corpus, in.Corpus)
 	if corpus == nil && len(in.Evidence) > 0 {
-		return datasets.NewCorpus("the item's own documents", in.Evidence)
+		return datasets.NewPool("the item's own documents", in.Evidence)
 	}
 	return corpus
 }

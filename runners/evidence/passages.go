@@ -21,7 +21,7 @@ const cutVersion = 1
 // every cell share the index, the embeddings and the stored texts.
 func cut(corpus *datasets.Corpus, words int) *datasets.Corpus {
 	c := &datasets.Corpus{Key: stages.NewKey("passages", cutVersion, corpus.Key, words), Name: corpus.Name, Size: corpus.Size}
-	c.HasFields = corpus.HasFields
+	c.HasFields, c.OfItem = corpus.HasFields, corpus.OfItem
 	if corpus.Whole != nil {
 		c.Whole = cut(corpus.Whole, words)
 	}
