@@ -69,7 +69,9 @@ func buildSystem(w *workspace, s *System) error {
 	if err := assignItems(s, w.grid.Limit); err != nil {
 		return s.fault(err)
 	}
-	s.metrics = append(s.metrics, checkMetrics(job.Checks)...)
+	for _, c := range s.builds[0].checks {
+		s.metrics = append(s.metrics, c.metric)
+	}
 	s.cellWarnings, s.Unprepared = cellWarnings(s), s.firstUnprepared()
 	if len(s.models) > 0 && languages.IsUnknownCode(dataset.Language) {
 		s.warn(results.DataWarning, "dataset %q: %q is no language code that claimgrid knows, and a prompt would show it as it is: "+
@@ -181,7 +183,7 @@ func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
 			return fmt.Errorf("%w (if its files lack the column, also give field_columns an empty list for it)", err)
 		}
 	}
-	b.checks, err = buildChecks(w.grid, b.data.env)
+	b.checks, err = buildChecks(w.grid, s, b.data.env)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,10 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/configs/grid"
@@ -20,18 +22,25 @@ import (
 type check struct {
 	method runners.CheckDefinition
 	spec   *settings.Spec
-	score  runners.Check
+	metric metrics.Metric // reads its scores
+	score  runners.GoldCheck
 }
 
-func buildChecks(g *grid.Grid, env runners.Env) ([]check, error) {
+// buildChecks builds the checks that can score a system.
+func buildChecks(g *grid.Grid, s *System, env runners.Env) ([]check, error) {
 	nameOf := func(d runners.CheckDefinition) string { return d.Name }
 	var checks []check
 	for _, spec := range g.Checks {
 		c := check{spec: spec}
 		c.method, _ = suggest.Find("method", spec.Type, g.Registry.Checks, nameOf) // the check was decoded with it
-		err := g.Files.Check(spec)
+		c.metric = checkMetric(spec, c.method.Part(spec, g.Task.Shape))
+		applies, err := c.canScore(s)
+		if err == nil && !applies {
+			continue
+		}
+		err = cmp.Or(err, g.Files.Check(spec))
 		if err == nil {
-			c.score, err = c.method.Build(env, spec)
+			c.score, err = c.method.Scorer(env, spec)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s.%s: %w", grid.Checks, spec.Name, err)
@@ -41,21 +50,33 @@ func buildChecks(g *grid.Grid, env runners.Env) ([]check, error) {
 	return checks, nil
 }
 
-// checkMetrics returns, for each check, a metric that reads its scores.
-func checkMetrics(checks []*settings.Spec) []metrics.Metric {
-	var list []metrics.Metric
-	for _, spec := range checks {
-		signature := []string{spec.Name, "method:" + spec.Type}
-		for _, model := range grid.ModelsOf(spec) {
-			signature = append(signature, "model:"+model.Text("model"))
-		}
-		signature = append(signature, "settings:"+spec.Digest()[:8])
-		list = append(list, metrics.Metric{
-			Name: spec.Name, Kind: metrics.Text, Signature: strings.Join(signature, "|"),
-			Score: func(scored metrics.Case) float64 { return scored.Checks[spec.Name] },
-		})
+// canScore reports whether a system has what the check needs. One that reads gold is left out where a metric would be.
+func (c check) canScore(s *System) (bool, error) {
+	if !c.method.ReadsGold() {
+		return true, nil
 	}
-	return list
+	predicts := s.Job.Method.Predicts
+	if !s.scored.file.HasGold || predicts != nil && !slices.Contains(predicts(s.Job.Spec), c.metric.Kind) {
+		return false, nil
+	}
+	if file := s.answerFiles[s.Job.Spec]; file != nil && file.CheckMetric(c.metric) != nil {
+		return false, nil
+	}
+	kept, _, err := s.task.Scorable([]metrics.Metric{c.metric}, s.scored.Items)
+	return len(kept) > 0, err
+}
+
+// checkMetric returns the metric that reads a check's scores.
+func checkMetric(spec *settings.Spec, part metrics.Kind) metrics.Metric {
+	signature := []string{spec.Name, "method:" + spec.Type}
+	for _, model := range grid.ModelsOf(spec) {
+		signature = append(signature, "model:"+model.Text("model"))
+	}
+	signature = append(signature, "settings:"+spec.Digest()[:8])
+	return metrics.Metric{
+		Name: spec.Name, Kind: part, Signature: strings.Join(signature, "|"),
+		Score: func(scored metrics.Case) float64 { return scored.Checks[spec.Name] },
+	}
 }
 
 // checked is what the checks made of one output.
@@ -65,17 +86,27 @@ type checked struct {
 	warnings []string
 }
 
-// runChecks has the checks score a text against its source. Its error is one that ends the run.
-func runChecks(ctx context.Context, checks []check, source, text string) (checked, error) {
-	if strings.TrimSpace(text) == "" { // a model may well find that anything supports it
-		return checked{warnings: []string{"an empty text counts as 0 in every check"}}, nil
-	}
+// runChecks has the checks score one output of an attempt. Its error is one that ends the run.
+func runChecks(ctx context.Context, checks []check, s *System, a *attempt, output string) (checked, error) {
+	given, failure := a.output(output)
+	prediction, flaw := wellFormed(given, s.Labels)
+	prediction.Text = given.Text // so that the calls are those that stored runs have
+	scored := runners.CheckCase{Item: a.item, Prediction: prediction, Source: s.sourceOf(a.item.Input, a.trace.Evidence)}
+
 	ctx, record := trace.Start(ctx)
 	var c checked
 	c.Scores = map[string]float64{}
 	for _, check := range checks {
-		name := check.spec.Name
-		score, err := check.score(ctx, source, text)
+		name, part := check.spec.Name, check.metric.Kind
+		outcome := metrics.Case{Prediction: prediction, Failed: failure != nil || flaw != nil && part != metrics.Text}
+		if outcome.Lost(part) || !check.metric.Includes(a.item.Gold) {
+			continue
+		}
+		if part == metrics.Text && strings.TrimSpace(prediction.Text) == "" { // a model may well find that anything supports it
+			trace.Warn(ctx, "an empty text counts as 0 in every check")
+			continue
+		}
+		score, err := check.score(ctx, scored)
 		status := models.StatusOf(err)
 		switch {
 		case err == nil:

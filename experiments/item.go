@@ -68,12 +68,8 @@ func (s *System) attempt(ctx context.Context, method runners.Method, i int) (*at
 	}
 	a.checks = make([]checked, len(s.Job.Cells))
 	for k, cell := range s.Job.Cells {
-		prediction, failure := a.output(cell.Output)
-		if failure != nil && prediction.Text == "" {
-			continue
-		}
 		var err error
-		a.checks[k], err = runChecks(ctx, checks, s.sourceOf(a.item.Input, a.trace.Evidence), prediction.Text)
+		a.checks[k], err = runChecks(ctx, checks, s, a, cell.Output)
 		if err != nil {
 			return nil, err
 		}

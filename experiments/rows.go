@@ -73,7 +73,7 @@ func (r *splitRows) buildSteps(w *workspace) (preparation.Chain, error) {
 	var ofSteps basis
 	access := newTrainingData(w, &ofSteps, r.Split, r.file.Labels).env.Access
 	for _, step := range r.Split.Steps {
-		link, err := buildStep(w, step, access, r.file.HasGold)
+		link, err := buildStep(w, step, access, r.file)
 		if err := cmp.Or(err, checkPromptFields(step.Spec, r.Split)); err != nil {
 			return nil, fmt.Errorf("step %s: %w", step.Spec.Type, err)
 		}
@@ -86,17 +86,17 @@ func (r *splitRows) buildSteps(w *workspace) (preparation.Chain, error) {
 	return steps, nil
 }
 
-func buildStep(w *workspace, step *splits.Step, access ask.Access, hasGold bool) (preparation.Link, error) {
+func buildStep(w *workspace, step *splits.Step, access ask.Access, file *datasets.Split) (preparation.Link, error) {
 	nameOf := func(d preparation.Definition) string { return d.Name }
 	method, _ := suggest.Find("method", step.Spec.Type, w.grid.Registry.Steps, nameOf) // the step was decoded with it
 	if err := w.grid.Files.Check(step.Spec); err != nil {
 		return preparation.Link{}, err
 	}
-	if method.ReadsGold && !hasGold {
+	if method.ReadsGold && !file.HasGold {
 		return preparation.Link{}, errors.New("it reads gold, which the file lacks: " +
 			`confine the step with a key such as splits = ["train", "dev"]`)
 	}
-	env := preparation.Env{Access: access, Shape: w.grid.Task.Shape, Language: step.Language}
+	env := preparation.Env{Access: access, Shape: w.grid.Task.Shape, Language: step.Language, Labels: file.Labels}
 	return method.Link(env, step.Spec)
 }
 

@@ -60,6 +60,7 @@ type Env struct {
 	ask.Access
 	Shape    datasets.Shape // of the config's task
 	Language string         // of the dataset that the step makes
+	Labels   []string       // the dataset's label set, if it has one
 }
 
 // Builtins returns the steps that come with claimgrid.

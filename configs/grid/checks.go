@@ -25,9 +25,6 @@ func readChecks(r *resolver) error {
 
 func readCheck(r *resolver, name string) (*settings.Spec, error) {
 	g := r.grid
-	if !g.Task.Predicts(metrics.Text) {
-		return nil, fmt.Errorf("a check scores a text, which the task %s does not predict", g.Task.Task)
-	}
 	if _, err := metrics.Parse(g.Registry.Metrics, []string{name}, metrics.Options{}); err == nil {
 		return nil, fmt.Errorf("%s is the name of a metric: give the check one of its own, such as faithfulness", name)
 	}
@@ -36,5 +33,19 @@ func readCheck(r *resolver, name string) (*settings.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.linker().decode(method.Name, method.Keys, table)
+	if !method.ReadsGold() && !g.Task.Predicts(metrics.Text) {
+		return nil, unpredictedError(metrics.Text, g)
+	}
+	spec, err := r.linker().decode(method.Name, method.Keys, table)
+	if err != nil {
+		return nil, err
+	}
+	if part := method.Part(spec, g.Task.Shape); !g.Task.Predicts(part) {
+		return nil, unpredictedError(part, g)
+	}
+	return spec, nil
+}
+
+func unpredictedError(part metrics.Kind, g *Grid) error {
+	return fmt.Errorf("the check scores a %s, which the task %s does not predict", part, g.Task.Task)
 }
