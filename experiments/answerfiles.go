@@ -192,7 +192,7 @@ func (s *System) sourceOf(input datasets.Input, read []trace.Passage) string {
 // checkHasSources refuses to check answers from files if there is nothing to compare them with.
 func checkHasSources(s *System) error {
 	hasSource := func(item datasets.Item) bool { return s.sourceOf(item.Input, nil) != "" }
-	if len(s.Job.Checks) == 0 || !onlyReadsAnswers(s.Job.Spec) || slices.ContainsFunc(s.scored.Items, hasSource) {
+	if !onlyReadsAnswers(s.Job.Spec) || slices.ContainsFunc(s.scored.Items, hasSource) {
 		return nil
 	}
 	return fmt.Errorf("%v has no text or evidence that the checks could compare a file's answers with: "+
@@ -204,7 +204,7 @@ func addAnswerFiles(w *workspace, s *System) error {
 	if err := readAnswerFiles(w, s, s.Job.Spec); err != nil {
 		return err
 	}
-	return cmp.Or(dropUnansweredMetrics(s), checkHasSources(s))
+	return dropUnansweredMetrics(s)
 }
 
 // Record returns what a run would store of an item that a method with one output answers, apart from its scores.

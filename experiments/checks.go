@@ -53,7 +53,7 @@ func buildChecks(g *grid.Grid, s *System, env runners.Env) ([]check, error) {
 // canScore reports whether a system has what the check needs. One that reads gold is left out where a metric would be.
 func (c check) canScore(s *System) (bool, error) {
 	if !c.method.ReadsGold() {
-		return true, nil
+		return true, checkHasSources(s)
 	}
 	predicts := s.Job.Method.Predicts
 	if !s.scored.file.HasGold || predicts != nil && !slices.Contains(predicts(s.Job.Spec), c.metric.Kind) {
