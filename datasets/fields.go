@@ -49,6 +49,18 @@ func (f Fields) Texts() map[string]string {
 	return texts
 }
 
+// Lists returns the Values of every field, or nil if there are none.
+func (f Fields) Lists() map[string][]string {
+	if len(f) == 0 {
+		return nil
+	}
+	lists := make(map[string][]string, len(f))
+	for name := range f {
+		lists[name] = append([]string{}, f.Values(name)...)
+	}
+	return lists
+}
+
 // UnmarshalJSON reads an object whose values are strings or arrays of strings.
 func (f *Fields) UnmarshalJSON(data []byte) error {
 	var values map[string]json.RawMessage
