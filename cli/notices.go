@@ -31,7 +31,11 @@ func (a *app) notices(dir string, summary *results.Summary) {
 		return []string{cell.Incomplete}
 	})
 	for _, use := range summary.Models {
-		a.say("model %s: %s", use.Name, useText(use))
+		if use.Program {
+			a.say("program %s: %s", use.Name, useText(use))
+		} else {
+			a.say("model %s: %s", use.Name, useText(use))
+		}
 	}
 	experiments.LocateWeights(dir, summary.Derived)
 	for _, model := range summary.Derived {
@@ -45,7 +49,7 @@ func useText(use results.ModelUse) string {
 	if use.Failed > 0 {
 		text += fmt.Sprintf(", %d without a reply (plan counts the calls that are left to make)", use.Failed)
 	}
-	if use.Calls+use.Lost > 0 {
+	if use.Calls+use.Lost > 0 && !use.Program {
 		text += fmt.Sprintf("; %d tokens in, %d out", use.Spent.InputTokens, use.Spent.OutputTokens)
 	}
 	if use.Spent.Cost > 0 || !use.Spent.CostKnown() {

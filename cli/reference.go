@@ -53,7 +53,7 @@ type entry struct {
 
 func chapters(registry *components.Registry) []chapter {
 	var taskEntries, formats, steps, retrievers, providers, derived, metrics, checks []entry
-	methods := []chapter{{"Methods of every task", methodEntries(components.MethodsOfAnyTask(""))}}
+	methods := []chapter{{"Methods of every task", methodEntries(components.MethodsOfAnyTask(datasets.Shape{Ranking: true}))}}
 	for _, t := range registry.Tasks {
 		taskEntries = append(taskEntries, taskEntry(t))
 		own := slices.DeleteFunc(slices.Clone(registry.Methods), func(m runners.Definition) bool { return m.Task != t.Task })

@@ -17,6 +17,7 @@ import (
 	"github.com/claimgrid/claimgrid/runners/answerfile"
 	"github.com/claimgrid/claimgrid/runners/checks"
 	"github.com/claimgrid/claimgrid/runners/classify"
+	"github.com/claimgrid/claimgrid/runners/command"
 	"github.com/claimgrid/claimgrid/runners/justify"
 	"github.com/claimgrid/claimgrid/runners/normalize"
 	"github.com/claimgrid/claimgrid/runners/retrieve"
@@ -120,7 +121,7 @@ func (r *Registry) MethodsOf(task tasks.Definition) []runners.Definition {
 			methods = append(methods, method)
 		}
 	}
-	for _, method := range MethodsOfAnyTask(task.Task) {
+	for _, method := range MethodsOfAnyTask(task.Shape) {
 		if !slices.ContainsFunc(methods, func(own runners.Definition) bool { return own.Name == method.Name }) {
 			methods = append(methods, method)
 		}
@@ -129,6 +130,6 @@ func (r *Registry) MethodsOf(task tasks.Definition) []runners.Definition {
 }
 
 // MethodsOfAnyTask returns the methods that every task has, a user's own included, unless it has one of the same name.
-func MethodsOfAnyTask(task datasets.Task) []runners.Definition {
-	return []runners.Definition{answerfile.Definition(task)}
+func MethodsOfAnyTask(shape datasets.Shape) []runners.Definition {
+	return []runners.Definition{command.Definition(shape), answerfile.Definition(shape.Task)}
 }

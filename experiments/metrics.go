@@ -118,7 +118,7 @@ func seenGold(s *System, b *build) map[string]bool {
 	}
 	// Errors are passed over here, since a method that needs the split has reported them.
 	train := scored.Dataset.Split(splits.Train)
-	if train != nil && held == nil && grid.StepModels(train) != nil { // the slices are not worth paying for the steps
+	if train != nil && held == nil && grid.StepsMakeCalls(train) { // the slices are not worth paying for the steps
 		if file, err := train.Load(); err == nil {
 			known = append(known, file.Items...)
 		}

@@ -28,7 +28,7 @@ func (m *modelUses) add(calls []trace.Call) {
 		}
 		use := m.byName[call.Model]
 		if use == nil {
-			use = &results.ModelUse{Name: call.Model, Served: map[string]string{}}
+			use = &results.ModelUse{Name: call.Model, Program: call.Program, Served: map[string]string{}}
 			m.byName[call.Model] = use
 		}
 		use.Identities = lists.AppendNew(use.Identities, call.Identity)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets/files"
-	"github.com/claimgrid/claimgrid/experiments/internal/inorder"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/inorder"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/training"
@@ -222,7 +222,7 @@ type plannedItem struct {
 // countCalls runs a system's items offline. It also returns the names of the models that still have calls to answer.
 func countCalls(ctx context.Context, g *grid.Grid, s *System) (calls Calls, awaited map[string]bool, err error) {
 	awaited = map[string]bool{}
-	if len(s.models) == 0 {
+	if len(s.models) == 0 && !s.runsProgram() {
 		return calls, awaited, nil
 	}
 	batch := inorder.Batch[plannedItem]{

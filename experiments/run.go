@@ -12,7 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/experiments/internal/cells"
-	"github.com/claimgrid/claimgrid/experiments/internal/inorder"
+	"github.com/claimgrid/claimgrid/internal/inorder"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
@@ -76,14 +76,7 @@ func (r *run) execute(ctx context.Context, session *Session) error {
 
 	group, working := errgroup.WithContext(ctx)
 	for _, l := range lanesOf(session.Systems) {
-		batches := func(yield func(inorder.Batch[[]cells.Scored]) bool) {
-			for _, s := range l.systems {
-				if !yield(newScorer(r, s).batch()) {
-					return
-				}
-			}
-		}
-		group.Go(func() error { return inorder.Run(working, l.width, batches) })
+		group.Go(func() error { return l.run(working, r) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -142,8 +135,13 @@ func newScorer(r *run, system *System) *scorer {
 	return s
 }
 
-func (s *scorer) batch() inorder.Batch[[]cells.Scored] {
-	return inorder.Batch[[]cells.Scored]{Items: len(s.system.Items), Work: s.score, Keep: s.store}
+// batch returns the work on n of the system's items, from the first on.
+func (s *scorer) batch(first, n int) inorder.Batch[[]cells.Scored] {
+	return inorder.Batch[[]cells.Scored]{
+		Items: n,
+		Work:  func(ctx context.Context, i int) ([]cells.Scored, error) { return s.score(ctx, first+i) },
+		Keep:  func(i int, scored []cells.Scored) error { return s.store(first+i, scored) },
+	}
 }
 
 // score runs item i, and returns its scored record for each cell.

@@ -95,7 +95,7 @@ func (e *Experiment) openUnpaid(ctx context.Context, options RunOptions) (*Sessi
 // hasUnpaidSteps reports whether the steps of some rows need replies that the session may pay for.
 func (s *Session) hasUnpaidSteps() bool {
 	for _, rows := range s.workspace.rows {
-		if rows.unanswered != nil && !s.options.Offline && grid.StepModels(rows.Split) != nil {
+		if rows.unanswered != nil && !s.options.Offline && grid.StepsMakeCalls(rows.Split) {
 			return true
 		}
 	}

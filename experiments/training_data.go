@@ -49,6 +49,7 @@ func newTrainingData(w *workspace, b *basis, scored *splits.Split, labels []stri
 	t := &trainingData{workspace: w, basis: b, scored: scored, env: w.env, asked: map[string]*runners.Training{}}
 	t.env.Labels, t.env.TrainOn, t.env.Model = labels, t.trainOn, t.model
 	t.env.Train = func() (*runners.Training, error) { return t.trainOn(nil) }
+	t.env.UnscoredTrain = t.unscoredTrain
 	return t
 }
 
@@ -137,6 +138,41 @@ func (t *trainingData) trainOn(names []string) (*runners.Training, error) {
 		t.asked[key] = gathered
 	}
 	return t.asked[key], nil
+}
+
+// unscoredTrain is the method's Env.UnscoredTrain.
+func (t *trainingData) unscoredTrain() ([]datasets.Item, error) {
+	train := t.scored.Dataset.TrainingSplit(t.scored)
+	if train == nil {
+		return nil, nil
+	}
+	file, err := train.Load()
+	if err != nil || !file.HasGold && train.Name == splits.Train {
+		return nil, err
+	}
+	_, items, err := t.give(t.scored.Dataset)
+	if err != nil || t.held != nil {
+		return items, err
+	}
+	// The files' own rows are compared, since steps may change their texts, and --limit must not change what is learnt.
+	scored, err := t.scored.Load()
+	if err != nil {
+		return nil, err
+	}
+	texts, isScored, sameFile := map[string]string{}, map[string]bool{}, t.scored.Overlaps(train)
+	for _, item := range scored.Items {
+		texts[item.Input.ID] = item.Input.Text
+	}
+	for _, item := range file.Items {
+		text, shared := texts[item.Input.ID]
+		isScored[item.Input.ID] = shared && (sameFile || text == item.Input.Text)
+	}
+	kept := slices.DeleteFunc(slices.Clone(items), func(item datasets.Item) bool { return isScored[item.Input.ID] })
+	if len(kept) < len(items) {
+		t.basis.warn(results.OverlapWarning, "%v has rows of split %s, so the program of system %q learns from only %d of its %d rows",
+			train, t.scored.Name, t.system, len(kept), len(items))
+	}
+	return kept, nil
 }
 
 // gather returns the training rows of some datasets. Methods that ask for the same rows share one Training.

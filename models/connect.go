@@ -30,9 +30,12 @@ func CacheOnly(ctx context.Context) context.Context {
 	return context.WithValue(ctx, cacheOnlyKey{}, true)
 }
 
+// IsCacheOnly reports whether a context comes from CacheOnly.
+func IsCacheOnly(ctx context.Context) bool { return ctx.Value(cacheOnlyKey{}) != nil }
+
 // send returns a result for each input of a job.
 func (m *Model) send(ctx context.Context, job relay.Job) []relay.Result {
-	if ctx.Value(cacheOnlyKey{}) != nil {
+	if IsCacheOnly(ctx) {
 		return m.route.Stored(job)
 	}
 	return m.route.Send(ctx, job)

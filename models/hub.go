@@ -76,6 +76,7 @@ type Hub struct {
 	identities map[string][]identityUse
 	warnings   []string
 	closers    []io.Closer
+	first      []func() error // see BeforeClose
 }
 
 // NewHub returns a hub. It opens the cache when a call first needs it.
@@ -211,13 +212,30 @@ func (h *Hub) withModel(spec *settings.Spec, name, model string) (*settings.Spec
 // lost attempts, for which the server gave no count and which may have been paid for.
 func (h *Hub) Spent(name string) (spent trace.Usage, lost int) { return h.run.Ledger.Of(name) }
 
+// Replies returns the run's cache and options, for package program, which stores its answers there too.
+func (h *Hub) Replies() (*relay.Cache, Options) { return h.run.Cache, h.options }
+
+// BeforeClose has Close begin with a function, for which the cache is still open.
+func (h *Hub) BeforeClose(end func() error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.first = append(h.first, end)
+}
+
 // Close ends the run. It waits for the requests in flight, each up to its model's
 // timeout, and stores their replies.
 func (h *Hub) Close() error {
+	h.mu.Lock()
+	first := h.first
+	h.mu.Unlock()
+	var errs []error
+	for _, end := range first {
+		errs = append(errs, end())
+	}
 	h.run.Life.End(h.notify)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	errs := []error{h.run.Cache.Close()}
+	errs = append(errs, h.run.Cache.Close())
 	for _, closer := range h.closers {
 		errs = append(errs, closer.Close())
 	}

@@ -48,6 +48,8 @@ const (
 	Errored    Status = "error"      // no reply came, or the method failed
 	NotCached  Status = "not-cached" // the run makes no calls and the cache lacks this one
 	Stopped    Status = "stopped"    // not tried: the model is unusable or the budget is spent
+
+	ProgramError Status = "program-error" // a user's program replied with an error
 )
 
 // Tried reports whether the call was sent or answered, and not held back by an offline or a stopped run.

@@ -7,15 +7,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/inorder"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/program"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -62,25 +62,20 @@ type preparedRow struct {
 // Progress is told every few seconds how many are done. An error ends the run.
 func (c Chain) Run(ctx context.Context, rows []datasets.Item, progress func(done int)) (Outcome, error) {
 	prepared := make([]preparedRow, len(rows))
-	group, working := errgroup.WithContext(ctx)
-	group.SetLimit(rowsAtOnce)
-	var done atomic.Int64
 	reports := rate.NewLimiter(rate.Every(10*time.Second), 1)
 	reports.Allow() // uses up the first, so that quick work is not reported
-	for i, row := range rows {
-		if working.Err() != nil {
-			break
-		}
-		group.Go(func() (err error) {
-			prepared[i], err = c.apply(working, row)
-			n := done.Add(1)
+	err := program.Work(ctx, rowsAtOnce, inorder.Batch[preparedRow]{
+		Items: len(rows),
+		Work:  func(ctx context.Context, i int) (preparedRow, error) { return c.apply(ctx, rows[i]) },
+		Keep: func(i int, row preparedRow) error {
+			prepared[i] = row
 			if reports.Allow() {
-				progress(int(n))
+				progress(i + 1)
 			}
-			return err
-		})
-	}
-	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
+			return nil
+		},
+	})
+	if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 		return Outcome{}, err
 	}
 	return outcomeOf(ctx, rows, prepared), nil

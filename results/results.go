@@ -55,7 +55,7 @@ type Provenance struct {
 // A File is a data or prompt file that the run read.
 type File struct {
 	Name   string `json:"name"` // as in the config
-	Kind   string `json:"kind"` // DataFile or PromptFile
+	Kind   string `json:"kind"` // DataFile, PromptFile or ProgramFiles
 	SHA256 string `json:"sha256"`
 }
 
@@ -63,6 +63,9 @@ type File struct {
 const (
 	DataFile   = "data"
 	PromptFile = "prompt"
+
+	// ProgramFiles stands for all the files of a user's program, under its command and with one checksum.
+	ProgramFiles = "program"
 )
 
 // ModelUse is what the last command asked of one model. A call is one chat
@@ -72,6 +75,8 @@ type ModelUse struct {
 	Calls  int    `json:"calls"`  // answered by the endpoint
 	Cached int    `json:"cached"` // answered by the cache
 	Failed int    `json:"failed"` // not answered
+
+	Program bool `json:"program,omitempty"` // it is no model but a user's program, and Name is its command
 
 	// Spent is by the server's count, plus the worst case of the Lost attempts,
 	// for which it gave none: most of them timed out or broke off.

@@ -13,7 +13,7 @@ import (
 )
 
 // A Linker follows a value that points outside its table. It returns a Source
-// for a File or Prompt, and a *Spec for a Model or Retriever.
+// for a File, a Prompt or the Program of a ProgramFiles key, and a *Spec for a Model or Retriever.
 type Linker func(kind Kind, value any) (any, error)
 
 // Decode checks a table against the keys of the component named typ, and fills
@@ -38,6 +38,12 @@ func Decode(typ string, keys []Key, table map[string]any, link Linker) (*Spec, e
 	for _, key := range spec.keys {
 		value, given := table[key.Name]
 		switch {
+		case key.Kind == ProgramFiles:
+			source, err := linkProgram(spec.Texts("command"), value, link)
+			if err != nil {
+				return nil, fmt.Errorf("key %q: %w", key.Name, err)
+			}
+			value = source
 		case given:
 		case key.Required:
 			return nil, fmt.Errorf("key %q is missing: %s", key.Name, key.Help)
@@ -65,7 +71,21 @@ func Decode(typ string, keys []Key, table map[string]any, link Linker) (*Spec, e
 	return spec, nil
 }
 
+// linkProgram returns the Source of a command with its further files, which may be nil.
+func linkProgram(command []string, files any, link Linker) (_ any, err error) {
+	program := Program{Command: command}
+	if files != nil {
+		if program.Files, err = list(Key{}, files, text); err != nil {
+			return nil, err
+		}
+	}
+	return link(ProgramFiles, program)
+}
+
 func linkFiles(kind Kind, value any) (any, error) {
+	if program, ok := value.(Program); ok {
+		return program.Source(".")
+	}
 	if path, ok := value.(string); ok && kind == File {
 		return FileSource(path)
 	}
@@ -88,7 +108,7 @@ func convert(key Key, value any, link Linker) (any, error) {
 		return list(key, value, text)
 	case Floats:
 		return list(key, value, number)
-	case File, Prompt:
+	case File, Prompt, ProgramFiles:
 		return linked[Source](key.Kind, value, link)
 	case Model, Retriever:
 		return linked[*Spec](key.Kind, value, link)

@@ -31,6 +31,10 @@ const (
 	System     Kind = "system"             // Spec: one cell of another system, as All yields it
 	Systems    Kind = "list of systems"    // Specs: for each name, all the cells of that [[system]]
 	Datasets   Kind = "list of datasets"   // Texts: names of datasets, or of tables that span languages
+
+	// ProgramFiles is read with Source, which is always set. It stands for the whole Program: these
+	// files and folders, and the command of the key "command", which must be declared before it.
+	ProgramFiles Kind = "list of files"
 )
 
 // A Key describes one setting.

@@ -8,15 +8,17 @@ import (
 	"os"
 )
 
-// A Source is the value of a File or Prompt key. Results depend on its
+// A Source is the value of a File, Prompt or ProgramFiles key. Results depend on its
 // checksum and never on where it lies.
 type Source struct {
 	Name   string // as the user wrote it, for messages
-	Path   string // where it lies; empty for a built-in prompt
+	Path   string // where it lies; empty for a built-in prompt, and the folder that a program runs in
 	SHA256 string
 	Text   string // a prompt's content
 
 	BuiltIn bool // a prompt that comes with claimgrid, and not from the user
+
+	Program *Program // set for a ProgramFiles key
 }
 
 // FileSource checksums the file at path.

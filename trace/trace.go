@@ -67,7 +67,7 @@ const (
 	Pending                  // as Missing, but counted already
 )
 
-// A Call is one chat request, or the embedding of one text.
+// A Call is one chat request, the embedding of one text, or one request to a user's program.
 type Call struct {
 	Step      string          `json:"step"`             // what the call was for
 	Model     string          `json:"model"`            // its name in the config
@@ -85,6 +85,9 @@ type Call struct {
 
 	// Identity is the model's name in the cache. It can hold an address, so it is not stored with the item.
 	Identity string `json:"-"`
+
+	// Program says that a user's program was asked. Model is then its command.
+	Program bool `json:"-"`
 }
 
 // Answered reports whether a reply came, from the endpoint or the cache.

@@ -132,7 +132,9 @@ func (f *useFinder) addKeys(u *uses, spec *settings.Spec, model string) {
 	for key, value := range spec.All() {
 		if key.Asks != nil {
 			for _, grant := range key.Asks(spec, f.grid.Files.ConfigDir) {
-				u.others = append(u.others, trust.Use{Grant: grant, Model: model, Key: key.Name, Value: fmt.Sprint(value)})
+				u.others = append(u.others, trust.Use{
+					Grant: grant, Model: model, Key: key.Name, Value: fmt.Sprint(value), Cached: RunsProgram(spec),
+				})
 			}
 		}
 		switch value := value.(type) {
@@ -152,7 +154,7 @@ func (f *useFinder) addKeys(u *uses, spec *settings.Spec, model string) {
 }
 
 func (f *useFinder) addFile(u *uses, source settings.Source) {
-	if source.Path == "" { // it is built in, or not at hand
+	if source.Path == "" || source.Program != nil { // it is built in, not at hand, or covered by the program's own grant
 		return
 	}
 	if f.realPaths[source.Path] == "" {

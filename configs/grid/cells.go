@@ -77,7 +77,7 @@ func cellID(cell results.Cell, spec *settings.Spec) string {
 		key, _ := spec.Key(axis.Key)
 		switch axis.Value.(type) {
 		case string:
-			if key.Kind != settings.File && key.Kind != settings.Prompt {
+			if key.Kind != settings.File && key.Kind != settings.Prompt && key.Kind != settings.ProgramFiles {
 				words = append(words, axis.Text())
 			}
 		case int64, float64, bool:
@@ -109,7 +109,11 @@ func addParams(params map[string]any, prefix string, spec *settings.Spec) {
 		path := prefix + key.Name
 		switch value := value.(type) {
 		case settings.Source:
-			params[path] = value.Name
+			if value.Program == nil {
+				params[path] = value.Name
+			} else if value.Program.Files != nil {
+				params[path] = value.Program.Files
+			}
 		case *settings.Spec:
 			params[path] = cmp.Or(value.Name, value.Type)
 			if key.FromFormat == settings.FormatDepth { // a named table may have another depth elsewhere in the cell

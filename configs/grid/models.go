@@ -35,6 +35,28 @@ func ModelsOf(specs ...*settings.Spec) []*settings.Spec {
 	return list
 }
 
+// RunsProgram reports whether some settings name a user's program, at any depth.
+func RunsProgram(specs ...*settings.Spec) bool {
+	for _, spec := range specs {
+		for key := range spec.Walk() {
+			if key.Kind == settings.ProgramFiles {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// StepsMakeCalls reports whether preparing some splits may call a model or a program.
+func StepsMakeCalls(prepared ...*splits.Split) bool {
+	for _, s := range prepared {
+		if slices.ContainsFunc(s.Steps, func(step *splits.Step) bool { return RunsProgram(step.Spec) }) {
+			return true
+		}
+	}
+	return StepModels(prepared...) != nil
+}
+
 // StepModels returns the models that preparing some splits may call.
 func StepModels(prepared ...*splits.Split) []*settings.Spec {
 	var list []*settings.Spec

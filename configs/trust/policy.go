@@ -37,6 +37,7 @@ type Config struct {
 type Use struct {
 	settings.Grant
 	Harmless bool // as is a key that goes to its vendor
+	Cached   bool // it is a program that starts only for answers which the cache lacks
 
 	Model string // the name of the [models] table that has the setting, if one does
 	Key   string
@@ -57,6 +58,8 @@ const (
 type Access struct {
 	settings.Grant
 	Status Status `json:"standing"`
+
+	offline bool // an offline run does it too
 }
 
 // A Policy is what the user of one command allows. The zero value allows only
@@ -106,8 +109,10 @@ func (p *Policy) Review(c Config) []Access {
 	typed, inside := p.typedGrants(c), map[string]bool{}
 	places := slices.Concat(p.places(c), own.Places)
 	statuses := map[settings.Grant]Status{}
+	offline := map[settings.Grant]bool{}
 	var order []settings.Grant
 	for _, use := range slices.Concat(c.Uses, own.Outside) {
+		offline[use.Grant] = offline[use.Grant] || use.Kind == settings.RunProgram && !use.Cached
 		if _, known := inside[use.Name]; use.Kind == settings.SendFile && !known {
 			inside[use.Name] = slices.ContainsFunc(places, func(place string) bool { return holds(place, use.Name) })
 		}
@@ -126,16 +131,16 @@ func (p *Policy) Review(c Config) []Access {
 	}
 	list := make([]Access, len(order))
 	for i, grant := range order {
-		list[i] = Access{grant, statuses[grant]}
+		list[i] = Access{Grant: grant, Status: statuses[grant], offline: offline[grant]}
 	}
 	return list
 }
 
 // Lacking returns the grants that a run needs and does not have. An offline run
-// sends nothing and loads no model, so it needs only those for programs.
+// sends nothing and loads no model, so it needs only those for programs that a component runs by itself.
 func Lacking(list []Access, offline bool) (missing []settings.Grant) {
 	for _, access := range list {
-		if access.Status == Missing && (!offline || access.Kind == settings.RunProgram) {
+		if access.Status == Missing && (!offline || access.offline) {
 			missing = append(missing, access.Grant)
 		}
 	}

@@ -45,7 +45,7 @@ type StoredRun struct {
 }
 
 type fileName struct {
-	kind settings.Kind // File or Prompt
+	kind settings.Kind // File, Prompt or ProgramFiles
 	name string        // as the config writes it
 }
 
@@ -86,15 +86,20 @@ func (f *Finder) addStoredDirs() {
 // Check reports whether it could be read.
 func (f *Finder) Source(kind settings.Kind, name string) settings.Source {
 	id := fileName{kind, name}
+	return f.remember(id, func() (settings.Source, error) { return f.read(id) })
+}
+
+// remember reads a file the first time that it is asked for, and keeps the error for Check.
+func (f *Finder) remember(id fileName, read func() (settings.Source, error)) settings.Source {
 	if source, seen := f.sources[id]; seen {
 		return source
 	}
-	source, err := f.read(id)
+	source, err := read()
 	if err != nil {
 		// Cells that differ only in a missing file still need different ids.
-		source, f.faults[id] = settings.Source{SHA256: "missing " + name}, err
+		source, f.faults[id] = settings.Source{SHA256: "missing " + id.name}, err
 	}
-	source.Name = name
+	source.Name = id.name
 	f.sources[id] = source
 	return source
 }
@@ -152,10 +157,14 @@ func (f *Finder) InStoredRun(kind settings.Kind, name string) bool {
 
 // StoredKind returns what results call a file that a key of the given kind names.
 func StoredKind(kind settings.Kind) string {
-	if kind == settings.Prompt {
+	switch kind {
+	case settings.Prompt:
 		return results.PromptFile
+	case settings.ProgramFiles:
+		return results.ProgramFiles
+	default:
+		return results.DataFile
 	}
-	return results.DataFile
 }
 
 // record returns the stored run's record of a file.

@@ -22,7 +22,7 @@ import (
 type phase string
 
 const (
-	preparePhase phase = "prepare" // one task, if a dataset's steps call a model
+	preparePhase phase = "prepare" // one task, if a dataset's steps call a model or a program
 	trainPhase   phase = "train"   // a task for each set of trained models
 	cellsPhase   phase = "cells"   // a task for each shard
 	mergePhase   phase = "merge"
@@ -101,7 +101,7 @@ func (t *taskList) sharedTaskOf(p phase, job *grid.Job) int {
 	if p == trainPhase {
 		return t.trainerOf[job]
 	}
-	if grid.StepModels(job.AllSplits()...) != nil {
+	if grid.StepsMakeCalls(job.AllSplits()...) {
 		return 1
 	}
 	return 0

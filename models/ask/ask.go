@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/program"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -35,14 +36,18 @@ type Access struct {
 	// A fine-tuned model is trained on the objective's examples or, if that has no
 	// way to make any, on the examples of the config's task.
 	Model func(spec *settings.Spec, objective training.Objective) (training.Handle, error)
+
+	// Programs runs the user's own programs.
+	Programs *program.Host
 }
 
 // Untrained returns the access to a hub's own models, for use outside a run.
 func Untrained(hub *models.Hub) Access {
-	return Access{Models: hub, Model: func(spec *settings.Spec, _ training.Objective) (training.Handle, error) {
+	untrained := func(spec *settings.Spec, _ training.Objective) (training.Handle, error) {
 		model, err := hub.Model(spec)
 		return training.Ready(model), err
-	}}
+	}
+	return Access{Models: hub, Model: untrained, Programs: program.NewHost(hub)}
 }
 
 // A Question says what a component asks of a chat model.

@@ -188,6 +188,7 @@ const maxTokens = 1 << 30
 var (
 	knownKinds = []endpoint.Kind{
 		endpoint.Chat, endpoint.Embed, endpoint.Classify, endpoint.ClassifyPair, endpoint.Rerank, endpoint.Tag, endpoint.Pin,
+		endpoint.Program,
 	}
 	knownFinishes = []endpoint.Finish{
 		endpoint.Complete, endpoint.Refused, endpoint.Filtered, endpoint.CutOff, endpoint.TooLong,

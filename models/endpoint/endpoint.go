@@ -108,6 +108,9 @@ const (
 	Rerank       Kind = "rerank"        // a query and a document → a number
 	Tag          Kind = "tag"           // a text → [{"label", "start", "end"}], in code points
 
+	// Program is a request to a user's program. Its answer is the reply's line or, if that is Refused, the reply's "error".
+	Program Kind = "program"
+
 	// Pin is no call. It is the cache's note of which weights a name stood for.
 	Pin Kind = "pin"
 )

@@ -89,6 +89,9 @@ func changeWarnings(runs []*Run) (warnings []string) {
 			if file.Kind == results.DataFile && sum != "" && sum != file.SHA256 {
 				warnings = append(warnings, fmt.Sprintf("the file %s had other content in %s than in %s", file.Name, run.Dir, first.Dir))
 			}
+			if file.Kind == results.ProgramFiles && sum != "" && sum != file.SHA256 {
+				warnings = append(warnings, fmt.Sprintf("the program %s had other files in %s than in %s", file.Name, run.Dir, first.Dir))
+			}
 		}
 	}
 	return warnings

@@ -19,6 +19,9 @@ import (
 // run's own data folder and under $CLAIMGRID_DATA. The caller must still check its checksum.
 func (p Places) Find(file results.File, data string) (string, error) {
 	place := p.Data[file.Name]
+	if file.Kind == results.ProgramFiles && place != "" { // the folder that it ran in
+		return place, nil
+	}
 	if data == "" && paths.IsFile(place) {
 		return place, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/filelock"
+	"github.com/claimgrid/claimgrid/internal/tail"
 )
 
 //go:generate uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --no-header --no-annotate requirements.in -o requirements.txt
@@ -64,11 +65,11 @@ func prepare(ctx context.Context, uv, root, dir, python string, notify func(stri
 		return err
 	}
 	call := func(args ...string) error {
-		var output tail
+		var output tail.Buffer
 		cmd := exec.CommandContext(ctx, uv, args...)
 		cmd.Dir, cmd.Stderr = dir, &output
 		if err := run(cmd); err != nil {
-			return fmt.Errorf("uv %s failed (%w):\n%s", args[0], err, output.lastLines(12))
+			return fmt.Errorf("uv %s failed (%w):\n%s", args[0], err, output.LastLines(12))
 		}
 		return nil
 	}

@@ -9,10 +9,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/tail"
 )
 
 // A process is one start of the program.
@@ -21,7 +21,7 @@ type process struct {
 
 	exited chan struct{} // the fields below may be read once this is closed
 	status error
-	output tail
+	output tail.Buffer
 }
 
 // start installs the program if need be, and returns once it listens. It is
@@ -88,23 +88,8 @@ func (p *process) howItEnded() string {
 	if p.status != nil {
 		status = p.status.Error()
 	}
-	if last := p.output.lastLines(1); last != "" {
+	if last := p.output.LastLines(1); last != "" {
 		return fmt.Sprintf("(%s; its last output: %s)", status, last)
 	}
 	return "(" + status + ")"
-}
-
-// A tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	const kept = 4096
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-kept):]
-	return len(p), nil
-}
-
-func (t *tail) lastLines(n int) string {
-	lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(string(*t), "")), "\n")
-	return strings.Join(lines[max(0, len(lines)-n):], "\n")
 }

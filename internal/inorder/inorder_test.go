@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/claimgrid/claimgrid/experiments/internal/inorder"
+	"github.com/claimgrid/claimgrid/internal/inorder"
 )
 
 func one(batch inorder.Batch[int]) iter.Seq[inorder.Batch[int]] {

@@ -8,6 +8,7 @@ package inorder
 import (
 	"context"
 	"iter"
+	"math"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -33,53 +34,95 @@ func Run[T any](ctx context.Context, width int, batches iter.Seq[Batch[T]]) erro
 		i     int
 	}
 	items := make(chan item, width)
-	unkept := make(chan struct{}, max(256, 16*width))
 	group, ctx := errgroup.WithContext(ctx)
+	p := &pool{group: group, width: width, room: make(chan struct{}, math.MaxInt32)}
+	ctx = context.WithValue(ctx, poolKey{}, p)
+	p.worker = func() error {
+		defer p.leave()
+		for next := range items {
+			result, err := next.queue.Work(ctx, next.i)
+			if ctx.Err() != nil { // the item was interrupted, and did not fail
+				return context.Cause(ctx)
+			}
+			if err != nil {
+				return err
+			}
+			if err := next.queue.put(next.i, result); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	p.mu.Lock()
+	p.add(width, max(256, 16*width))
+	p.mu.Unlock()
 	group.Go(func() error {
 		defer close(items)
 		for batch := range batches {
-			q := &queue[T]{Batch: batch, unkept: unkept, waiting: map[int]T{}}
+			q := &queue[T]{Batch: batch, room: p.room, waiting: map[int]T{}}
 			for i := range batch.Items {
-				if !send(ctx, unkept, struct{}{}) || !send(ctx, items, item{q, i}) {
+				select {
+				case <-p.room:
+				case <-ctx.Done():
+					return context.Cause(ctx)
+				}
+				select {
+				case items <- item{q, i}:
+				case <-ctx.Done():
 					return context.Cause(ctx)
 				}
 			}
 		}
 		return nil
 	})
-	for range width {
-		group.Go(func() error {
-			for next := range items {
-				result, err := next.queue.Work(ctx, next.i)
-				if ctx.Err() != nil { // the item was interrupted, and did not fail
-					return context.Cause(ctx)
-				}
-				if err != nil {
-					return err
-				}
-				if err := next.queue.put(next.i, result); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
 	return group.Wait()
 }
 
-func send[T any](ctx context.Context, to chan<- T, value T) bool {
-	select {
-	case to <- value:
-		return true
-	case <-ctx.Done():
-		return false
+// Widen is for items that can't finish before later ones have started. The Run that gave
+// their context gets so many workers beyond its width, and lets more results wait for their turn.
+func Widen(ctx context.Context, beyond int) {
+	p := ctx.Value(poolKey{}).(*pool)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.workers > 0 { // or else the Run has ended
+		p.add(p.width+beyond-p.workers, 16*p.width+beyond-len(p.room))
 	}
+}
+
+type poolKey struct{}
+
+// A pool is the workers of one Run.
+type pool struct {
+	group  *errgroup.Group
+	worker func() error
+	width  int
+	room   chan struct{} // holds a token for each item that may start before another is kept
+
+	mu      sync.Mutex
+	workers int
+}
+
+// add starts workers and makes room for items. The caller holds the lock.
+func (p *pool) add(workers, room int) {
+	for range workers {
+		p.workers++
+		p.group.Go(p.worker)
+	}
+	for range room {
+		p.room <- struct{}{}
+	}
+}
+
+func (p *pool) leave() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.workers--
 }
 
 // A queue puts the results of one batch back in order.
 type queue[T any] struct {
 	Batch[T]
-	unkept <-chan struct{} // holds a token for each item that was started and is not yet kept
+	room chan<- struct{} // the pool's
 
 	mu      sync.Mutex
 	next    int       // the item whose turn it is
@@ -106,7 +149,7 @@ func (q *queue[T]) put(i int, result T) error {
 		delete(q.waiting, q.next)
 		q.mu.Unlock()
 		err := q.Keep(q.next, result)
-		<-q.unkept
+		q.room <- struct{}{}
 		q.mu.Lock()
 		if err != nil {
 			return err

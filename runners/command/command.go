@@ -1,0 +1,150 @@
+// Package command holds the method that is a user's own program.
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/metrics"
+	"github.com/claimgrid/claimgrid/models/program"
+	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/evidence"
+	"github.com/claimgrid/claimgrid/runners/tasks"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// Definition returns the method "command" of a task.
+func Definition(shape datasets.Shape) runners.Definition {
+	definition := runners.Definition{
+		Task: shape.Task, Name: "command",
+		Help: "asks a program of your own; its keys from depth on are for tasks with evidence",
+		Keys: append(program.Keys(), settings.Key{
+			Name: "train", Kind: settings.Bool, Default: true,
+			Help: "gives the program the training rows, if the dataset has any",
+		}),
+		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) { return build(env, spec, shape) },
+	}
+	if shape.Ranking {
+		definition.Keys = append(definition.Keys, settings.Key{
+			Name: "depth", Kind: settings.Int, Range: settings.AtLeast(1), FromFormat: settings.FormatDepth,
+			Help: "the most documents kept of the program's ranking; without it, the format's official limit if it has one",
+		})
+	}
+	if shape.Ranking || len(shape.Columns.Evidence) > 0 {
+		definition.Keys, definition.Evidence = slices.Concat(definition.Keys, evidence.Keys()), evidence.Use
+	}
+	return definition
+}
+
+type method struct {
+	program   *program.Program
+	shape     datasets.Shape
+	train     *program.Rows
+	finder    *evidence.Finder
+	retrieves bool
+	depth     int // 0 for no limit
+}
+
+func build(env runners.Env, spec *settings.Spec, shape datasets.Shape) (_ runners.Method, err error) {
+	m := &method{shape: shape, retrieves: spec.Has("evidence"), depth: spec.Int("depth")}
+	if m.finder, err = evidence.New(env, spec); err != nil {
+		return nil, err
+	}
+	if spec.Bool("train") && env.UnscoredTrain != nil {
+		items, err := env.UnscoredTrain()
+		if err != nil {
+			return nil, fmt.Errorf("%w; if the program needs no training rows, set train = false", err)
+		}
+		m.train = program.NewRows(items)
+	}
+	more := map[string]any{"answers": tasks.Definition{Shape: shape}.Kinds()}
+	if shape.Label && len(env.Labels) > 0 {
+		more["labels"] = env.Labels
+	}
+	m.program, err = env.Programs.Open(spec, "method", more)
+	return m, err
+}
+
+type request struct {
+	program.Input
+	Among []string `json:"among,omitempty"` // the ids of the item's pool, if it may search only a part of the corpus
+}
+
+// Predict answers with the program's ranking if it gives one, and otherwise with that of the evidence.
+func (m *method) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
+	var found evidence.Found
+	if m.retrieves || len(in.Evidence) > 0 {
+		var err error
+		if found, err = m.finder.Find(ctx, in); err != nil {
+			return nil, err
+		}
+		in.Evidence = found.Documents
+	}
+	body, corpus := request{Input: program.InputOf(in)}, m.finder.Uncut(datasets.Input{Corpus: in.Corpus})
+	if corpus != nil && corpus.Whole != nil {
+		for document, err := range corpus.Documents {
+			if err != nil {
+				return nil, err
+			}
+			body.Among = append(body.Among, document.ID)
+		}
+		corpus = corpus.Whole
+	}
+	prediction, err := program.Ask(ctx, m.program,
+		program.Request{ID: in.ID, Body: body, Language: in.Language, Corpus: corpus, Train: m.train}, m.read)
+	if prediction.Ranking == nil {
+		prediction.Ranking = found.Ranking
+	} else if m.depth > 0 {
+		prediction.Ranking = prediction.Ranking[:min(m.depth, len(prediction.Ranking))]
+	}
+	if err != nil {
+		return nil, runners.Keep(err, runners.One(prediction))
+	}
+	return runners.One(prediction), nil
+}
+
+// read refuses a reply without the task's main answer, and leaves out the parts that the task has no use for.
+func (m *method) read(line []byte) (p answers.Prediction, err error) {
+	var reply struct {
+		Text      *string
+		Label     program.Name
+		Ranking   *json.RawMessage
+		Premises  []answers.Premise
+		Documents []documentVerdict
+		Questions []answers.Question
+	}
+	if err := program.Decode(line, &reply); err != nil {
+		return p, err
+	}
+	switch main := m.shape.Main(); {
+	case main == metrics.Text && reply.Text == nil:
+		return p, errors.New(`it has neither "text" nor "error"`)
+	case main == metrics.Label && reply.Label == "":
+		return p, errors.New(`it has neither "label" nor "error"`)
+	}
+	p.Premises, p.Questions = reply.Premises, reply.Questions
+	for _, d := range reply.Documents {
+		p.Documents = append(p.Documents, answers.DocumentVerdict{ID: string(d.ID), Label: string(d.Label), Sentences: d.Sentences})
+	}
+	if m.shape.Text && reply.Text != nil {
+		p.Text = *reply.Text
+	}
+	if m.shape.Label {
+		p.Label = string(reply.Label)
+	}
+	if m.shape.Ranking && reply.Ranking != nil {
+		p.Ranking, err = program.Ranking(*reply.Ranking)
+	}
+	return p, err
+}
+
+// A documentVerdict is an answers.DocumentVerdict whose id may be a number, as SciFact's are.
+type documentVerdict struct {
+	ID, Label program.Name
+	Sentences []int
+}
