@@ -46,6 +46,9 @@ func buildSystem(w *workspace, s *System) error {
 	if err := checkOwnLanguage(w.grid, job); err != nil {
 		return err
 	}
+	if file := s.scored.file; file.HasGold && file.SliceFault != nil {
+		return fmt.Errorf("%v: %w", job.Split, file.SliceFault)
+	}
 	s.use(s.scored)
 	s.Labels = labelsOf(s.scored)
 	if err := chooseMetrics(w.grid, s); err != nil {

@@ -120,7 +120,7 @@ func (a *attempt) record(output string, labels []string) results.Item {
 	err := cmp.Or(failure, flaw)
 	record := results.Item{
 		ID: a.item.Input.ID, Input: a.item.Input.Text, Gold: a.item.Gold, Prediction: prediction,
-		Fields:   a.item.Input.Fields.Texts(),
+		Fields: a.item.Input.Fields.Texts(), SliceValues: a.item.Slices.Lists(),
 		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.trace.CallsOf(output),
 		Counts: a.trace.Counts, Warnings: a.trace.Warnings,
 		Status: string(models.StatusOf(err)),
