@@ -99,3 +99,15 @@ type GoldQuestion struct {
 	Question string   `json:"question"`
 	Answers  []string `json:"answers,omitempty"`
 }
+
+// Pairs returns the question once with each of its answers, or else once with the words by which AVeriTeC says that it has none.
+func (q GoldQuestion) Pairs() []Question {
+	if len(q.Answers) == 0 {
+		return []Question{{Question: q.Question, Answer: "No answer could be found."}}
+	}
+	pairs := make([]Question, len(q.Answers))
+	for i, answer := range q.Answers {
+		pairs[i] = Question{Question: q.Question, Answer: answer}
+	}
+	return pairs
+}

@@ -106,10 +106,70 @@ func inventMentions(r *rand.Rand, n int, _ []string) string {
 	return csvText('\t', rows)
 }
 
+// The next three invent claims whose evidence is in the files of sideFiles.
+
+func inventFever(r *rand.Rand, n int, labels []string) (lines string) {
+	for i := range n {
+		label, sentence := labels[i%len(labels)], []any{1, 2, fmt.Sprint("Port_-COLON-", r.IntN(3)), r.IntN(2)}
+		if label == "NOT ENOUGH INFO" {
+			sentence = []any{1, nil, nil, nil}
+		}
+		lines += jsonText(map[string]any{"id": 500 - i, "claim": awkwardText(r), "label": label, "evidence": [][]any{{sentence}}}) + "\n"
+	}
+	return lines
+}
+
+func inventSciFact(r *rand.Rand, n int, labels []string) (lines string) {
+	for i := range n {
+		evidence := map[string]any{}
+		if label := labels[i%len(labels)]; label != "NOT_ENOUGH_INFO" {
+			evidence[fmt.Sprint(r.IntN(3))] = []any{map[string]any{"label": label, "sentences": []int{r.IntN(2)}}}
+		}
+		lines += jsonText(map[string]any{"id": 500 - i, "claim": awkwardText(r), "evidence": evidence}) + "\n"
+	}
+	return lines
+}
+
+func inventQuestions(r *rand.Rand, n int, labels []string) string {
+	var rows []map[string]any
+	for i := range n {
+		question := map[string]any{"question": "The?", "answers": []any{map[string]any{"answer": awkwardText(r)}}}
+		rows = append(rows, map[string]any{"claim": awkwardText(r), "label": labels[i%len(labels)], "questions": []any{question}})
+	}
+	return jsonText(rows)
+}
+
+// sideFiles writes the corpus or the pools of a format that has them, and returns the dataset's keys for them.
+func sideFiles(p *project, r *rand.Rand, format string) (keys string) {
+	var lines string
+	for i := range 40 {
+		first, second := awkwardText(r), awkwardText(r)
+		switch {
+		case format == "fever" && i < 3:
+			keys = `corpus = "side.jsonl"`
+			lines += jsonText(map[string]any{"id": fmt.Sprint("Port_-COLON-", i), "lines": "0\t" + first + "\n1\t" + second}) + "\n"
+		case format == "scifact" && i < 3:
+			keys = "corpus = \"side.jsonl\"\nunit = \"sentence\""
+			lines += jsonText(map[string]any{"doc_id": i, "abstract": []string{first, second}}) + "\n"
+		case format == "averitec":
+			keys = `dev_pool = "side.jsonl"`
+			lines += jsonText(map[string]any{"claim_id": i, "top_2": []map[string]string{{"sentence": first}, {"sentence": second}}}) + "\n"
+		}
+	}
+	p.write("side.jsonl", lines)
+	return keys
+}
+
 func submittedTasks() []submittedTask {
 	const asked = "[[system]]\nname = \"asked\"\nmethod = \"zero-shot\"\nmodel = \"m\"\n"
 	verdicts, stances := []string{"True", "False", "Conflicting"}, []string{"SUPPORTS", "REFUTES", "NOT ENOUGH INFO"}
+	const searching = asked + "grid.evidence = [\"bm25\", \"random\"]\n[[system]]\nmethod = \"vote\"\nof = [\"asked\"]\n"
 	return []submittedTask{
+		{"fever", "verify", "dev.jsonl", []string{"FEVER", "evidence-P", "evidence-R", "evidence-F1"}, stances, searching, inventFever},
+		{"scifact", "verify", "dev.jsonl", []string{"SciFact:abstract-rationale", "SciFact:sentence-label", "accuracy"},
+			[]string{"SUPPORT", "CONTRADICT", "NOT_ENOUGH_INFO"}, searching, inventSciFact},
+		{"averitec", "verify", "dev.json", []string{"AVeriTeC", "AVeriTeC-Q", "AVeriTeC-QA"},
+			[]string{"Supported", "Refuted"}, searching, inventQuestions},
 		{"ct25-claimnorm", "normalize", "dev.csv", []string{"METEOR", "ROUGE-L", "chrF"}, nil, asked, inventPosts},
 		{"ct23-checkworthy", "classify", "dev.tsv", []string{"F1:Yes", "accuracy"}, []string{"Yes", "No"}, asked, inventSentences},
 		{"ct25-subjectivity", "classify", "dev.tsv", []string{"macro-F1", "F1:SUBJ"}, []string{"OBJ", "SUBJ"}, asked, inventOpinions},
@@ -133,8 +193,7 @@ top    = 3
 method = "vote"
 of     = ["lexical", "fuse"]
 `, inventRumors},
-		{"ct24-rumors", "verify", "dev.json", []string{"macro-F1", "strict-macro-F1", "R@10", "MAP"}, stances,
-			asked + "grid.evidence = [\"bm25\", \"random\"]\n[[system]]\nmethod = \"vote\"\nof = [\"asked\"]\n", inventRumors},
+		{"ct24-rumors", "verify", "dev.json", []string{"macro-F1", "strict-macro-F1", "R@10", "MAP"}, stances, searching, inventRumors},
 		{"ct24-rumors", "verify", "dev.json", []string{"strict-macro-F1", "R@5"}, stances,
 			asked + "evidence = { method = \"random\", depth = 1000 }\n", inventRumors},
 	}
@@ -178,11 +237,12 @@ format = %q
 language = "eng"
 dev = %q
 %s
+%s
 [models.m]
 provider = "openai"
 base_url = %q
 model = "m"
-`, task.task, jsonText(task.metrics), task.format, task.file, task.systems, p.server.URL))
+`, task.task, jsonText(task.metrics), task.format, task.file, sideFiles(p, r, task.format), task.systems, p.server.URL))
 	p.claimgrid(0, p.runArgs("out")...)
 
 	for i, cell := range p.summary().Cells {

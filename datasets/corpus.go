@@ -45,23 +45,50 @@ func attachCorpus(split *Split, spec *settings.Spec) error {
 		return nil
 	}
 	corpus, warnings, err := openCorpus(spec)
-	if err != nil {
-		return err
-	}
-	for i := range split.Items {
-		split.Items[i].Input.Corpus = corpus
-	}
-	split.Warnings = append(split.Warnings, warnings...)
-	return nil
+	split.setCorpus(corpus, warnings)
+	return err
 }
 
-// openCorpus returns a corpus that streams from its file on each pass.
+func (s *Split) setCorpus(corpus *Corpus, warnings []string) {
+	for i := range s.Items {
+		s.Items[i].Input.Corpus = corpus
+	}
+	s.Warnings = append(s.Warnings, warnings...)
+}
+
+// openCorpus opens the key "corpus" as a file with a document in each row.
 func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 	idNames := records.Named("docno", "docid", "pid", "corpus_id", "passage_id")
 	file, err := newTextFile(spec, "corpus", "corpus_columns", idNames, records.Field{})
 	if err != nil {
 		return nil, nil, err
 	}
+	return streamCorpus(spec, file)
+}
+
+// A documentFile is the file of the key "corpus", in some layout.
+type documentFile interface {
+	// scan yields each document in order, with its row, and returns the warnings. With check, it refuses repeated ids.
+	scan(check bool, yield func(Document, *records.Row) bool) ([]string, error)
+
+	// firstPassDone returns all that decides the documents, beside the file's bytes. It is told whether that pass stopped early.
+	firstPassDone(early bool) (identity []any)
+}
+
+func (f *textFile) firstPassDone(early bool) []any {
+	f.refuseDamage = early
+	identity := []any{f.spec.Table("corpus_columns"), f.spec.Text("quoting")}
+	if f.spec.Has("encoding") || f.irregular {
+		identity = append(identity, f.spec.Text("encoding"))
+	}
+	if f.hasMetadata {
+		identity = append(identity, "without metadata")
+	}
+	return identity
+}
+
+// streamCorpus returns a corpus that streams from its file on each pass.
+func streamCorpus(spec *settings.Spec, file documentFile) (*Corpus, []string, error) {
 	source := spec.Source("corpus")
 	opened, err := os.Stat(source.Path)
 	if err != nil {
@@ -82,13 +109,7 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 	if err := fields.Check(source.Name); err != nil {
 		return nil, nil, err
 	}
-	identity := []any{source.SHA256, spec.Table("corpus_columns"), spec.Text("quoting")}
-	if spec.Has("encoding") || file.irregular {
-		identity = append(identity, spec.Text("encoding"))
-	}
-	if file.hasMetadata {
-		identity = append(identity, "without metadata")
-	}
+	identity := append([]any{source.SHA256}, file.firstPassDone(size > checkedAhead)...)
 	for i, name := range fields.names {
 		identity = append(identity, []string{name, fields.columns[i].Name()})
 	}
@@ -104,7 +125,6 @@ func openCorpus(spec *settings.Spec) (*Corpus, []string, error) {
 	checked.Store(size <= checkedAhead)
 	if size > checkedAhead {
 		corpus.Size = max(size, opened.Size())
-		file.refuseDamage = true
 	}
 	corpus.Documents = func(yield func(Document, error) bool) {
 		now, err := os.Stat(source.Path)

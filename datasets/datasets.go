@@ -68,6 +68,10 @@ type Split struct {
 	// LabelAliases maps other spellings to members of Labels. Label applies it.
 	LabelAliases map[string]string
 
+	// EvidenceForm is the form in which the evidence of a verdict is scored and submitted.
+	EvidenceForm EvidenceForm
+	sources      map[string]string // the URLs of the items' own documents, by id
+
 	// ScoreOnly is set when the files hold gold but not the inputs, as qrels
 	// do, and says what is missing. No method should run on such a split.
 	ScoreOnly string
@@ -75,8 +79,9 @@ type Split struct {
 	// SliceFault says why scores can't be reported by the dataset's slices, if the file lacks one.
 	SliceFault error
 
-	// These two serve to pair a prediction file's rows with the items. A format may leave them unset.
+	// These three serve to pair a prediction file's rows with the items. A format may leave them unset.
 	Numbered    bool                        // the ids are only row numbers
+	IDsWithheld bool                        // the predictions' ids say nothing, since the file lacks them
 	FileColumns func() (FileColumns, error) // reads the whole file, once
 }
 

@@ -32,6 +32,9 @@ type Format struct {
 	// empty if only the user can know.
 	Question string
 
+	// UsualLabels gives a commoner name, such as "refutes", to each label whose meaning a method may not know.
+	UsualLabels map[string]string
+
 	// Read loads one split for a task. The spec has the keys of AllKeys.
 	Read func(task Task, spec *settings.Spec) (*Split, error)
 
@@ -80,7 +83,7 @@ func (f Format) AllKeys() []settings.Key {
 func Builtins() []Format {
 	return []Format{
 		rumorsFormat(), claimNormFormat(), numericalFormat(), checkWorthyFormat(), liarFormat(), fncFormat(),
-		subjectivityFormat(), sourcesFormat(), climateFeverFormat(), beirFormat(),
+		subjectivityFormat(), sourcesFormat(), climateFeverFormat(), beirFormat(), feverFormat(), sciFactFormat(), averitecFormat(),
 		checkCovidFormat(), exClaimFormat(), collectionFormat(), trecFormat(), tableFormat(),
 	}
 }

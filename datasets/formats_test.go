@@ -20,7 +20,7 @@ func TestBuiltinsHaveDistinctNamesAndKeys(t *testing.T) {
 			t.Errorf("%s repeats a key: %v", f.Name, own)
 		}
 	}
-	equal(t, strings.Join(names, " "), "ct24-rumors ct25-claimnorm ct25-numerical ct23-checkworthy liar-plus fnc-1 ct25-subjectivity ct25-sources climate-fever beir check-covid exclaim collection trec table")
+	equal(t, strings.Join(names, " "), "ct24-rumors ct25-claimnorm ct25-numerical ct23-checkworthy liar-plus fnc-1 ct25-subjectivity ct25-sources climate-fever beir fever scifact averitec check-covid exclaim collection trec table")
 }
 
 const rumorLines = `{"id":"R1","rumor":"The bridge is shut","label":"refutes","timeline":[["a",1556600039211925504,"It is open"],["a","7","News"],["a","7","News again"]],"evidence":[["a","1556600039211925504","It is open"]]}

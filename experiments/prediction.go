@@ -29,7 +29,30 @@ func wellFormed(p answers.Prediction, labels []string) (answers.Prediction, erro
 	}
 	p.Text = strings.ToValidUTF8(p.Text, "\uFFFD")
 	p.Ranking, rankingErr = wellFormedRanking(p.Ranking)
-	return p, cmp.Or(labelErr, textErr, rankingErr)
+	documentsErr := checkVerdicts(p.Documents, labels)
+	if documentsErr != nil {
+		p.Documents = nil
+	}
+	return p, cmp.Or(labelErr, textErr, rankingErr, documentsErr)
+}
+
+func checkVerdicts(verdicts []answers.DocumentVerdict, labels []string) error {
+	seen := map[string]bool{}
+	for _, d := range verdicts {
+		sentences := slices.Compact(slices.Sorted(slices.Values(d.Sentences)))
+		switch {
+		case d.ID == "":
+			return models.Failf(models.Unreadable, "a verdict on a document has no id")
+		case seen[d.ID]:
+			return models.Failf(models.Unreadable, "the document %q has two verdicts", d.ID)
+		case !slices.Contains(labels, d.Label):
+			return models.Failf(models.Unreadable, "the document %q has the label %q, which is not one of %s", d.ID, d.Label, strings.Join(labels, ", "))
+		case len(sentences) < len(d.Sentences) || len(sentences) > 0 && sentences[0] < 0:
+			return models.Failf(models.Unreadable, "the sentences of the document %q must be distinct numbers from 0", d.ID)
+		}
+		seen[d.ID] = true
+	}
+	return nil
 }
 
 func wellFormedRanking(ranking []answers.Hit) ([]answers.Hit, error) {

@@ -78,11 +78,8 @@ func matchAnswers(c Case) float64 {
 		predicted = append(predicted, q.Question+" "+q.Answer)
 	}
 	for _, q := range c.Gold.Questions {
-		for _, answer := range q.Answers {
-			gold = append(gold, q.Question+" "+answer)
-		}
-		if len(q.Answers) == 0 {
-			gold = append(gold, q.Question+" No answer could be found.")
+		for _, pair := range q.Pairs() {
+			gold = append(gold, pair.Question+" "+pair.Answer)
 		}
 	}
 	return matchedMETEOR(predicted, gold)

@@ -1,7 +1,10 @@
 package metrics
 
 import (
+	"cmp"
 	"slices"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/claimgrid/claimgrid/answers"
 )
@@ -24,7 +27,8 @@ func feverScore() Definition {
 		return accuracy(c)
 	}
 	return Definition{Name: "FEVER", Help: help, Kind: Label, Build: func(Request) (Metric, error) {
-		return Metric{Signature: feverSignature, Score: score, Caveat: lacksEvidence}, nil
+		caveat := func(c Case) string { return cmp.Or(lacksEvidence(c), missedByAccents(c)) }
+		return Metric{Signature: feverSignature, Score: score, Caveat: caveat}, nil
 	}}
 }
 
@@ -42,7 +46,7 @@ func feverPrecision() Definition {
 
 func feverRecall() Definition {
 	const help = "FEVER's share of claims with a whole group of gold evidence in the first 5 sentences"
-	return feverEvidence("evidence-R", help, Metric{Score: evidenceRecall})
+	return feverEvidence("evidence-R", help, Metric{Score: evidenceRecall, Caveat: missedByAccents})
 }
 
 func feverF1() Definition {
@@ -96,6 +100,15 @@ func evidencePrecision(c Case) float64 {
 func preciseByDefault(c Case) string {
 	if len(c.Prediction.Ranking) == 0 && !c.Failed {
 		return "no evidence is given, which FEVER's scorer counts as a precision of 1"
+	}
+	return ""
+}
+
+func missedByAccents(c Case) string {
+	for _, id := range predictedSentences(c) {
+		if c.Gold.Relevance[id] == 0 && c.Gold.Relevance[norm.NFD.String(id)] > 0 {
+			return "a gold page is named in Unicode's form NFC, which FEVER's scorer counts as wrong: write titles in NFD"
+		}
 	}
 	return ""
 }

@@ -70,6 +70,12 @@ func (s *submitter) predictions(summary *results.Summary, e *entry) (predictions
 
 // completed fills in the parts that a prediction lacks. Those that it has are what the run scored, so they stay.
 func completed(p, fallback answers.Prediction) answers.Prediction {
+	if len(p.Documents) == 0 && (p.Label == "" || p.Label == fallback.Label) {
+		p.Documents = fallback.Documents
+	}
+	if len(p.Questions) == 0 {
+		p.Questions = fallback.Questions
+	}
 	p.Label = cmp.Or(p.Label, fallback.Label)
 	if strings.TrimSpace(p.Text) == "" {
 		p.Text = fallback.Text

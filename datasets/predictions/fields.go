@@ -3,10 +3,8 @@ package predictions
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/records"
 )
@@ -19,6 +17,9 @@ type predictionFields struct {
 	shape   datasets.Shape
 	options Options
 	order   rankOrder // of the evidence
+
+	// pairs says that evidence in two parts is a page and a line. Where other documents are judged, it may be an id and a score.
+	pairs bool
 
 	gold        *datasets.Split
 	goldColumns *goldColumns
@@ -59,6 +60,8 @@ func newPredictionFields(shape datasets.Shape, gold *datasets.Split, options Opt
 		evidence:  records.Named("predicted_evidence"),
 		ownOutput: records.Named("run_id", "score", "confidence", "probability", "rank"),
 	}
+	isJudged := func(item datasets.Item) bool { return len(item.Gold.Relevance) > 0 }
+	f.pairs = gold.EvidenceForm == datasets.Sentences || !slices.ContainsFunc(gold.Items, isJudged)
 	labels := []records.Field{
 		records.Named("predicted_label", "pred_label", "predicted_verdict", "predicted_class", "predicted_stance", "y_pred"),
 		records.Named("label", "verdict", "class_label", "Stance", "class"),
@@ -196,6 +199,9 @@ func (f *predictionFields) choose(file *records.Reader, row *records.Row) {
 		}
 		f.label = pick(row, tiers)
 	}
+	if f.label == nil && f.gold.EvidenceForm == datasets.DocumentVerdicts && ownEvidence().In(row.Folded) {
+		f.label = new(records.Named("predicted_label")) // which no row has, so each gets the label of its documents
+	}
 	if f.text == nil && f.label == nil {
 		f.chooseSpare(file, row)
 	}
@@ -286,32 +292,12 @@ func (f *predictionFields) read(row *records.Row, number int) answer {
 	if f.text != nil {
 		a.Text = row.Text(row.Get(*f.text), "the prediction")
 	}
-	a.Ranking = f.order.listed(readEvidence(row, row.Get(f.evidence)))
-	return a
-}
-
-// readEvidence reads lists of account, id, text and score, in the file's order.
-// Those without a score, and bare ids, get one that keeps that order.
-func readEvidence(row *records.Row, v records.Value) []answers.Hit {
-	var hits []answers.Hit
-	seen := map[string]bool{}
-	for rank, v := range row.List(v, "the predicted_evidence") {
-		var hit answers.Hit
-		switch {
-		case v.Kind != records.List:
-			hit = answers.Hit{ID: row.ID(v, "an evidence id"), Score: scoreOfPlace(rank)}
-		case len(v.Items) == 3:
-			hit = answers.Hit{ID: row.ID(v.Items[1], "an evidence id"), Score: scoreOfPlace(rank)}
-		case len(v.Items) == 4:
-			hit.ID = row.ID(v.Items[1], "an evidence id")
-			hit.Score = row.Float(v.Items[3], "the score of evidence "+strconv.Itoa(rank+1))
-		default:
-			row.Failf("predicted evidence must be a list of account, id, text and score, and this one has %d parts", len(v.Items))
-		}
-		if seen[hit.ID] {
-			row.Failf("the evidence %s is listed twice: keep one", records.Quote(hit.ID))
-		}
-		seen[hit.ID], hits = true, append(hits, hit)
+	a.Ranking = f.order.listed(f.readRanking(row))
+	switch f.gold.EvidenceForm {
+	case datasets.DocumentVerdicts:
+		f.readDocuments(row, &a.Prediction)
+	case datasets.QuestionsAndAnswers:
+		a.Questions = f.readQuestions(row)
 	}
-	return hits
+	return a
 }

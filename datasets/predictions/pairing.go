@@ -33,7 +33,7 @@ func newPairing(file *records.Reader, fields *predictionFields, all []answer, co
 	p := &pairing{file: file, fields: fields, gold: fields.gold, answers: all}
 	for _, c := range columns {
 		own := &column{Column: *c}
-		if fields.isPrediction(own) {
+		if fields.isPrediction(own) || p.gold.IDsWithheld && fields.id.Has(own.Folded) {
 			continue
 		}
 		p.columns = append(p.columns, own)

@@ -141,7 +141,7 @@ func toRows(file *records.Reader, aligned []*answer, fields *predictionFields, g
 			continue
 		}
 		label, known := spellings[datasets.FoldLabel(a.Label)]
-		paired[i].Prediction = answers.Prediction{Label: label, Ranking: a.Ranking}
+		paired[i].Prediction = answers.Prediction{Label: label, Ranking: a.Ranking, Documents: a.Documents, Questions: a.Questions}
 		if !records.IsNoValue(a.Text) {
 			paired[i].Text = a.Text
 		}

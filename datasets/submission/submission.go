@@ -45,6 +45,9 @@ type layout struct {
 	// evidence, if set, returns as much of a prediction's ranking as the file holds.
 	evidence func(answers.Prediction) []answers.Hit
 
+	// readsBack, if set, reports whether the file's other evidence was read as it was written.
+	readsBack func(read, written answers.Prediction) bool
+
 	write func(out *bytes.Buffer, t *Test, predicted []answers.Prediction, run string) error
 
 	// check is nil for a file that no organizers have set rules for.
@@ -54,7 +57,7 @@ type layout struct {
 func layouts() []layout {
 	return []layout{
 		claimsLayout(), localVerdictsLayout(), verdictsLayout(), rumorVerdictsLayout(), rumorRunLayout(), checkWorthyLayout(),
-		subjectivityLayout(), sourcesLayout(),
+		subjectivityLayout(), sourcesLayout(), feverLayout(), sciFactLayout(), averitecLayout(),
 	}
 }
 
@@ -185,7 +188,8 @@ func (t *Test) Verify(path string, shape datasets.Shape, predicted []answers.Pre
 	for i, got := range read.Rows {
 		want := predicted[i]
 		lostEvidence := func(l layout) bool {
-			return l.evidence != nil && !slices.EqualFunc(got.Ranking, l.evidence(want), isSameDocument)
+			return l.evidence != nil && !slices.EqualFunc(got.Ranking, l.evidence(want), isSameDocument) ||
+				l.readsBack != nil && !l.readsBack(got.Prediction, want)
 		}
 		if shape.Label && got.Label != want.Label || shape.Text && !readsBack(got.Text, want.Text) || slices.ContainsFunc(own, lostEvidence) {
 			return fmt.Errorf("%s does not read back as it was written, at item %s", path, t.Split.Items[i].Input.ID)

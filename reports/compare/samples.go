@@ -30,12 +30,12 @@ type part struct {
 
 type item struct {
 	id   string
-	gold [3]uint64 // hashes of its texts, label and judgments; 0 for what it lacks
+	gold [4]uint64 // hashes of its texts, label, judgments and other evidence; 0 for what it lacks
 }
 
 var hashSeed = maphash.MakeSeed()
 
-func fingerprint(gold answers.Gold) (hashes [3]uint64) {
+func fingerprint(gold answers.Gold) (hashes [4]uint64) {
 	texts := append([]string{gold.Text}, gold.OtherTexts...)
 	slices.Sort(texts) // references count in any order, and once
 	for _, text := range slices.Compact(texts) {
@@ -48,6 +48,9 @@ func fingerprint(gold answers.Gold) (hashes [3]uint64) {
 	}
 	for id, grade := range gold.Relevance {
 		hashes[2] += maphash.String(hashSeed, id) * uint64(2*grade+1)
+	}
+	if len(gold.EvidenceGroups)+len(gold.Documents)+len(gold.Questions) > 0 {
+		hashes[3] = maphash.String(hashSeed, fmt.Sprint(gold.EvidenceGroups, gold.Documents, gold.Questions))
 	}
 	return hashes
 }

@@ -79,7 +79,7 @@ func (f *File) Predict(_ context.Context, input datasets.Input) (runners.Outputs
 // Answers reports whether the file has any part of an answer for an item.
 func (f *File) Answers(item datasets.Item) bool {
 	row := f.rows[item.Input.ID]
-	return row.Text != "" || row.Label != "" || len(row.Ranking) > 0
+	return row.Text != "" || row.Label != "" || len(row.Ranking)+len(row.Documents)+len(row.Questions) > 0
 }
 
 // CopiesGold reports whether the file has the gold text of all the items, or else, having no texts, all their gold labels.

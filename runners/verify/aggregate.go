@@ -61,7 +61,7 @@ func byLabels(rule func(votes []string) string) aggregator {
 }
 
 // newRule returns the aggregator of any aggregation but that by a model.
-func newRule(spec *settings.Spec, set []string, noEvidence string) (aggregator, error) {
+func newRule(spec *settings.Spec, set labelSet, noEvidence string) (aggregator, error) {
 	order, err := precedence(spec, set)
 	if err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func newRule(spec *settings.Spec, set []string, noEvidence string) (aggregator, 
 	case byConflict:
 		conflict, err := labelOf(spec, "conflict_label", set, cmp.Or(firstOn(mixed, set), firstOn(neutral, set)))
 		return byLabels(func(votes []string) string {
-			if takeBothSides(votes, noEvidence) {
+			if takeBothSides(set, votes, noEvidence) {
 				return conflict
 			}
 			return strongest(votes)
@@ -81,7 +81,7 @@ func newRule(spec *settings.Spec, set []string, noEvidence string) (aggregator, 
 	case byMajority:
 		return byLabels(func(votes []string) string {
 			// A sentence that says nothing of the claim does not outvote one that does.
-			telling := slices.DeleteFunc(slices.Clone(votes), func(label string) bool { return meaningOf(label).side == neutral })
+			telling := slices.DeleteFunc(slices.Clone(votes), func(label string) bool { return set.meaningOf(label).side == neutral })
 			if len(telling) == 0 {
 				telling = votes
 			}
@@ -93,10 +93,10 @@ func newRule(spec *settings.Spec, set []string, noEvidence string) (aggregator, 
 
 // takeBothSides reports whether two votes disagree. A label that claimgrid does
 // not know is a side of its own, unless it is the one for no evidence.
-func takeBothSides(votes []string, noEvidence string) bool {
+func takeBothSides(set labelSet, votes []string, noEvidence string) bool {
 	sides := map[any]bool{}
 	for _, label := range votes {
-		switch side := meaningOf(label).side; {
+		switch side := set.meaningOf(label).side; {
 		case side == against, side == inFavour:
 			sides[side] = true
 		case side == unknown && label != noEvidence:
@@ -107,7 +107,7 @@ func takeBothSides(votes []string, noEvidence string) bool {
 }
 
 // precedence returns the labels, the strongest first.
-func precedence(spec *settings.Spec, set []string) ([]string, error) {
+func precedence(spec *settings.Spec, set labelSet) ([]string, error) {
 	if !spec.Has("precedence") {
 		if label := firstOn(unknown, set); label != "" {
 			return nil, fmt.Errorf(`key "precedence" is missing, and claimgrid does not know what the label %q means: `+
@@ -117,16 +117,16 @@ func precedence(spec *settings.Spec, set []string) ([]string, error) {
 	}
 	var order []string
 	for _, text := range spec.Texts("precedence") {
-		label, ok := models.FindLabel(text, set)
+		label, ok := models.FindLabel(text, set.labels)
 		if !ok {
-			return nil, fmt.Errorf(`key "precedence": %w`, suggest.Unknown("label", text, set))
+			return nil, fmt.Errorf(`key "precedence": %w`, suggest.Unknown("label", text, set.labels))
 		}
 		if slices.Contains(order, label) {
 			return nil, fmt.Errorf(`key "precedence": the label %q is listed twice`, label)
 		}
 		order = append(order, label)
 	}
-	for _, label := range set {
+	for _, label := range set.labels {
 		if !slices.Contains(order, label) {
 			return nil, fmt.Errorf(`key "precedence" lacks the label %q: list every label, the strongest first`, label)
 		}
@@ -134,14 +134,14 @@ func precedence(spec *settings.Spec, set []string) ([]string, error) {
 	return order, nil
 }
 
-func byRank(set []string) []string {
-	return slices.SortedStableFunc(slices.Values(set), func(a, b string) int { return meaningOf(a).rank - meaningOf(b).rank })
+func byRank(set labelSet) []string {
+	return slices.SortedStableFunc(slices.Values(set.labels), func(a, b string) int { return set.meaningOf(a).rank - set.meaningOf(b).rank })
 }
 
 // firstOn returns the strongest of the labels on a side, or nothing.
-func firstOn(s side, set []string) string {
+func firstOn(s side, set labelSet) string {
 	for _, label := range byRank(set) {
-		if meaningOf(label).side == s {
+		if set.meaningOf(label).side == s {
 			return label
 		}
 	}
@@ -150,10 +150,10 @@ func firstOn(s side, set []string) string {
 
 // noEvidenceLabel returns the verdict for a claim of which no sentence speaks:
 // the weakest neutral label or, as in Acosta et al., the plain "False".
-func noEvidenceLabel(spec *settings.Spec, set []string) (string, error) {
+func noEvidenceLabel(spec *settings.Spec, set labelSet) (string, error) {
 	standard := ""
 	for _, label := range byRank(set) {
-		if m := meaningOf(label); m.side == neutral || m == meaningOf("false") {
+		if m := set.meaningOf(label); m.side == neutral || m == meaningOf("false") {
 			standard = label
 		}
 	}
@@ -161,16 +161,16 @@ func noEvidenceLabel(spec *settings.Spec, set []string) (string, error) {
 }
 
 // labelOf returns the label that a key names, or else the standard one, if there is any.
-func labelOf(spec *settings.Spec, key string, set []string, standard string) (string, error) {
+func labelOf(spec *settings.Spec, key string, set labelSet, standard string) (string, error) {
 	if !spec.Has(key) && standard != "" {
 		return standard, nil
 	}
 	if !spec.Has(key) {
-		return "", fmt.Errorf("key %q is missing, and none of the labels %q is known to suit it: name one", key, set)
+		return "", fmt.Errorf("key %q is missing, and none of the labels %q is known to suit it: name one", key, set.labels)
 	}
-	label, ok := models.FindLabel(spec.Text(key), set)
+	label, ok := models.FindLabel(spec.Text(key), set.labels)
 	if !ok {
-		return "", fmt.Errorf("key %q: %w", key, suggest.Unknown("label", spec.Text(key), set))
+		return "", fmt.Errorf("key %q: %w", key, suggest.Unknown("label", spec.Text(key), set.labels))
 	}
 	return label, nil
 }

@@ -22,28 +22,28 @@ type verdictView struct {
 	ask.Named
 }
 
-func viewVerdict(in datasets.Input, labels []string, findings []finding) verdictView {
-	return verdictView{in.Text, in.LanguageName(), labels, glosses(labels), findings, ask.FieldsOf(in.Fields)}
+func viewVerdict(in datasets.Input, set labelSet, findings []finding) verdictView {
+	return verdictView{in.Text, in.LanguageName(), set.labels, set.glosses(), findings, ask.FieldsOf(in.Fields)}
 }
 
-func parseVerdictPrompt(spec *settings.Spec, labels []string) (ask.Asker, error) {
+func parseVerdictPrompt(spec *settings.Spec, set labelSet) (ask.Asker, error) {
 	sample := func(text string) verdictView {
-		return viewVerdict(datasets.Input{}, labels, []finding{{text, labels[0]}})
+		return viewVerdict(datasets.Input{}, set, []finding{{text, set.labels[0]}})
 	}
 	return ask.Parse(spec, ask.Question{
-		Step: "verdict", PromptKey: "verdict_prompt", Schema: prompting.LabelSchema(labels), Sample: sample("one"),
+		Step: "verdict", PromptKey: "verdict_prompt", Schema: prompting.LabelSchema(set.labels), Sample: sample("one"),
 		MustShow: []ask.Part{{One: sample("one"), Other: sample("another"), Complaint: "never shows the sentences: add {{json .Sentences}}"}},
 	})
 }
 
 // askForVerdict returns the aggregator that has a model weigh the sentences.
-func askForVerdict(decider ask.Asker, model training.Handle, labels []string) aggregator {
+func askForVerdict(decider ask.Asker, model training.Handle, set labelSet) aggregator {
 	decider.Model = model
 	return func(ctx context.Context, in datasets.Input, findings []finding) (string, error) {
-		reply, err := decider.Ask(ctx, viewVerdict(in, labels, findings))
+		reply, err := decider.Ask(ctx, viewVerdict(in, set, findings))
 		if err != nil {
 			return "", err
 		}
-		return reply.Label(labels)
+		return reply.Label(set.labels)
 	}
 }

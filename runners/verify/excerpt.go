@@ -27,8 +27,8 @@ const quoteLikeness = 0.5
 // that most likely bear on its claim: the ones that its gold names, and then the
 // ones most like the claim. An article quotes the claim that it refutes, so a
 // quotation counts only in the claim's favour.
-func keySentences(item datasets.Item) []sentence {
-	likeness, favourable := neighbours.LikenessTo(item.Input.Text), meaningOf(item.Gold.Label).side == inFavour
+func (set labelSet) keySentences(item datasets.Item) []sentence {
+	likeness, favourable := neighbours.LikenessTo(item.Input.Text), set.meaningOf(item.Gold.Label).side == inFavour
 	var all []sentence
 	for i, document := range item.Input.Evidence {
 		whole := document.ID[:max(0, strings.LastIndexByte(document.ID, '#'))] // if it is a passage
@@ -55,12 +55,12 @@ func keySentences(item datasets.Item) []sentence {
 
 // excerpt returns a training item's evidence, cut to as many of its key
 // sentences as fit in the given number of characters.
-func excerpt(item datasets.Item, length int) []datasets.Document {
+func (set labelSet) excerpt(item datasets.Item, length int) []datasets.Document {
 	if utf8.RuneCountInString(strings.Join(evidence.Texts(item.Input.Evidence), "")) <= length {
 		return item.Input.Evidence
 	}
 	var kept []sentence
-	for _, s := range keySentences(item) {
+	for _, s := range set.keySentences(item) {
 		runes := []rune(s.text)
 		if len(kept) == 0 {
 			runes = runes[:min(len(runes), length)]

@@ -14,8 +14,8 @@ import (
 
 // An extraction is the form of the first reply of "two-step".
 type extraction struct {
-	labels []string
-	most   int // sentences
+	labelSet
+	most int // sentences
 }
 
 // A finding is one extracted sentence.
@@ -75,8 +75,8 @@ func (e extraction) demonstrate(item datasets.Item, noEvidence string) string {
 		return ""
 	}
 	var findings []string
-	if label != noEvidence || meaningOf(label).side == against {
-		sentences := keySentences(item)
+	if label != noEvidence || e.meaningOf(label).side == against {
+		sentences := e.keySentences(item)
 		for _, s := range sentences[:min(len(sentences), e.most)] {
 			if s.judged == sentences[0].judged {
 				findings = append(findings, fmt.Sprintf(`{"text": %s, "label": %s}`, schema.JSON(s.text), schema.JSON(label)))

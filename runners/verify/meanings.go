@@ -49,12 +49,3 @@ func meaningOf(label string) meaning {
 	}
 	return meaning{}
 }
-
-// glosses returns the meaning of each label, which is empty for an unknown one.
-func glosses(set []string) map[string]string {
-	all := make(map[string]string, len(set))
-	for _, label := range set {
-		all[label] = meaningOf(label).gloss
-	}
-	return all
-}

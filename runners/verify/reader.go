@@ -22,7 +22,7 @@ func readerKeys(prompt string) []settings.Key {
 
 // A reader is what the prompted methods share: how claims and their evidence are shown.
 type reader struct {
-	labels        []string
+	labelSet
 	exampleLength int
 }
 
@@ -30,7 +30,7 @@ func newReader(env runners.Env, spec *settings.Spec) (reader, error) {
 	if len(env.Labels) == 0 {
 		return reader{}, errors.New(`the dataset has no labels to choose from: list them in its key "labels"`)
 	}
-	return reader{env.Labels, spec.Int("example_length")}, nil
+	return reader{labelSet{labels: env.Labels}, spec.Int("example_length")}, nil
 }
 
 // ownEvidenceFirst returns the Complete of a question. A training item keeps the evidence that came
@@ -75,11 +75,11 @@ func (v caseView) Passages() []ask.Passage { return ask.Passages(v.documents) }
 // view returns the fields that all prompts have. An example's answer is made from the part of its evidence that is shown.
 func (r reader) view(in datasets.Input, examples []datasets.Item, answer func(datasets.Item) string) promptView {
 	v := promptView{
-		Claim: in.Text, Language: in.LanguageName(), Evidence: evidence.Texts(in.Evidence), Labels: r.labels, Meanings: glosses(r.labels),
+		Claim: in.Text, Language: in.LanguageName(), Evidence: evidence.Texts(in.Evidence), Labels: r.labels, Meanings: r.glosses(),
 		caseView: viewCase(in),
 	}
 	for _, example := range examples {
-		example.Input.Evidence = excerpt(example, r.exampleLength)
+		example.Input.Evidence = r.excerpt(example, r.exampleLength)
 		shown := exampleView{example.Input.Text, example.Gold.Label, answer(example), evidence.Texts(example.Input.Evidence), viewCase(example.Input)}
 		v.Examples = append(v.Examples, shown)
 	}

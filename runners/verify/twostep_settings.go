@@ -39,16 +39,16 @@ func newTwoStep(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	noEvidence, err := noEvidenceLabel(spec, r.labels)
+	noEvidence, err := noEvidenceLabel(spec, r.labelSet)
 	if err != nil {
 		return nil, err
 	}
-	aggregatorFor, err := parseAggregation(spec, r.labels, noEvidence)
+	aggregatorFor, err := parseAggregation(spec, r.labelSet, noEvidence)
 	if err != nil {
 		return nil, err
 	}
 
-	form := extraction{r.labels, spec.Int("sentences")}
+	form := extraction{r.labelSet, spec.Int("sentences")}
 	answer := func(item datasets.Item) string { return form.demonstrate(item, noEvidence) }
 	extractor, err := prompting.New(env, spec, prompting.Question{
 		Step: "extract", Schema: form.schema(), Answer: answer, OfLabel: true, Complete: ownEvidenceFirst(env, spec),
@@ -68,12 +68,12 @@ func newTwoStep(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 }
 
 // parseAggregation checks the settings of the second step, and returns what makes it from the model of the first.
-func parseAggregation(spec *settings.Spec, labels []string, noEvidence string) (func(training.Handle) aggregator, error) {
+func parseAggregation(spec *settings.Spec, set labelSet, noEvidence string) (func(training.Handle) aggregator, error) {
 	if spec.Text("aggregation") == byModel {
-		decider, err := parseVerdictPrompt(spec, labels)
-		return func(model training.Handle) aggregator { return askForVerdict(decider, model, labels) }, err
+		decider, err := parseVerdictPrompt(spec, set)
+		return func(model training.Handle) aggregator { return askForVerdict(decider, model, set) }, err
 	}
-	rule, err := newRule(spec, labels, noEvidence)
+	rule, err := newRule(spec, set, noEvidence)
 	return func(training.Handle) aggregator { return rule }, err
 }
 

@@ -6,7 +6,26 @@ function showGold(gold, language) {
     gold.label && badge(gold.label), gold.text && text(gold.text, language),
     judged.length > 0 && h("div", { class: "small" }, "Judged documents: ",
       judged.map(([id, grade], i) => [i > 0 && ", ", named(id), ` (${grade})`])),
+    ...(gold.evidence_groups ?? []).map((group) => h("div", { class: "small" }, "Enough as evidence: ", named(group.join(" + ")))),
+    ...(gold.documents ?? []).map((verdict) => verdictEntry(verdict, verdict.rationales)),
+    ...(gold.questions ?? []).map((question) => questionEntry(question.question, question.answers ?? [], language)),
   ].filter(Boolean);
+}
+
+/** Shows the side that a document takes, with each set of sentences that shows it. */
+function verdictEntry(verdict, rationales, tone) {
+  const sentences = rationales.filter((set) => set?.length).map((set) => set.join(" + ")).join(", or ");
+  return h("div", { class: "entry verdict" }, named(verdict.id), " ", badge(verdict.label, tone), sentences && ` sentences ${sentences}`);
+}
+
+function predictedVerdict(verdict, gold) {
+  const right = gold.documents?.some((other) => other.id === verdict.id && other.label === verdict.label);
+  return verdictEntry(verdict, [verdict.sentences], !gold.label ? "faint" : right ? "good" : "bad");
+}
+
+function questionEntry(question, answers, language, url) {
+  return h("div", { class: "entry asked" }, question && h("strong", null, text(question, language)),
+    answers.filter(Boolean).map((answer) => text(answer, language)), url && h("div", { class: "small faint" }, named(url)));
 }
 
 function showRanking(ranking, relevance) {
@@ -41,6 +60,8 @@ function recordCard(cell, row, record) {
       prediction.label && badge(prediction.label, !gold.label ? "faint" : prediction.label === gold.label ? "good" : "bad"),
       prediction.text && text(prediction.text, language), prediction.ranking && showRanking(prediction.ranking, gold.relevance),
     ].filter(Boolean)),
+    section("Verdicts on documents", prediction.documents?.map((verdict) => predictedVerdict(verdict, gold))),
+    section("Questions and answers", prediction.questions?.map((q) => questionEntry(q.question, [q.answer], language, q.url))),
     section("Premises", prediction.premises?.map((premise) => premiseEntry(premise, language))),
     section("Examples", record.examples?.map((example) => exampleEntry(example, language))),
     section("Evidence", record.evidence?.map((passage) => passageEntry(passage, language))),

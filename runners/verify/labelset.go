@@ -1,0 +1,22 @@
+package verify
+
+import "cmp"
+
+// A labelSet is a dataset's labels, with the commoner names that its format gives to some of them.
+type labelSet struct {
+	labels []string
+	usual  map[string]string
+}
+
+func (set labelSet) meaningOf(label string) meaning {
+	return meaningOf(cmp.Or(set.usual[label], label))
+}
+
+// glosses returns the meaning of each label, which is empty for an unknown one.
+func (set labelSet) glosses() map[string]string {
+	all := make(map[string]string, len(set.labels))
+	for _, label := range set.labels {
+		all[label] = set.meaningOf(label).gloss
+	}
+	return all
+}
