@@ -61,6 +61,12 @@ func realFiles() []realFile {
 		{format: "liar-plus", path: "liar-plus/liar-original/train.tsv", rows: 10269, gold: true, warnings: []string{"not CSV quoting"}},
 		{format: "fnc-1", path: "fnc-1/train_stances.csv", rows: 49972, gold: true, more: more{"bodies": "fnc-1/train_bodies.csv"}},
 		{format: "fnc-1", path: "fnc-1/competition_test_stances.csv", rows: 25413, gold: true, more: more{"bodies": "fnc-1/competition_test_bodies.csv"}},
+		{format: "fever", path: "fever-scorer/actual.jsonl.gz", rows: 9999, gold: true},
+		{format: "scifact", path: "scifact/original/claims_train.jsonl", rows: 809, gold: true, more: more{"corpus": "scifact/original/corpus.jsonl.gz"}, documents: 5183},
+		{format: "scifact", path: "scifact/original/claims_dev.jsonl", rows: 300, gold: true},
+		{format: "scifact", path: "scifact/original/claims_test.jsonl", rows: 300},
+		{format: "scifact", path: "scifact/scorer-cases/gold_small.jsonl", rows: 10, gold: true},
+		{format: "averitec", path: "averitec/dev.json", rows: 500, gold: true},
 	}
 	for _, name := range []string{"qrels.test", "qrels.rel_level", "qrels.test.with-comments"} {
 		files = append(files, realFile{format: "trec", path: "trec-eval/" + name, rows: 3, gold: true})
@@ -121,10 +127,31 @@ func TestRealFilesLoad(t *testing.T) {
 	}
 }
 
+func TestRealSentencesAndPoolsLoad(t *testing.T) {
+	sciFact := load(t, "scifact", "", keys{
+		"path": realdata.Path(t, "scifact/original/claims_dev.jsonl"), "corpus": realdata.Path(t, "scifact/original/corpus.jsonl.gz"), "unit": "sentence",
+	})
+	equal(t, len(documents(t, sciFact.Items[0].Input.Corpus)), 45952)
+	labels := map[string]int{}
+	for _, item := range sciFact.Items {
+		labels[item.Gold.Label]++
+	}
+	equal(t, labels, map[string]int{"SUPPORT": 124, "CONTRADICT": 64, "NOT_ENOUGH_INFO": 112})
+
+	averitec := load(t, "averitec", "", keys{
+		"path": realdata.Path(t, "averitec/dev.json"), "pool": realdata.Path(t, "averitec/runs/hero-retrieved-dev.json.gz"),
+	})
+	questions, passages := 0, 0
+	for _, item := range averitec.Items {
+		questions, passages = questions+len(item.Gold.Questions), passages+len(item.Input.Evidence)
+	}
+	equal(t, [2]int{questions, passages}, [2]int{1287, 5000})
+}
+
 type realRun struct {
 	path, format, gold string
 	task               datasets.Task
-	answers            int // labels, texts and hits
+	answers            int // labels, texts, hits and questions
 	warnings           []string
 }
 
@@ -143,6 +170,9 @@ func realRuns() []realRun {
 			datasets.Verify, 377, []string{"77 claim texts differ from the gold file's"},
 		},
 		{worthy + "runs/EN_dev-test-GPT-3.5-finetuned.tsv", "ct23-checkworthy", worthy + "CT23_1B_checkworthy_english_test_gold.tsv", datasets.Classify, 318, nil},
+		{"fever-scorer/predictions.jsonl.gz", "fever", "fever-scorer/actual.jsonl.gz", datasets.Verify, 9999 + 49958, nil},
+		{"averitec/runs/baseline-dev.json", "averitec", "averitec/dev.json", datasets.Verify, 500 * (1 + 3), nil},
+		{"averitec/runs/hero-70b-dev.json.gz", "averitec", "averitec/dev.json", datasets.Verify, 500 * (1 + 10), nil},
 	}
 }
 
@@ -156,7 +186,7 @@ func TestRealRunsPair(t *testing.T) {
 			}
 			answers := 0
 			for _, row := range got.Rows {
-				answers += len(row.Ranking)
+				answers += len(row.Ranking) + len(row.Questions)
 				if row.Label+row.Text != "" {
 					answers++
 				}

@@ -20,6 +20,7 @@ import (
 // An attempt is what came of one item.
 type attempt struct {
 	item    datasets.Item
+	split   *datasets.Split // that the item is of; nil unless it is one of a run's
 	outputs runners.Outputs
 	failure error        // of the outputs that are missing
 	trace   *trace.Trace // of the method
@@ -60,6 +61,7 @@ func (s *System) attempt(ctx context.Context, method runners.Method, i int) (*at
 	if fault.EndsRun(a.failure) {
 		return nil, fmt.Errorf("%s: %w", s.name, a.failure)
 	}
+	a.split = s.scored.file
 	s.warnOfLeaks(ctx, a)
 
 	checks := s.buildOf(i).checks
@@ -117,6 +119,9 @@ func (a *attempt) output(name string) (answers.Prediction, error) {
 func (a *attempt) record(output string, labels []string) results.Item {
 	prediction, failure := a.output(output)
 	prediction, flaw := wellFormed(prediction, labels)
+	if a.split != nil && flaw == nil { // what the method read does not stand in for a part that it got wrong
+		prediction = a.split.WithEvidence(prediction, a.trace.Evidence)
+	}
 	err := cmp.Or(failure, flaw)
 	record := results.Item{
 		ID: a.item.Input.ID, Input: a.item.Input.Text, Gold: a.item.Gold, Prediction: prediction,
