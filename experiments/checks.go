@@ -115,6 +115,8 @@ func runChecks(ctx context.Context, checks []check, s *System, a *attempt, outpu
 			return c, fmt.Errorf("%s.%s: %w", grid.Checks, name, err)
 		case !status.Final():
 			c.Pending = fmt.Errorf("%s: %w", name, err)
+		case status == models.ProgramError:
+			trace.Warn(ctx, fmt.Sprintf("%s counts as 0 where its program failed: %v", name, err))
 		default:
 			trace.Warn(ctx, fmt.Sprintf("%s counts as 0 where its model gave no usable answer (%s)", name, status))
 		}

@@ -65,7 +65,7 @@ type Env struct {
 
 // Builtins returns the steps that come with claimgrid.
 func Builtins() []Definition {
-	return []Definition{tidyStep(), languageStep(), flagStep(), translateStep()}
+	return []Definition{tidyStep(), languageStep(), flagStep(), translateStep(), commandStep()}
 }
 
 // Drop returns the error that removes a row. Rows are counted by reason, so

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
@@ -20,6 +21,10 @@ type Env struct {
 
 	// OriginOf, if set, gives each query its Origin.
 	OriginOf func(query Query) Origin
+
+	// UnscoredTrain returns the training items less any that are scored, for a component that is
+	// given them all at once. It returns none if the dataset has no training items with gold.
+	UnscoredTrain func() ([]datasets.Item, error)
 
 	definitions []Definition
 }

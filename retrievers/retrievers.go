@@ -107,6 +107,6 @@ func Builtins() []Definition {
 		denseDefinition(), crossEncoderDefinition(),
 		rerankDefinition(), fuseDefinition(), runFileDefinition(),
 		listwiseDefinition(), pointwiseDefinition(), pickDefinition(),
-		randomDefinition(),
+		randomDefinition(), commandDefinition(),
 	)
 }

@@ -29,10 +29,6 @@ type Env struct {
 	// it is Train.
 	TrainOn func(names []string) (*Training, error)
 
-	// UnscoredTrain returns the training items less any that are scored, for a method that is
-	// given them all at once. It returns none if the dataset has no training items with gold.
-	UnscoredTrain func() ([]datasets.Item, error)
-
 	// Answers returns the method that answers from the file which a spec names under a key with
 	// settings.Key.Answers. The spec is the method's own, or that of a system within it.
 	Answers func(spec *settings.Spec) (Method, error)

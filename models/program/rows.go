@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 )
 
@@ -35,10 +36,38 @@ type Row struct {
 // RowOf returns an item as a program gets it.
 func RowOf(item datasets.Item) Row { return Row{item.Input.ID, InputOf(item.Input), item.Gold} }
 
+// BodyOf is RowOf for a Request's Body, which has no id.
+func BodyOf(item datasets.Item) Row { return Row{Input: InputOf(item.Input), Gold: item.Gold} }
+
+// LabelEntries returns what a first line says of a dataset's labels, which is nothing if it has none.
+func LabelEntries(labels []string) map[string]any {
+	if len(labels) == 0 {
+		return nil
+	}
+	return map[string]any{"labels": labels}
+}
+
 // Rows are the items that a program may learn from.
 type Rows struct {
 	items []datasets.Item
 	key   func() stages.Key // stands for their content
+}
+
+// TrainKey returns the key of a program that may learn.
+func TrainKey() settings.Key {
+	return settings.Key{Name: "train", Kind: settings.Bool, Default: true, Help: "gives the program the training rows, if the dataset has any"}
+}
+
+// TrainingRows returns the rows that load gives, unless the spec's TrainKey declines them. Outside a run load is nil.
+func TrainingRows(spec *settings.Spec, load func() ([]datasets.Item, error)) (*Rows, error) {
+	if !spec.Bool("train") || load == nil {
+		return nil, nil
+	}
+	items, err := load()
+	if err != nil {
+		return nil, fmt.Errorf("%w; if the program needs no training rows, set train = false", err)
+	}
+	return NewRows(items), nil
 }
 
 // NewRows returns the rows of some items, or nil if there are none.

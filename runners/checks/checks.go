@@ -1,5 +1,5 @@
-// Package checks holds the scores that need a model. They ask whether a text is
-// faithful to its source, which word overlap can't tell: METEOR barely moves
+// Package checks holds the scores that need a model or a user's program. The models are asked
+// whether a text is faithful to its source, which word overlap can't tell: METEOR barely moves
 // when a number or a verb is reversed.
 package checks
 
@@ -7,5 +7,5 @@ import "github.com/claimgrid/claimgrid/runners"
 
 // Builtins returns the checks that come with claimgrid.
 func Builtins() []runners.CheckDefinition {
-	return []runners.CheckDefinition{inferenceCheck(), judgeCheck()}
+	return []runners.CheckDefinition{inferenceCheck(), judgeCheck(), commandCheck()}
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -22,11 +22,8 @@ import (
 func Definition(shape datasets.Shape) runners.Definition {
 	definition := runners.Definition{
 		Task: shape.Task, Name: "command",
-		Help: "asks a program of your own; its keys from depth on are for tasks with evidence",
-		Keys: append(program.Keys(), settings.Key{
-			Name: "train", Kind: settings.Bool, Default: true,
-			Help: "gives the program the training rows, if the dataset has any",
-		}),
+		Help:  "asks a program of your own; its keys from depth on are for tasks with evidence",
+		Keys:  append(program.Keys(), program.TrainKey()),
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) { return build(env, spec, shape) },
 	}
 	if shape.Ranking {
@@ -55,16 +52,13 @@ func build(env runners.Env, spec *settings.Spec, shape datasets.Shape) (_ runner
 	if m.finder, err = evidence.New(env, spec); err != nil {
 		return nil, err
 	}
-	if spec.Bool("train") && env.UnscoredTrain != nil {
-		items, err := env.UnscoredTrain()
-		if err != nil {
-			return nil, fmt.Errorf("%w; if the program needs no training rows, set train = false", err)
-		}
-		m.train = program.NewRows(items)
+	m.train, err = program.TrainingRows(spec, env.UnscoredTrain)
+	if err != nil {
+		return nil, err
 	}
 	more := map[string]any{"answers": tasks.Definition{Shape: shape}.Kinds()}
-	if shape.Label && len(env.Labels) > 0 {
-		more["labels"] = env.Labels
+	if shape.Label {
+		maps.Copy(more, program.LabelEntries(env.Labels))
 	}
 	m.program, err = env.Programs.Open(spec, "method", more)
 	return m, err
