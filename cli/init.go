@@ -19,19 +19,37 @@ import (
 )
 
 func (a *app) initCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "init DIR",
-		Short:   "Write the demo's configs and data, and the built-in prompts, to edit",
-		Example: "  claimgrid init mine && claimgrid run mine/normalization.toml",
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(_ *cobra.Command, args []string) error { return a.initFolder(args[0]) },
+	command := &cobra.Command{
+		Use:   "init DIR",
+		Short: "Write the demo's configs and data, the built-in prompts and example programs, to edit",
+		Example: `  claimgrid init mine && claimgrid run mine/normalization.toml
+  claimgrid init . --helper`,
+		Args: cobra.ExactArgs(1),
 	}
+	onlyHelper := command.Flags().Bool("helper", false, "write only "+helperName+", which makes Python functions into components")
+
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		if *onlyHelper {
+			return a.initHelper(args[0])
+		}
+		return a.initFolder(args[0])
+	}
+	return command
+}
+
+// helperName is the file that a user's Python programs import.
+const helperName = "claimgrid.py"
+
+func (a *app) initHelper(dir string) error {
+	helper, _ := fs.ReadFile(configs.Demo(), "programs/"+helperName) // it is built in
+	if err := writeNewFiles(dir, map[string][]byte{helperName: helper}); err != nil {
+		return err
+	}
+	a.say("Wrote %s. A script beside it can now import claimgrid.", filepath.Join(dir, helperName))
+	return nil
 }
 
 func (a *app) initFolder(dir string) error {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return fault.Inputf("%s is a file: name a folder", dir)
-	}
 	files := a.builtinPrompts()
 	err := fs.WalkDir(configs.Demo(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -41,6 +59,18 @@ func (a *app) initFolder(dir string) error {
 	})
 	if err != nil {
 		return err
+	}
+	if err := writeNewFiles(dir, files); err != nil {
+		return err
+	}
+	a.say("Wrote %d files. Try: claimgrid run %s", len(files), filepath.Join(dir, "normalization.toml"))
+	return nil
+}
+
+// writeNewFiles writes files by their paths under dir, or none of them if one exists.
+func writeNewFiles(dir string, files map[string][]byte) error {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return fault.Inputf("%s is a file: name a folder", dir)
 	}
 	names := slices.Sorted(maps.Keys(files))
 	for _, name := range names {
@@ -53,7 +83,6 @@ func (a *app) initFolder(dir string) error {
 			return err
 		}
 	}
-	a.say("Wrote %d files. Try: claimgrid run %s", len(names), filepath.Join(dir, "normalization.toml"))
 	return nil
 }
 

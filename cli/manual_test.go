@@ -101,7 +101,7 @@ func TestLinksToTheManualResolve(t *testing.T) {
 }
 
 // A block of TOML that names a task is a whole config. It is run if it needs
-// only the demo's data, and planned otherwise.
+// only the demo's data, and planned otherwise. TestTheManualsPythonRuns runs the one that needs Python.
 func TestTheManualsConfigsWork(t *testing.T) {
 	p := &project{T: t, dir: t.TempDir()}
 	p.claimgrid(0, "init", p.dir)
@@ -120,7 +120,7 @@ func TestTheManualsConfigsWork(t *testing.T) {
 				p := &project{T: t, dir: p.dir}
 				p.write("example.toml", block)
 				args := []string{p.path("example.toml"), "--data", p.dir, "--cache", p.path("cache")}
-				if config["models"] == nil && strings.Contains(block, `"data/`) {
+				if config["models"] == nil && strings.Contains(block, `"data/`) && !strings.Contains(block, "python3") {
 					p.claimgrid(0, slices.Concat([]string{"run", "--out", t.TempDir()}, args)...)
 				} else {
 					p.claimgrid(0, slices.Concat([]string{"plan"}, args)...)

@@ -58,7 +58,8 @@ func TestShippedConfigsAreValid(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	for _, name := range []string{"retrieval.toml", "normalization.toml", "verdicts.toml", "prompted.toml.example"} {
+	demos, _ := fs.Glob(configs.Demo(), "*.toml*")
+	for _, name := range demos {
 		text, err := fs.ReadFile(configs.Demo(), name)
 		if err == nil {
 			err = validate(string(text))
