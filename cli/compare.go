@@ -37,6 +37,7 @@ is run N of a folder.`,
 	flags.StringSliceVar(&options.Metrics, "metrics", nil, "`names` of the metrics to compare by (default all)")
 	flags.StringArrayVar(&options.Against, "against", nil,
 		"the baseline, as a system's name or `KEY=VALUE`; may be repeated (default that of the first folder's tables)")
+	flags.StringVar(&options.Slice, "slice", "", "test only the items with `FIELD=VALUE`, for a field that the scores are sliced by")
 	flags.BoolVar(&options.AllPairs, "all-pairs", false, "compare every two cells on the same items")
 	flags.BoolVar(&options.ByName, "by-name", false, "compare each cell with the one of its name in the first folder")
 	command.MarkFlagsMutuallyExclusive("against", "all-pairs", "by-name")

@@ -59,6 +59,7 @@ one of the labels is a counted failure, and scores zero.`,
 	flags.IntVar(&options.Seed, "seed", 1, "`number` that seeds the bootstrap")
 	flags.IntVar(&options.Resamples, "resamples", 1000, "`number` of bootstrap resamples behind each interval")
 	flags.StringVar(&options.Out, "out", "", "also store the scores in this results `folder`, for compare, select and report")
+	slicedBy := flags.StringSlice("slice", nil, "`names` of columns of the gold file, for each of whose values scores are given too")
 	items := flags.String("items", "", "write each item's scores to this `file` as JSON Lines; - prints them in place of the table")
 	asJSON := flags.Bool("json", false, "print the summary as JSON, unrounded and with signatures")
 	for _, name := range []string{"format", "gold", "pred"} {
@@ -67,6 +68,10 @@ one of the labels is a counted failure, and scores zero.`,
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		options.Predictions = predictions.mergedWith(args)
+		if len(*slicedBy) > 0 {
+			list, _ := json.Marshal(*slicedBy) // which TOML reads too
+			options.Set = append(options.Set, "slices="+string(list))
+		}
 		switch {
 		case options.Resamples < 100 || options.Resamples > 100_000:
 			return fault.Inputf("--resamples must be from 100 to 100000")

@@ -181,10 +181,8 @@ func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
 	if err != nil {
 		return err
 	}
-	for _, rows := range b.data.given {
-		if err := checkPromptFields(s.Job.Spec, rows.split); err != nil {
-			return fmt.Errorf("%w (if its files lack the column, also give field_columns an empty list for it)", err)
-		}
+	if err := checkTrainingFields(s.Job.Spec, b.data.given); err != nil {
+		return err
 	}
 	b.checks, err = buildChecks(w.grid, s, b.data.env)
 	if err != nil {

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets/splits"
@@ -13,29 +14,38 @@ import (
 // fieldKeyOf is the key that names the fields in each member of a template's view.
 var fieldKeyOf = map[string]string{models.ItemFields: "fields", models.DocumentFields: "document_fields"}
 
-// checkPromptFields refuses a component with a prompt that uses a field which is not named
-// for a split. The component works on the split's rows, or learns from them.
+// fieldUses yields each mention of a field in a component's prompts, with the name of the prompt.
+func fieldUses(component *settings.Spec) iter.Seq2[string, models.FieldUse] {
+	return func(yield func(string, models.FieldUse) bool) {
+		for key, value := range component.Walk() {
+			prompt, _ := value.(settings.Source)
+			if key.Kind != settings.Prompt || prompt.BuiltIn {
+				continue
+			}
+			for _, use := range models.FieldsUsed(prompt) {
+				if !yield(prompt.Name, use) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// checkPromptFields refuses a prompt that uses a field which is not named for the split that its component works on.
 func checkPromptFields(component *settings.Spec, split *splits.Split) error {
 	named := map[string][]string{}
 	for _, key := range fieldKeyOf {
-		named[key] = slices.Clone(split.Spec.Texts(key))
+		named[key] = split.Spec.Texts(key)
 	}
-	var prompts []settings.Source
 	for key, value := range component.Walk() {
-		source, _ := value.(settings.Source)
-		if key.Kind == settings.Prompt && !source.BuiltIn {
-			prompts = append(prompts, source)
-		}
 		if key.Name == fieldKeyOf[models.DocumentFields] && key.Kind == settings.Texts { // of a corpus of its own
-			named[key.Name] = append(named[key.Name], value.([]string)...)
+			named[key.Name] = slices.Concat(named[key.Name], value.([]string))
 		}
 	}
-	for _, prompt := range prompts {
-		for _, use := range models.FieldsUsed(prompt) {
-			if !slices.Contains(named[fieldKeyOf[use.Member]], use.Name) {
-				return fmt.Errorf("prompt %s uses .%s.%s, which is not named for %v: %s",
-					prompt.Name, use.Member, use.Name, split, fieldAdvice(use, named))
-			}
+	for prompt, use := range fieldUses(component) {
+		if !slices.Contains(named[fieldKeyOf[use.Member]], use.Name) {
+			return fmt.Errorf("prompt %s uses .%s.%s, which dataset %q does not name: %s",
+				prompt, use.Member, use.Name, split.Dataset.Name, fieldAdvice(use, named))
 		}
 	}
 	return nil
@@ -52,4 +62,17 @@ func fieldAdvice(use models.FieldUse, named map[string][]string) string {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
 	return fmt.Sprintf("add it to the dataset's key %q", key)
+}
+
+// checkTrainingFields refuses examples and fine-tuning rows that lack a field which a system's prompt shows.
+func checkTrainingFields(system *settings.Spec, given []givenRows) error {
+	for prompt, use := range fieldUses(system) {
+		for _, rows := range given {
+			if use.Member == models.ItemFields && !slices.Contains(rows.split.Spec.Texts(fieldKeyOf[use.Member]), use.Name) {
+				return fmt.Errorf(`prompt %s uses .Fields.%s, and the system learns from %v, which does not name it: add it to "fields" there, `+
+					`with field_columns.%[2]s = [] if those rows have no such column`, prompt, use.Name, rows.split)
+			}
+		}
+	}
+	return nil
 }

@@ -80,7 +80,7 @@ func finishedCells(r *run, job *grid.Job, orStored bool) []results.Cell {
 		cell, ok := r.cells[planned.ID]
 		if !ok && orStored {
 			cell, ok = r.folder.Stored(planned.ID)
-			ok = ok && cell.Inputs == planned.Inputs
+			ok = ok && cell.Inputs == planned.Inputs && slices.EqualFunc(cell.Axes, planned.Axes, sameLabel)
 		}
 		if ok {
 			found = append(found, cell)
@@ -88,6 +88,9 @@ func finishedCells(r *run, job *grid.Job, orStored bool) []results.Cell {
 	}
 	return found
 }
+
+// sameLabel is false if a file's stem no longer tells it from the others on its axis.
+func sameLabel(a, b results.Axis) bool { return a.Label == b.Label }
 
 // metricNames returns the names of the metrics of each of the systems' cells, by the cell's id.
 func metricNames(systems []*System) map[string][]string {

@@ -62,6 +62,10 @@ func (r *report) summaryTables() []file {
 		files = append(files, markdownAndLaTeX("folds", foldTable(v, main))...)
 		files = append(files, tableFile("folds.csv", foldValues(v).CSV))
 	}
+	if tables := sliceTables(v); tables != nil {
+		files = append(files, markdownAndLaTeX("slices", tables...)...)
+		files = append(files, tableFile("slices.csv", sliceValues(v).CSV))
+	}
 	return slices.Concat(files,
 		markdownAndLaTeX("seen", seenTable(v)),
 		markdownAndLaTeX("counts", countTable(v)),

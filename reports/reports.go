@@ -66,12 +66,13 @@ func (o Options) Write(dir string, summary *results.Summary) ([]string, error) {
 }
 
 // Print is the half of Draw that prints. It reads no items, so it has no significance marks.
+// It prints the scores by slice too, since there may be no folder to hold them.
 func (o Options) Print(w io.Writer, summary *results.Summary) error {
 	r, err := newReport(summary, o)
 	if err != nil {
 		return err
 	}
-	return r.print(w)
+	return r.print(w, sliceTables(r.View)...)
 }
 
 // A report is a view with what the registry and the significance tests add to it.
@@ -121,13 +122,13 @@ func (r *report) write(dir, out string) (files []file, err error) {
 	return files, nil
 }
 
-// print writes the main table and the published figures for a terminal.
-func (r *report) print(w io.Writer) error {
+// print writes the main table, the published figures and any further tables for a terminal.
+func (r *report) print(w io.Writer, further ...*table.Table) error {
 	tables := []*table.Table{r.scoreTable(pivot.New(r.View, pivot.MainShape(r.View), false))}
 	if figures := view.Figures(r.View); figures != nil {
 		tables = append(tables, briefPublishedTable(r.View, figures))
 	}
-	return writeTables((*table.Table).Terminal, tables...)(w)
+	return writeTables((*table.Table).Terminal, append(tables, further...)...)(w)
 }
 
 // printOthers names the tables that a terminal does not show.

@@ -3,6 +3,7 @@
 package results
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -129,6 +130,9 @@ type Cell struct {
 	// Slices holds the metrics of parts of the items: GoldSeen and GoldUnseen.
 	Slices map[string]map[string]metrics.Estimate `json:"slices,omitempty"`
 
+	// ByField holds the metrics for each value of the fields that the dataset is sliced by.
+	ByField []Slice `json:"by_field,omitempty"`
+
 	// Statuses counts the failed items by cause.
 	Statuses map[string]int `json:"statuses,omitempty"`
 
@@ -163,6 +167,9 @@ const (
 type Axis struct {
 	Key   string `json:"key"`
 	Value any    `json:"value"`
+
+	// Label, if set, stands for the value in tables. It is the stem of the file that the value names.
+	Label string `json:"label,omitempty"`
 }
 
 // UnmarshalJSON keeps a whole number exact, as the config had it.
@@ -178,8 +185,11 @@ func (a *Axis) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Text returns the value as a config or a flag would spell it.
-func (a Axis) Text() string {
+// Text returns the value as tables show it.
+func (a Axis) Text() string { return cmp.Or(a.Label, a.Written()) }
+
+// Written returns the value as a config or a flag would spell it.
+func (a Axis) Written() string {
 	if text, ok := a.Value.(string); ok {
 		return text
 	}
@@ -190,10 +200,15 @@ func (a Axis) Text() string {
 }
 
 // Label names the cell among those of its dataset and split, as in "FICL k=3".
-func (c Cell) Label() string {
+func (c Cell) Label() string { return c.label(Axis.Text) }
+
+// WrittenLabel is Label with each value as it is written, which the other values on its axis do not change.
+func (c Cell) WrittenLabel() string { return c.label(Axis.Written) }
+
+func (c Cell) label(textOf func(Axis) string) string {
 	parts := []string{c.System}
 	for _, axis := range c.Axes {
-		parts = append(parts, axis.Key+"="+axis.Text())
+		parts = append(parts, axis.Key+"="+textOf(axis))
 	}
 	if c.Output != "" {
 		parts = append(parts, c.Output)
@@ -203,7 +218,7 @@ func (c Cell) Label() string {
 
 // Name names the cell among all those of its run, as in "deu dev: FICL k=3".
 func (c Cell) Name() string {
-	return c.Dataset + " " + c.Split + ": " + c.Label()
+	return c.Dataset + " " + c.Split + ": " + c.WrittenLabel()
 }
 
 // An Item is one line of a cell's items.jsonl.

@@ -130,7 +130,7 @@ func newWaiter() waiter {
 }
 
 func (w waiter) systems() []System {
-	return []System{{Name: "waiter", Verifies: true, Searches: true, Predict: func(ctx context.Context, _ string, _ []datasets.Document) (results.Item, error) {
+	return []System{{Name: "waiter", Verifies: true, Searches: true, Predict: func(ctx context.Context, _ datasets.Input) (results.Item, error) {
 		w.started <- struct{}{}
 		select {
 		case <-w.release:

@@ -121,10 +121,15 @@ func (s *Server) work(w http.ResponseWriter, r *http.Request, op operation) (*an
 	if p != nil {
 		return nil, p
 	}
+	input, warnings, p := q.inputFor(system)
+	if p != nil {
+		return nil, p
+	}
 
 	ctx, cancel := context.WithTimeout(r.Context(), s.options.Timeout)
 	defer cancel()
-	item, err := system.Predict(ctx, q.claim, q.documents)
+	item, err := system.Predict(ctx, input)
+	item.Warnings = append(warnings, item.Warnings...)
 	if !q.trace {
 		item.Steps = nil
 	}
@@ -175,11 +180,16 @@ func (s *Server) listSystems(w http.ResponseWriter, _ *http.Request) {
 		Searches   bool     `json:"searches"`
 		Reads      bool     `json:"reads"`
 		Judges     bool     `json:"judges"`
+
+		Fields         []string `json:"fields,omitempty"`
+		DocumentFields []string `json:"document_fields,omitempty"`
 	}
 	entries := make([]entry, len(s.systems))
 	for i, s := range s.systems {
 		judges := operation{verdict: true}.lack(s, summaryField) == ""
-		entries[i] = entry{s.Name, s.Dataset, s.Language, orEmpty(s.Labels), s.Summarizes, s.Verifies, s.Searches, s.Reads, judges}
+		entries[i] = entry{
+			s.Name, s.Dataset, s.Language, orEmpty(s.Labels), s.Summarizes, s.Verifies, s.Searches, s.Reads, judges, s.Fields, s.DocumentFields,
+		}
 	}
 	send(w, http.StatusOK, map[string]any{"name": s.name, "systems": entries})
 }

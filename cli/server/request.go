@@ -36,6 +36,7 @@ type request struct {
 	trace         bool
 	source        string // the field that held the documents, if any did
 	documents     []datasets.Document
+	fields        datasets.Fields // of the claim
 }
 
 // readRequest takes documents from at most one of the fields in sources.
@@ -45,7 +46,7 @@ func readRequest(w http.ResponseWriter, r *http.Request, sources []string) (requ
 	if p != nil {
 		return q, p
 	}
-	valid := append([]string{"claim", "system", "trace"}, sources...)
+	valid := append([]string{"claim", "fields", "system", "trace"}, sources...)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		switch value := fields[name]; {
 		case !slices.Contains(valid, name):
@@ -55,6 +56,8 @@ func readRequest(w http.ResponseWriter, r *http.Request, sources []string) (requ
 			q.claim, p = readText(`"claim"`, value)
 		case name == "system":
 			q.system, p = readText(`"system"`, value)
+		case name == "fields":
+			q.fields, p = readFields(`"fields"`, value)
 		case name == "trace":
 			var ok bool
 			q.trace, ok = value.(bool)
@@ -118,7 +121,7 @@ func readText(place string, value any) (string, *problem) {
 	return "", badRequest("%s must be a string that is not blank", place)
 }
 
-// readEvidence reads a list of texts, or of objects with a text and an id.
+// readEvidence reads a list of texts, or of objects with a text, an id and fields.
 // An entry without an id gets its number, from 1.
 func readEvidence(value any) ([]datasets.Document, *problem) {
 	entries, _ := value.([]any)
@@ -133,13 +136,18 @@ func readEvidence(value any) ([]datasets.Document, *problem) {
 		if !ok {
 			fields = map[string]any{"text": entry}
 		}
+		valid := []string{"id", "text", "fields"}
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			if name != "id" && name != "text" {
-				return nil, badRequest("%s: %v", place, suggest.Unknown("field", clip(name), []string{"id", "text"}))
+			if !slices.Contains(valid, name) {
+				return nil, badRequest("%s: %v", place, suggest.Unknown("field", clip(name), valid))
 			}
 		}
 		var p *problem
 		d.Text, p = readText("the text of "+place, fields["text"])
+		if p != nil {
+			return nil, p
+		}
+		d.Fields, p = readFields("the fields of "+place, fields["fields"])
 		if p != nil {
 			return nil, p
 		}

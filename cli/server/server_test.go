@@ -140,11 +140,11 @@ func TestBadRequests(t *testing.T) {
 }
 
 func TestFailuresOfASystem(t *testing.T) {
-	failing := func(_ context.Context, claim string, _ []datasets.Document) (results.Item, error) {
-		if claim == "disk" {
+	failing := func(_ context.Context, in datasets.Input) (results.Item, error) {
+		if in.Text == "disk" {
 			return results.Item{}, fault.Fatal(errors.New("a private path is full"))
 		}
-		return results.Item{Status: claim, Error: "why"}, nil
+		return results.Item{Status: in.Text, Error: "why"}, nil
 	}
 	s := start(t, []System{{Verifies: true, Searches: true, Predict: failing}})
 	for claim, status := range map[string]int{"too-long": 422, "refused": 422, "filtered": 422, "error": 502, "cut-off": 502, "stopped": 503, "not-cached": 503} {

@@ -23,6 +23,8 @@ type System struct {
 	Dataset, Language string
 	Labels            []string
 
+	Fields, DocumentFields []string // those that its dataset names
+
 	Summarizes bool // it writes a justification of its own
 	Verifies   bool // it gives a label, and not by guessing
 	Selects    bool // it may pass over some of a document, or all of it
@@ -31,7 +33,7 @@ type System struct {
 
 	// Predict returns what a run would record for the input, apart from scores.
 	// Its error is one that would end a run. It is safe for concurrent use.
-	Predict func(ctx context.Context, text string, documents []datasets.Document) (results.Item, error)
+	Predict func(ctx context.Context, in datasets.Input) (results.Item, error)
 }
 
 // A Service holds an experiment's systems, open for claims that no dataset has.
@@ -114,6 +116,7 @@ func newSystem(task tasks.Definition, built *experiments.System, cell results.Ce
 	}
 	return System{
 		Name: cell.Label(), Dataset: cell.Dataset, Language: cell.Language, Labels: built.Labels,
+		Fields: built.Job.Split.Spec.Texts("fields"), DocumentFields: built.Job.Split.Spec.Texts("document_fields"),
 
 		Summarizes: slices.Contains(kinds, metrics.Text) && !method.CopiesEvidence,
 		Verifies:   slices.Contains(kinds, metrics.Label) && !cell.Baseline,
@@ -121,10 +124,10 @@ func newSystem(task tasks.Definition, built *experiments.System, cell results.Ce
 		Searches:   built.Evidence.Retrieves && (corpus != nil || built.Evidence.OwnCorpus),
 		Reads:      !built.Evidence.OwnCorpus,
 
-		Predict: func(ctx context.Context, text string, documents []datasets.Document) (results.Item, error) {
+		Predict: func(ctx context.Context, input datasets.Input) (results.Item, error) {
 			// The input has no id, so it is taken for no dataset's item, and nothing is remembered for it.
-			input := datasets.Input{Text: text, Language: cell.Language, Evidence: documents}
-			if len(documents) == 0 {
+			input.Language = cell.Language
+			if len(input.Evidence) == 0 {
 				input.Corpus = corpus
 			}
 			return built.Predict(ctx, input, cell.Output)

@@ -78,7 +78,7 @@ func cellID(cell results.Cell, spec *settings.Spec) string {
 		switch axis.Value.(type) {
 		case string:
 			if key.Kind != settings.File && key.Kind != settings.Prompt && key.Kind != settings.ProgramFiles {
-				words = append(words, axis.Text())
+				words = append(words, axis.Written())
 			}
 		case int64, float64, bool:
 			words = append(words, axis.Key[strings.LastIndex(axis.Key, ".")+1:], axis.Text())

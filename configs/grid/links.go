@@ -133,7 +133,7 @@ func (l *linker) decode(typ string, keys []settings.Key, table Table) (*settings
 // The defaults of the dataset's format apply only if final is set. It is set for a
 // system's own table, and for the retriever whose ranking the system answers with.
 func (l *linker) decodeTable(typ string, keys []settings.Key, table Table, final bool) (*settings.Spec, error) {
-	table = withFormat1Defaults(l, keys, table)
+	table = withFormat1Defaults(l, keys, withoutBuiltInPrompts(keys, table))
 	for _, key := range settings.Applicable(keys, table) {
 		value, given := table[key.Name]
 		text, isText := value.(string)

@@ -28,7 +28,7 @@ type Variant struct {
 }
 
 // label names the variant among those of its split.
-func (v *Variant) label() string { return results.Cell{System: v.System, Axes: v.Axes}.Label() }
+func (v *Variant) label() string { return results.Cell{System: v.System, Axes: v.Axes}.WrittenLabel() }
 
 // A point is one combination of axis values, before its settings are decoded.
 type point struct {
@@ -58,18 +58,21 @@ func expand(r *resolver, system *System, in scope) ([]*Variant, error) {
 	}
 
 	var variants []*Variant
-	used, seen := map[string]bool{"name": true, "method": true}, map[string]bool{}
+	used, seen := map[string]bool{"name": true, "method": true}, map[string]*Variant{}
 	for _, p := range points {
 		if err := p.decode(used); err != nil {
 			return nil, err
 		}
 		// A respelled value stays apart from the same value as written, as it was in format 1.
 		identity := fmt.Sprint(p.Spec.Digest(), p.linker.respelled)
-		if !seen[identity] {
-			seen[identity] = true
-			variants = append(variants, new(p.Variant)) // a copy, so that the point can be freed
+		if seen[identity] == nil {
+			seen[identity] = new(p.Variant) // a copy, so that the point can be freed
+			variants = append(variants, seen[identity])
+		} else if err := checkNoTwin(seen[identity], &p.Variant); err != nil {
+			return nil, err
 		}
 	}
+	labelFiles(r.grid, system, variants)
 	return variants, checkKeysUsed(system, points, used)
 }
 

@@ -71,6 +71,9 @@ func Score(ctx context.Context, registry *components.Registry, options Options) 
 	if err != nil {
 		return nil, err
 	}
+	if err := gold.split.SliceFault; err != nil {
+		return nil, err
+	}
 	summary := &results.Summary{
 		Format: results.Format, Name: "score", Task: string(gold.task.Task), Seed: options.Seed, Resamples: options.Resamples,
 	}

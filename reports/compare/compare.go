@@ -25,6 +25,9 @@ type ComparisonOptions struct {
 	Options
 	Metrics []string // if empty, all
 
+	// Slice, as FIELD=VALUE, confines the tests to the items of one of the cells' stored slices.
+	Slice string
+
 	Against  []string // terms that choose the references; if empty, those of the first run's tables
 	AllPairs bool     // compare every two cells on the same items
 	ByName   bool     // compare each cell of the later runs with its namesake in the first
@@ -33,6 +36,7 @@ type ComparisonOptions struct {
 // A Comparison is the paired tests between cells.
 type Comparison struct {
 	Procedure
+	Slice     string     `json:"slice,omitempty"`
 	Contrasts []Contrast `json:"comparisons"`
 	Warnings  []string   `json:"warnings,omitempty"`
 }
@@ -64,12 +68,19 @@ type Side struct {
 
 // Compare tests the cells of one run or of several against each other.
 func Compare(ctx context.Context, runs []*Run, options ComparisonOptions) (*Comparison, error) {
+	if options.Slice != "" {
+		var err error
+		runs, err = withinSlice(runs, options.Slice)
+		if err != nil {
+			return nil, err
+		}
+	}
 	renamed := renameFormerMetrics(runs)
 	all, references, err := chooseSystems(runs, options)
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{Procedure: options.procedure()}
+	c := &Comparison{Procedure: options.procedure(), Slice: options.Slice}
 	all, c.Warnings = complete(all)
 	if len(all) < 2 {
 		return nil, c.refuse("there are no two complete cells to compare: name a second folder, or choose more cells")

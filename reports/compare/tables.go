@@ -91,7 +91,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 		}
 	}
 	reference := t.RemoveConstant(3)
-	title := t.RemoveConstant(0, 1, 2)
+	title := append(t.RemoveConstant(0, 1, 2), c.Slice)
 	if reference != nil {
 		title = append(title, "against "+reference[0])
 	}

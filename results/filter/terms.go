@@ -71,7 +71,7 @@ func traits(cell *results.Cell) map[string][]string {
 	}
 	for _, axis := range cell.Axes {
 		for _, key := range []string{axis.Key, results.LastKey(axis.Key)} {
-			known[key] = append(known[key], axis.Text())
+			known[key] = append(known[key], axis.Text(), axis.Written())
 		}
 	}
 	return known

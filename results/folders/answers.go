@@ -22,6 +22,8 @@ type Answer struct {
 	Status     string             `json:"status"`
 	Error      string             `json:"error"`
 	Scores     map[string]float64 `json:"scores"`
+
+	SliceValues map[string][]string `json:"slice_values"`
 }
 
 // Failed reports whether the answer failed, in whole or in part. Its prediction has the usable parts.

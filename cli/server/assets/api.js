@@ -25,10 +25,10 @@ async function call(path, body, signal) {
 }
 
 /** Asks a system about a claim. Paragraphs of the source are separate documents. */
-function ask(system, claim, source, signal) {
+function ask(system, claim, fields, source, signal) {
   const evidence = source.split(/\n\s*\n/).map((paragraph) => paragraph.trim()).filter(Boolean);
   const route = !system.summarizes ? "verify" : evidence.length ? "summarize" : "retrieve-and-summarize";
-  return call(`v1/${route}`, { claim, system: system.name, trace: true, evidence: evidence.length ? evidence : undefined }, signal);
+  return call(`v1/${route}`, { claim, fields, system: system.name, trace: true, evidence: evidence.length ? evidence : undefined }, signal);
 }
 
 /** Returns a system that can give the verdict which another's summaries lack. */

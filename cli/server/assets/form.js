@@ -4,13 +4,16 @@ function claimForm(systems) {
   const claim = h("textarea", { id: "claim", rows: 2, dir: "auto", required: true, maxlength: 4000 });
   const source = h("textarea", { id: "source", rows: 3, dir: "auto" });
   const sourceField = field("", source);
+  const fieldBoxes = h("div", { class: "controls" });
   const stop = h("button", { type: "button", id: "stop", hidden: true, click: () => pending.abort() }, "Stop");
   const status = h("span", { class: "faint", role: "status" });
   const result = h("div", { id: "result" });
-  let system, pending;
+  let system, pending, fieldInputs;
 
   function choose(name) {
     system = systems.find((system) => system.name === name);
+    fieldInputs = (system.fields ?? []).map((name) => [name, h("input", { dir: "auto" })]);
+    fill(fieldBoxes, fieldInputs.map(([name, input]) => field(name, input))).hidden = !fieldInputs.length;
     sourceField.hidden = !system.reads;
     source.required = !system.searches;
     sourceField.firstChild.textContent = "Article or evidence, with a blank line between documents" +
@@ -21,14 +24,16 @@ function claimForm(systems) {
     event.preventDefault();
     pending?.abort();
     const own = (pending = new AbortController()), asked = system, words = claim.value;
+    const fields = Object.fromEntries(fieldInputs.map(([name, input]) => [name, input.value]));
     stop.hidden = false;
     status.textContent = "Working…";
     fill(result).ariaBusy = true;
     let answer, judged, error;
     try {
-      answer = await ask(asked, words, asked.reads ? source.value : "", own.signal);
+      answer = await ask(asked, words, fields, asked.reads ? source.value : "", own.signal);
       const judge = answer.summary && judgeOf(asked, systems);
-      if (judge) judged = await call("v1/verify", { claim: words, summary: answer.summary, system: judge.name, trace: true }, own.signal);
+      const summarized = { claim: words, fields, summary: answer.summary, trace: true };
+      if (judge) judged = await call("v1/verify", { ...summarized, system: judge.name }, own.signal);
     } catch (thrown) {
       error = thrown;
     }
@@ -41,7 +46,7 @@ function claimForm(systems) {
   }
 
   choose((systems.find((system) => system.searches) ?? systems[0]).name);
-  const form = h("form", { class: "card", submit: check }, field("Claim", claim), sourceField,
+  const form = h("form", { class: "card", submit: check }, field("Claim", claim), fieldBoxes, sourceField,
     h("div", { class: "controls" },
       systems.length > 1 && menu("system", "System", systems.map(({ name }) => [name, name]), system.name, choose),
       h("button", { type: "submit", id: "check", class: "primary" }, "Check the claim"), stop, status));

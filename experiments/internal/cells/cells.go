@@ -39,8 +39,9 @@ type Writer struct {
 	sheet   *metrics.Sheet
 	files   *folders.CellWriter // opened by the first Add, so that a cell that waits holds no file
 
-	slices   []string       // by item; nil if the cell has none
-	folds    []int          // likewise
+	slices   []string // by item; nil if the cell has none
+	folds    []int    // likewise
+	slicer   slicer
 	warnings map[string]int // how many items raised each
 
 	untried, unchecked tally
@@ -143,6 +144,7 @@ func (w *Writer) count(scored *Scored) {
 	if item.Slice != "" {
 		w.slices = append(w.slices, item.Slice)
 	}
+	w.slicer.add(item)
 	if item.Fold != 0 {
 		w.folds = append(w.folds, item.Fold)
 	}
@@ -154,6 +156,7 @@ func (w *Writer) Finish() (results.Cell, error) {
 	summary := w.sheet.Summarize(w.options.Seed, w.options.Resamples)
 	cell.Metrics, cell.N = summary.Estimates, summary.N
 	w.scoreSlices()
+	w.scoreFields()
 	w.scoreFolds()
 
 	cell.Warn(results.WarningsOf(results.ScoreWarning, summary.Warnings...)...)

@@ -2,6 +2,7 @@
 
 const views = new Map([
   ["scores", { title: "Scores", draw: scoresView }],
+  ["slices", { title: fieldSlices.length > 0 && "Slices", draw: slicesView }],
   ["plots", { title: "Plots", draw: plotsView }],
   ["cost", { title: "Cost", draw: costView }],
   ["compare", { title: "Compare", draw: compareView }],
