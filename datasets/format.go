@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/settings"
@@ -60,7 +61,7 @@ func (f Format) Load(shape Shape, spec *settings.Spec) (*Split, error) {
 	if err != nil {
 		return nil, err
 	}
-	return split, checkFieldsKept(split, spec)
+	return split, cmp.Or(checkFieldsKept(split, spec), refuseCopiedGold(split, shape, spec))
 }
 
 func (f Format) read(shape Shape, spec *settings.Spec) (*Split, error) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets/records"
+	"github.com/claimgrid/claimgrid/settings"
 )
 
 func liarFormat() Format {
@@ -13,16 +14,27 @@ func liarFormat() Format {
 		Help:  "LIAR and LIAR-PLUS: PolitiFact claims with six labels, and justifications as gold",
 		Tasks: []Task{Verify, Justify, Classify},
 		Keys:  labelKeys(corpusKeys(false)...),
-		Read: layout{
-			id:         records.Named("json_file_id", "id"),
-			text:       records.Named("claim", "statement"),
-			target:     records.Named("justification"),
-			label:      records.Named("label"),
-			labels:     []string{"pants-fire", "false", "barely-true", "half-true", "mostly-true", "true"},
-			headerless: liarColumns,
-			more:       listSubjects,
-		}.readWithCorpus,
+		Read:  readLIAR,
 	}
+}
+
+func readLIAR(task Task, spec *settings.Spec) (*Split, error) {
+	return layout{
+		id:         records.Named("json_file_id", "id"),
+		text:       records.Named("claim", "statement"),
+		target:     records.Named("justification"),
+		label:      records.Named("label"),
+		labels:     []string{"pants-fire", "false", "barely-true", "half-true", "mostly-true", "true"},
+		headerless: liarColumns,
+		more:       listSubjects,
+		finish: func(file *records.Reader) {
+			for _, column := range newFieldReader(spec, "fields").columns {
+				if strings.HasSuffix(records.Fold(column.Name()), "count") {
+					file.Warnf("the field %v counts the speaker's ratings with this claim's own among them, which leaks its label", column)
+				}
+			}
+		},
+	}.readWithCorpus(task, spec)
 }
 
 // listSubjects makes a list of the field "subjects", which the file writes with commas between them.

@@ -87,6 +87,8 @@ async function itemView(query) {
       neighbour("Previous item", -1), neighbour("Next item", 1)),
     h("section", { class: "card question" }, h("h2", null, "Item ", named(row.id), " of ", named(cell.group)),
       section("Input", [text(record?.input ?? row.input, cell.language)]),
+      section("Fields", Object.entries({ ...record?.slice_values, ...record?.fields }).map(([name, value]) =>
+        h("div", { class: "small" }, named(name), ": ", named([value].flat().join(", ") || "–")))),
       section("Gold", showGold(record?.gold ?? { label: row.goldLabel, text: row.gold }, cell.language))),
     h("div", { class: "columns" }, sides.map((side) => recordCard(side.cell, side.row, side.record))),
   ];

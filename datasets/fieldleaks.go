@@ -1,0 +1,32 @@
+package datasets
+
+import (
+	"strings"
+
+	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/settings"
+)
+
+// fewestCopies is the number of rows from which a field that always equals the gold is taken for a copy of it.
+const fewestCopies = 5
+
+// refuseCopiedGold refuses a field for methods that holds every item's gold under another name.
+func refuseCopiedGold(split *Split, shape Shape, spec *settings.Spec) error {
+	if len(split.Items) < fewestCopies {
+		return nil
+	}
+	spellings := split.Spellings()
+	for _, name := range spec.Texts("fields") {
+		isLabel, isText := shape.Label, shape.Text
+		for _, item := range split.Items {
+			value := item.Input.Fields.Text(name)
+			isLabel = isLabel && value != "" && item.Gold.Label != "" && spellings[FoldLabel(value)] == item.Gold.Label
+			isText = isText && value != "" && value == strings.TrimSpace(item.Gold.Text)
+		}
+		if isLabel || isText {
+			return fault.Inputf(`key "fields": in every row of %s, %q equals the gold, so a method would see the answer: `+
+				`to report scores by it, name it under "slices"`, spec.Source("path").Name, name)
+		}
+	}
+	return nil
+}
