@@ -48,6 +48,7 @@ type rowID struct{ id, text string }
 func newTrainingData(w *workspace, b *basis, scored *splits.Split, labels []string) *trainingData {
 	t := &trainingData{workspace: w, basis: b, scored: scored, env: w.env, asked: map[string]*runners.Training{}}
 	t.env.Labels, t.env.TrainOn, t.env.Model = labels, t.trainOn, t.model
+	t.env.UsualLabels = scored.Format.UsualLabels
 	t.env.Train = func() (*runners.Training, error) { return t.trainOn(nil) }
 	t.env.UnscoredTrain = t.unscoredTrain
 	return t

@@ -21,6 +21,9 @@ type Env struct {
 	// Labels is the dataset's label set, if it has one.
 	Labels []string
 
+	// UsualLabels gives a commoner name, such as "refutes", to each label whose meaning a method may not know.
+	UsualLabels map[string]string
+
 	// Train loads the dataset's training items, with their gold.
 	Train func() (*Training, error)
 

@@ -30,7 +30,7 @@ func newReader(env runners.Env, spec *settings.Spec) (reader, error) {
 	if len(env.Labels) == 0 {
 		return reader{}, errors.New(`the dataset has no labels to choose from: list them in its key "labels"`)
 	}
-	return reader{labelSet{labels: env.Labels}, spec.Int("example_length")}, nil
+	return reader{labelSet{env.Labels, env.UsualLabels}, spec.Int("example_length")}, nil
 }
 
 // ownEvidenceFirst returns the Complete of a question. A training item keeps the evidence that came
