@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -17,14 +18,14 @@ func layoutKeys(more ...settings.Key) []settings.Key {
 	return append([]settings.Key{
 		{
 			Name: "columns", Kind: settings.Table,
-			Help: "the column, or list of columns, for each of id, text, target, label, evidence and group",
+			Help: "the column or path, or a list of them, for each of id, text, target, label, evidence and group",
 		},
 		{
 			Name: "quoting", Kind: settings.Text, Default: string(records.Auto),
 			Choices: []string{string(records.Auto), string(records.Standard), string(records.None)},
 			Help:    "whether a quote at the start of a cell is CSV quoting or text",
 		},
-		EncodingKey(),
+		EncodingKey(), SheetKey("path"),
 	}, more...)
 }
 
@@ -36,12 +37,30 @@ func EncodingKey() settings.Key {
 	}
 }
 
+// SheetKey returns the key that names the sheet to read, should the file of another key be a workbook.
+func SheetKey(fileKey string) settings.Key {
+	file := "the file"
+	if fileKey != "path" {
+		file = "the file of `" + fileKey + "`"
+	}
+	return settings.Key{
+		Name: sheetKeyOf(fileKey), Kind: settings.Text,
+		Help: "the sheet to read, if " + file + " is a workbook with rows in several",
+	}
+}
+
+func sheetKeyOf(fileKey string) string { return strings.TrimPrefix(fileKey+"_sheet", "path_") }
+
 // A columnMap is a user's choice of columns for the parts of an item. A part
 // with an empty list is left out.
 type columnMap struct {
-	parts   map[string][]records.Field
-	numbers int // columns given by number
+	parts    map[string][]records.Field
+	numbers  int // columns given by number
+	overlaps []overlap
 }
+
+// An overlap is an input and a part of the gold of which one is a path into the other, unless a file has columns of those names.
+type overlap struct{ input, gold records.Field }
 
 func readColumnMap(spec *settings.Spec, key string, parts ...string) (columnMap, error) {
 	m, table, total := columnMap{parts: map[string][]records.Field{}}, spec.Table(key), 0
@@ -70,6 +89,9 @@ func readColumnMap(spec *settings.Spec, key string, parts ...string) (columnMap,
 		for _, input := range slices.Concat(m.parts["text"], m.parts["evidence"]) {
 			if records.Fold(gold.String()) == records.Fold(input.String()) {
 				return m, fault.Inputf("key %q: the column %v is both an input and gold, so a method would see the answer", key, gold)
+			}
+			if gold.Overlaps(input) {
+				m.overlaps = append(m.overlaps, overlap{input, gold})
 			}
 		}
 	}
@@ -108,6 +130,26 @@ func (m columnMap) uses(name string) bool {
 	return false
 }
 
+// entersColumn reports whether a path that is chosen for an input or for gold leads into a row's column.
+func (m columnMap) entersColumn(row *records.Row, column int) bool {
+	fields := slices.Concat(m.parts["text"], m.parts["evidence"], m.parts["target"], m.parts["label"])
+	return slices.ContainsFunc(fields, func(f records.Field) bool { return row.Column(f) == column })
+}
+
+// refuseOverlaps stops a row in which an input holds gold: a chosen part of it, or a column that the format keeps it in.
+func (m columnMap) refuseOverlaps(row *records.Row, formatGold records.Field) {
+	for _, input := range slices.Concat(m.parts["text"], m.parts["evidence"]) {
+		if column := row.Column(input); column >= 0 && row.Index(input) < 0 && formatGold.Has(row.Folded[column]) {
+			row.Failf("the input %v leads into %q, which holds the gold, so a method would see the answer", input, row.Names[column])
+		}
+	}
+	for _, o := range m.overlaps {
+		if column := row.Column(o.input); column >= 0 && column == row.Column(o.gold) {
+			row.Failf("the input %v and the gold %v overlap, so a method would see the answer", o.input, o.gold)
+		}
+	}
+}
+
 // field returns the first column chosen for a part, or else the usual one.
 func (m columnMap) field(part string, usual records.Field) records.Field {
 	if fields := m.parts[part]; len(fields) > 0 {
@@ -123,7 +165,7 @@ func (m columnMap) values(row *records.Row, part string) []records.Value {
 	for _, field := range m.parts[part] {
 		if part == "id" || part == "text" {
 			values = append(values, row.Need(field))
-		} else if v := row.Get(field); v.Kind != records.Missing {
+		} else if v := row.Get(field); v.Kind > records.Null || row.Index(field) >= 0 { // a path that ends early shows nothing
 			values = append(values, v)
 		}
 	}

@@ -50,6 +50,7 @@ func queryNames() records.Field { return records.Named("query", "question", "cla
 
 func (f *textFile) open() (*records.Reader, error) {
 	layout := records.Layout{Header: f.isHeader, Headerless: f.nameColumns, Wanted: "an id and a text, nor rows of the two", Pairs: true}
+	layout.Texts = !f.columns.byNumber()
 	if f.columns.byNumber() {
 		layout.Header, layout.Headerless = func([]string) bool { return false }, numberColumns
 	}
@@ -129,7 +130,7 @@ func (f *textFile) scan(check bool, yield func(Document, *records.Row) bool) ([]
 
 // warnOfGuesses says how the first row was read where another reading is likely.
 func (f *textFile) warnOfGuesses(file *records.Reader, row *records.Row) {
-	if f.columns.has("text") {
+	if f.columns.has("text") || file.Main.Name() != "" {
 		return
 	}
 	if file.Pairs {
@@ -139,7 +140,7 @@ func (f *textFile) warnOfGuesses(file *records.Reader, row *records.Row) {
 		return
 	}
 	isTable, named := file.Header != nil, !file.Headerless && f.isHeader(row.Folded)
-	if isTable && !file.Headerless && !named && !slices.Contains(row.Folded, "") {
+	if isTable && !file.Typed && !file.Headerless && !named && !slices.Contains(row.Folded, "") {
 		file.Warnf("the first row (%s) is taken for a header: if it is data, put a header of id and text above it", records.Listed(row.Names))
 	}
 	first, _ := f.document(file, row)
@@ -182,7 +183,7 @@ func (f *textFile) warnOfTextColumns(file *records.Reader, row *records.Row, id 
 
 // idColumn returns the place of the column named as an id, or else of a table's unnamed one, or else 0.
 func (f *textFile) idColumn(file *records.Reader, row *records.Row) int {
-	if at := row.Index(f.columns.field("id", f.id)); at >= 0 {
+	if at := row.Column(f.columns.field("id", f.id)); at >= 0 {
 		return at
 	}
 	if at := slices.Index(row.Folded, ""); at >= 0 && file.Header != nil && !records.IsBlank(row.Values[at].Text) {
@@ -226,19 +227,23 @@ func (f *textFile) refuseRepeat(row *records.Row, id string, before int) {
 // document reads a row. Its id is a copy, so that keeping ids does not keep their lines.
 // It also returns the row of the document's columns, which may be an object within this one.
 func (f *textFile) document(file *records.Reader, row *records.Row) (Document, *records.Row) {
-	if len(row.Values) < 2 {
+	if len(row.Values) == 0 || len(row.Values) == 1 && row.Values[0].Kind != records.Object {
 		row.Failf("a record needs an id and a text, and this one has %s", records.Listed(row.Names))
 		return Document{}, row
 	}
-	at := 0
+	at, id := 0, row.Values[0]
 	if !file.Pairs {
 		at = f.idColumn(file, row)
+		id = row.Values[at]
+		if chosen := f.columns.field("id", f.id); id.Kind >= records.List && row.Column(chosen) == at {
+			id = row.Need(chosen)
+		}
 	}
-	d := Document{ID: strings.Clone(row.ID(row.Values[at], "the id"))}
+	d := Document{ID: strings.Clone(row.ID(id, "the id"))}
 	if file.Pairs && row.Values[1].Kind == records.Object {
 		row, at = row.Within(row.Values[1], "the document"), -1
 	}
-	d.Text = f.text(row, at, file.Header == nil)
+	d.Text = f.text(file, row, at)
 	return d, row
 }
 
@@ -259,11 +264,14 @@ func (f *textFile) leavesOutColumns(file *records.Reader, row *records.Row) bool
 }
 
 // text joins a record's title and body. If no column is plainly the body, it joins all but the id.
-func (f *textFile) text(row *records.Row, id int, isJSON bool) string {
+func (f *textFile) text(file *records.Reader, row *records.Row, id int) string {
 	if f.columns.has("text") {
 		return joinValues(row, f.columns.values(row, "text"), "the text")
 	}
-	if isJSON {
+	if file.Main.Name() != "" {
+		return row.Text(row.Need(file.Main), "the text")
+	}
+	if file.Header == nil {
 		if body := row.Get(f.body); body.Kind != records.Missing {
 			return joinValues(row, []records.Value{row.Get(f.title), body}, "the text")
 		}

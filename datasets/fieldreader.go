@@ -96,20 +96,12 @@ type ItemFieldReader struct{ fields, slices *FieldReader }
 func NewItemFieldReader(spec *settings.Spec, gold records.Field) (ItemFieldReader, error) {
 	r := ItemFieldReader{newFieldReader(spec, "fields"), newFieldReader(spec, "slices")}
 	for _, column := range r.fields.columns {
-		for _, name := range gold.Names() {
-			if isWithin(column.Name(), name) {
-				return r, fault.Inputf(`key "fields": the column %v holds the gold, so a method would see the answer: `+
-					`to report scores by it, name it under "slices"`, column)
-			}
+		if column.Overlaps(gold) {
+			return r, fault.Inputf(`key "fields": the column %v holds the gold, so a method would see the answer: `+
+				`to report scores by it, name it under "slices"`, column)
 		}
 	}
 	return r, nil
-}
-
-// isWithin reports whether a path names a column or some part of it.
-func isWithin(path, column string) bool {
-	rest, found := strings.CutPrefix(records.Fold(path), records.Fold(column))
-	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 // Read gives an item the fields of its row.

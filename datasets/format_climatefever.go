@@ -23,8 +23,7 @@ func climateFeverFormat() Format {
 func readClimateFever(task Task, spec *settings.Spec) (*Split, error) {
 	fields := NewDocumentFieldReader(spec)
 	for _, column := range fields.columns {
-		isGold := func(name string) bool { return isWithin(column.Name(), name) }
-		if slices.ContainsFunc([]string{"evidence_label", "votes", "entropy"}, isGold) {
+		if column.Overlaps(records.Named("evidence_label", "votes", "entropy")) {
 			return nil, fault.Inputf(`key "document_fields": the column %v holds the gold, so a method would see the answer`, column)
 		}
 	}

@@ -55,6 +55,7 @@ func (r *itemReader) resolveLabels(split *Split, spec *settings.Spec) error {
 	if err != nil {
 		return err
 	}
+	r.addClassNumbers(renames)
 	rename := func(label string) string {
 		if name, ok := renames[FoldLabel(label)]; ok {
 			return name

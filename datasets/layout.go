@@ -152,6 +152,7 @@ func (l layout) tableLayout(columns columnMap) records.Layout {
 
 func (r *itemReader) add(row *records.Row, language string) {
 	item := Item{Input: Input{ID: r.idOf(row), Language: language}}
+	r.columns.refuseOverlaps(row, r.gold)
 	texts := r.values(row, "text", r.text)
 	if texts == nil && !r.columns.has("text") {
 		if len(r.items) == 0 {
@@ -165,6 +166,7 @@ func (r *itemReader) add(row *records.Row, language string) {
 	item.Gold.Text, item.Gold.OtherTexts = r.references(row)
 	item.Gold.Label = r.labelOf(row)
 	for _, v := range r.values(row, "evidence", r.evidence) {
+		r.refuseNestedEvidence(row, v)
 		addEvidence(row, &item, v)
 	}
 	if r.columns.has("group") {
@@ -187,11 +189,11 @@ func (r *itemReader) values(row *records.Row, part string, usual records.Field) 
 		return values
 	}
 	i := row.Index(usual)
-	if i < 0 || r.columns.uses(row.Folded[i]) {
+	if i < 0 || r.columns.uses(row.Folded[i]) || row.Values[i].Kind >= records.List && r.columns.entersColumn(row, i) {
 		return nil
 	}
 	for j, name := range row.Folded {
-		if r.commonNames && j != i && usual.Has(name) && !r.columns.uses(name) {
+		if r.commonNames && j != i && usual.Has(name) && !r.columns.uses(name) && !r.columns.entersColumn(row, j) {
 			row.Failf("both %q and %q could be the %s: choose with columns.%s", row.Names[i], row.Names[j], part, part)
 		}
 	}
@@ -247,6 +249,17 @@ func joinValues(row *records.Row, values []records.Value, what string) string {
 		}
 	}
 	return strings.Join(parts, " ")
+}
+
+// refuseNestedEvidence stops evidence that is records, since some of their members may be gold.
+func (r *itemReader) refuseNestedEvidence(row *records.Row, v records.Value) {
+	if v.Kind != records.Object && (len(v.Items) == 0 || v.Items[0].Kind < records.List) {
+		return
+	}
+	if i := row.Column(r.columns.field("evidence", r.evidence)); i >= 0 {
+		row.Failf("the evidence is nested, not text: give columns.evidence the paths of the texts that methods may see, from among %s",
+			records.Listed(row.Values[i].TextPaths(row.Names[i])))
+	}
 }
 
 // addEvidence adds a text, or each text of a list, with the id ITEM:N.
@@ -308,6 +321,9 @@ func openSource(spec *settings.Spec, key string, layout records.Layout) (*record
 	layout.Quoting = records.Quoting(spec.Text("quoting"))
 	if _, nameable := spec.Key("encoding"); nameable {
 		layout.Encoding = textfile.Named(spec.Text("encoding"))
+	}
+	if _, nameable := spec.Key(sheetKeyOf(key)); nameable {
+		layout.Sheet = records.Sheet{Name: spec.Text(sheetKeyOf(key)), Key: sheetKeyOf(key)}
 	}
 	return records.Open(source.Name, source.Path, layout)
 }

@@ -13,11 +13,12 @@ type Options struct {
 	Name     string // what messages call the file, in place of its path
 	Column   string // the column that holds the predictions, or a run's scores
 	Encoding string // as the key datasets.EncodingKey names it
+	Sheet    string // the sheet to read, if the file is a workbook
 	Order    string // what orders a run's documents; see OrderKey
 }
 
 func (o Options) open(path string, layout records.Layout) (*records.Reader, error) {
-	layout.Encoding = textfile.Named(o.Encoding)
+	layout.Encoding, layout.Sheet = textfile.Named(o.Encoding), records.Sheet{Name: o.Sheet, Key: "sheet"}
 	return records.Open(cmp.Or(o.Name, path), path, layout)
 }
 

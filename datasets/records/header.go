@@ -32,6 +32,9 @@ func findTable(r *Reader, head string, whole bool) *table {
 	if !found && r.layout.Spaced != nil {
 		at, found = findSpaced(r.layout, head)
 	}
+	if !found && r.layout.Texts && hasIDLines(head) {
+		at, found = start{delimiter: afterID, names: []string{IDName, "text"}}, true
+	}
 	if !found && r.layout.Headerless != nil {
 		at, found = findHeaderless(r.layout, head)
 	}

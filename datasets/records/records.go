@@ -1,6 +1,7 @@
 // Package records reads a file of rows with named fields, whatever it is: a
 // table with commas, semicolons or tabs, lines of fields with spaces between
-// them, a JSON array, JSON Lines, or a JSON object from id to value.
+// them, a JSON array, JSON Lines, a JSON object from id to value, TREC's topics
+// or documents, a Parquet file, or a sheet of a workbook.
 //
 // The content decides which of these a file is. Names match whatever their case and spacing. A row
 // is never dropped: what does not fit is refused with its line.
@@ -59,8 +60,10 @@ type Layout struct {
 
 	Lines    string // if set, a file that fits nothing else has one value a line, under this name
 	Pairs    bool   // a lone JSON object whose keys fail Header maps ids to values
+	Texts    bool   // the file may be TREC's topics or documents, or lines of an id, a space and a text
 	Quoting  Quoting
 	Encoding textfile.Encoding
+	Sheet    Sheet
 }
 
 // A Reader yields the rows of one file. Its first error sticks, as in
@@ -68,14 +71,20 @@ type Layout struct {
 type Reader struct {
 	Name string // for messages
 
-	// Unit is what Row.Line counts: "line", or "record" in JSON that is all on one line.
+	// Unit is what Row.Line counts: "line", "row" in Parquet or a workbook, or "record" in JSON that is all on one line.
 	Unit string
 	// Header is the names of a table's columns. It is nil for JSON.
 	Header []string
 	// Headerless is set when the file itself does not name its fields.
 	Headerless bool
+	// Typed is set when the file has a schema, so that its header is no guess.
+	Typed bool
+	// Classes has, by folded name, the columns of numbers that are read as the names of those classes.
+	Classes map[string][]string
 	// Pairs is set when the rows are the members of one JSON object.
 	Pairs bool
+	// Main is the field that holds a row's text, if the kind of file fixes one: a TREC topic's title.
+	Main Field
 	// Blanks counts the blank rows since the last row, or since the header.
 	Blanks int
 	// Swallowed counts the rows with a quoted cell that seems to hold other rows.
@@ -97,11 +106,19 @@ type Reader struct {
 
 // Open opens the file at path, which messages call name, and finds its header.
 func Open(name, path string, layout Layout) (*Reader, error) {
-	file, err := textfile.OpenAs(name, path, layout.Encoding)
+	file, err := textfile.OpenTable(name, path, layout.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	r := newReader(file.Name, file, layout)
+	var r *Reader
+	switch file.Kind {
+	case textfile.Parquet:
+		r = newBinaryReader(file, layout, openParquet)
+	case textfile.Workbook:
+		r = newBinaryReader(file, layout, openWorkbook)
+	default:
+		r = newReader(file.Name, file, layout)
+	}
 	if r.err != nil {
 		file.Close()
 		return nil, r.err
@@ -118,6 +135,8 @@ func newReader(name string, text io.Reader, layout Layout) *Reader {
 	case r.err != nil:
 	case whole && IsBlank(head):
 		r.err = fault.Inputf("%s is empty", name)
+	case layout.Texts && firstRecord.MatchString(head):
+		r.next = newTaggedRows(r, head).next
 	case isJSON(name, head):
 		r.next = newJSONRows(r, head).next
 	default:

@@ -23,10 +23,11 @@ const (
 	Bool
 	List
 	Object
+	Binary // bytes in a Parquet file that are not UTF-8
 )
 
 func (k Kind) String() string {
-	return [...]string{"nothing", "null", "text", "a number", "a boolean", "a list", "an object"}[k]
+	return [...]string{"nothing", "null", "text", "a number", "a boolean", "a list", "an object", "bytes that are not UTF-8"}[k]
 }
 
 // A Value is a cell or a JSON value.
@@ -72,11 +73,16 @@ func FoldAll(names []string) []string {
 	return folded
 }
 
-// A Field is the names under which a column may stand, in order of preference.
-type Field struct{ names, folded []string }
+// A Field is the names under which a column may stand, in order of preference. A name may be a path: see path.go.
+type Field struct {
+	names, folded []string
+	hasPath       bool
+}
 
 // Named returns the field with these names.
-func Named(names ...string) Field { return Field{names, FoldAll(names)} }
+func Named(names ...string) Field {
+	return Field{names, FoldAll(names), slices.ContainsFunc(names, isPath)}
+}
 
 // Or returns a field with the names of f and then those of other.
 func (f Field) Or(other Field) Field { return Named(slices.Concat(f.names, other.names)...) }
@@ -150,8 +156,8 @@ func (r *Row) failWidth(cells int) {
 
 // Get returns the value of a field, whose Kind is Missing if there is none.
 func (r *Row) Get(field Field) Value {
-	if i := r.Index(field); i >= 0 {
-		return r.Values[i]
+	if i, rest := r.locate(field); i >= 0 {
+		return r.follow(r.Values[i], rest, field)
 	}
 	return Value{}
 }
@@ -160,7 +166,11 @@ func (r *Row) Get(field Field) Value {
 func (r *Row) Need(field Field) Value {
 	v := r.Get(field)
 	if v.Kind == Missing {
-		r.Failf("there is no field %v (the record has %s)%s", field, Listed(r.Names), r.reader.loneObjectCure())
+		names := r.Names
+		if i := r.Column(field); i >= 0 {
+			names = r.Values[i].TextPaths(r.Names[i])
+		}
+		r.Failf("there is no field %v (the record has %s)%s", field, Listed(names), r.reader.loneObjectCure())
 	}
 	return v
 }

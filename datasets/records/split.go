@@ -12,6 +12,7 @@ import (
 const (
 	oneColumn = '\n' // a line is a cell
 	spaces    = ' '  // any run of spaces and tabs, with no quoting
+	afterID   = 0    // the space after a line's first word
 )
 
 var (
@@ -78,6 +79,9 @@ func (s *splitter) split(line string) error {
 	s.cells = s.cells[:0]
 	if s.delimiter == spaces {
 		return s.splitSpaced(line)
+	}
+	if s.delimiter == afterID {
+		return s.splitAfterID(line)
 	}
 	size := len(line)
 	for more := true; more; {

@@ -10,6 +10,8 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
+var errSecondHeader = errors.New("the header stands here again: if two files were joined, remove this line")
+
 // A table yields the rows below a header.
 type table struct {
 	splitter
@@ -46,8 +48,12 @@ func (t *table) skipTitle(lines int) {
 			title = append(title, line)
 		}
 	}
+	t.reader.warnOfTitle(lines+1, title)
+}
+
+func (r *Reader) warnOfTitle(start int, title []string) {
 	if title != nil {
-		t.reader.Warnf("the table starts on line %d, and what stands above it is skipped as a title: %s", lines+1, Listed(title))
+		r.Warnf("the table starts on %s %d, and what stands above it is skipped as a title: %s", r.Unit, start, Listed(title))
 	}
 }
 
@@ -127,7 +133,7 @@ func (t *table) check(row *Row) {
 	case !t.fits(t.cells):
 		row.failWidth(len(t.cells))
 	case t.start.header && t.least > 1 && slices.Equal(t.cells, t.start.names):
-		row.Failf("the header stands here again: if two files were joined, remove this line")
+		row.Failf("%w", errSecondHeader)
 	case t.line > row.Line && t.swallows(t.cells):
 		t.reader.Swallowed.Add(row.Line)
 	}

@@ -3,13 +3,16 @@ package splits
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// SameFile reports whether two splits are read from files with the same content.
-func (s *Split) SameFile(other *Split) bool { return s.File().SHA256 == other.File().SHA256 }
+// SameFile reports whether two splits are read from files with the same content, and from the same sheet.
+func (s *Split) SameFile(other *Split) bool {
+	return s.File().SHA256 == other.File().SHA256 && strings.EqualFold(s.Spec.Text("sheet"), other.Spec.Text("sheet"))
+}
 
 // SameIDs reports whether an id means the same query, and the same document, in two splits. It does
 // when they are read from the same files, whichever rows and judgments each takes and however it prepares them.
@@ -22,7 +25,7 @@ func (s *Split) SameIDs(other *Split) bool {
 			return false
 		}
 	}
-	return true
+	return strings.EqualFold(s.Spec.Text("corpus_sheet"), other.Spec.Text("corpus_sheet"))
 }
 
 // Overlaps reports whether two splits cover some of the same rows of one file.

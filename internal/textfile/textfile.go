@@ -1,5 +1,5 @@
 // Package textfile opens users' files as UTF-8 with LF line ends, however they
-// were saved: with CRLF or CR, gzipped or zipped.
+// were saved: with CRLF or CR, gzipped or zipped. It also tells Parquet files and workbooks from text.
 //
 // The encoding is never guessed: it is UTF-8, or what a byte-order mark says, or
 // what the user names. Every error is a fault.Input that names the file.
@@ -55,9 +55,12 @@ func whole(name string, r io.Reader) (string, error) {
 
 // A File is the text of a file, as a stream.
 type File struct {
-	Name string // for messages; a zip's member is "ZIP:MEMBER"
+	Name  string // for messages; a zip's member is "ZIP:MEMBER"
+	Kind  Kind
+	Bytes *io.SectionReader // the content, unless it is Text
 
 	file *os.File
+	size int64
 	text io.Reader
 }
 
@@ -67,20 +70,60 @@ func Open(name, path string) (*File, error) { return OpenAs(name, path, Encoding
 
 // OpenAs is Open for a file whose encoding the user may have named.
 func OpenAs(name, path string, encoding Encoding) (*File, error) {
+	f, err := OpenTable(name, path, encoding)
+	if err == nil && f.Kind != Text {
+		f.Close()
+		return nil, fault.Inputf("%s is %s, not a text file: save it as text", f.Name, f.Kind)
+	}
+	return f, err
+}
+
+// OpenTable is OpenAs that also takes a Parquet file or a workbook, which has Bytes in place of text.
+func OpenTable(name, path string, encoding Encoding) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, describe(name, err)
 	}
-	name, content, err := unpack(name, file)
-	var text io.Reader
-	if err == nil {
-		text, err = decode(name, content, encoding)
-	}
-	if err != nil {
+	f := &File{Name: name, file: file}
+	if err := f.begin(encoding); err != nil {
 		file.Close()
-		return nil, err
+		return nil, describe(f.Name, err)
 	}
-	return &File{Name: name, file: file, text: text}, nil
+	return f, nil
+}
+
+func (f *File) begin(encoding Encoding) error {
+	info, err := f.file.Stat()
+	if err != nil {
+		return err
+	}
+	name, content, packed, err := unpack(f.Name, f.file, info)
+	if err != nil {
+		return err
+	}
+	head, err := content.Peek(signatureSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	f.Name, f.size = name, info.Size()
+	f.Kind, err = kindOf(name, string(head))
+	switch {
+	case err != nil:
+	case f.Kind == Text:
+		f.text, err = decode(name, content, encoding)
+	case packed || !info.Mode().IsRegular(): // such files are not read in order, so a stream will not do
+		var all []byte
+		all, err = io.ReadAll(content)
+		f.Bytes = io.NewSectionReader(bytes.NewReader(all), 0, int64(len(all)))
+	default:
+		f.Bytes = io.NewSectionReader(f.file, 0, f.size)
+	}
+	return err
+}
+
+// CheckUnpacked refuses a Parquet file or a workbook if so many bytes of content are past the limit for its size.
+func (f *File) CheckUnpacked(size int64) error {
+	return checkUnpacked(f.Name, size, f.size, "save it as CSV or JSON Lines")
 }
 
 // Read implements io.Reader.
