@@ -20,9 +20,10 @@ func corpusKeys(required bool) []settings.Key {
 	return []settings.Key{
 		{
 			Name: "corpus", Kind: settings.File, Required: required,
-			Help: "the documents to search: a table, JSON Lines, or a JSON object from id to text",
+			Help: "the documents to search: a table, JSON Lines, TREC's documents, or a JSON object from id to text",
 		},
-		{Name: "corpus_columns", Kind: settings.Table, Help: "the corpus's column for id, and its column or list of columns for text"},
+		{Name: "corpus_columns", Kind: settings.Table, Help: "the corpus's column or path for id, and one or a list of them for text"},
+		SheetKey("corpus"),
 		{
 			Name: "join_columns", Kind: settings.Bool,
 			Help: "search all the columns of a table of documents or queries, even if one is plainly the text",
@@ -80,6 +81,9 @@ func (f *textFile) firstPassDone(early bool) []any {
 	identity := []any{f.spec.Table("corpus_columns"), f.spec.Text("quoting")}
 	if f.spec.Has("encoding") || f.irregular {
 		identity = append(identity, f.spec.Text("encoding"))
+	}
+	if f.spec.Has("corpus_sheet") {
+		identity = append(identity, "sheet "+f.spec.Text("corpus_sheet"))
 	}
 	if f.hasMetadata {
 		identity = append(identity, "without metadata")
@@ -152,6 +156,7 @@ func CorpusFileKeys() []settings.Key {
 	return []settings.Key{
 		{Name: "corpus_columns", Kind: settings.Table, Help: "that file's column for id, and its column or list of columns for text"},
 		{Name: "join_columns", Kind: settings.Bool, Help: "search all the columns of that file, even if one is plainly the text"},
+		{Name: "corpus_sheet", Kind: settings.Text, Help: "the sheet to read, if that file is a workbook with rows in several"},
 		{Name: "encoding", Kind: settings.Text, Help: "the encoding of that file, such as windows-1250, if it is not UTF-8"},
 		{Name: "document_fields", Kind: settings.Texts, Help: "further columns of that file that prompts may show"},
 		{Name: "field_columns", Kind: settings.Table, Help: "the column or path for each of those whose name is not that of its column"},

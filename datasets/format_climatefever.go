@@ -16,7 +16,8 @@ func climateFeverFormat() Format {
 		Keys:  labelKeys(),
 		Question: "Does what is known about the climate support the claim, refute it, " +
 			"do both (DISPUTED), or leave it open (NOT_ENOUGH_INFO)?",
-		Read: readClimateFever,
+		UsualLabels: map[string]string{"DISPUTED": "conflicting"},
+		Read:        readClimateFever,
 	}
 }
 

@@ -8,10 +8,10 @@ import (
 func collectionFormat() Format {
 	return Format{
 		Name:      "collection",
-		Help:      "a corpus and queries as TSV, CSV or JSON Lines (BEIR), with TREC or BEIR qrels",
+		Help:      "a corpus and queries as tables, JSON Lines (BEIR) or TREC's markup, with TREC or BEIR qrels",
 		Tasks:     []Task{Retrieve},
 		Keys:      layoutKeys(corpusKeys(true)...),
-		SplitKeys: []settings.Key{qrelsKey()},
+		SplitKeys: []settings.Key{qrelsKey(), SheetKey("qrels")},
 		Read:      readCollection,
 	}
 }

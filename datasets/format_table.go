@@ -8,10 +8,10 @@ import (
 func tableFormat() Format {
 	return Format{
 		Name:      "table",
-		Help:      "any CSV, TSV or JSON Lines file, with a map of its columns and labels",
+		Help:      "any CSV, TSV, JSON Lines, Parquet or xlsx file, with a map of its columns and labels",
 		Tasks:     []Task{Classify, Verify, Normalize, Justify, Retrieve},
 		Keys:      labelKeys(corpusKeys(false)...),
-		SplitKeys: []settings.Key{qrelsKey()},
+		SplitKeys: []settings.Key{qrelsKey(), SheetKey("qrels")},
 		Read:      func(task Task, spec *settings.Spec) (*Split, error) { return readTable(ShapeOf(task), spec) },
 		ReadShape: readTable,
 	}

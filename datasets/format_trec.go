@@ -10,7 +10,7 @@ func trecFormat() Format {
 		Name:  "trec",
 		Help:  "qrels alone, as the gold for scoring runs",
 		Tasks: []Task{Retrieve},
-		Keys:  []settings.Key{EncodingKey()},
+		Keys:  []settings.Key{EncodingKey(), SheetKey("path")},
 		Read:  readTREC,
 	}
 }

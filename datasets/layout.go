@@ -251,15 +251,18 @@ func joinValues(row *records.Row, values []records.Value, what string) string {
 	return strings.Join(parts, " ")
 }
 
-// refuseNestedEvidence stops evidence that is records, since some of their members may be gold.
+// refuseNestedEvidence stops evidence that is objects or lists, since some of their parts may be gold.
 func (r *itemReader) refuseNestedEvidence(row *records.Row, v records.Value) {
 	if v.Kind != records.Object && (len(v.Items) == 0 || v.Items[0].Kind < records.List) {
 		return
 	}
+	cure := "leave it out with columns.evidence = [], or give that key the paths of the texts that methods may see"
 	if i := row.Column(r.columns.field("evidence", r.evidence)); i >= 0 {
-		row.Failf("the evidence is nested, not text: give columns.evidence the paths of the texts that methods may see, from among %s",
-			records.Listed(row.Values[i].TextPaths(row.Names[i])))
+		if paths := row.Values[i].TextPaths(row.Names[i]); paths != nil {
+			cure += " (it has " + records.Listed(paths) + ")"
+		}
 	}
+	row.Failf("the evidence is nested, not text: %s", cure)
 }
 
 // addEvidence adds a text, or each text of a list, with the id ITEM:N.
