@@ -130,7 +130,7 @@ func totalText(total experiments.Calls) string {
 	case total.AtMost:
 		text += fmt.Sprintf(", and at most %d in all", total.ToMake)
 	}
-	if total.ToMake > 0 {
+	if total.ToMake > 0 && usage.InputTokens+usage.OutputTokens > 0 { // a program's calls have no tokens
 		text += fmt.Sprintf(": about %d tokens in and %d out", usage.InputTokens, usage.OutputTokens)
 	}
 	if usage.Cost > 0 {

@@ -19,7 +19,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"claimgrid": func() {
 		os.Exit(cli.Main(interrupt.Context(), os.Args[1:], nil, os.Stdout, os.Stderr))
-	}})
+	}, "memorizer": memorizer})
 }
 
 // TestScripts runs the command as a user would, in the scenes of testdata/script.

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 
 	"github.com/claimgrid/claimgrid/internal/imports"
@@ -69,23 +70,27 @@ func (p Program) Source(folder string) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	sums := map[string]string{}
+	source, sums := Source{Name: p.Name(), Path: folder, Program: &p}, map[string]string{}
 	for _, path := range files {
 		name, err := filepath.Rel(folder, path)
 		if err != nil || !filepath.IsLocal(name) { // the way there depends on where the folder lies
 			name = filepath.Base(path)
 		}
-		sum, err := checksum(path)
+		sum, edited, err := checksum(path)
 		if err != nil {
 			return Source{}, err
 		}
 		sums[filepath.ToSlash(name)] += sum
+		if edited.After(source.Edited) {
+			source.Edited = edited
+		}
 	}
 	hash := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(sums)) {
 		fmt.Fprintf(hash, "%q %s\n", name, sums[name])
 	}
-	return Source{Name: p.Name(), Path: folder, SHA256: fmt.Sprintf("%x", hash.Sum(nil)), Program: &p}, nil
+	source.SHA256 = fmt.Sprintf("%x", hash.Sum(nil))
+	return source, nil
 }
 
 func pathFrom(folder, name string) string {
@@ -142,21 +147,21 @@ func addFiles(files *[]string, path string) error {
 // largeChecksums spares reading a model's weights again for each start of a program.
 var largeChecksums sync.Map // by path, size and time of change
 
-func checksum(path string) (string, error) {
+func checksum(path string) (sum string, edited time.Time, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return "", err
+		return "", edited, err
 	}
 	if !info.Mode().IsRegular() { // opening a named pipe would wait for a writer
-		return "", fmt.Errorf("%s is not a regular file", path)
+		return "", edited, fmt.Errorf("%s is not a regular file", path)
 	}
 	version := fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
-	if sum, known := largeChecksums.Load(version); known {
-		return sum.(string), nil
+	if stored, known := largeChecksums.Load(version); known {
+		return stored.(string), info.ModTime(), nil
 	}
 	source, err := FileSource(path)
 	if err == nil && info.Size() > 1<<20 {
 		largeChecksums.Store(version, source.SHA256)
 	}
-	return source.SHA256, err
+	return source.SHA256, info.ModTime(), err
 }

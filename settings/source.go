@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 )
 
 // A Source is the value of a File, Prompt or ProgramFiles key. Results depend on its
@@ -18,7 +19,9 @@ type Source struct {
 
 	BuiltIn bool // a prompt that comes with claimgrid, and not from the user
 
-	Program *Program // set for a ProgramFiles key
+	// These are set for a ProgramFiles key.
+	Program *Program
+	Edited  time.Time // when the newest of its files was
 }
 
 // FileSource checksums the file at path.

@@ -84,7 +84,7 @@ func RunTask(ctx context.Context, registry *components.Registry, path string, po
 	}
 	tasks, task := newTaskList(e, job.Out), job.Tasks[index]
 	if tasks.digest != job.Digest {
-		return nil, "", fault.Inputf("%s: the data, the prompts or claimgrid itself changed after this task was submitted: "+
+		return nil, "", fault.Inputf("%s: the data, the prompts, a program or claimgrid itself changed after this task was submitted: "+
 			"submit the run again", job.Config)
 	}
 	if job.Phase == mergePhase {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/claimgrid/claimgrid/internal/tail"
+	"github.com/claimgrid/claimgrid/settings"
 )
 
 // longestReply bounds one line of output, in bytes.
@@ -24,7 +25,7 @@ type process struct {
 	killed atomic.Bool
 
 	output    *os.File
-	lines     chan []byte // closed at the end of the output
+	lines     chan []byte // those that are not blank; closed at the end of the output
 	outputErr error       // may be read after that
 
 	exited chan struct{} // the next two fields may be read once this is closed
@@ -38,14 +39,13 @@ type process struct {
 	inputEnds bool
 }
 
-// startProcess starts a command in a folder. If claimgrid is killed, the folder scratch is removed where that can be done.
-func startProcess(folder string, command []string, scratch string) (*process, error) {
+// startProcess starts a program. If claimgrid is killed, the folder scratch is removed where that can be done.
+func startProcess(source settings.Source, scratch string) (*process, error) {
 	p := &process{lines: make(chan []byte, 2*Width), exited: make(chan struct{})}
 	p.changed = sync.NewCond(&p.mu)
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = folder, &p.stderr, timeToFail
-	// Python would otherwise take its finished replies with it when it is killed, and use the locale's encoding.
-	cmd.Env = append(cmd.Environ(), fmt.Sprint("CLAIMGRID_PROTOCOL=", protocol), "PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8")
+	cmd := exec.Command(source.Program.Command[0], source.Program.Command[1:]...)
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = source.Path, &p.stderr, timeToFail
+	cmd.Env = append(cmd.Environ(), variables(source)...)
 	output, childOutput, err := os.Pipe() // that of StdoutPipe would be closed before it has been read to the end
 	if err != nil {
 		return nil, err
@@ -75,6 +75,17 @@ func startProcess(folder string, command []string, scratch string) (*process, er
 		close(p.exited)
 	}()
 	return p, nil
+}
+
+// variables returns what a program gets beside claimgrid's own environment.
+func variables(source settings.Source) []string {
+	// Python would otherwise take its finished replies with it when it is killed, and use the locale's encoding.
+	added := []string{fmt.Sprint("CLAIMGRID_PROTOCOL=", protocol), "PYTHONUNBUFFERED=1", "PYTHONIOENCODING=utf-8"}
+	// It knows a compiled module by its source's size and second, so a further edit in that second would run the old code.
+	if time.Since(source.Edited).Abs() < 2*time.Second {
+		added = append(added, "PYTHONDONTWRITEBYTECODE=1")
+	}
+	return added
 }
 
 func (p *process) write(lines []byte) {
@@ -122,7 +133,10 @@ func (p *process) readOutput() {
 	lines := bufio.NewScanner(p.output)
 	lines.Buffer(make([]byte, 64<<10), longestReply)
 	for lines.Scan() {
-		p.lines <- bytes.Clone(lines.Bytes())
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
+		if len(line) > 0 {
+			p.lines <- bytes.Clone(line)
+		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		p.outputErr = fmt.Errorf("wrote a line of more than %d MiB, which is the limit for a reply", longestReply>>20)

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -66,11 +65,12 @@ func (w *worker) startSession() (*session, error) {
 		firstLine[name], scratch = path, filepath.Dir(path)
 	}
 	// Otherwise the answers of the new code would be stored as those of the old.
-	if now, err := p.source.Program.Source(p.source.Path); err != nil || now.SHA256 != p.source.SHA256 {
+	current, err := p.source.Program.Source(p.source.Path)
+	if err != nil || current.SHA256 != p.source.SHA256 {
 		return nil, fault.Inputf("the files of the program %s have changed since this command began: start it again. "+
 			"If the program itself writes to a file that its command names, name that one in params", p.name)
 	}
-	process, err := startProcess(p.source.Path, p.source.Program.Command, scratch)
+	process, err := startProcess(current, scratch)
 	if err != nil {
 		return nil, fault.Inputf("the program %s can't be started in %s: %w", p.name, p.source.Path, err)
 	}
@@ -111,10 +111,6 @@ func (s *session) send(calls []*call) {
 
 // accept returns the call that a line of output answers, and what to store. It returns nil for any other line.
 func (s *session) accept(line []byte) (*call, endpoint.Answer) {
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
-	if len(line) == 0 {
-		return nil, endpoint.Answer{}
-	}
 	c, answer, err := s.match(line)
 	if err != nil {
 		s.fail(fmt.Errorf("wrote a line that is not a valid reply: %w.\nThe line: %s", err, printable.Line(fmt.Sprintf("%.300s", line))))

@@ -3,6 +3,7 @@ package program
 import (
 	"context"
 	"crypto/sha256"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -126,6 +127,7 @@ func (w *worker) run() {
 		}
 		select {
 		case <-w.wake:
+			runtime.Gosched() // the other items that are ready to ask join the batch
 			w.lookUp()
 		case line, open := <-lines:
 			w.receive(line, open)
