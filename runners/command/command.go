@@ -34,6 +34,7 @@ func Definition(shape datasets.Shape) runners.Definition {
 	}
 	if shape.Ranking || len(shape.Columns.Evidence) > 0 {
 		definition.Keys, definition.Evidence = slices.Concat(definition.Keys, evidence.Keys()), evidence.Use
+		definition.MaxCalls = evidence.MaxCalls
 	}
 	return definition
 }
@@ -66,7 +67,10 @@ func build(env runners.Env, spec *settings.Spec, shape datasets.Shape) (_ runner
 
 type request struct {
 	program.Input
-	Among []string `json:"among,omitempty"` // the ids of the item's pool, if it may search only a part of the corpus
+
+	// An item's own pool comes as ids if it is a part of the corpus, and otherwise as documents.
+	Among     []string            `json:"among,omitempty"`
+	Documents []datasets.Document `json:"documents,omitempty"`
 }
 
 // Predict answers with the program's ranking if it gives one, and otherwise with that of the evidence.
@@ -80,12 +84,16 @@ func (m *method) Predict(ctx context.Context, in datasets.Input) (runners.Output
 		in.Evidence = found.Documents
 	}
 	body, corpus := request{Input: program.InputOf(in)}, m.finder.Uncut(datasets.Input{Corpus: in.Corpus})
-	if corpus != nil && corpus.Whole != nil {
+	if corpus != nil && corpus.IsPool() { // as the corpus of the first line, it would take a process for each item
 		for document, err := range corpus.Documents {
 			if err != nil {
 				return nil, err
 			}
-			body.Among = append(body.Among, document.ID)
+			if corpus.Whole == nil {
+				body.Documents = append(body.Documents, document)
+			} else {
+				body.Among = append(body.Among, document.ID)
+			}
 		}
 		corpus = corpus.Whole
 	}
