@@ -111,6 +111,7 @@ func TestPredictionFilesVoteAndReplay(t *testing.T) {
 	p.write("b.csv", "prediction\nyes\nyes\nyes\nno\nyes\nno\n")
 	p.write("c.csv", "prediction\nyes\nno\nno\nno\nyes\nyes\n")
 	p.wantLabels(map[string]string{"0": "yes", "1": "no", "2": "yes", "3": "no", "4": "yes", "5": "no"})
+	contains(t, p.read("out/tables/scores.csv"), ",files,,a,", ",files,,c,")
 
 	p.claimgrid(0, "bundle", p.path("out"), "--out", p.path("out.zip"))
 	elsewhere := newBareProject(t, "", nil)

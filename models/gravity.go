@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // Final reports whether the status is the model's last word, which the cache
 // keeps. After any other status, a rerun may bring a reply.
-func (s Status) Final() bool { return s != Errored && s != Stopped && s != NotCached }
+func (s Status) Final() bool { return trace.HasReply(string(s)) }
 
 // Gravest returns the error that stands for several, or nil if there is none.
 // From the gravest down, an error may end the run, be a call that failed or was

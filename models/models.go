@@ -40,14 +40,14 @@ type Status string
 // The statuses. All but OK are counted failures, and the part of the answer that they touch scores zero.
 const (
 	OK         Status = "ok"
-	Refused    Status = "refused"    // the model declined
-	Filtered   Status = "filtered"   // a content filter blocked the prompt or the reply
-	CutOff     Status = "cut-off"    // the reply ended early, as at a token cap
-	Unreadable Status = "unreadable" // the reply is not in the form asked for
-	TooLong    Status = "too-long"   // the prompt exceeds the context window
-	Errored    Status = "error"      // no reply came, or the method failed
-	NotCached  Status = "not-cached" // the run makes no calls and the cache lacks this one
-	Stopped    Status = "stopped"    // not tried: the model is unusable or the budget is spent
+	Refused    Status = "refused"             // the model declined
+	Filtered   Status = "filtered"            // a content filter blocked the prompt or the reply
+	CutOff     Status = "cut-off"             // the reply ended early, as at a token cap
+	Unreadable Status = "unreadable"          // the reply is not in the form asked for
+	TooLong    Status = "too-long"            // the prompt exceeds the context window
+	Errored    Status = trace.StatusError     // no reply came, or the method failed
+	NotCached  Status = trace.StatusNotCached // the run makes no calls and the cache lacks this one
+	Stopped    Status = trace.StatusStopped   // not tried: the model is unusable or the budget is spent
 
 	ProgramError Status = "program-error" // a user's program replied with an error
 )

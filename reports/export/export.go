@@ -144,7 +144,8 @@ func checkTarget(path string, format format) error {
 	}
 	defer file.Close()
 	if !format.isOwn(file, info.Size()) {
-		return fault.Inputf("--out would overwrite %s, which export did not write, or not all of it: name another file, or remove this one", path)
+		return fault.Inputf("--out would overwrite %s, which export did not write, or not all of it: "+
+			"name another file, or remove this one", path)
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -26,15 +25,15 @@ type item struct {
 	Error      string             `json:"error"`
 	Scores     map[string]float64 `json:"scores"`
 	Steps      []struct {
-		Status models.Status `json:"status"`
-		Usage  trace.Usage   `json:"usage"`
+		Status string      `json:"status"`
+		Usage  trace.Usage `json:"usage"`
 	} `json:"steps"`
 }
 
 // spent returns the calls that were answered, and what they used. They are those that a cell's usage totals.
 func (i *item) spent() (calls int, usage trace.Usage) {
 	for _, step := range i.Steps {
-		if step.Status.Final() {
+		if trace.HasReply(step.Status) {
 			calls, usage = calls+1, usage.Plus(step.Usage)
 		}
 	}

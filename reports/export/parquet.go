@@ -21,7 +21,7 @@ const groupBytes = 32 << 20
 const batchRows = 64
 
 type parquetWriter struct {
-	out     *parquet.Writer
+	out     *parquet.GenericWriter[any]
 	rows    []parquet.Row // that wait to be written together, with the levels that Parquet needs
 	pending int           // roughly the bytes of the row group so far
 }
@@ -31,7 +31,7 @@ func startParquet(out io.Writer, columns []column) rowWriter {
 		parquet.NewSchema("items", groupOf(columns)), parquet.Compression(&parquet.Snappy),
 		parquet.CreatedBy(application, strconv.Itoa(results.Format), "go"),
 	}
-	return &parquetWriter{out: parquet.NewWriter(out, options...), rows: make([]parquet.Row, 0, batchRows)}
+	return &parquetWriter{out: parquet.NewGenericWriter[any](out, options...), rows: make([]parquet.Row, 0, batchRows)}
 }
 
 // An orderedGroup keeps its fields in the table's order, where a parquet.Group sorts them by name.
