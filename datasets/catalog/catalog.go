@@ -30,7 +30,7 @@ type Set struct {
 	Files   []File `json:"files" toml:"-"`
 }
 
-// A File is one file of a set.
+// A File is one file of a set. If its path ends in .gz, its size and checksum are those of what it unpacks to.
 type File struct {
 	Path  string `json:"path"`            // under the set's folder, with slashes
 	Bytes int64  `json:"bytes,omitempty"` // zero if unknown
@@ -89,7 +89,7 @@ func (p part) files() []File {
 				name = entry.Names[j]
 			}
 			if !isArchive(source) {
-				source += cmp.Or(name, entry.Path)
+				source += cmp.Or(name, strings.TrimSuffix(entry.Path, gzipped))
 			}
 			files[i].Sources = append(files[i].Sources, source)
 		}
@@ -108,8 +108,9 @@ func (s Set) Bytes() int64 {
 	return total
 }
 
-// matches reports whether content is the file's.
+// matches reports whether content is the file's, packed or not.
 func (f File) matches(content []byte) bool {
+	content = f.unpacked(content)
 	if f.GitBlob != "" {
 		sum := sha1.Sum(append(fmt.Appendf(nil, "blob %d\x00", len(content)), content...)) //nolint:gosec // as above
 		return hex.EncodeToString(sum[:]) == f.GitBlob

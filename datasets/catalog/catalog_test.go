@@ -49,14 +49,15 @@ func TestRealFilesAreFetchedIntoTheSameLayout(t *testing.T) {
 	f, dir, fetched := newFetcher(t, mirror.URL), t.TempDir(), 0
 	for _, set := range Sets() {
 		for _, file := range set.Files {
-			original, err := os.Stat(set.Place(data, file))
+			original, err := os.ReadFile(set.Place(data, file))
 			if err != nil {
 				continue
 			}
+			size := int64(len(file.unpacked(original)))
 			if _, err := f.Fetch(t.Context(), dir, set, file); err != nil {
 				t.Error(err)
-			} else if state, _ := set.State(dir, file); state != Present || file.Bytes > 0 && file.Bytes != original.Size() {
-				t.Errorf("%s is %s, with %d bytes and not %d", file.Path, state, original.Size(), file.Bytes)
+			} else if state, _ := set.State(dir, file); state != Present || file.Bytes > 0 && file.Bytes != size {
+				t.Errorf("%s is %s, with %d bytes and not %d", file.Path, state, size, file.Bytes)
 			}
 			fetched++
 		}

@@ -18,7 +18,7 @@ import (
 
 const (
 	// largest bounds a download, and all that is unpacked from one, in bytes. It
-	// is some ten times the largest file in the catalog.
+	// is some eight times the largest file in the catalog.
 	largest = 64 << 20
 
 	// patience is how long a server may send nothing.
@@ -80,7 +80,7 @@ func (f *Fetcher) Fetch(ctx context.Context, dir string, set Set, file File) (so
 			fmt.Fprintf(&failures, "\n  %s: %v", source.Redacted(), err)
 			continue
 		}
-		return source.Redacted(), fault.Fatal(atomicfile.WriteFile(place, content))
+		return source.Redacted(), fault.Fatal(atomicfile.WriteFile(place, file.packed(content)))
 	}
 	return "", fmt.Errorf("%s was not fetched:%s", place, &failures)
 }

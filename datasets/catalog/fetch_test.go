@@ -3,6 +3,7 @@ package catalog
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -182,5 +183,32 @@ func TestOnlyTheMirrorIsAsked(t *testing.T) {
 	want := []string{"/m/" + strings.TrimPrefix(origin.URL, "http://") + "/good", "/m/set/dev/a.csv"}
 	if !slices.Equal(mirror.requests(), want) || len(origin.requests()) > 0 {
 		t.Errorf("the mirror got %v and the origin %v", mirror.requests(), origin.requests())
+	}
+}
+
+func TestAFileThatIsKeptGzipped(t *testing.T) {
+	h, set := newHost(t), Set{Name: "set"}
+	file := h.file("/good")
+	file.Path += ".gz"
+	first, second := t.TempDir(), t.TempDir()
+	mirror := httptest.NewServer(http.FileServer(http.Dir(first)))
+	defer mirror.Close()
+	// The source has the plain file, and the mirror has what the first fetch saved.
+	for _, c := range [][2]string{{first, ""}, {second, mirror.URL}} {
+		if _, err := newFetcher(t, c[1]).Fetch(t.Context(), c[0], set, file); err != nil {
+			t.Fatal(err)
+		}
+		saved, _ := os.ReadFile(set.Place(c[0], file))
+		r, err := gzip.NewReader(bytes.NewReader(saved))
+		if err != nil {
+			t.Fatal(err)
+		}
+		state, _ := set.State(c[0], file)
+		if got, _ := io.ReadAll(r); string(got) != content || state != Present {
+			t.Errorf("the file is %s, and unpacks to %q", state, got)
+		}
+		if file.matches(saved[:len(saved)-1]) {
+			t.Error("a file that is cut short passes for whole")
+		}
 	}
 }
