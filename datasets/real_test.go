@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +30,9 @@ const (
 	numerical = "ct25-task3-numerical/"
 	worthy    = "ct23-task1b-checkworthy/"
 	ct20      = "ct20-task2-claim-retrieval/"
+	ct22      = "ct22-task2a-claim-retrieval/"
+	opinions  = "ct25-task1-subjectivity/"
+	sources   = "ct25-task4b-source-retrieval/"
 )
 
 func realFiles() []realFile {
@@ -98,6 +102,46 @@ func realFiles() []realFile {
 			}
 		}
 	}
+	return slices.Concat(files, realCollections(), realSubjectivity())
+}
+
+func realCollections() []realFile {
+	type more = map[string]string
+	const vclaims, english = ct22 + "vclaims.jsonl.gz", ct22 + "CT2022-Task2A-EN-"
+	beir := more{"corpus": "scifact/beir/corpus.jsonl.gz", "queries": "scifact/beir/queries.jsonl"}
+	return []realFile{
+		{format: "beir", path: "scifact/beir/qrels/test.tsv", rows: 300, gold: true, more: beir, documents: 5183},
+		{format: "beir", path: "scifact/beir/qrels/train.tsv", rows: 809, gold: true, more: beir},
+		{format: "collection", path: "scifact/beir/queries.jsonl", rows: 1109, more: more{"corpus": beir["corpus"]}},
+		{format: "collection", path: "vaswani/queries.jsonl", rows: 93, gold: true, more: more{"corpus": "vaswani/corpus.jsonl.gz", "qrels": "vaswani/qrels"}, documents: 11429},
+		{format: "collection", path: "vaswani/query-text.trec", rows: 93, gold: true, more: more{"corpus": "vaswani/doc-text.trec.gz", "qrels": "vaswani/qrels"}, documents: 11429},
+		{format: "collection", path: english + "Train-Dev_Queries.tsv", rows: 1196, more: more{"corpus": vclaims}, documents: 14231, warnings: []string{"the text is joined from"}},
+		{format: "collection", path: english + "Dev-Test_Queries.tsv", rows: 202, more: more{"corpus": vclaims}, warnings: []string{"the text is joined from"}},
+		{format: "collection", path: ct22 + "test_TEST.tsv", rows: 209, more: more{"corpus": vclaims}, warnings: []string{"the text is joined from"}},
+		{format: "trec", path: english + "Train_QRELs.tsv", rows: 997, gold: true},
+		{format: "trec", path: english + "Dev_QRELs.tsv", rows: 199, gold: true},
+		{format: "trec", path: english + "Dev-Test_QRELs.tsv", rows: 202, gold: true},
+		{format: "trec", path: english + "Test_Qrels_gold.tsv", rows: 209, gold: true},
+		{format: "ct25-sources", path: sources + "subtask4b_query_tweets_dev.tsv", rows: 1400, gold: true},
+		{format: "ct25-sources", path: sources + "subtask4b_query_tweets_test_gold.tsv", rows: 1446, gold: true},
+		{format: "climate-fever", path: "climate-fever/climate-fever.jsonl.gz", rows: 1535, gold: true},
+	}
+}
+
+func realSubjectivity() (files []realFile) {
+	warnings := map[string][]string{"train_ar": {"the id of another text"}, "dev_en": {"rows that lack their last cells"}}
+	for folder, rows := range map[string][4]int{
+		"arabic/ar": {2446, 467, 748, 1036}, "bulgarian/bg": {729, 314, 250}, "english/en": {830, 462, 484, 300},
+		"german/de": {800, 491, 337, 347}, "italian/it": {1613, 667, 513, 299}, "multilingual/multilingual": {3: 1982},
+		"greek/gr": {3: 284}, "polish/pol": {3: 351}, "romanian/ro": {3: 206}, "ukrainian/ukr": {3: 297},
+	} {
+		folder, code := path.Split(folder)
+		for i, name := range []string{"train_" + code, "dev_" + code, "dev_test_" + code, "test_" + code + "_labeled"} {
+			if rows[i] > 0 {
+				files = append(files, realFile{format: "ct25-subjectivity", path: opinions + folder + name + ".tsv", rows: rows[i], gold: true, warnings: warnings[name]})
+			}
+		}
+	}
 	return files
 }
 
@@ -156,7 +200,7 @@ type realRun struct {
 }
 
 func realRuns() []realRun {
-	const english = claimnorm + "test-gold/test-eng-gold.csv"
+	const english, tweets = claimnorm + "test-gold/test-eng-gold.csv", sources + "subtask4b_query_tweets_test_gold.tsv"
 	return []realRun{
 		{rumors + "runs/TFIDF_English_train_pre-nam-bio.pkl.trec.txt", "trec", rumors + "English_train_qrels.txt", datasets.Retrieve, 272, []string{"the gold lacks, which are ignored: 40"}},
 		{"trec-eval/results.test", "trec", "trec-eval/qrels.test", datasets.Retrieve, 1500, nil},
@@ -170,6 +214,12 @@ func realRuns() []realRun {
 			datasets.Verify, 377, []string{"77 claim texts differ from the gold file's"},
 		},
 		{worthy + "runs/EN_dev-test-GPT-3.5-finetuned.tsv", "ct23-checkworthy", worthy + "CT23_1B_checkworthy_english_test_gold.tsv", datasets.Classify, 318, nil},
+		{opinions + "runs/test_italian_sentiment_predicted.tsv", "ct25-subjectivity", opinions + "italian/test_it_labeled.tsv", datasets.Classify, 299, nil},
+		{ct22 + "runs/simba-subtask2A_english.tsv", "trec", ct22 + "CT2022-Task2A-EN-Test_Qrels_gold.tsv", datasets.Retrieve, 1045, nil},
+		{sources + "runs/predictions_BM25_dev_TOP10.tsv", "ct25-sources", sources + "subtask4b_query_tweets_dev.tsv", datasets.Retrieve, 14000, nil},
+		{sources + "runs/predictions_BM25_test_TOP10.tsv", "ct25-sources", tweets, datasets.Retrieve, 14460, nil},
+		{sources + "runs/predictions_BM25_Pre_Processed_test_TOP10.tsv", "ct25-sources", tweets, datasets.Retrieve, 14460, nil},
+		{sources + "runs/predictions_SciBERT_test_TOP10.tsv", "ct25-sources", tweets, datasets.Retrieve, 14460, nil},
 		{"fever-scorer/predictions.jsonl.gz", "fever", "fever-scorer/actual.jsonl.gz", datasets.Verify, 9999 + 49958, nil},
 		{"averitec/runs/baseline-dev.json", "averitec", "averitec/dev.json", datasets.Verify, 500 * (1 + 3), nil},
 		{"averitec/runs/hero-70b-dev.json.gz", "averitec", "averitec/dev.json", datasets.Verify, 500 * (1 + 10), nil},
@@ -215,7 +265,10 @@ func TestRealTablesPairWithThemselves(t *testing.T) {
 }
 
 func TestEveryFileOfTheCatalogsSetsIsTested(t *testing.T) {
-	tested := map[string]bool{}
+	tested := map[string]bool{ // by the tests of other packages, or of their own
+		"averitec/runs/hero-retrieved-dev.json.gz": true, "vaswani/terrier-stopword-list.txt": true,
+		"scifact/scorer-cases/predictions_small.jsonl": true, "scifact/scorer-cases/made-up-dev.jsonl": true,
+	}
 	for _, f := range realFiles() {
 		tested[f.path] = true
 		for _, name := range f.more {
@@ -232,7 +285,7 @@ func TestEveryFileOfTheCatalogsSetsIsTested(t *testing.T) {
 	err := fs.WalkDir(os.DirFS(realdata.Path(t, ".")), ".", func(name string, entry fs.DirEntry, err error) error {
 		base := path.Base(name)
 		set, _, _ := strings.Cut(name, "/")
-		isNote := strings.HasPrefix(base, "LICENSE") || strings.HasPrefix(base, "out.test")
+		isNote := strings.Contains(base, "LICENSE") || strings.Contains(base, "expected") || strings.HasPrefix(base, "out.test")
 		if err == nil && !entry.IsDir() && sets[set] && !isNote && !tested[name] {
 			t.Errorf("no test reads %s", name)
 		}
@@ -251,6 +304,8 @@ func TestRealClassCounts(t *testing.T) {
 		{"ct24-rumors", rumors + "English_dev.jsonl", map[string]int{"REFUTES": 13, "SUPPORTS": 6, "NOT ENOUGH INFO": 13}},
 		{"ct25-numerical", numerical + "English/val_claimonly_evidence_question_mapping.json", map[string]int{"False": 1795, "True": 617, "Conflicting": 672}},
 		{"ct23-checkworthy", worthy + "CT23_1B_checkworthy_english_test_gold.tsv", map[string]int{"Yes": 108, "No": 210}},
+		{"climate-fever", "climate-fever/climate-fever.jsonl.gz", map[string]int{"SUPPORTS": 654, "NOT_ENOUGH_INFO": 474, "REFUTES": 253, "DISPUTED": 154}},
+		{"ct25-subjectivity", opinions + "german/dev_test_de.tsv", map[string]int{"OBJ": 226, "SUBJ": 111}},
 		{"check-covid", "check-covid/Check-COVID_all.json", map[string]int{"SUPPORT": 505, "REFUTE": 504, "NOTENOUGHINFO": 495}},
 	} {
 		counts := map[string]int{}
@@ -273,4 +328,15 @@ func TestRealRumorEvidenceEqualsItsQrels(t *testing.T) {
 		want[item.Input.ID] = item.Gold.Relevance
 	}
 	equal(t, judged, want)
+}
+
+func TestRealClimateSentences(t *testing.T) {
+	all, distinct := 0, map[string]bool{}
+	for _, item := range (realFile{format: "climate-fever", path: "climate-fever/climate-fever.jsonl.gz"}).load(t).Items {
+		for _, sentence := range item.Input.Evidence {
+			all, distinct[sentence.ID] = all+1, true
+		}
+		equal(t, len(item.Gold.Relevance) == 0, item.Gold.Label == "NOT_ENOUGH_INFO")
+	}
+	equal(t, [2]int{all, len(distinct)}, [2]int{7675, 5240})
 }

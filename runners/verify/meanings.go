@@ -28,7 +28,7 @@ type meaning struct {
 // evidence in favour.
 func meaningOf(label string) meaning {
 	switch strings.Join(strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) }), "") {
-	case "conflicting", "halftrue", "halftruefalse", "mixed", "mixture", "disputed":
+	case "conflicting", "halftrue", "halftruefalse", "mixed", "mixture":
 		return meaning{mixed, 1, "the claim is partly right and partly wrong, or the evidence points both ways"}
 	case "pantsfire", "pantsonfire":
 		return meaning{against, 2, "the claim is not just wrong but absurd"}
