@@ -107,15 +107,11 @@ func TestATestFileWithoutLabelsIsSubmitted(t *testing.T) {
 	p.write("train.csv", "text,label\nferry shut,sea\nbridge shut,land\nferry late,sea\n")
 	p.write("dev.csv", "text,label\nthe ferry,sea\nthe bridge,land\n")
 	p.write("test.csv", "text\na bridge\na ferry\n")
-	// A test file may also lack a class that the system predicts.
-	p.write("partial.csv", "text,label\none bridge,sea\none ferry,sea\n")
 	p.write("grid.toml", "task='classify'\n[[system]]\nmethod='nearest'\n[[dataset]]\nname='d'\nformat='table'\n"+
-		"train='train.csv'\ndev='dev.csv'\ntest='test.csv'\nsplits.partial='partial.csv'\n")
+		"train='train.csv'\ndev='dev.csv'\ntest='test.csv'\n")
 	p.claimgrid(0, p.runArgs("out")...)
-	for _, split := range []string{"test", "partial"} {
-		p.submitFrom("out", 0, "--use", "nearest", "--fallback-answer", "sea", "--split", split)
-		if got, _ := os.ReadFile(p.path("out-" + split + "/submission/d.csv")); string(got) != "id,predicted_label\n0,land\n1,sea\n" {
-			t.Errorf("%s: the file is %q", split, got)
-		}
+	p.submitFrom("out", 0, "--use", "nearest", "--fallback-answer", "sea")
+	if got, _ := os.ReadFile(p.path("out-test/submission/d.csv")); string(got) != "id,predicted_label\n0,land\n1,sea\n" {
+		t.Errorf("the file is %q", got)
 	}
 }

@@ -2,6 +2,7 @@ package datasets_test
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -20,6 +21,7 @@ type realFile struct {
 	rows         int
 	gold         bool
 	more         map[string]string // further files, by key
+	set          keys              // other keys
 	documents    int
 	warnings     []string
 }
@@ -108,6 +110,7 @@ func realFiles() []realFile {
 func realCollections() []realFile {
 	type more = map[string]string
 	const vclaims, english = ct22 + "vclaims.jsonl.gz", ct22 + "CT2022-Task2A-EN-"
+	claims := keys{"corpus_columns": keys{"id": "vclaim_id", "text": []string{"title", "vclaim"}}}
 	beir := more{"corpus": "scifact/beir/corpus.jsonl.gz", "queries": "scifact/beir/queries.jsonl"}
 	return []realFile{
 		{format: "beir", path: "scifact/beir/qrels/test.tsv", rows: 300, gold: true, more: beir, documents: 5183},
@@ -115,11 +118,11 @@ func realCollections() []realFile {
 		{format: "collection", path: "scifact/beir/queries.jsonl", rows: 1109, more: more{"corpus": beir["corpus"]}},
 		{format: "collection", path: "vaswani/queries.jsonl", rows: 93, gold: true, more: more{"corpus": "vaswani/corpus.jsonl.gz", "qrels": "vaswani/qrels"}, documents: 11429},
 		{format: "collection", path: "vaswani/query-text.trec", rows: 93, gold: true, more: more{"corpus": "vaswani/doc-text.trec.gz", "qrels": "vaswani/qrels"}, documents: 11429},
-		{format: "collection", path: english + "Train-Dev_Queries.tsv", rows: 1196, more: more{"corpus": vclaims}, documents: 14231, warnings: []string{"the text is joined from"}},
-		{format: "collection", path: english + "Dev-Test_Queries.tsv", rows: 202, more: more{"corpus": vclaims}, warnings: []string{"the text is joined from"}},
-		{format: "collection", path: ct22 + "test_TEST.tsv", rows: 209, more: more{"corpus": vclaims}, warnings: []string{"the text is joined from"}},
+		{format: "collection", path: english + "Train-Dev_Queries.tsv", rows: 1196, more: more{"corpus": vclaims}, set: claims, documents: 14231},
+		{format: "collection", path: english + "Dev-Test_Queries.tsv", rows: 202, more: more{"corpus": vclaims}, set: claims},
+		{format: "collection", path: ct22 + "test_TEST.tsv", rows: 209, more: more{"corpus": vclaims}, set: claims},
 		{format: "trec", path: english + "Train_QRELs.tsv", rows: 997, gold: true},
-		{format: "trec", path: english + "Dev_QRELs.tsv", rows: 199, gold: true},
+		{format: "trec", path: english + "Dev_QRELs.tsv", rows: 199, gold: true, warnings: []string{"repeated, and count once: 1"}},
 		{format: "trec", path: english + "Dev-Test_QRELs.tsv", rows: 202, gold: true},
 		{format: "trec", path: english + "Test_Qrels_gold.tsv", rows: 209, gold: true},
 		{format: "ct25-sources", path: sources + "subtask4b_query_tweets_dev.tsv", rows: 1400, gold: true},
@@ -147,6 +150,7 @@ func realSubjectivity() (files []realFile) {
 
 func (f realFile) load(t *testing.T) *datasets.Split {
 	table := keys{"path": realdata.Path(t, f.path)}
+	maps.Copy(table, f.set)
 	for key, name := range f.more {
 		table[key] = realdata.Path(t, name)
 	}
@@ -265,8 +269,8 @@ func TestRealTablesPairWithThemselves(t *testing.T) {
 }
 
 func TestEveryFileOfTheCatalogsSetsIsTested(t *testing.T) {
-	tested := map[string]bool{ // by the tests of other packages, or of their own
-		"averitec/runs/hero-retrieved-dev.json.gz": true, "vaswani/terrier-stopword-list.txt": true,
+	tested := map[string]bool{ // by tests that have no row in these lists
+		"averitec/runs/hero-retrieved-dev.json.gz":     true,
 		"scifact/scorer-cases/predictions_small.jsonl": true, "scifact/scorer-cases/made-up-dev.jsonl": true,
 	}
 	for _, f := range realFiles() {
@@ -285,7 +289,7 @@ func TestEveryFileOfTheCatalogsSetsIsTested(t *testing.T) {
 	err := fs.WalkDir(os.DirFS(realdata.Path(t, ".")), ".", func(name string, entry fs.DirEntry, err error) error {
 		base := path.Base(name)
 		set, _, _ := strings.Cut(name, "/")
-		isNote := strings.Contains(base, "LICENSE") || strings.Contains(base, "expected") || strings.HasPrefix(base, "out.test")
+		isNote := strings.HasPrefix(base, "terrier-") || strings.HasPrefix(base, "LICENSE") || strings.Contains(base, "expected") || strings.HasPrefix(base, "out.test")
 		if err == nil && !entry.IsDir() && sets[set] && !isNote && !tested[name] {
 			t.Errorf("no test reads %s", name)
 		}

@@ -50,7 +50,7 @@ func buildSystem(w *workspace, s *System) error {
 		return fmt.Errorf("%v: %w", job.Split, file.SliceFault)
 	}
 	s.use(s.scored)
-	s.Labels = labelsOf(s.scored)
+	s.Labels = s.scored.Split.Labels(s.scored.file)
 	if err := chooseMetrics(w.grid, s); err != nil {
 		return err
 	}
@@ -112,17 +112,6 @@ func checkOwnLanguage(g *grid.Grid, job *grid.Job) error {
 	}
 	return fmt.Errorf(`dataset %q: its "languages" read the same rows, which would be scored once under each name: `+
 		`write %s in its paths, or name one language`, dataset.Family, splits.LanguageMark)
-}
-
-// labelsOf returns the label set of a split. A file without gold may not show its labels, and then has those of train.
-func labelsOf(rows *splitRows) []string {
-	train := rows.Split.Dataset.Split(splits.Train)
-	if len(rows.file.Labels) == 0 && !rows.file.HasGold && train != nil {
-		if loaded, err := train.Load(); err == nil {
-			return loaded.Labels
-		}
-	}
-	return rows.file.Labels
 }
 
 // checkFiles refuses a system whose files can't be read, or whose run file

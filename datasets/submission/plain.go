@@ -7,6 +7,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/results/folders"
 )
 
@@ -34,28 +35,53 @@ func writeRun(out *bytes.Buffer, t *Test, predictions []answers.Prediction, run 
 	return nil
 }
 
+// idColumn returns a name for the items' ids. It is "id", unless the test file's
+// column of that name holds something else, by which `score` would pair the rows.
+func idColumn(test *datasets.Split) (string, error) {
+	if test.FileColumns == nil {
+		return "id", nil
+	}
+	file, err := test.FileColumns()
+	isTaken := func(c *records.Column) bool { return c.Folded == "id" && !slices.Equal(c.Values, file.IDs) }
+	switch {
+	case !slices.ContainsFunc(file.Columns, isTaken):
+		return "id", err
+	case test.Numbered:
+		return "index", nil
+	}
+	return "item_id", nil
+}
+
 func writeLabels(out *bytes.Buffer, t *Test, predictions []answers.Prediction, _ string) error {
-	return writeTable(out, ',', []string{"id", "predicted_label"}, len(predictions), func(i int) []string {
+	id, err := idColumn(t.Split)
+	if err != nil {
+		return err
+	}
+	return writeTable(out, ',', []string{id, "predicted_label"}, len(predictions), func(i int) []string {
 		return []string{t.Split.Items[i].Input.ID, predictions[i].Label}
 	})
 }
 
 func writeRecords(out *bytes.Buffer, t *Test, predictions []answers.Prediction, _ string) error {
-	type record struct {
-		ID       string   `json:"id"`
-		Text     string   `json:"prediction,omitempty"`
-		Label    string   `json:"predicted_label,omitempty"`
-		Evidence []string `json:"predicted_evidence,omitzero"`
+	id, err := idColumn(t.Split)
+	if err != nil {
+		return err
 	}
 	ranks := slices.ContainsFunc(predictions, func(p answers.Prediction) bool { return len(p.Ranking) > 0 })
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	for i, p := range predictions {
-		r := record{ID: t.Split.Items[i].Input.ID, Text: p.Text, Label: p.Label}
-		if ranks {
-			r.Evidence = idsOf(p.Ranking)
+		record := map[string]any{id: t.Split.Items[i].Input.ID}
+		if p.Text != "" {
+			record["prediction"] = p.Text
 		}
-		if err := encoder.Encode(r); err != nil {
+		if p.Label != "" {
+			record["predicted_label"] = p.Label
+		}
+		if ranks {
+			record["predicted_evidence"] = idsOf(p.Ranking)
+		}
+		if err := encoder.Encode(record); err != nil {
 			return err
 		}
 	}
