@@ -37,6 +37,7 @@ func writeRun(out *bytes.Buffer, t *Test, predictions []answers.Prediction, run 
 
 // idColumn returns a name for the items' ids. It is "id", unless the test file's
 // column of that name holds something else, by which `score` would pair the rows.
+// Row numbers could be taken for that column under any name, so they then get none, and are left out.
 func idColumn(test *datasets.Split) (string, error) {
 	if test.FileColumns == nil {
 		return "id", nil
@@ -47,7 +48,7 @@ func idColumn(test *datasets.Split) (string, error) {
 	case !slices.ContainsFunc(file.Columns, isTaken):
 		return "id", err
 	case test.Numbered:
-		return "index", nil
+		return "", nil
 	}
 	return "item_id", nil
 }
@@ -57,8 +58,14 @@ func writeLabels(out *bytes.Buffer, t *Test, predictions []answers.Prediction, _
 	if err != nil {
 		return err
 	}
-	return writeTable(out, ',', []string{id, "predicted_label"}, len(predictions), func(i int) []string {
-		return []string{t.Split.Items[i].Input.ID, predictions[i].Label}
+	row := func(first, label string) []string {
+		if id == "" {
+			return []string{label}
+		}
+		return []string{first, label}
+	}
+	return writeTable(out, ',', row(id, "predicted_label"), len(predictions), func(i int) []string {
+		return row(t.Split.Items[i].Input.ID, predictions[i].Label)
 	})
 }
 
@@ -71,7 +78,10 @@ func writeRecords(out *bytes.Buffer, t *Test, predictions []answers.Prediction, 
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	for i, p := range predictions {
-		record := map[string]any{id: t.Split.Items[i].Input.ID}
+		record := map[string]any{}
+		if id != "" {
+			record[id] = t.Split.Items[i].Input.ID
+		}
 		if p.Text != "" {
 			record["prediction"] = p.Text
 		}
