@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -107,10 +108,15 @@ func shortestNames(paths []any) map[any]string {
 	return shortest
 }
 
+// markInPath matches a mark such as {split}, with the hyphen or the like before it.
+var markInPath = regexp.MustCompile(`[-_.]?(` + regexp.QuoteMeta(splits.SplitMark) + `|` +
+	regexp.QuoteMeta(splits.LanguageMark) + `|` + regexp.QuoteMeta(splits.DatasetMark) + `)`)
+
 // namesOf returns a path's stem, and then the stem after more and more of its folders. Marks such as {split} are left out.
 func namesOf(written string) (names []string) {
-	bare := strings.NewReplacer(splits.SplitMark, "", splits.LanguageMark, "", splits.DatasetMark, "", `\`, "/").
-		Replace(strings.TrimSuffix(written, path.Ext(written)))
+	unpacked := strings.TrimSuffix(written, ".gz")
+	bare := markInPath.ReplaceAllString(strings.TrimSuffix(unpacked, path.Ext(unpacked)), "")
+	bare = strings.ReplaceAll(bare, `\`, "/")
 	name := ""
 	for _, part := range slices.Backward(strings.Split(bare, "/")) {
 		if part := strings.Trim(part, "-_."); part != "" {
