@@ -11,11 +11,12 @@ import (
 
 var programFolder = map[string]string{
 	"mine.py": "import os, features as f\nfrom pkg.rules import (\n  first,\n)\n# the report is made elsewhere\n" +
-		"def late():\n    import lazy\nimportlib.import_module('plugin')\n",
+		"from os import report  # import report\ndef late():\n    import lazy\nimportlib.import_module('plugin')\n",
 	"features.py": "from deep import thing\nimport mine\n", "deep.py": "", "lazy.py": "", "plugin.py": "", "report.py": "",
 	"pkg/__init__.py": "", "pkg/rules.py": "from . import inner", "pkg/inner.py": "", "pkg/notes.txt": "",
 	"src/main.py": "import beside", "src/beside.py": "",
 	"run.sh": "exec python3 src/main.py", "main.js": "const u = require('./util');\nimport {\n a } from './other.js'", "util.js": "", "other.js": "",
+	"plain": "#!/usr/bin/env python3\nsys.path.insert(0, Path(__file__).parent / 'lib')\nimport far\nrun(['python3', 'deep.py'])", "lib/far.py": "",
 	"weights.json": "", "model/a/b.bin": "", "model/.lock": "", "model/__pycache__/x.pyc": "", "tool": "", "README.md": "",
 }
 
@@ -37,6 +38,7 @@ func TestAProgramsChecksumCoversJustItsFiles(t *testing.T) {
 		{"python3 mine.py", "", ofMine},
 		{"python3 -m mine", "", ofMine},
 		{"python3 src/main.py --weights=weights.json", "model", "src/main.py src/beside.py weights.json model/a/b.bin"},
+		{"./plain", "", "plain lib/far.py deep.py"},
 		{"sh run.sh", "", "run.sh src/main.py src/beside.py"},
 		{"node main.js", "", "main.js util.js other.js"},
 		{"./tool weights.json model", "", "tool weights.json"},

@@ -1,11 +1,11 @@
 // Package imports finds the user's own source files that a script loads, so that an edit to one is noticed.
 //
-// It reads the text and runs nothing. One rule serves all languages: a word in an import statement counts if a
-// file or a folder of that name lies beside the script. It may so find a file too many, and it misses one whose
-// name the script works out as it runs.
+// It reads the text and runs nothing: a word in an import statement counts if a file or a folder of that name lies
+// beside the script. It may so find a file too many, and it misses one whose name the script works out as it runs.
 package imports
 
 import (
+	"bufio"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,62 +19,115 @@ import (
 
 var scriptExtensions = []string{".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".R", ".r", ".rb", ".pl", ".pm", ".jl", ".lua", ".php"}
 
+// A syntax finds the parts of a script whose words may name modules, and those whose words may name whole files.
+type syntax struct{ modules, files *regexp.Regexp }
+
 var (
-	statement = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:import|use|using|require|source|from[ \t]+\S+[ \t]+import)\b(?:\\\r?\n|.)*` +
-		`|\b(?:from|import|import_module|__import__|require|require_relative|include|source)[ \t(]*["'][^"'\n]+`)
-	word = regexp.MustCompile(`[\pL\pN_./-]+`)
+	python = syntax{
+		modules: regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+\S+[ \t]+import\b|import\b(?:\\\r?\n|[^#;\n])*)` +
+			`|(?:import_module|__import__)\(["'][^"'\n]+`),
+		files: regexp.MustCompile(`["'][^"'\s]+["']`),
+	}
+	others = syntax{
+		modules: regexp.MustCompile(`(?m)^[ \t]*(?:import|use|using)\b.*|\b(?:from|import|require|require_relative)[ \t(]*["'][^"'\n]+`),
+		files:   regexp.MustCompile(`.+`), // a shell script names what it runs without quotes
+	}
+	searchPath = regexp.MustCompile(`(?m)(?:sys\.path\b|PYTHONPATH).*`)
+	word       = regexp.MustCompile(`[\pL\pN_./-]+`)
 )
 
-// IsScript reports whether a file has the extension of a scripting language.
-func IsScript(path string) bool { return slices.Contains(scriptExtensions, filepath.Ext(path)) }
+// IsScript reports whether a file is written in a scripting language.
+func IsScript(path string) bool { return languageOf(path) != "" }
 
-// Follow returns some files, and after them all that the scripts among them load, directly or not.
-// Names start from the folder of a given script, from that of the file which has them, and from folder.
+// languageOf returns the extension of a script's language, or "". A file without one may name its interpreter.
+func languageOf(path string) string {
+	extension := filepath.Ext(path)
+	if slices.Contains(scriptExtensions, extension) {
+		return extension
+	}
+	if extension != "" || !paths.IsFile(path) {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	switch first, _ := bufio.NewReader(file).ReadSlice('\n'); {
+	case !strings.HasPrefix(string(first), "#!"):
+		return ""
+	case strings.Contains(string(first), "python"):
+		return ".py"
+	}
+	return ".sh"
+}
+
+// Follow returns some files, and after them all that the scripts among them load, directly or not. Names start
+// from folder, from the folders of the given scripts and of the one that has them, and from those added to Python's path.
 func Follow(folder string, files []string) ([]string, error) {
 	starts, seen := []string{folder}, map[string]bool{}
 	var all []string
-	add := func(found []string) {
+	add := func(found ...string) {
 		for _, file := range found {
 			if !seen[file] {
 				seen[file], all = true, append(all, file)
 			}
 		}
 	}
-	add(files)
 	for _, file := range files {
+		add(file)
 		if IsScript(file) {
 			starts = lists.AppendNew(starts, filepath.Dir(file), filepath.Dir(paths.Real(file)))
 		}
 	}
 	for i := 0; i < len(all); i++ {
-		if !IsScript(all[i]) {
+		language, here := languageOf(all[i]), filepath.Dir(all[i])
+		if language == "" {
 			continue
 		}
 		text, err := os.ReadFile(all[i])
 		if err != nil {
 			return nil, err
 		}
-		for _, start := range lists.AppendNew(slices.Clip(starts), filepath.Dir(all[i])) {
-			add(loadedBy(string(text), filepath.Ext(all[i]), start))
+		for _, name := range wordsIn(searchPath, text) {
+			starts = lists.AppendNew(starts, filepath.Join(folder, name), filepath.Join(here, name))
 		}
+		add(loadedBy(text, language, lists.AppendNew(slices.Clip(starts), here))...)
 	}
 	return all, nil
 }
 
-// loadedBy returns the files under start that a script imports, or that it names in full as a wrapper does.
-func loadedBy(text, extension, start string) (files []string) {
-	for _, name := range word.FindAllString(text, -1) {
-		if extension != ".py" && IsScript(name) && paths.IsFile(filepath.Join(start, name)) {
-			files = append(files, filepath.Join(start, name))
-		}
+// loadedBy returns the files that a script imports, or that it names in full as a wrapper does.
+func loadedBy(text []byte, language string, starts []string) (files []string) {
+	s := others
+	if language == ".py" {
+		s = python
 	}
-	for _, line := range statement.FindAllString(text, -1) {
-		for _, name := range word.FindAllString(line, -1) {
-			files = append(files, Module(start, name, extension)...)
+	modules, named := wordsIn(s.modules, text), wordsIn(s.files, text)
+	for _, start := range starts {
+		for _, name := range modules {
+			files = append(files, Module(start, name, language)...)
+		}
+		for _, name := range named {
+			if slices.Contains(scriptExtensions, filepath.Ext(name)) && paths.IsFile(filepath.Join(start, name)) {
+				files = append(files, filepath.Join(start, name))
+			}
 		}
 	}
 	return files
 }
+
+// wordsIn returns the distinct words of all that a pattern matches.
+func wordsIn(pattern *regexp.Regexp, text []byte) (words []string) {
+	for _, part := range pattern.FindAll(text, -1) {
+		words = append(words, word.FindAllString(string(part), -1)...)
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+// installed names the folders that hold other people's packages.
+var installed = []string{"site-packages", "node_modules"}
 
 // Module returns the files under start that a module's name stands for. A name such as pkg.module stands for the whole of pkg.
 func Module(start, name, extension string) (files []string) {
@@ -86,7 +139,7 @@ func Module(start, name, extension string) (files []string) {
 	}
 	path := filepath.Join(start, name)
 	if paths.IsFile(path + extension) {
-		return []string{path + extension}
+		files = append(files, path+extension)
 	}
 	// The separator makes the walk follow a link to a package. Most names are those of installed packages, and find nothing.
 	_ = filepath.WalkDir(path+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
@@ -101,6 +154,3 @@ func Module(start, name, extension string) (files []string) {
 	})
 	return files
 }
-
-// installed names the folders that hold other people's packages.
-var installed = []string{"site-packages", "node_modules"}

@@ -206,6 +206,9 @@ func (w *worker) send() {
 // receive stores the replies among a line of output and those that have gathered behind it.
 func (w *worker) receive(line []byte, open bool) {
 	s := w.session
+	if len(s.waiting) > Width/4 && len(s.process.lines) < Width/4 {
+		time.Sleep(time.Millisecond) // for more replies, since a transaction costs as much as many rows
+	}
 	var answered []*call
 	var entries []cache.Entry
 	for gathered := len(s.process.lines); open; gathered-- {

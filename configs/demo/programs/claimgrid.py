@@ -240,7 +240,8 @@ class _Role:
 
 def _batches(requests: BinaryIO, most: int) -> Iterator[list[bytes]]:
     """Yields the requests that have come so far. To wait for a full batch would be to wait for good at the end."""
-    waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    # It is bounded, since claimgrid keeps in memory every item that the program has read and not answered.
+    waiting: queue.Queue[bytes] = queue.Queue(most + 1024)
 
     def read() -> None:
         for line in requests:
