@@ -53,6 +53,7 @@ one of the labels is a counted failure, and scores zero.`,
 	flags.StringVar(&options.Language, "language", "", "`code` of the texts' language, such as deu")
 	flags.StringArrayVar(&options.Set, "set", nil, "give one of the format's keys, as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&options.Column, "column", "", "`name` of the column that holds the predictions, if it is not a usual one")
+	flags.StringVar(&options.Sheet, "sheet", "", "`name` of the sheet that holds the predictions, in a workbook with several")
 	flags.StringVar(&options.Order, "order", "", "`column` that orders a run, rank or score (default score, unless the ranks oppose it)")
 	flags.StringVar(&options.Encoding, "encoding", "",
 		"`name` of the encoding of the gold and the predictions, such as windows-1250 (default UTF-8)")

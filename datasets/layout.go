@@ -325,8 +325,9 @@ func openSource(spec *settings.Spec, key string, layout records.Layout) (*record
 	if _, nameable := spec.Key("encoding"); nameable {
 		layout.Encoding = textfile.Named(spec.Text("encoding"))
 	}
-	if _, nameable := spec.Key(sheetKeyOf(key)); nameable {
-		layout.Sheet = records.Sheet{Name: spec.Text(sheetKeyOf(key)), Key: sheetKeyOf(key)}
+	if sheet, nameable := spec.Key(sheetKeyOf(key)); nameable {
+		how := fmt.Sprintf("the key %q (beside --format, --set %[1]s=NAME)", sheet.Name)
+		layout.Sheet = records.Sheet{Name: spec.Text(sheet.Name), How: how}
 	}
 	return records.Open(source.Name, source.Path, layout)
 }

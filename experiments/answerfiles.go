@@ -122,7 +122,7 @@ func readAnswerFile(shape datasets.Shape, split *splits.Split, source settings.S
 		return nil, err
 	}
 	file, err := answerfile.Read(source.Path, shape, withLabels(shape, *whole, split.Dataset), predictions.Options{
-		Name: source.Name, Column: spec.Text("column"), Order: spec.Text("order"),
+		Name: source.Name, Column: spec.Text("column"), Order: spec.Text("order"), Sheet: spec.Text("sheet"),
 		Encoding: cmp.Or(spec.Text("encoding"), split.Spec.Text("encoding")),
 	})
 	switch {

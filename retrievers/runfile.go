@@ -29,14 +29,14 @@ func runFileDefinition() Definition {
 		Keys: slices.Concat(runFileKeys(trecFormat), runFileKeys(topKFormat), []settings.Key{
 			{
 				Name: "format", Kind: settings.Text, Default: trecFormat, Choices: []string{trecFormat, topKFormat},
-				Help: "a TREC run, or JSON like the BM25 top 100 of CheckThat! 2025 task 3, which holds the texts too",
+				Help: "a run in any layout that `score` reads, or JSON like the BM25 top 100 of CheckThat! 2025 task 3, which holds the texts too",
 			},
 			{
 				Name: "match", Kind: settings.Text, Default: "claim", Choices: []string{"claim", "id"},
 				When: settings.When{Key: "format", Is: []string{topKFormat}},
 				Help: "whether an item finds its record by its text or by its id",
 			},
-			predictions.OrderKey(), datasets.EncodingKey(),
+			predictions.OrderKey(), datasets.EncodingKey(), datasets.SheetKey("path"),
 		}),
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
 			if spec.Text("format") == topKFormat {
@@ -91,11 +91,15 @@ func matchesClaims(spec *settings.Spec) bool { return spec.Text("match") == "cla
 
 // stageKey is the key of a file that has been read. The file's name is part of it, since its warnings hold that name.
 func stageKey(spec *settings.Spec, source settings.Source) stages.Key {
-	return stages.NewKey("run", source.SHA256, source.Name, spec.Text("format"), spec.Text("order"), spec.Text("encoding"))
+	parts := []any{source.SHA256, source.Name, spec.Text("format"), spec.Text("order"), spec.Text("encoding")}
+	if spec.Has("sheet") {
+		parts = append(parts, spec.Text("sheet"))
+	}
+	return stages.NewKey("run", parts...)
 }
 
 func readOptions(spec *settings.Spec, source settings.Source) predictions.Options {
-	return predictions.Options{Name: source.Name, Order: spec.Text("order"), Encoding: spec.Text("encoding")}
+	return predictions.Options{Name: source.Name, Order: spec.Text("order"), Encoding: spec.Text("encoding"), Sheet: spec.Text("sheet")}
 }
 
 // trecFile answers with the rankings of a TREC run, by query id.

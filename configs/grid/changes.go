@@ -37,7 +37,7 @@ func settingsOf(j *Job) map[string]string {
 		addSettings(all, path+".", step.Spec)
 	}
 	if train := dataset.TrainingSplit(j.Split); train != nil {
-		all[table+train.Name] = fmt.Sprint(train.File().SHA256, train.Spec.Floats("rows"))
+		all[table+train.Name] = fmt.Sprint(train.File().SHA256, train.Spec.Floats("rows"), train.Spec.Text("sheet"))
 	}
 	return all
 }

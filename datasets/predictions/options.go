@@ -18,7 +18,8 @@ type Options struct {
 }
 
 func (o Options) open(path string, layout records.Layout) (*records.Reader, error) {
-	layout.Encoding, layout.Sheet = textfile.Named(o.Encoding), records.Sheet{Name: o.Sheet, Key: "sheet"}
+	layout.Encoding = textfile.Named(o.Encoding)
+	layout.Sheet = records.Sheet{Name: o.Sheet, How: `the key "sheet" (in score, --sheet)`}
 	return records.Open(cmp.Or(o.Name, path), path, layout)
 }
 

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -19,7 +18,7 @@ import (
 // A Sheet is what the user has said of the sheet to read, should a file be a workbook.
 type Sheet struct {
 	Name string
-	Key  string // the key that gives Name, for messages; empty if there is none
+	How  string // completes "name one with"; empty if there is no way
 }
 
 // A workbook is an open .xlsx file. excelize reads its list of sheets and its styles. The cells are read in
@@ -149,11 +148,8 @@ func (w *workbook) chooseSheet(wanted Sheet) (part string, err error) {
 		}
 	}
 	cure := "save the one to read as a file of its own"
-	if wanted.Key != "" {
-		cure = fmt.Sprintf("name one with the key %q", wanted.Key)
-	}
-	if wanted.Key == "sheet" {
-		cure += " or the flag --sheet"
+	if wanted.How != "" {
+		cure = "name one with " + wanted.How
 	}
 	switch {
 	case wanted.Name != "":

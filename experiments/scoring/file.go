@@ -58,7 +58,7 @@ func (f predictionFile) score(ctx context.Context, folder *folders.Folder) (resu
 // read returns the method that answers from the file. It refuses a file that the metrics cannot score.
 func (f predictionFile) read() (*answerfile.File, error) {
 	method, err := answerfile.Read(f.path, f.gold.task.Shape, f.gold.split, predictions.Options{
-		Name: f.path, Column: f.options.Column, Encoding: f.encoding(), Order: f.options.Order,
+		Name: f.path, Column: f.options.Column, Encoding: f.encoding(), Order: f.options.Order, Sheet: f.options.Sheet,
 	})
 	if err != nil {
 		return nil, err

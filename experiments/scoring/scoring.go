@@ -31,6 +31,7 @@ type Options struct {
 
 	Predictions []string // a file for each cell
 	Column      string   // the files' column of predictions, if its name is not a usual one
+	Sheet       string   // the sheet of those that are workbooks
 	Order       string   // "rank" or "score": the column that orders a run, whatever the other one says
 
 	Metrics         []string // if empty, the task's defaults

@@ -32,6 +32,9 @@ func (f predictionFile) cellID() string {
 	if f.options.Order != "" {
 		parts = append(parts, f.options.Order)
 	}
+	if f.options.Sheet != "" {
+		parts = append(parts, "sheet "+f.options.Sheet)
+	}
 	key := stages.NewKey("score", parts...)
 	return slug.Make(f.system, "predictions") + "-" + string(key[len(key)-8:])
 }
@@ -44,6 +47,9 @@ func (f predictionFile) params() map[string]any {
 	}
 	if f.options.Order != "" {
 		params["order"] = f.options.Order
+	}
+	if f.options.Sheet != "" {
+		params["pred_sheet"] = f.options.Sheet
 	}
 	if f.encoding() != spec.Text("encoding") {
 		params["pred_encoding"] = f.encoding()

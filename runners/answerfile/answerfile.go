@@ -33,7 +33,7 @@ func Definition(task datasets.Task) runners.Definition {
 				Help: "the answers for one split of one dataset; {split}, {language} and {dataset} are replaced",
 			},
 			{Name: "column", Kind: settings.Text, Help: "the column that holds the predictions, if its name is not a usual one"},
-			predictions.OrderKey(), encoding,
+			predictions.OrderKey(), encoding, datasets.SheetKey("path"),
 		},
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) { return env.Answers(spec) },
 	}
