@@ -25,6 +25,12 @@ func checkRealFigures(p *project, config, metric string, tolerance float64, want
 // The figures are PyTerrier's, but for the last, which is that of Snowball's stop list.
 // It shares the cache, so it also shows that the two lists have an index each.
 func TestVaswaniGivesPyTerriersFigures(t *testing.T) {
+	for _, files := range [][2]string{{"corpus.jsonl.gz", "queries.jsonl"}, {"doc-text.trec.gz", "query-text.trec"}} {
+		t.Run(files[0], func(t *testing.T) { checkVaswani(t, files[0], files[1]) })
+	}
+}
+
+func checkVaswani(t *testing.T, corpus, queries string) {
 	p := newBareProject(t, `task = "retrieve"
 baselines = false
 metrics = ["MAP"]
@@ -39,8 +45,8 @@ system = [
 name      = "vaswani"
 format    = "collection"
 language  = "eng"
-corpus    = "vaswani/corpus.jsonl.gz"
-dev       = "vaswani/queries.jsonl"
+corpus    = "vaswani/`+corpus+`"
+dev       = "vaswani/`+queries+`"
 dev_qrels = "vaswani/qrels"
 `, nil)
 	checkRealFigures(p, p.path("grid.toml"), "MAP", 5e-5, map[string]float64{

@@ -231,6 +231,7 @@ func TestTRECTopicsAndDocuments(t *testing.T) {
 		"Terrier's":  "<TOP>\r\n<NUM>51</NUM><TITLE>\r\nferry fares\r\n</TITLE>\r\n</TOP>\r\n<TOP><NUM>302</NUM><TITLE>dam levels</TITLE></TOP>",
 		"XML":        `<?xml version="1.0"?><topics><topic number="51"><query>ferry fares</query></topic><topic number="302"><query>dam levels</query></topic></topics>`,
 		"one a line": "51 ferry fares\n\n302 dam levels\n",
+		"as typed":   "51\u00a0ferry fares \n302  dam levels\t\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			split := load(t, "collection", "", keys{"path": write(t, "topics", topics), "corpus": corpus})

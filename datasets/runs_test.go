@@ -35,6 +35,7 @@ func TestRunsOfRanksAndOfLists(t *testing.T) {
 		"shuffled ranks":     {"7 305 2\n7 301 1\n8 0 1\n8 412 2\n", predictions.Options{Order: "rank"}},
 		"scores for ranks":   {"7 301 2\n7 305 1\n8 0 0.9\n8 412 0.1\n", predictions.Options{Order: "score"}},
 		"Python's lists":     {content: "post_id\tpreds\n7\t['301', '305']\n8\t[0, 412]\n"},
+		"names with spaces":  {content: "Post Id\tpreds\n7\t['301', '305']\n8\t[0, 412]\n"},
 		"a frame's index":    {content: ",key,ranking\n0,7,\"['301', '305']\"\n1,8,\"[\"\"0\"\", \"\"412\"\"]\"\n"},
 		"NumPy's arrays":     {content: "qid,preds\n7,['301' '305']\n8,\"[  0.\n 412.]\"\n"},
 		"NumPy's elements":   {content: "qid\tpreds\n7\t[np.str_('301'), np.str_('305')]\n8\t[np.int64(0), np.int64(412)]\n"},
@@ -67,5 +68,21 @@ func TestRunsOfRanksAndOfLists(t *testing.T) {
 	} {
 		_, _, err := predictions.ReadRun(write(t, "run", content), predictions.Options{})
 		refused(t, err, want)
+	}
+}
+
+func TestDocumentIDsMayHaveThousandsMarks(t *testing.T) {
+	for _, c := range []struct{ run, judged, want string }{
+		{"1,500", "1500", "1500"},
+		{"1.234.567", "1234567", "1234567"},
+		{"1\u00a0500", "1500", "1500"},
+		{"1500", "1,500", "1,500"},
+		{"1.500\t2\n7\t1.5", "1500", "1.500"},  // passages of document 1
+		{"1.500\t2\n7\t1500", "1500", "1.500"}, // a file that writes 1500 too means another document
+	} {
+		path := write(t, "run", "7\t12\t1\n7\t"+c.run+"\t3\n")
+		got, err := predictions.Read(path, datasets.ShapeOf(datasets.Retrieve), loadText(t, "trec", "7 0 "+c.judged+" 1\n"), predictions.Options{})
+		equal(t, err, nil)
+		equal(t, got.Rows[0].Ranking[1].ID, c.want)
 	}
 }

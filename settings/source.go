@@ -31,7 +31,11 @@ func FileSource(path string) (Source, error) {
 		return Source{}, err
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err == nil && !info.Mode().IsRegular() {
+	switch info, err := f.Stat(); {
+	case err != nil:
+	case info.IsDir():
+		return Source{}, fmt.Errorf("%s is a folder: name a file in it, or join its parts into one", path)
+	case !info.Mode().IsRegular():
 		return Source{}, fmt.Errorf("%s is not a regular file", path)
 	}
 	hash := sha256.New()

@@ -1,6 +1,8 @@
 package predictions
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -37,13 +39,28 @@ func matchWholeNumbers(paired []Row, judged map[string]bool) {
 			run.Add(hit.ID)
 		}
 	}
-	if respell := run.Into(gold); respell != nil {
-		for _, row := range paired {
-			for i, hit := range row.Ranking {
-				row.Ranking[i].ID = respell(hit.ID)
-			}
-		}
+	respell := run.Into(gold)
+	if back := gold.Into(run); respell == nil && back != nil {
+		respell = undoFor(judged, back)
 	}
+	if respell == nil {
+		return
+	}
+	for _, row := range paired {
+		for i, hit := range row.Ranking {
+			row.Ranking[i].ID = respell(hit.ID)
+		}
+		slices.SortFunc(row.Ranking, answers.Compare)
+	}
+}
+
+// undoFor returns a function that undoes respell for some ids, and leaves others alone.
+func undoFor(ids map[string]bool, respell func(string) string) func(string) string {
+	written := map[string]string{}
+	for _, id := range slices.Sorted(maps.Keys(ids)) {
+		written[respell(id)] = id
+	}
+	return func(id string) string { return cmp.Or(written[id], id) }
 }
 
 func unescapeHits(hits []answers.Hit, judged map[string]bool) {

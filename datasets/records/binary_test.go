@@ -14,6 +14,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
@@ -134,6 +135,27 @@ func workbookWith(t testing.TB, sheet, text string) []byte {
 }
 
 const idHeader = `<row><c t="inlineStr"><is><t>id</t></is></c></row>`
+
+func TestNotesAndGroupNamesAreNotTheTable(t *testing.T) {
+	book := excelize.NewFile()
+	_, _ = book.NewSheet("Table")
+	for place, cells := range map[[2]string][]any{
+		{"Sheet1", "A1"}: {"Read me"}, {"Sheet1", "A2"}: {"The table is on the next sheet."},
+		{"Table", "A1"}: {"ID"}, {"Table", "A2"}: {"id", "source"}, {"Table", "A3"}: {7, "a"},
+	} {
+		_ = book.SetSheetRow(place[0], place[1], &cells)
+	}
+	_ = book.MergeCell("Table", "A1", "B1")
+	content, _ := book.WriteToBuffer()
+	if got, _, err := readColumns(t, content.Bytes()); err != nil || !slices.Equal(got, []string{"id [7]", "source [a]"}) {
+		t.Errorf("got %q and %v", got, err)
+	}
+	_ = book.SetCellStr("Sheet1", "B2", "With two columns, it may be a table whose header is misspelt.")
+	content, _ = book.WriteToBuffer()
+	if _, _, err := readColumns(t, content.Bytes()); err == nil || !strings.Contains(err.Error(), `the sheets "Sheet1", "Table"`) {
+		t.Errorf("got %v", err)
+	}
+}
 
 func TestLimitsHoldForParquetAndWorkbooks(t *testing.T) {
 	type text struct {

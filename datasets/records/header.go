@@ -70,6 +70,9 @@ func findHeader(layout Layout, head string) (best start, found bool) {
 		}
 		isData := false
 		for _, delimiter := range []byte(candidates) {
+			if delimiter == spaces && best.header { // its spaces are within names, as in "Post Id"
+				break
+			}
 			s := splitterOf(line, delimiter)
 			s.padded = true
 			if s.read() != nil {

@@ -8,7 +8,7 @@ import (
 )
 
 // idLine matches a line of an id that has a digit, a space and a text, as in "301 ferry fares".
-var idLine = regexp.MustCompile(`^ *([\w.-]*\d[\w.-]*):? +([^\t]*)$`)
+var idLine = regexp.MustCompile(`^\pZ*([\w.-]*\d[\w.-]*):?\pZ+([^\t]*)\t*$`)
 
 var errNoID = errors.New("the line does not start with an id and a space, as those above it do")
 
@@ -40,6 +40,6 @@ func (s *splitter) splitAfterID(line string) error {
 	if match == nil {
 		return errNoID
 	}
-	s.cells = append(s.cells, match[1:]...)
+	s.cells = append(s.cells, match[1], strings.TrimSpace(match[2]))
 	return nil
 }

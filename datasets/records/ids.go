@@ -2,6 +2,7 @@ package records
 
 import (
 	"encoding/hex"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -122,31 +123,51 @@ func (p Places) Order(ids []string) []int {
 type IDStyle uint8
 
 const (
-	wholeIDs IDStyle = 1 << iota // 11
-	floatIDs                     // 11.0, as a data frame writes it
+	shortIDs   IDStyle = 1 << iota // 11
+	longIDs                        // 1500
+	floatIDs                       // 11.0, as a data frame writes it
+	groupedIDs                     // 1,500, as a spreadsheet may show it
 	otherIDs
+
+	wholeIDs = shortIDs | longIDs
 )
+
+const thousandsMarks = ",.' \u00a0\u202f"
+
+var groupedID = regexp.MustCompile(`^[1-9]\d{0,2}(?:[` + thousandsMarks + `]\d{3})+$`)
+
+func ungroup(id string) string {
+	return strings.Join(strings.FieldsFunc(id, func(r rune) bool { return strings.ContainsRune(thousandsMarks, r) }), "")
+}
 
 // Add notes the kind of one id.
 func (n *IDStyle) Add(id string) {
 	switch {
 	case *n&otherIDs != 0:
+	case IsDigits(id) && len(id) <= 3:
+		*n |= shortIDs
 	case IsDigits(id):
-		*n |= wholeIDs
+		*n |= longIDs
 	case Whole(id) != id:
 		*n |= floatIDs
+	case groupedID.MatchString(id):
+		*n |= groupedIDs
 	default:
 		*n |= otherIDs
 	}
 }
 
+func (n IDStyle) isWhole() bool { return n != 0 && n&^wholeIDs == 0 }
+
 // Into returns a function that respells ids in the style of another file, or nil. All the ids of
 // each file must be of one kind, since otherwise 11.0 may be a passage of document 11.
 func (n IDStyle) Into(other IDStyle) func(string) string {
 	switch {
-	case n == floatIDs && other == wholeIDs:
+	case n == floatIDs && other.isWhole():
 		return Whole
-	case n == wholeIDs && other == floatIDs:
+	case n&^shortIDs == groupedIDs && other.isWhole():
+		return ungroup
+	case n.isWhole() && other == floatIDs:
 		return func(id string) string { return id + ".0" }
 	}
 	return nil

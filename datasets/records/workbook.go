@@ -3,8 +3,10 @@ package records
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -57,11 +59,11 @@ func openWorkbook(r *Reader) error {
 	if err := w.readLinks(); err != nil {
 		return err
 	}
-	part, err := w.chooseSheet(r.layout.Sheet)
+	part, err := w.chooseSheet(r.layout)
 	if err != nil {
 		return err
 	}
-	sheet, err := w.readSheet(part, false)
+	sheet, err := w.readSheet(part, math.MaxInt)
 	if err != nil {
 		return err
 	}
@@ -124,9 +126,10 @@ func (w *workbook) readLinks() error {
 	})
 }
 
-// chooseSheet returns the part of the sheet that is named, or else of the only visible one that has rows.
-func (w *workbook) chooseSheet(wanted Sheet) (part string, err error) {
-	var all, withRows []string
+// chooseSheet returns the part of the sheet that is named, or else of the only visible one that has rows and is no note.
+func (w *workbook) chooseSheet(layout Layout) (part string, err error) {
+	var all, tables []string
+	wanted := layout.Sheet
 	for _, sheet := range w.outline.WorkBook.Sheets.Sheet {
 		own, isWorksheet := w.parts[sheet.ID]
 		if !isWorksheet {
@@ -139,12 +142,16 @@ func (w *workbook) chooseSheet(wanted Sheet) (part string, err error) {
 		if wanted.Name != "" || sheet.State == "hidden" || sheet.State == "veryHidden" {
 			continue
 		}
-		top, err := w.readSheet(own, true)
+		top, err := w.readSheet(own, topLines)
 		if err != nil {
 			return "", err
 		}
-		if len(top.rows) > 0 {
-			part, withRows = own, append(withRows, sheet.Name)
+		switch {
+		case len(top.rows) == 0:
+		case top.isNote(layout):
+			part = cmp.Or(part, own) // if there is no table, reading it says what it lacks
+		default:
+			part, tables = own, append(tables, sheet.Name)
 		}
 	}
 	cure := "save the one to read as a file of its own"
@@ -154,10 +161,10 @@ func (w *workbook) chooseSheet(wanted Sheet) (part string, err error) {
 	switch {
 	case wanted.Name != "":
 		return "", fault.Inputf("%s has no sheet %s: it has %s", w.file.Name, Quote(wanted.Name), Listed(all))
-	case len(withRows) == 0:
+	case part == "":
 		return "", fault.Inputf("%s has no visible sheet with rows", w.file.Name)
-	case len(withRows) > 1:
-		return "", fault.Inputf("%s has rows in the sheets %s: %s", w.file.Name, Listed(withRows), cure)
+	case len(tables) > 1:
+		return "", fault.Inputf("%s has rows in the sheets %s: %s", w.file.Name, Listed(tables), cure)
 	}
 	return part, nil
 }

@@ -26,8 +26,8 @@ func (w *workbook) readStrings(part string) error {
 	})
 }
 
-// readSheet reads the cells of a sheet that are not blank. With firstOnly, it stops at the first.
-func (w *workbook) readSheet(part string, firstOnly bool) (*sheet, error) {
+// readSheet reads the cells of a sheet that are not blank. It stops once it has begun so many rows.
+func (w *workbook) readSheet(part string, rows int) (*sheet, error) {
 	s := &sheet{workbook: w}
 	var at cellPlace
 	err := w.walk(part, func(in *xmlReader, element xml.StartElement) (err error) {
@@ -48,7 +48,7 @@ func (w *workbook) readSheet(part string, firstOnly bool) (*sheet, error) {
 		case "mergeCell":
 			err = s.merge(attribute(element, "ref"))
 		}
-		if err == nil && firstOnly && len(s.rows) > 0 {
+		if err == nil && len(s.rows) == rows {
 			return errEnough
 		}
 		return err

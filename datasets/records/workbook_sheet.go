@@ -24,6 +24,7 @@ type sheetRow struct {
 	cells  []string
 	size   int
 	merged bool // a cell of it is merged with the one below
+	spans  bool // a cell of it is merged with the one to its right
 }
 
 // put adds a cell. Cells are stored row by row.
@@ -67,6 +68,7 @@ func (s *sheet) merge(corners string) error {
 	if !found || from.column > len(s.rows[top].cells) || s.rows[top].cells[from.column-1] == "" {
 		return nil
 	}
+	s.rows[top].spans = s.rows[top].spans || to.column > from.column
 	for i := top + 1; i < len(s.rows) && s.rows[i].number <= to.row; i++ {
 		s.rows[i-1].merged = true
 		if err := s.set(&s.rows[i], from.column, s.rows[top].cells[from.column-1]); err != nil {
@@ -110,6 +112,12 @@ func (s *sheet) findTable(r *Reader) error {
 	return nil
 }
 
+// isNote reports whether the sheet has only lines of text, as a "Read me" has, that the layout can't take for a table.
+func (s *sheet) isNote(layout Layout) bool {
+	_, found := s.findStart(layout)
+	return !found && !slices.ContainsFunc(s.rows, func(row sheetRow) bool { return filled(row.cells) > 1 })
+}
+
 // extent returns the columns in which some rows have cells, from 0 and without the last.
 func extent(rows []sheetRow) (left, right int) {
 	left = MaxColumns
@@ -129,6 +137,9 @@ func (s *sheet) findStart(layout Layout) (at start, found bool) {
 	for i := range min(len(s.rows), topLines) {
 		cells := cellsAt(i)
 		if layout.Header(FoldAll(cells)) {
+			if s.rows[i].spans && i+1 < len(s.rows) && layout.Header(FoldAll(cellsAt(i+1))) {
+				continue // it names groups of columns
+			}
 			return start{line: i, header: true}, true
 		}
 		if layout.Headerless != nil && startsWithID(cells) {
