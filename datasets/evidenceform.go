@@ -30,6 +30,24 @@ const (
 	NoSide      = "NOT_ENOUGH_INFO"
 )
 
+// ClaimLabel returns the label that a claim has from those of its documents, whatever
+// their order: the side that more of them take, SUPPORT on a tie, and NoSide if there are none.
+func ClaimLabel(documents []answers.DocumentVerdict) string {
+	against := 0
+	for _, d := range documents {
+		if d.Label == contradicts {
+			against++
+		}
+	}
+	switch {
+	case len(documents) == 0:
+		return NoSide
+	case 2*against > len(documents):
+		return contradicts
+	}
+	return supports
+}
+
 // SentenceID names a sentence of a document, counted from 0.
 func SentenceID(document string, n int) string { return document + ":" + strconv.Itoa(n) }
 
@@ -65,8 +83,11 @@ func (s *Split) WithEvidence(p answers.Prediction, read []trace.Passage) answers
 
 // documentOf returns the id of the document that a passage is, or was cut from, as "d7#2" is from "d7".
 func documentOf(passage trace.Passage) string {
-	id, _, _ := strings.Cut(passage.ID, "#")
-	return id
+	at := strings.LastIndexByte(passage.ID, '#')
+	if at < 0 || !records.IsDigits(passage.ID[at+1:]) { // an id may be a URL with a fragment
+		return passage.ID
+	}
+	return passage.ID[:at]
 }
 
 // inRankedOrder also drops the repeats that come of several voters reading one passage.

@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -49,12 +48,13 @@ func readSciFact(task Task, spec *settings.Spec) (*Split, error) {
 }
 
 // addGoldDocuments reads an object from the id of each abstract to its rationales. The file has no label
-// for the claim, which gets that of its first abstract. In the published files they never disagree.
+// for the claim, which gets that of its abstracts. In the published files they never disagree.
 func addGoldDocuments(row *records.Row, gold *answers.Gold, sentences bool) {
 	v := row.Get(records.Named("evidence"))
 	if v.Kind <= records.Null {
 		return
 	}
+	var verdicts []answers.DocumentVerdict
 	for id, rationales := range row.Members(v, "the evidence") {
 		document := readGoldDocument(row, id, rationales)
 		if gold.Relevance == nil {
@@ -67,20 +67,22 @@ func addGoldDocuments(row *records.Row, gold *answers.Gold, sentences bool) {
 		} else {
 			gold.Relevance[id] = 1
 		}
-		gold.Documents, gold.Label = append(gold.Documents, document), cmp.Or(gold.Label, document.Label)
+		gold.Documents = append(gold.Documents, document)
+		verdicts = append(verdicts, answers.DocumentVerdict{ID: id, Label: document.Label})
 	}
-	gold.Label = cmp.Or(gold.Label, NoSide)
+	gold.Label = ClaimLabel(verdicts)
 }
 
 func readGoldDocument(row *records.Row, id string, rationales records.Value) answers.GoldDocument {
 	document := answers.GoldDocument{ID: id}
 	for _, v := range row.List(rationales, "the evidence of the abstract "+records.Quote(id)) {
 		rationale := row.Within(v, "a rationale")
-		label := strings.ToUpper(strings.TrimSpace(row.Text(rationale.Need(records.Named("label")), "a rationale's label")))
+		written := row.Text(rationale.Need(records.Named("label")), "a rationale's label")
+		label := strings.ToUpper(FoldLabel(written))
 		sentences := row.Ordinals(rationale.Need(records.Named("sentences")), "a rationale's sentence")
 		switch {
 		case label != supports && label != contradicts:
-			row.Failf("a rationale's label is %s, and must be %s or %s", records.Quote(label), supports, contradicts)
+			row.Failf("a rationale's label is %s, and must be %s or %s", records.Quote(written), supports, contradicts)
 		case document.Label != "" && label != document.Label:
 			row.Failf("the rationales of the abstract %s have different labels", records.Quote(id))
 		case len(sentences) == 0:

@@ -108,13 +108,18 @@ func TestSciFactPredictions(t *testing.T) {
 {"id": 3, "evidence": {"8": {"label": "contradict", "sentences": [1, 0]}, "5": {"label": "SUPPORT", "sentences": []}}}`), []predictions.Row{
 		{Prediction: answers.Prediction{Label: "NOT_ENOUGH_INFO"}},
 		{Prediction: answers.Prediction{
-			Label: "CONTRADICT", Documents: []answers.DocumentVerdict{{ID: "8", Label: "CONTRADICT", Sentences: []int{1, 0}}, {ID: "5", Label: "SUPPORT"}},
+			Label: "SUPPORT", Documents: []answers.DocumentVerdict{{ID: "8", Label: "CONTRADICT", Sentences: []int{1, 0}}, {ID: "5", Label: "SUPPORT"}},
 		}},
 	})
 	equal(t, rowsFor(t, gold, `{"id": 1, "evidence": {}, "predicted_label": "SUPPORT"}
-{"id": 3, "evidence": {"8": {"label": "maybe", "sentences": [0]}}}`), []predictions.Row{
-		{Prediction: answers.Prediction{Label: "SUPPORT"}}, {Failure: `"maybe" is not one of the labels`},
+{"id": 3, "evidence": {"8": null}}`), []predictions.Row{ // as a Parquet file has it
+		{Prediction: answers.Prediction{Label: "SUPPORT"}}, {Prediction: answers.Prediction{Label: "NOT_ENOUGH_INFO"}},
 	})
+	const yes, no = `{"label": "SUPPORT", "sentences": []}`, `{"label": "CONTRADICT", "sentences": []}`
+	for _, row := range rowsFor(t, gold, `{"id": 1, "evidence": {"1": `+yes+`, "2": `+no+`, "3": `+no+`}}
+{"id": 3, "evidence": {"3": `+no+`, "2": `+no+`, "1": `+yes+`}}`) {
+		equal(t, row.Label, "CONTRADICT")
+	}
 	equal(t, rowsFor(t, gold, `{"id": 1}`+"\n"+`{"id": 3, "evidence": {}}`)[0].Failure, "the prediction is empty")
 }
 
@@ -160,6 +165,9 @@ func TestWhatAMethodReadIsItsEvidence(t *testing.T) {
 	averitec := load(t, "averitec", "", keys{"path": write(t, "dev.json", averitecGold), "pool": write(t, "top.json", pools)})
 	read = []trace.Passage{{ID: "0:0", Text: "Fares rose."}}
 	equal(t, averitec.WithEvidence(answers.Prediction{}, read).Questions, []answers.Question{{Answer: "Fares rose.", URL: "https://example.org/a"}})
+	read = []trace.Passage{{ID: "a", Text: "Second."}, {ID: "b#top#1", Text: "First."}}
+	ranked := answers.Prediction{Ranking: []answers.Hit{{ID: "b#top"}, {ID: "a"}}}
+	equal(t, averitec.WithEvidence(ranked, read).Questions, []answers.Question{{Answer: "First."}, {Answer: "Second."}})
 	own := answers.Prediction{Questions: []answers.Question{{Question: "Q"}}}
 	equal(t, averitec.WithEvidence(own, read), own)
 }
@@ -194,6 +202,7 @@ func TestVerdictFormatsRefuse(t *testing.T) {
 		{"fever", `{"id": 7, "predicted_label": "SUPPORTS", "predicted_evidence": [[1, 2, "A", 0]]}`, "page and line, and this one has 4 parts"},
 		{"fever", `{"id": 7, "predicted_label": "SUPPORTS", "predicted_evidence": [["A", 0], ["A", 0]]}`, `"A:0" is listed twice`},
 		{"scifact", sciFactGold, "as in the gold"},
+		{"scifact", `{"id": 3, "evidence": {"8": {"label": "REFUTES", "sentences": [1]}}}`, `line 1: the abstract "8" has the label "REFUTES"`},
 		{"scifact", `{"id": 3, "evidence": {"8": {"label": "SUPPORT", "sentences": [1, 1]}}}`, "the sentence 1 is listed twice"},
 		{"averitec", `[{"pred_label": "Refuted", "evidence": [{"question": "Q"}]}]`, `no field "answer"`},
 	} {

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"golang.org/x/text/unicode/norm"
@@ -58,7 +59,13 @@ func feverF1() Definition {
 	count := func(c Case, counts []float64) {
 		counts[precisions], counts[recalls], counts[claims] = evidencePrecision(c), evidenceRecall(c), 1
 	}
-	pool := &Pool{Width: width, Count: count, Value: f1, ItemScore: f1}
+	caution := func(sums []float64) string {
+		if sums[recalls] < fewOutcomes {
+			return fmt.Sprintf("fewer than %d claims have their evidence", fewOutcomes)
+		}
+		return ""
+	}
+	pool := &Pool{Width: width, Count: count, Value: f1, ItemScore: f1, caution: caution}
 	return feverEvidence("evidence-F1", "harmonic mean of evidence-P and evidence-R", Metric{Pool: pool})
 }
 

@@ -51,6 +51,17 @@ func TestFEVER(t *testing.T) {
 	wantValues(t, map[string]float64{"evidence-P": p, "evidence-F1": 2 * p * r / (p + r)}, cases...)
 }
 
+func TestEvidenceF1IsDoubtedWhenHardlyAnyClaimIsRecalled(t *testing.T) {
+	for recalled, want := range map[int]string{4: "fewer than 5 claims have their evidence", 5: ""} {
+		cases := slices.Repeat([]metrics.Case{feverCase("SUPPORTS", "SUPPORTS", "x", "a")}, 60)
+		cases = append(cases, slices.Repeat([]metrics.Case{feverCase("SUPPORTS", "SUPPORTS", "a", "a")}, recalled)...)
+		got := fill(mustParse(t, metrics.Options{}, "evidence-F1"), cases).Summarize(1, 100).Estimates["evidence-F1"].Caution
+		if got != want {
+			t.Errorf("with %d recalled, the caution is %q, want %q", recalled, got, want)
+		}
+	}
+}
+
 func TestSciFact(t *testing.T) {
 	const yes, no = "SUPPORT", "CONTRADICT"
 	claim := func(label string, sentences []int, rationales ...[]int) metrics.Case {

@@ -43,7 +43,8 @@ func (f *predictionFields) readRanking(row *records.Row) []answers.Hit {
 }
 
 // readDocuments reads an object from each document's id to its label and sentences. Unless the row has a label
-// of its own, the claim gets that of its first document. A document's label that is not known fails the row.
+// of its own, the claim gets that of its documents. An unknown label is refused, as the official scorer
+// refuses it: to fail the row would drop its other documents, which could raise the precision.
 func (f *predictionFields) readDocuments(row *records.Row, p *answers.Prediction) {
 	evidence := row.Get(ownEvidence())
 	if evidence.Kind <= records.Null {
@@ -58,15 +59,14 @@ func (f *predictionFields) readDocuments(row *records.Row, p *answers.Prediction
 		written := row.Text(verdict.Need(records.Named("label")), "an abstract's label")
 		label, known := f.gold.Label(written)
 		if !known {
-			p.Label, p.Documents = written, nil
-			return
+			row.Failf("the abstract %s has the label %s, which is not one of %s", records.Quote(id), records.Quote(written), records.Listed(f.gold.Labels))
 		}
 		sentences := row.Ordinals(verdict.Need(records.Named("sentences")), "the sentence")
 		if label != datasets.NoSide {
-			p.Documents, p.Label = append(p.Documents, answers.DocumentVerdict{ID: id, Label: label, Sentences: sentences}), cmp.Or(p.Label, label)
+			p.Documents = append(p.Documents, answers.DocumentVerdict{ID: id, Label: label, Sentences: sentences})
 		}
 	}
-	p.Label = cmp.Or(p.Label, datasets.NoSide)
+	p.Label = cmp.Or(p.Label, datasets.ClaimLabel(p.Documents))
 }
 
 // readQuestions reads the list "evidence" and then the texts of "string_evidence". As in the official

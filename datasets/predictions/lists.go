@@ -3,7 +3,6 @@ package predictions
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets/records"
@@ -27,7 +26,7 @@ func hasLists(file *records.Reader, options Options) bool {
 		return first.Values[1].Kind == records.List
 	}
 	v := first.Get(listField(options))
-	mayBeList := v.Kind != records.Missing && records.IsNoValue(v.Text) || strings.HasPrefix(strings.TrimSpace(v.Text), "[")
+	mayBeList := v.Kind != records.Missing && (records.IsNoValue(v.Text) || !records.IsNumber(v.Text)) // a number may be a score
 	return v.Kind == records.List || mayBeList && !runFields().Document.In(first.Folded)
 }
 

@@ -28,11 +28,15 @@ func (r *Row) Ordinals(v Value, what string) (ordinals []int) {
 	return ordinals
 }
 
-// Members yields the members of an object whose keys are distinct ids.
+// Members yields the members of an object whose keys are distinct ids. It leaves out
+// those that are null, since in a Parquet file each row has the keys of all the rows.
 func (r *Row) Members(v Value, what string) iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		object, seen := r.Within(v, what), map[string]bool{}
 		for i, key := range object.Names {
+			if object.Values[i].Kind == Null {
+				continue
+			}
 			id := r.ID(Value{Kind: String, Text: key}, "an id in "+what)
 			if seen[id] {
 				r.Failf("%s has the id %s twice: keep one", what, Quote(id))

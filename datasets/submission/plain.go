@@ -2,7 +2,6 @@ package submission
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -75,8 +74,7 @@ func writeRecords(out *bytes.Buffer, t *Test, predictions []answers.Prediction, 
 		return err
 	}
 	ranks := slices.ContainsFunc(predictions, func(p answers.Prediction) bool { return len(p.Ranking) > 0 })
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
+	encoder := newEncoder(out)
 	for i, p := range predictions {
 		record := map[string]any{}
 		if id != "" {

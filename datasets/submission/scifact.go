@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -15,43 +16,37 @@ func sciFactLayout() layout {
 	return layout{
 		format: "scifact", tasks: []datasets.Task{datasets.Verify}, extension: ".jsonl", write: writeSciFact, check: checkSciFact,
 		readsBack: func(read, written answers.Prediction) bool {
-			return slices.EqualFunc(read.Documents, written.Documents, func(a, b answers.DocumentVerdict) bool {
-				return a.ID == b.ID && a.Label == b.Label && slices.Equal(a.Sentences, b.Sentences)
-			})
+			return reflect.DeepEqual(abstractsOf(read), abstractsOf(written))
 		},
 	}
 }
 
-// abstractVerdicts are written as one object, from each abstract's id to its label and sentences, in their order.
-type abstractVerdicts []answers.DocumentVerdict
+type abstractVerdict struct {
+	Label     string `json:"label"`
+	Sentences []int  `json:"sentences"`
+}
 
-func (all abstractVerdicts) MarshalJSON() ([]byte, error) {
-	var members [][]byte
-	for _, d := range all {
-		one, err := json.Marshal(map[string]any{d.ID: map[string]any{"label": d.Label, "sentences": append([]int{}, d.Sentences...)}})
-		if err != nil {
-			return nil, err
-		}
-		members = append(members, one[1:len(one)-1])
+// abstractsOf returns a prediction's verdicts as the file has them, by the id of each abstract.
+func abstractsOf(p answers.Prediction) map[string]abstractVerdict {
+	abstracts := map[string]abstractVerdict{}
+	for _, d := range p.Documents {
+		abstracts[d.ID] = abstractVerdict{d.Label, append([]int{}, d.Sentences...)}
 	}
-	return slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}")), nil
+	return abstracts
 }
 
 // writeSciFact adds the claim's label only where it does not follow from the abstracts. The official
 // scorer passes over it, but without it the file's accuracy would not be the run's.
 func writeSciFact(out *bytes.Buffer, t *Test, predictions []answers.Prediction, _ string) error {
 	type record struct {
-		ID       any              `json:"id"`
-		Evidence abstractVerdicts `json:"evidence"`
-		Label    string           `json:"predicted_label,omitempty"`
+		ID       any                        `json:"id"`
+		Evidence map[string]abstractVerdict `json:"evidence"`
+		Label    string                     `json:"predicted_label,omitempty"`
 	}
 	encoder := newEncoder(out)
 	for i, p := range predictions {
-		r, implied := record{ID: jsonID(t.Split.Items[i].Input.ID), Evidence: p.Documents}, datasets.NoSide
-		if len(p.Documents) > 0 {
-			implied = p.Documents[0].Label
-		}
-		if p.Label != implied {
+		r := record{ID: jsonID(t.Split.Items[i].Input.ID), Evidence: abstractsOf(p)}
+		if p.Label != datasets.ClaimLabel(p.Documents) {
 			r.Label = p.Label
 		}
 		if err := encoder.Encode(r); err != nil {

@@ -25,7 +25,7 @@ const (
 	feverFile = `{"id":7,"predicted_label":"SUPPORTS","predicted_evidence":[["A:B",0],["C",1],["C",2],["C",3],["C",4]]}
 {"id":3,"predicted_label":"NOT ENOUGH INFO","predicted_evidence":[]}
 `
-	sciFactFile = `{"id":7,"evidence":{"9":{"label":"CONTRADICT","sentences":[2,0]},"10":{"label":"SUPPORT","sentences":[]}}}
+	sciFactFile = `{"id":7,"evidence":{"10":{"label":"SUPPORT","sentences":[]},"9":{"label":"CONTRADICT","sentences":[2,0]}}}
 {"id":3,"evidence":{},"predicted_label":"SUPPORT"}
 `
 	averitecFile = `[
@@ -62,7 +62,7 @@ func TestVerdictFiles(t *testing.T) {
 		want      string
 	}{
 		"fever":    {[]answers.Prediction{{Label: "SUPPORTS", Ranking: six}, {Label: "NOT ENOUGH INFO"}}, "d.jsonl\n" + feverFile},
-		"scifact":  {[]answers.Prediction{{Label: "CONTRADICT", Documents: verdicts}, {Label: "SUPPORT"}}, "d.jsonl\n" + sciFactFile},
+		"scifact":  {[]answers.Prediction{{Label: "SUPPORT", Documents: verdicts}, {Label: "SUPPORT"}}, "d.jsonl\n" + sciFactFile},
 		"averitec": {[]answers.Prediction{{Label: "Refuted", Questions: []answers.Question{{Answer: "b < a"}}}, {Label: "Supported"}}, "d.json\n" + averitecFile},
 	} {
 		test := openClaims(t, format)
