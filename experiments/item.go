@@ -119,8 +119,12 @@ func (a *attempt) output(name string) (answers.Prediction, error) {
 func (a *attempt) record(output string, labels []string) results.Item {
 	prediction, failure := a.output(output)
 	prediction, flaw := wellFormed(prediction, labels)
-	if a.split != nil && flaw == nil { // what the method read does not stand in for a part that it got wrong
-		prediction = a.split.WithEvidence(prediction, a.trace.Evidence)
+	read := a.trace.Evidence
+	if flaw != nil || models.StatusOf(failure) == models.ProgramError {
+		read = nil // it must not stand in for evidence that the method got wrong, or might have given
+	}
+	if a.split != nil {
+		prediction = a.split.WithEvidence(prediction, read)
 	}
 	err := cmp.Or(failure, flaw)
 	record := results.Item{

@@ -99,13 +99,13 @@ func (m *method) Predict(ctx context.Context, in datasets.Input) (runners.Output
 	}
 	prediction, err := program.Ask(ctx, m.program,
 		program.Request{ID: in.ID, Body: body, Language: in.Language, Corpus: corpus, Train: m.train}, m.read)
+	if err != nil { // not with the retriever's ranking, which may score better than the program's own would have
+		return nil, err
+	}
 	if prediction.Ranking == nil {
 		prediction.Ranking = found.Ranking
 	} else if m.depth > 0 {
 		prediction.Ranking = prediction.Ranking[:min(m.depth, len(prediction.Ranking))]
-	}
-	if err != nil {
-		return nil, runners.Keep(err, runners.One(prediction))
 	}
 	return runners.One(prediction), nil
 }
