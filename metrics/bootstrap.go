@@ -27,32 +27,54 @@ func resample(samples []*sample, seed, resamples int) {
 	if resamples < 1 {
 		return
 	}
-	bySize := map[int][]lane{}
+	whole, others := map[int][]*sample{}, map[int][]*sample{} // by their number of items
 	for _, s := range samples {
 		s.replicates = make([]float64, resamples)
+		if s.isWhole() {
+			whole[s.len()] = append(whole[s.len()], s)
+		} else {
+			others[s.len()] = append(others[s.len()], s)
+		}
+	}
+	for n, all := range whole {
+		if k := kindsOf(all); len(k.first)*fewestOfAKind <= n {
+			k.resample(all, seed)
+		} else {
+			others[n] = append(others[n], all...)
+		}
+	}
+	for _, all := range others {
+		resampleInLanes(all, seed)
+	}
+}
+
+// resampleInLanes fills in the replicates of samples that have equally many items.
+func resampleInLanes(samples []*sample, seed int) {
+	n, resamples := samples[0].len(), len(samples[0].replicates)
+	var all []lane
+	for _, s := range samples {
 		if s.width() > mostInLanes {
-			s.resampleRows(seed)
+			alone := []*sample{s}
+			kindsOf(alone).resample(alone, seed)
 			continue
 		}
 		sums := make([]float64, resamples*s.width())
 		for stat := range s.width() {
-			bySize[s.len()] = append(bySize[s.len()], lane{s, stat, sums})
+			all = append(all, lane{s, stat, sums})
 		}
 	}
-	for n, all := range bySize {
-		rows := make([][lanes]float64, n)
-		for pass := range slices.Chunk(all, lanes) {
-			for k, l := range pass {
-				for i := range rows {
-					rows[i][k] = l.sample.stat(i, l.stat)
-				}
+	rows := make([][lanes]float64, n)
+	for pass := range slices.Chunk(all, lanes) {
+		for k, l := range pass {
+			for i := range rows {
+				rows[i][k] = l.sample.stat(i, l.stat)
 			}
-			starts := startsOfDraws(seed, n)
-			for r := range resamples {
-				sums := sumOfDraws(rows, starts.Uint64())
-				for k, l := range pass {
-					l.enter(r, sums[k])
-				}
+		}
+		starts := startsOfDraws(seed, n)
+		for r := range resamples {
+			sums := sumOfDraws(rows, starts.Uint64())
+			for k, l := range pass {
+				l.enter(r, sums[k])
 			}
 		}
 	}
@@ -70,17 +92,6 @@ func (l lane) enter(r int, sum float64) {
 
 // startsOfDraws gives each resample of n items the state that its draws start from.
 func startsOfDraws(seed, n int) *rand.PCG { return rand.NewPCG(uint64(seed), uint64(n)) }
-
-// resampleRows fills in the replicates of a pool that is too wide for lanes.
-func (s *sample) resampleRows(seed int) {
-	starts := startsOfDraws(seed, s.len())
-	drawn, sums := make([]float64, s.len()), make([]float64, s.width())
-	for r := range s.replicates {
-		countDraws(drawn, starts.Uint64())
-		s.weigh(drawn, sums)
-		s.replicates[r] = s.value(sums, s.len())
-	}
-}
 
 // countDraws sets how often each item is drawn, by the same draws as sumOfDraws.
 func countDraws(drawn []float64, state uint64) {
