@@ -31,14 +31,24 @@ func NewDocumentFieldReader(spec *settings.Spec) *FieldReader {
 
 func newFieldReader(spec *settings.Spec, key string) *FieldReader {
 	r := &FieldReader{key: key, names: spec.Texts(key), found: make([]bool, len(spec.Texts(key)))}
-	for _, name := range r.names {
+	for i, name := range r.names {
 		column, renamed := spec.Table("field_columns")[name]
-		if !renamed {
-			column = name
+		switch {
+		case !renamed:
+			r.columns = append(r.columns, records.Named(name))
+		case isNoColumn(column):
+			r.columns, r.found[i] = append(r.columns, records.Named()), true
+		default:
+			r.columns = append(r.columns, records.Named(fmt.Sprint(column)))
 		}
-		r.columns = append(r.columns, records.Named(fmt.Sprint(column)))
 	}
 	return r
+}
+
+// isNoColumn reports whether a value of "field_columns" is [], which leaves the field empty in every row.
+func isNoColumn(column any) bool {
+	list, isList := column.([]any)
+	return isList && len(list) == 0
 }
 
 // Read returns a row's fields, or nil if the key names none.
@@ -62,6 +72,7 @@ func (r *FieldReader) Read(row *records.Row) Fields {
 
 // fieldValue returns a string or a List. It drops what stands for no value, such as NaN.
 func fieldValue(row *records.Row, v records.Value, name string) any {
+	v = v.OrPrintedTexts()
 	switch {
 	case v.Kind == records.Object:
 		row.Failf("the field %q holds an object with %s: name a value within it by its path, with a dot between the names",
@@ -127,8 +138,10 @@ func checkFieldKeys(spec *settings.Spec) error {
 		}
 		switch columns[name].(type) {
 		case string, int, int64:
-		default:
-			return fault.Inputf(`key "field_columns.%s": want one column's name, number or path, not %v`, name, columns[name])
+			continue
+		}
+		if !isNoColumn(columns[name]) {
+			return fault.Inputf(`key "field_columns.%s": want one column's name, number or path, or [] for none, not %v`, name, columns[name])
 		}
 	}
 	return nil

@@ -91,7 +91,7 @@ func FieldKeys() []settings.Key {
 		{Name: "slices", Kind: settings.Texts, Help: "columns of the items for each of whose values scores are reported; methods don't see them"},
 		{
 			Name: "field_columns", Kind: settings.Table,
-			Help: "the column, its number or its path, for each of those fields whose name is not that of its column",
+			Help: "the column, its number or its path, for each of those fields whose name is not that of its column; [] if there is none",
 		},
 	}
 }

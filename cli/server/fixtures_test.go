@@ -95,9 +95,10 @@ func openSystems(t *testing.T, config string) []System {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range map[string]string{
-		"town.toml":  fmt.Sprintf(config, scripted.New(t, script).URL),
-		"dev.jsonl":  `{"claim": "The ferry is free.", "label": "True", "target": "It is.", "evidence": ["Rides cost nothing."]}`,
-		"corpus.tsv": "id\ttext\nd1\tCats sleep all day.\nd2\tThe toll never doubled.\nd3\tFerry rides are free.\n",
+		"town.toml":   fmt.Sprintf(config, scripted.New(t, script).URL),
+		"dev.jsonl":   `{"claim": "The ferry is free.", "label": "True", "target": "It is.", "evidence": ["Rides cost nothing."]}`,
+		"fields.tmpl": "{{.Fields.speaker}}: {{.Claim}}{{range .Passages}} ({{.DocumentFields.source}}) {{.Text}}{{end}}",
+		"corpus.tsv":  "id\ttext\nd1\tCats sleep all day.\nd2\tThe toll never doubled.\nd3\tFerry rides are free.\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
@@ -178,7 +179,9 @@ var contract = sync.OnceValues(func() (*openapi3.T, error) {
 		return nil, err
 	}
 	for _, schema := range document.Components.Schemas {
-		schema.Value.WithoutAdditionalProperties()
+		if schema.Value.AdditionalProperties.Schema == nil {
+			schema.Value.WithoutAdditionalProperties()
+		}
 	}
 	return document, document.Validate(loader.Context)
 })

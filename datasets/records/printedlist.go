@@ -33,6 +33,19 @@ func (r *Row) ListInCell(v Value, what string) []Value {
 	return nil
 }
 
+// OrPrintedTexts returns the list that a text such as ['a', 'b'] or [] stands for, and any other value as it is.
+// A text such as [1] stays one, since it may be a footnote's mark.
+func (v Value) OrPrintedTexts() Value {
+	if v.Kind != String {
+		return v
+	}
+	items, ok := parsePrintedList(v.Text)
+	if !ok || len(items) > 0 && items[0].Kind != String {
+		return v
+	}
+	return Value{Kind: List, Items: items}
+}
+
 // parsePrintedList reads a flat list of texts and numbers.
 func parsePrintedList(text string) (items []Value, ok bool) {
 	text, opened := strings.CutPrefix(strings.TrimSpace(text), "[")
