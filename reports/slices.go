@@ -31,10 +31,13 @@ func sliceTables(v *view.View) (tables []*table.Table) {
 
 // sliceTable has a group of rows for each of the field's values, with a row for each system.
 func sliceTable(v *view.View, g view.Group, field string) *table.Table {
+	names := slices.DeleteFunc(slices.Clone(v.Metrics), func(metric string) bool {
+		return !g.Cells.Any(func(cell *results.Cell) bool { return view.HasScore(cell, metric) })
+	})
 	t := &table.Table{
-		Title: v.Title(lists.JoinSome(", ", "by "+field, g.Name())),
+		Title: v.Title(lists.JoinSome(", ", g.Name(), "by "+field)),
 		Columns: slices.Concat(
-			table.Columns(table.Stub, field, "System"), table.Columns(table.Score, v.Metrics...), table.Columns(table.Number, "n", "Failed")),
+			table.Columns(table.Stub, field, "System"), table.Columns(table.Score, names...), table.Columns(table.Number, "n", "Failed")),
 	}
 	type kind struct {
 		value  string
@@ -53,7 +56,7 @@ func sliceTable(v *view.View, g view.Group, field string) *table.Table {
 				continue
 			}
 			row := table.Texts(slice.Name(), system)
-			for _, metric := range v.Metrics {
+			for _, metric := range names {
 				row, shown = append(row, sliceEntry(v.Numbers, slice, metric)), append(shown, slice.Metrics[metric])
 			}
 			k := kind{slice.Value, slice.Others > 0}

@@ -68,9 +68,10 @@ type Side struct {
 
 // Compare tests the cells of one run or of several against each other.
 func Compare(ctx context.Context, runs []*Run, options ComparisonOptions) (*Comparison, error) {
+	c := &Comparison{Procedure: options.procedure(), Slice: options.Slice}
 	if options.Slice != "" {
 		var err error
-		runs, err = withinSlice(runs, options.Slice)
+		runs, c.Warnings, err = withinSlice(runs, options.Slice)
 		if err != nil {
 			return nil, err
 		}
@@ -80,8 +81,8 @@ func Compare(ctx context.Context, runs []*Run, options ComparisonOptions) (*Comp
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{Procedure: options.procedure(), Slice: options.Slice}
-	all, c.Warnings = complete(all)
+	all, incomplete := complete(all)
+	c.Warnings = append(c.Warnings, incomplete...)
 	if len(all) < 2 {
 		return nil, c.refuse("there are no two complete cells to compare: name a second folder, or choose more cells")
 	}

@@ -3,7 +3,9 @@ package export
 import (
 	"maps"
 	"slices"
+	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
@@ -31,7 +33,8 @@ func columnsOf(cells []storedCell, found *survey) []column {
 		}
 	}
 	return slices.Concat(
-		cellColumns(), axisColumns(cells), inputColumns(), partColumns(found), statusColumns(), scoreColumns(scored), usageColumns(),
+		cellColumns(), axisColumns(cells), inputColumns(), sliceColumns(found), partColumns(found),
+		statusColumns(), scoreColumns(scored), usageColumns(),
 	)
 }
 
@@ -95,6 +98,21 @@ func usageColumns() []column {
 		of("output_tokens", parquet.Int64, func(_ int, u trace.Usage) parquet.Value { return integer(u.OutputTokens) }),
 		of("cost", parquet.Double, func(_ int, u trace.Usage) parquet.Value { return when(u.CostKnown(), parquet.DoubleValue(u.Cost)) }),
 	}
+}
+
+// sliceColumns gives a slice's value as a text. If any item has several, each has a JSON list, since a value may hold a comma.
+func sliceColumns(found *survey) (columns []column) {
+	for _, name := range slices.Sorted(maps.Keys(found.slices)) {
+		columns = append(columns, itemColumn("slices."+name, parquet.ByteArray, func(i *item) parquet.Value {
+			values, sliced := i.Slices[name]
+			if !found.slices[name] {
+				return when(sliced, parquet.ByteArrayValue([]byte(strings.Join(values, ""))))
+			}
+			list, _ := jsonv2.Marshal(values) // the texts came from JSON
+			return when(sliced, parquet.ByteArrayValue(list))
+		}))
+	}
+	return columns
 }
 
 func partColumns(found *survey) (columns []column) {

@@ -3,7 +3,6 @@ package export
 import (
 	"context"
 	"slices"
-	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,17 +12,17 @@ import (
 
 // An item is what the table shows of a results.Item.
 type item struct {
-	ID         string             `json:"id"`
-	Input      string             `json:"input"`
-	Fold       int                `json:"fold"`
-	Slice      string             `json:"slice"`
-	Fields     parts              `json:"fields"`
-	Slices     sliceValues        `json:"slice_values"`
-	Gold       parts              `json:"gold"`
-	Prediction parts              `json:"prediction"`
-	Status     string             `json:"status"`
-	Error      string             `json:"error"`
-	Scores     map[string]float64 `json:"scores"`
+	ID         string              `json:"id"`
+	Input      string              `json:"input"`
+	Fold       int                 `json:"fold"`
+	Slice      string              `json:"slice"`
+	Fields     parts               `json:"fields"`
+	Slices     map[string][]string `json:"slice_values"`
+	Gold       parts               `json:"gold"`
+	Prediction parts               `json:"prediction"`
+	Status     string              `json:"status"`
+	Error      string              `json:"error"`
+	Scores     map[string]float64  `json:"scores"`
 	Steps      []struct {
 		Status string      `json:"status"`
 		Usage  trace.Usage `json:"usage"`
@@ -46,7 +45,6 @@ var objects = [...]struct {
 	of     func(*item) parts
 }{
 	{"fields.", func(i *item) parts { return i.Fields }},
-	{"slices.", func(i *item) parts { return parts(i.Slices) }},
 	{"gold.", func(i *item) parts { return i.Gold }},
 	{"prediction.", func(i *item) parts { return i.Prediction }},
 }
@@ -95,28 +93,16 @@ func (all *parts) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	}
 }
 
-// sliceValues has an item's values for each field that its cell is sliced by. Several are joined, as those of a field are.
-type sliceValues parts
-
-// UnmarshalJSONFrom reads an object of lists of texts.
-func (all *sliceValues) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	var byName map[string][]string
-	err := jsonv2.UnmarshalDecode(decoder, &byName)
-	for name, values := range byName {
-		*all = append(*all, part{name, []byte(strings.Join(values, ", "))})
-	}
-	return err
-}
-
-// A survey has the names of the parts and the scores that some items have.
+// A survey has the names of the parts, the slices and the scores that some items have.
 type survey struct {
 	parts  [len(objects)]map[string]bool
+	slices map[string]bool // true if some item has several values
 	scores map[string]float64
 }
 
 // surveyOf surveys the first items of each cell, up to a number.
 func surveyOf(ctx context.Context, cells []storedCell, most int) (*survey, error) {
-	s := &survey{scores: map[string]float64{}}
+	s := &survey{slices: map[string]bool{}, scores: map[string]float64{}}
 	for i := range s.parts {
 		s.parts[i] = map[string]bool{}
 	}
@@ -136,13 +122,18 @@ func surveyOf(ctx context.Context, cells []storedCell, most int) (*survey, error
 	return s, nil
 }
 
-// add reports whether the item has a name that is new.
+// add reports whether the item has a name that is new, or is the first with several values of a slice.
 func (s *survey) add(item *item) (isNew bool) {
 	for i, object := range objects {
 		for _, p := range object.of(item) {
 			if !s.parts[i][p.name] {
 				s.parts[i][p.name], isNew = true, true
 			}
+		}
+	}
+	for name, values := range item.Slices {
+		if several, known := s.slices[name]; !known || !several && len(values) > 1 {
+			s.slices[name], isNew = len(values) > 1, true
 		}
 	}
 	for name := range item.Scores {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/browser"
+	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -167,9 +168,14 @@ func TestTextStaysText(t *testing.T) {
 	item := results.Item{
 		ID: text, Input: text, Status: "ok", Gold: answers.Gold{Text: text}, Prediction: answers.Prediction{Text: text},
 		Steps: []trace.Call{{Step: text, Reply: text}}, Scores: map[string]float64{"METEOR": 0.5},
+		Fields: map[string]string{text: text}, SliceValues: map[string][]string{text: {text}},
 	}
+	slice := results.Slice{Field: text, Value: text, N: 1, Metrics: map[string]metrics.Estimate{"METEOR": {Value: 0.5, N: 1}}}
 	for range 2 {
-		report.add(t, results.Cell{Dataset: text, Language: text, System: text, Usage: trace.Usage{Cost: 1}, Params: map[string]any{text: text}}, item)
+		report.add(t, results.Cell{
+			Dataset: text, Language: text, System: text, Usage: trace.Usage{Cost: 1}, Params: map[string]any{text: text},
+			ByField: []results.Slice{slice},
+		}, item)
 	}
 	r := open(t, report, wholeBudget)
 	check := func() {
@@ -177,7 +183,7 @@ func TestTextStaysText(t *testing.T) {
 		r.reads("main", text)
 		r.sees("#markup, [role=alert]")
 	}
-	for _, view := range []string{"#scores", "#cost", "#compare", "#items"} {
+	for _, view := range []string{"#scores", "#slices", "#cost", "#compare", "#items"} {
 		r.visit(view)
 		check()
 	}
