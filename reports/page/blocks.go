@@ -2,12 +2,13 @@ package page
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/base64"
 	"fmt"
 	"io"
 	"iter"
 	"sync"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 // blockSize is the most text in a block, but for one long entry. It is what the

@@ -53,6 +53,15 @@ func (s *sentence) spells(i int, ascii string) bool {
 	return true
 }
 
+// folded returns the low byte of each character's folded form. It holds every string that the text spells.
+func (s *sentence) folded() []byte {
+	folded := make([]byte, len(s.text))
+	for i, r := range s.text {
+		folded[i] = byte(pystr.Fold(r))
+	}
+	return folded
+}
+
 func (s *sentence) isolate(from, to int) { s.cut[from], s.cut[to] = true, true }
 
 // isolateEach makes a token of each punctuation mark that is chosen.

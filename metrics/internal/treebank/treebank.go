@@ -6,6 +6,7 @@
 package treebank
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 
@@ -33,9 +34,11 @@ func (rules Rules) Words(words []string, text string) []string {
 	s.trailingApostrophes()
 	s.isolateEach(func(r rune) bool { return isAny(r, `*()[]{}<>»”’"`) })
 	s.isolatePairs('-')
-	s.isolatePairs('\'')
-	s.clitics("'s", "'S", "'m", "'M", "'d", "'D", "'")
-	s.clitics("'ll", "'LL", "'re", "'RE", "'ve", "'VE", "n't", "N'T")
+	if strings.ContainsRune(text, '\'') {
+		s.isolatePairs('\'')
+		s.clitics("'s", "'S", "'m", "'M", "'d", "'D", "'")
+		s.clitics("'ll", "'LL", "'re", "'RE", "'ve", "'VE", "n't", "N'T")
+	}
 	s.fusedWords()
 	return s.tokens(words)
 }
@@ -161,8 +164,12 @@ var fusions = []fusion{
 
 func (s *sentence) fusedWords() {
 	var found []int
+	folded := s.folded()
 	for _, f := range fusions {
 		whole := f.first + f.second
+		if !bytes.Contains(folded, []byte(whole)) {
+			continue
+		}
 		found = found[:0]
 		for i, r := range s.text {
 			if pystr.Fold(r) != rune(whole[0]) || !s.spells(i, whole) {
