@@ -171,6 +171,7 @@ func (s *Session) warnings(ofWaiting bool) []results.Warning {
 	all := lists.AppendNew(nil, results.WarningsOf(results.DataWarning, s.workspace.grid.Warnings...)...)
 	for _, system := range s.checked {
 		all = lists.AppendNew(all, system.warnings...)
+		all = lists.AppendNew(all, results.WarningsOf(results.ModelWarning, system.unwatchedPrograms()...)...)
 	}
 	all = lists.AppendNew(all, results.WarningsOf(results.ModelWarning, s.ModelWarnings()...)...)
 	var ofSteps []string

@@ -58,11 +58,6 @@ type build struct {
 	items  []datasets.Item // those that it predicts
 }
 
-// runsProgram reports whether the system's method or checks may ask a user's program.
-func (s *System) runsProgram() bool {
-	return grid.RunsProgram(s.Job.Spec) || grid.RunsProgram(s.Job.Checks...)
-}
-
 // buildOf returns the build that predicts item i.
 func (s *System) buildOf(i int) *build {
 	if s.folds == nil {

@@ -56,17 +56,7 @@ func (p Program) Source(folder string) (Source, error) {
 		return Source{}, errors.New(`key "command" is empty: give the program and its arguments, as in ["python3", "mine.py"]`)
 	}
 	folder = paths.Real(folder)
-	files := p.commandFiles(folder)
-	for _, name := range p.Files {
-		path := pathFrom(folder, name)
-		if within, err := filepath.Rel(path, folder); err == nil && filepath.IsLocal(within) {
-			return Source{}, fmt.Errorf(`key "files": %q holds the config, and so may hold its results: name the files or folders within`, name)
-		}
-		if err := addFiles(&files, path); err != nil {
-			return Source{}, fmt.Errorf(`key "files": %w (its paths start from the config's folder)`, err)
-		}
-	}
-	files, err := imports.Follow(folder, files)
+	files, err := p.filesIn(folder)
 	if err != nil {
 		return Source{}, err
 	}
@@ -100,27 +90,45 @@ func pathFrom(folder, name string) string {
 	return filepath.Join(folder, name)
 }
 
-// commandFiles returns the files that the command names. An interpreter from outside
+// HasNoFiles reports whether a program's checksum covers nothing, so that no edit can change it.
+func HasNoFiles(program Source) bool { return program.SHA256 == fmt.Sprintf("%x", sha256.Sum256(nil)) }
+
+// filesIn returns the files of the program in a folder. An interpreter from outside
 // the folder is left out, so that another machine's copy of it finds the same answers.
-func (p Program) commandFiles(folder string) (files []string) {
-	for i, argument := range p.Command[1:] {
+func (p Program) filesIn(folder string) (files []string, err error) {
+	for _, argument := range p.Command[1:] {
 		_, value, _ := strings.Cut(argument, "=") // as in --weights=best.json
 		for _, name := range []string{argument, value} {
 			if paths.IsFile(pathFrom(folder, name)) {
 				files = append(files, pathFrom(folder, name))
 			}
 		}
-		if p.Command[i] == "-m" {
-			files = append(files, imports.Module(folder, argument, ".py")...)
+	}
+	for _, name := range p.Files {
+		path := pathFrom(folder, name)
+		if holds(path, folder) {
+			return nil, fmt.Errorf(`key "files": %q holds the config, and so may hold its results: name the files or folders within`, name)
+		}
+		if err := addFiles(&files, path); err != nil {
+			return nil, fmt.Errorf(`key "files": %w (its paths start from the config's folder)`, err)
 		}
 	}
 	executable := pathFrom(folder, p.Command[0])
-	within, err := filepath.Rel(folder, paths.Real(executable))
-	isInterpreter := (err != nil || !filepath.IsLocal(within)) && !imports.IsScript(executable) && slices.ContainsFunc(files, imports.IsScript)
-	if paths.IsFile(executable) && !isInterpreter {
+	isOwn := paths.IsFile(executable) && (holds(folder, paths.Real(executable)) || imports.IsScript(executable))
+	if isOwn {
 		files = append(files, executable)
 	}
-	return files
+	files, err = imports.Follow(folder, p.Command[1:], files)
+	if !isOwn && paths.IsFile(executable) && !slices.ContainsFunc(files, imports.IsScript) { // it has nothing to interpret
+		files = append(files, executable)
+	}
+	return files, err
+}
+
+// holds reports whether a path is a folder or lies in it.
+func holds(folder, path string) bool {
+	within, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(within)
 }
 
 // addFiles adds a file, or those in a folder at any depth. It passes over hidden ones and Python's compiled copies.

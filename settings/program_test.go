@@ -1,6 +1,7 @@
 package settings_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,8 @@ var programFolder = map[string]string{
 	"src/main.py": "import beside", "src/beside.py": "",
 	"run.sh": "exec python3 src/main.py", "main.js": "const u = require('./util');\nimport {\n a } from './other.js'", "util.js": "", "other.js": "",
 	"plain": "#!/usr/bin/env python3\nsys.path.insert(0, Path(__file__).parent / 'lib')\nimport far\nrun(['python3', 'deep.py'])", "lib/far.py": "",
+	"module.sh": "cd \"$(dirname \"$0\")\"\npython3 -m pkg.rules", "here.sh": "python3 $(dirname \"$0\")/lib/far.py",
+	"src/installed/__init__.py": "", "a/b/rooted.py": "sys.path.append(ROOT)\nimport above", "a/above.py": "",
 	"weights.json": "", "model/a/b.bin": "", "model/.lock": "", "model/__pycache__/x.pyc": "", "tool": "", "README.md": "",
 }
 
@@ -41,13 +44,26 @@ func TestAProgramsChecksumCoversJustItsFiles(t *testing.T) {
 		{"./plain", "", "plain lib/far.py deep.py"},
 		{"sh run.sh", "", "run.sh src/main.py src/beside.py"},
 		{"node main.js", "", "main.js util.js other.js"},
+		{"sh -c exec·python3·src/main.py", "", "src/main.py src/beside.py"},
+		{"sh -c cd·lib·&&·python3·far.py", "", "lib/far.py"},
+		{"python3 -c import·features;·features.main()", "", ofMine},
+		{"node -e require('./util')", "", "util.js"},
+		{"env PYTHONPATH=lib python3 -mfar", "", "lib/far.py"},
+		{"python3 -m installed", "", "src/installed/__init__.py"},
+		{"python3 a/b/rooted.py", "", "a/b/rooted.py a/above.py"},
+		{"sh module.sh", "", "module.sh pkg/__init__.py pkg/rules.py pkg/inner.py"},
+		{"sh here.sh", "", "here.sh lib/far.py"},
+		{"make run", "", ""},
 		{"./tool weights.json model", "", "tool weights.json"},
 	} {
 		t.Run(tc.command, func(t *testing.T) {
 			program := settings.Program{Command: strings.Fields(tc.command), Files: strings.Fields(tc.files)}
+			for i, argument := range program.Command {
+				program.Command[i] = strings.ReplaceAll(argument, "·", " ")
+			}
 			before, err := program.Source(writeProgramFolder(t))
-			if err != nil {
-				t.Fatal(err)
+			if err != nil || settings.HasNoFiles(before) != (tc.want == "") {
+				t.Fatalf("it has no files: %t (%v)", settings.HasNoFiles(before), err)
 			}
 			folder := writeProgramFolder(t)
 			for name, text := range programFolder {
@@ -60,6 +76,20 @@ func TestAProgramsChecksumCoversJustItsFiles(t *testing.T) {
 				_ = os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600)
 			}
 		})
+	}
+}
+
+func TestAModuleOnAnAbsolutePathIsWatched(t *testing.T) {
+	folder, library := t.TempDir(), t.TempDir()
+	_ = os.WriteFile(filepath.Join(folder, "mine.py"), fmt.Appendf(nil, "sys.path.append(%q)\nimport far", library), 0o600)
+	sums := map[string]bool{}
+	for _, text := range []string{"a", "b"} {
+		_ = os.WriteFile(filepath.Join(library, "far.py"), []byte(text), 0o600)
+		source, err := settings.Program{Command: []string{"python3", "mine.py"}}.Source(folder)
+		if err != nil || sums[source.SHA256] {
+			t.Errorf("the edit is not noticed (%v)", err)
+		}
+		sums[source.SHA256] = true
 	}
 }
 

@@ -36,15 +36,18 @@ func ModelsOf(specs ...*settings.Spec) []*settings.Spec {
 }
 
 // RunsProgram reports whether some settings name a user's program, at any depth.
-func RunsProgram(specs ...*settings.Spec) bool {
+func RunsProgram(specs ...*settings.Spec) bool { return ProgramsOf(specs...) != nil }
+
+// ProgramsOf returns the users' programs that some settings name, at any depth.
+func ProgramsOf(specs ...*settings.Spec) (programs []settings.Source) {
 	for _, spec := range specs {
-		for key := range spec.Walk() {
+		for key, value := range spec.Walk() {
 			if key.Kind == settings.ProgramFiles {
-				return true
+				programs = append(programs, value.(settings.Source))
 			}
 		}
 	}
-	return false
+	return programs
 }
 
 // StepsMakeCalls reports whether preparing some splits may call a model or a program.

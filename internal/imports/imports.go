@@ -1,11 +1,12 @@
 // Package imports finds the user's own source files that a script loads, so that an edit to one is noticed.
 //
 // It reads the text and runs nothing: a word in an import statement counts if a file or a folder of that name lies
-// beside the script. It may so find a file too many, and it misses one whose name the script works out as it runs.
+// beside the script. So it may find a file too many, and it misses one whose name the script works out as it runs.
 package imports
 
 import (
 	"bufio"
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -32,7 +33,8 @@ var (
 		modules: regexp.MustCompile(`(?m)^[ \t]*(?:import|use|using)\b.*|\b(?:from|import|require|require_relative)[ \t(]*["'][^"'\n]+`),
 		files:   regexp.MustCompile(`.+`), // a shell script names what it runs without quotes
 	}
-	searchPath = regexp.MustCompile(`(?m)(?:sys\.path\b|PYTHONPATH).*`)
+	searchPath = regexp.MustCompile(`(?m)(?:sys\.path\b|PYTHONPATH).*|\bcd[ \t]+\S+`)
+	runModule  = regexp.MustCompile(`(?:^|[\s"'])-m[\s"',]*[\pL\pN_.]+`) // as in python -m mine
 	word       = regexp.MustCompile(`[\pL\pN_./-]+`)
 )
 
@@ -62,59 +64,91 @@ func languageOf(path string) string {
 	return ".sh"
 }
 
-// Follow returns some files, and after them all that the scripts among them load, directly or not. Names start
-// from folder, from the folders of the given scripts and of the one that has them, and from those added to Python's path.
-func Follow(folder string, files []string) ([]string, error) {
-	starts, seen := []string{folder}, map[string]bool{}
-	var all []string
-	add := func(found ...string) {
-		for _, file := range found {
-			if !seen[file] {
-				seen[file], all = true, append(all, file)
-			}
-		}
+// Follow returns some files, and after them all that a command's arguments and the scripts among the files load, directly or not.
+func Follow(folder string, arguments, files []string) ([]string, error) {
+	s := &search{folder: folder, starts: []string{folder, filepath.Join(folder, "src")}, seen: map[string]bool{}}
+	s.add(files...)
+	inline := []byte(strings.Join(arguments, "\n")) // an argument may be a script itself, as after sh -c
+	for _, language := range []string{".sh", ".py", ".js"} {
+		s.read(inline, language, folder)
 	}
-	for _, file := range files {
-		add(file)
-		if IsScript(file) {
-			starts = lists.AppendNew(starts, filepath.Dir(file), filepath.Dir(paths.Real(file)))
-		}
-	}
-	for i := 0; i < len(all); i++ {
-		language, here := languageOf(all[i]), filepath.Dir(all[i])
+	for i := 0; i < len(s.files); i++ {
+		language := languageOf(s.files[i])
 		if language == "" {
 			continue
 		}
-		text, err := os.ReadFile(all[i])
+		text, err := os.ReadFile(s.files[i])
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range wordsIn(searchPath, text) {
-			starts = lists.AppendNew(starts, filepath.Join(folder, name), filepath.Join(here, name))
-		}
-		add(loadedBy(text, language, lists.AppendNew(slices.Clip(starts), here))...)
+		s.read(text, language, filepath.Dir(s.files[i]))
 	}
-	return all, nil
+	return s.files, nil
 }
 
-// loadedBy returns the files that a script imports, or that it names in full as a wrapper does.
-func loadedBy(text []byte, language string, starts []string) (files []string) {
-	s := others
-	if language == ".py" {
-		s = python
+// A search gathers the files of one program.
+type search struct {
+	folder string   // that the program runs in
+	starts []string // where names may start from: the folders of the scripts that are run, and those on Python's path
+	files  []string
+	seen   map[string]bool
+}
+
+// add notes files that are run, so that what lies beside a script can be imported.
+func (s *search) add(files ...string) {
+	for _, file := range files {
+		if IsScript(file) {
+			s.starts = lists.AppendNew(s.starts, filepath.Dir(file), filepath.Dir(paths.Real(file)))
+		}
 	}
-	modules, named := wordsIn(s.modules, text), wordsIn(s.files, text)
-	for _, start := range starts {
+	s.addImported(files)
+}
+
+func (s *search) addImported(files []string) {
+	for _, file := range files {
+		if !s.seen[file] {
+			s.seen[file], s.files = true, append(s.files, file)
+		}
+	}
+}
+
+// read adds the files that a script in the folder here imports, or that it names in full as a wrapper does.
+func (s *search) read(text []byte, language, here string) {
+	for _, name := range wordsIn(searchPath, text) {
+		s.starts = lists.AppendNew(s.starts, slices.Concat(pathsFrom(s.folder, name), pathsFrom(here, name))...)
+	}
+	if above := filepath.Dir(here); bytes.Contains(text, []byte("sys.path")) && above != filepath.Dir(above) {
+		s.starts = lists.AppendNew(s.starts, above) // the usual value of a variable such as ROOT
+	}
+	rules := others
+	if language == ".py" {
+		rules = python
+	}
+	modules, runModules, named := wordsIn(rules.modules, text), wordsIn(runModule, text), wordsIn(rules.files, text)
+	for _, start := range lists.AppendNew(slices.Clip(s.starts), here) {
 		for _, name := range modules {
-			files = append(files, Module(start, name, language)...)
+			s.addImported(module(start, name, language))
+		}
+		for _, name := range runModules {
+			s.addImported(module(start, strings.TrimPrefix(name, "-m"), ".py"))
 		}
 		for _, name := range named {
-			if slices.Contains(scriptExtensions, filepath.Ext(name)) && paths.IsFile(filepath.Join(start, name)) {
-				files = append(files, filepath.Join(start, name))
+			for _, path := range pathsFrom(start, name) {
+				if slices.Contains(scriptExtensions, filepath.Ext(name)) && paths.IsFile(path) {
+					s.add(path)
+				}
 			}
 		}
 	}
-	return files
+}
+
+// pathsFrom returns where a word may lead from a folder. One that begins with a slash
+// may be a whole path, or else the end of one, as in $(dirname "$0")/mine.py.
+func pathsFrom(folder, name string) []string {
+	if filepath.IsAbs(name) && strings.Trim(name, "./") != "" {
+		return []string{filepath.Clean(name), filepath.Join(folder, name)}
+	}
+	return []string{filepath.Join(folder, name)}
 }
 
 // wordsIn returns the distinct words of all that a pattern matches.
@@ -129,8 +163,8 @@ func wordsIn(pattern *regexp.Regexp, text []byte) (words []string) {
 // installed names the folders that hold other people's packages.
 var installed = []string{"site-packages", "node_modules"}
 
-// Module returns the files under start that a module's name stands for. A name such as pkg.module stands for the whole of pkg.
-func Module(start, name, extension string) (files []string) {
+// module returns the files under start that a module's name stands for. A name such as pkg.module stands for the whole of pkg.
+func module(start, name, extension string) (files []string) {
 	if !strings.Contains(name, "/") {
 		name, _, _ = strings.Cut(strings.TrimLeft(name, "."), ".")
 	}
