@@ -346,6 +346,43 @@ prepare = [{ method = "command", command = COMMAND, params.reply = '"drop": fals
 	}
 }
 
+func TestARunWarnsOfScoredTextsThatAProgramMayLearnFrom(t *testing.T) {
+	t.Parallel()
+	const header = "post,normalized claim\n"
+	p := newRoleProject(t, map[string]string{"train.csv": header + "a,A\nb,B\nc,C\n", "dev.csv": header + "c,C\nb,B\nd,D\n"})
+	const config = `
+task    = "normalize"
+dataset = [{ name = "posts", format = "ct25-claimnorm", train = "train.csv", dev = "dev.csv" }]
+system  = [{ method = "command", command = COMMAND }]`
+	contains(t, p.runStandIn(0, config), "learns from only 2 of its 3 rows", "repeats the text of 1 of the 3 items")
+	if stderr := p.runStandIn(0, config, "--set", "system.command.train=false"); strings.Contains(stderr, "repeats") {
+		t.Errorf("a program without training rows draws a warning:\n%s", stderr)
+	}
+}
+
+func TestARetrieverGetsTheNamedFieldsOfItsQuery(t *testing.T) {
+	t.Parallel()
+	p := newRoleProject(t, smallCollection)
+	p.write("queries.tsv", "id\ttext\tspeaker\tnote\nq1\tred bridge\tAda\tSENTINEL\nq2\tblue\tBo\tSENTINEL\n")
+	p.runStandIn(0, collectionConfig+"[[system]]\nmethod = 'mine'", "--set", `dataset.small.fields=["speaker"]`)
+	if log := p.read("retriever.log"); !strings.Contains(log, `"fields":{"speaker":"Ada"}`) || strings.Contains(log, "SENTINEL") {
+		t.Errorf("the retriever was given:\n%s", log)
+	}
+}
+
+func TestAProgramWithoutFilesDrawsAWarning(t *testing.T) {
+	t.Parallel()
+	p := newRoleProject(t, map[string]string{"dev.csv": posts("neu", 2), "Makefile": "", "grid.toml": `
+task    = "normalize"
+dataset = [{ name = "posts", format = "ct25-claimnorm", dev = "dev.csv", prepare = [{ method = "command", command = ["make", "step"] }] }]
+system  = [{ name = "a", method = "command", command = ["make", "a"] }, { name = "b", method = "command", command = ["make", "b"], files = ["Makefile"] }]`})
+	_, stderr := p.claimgrid(3, p.runArgs("out", "--offline")...)
+	contains(t, stderr, "the program make a names no file", "the program make step names no file")
+	if strings.Contains(stderr, "make b names no file") {
+		t.Errorf("a program with files draws a warning:\n%s", stderr)
+	}
+}
+
 func TestAProgramChoosesExamplesOnlyFromOtherFolds(t *testing.T) {
 	t.Parallel()
 	p := newRoleProject(t, map[string]string{"dev.csv": posts("neu", 12)})

@@ -173,6 +173,11 @@ func TestThePythonHelper(t *testing.T) {
 			code:  "import numpy\n@claimgrid.retriever\ndef f(q): return zip(numpy.array(q.documents.ids), numpy.float32([1, 1, 1]))\nclaimgrid.serve()",
 			input: firstLineOf("retriever", "") + query, replies: `{"id":"q","ranking":[{"id":"c","score":1.0},{"id":"b","score":1.0}]}`,
 		},
+		"documents have places, and a query has fields": {
+			code:    "@claimgrid.retriever\ndef f(q): return {q.documents[-1].id: len(q.fields['who'])}\nclaimgrid.serve()",
+			input:   firstLineOf("retriever", "") + strings.Replace(query, `"limit"`, `"fields": {"who": "Ada"}, "limit"`, 1),
+			replies: `{"id":"q","ranking":[{"id":"c","score":3.0}]}`,
+		},
 		"a score that is no number is not cut away": {
 			code:  "@claimgrid.retriever\ndef f(q): return {'a': 2, 'b': 1, 'c': float('nan')}\nclaimgrid.serve()",
 			input: firstLineOf("retriever", "") + query, replies: `{"id":"q","error":"ValueError: document 'c' has the score nan"}`,

@@ -173,6 +173,21 @@ func (t *trainingData) unscoredTrain() ([]datasets.Item, error) {
 		t.basis.warn(results.OverlapWarning, "%v has rows of split %s, so the program of system %q learns from only %d of its %d rows",
 			train, t.scored.Name, t.system, len(kept), len(items))
 	}
+	learnt := map[string]bool{}
+	for _, item := range file.Items {
+		learnt[item.Input.Text] = learnt[item.Input.Text] || !isScored[item.Input.ID]
+	}
+	repeated := 0
+	for _, item := range scored.Items {
+		if learnt[item.Input.Text] {
+			repeated++
+		}
+	}
+	if repeated > 0 {
+		t.basis.warn(results.OverlapWarning, "%v repeats the text of %d of the %d items of split %s, and the program of system %q "+
+			"is given those rows with their gold; if it needs no training rows, set train = false",
+			train, repeated, len(scored.Items), t.scored.Name, t.system)
+	}
 	return kept, nil
 }
 

@@ -39,6 +39,7 @@ type command struct {
 type commandQuery struct {
 	Text      string              `json:"text"`
 	Limit     int                 `json:"limit"`
+	Fields    datasets.Fields     `json:"fields,omitempty"`
 	Documents []datasets.Document `json:"documents,omitempty"` // if there are any, only these may be ranked
 }
 
@@ -46,7 +47,7 @@ func (c command) Search(ctx context.Context, query Query) ([]answers.Hit, error)
 	if query.Corpus == nil {
 		return nil, noCorpusError()
 	}
-	shared, body := query.Corpus, commandQuery{Text: query.Text, Limit: query.Limit}
+	shared, body := query.Corpus, commandQuery{Text: query.Text, Limit: query.Limit, Fields: query.Fields}
 	if query.Corpus.IsPool() {
 		shared = query.Corpus.Whole
 	}

@@ -72,7 +72,8 @@ func (w *worker) startSession() (*session, error) {
 	}
 	process, err := startProcess(current, scratch)
 	if err != nil {
-		return nil, fault.Inputf("the program %s can't be started in %s: %w", p.name, p.source.Path, err)
+		return nil, fault.Inputf(`the program %s can't be started in %s: %w. No shell reads the key "command": `+
+			`it lists the interpreter and each argument, as in ["python3", "mine.py"]`, p.name, p.source.Path, err)
 	}
 	line, _ := json.Marshal(firstLine) // workerFor has done so too
 	process.write(append(line, '\n'))

@@ -58,6 +58,9 @@ class Documents:
     def __iter__(self) -> Iterator[Document]:
         return iter(self._all)
 
+    def __getitem__(self, place: int) -> Document:
+        return self._all[place]
+
     def __len__(self) -> int:
         return len(self._all)
 
@@ -80,6 +83,7 @@ class Query:
     text: str
     documents: Documents
     limit: int  # no more hits than this are used
+    fields: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -326,7 +330,7 @@ def _row(record: _Json) -> Row:
 
 def _query(request: _Json) -> Query:
     documents = Documents(map(_document, request["documents"])) if "documents" in request else setup().corpus
-    return Query(request["text"], documents, request["limit"])
+    return Query(request["text"], documents, request["limit"], request.get("fields", {}))
 
 
 def _case(request: _Json) -> Case:
