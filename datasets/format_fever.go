@@ -128,6 +128,9 @@ func wikiPages(kind string, spell func(title string) string) articleFile {
 		for line := range strings.Lines(text) {
 			number, rest, _ := strings.Cut(line, "\t")
 			n, err := strconv.Atoi(strings.TrimSpace(number))
+			if err != nil && next == 0 {
+				row.Failf("the lines of the page %s must each have a number, a tab and a sentence", records.Quote(page))
+			}
 			if err != nil || n < next { // the rest of a link with a line break in it
 				continue
 			}
@@ -136,9 +139,6 @@ func wikiPages(kind string, spell func(title string) string) articleFile {
 			if !records.IsBlank(sentence) {
 				sentences = append(sentences, Document{ID: SentenceID(page, n), Text: title + ": " + punctuation.Replace(strings.TrimSpace(sentence))})
 			}
-		}
-		if next == 0 {
-			row.Failf("the lines of the page %s must each have a number, a tab and a sentence", records.Quote(page))
 		}
 		return sentences
 	}}

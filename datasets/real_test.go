@@ -175,6 +175,21 @@ func TestRealFilesLoad(t *testing.T) {
 	}
 }
 
+func TestRealQrelsKeepEveryRow(t *testing.T) {
+	const english = ct22 + "CT2022-Task2A-EN-"
+	for name, want := range map[string]int{
+		"vaswani/qrels": 2083, "scifact/beir/qrels/test.tsv": 339, "scifact/beir/qrels/train.tsv": 919,
+		english + "Train_QRELs.tsv": 999, english + "Dev-Test_QRELs.tsv": 202, english + "Test_Qrels_gold.tsv": 209,
+		english + "Dev_QRELs.tsv": 200 - 1, // one row is there twice
+	} {
+		judgments := 0
+		for _, item := range (realFile{format: "trec", path: name}).load(t).Items {
+			judgments += len(item.Gold.Relevance)
+		}
+		equal(t, judgments, want)
+	}
+}
+
 func TestRealSentencesAndPoolsLoad(t *testing.T) {
 	sciFact := load(t, "scifact", "", keys{
 		"path": realdata.Path(t, "scifact/original/claims_dev.jsonl"), "corpus": realdata.Path(t, "scifact/original/corpus.jsonl.gz"), "unit": "sentence",

@@ -177,7 +177,7 @@ func TestVerdictFormatsRefuse(t *testing.T) {
 		{"fever", strings.Replace(feverGold, `"id": 9`, `"id": 7`, 1), "", "", "line 2: the id \"7\" is also that of line 1"},
 		{"fever", strings.Replace(feverGold, "[1, 2, ", "[", 1), "", "", "annotation, evidence id, page and line, and this one has 2 parts"},
 		{"fever", feverGold, "corpus", wikiPages + wikiPages, "line 5: the id \"Vélna\" is also that of line 2"},
-		{"fever", feverGold, "corpus", `{"id": "A", "lines": "No number."}`, "must each have a number"},
+		{"fever", feverGold, "corpus", `{"id": "A", "lines": "No number.\n1\tA number."}`, "must each have a number"},
 		{"fever", feverGold, "corpus", `{"id": "A", "text": "B"}`, `no field "lines"`},
 		{"scifact", strings.Replace(sciFactGold, "CONTRADICT", "maybe", 1), "", "", "must be SUPPORT or CONTRADICT"},
 		{"scifact", strings.Replace(sciFactGold, "[0, 1]", "[0, -1]", 1), "", "", `"-1", not a whole number from 0`},
