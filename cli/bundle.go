@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/configs/trust"
@@ -45,7 +46,7 @@ or a hidden file from there is refused, unless your run was granted it or typed 
 		if err != nil {
 			return err
 		}
-		a.say("Packed %d cells and %d replies into %s", packed.Cells, packed.Replies, *out)
+		a.say("Packed %s and %s into %s", english.Plural(packed.Cells, "cell", ""), english.Plural(packed.Replies, "reply", "replies"), *out)
 		if len(packed.Files) > 0 {
 			a.say("It also holds these files: %s", strings.Join(packed.Files, ", "))
 		}
@@ -97,7 +98,7 @@ any differs. No model is called, no key is read, and your own cache is not touch
 		if len(differences) > 0 {
 			return fmt.Errorf("the replay differs from %s in %d places", args[0], len(differences))
 		}
-		_, err = fmt.Fprintf(a.stdout, "Every figure of the %d cells equals the bundle's.\n", len(summary.Cells))
+		_, err = fmt.Fprintf(a.stdout, "Every figure of the %s equals the bundle's.\n", english.Plural(len(summary.Cells), "cell", ""))
 		return err
 	}
 	return command

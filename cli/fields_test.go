@@ -2,10 +2,13 @@ package cli_test
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/cli"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 )
 
@@ -88,6 +91,55 @@ func TestOnlyAFieldThatAPromptShowsIsPaidForAgain(t *testing.T) {
 	p.wantAsked(append(asked, "Tim: dam held; Amy [x, y]: dam broke", "Uma: nice view; {{user}} Bob []: nice day")...)
 	if got := fmt.Sprint(items["icl"][0].Fields); got != "map[tags:x, y who:Amy]" {
 		t.Errorf("the stored fields are %s", got)
+	}
+}
+
+func TestEveryKindOfPromptIsGivenTheFields(t *testing.T) {
+	const passages = "{{range .Passages}}{{.Number}} {{.Text}}{{end}}"
+	rerank := func(method string) string {
+		return "method = 'rerank'\nfirst = 'bm25'\nsecond = { model = 'm', prompt = 'p.tmpl', method = " + method + " }"
+	}
+	const own = "model = 'm'\nprompt = 'p.tmpl'\nmethod = "
+	const reflecting = "model = 'm'\nmethod = 'reflect'\n"
+	for _, c := range []struct{ task, step, system, prompt string }{
+		{"normalize", "", own + "'direct'", "{{.Post}}"},
+		{"normalize", "", reflecting + "revise_prompt = 'p.tmpl'", "{{.Post}} {{.Claim}}"},
+		{"normalize", "", reflecting + "select_prompt = 'p.tmpl'", "{{.Post}}{{range .Candidates}}{{.Claim}}{{end}}"},
+		{"normalize", "'flag'", "method = 'copy'", "{{.Post}} {{.Claim}}"},
+		{"normalize", "'translate', to = 'eng'", "method = 'copy'", "{{.Text}}"},
+		{"verify", "", own + "'two-step'", "{{.Claim}} {{.Evidence}}"},
+		{"verify", "", "model = 'm'\nmethod = 'two-step'\naggregation = 'model'\nverdict_prompt = 'p.tmpl'", "{{.Claim}} {{.Sentences}}"},
+		{"justify", "", own + "'cdae'", "{{.Claim}}" + passages},
+		{"justify", "", "method = 'human'\nverify = 'prompted'\nverifier = 'm'\nverifier_prompt = 'p.tmpl'", "{{.Claim}} {{.Summary}}"},
+		{"retrieve", "", rerank("'llm-listwise'"), "{{.Query}}" + passages},
+		{"retrieve", "", rerank("'llm-pick', k = 1"), "{{.Query}}" + passages},
+	} {
+		config := fmt.Sprintf("task = %q\nbaselines = false\n", c.task) + scriptedModel + "[[system]]\n" + c.system + `
+[[dataset]]
+name     = "d"
+format   = "table"
+language = "deu"
+dev      = "dev.csv"
+corpus   = "docs.csv"
+labels   = ["True", "False", "Conflicting"]
+fields   = ["who"]
+`
+		if c.step != "" {
+			config += fmt.Sprintf("prepare = [{ method = %s, model = 'm', prompt = 'p.tmpl' }]", c.step)
+		}
+		var calls atomic.Int32 // so that drafts differ
+		p := newBareProject(t, config, func(scripted.Request) scripted.Reply {
+			const reply = `{"normalized_claim": "claim %d", "sentences": [{"text": "The dam fell.", "label": "True"}]}`
+			return scripted.Reply{Text: fmt.Sprintf(reply, calls.Add(1))}
+		})
+		p.write("dev.csv", "id,text,label,target,evidence,who\nq,dam broke,True,It did.,The dam fell.,Ann\n")
+		p.write("docs.csv", "id,text\nd1,The dam fell.\nd2,A dam held.\n")
+		p.write("p.tmpl", "Said by {{.Fields.who}}: "+c.prompt)
+		var stderr strings.Builder
+		cli.Main(t.Context(), p.runArgs("out"), nil, io.Discard, &stderr) // most of the replies are unreadable
+		if !slices.ContainsFunc(p.server.Requests(), func(r scripted.Request) bool { return strings.HasPrefix(r.Last(), "Said by Ann: ") }) {
+			t.Errorf("no prompt has the field in\n%s\n%s", config, &stderr)
+		}
 	}
 }
 

@@ -98,8 +98,9 @@ func TestAFieldThatCopiesTheGoldIsRefused(t *testing.T) {
 func TestLIARSubjectsAreAListAndItsCountsLeak(t *testing.T) {
 	row := "1.json\tfalse\tA claim.\tjobs,taxes\tann\tmayor\tOhio\tnone\t0\t1\t0\t0\t0\ta speech\n"
 	split := load(t, "liar-plus", datasets.Classify, keys{
-		"path": write(t, "liar.tsv", row), "fields": names("speaker", "false count"), "slices": names("subjects", "party"),
+		"path": write(t, "liar.tsv", row), "fields": names("speaker", "false count"), "slices": names("topics", "party"),
+		"field_columns": map[string]any{"topics": "Subjects"},
 	})
-	equal(t, split.Items[0].Slices, datasets.Fields{"subjects": datasets.List{"jobs", "taxes"}, "party": "none"})
+	equal(t, split.Items[0].Slices, datasets.Fields{"topics": datasets.List{"jobs", "taxes"}, "party": "none"})
 	equal(t, strings.Contains(strings.Join(split.Warnings, "\n"), `"false count" counts the speaker's ratings`), true)
 }

@@ -26,7 +26,7 @@ func readLIAR(task Task, spec *settings.Spec) (*Split, error) {
 		label:      records.Named("label"),
 		labels:     []string{"pants-fire", "false", "barely-true", "half-true", "mostly-true", "true"},
 		headerless: liarColumns,
-		more:       listSubjects,
+		more:       listSubjects(spec),
 		finish: func(file *records.Reader) {
 			for _, column := range newFieldReader(spec, "fields").columns {
 				if strings.HasSuffix(records.Fold(column.Name()), "count") {
@@ -37,12 +37,19 @@ func readLIAR(task Task, spec *settings.Spec) (*Split, error) {
 	}.readWithCorpus(task, spec)
 }
 
-// listSubjects makes a list of the field "subjects", which the file writes with commas between them.
-func listSubjects(_ *records.Row, item *Item) {
-	for _, fields := range []Fields{item.Input.Fields, item.Slices} {
-		if text, isText := fields["subjects"].(string); isText && text != "" {
-			fields["subjects"] = List(strings.Split(text, ","))
+// listSubjects makes a list of the field that holds the column "subjects", which the file writes with commas between them.
+func listSubjects(spec *settings.Spec) func(*records.Row, *Item) {
+	shown, sliced := newFieldReader(spec, "fields"), newFieldReader(spec, "slices")
+	split := func(r *FieldReader, fields Fields) {
+		for i, name := range r.names {
+			if text, isText := fields[name].(string); isText && text != "" && r.columns[i].Has("subjects") {
+				fields[name] = List(strings.Split(text, ","))
+			}
 		}
+	}
+	return func(_ *records.Row, item *Item) {
+		split(shown, item.Input.Fields)
+		split(sliced, item.Slices)
 	}
 }
 

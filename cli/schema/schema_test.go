@@ -76,6 +76,9 @@ func TestSlipsAreInvalid(t *testing.T) {
 name = "d"
 format = "ct25-claimnorm"
 dev = "dev.csv"
+fields = ["speaker"]
+slices = ["party"]
+field_columns = { speaker = "who", party = [] }
 [models.m]
 provider = "local"
 [models.tuned]
@@ -93,7 +96,7 @@ grid."models.m.temperature" = [0, 1]
 	}
 	for right, wrong := range map[string]string{
 		"normalize": "normalise", "dev =": "deb =", "claimnorm": "claimnrom", `"local"`: `"lokal"`, "epochs": "epoch",
-		"fixed-icl": "two-step", "b = 0.5": "b = 5", "grid.k ": "grid.kk ", "[1, 3]": `["1"]`,
+		"fixed-icl": "two-step", "b = 0.5": "b = 5", "grid.k ": "grid.kk ", "[1, 3]": `["1"]`, `["party"]`: "3",
 	} {
 		if validate(strings.Replace(config, right, wrong, 1)) == nil {
 			t.Errorf("%s passes for %s", wrong, right)

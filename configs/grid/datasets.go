@@ -14,7 +14,9 @@ import (
 )
 
 // DatasetKeys returns the keys that a [[dataset]] has whatever its format.
-func DatasetKeys() []settings.Key { return append(familyKeys(), splits.FoldKeys()...) }
+func DatasetKeys() []settings.Key {
+	return slices.Concat(familyKeys(), datasets.FieldKeys(), splits.FoldKeys())
+}
 
 // familyKeys say which datasets a table makes.
 func familyKeys() []settings.Key {
