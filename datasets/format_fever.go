@@ -137,7 +137,8 @@ func wikiPages(kind string, spell func(title string) string) articleFile {
 			next = n + 1
 			sentence, _, _ := strings.Cut(rest, "\t")
 			if !records.IsBlank(sentence) {
-				sentences = append(sentences, Document{ID: SentenceID(page, n), Text: title + ": " + punctuation.Replace(strings.TrimSpace(sentence))})
+				sentence = punctuation.Replace(strings.TrimSpace(sentence))
+				sentences = append(sentences, Document{ID: SentenceID(page, n), Text: title + ": " + sentence})
 			}
 		}
 		return sentences

@@ -46,7 +46,8 @@ func checkVerdicts(verdicts []answers.DocumentVerdict, labels []string) error {
 		case seen[d.ID]:
 			return models.Failf(models.Unreadable, "the document %q has two verdicts", d.ID)
 		case !slices.Contains(labels, d.Label):
-			return models.Failf(models.Unreadable, "the document %q has the label %q, which is not one of %s", d.ID, d.Label, strings.Join(labels, ", "))
+			return models.Failf(models.Unreadable, "the document %q has the label %q, which is not one of %s",
+				d.ID, d.Label, strings.Join(labels, ", "))
 		case len(sentences) < len(d.Sentences) || len(sentences) > 0 && sentences[0] < 0:
 			return models.Failf(models.Unreadable, "the sentences of the document %q must be distinct numbers from 0", d.ID)
 		}

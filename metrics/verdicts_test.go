@@ -25,7 +25,7 @@ func feverCase(gold, predicted, sentences string, groups ...string) metrics.Case
 	c.Gold.Label, c.Prediction.Label = gold, predicted
 	for _, group := range groups {
 		c.Gold.EvidenceGroups = append(c.Gold.EvidenceGroups, strings.Fields(group))
-		for _, id := range strings.Fields(group) {
+		for id := range strings.FieldsSeq(group) {
 			c.Gold.Relevance[id] = 1
 		}
 	}

@@ -59,7 +59,8 @@ func (f *predictionFields) readDocuments(row *records.Row, p *answers.Prediction
 		written := row.Text(verdict.Need(records.Named("label")), "an abstract's label")
 		label, known := f.gold.Label(written)
 		if !known {
-			row.Failf("the abstract %s has the label %s, which is not one of %s", records.Quote(id), records.Quote(written), records.Listed(f.gold.Labels))
+			row.Failf("the abstract %s has the label %s, which is not one of %s",
+				records.Quote(id), records.Quote(written), records.Listed(f.gold.Labels))
 		}
 		sentences := row.Ordinals(verdict.Need(records.Named("sentences")), "the sentence")
 		if label != datasets.NoSide {
