@@ -3,6 +3,8 @@ package program
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
+	"hash/crc32"
 	"runtime"
 	"slices"
 	"strconv"
@@ -64,10 +66,16 @@ type release struct {
 	ended chan<- error
 }
 
+// keyOf returns the key of a request. Its first four bytes are the same for ids that differ only at their end, as
+// neighbouring rows do, so that a batch touches a few pages of the cache's index and not one for each request.
 func (w *worker) keyOf(id string, body []byte) cache.Key {
 	text := append(make([]byte, 0, len(w.content)+len(id)+len(body)+8), w.content[:]...)
 	text = append(strconv.AppendInt(text, int64(len(id)), 10), ' ')
-	return sha256.Sum256(append(append(text, id...), body...))
+	text = append(text, id...)
+	neighbourhood := crc32.ChecksumIEEE(text[:len(text)-min(2, len(id))])
+	key := sha256.Sum256(append(text, body...))
+	binary.BigEndian.PutUint32(key[:], neighbourhood)
+	return key
 }
 
 // submit queues a call, and returns it or an identical one that is under way. The item may be nil.

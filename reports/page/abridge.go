@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/metrics"
@@ -126,6 +127,10 @@ func excerpt(text string) string {
 		}
 		text = text[:end] + " …"
 		break
+	}
+	isOtherSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
+	if !strings.Contains(text, "  ") && !strings.ContainsFunc(text, isOtherSpace) { // most texts, which need no copy
+		return strings.TrimSpace(text)
 	}
 	return strings.Join(strings.Fields(text), " ")
 }
