@@ -1,12 +1,12 @@
 """Time a trivial Python method through a whole `claimgrid run`, and count how often it is started.
 
 The time is that of the whole process: it reads the items, asks the program, stores each answer in the
-cache, scores with intervals and writes the results. Beside it stand the program alone, fed from a file,
-and the same function under joblib's disk cache if joblib is installed, which neither scores nor writes results.
+cache, scores with intervals and writes the results and the report. The method is written with the helper.
+Beside it stand the program alone, fed from a file, and the same classifier as a solver of Inspect AI, which
+scores it and writes its log but caches nothing. Run it with a Python that has inspect-ai.
 """
 
 import argparse
-import importlib.util
 import json
 import os
 import random
@@ -22,28 +22,19 @@ from pathlib import Path
 TARGET = 20_000  # items a second
 
 PROGRAM = """\
-import json, sys
+import claimgrid
 
-params = json.loads(sys.stdin.readline())["params"]
 with open("starts", "a") as log:
     log.write(".")
-for line in sys.stdin:
-    request = json.loads(line)
-    words = request["text"].split()
-    reply = {"id": request["id"], "text": " ".join(words[:params["words"]]), "label": "yes" if len(words) > 30 else "no"}
-    sys.stdout.write(json.dumps(reply) + "\\n")
-    sys.stdout.flush()
-"""
 
-PEER = """\
-import json, sys, joblib
+@claimgrid.method
+def answer(item, task):
+    words = item.text.split()
+    if task == "normalize":
+        return " ".join(words[:12])
+    return "yes" if len(words) > 30 else "no"
 
-@joblib.Memory(sys.argv[1], verbose=0).cache
-def shorten(text, words):
-    return " ".join(text.split()[:words])
-
-for line in list(sys.stdin)[1:]:
-    shorten(json.loads(line)["text"], 12)
+claimgrid.serve()
 """
 
 CONFIG = """\
@@ -56,7 +47,7 @@ dev = "{task}.csv"
 [[system]]
 method = "command"
 command = [{python}, "mine.py"]
-params = {{ words = 12 }}
+params = {{ task = "{task}" }}
 """
 
 
@@ -64,6 +55,7 @@ params = {{ words = 12 }}
 class Timing:
     seconds: float
     cpu: float  # of the process and all that it started
+    output: str
 
 
 def timed(command: list[str], folder: Path, requests: Path | None = None) -> Timing:
@@ -73,11 +65,12 @@ def timed(command: list[str], folder: Path, requests: Path | None = None) -> Tim
     seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     if done.returncode:
         sys.exit(done.stderr)
-    return Timing(seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return Timing(seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout)
 
 
 def write_requests(path: Path, posts: list[str]) -> Path:
-    lines = [{"params": {"words": 12}}, *({"id": str(i), "text": post} for i, post in enumerate(posts))]
+    first = {"protocol": 1, "role": "method", "answers": ["label"], "params": {"task": "classify"}}
+    lines = [first, *({"id": str(i), "text": post} for i, post in enumerate(posts))]
     path.write_text("".join(json.dumps(line) + "\n" for line in lines))
     return path
 
@@ -93,9 +86,9 @@ def write_project(folder: Path, items: int) -> list[str]:
     }
     for task, gold in golds.items():
         (folder / f"{task}.csv").write_text("".join(f"{a},{b}\n" for a, b in zip(["text", *posts], gold, strict=True)))
-        (folder / f"{task}.toml").write_text(CONFIG.format(task=task, python=json.dumps(sys.executable)))
+        config = CONFIG.format(task=task, python=json.dumps(sys.executable))
+        (folder / f"{task}.toml").write_text(config)
     (folder / "mine.py").write_text(PROGRAM)
-    (folder / "peer.py").write_text(PEER)
     return posts
 
 
@@ -107,8 +100,38 @@ def run(args: argparse.Namespace, folder: Path, task: str, name: str, starts: in
     (cell,) = json.loads((folder / out / "summary.json").read_text())["cells"]
     started = len((folder / "starts").read_text())
     if cell["items"] != args.items or cell["failed"] or started != starts:
-        sys.exit(f"{task}: {cell['failed']} of {cell['items']} items failed, and the program was started {started} times")
+        sys.exit(
+            f"{task}: {cell['failed']} of {cell['items']} items failed, and the program was started {started} times"
+        )
     return timing
+
+
+def beside_inspect(args: argparse.Namespace, folder: Path) -> None:
+    """Time both on the first items of the classification, since the peer would take minutes for all."""
+    items = min(args.peer_items, args.items)
+    ours = timed(
+        [
+            args.claimgrid,
+            "run",
+            "classify.toml",
+            "--trust",
+            "--limit",
+            str(items),
+            "--cache",
+            "few",
+            "--out",
+            "few-results",
+        ],
+        folder,
+    )
+    (cell,) = json.loads((folder / "few-results" / "summary.json").read_text())["cells"]
+    peer = Path(__file__).resolve().with_name("programs_peer.py")
+    theirs = timed([sys.executable, str(peer), "classify.csv", str(items), "logs"], folder)
+    accuracies = cell["metrics"]["accuracy"]["value"], float(theirs.output.split()[-1])
+    if abs(accuracies[0] - accuracies[1]) > 1e-9:
+        sys.exit(f"the accuracies differ: {accuracies}")
+    show("classify, first run", items, [ours], "1")
+    show("classify in Inspect AI", items, [theirs], "")
 
 
 def show(name: str, items: int, timings: list[Timing], starts: str) -> float:
@@ -122,6 +145,7 @@ def main() -> None:
     parser.add_argument("--claimgrid", required=True, type=os.path.abspath, help="the built program")
     parser.add_argument("--items", type=int, default=100_000)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--peer-items", type=int, default=2000, help="0 leaves Inspect AI out")
     args = parser.parse_args()
 
     print("| Run | Items | Seconds | CPU seconds | Items a second | Starts |")
@@ -131,18 +155,15 @@ def main() -> None:
         folder = Path(scratch)
         os.environ["CLAIMGRID_GRANTS"] = str(folder / "grants")
         posts = write_project(folder, args.items)
+        timed([args.claimgrid, "init", ".", "--helper"], folder)
         for task in "classify", "normalize":
             caches = [f"{task}-{n}" for n in range(args.runs)]
             rates.append(show(f"{task}, first run", args.items, [run(args, folder, task, c, 1) for c in caches], "1"))
             show(f"{task}, second run", args.items, [run(args, folder, task, c, 0) for c in caches], "0")
         requests = write_requests(folder / "requests.jsonl", posts)
         show("the program alone", args.items, [timed([sys.executable, "mine.py"], folder, requests)], "1")
-        if importlib.util.find_spec("joblib"):
-            few = posts[:5000]
-            requests = write_requests(folder / "few.jsonl", few)
-            for name in "first", "second":
-                timing = timed([sys.executable, "peer.py", "joblib"], folder, requests)
-                show(f"joblib.Memory, {name} run", len(few), [timing], "1")
+        if args.peer_items:
+            beside_inspect(args, folder)
     if min(rates) < TARGET:
         sys.exit(f"a first run answered fewer than {TARGET:,} items a second")
 
