@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/claimgrid/claimgrid/internal/scripted"
@@ -231,6 +232,33 @@ func TestThePythonHelperAnswersABatchThatIsNotFull(t *testing.T) {
 	_ = input.Close()
 	if err := cmd.Wait(); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestThePythonHelperReadsOnlySoFarAheadOfItsBatch(t *testing.T) {
+	p := initWithPython(t)
+	cmd := p.script("@claimgrid.method(batch=8)\ndef f(items): return [item.text for item in items]\nclaimgrid.serve()")
+	input, _ := cmd.StdinPipe()
+	output, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	const requests, mostAhead = 10_000, 2_000 // the helper's queue, and what two pipes hold of such lines
+	var sent atomic.Int64
+	go func() {
+		defer input.Close()
+		_, _ = io.WriteString(input, firstLineOf("method", ""))
+		for i := range requests {
+			fmt.Fprintf(input, `{"id": "%d", "text": "%01000d"}`+"\n", i, 0)
+			sent.Add(1)
+		}
+	}()
+	var replies, ahead int64
+	for lines := bufio.NewScanner(output); lines.Scan(); replies++ {
+		ahead = max(ahead, sent.Load()-replies)
+	}
+	if err := cmd.Wait(); err != nil || replies != requests || ahead > mostAhead {
+		t.Errorf("it gave %d replies, and read up to %d requests ahead (%v)", replies, ahead, err)
 	}
 }
 

@@ -184,9 +184,9 @@ func (t *trainingData) unscoredTrain() ([]datasets.Item, error) {
 		}
 	}
 	if repeated > 0 {
-		t.basis.warn(results.OverlapWarning, "%v repeats the text of %d of the %d items of split %s, and the program of system %q "+
-			"is given those rows with their gold; if it needs no training rows, set train = false",
-			train, repeated, len(scored.Items), t.scored.Name, t.system)
+		t.basis.warn(results.OverlapWarning, "%v repeats the text of %d of the %d items of split %s, and programs are given "+
+			"those rows with their gold; for one that needs no training rows, set train = false",
+			train, repeated, len(scored.Items), t.scored.Name)
 	}
 	return kept, nil
 }
