@@ -86,9 +86,9 @@ func (f *Fields) UnmarshalJSON(data []byte) error {
 // FieldKeys returns the keys with which a dataset of any format names its fields.
 func FieldKeys() []settings.Key {
 	return []settings.Key{
-		{Name: "fields", Kind: settings.Texts, Help: "further columns of the items that methods may see, as a prompt does with {{.Fields.speaker}}"},
+		{Name: "fields", Kind: settings.Texts, Help: "further columns of the items that methods may see, as in {{.Fields.speaker}}"},
 		{Name: "document_fields", Kind: settings.Texts, Help: "further columns of the documents that methods may see"},
-		{Name: "slices", Kind: settings.Texts, Help: "columns of the items for each of whose values scores are reported; methods don't see them"},
+		{Name: "slices", Kind: settings.Texts, Help: "columns of the items to give scores by; methods don't see them"},
 		{
 			Name: "field_columns", Kind: settings.Table,
 			Help: "the column, its number or its path, for each of those fields whose name is not that of its column; [] if there is none",
