@@ -77,7 +77,8 @@ func (l layout) readShape(shape Shape, spec *settings.Spec) (*Split, error) {
 		return nil, err
 	}
 	defer file.Close()
-	r := itemReader{layout: l, columns: columns, fields: fields, file: file, seen: map[string]int{}, found: map[string]int{}}
+	r := itemReader{layout: l, columns: columns, fields: fields, file: file, seen: make(map[string]int, file.Stated), found: map[string]int{}}
+	r.items, r.lines = make([]Item, 0, file.Stated), make([]int, 0, file.Stated)
 	r.joined = spec.Bool("join_references")
 	for row := range file.Rows() {
 		row.CheckCount(len(r.items))

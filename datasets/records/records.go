@@ -79,6 +79,8 @@ type Reader struct {
 	Headerless bool
 	// Typed is set when the file has a schema, so that its header is no guess.
 	Typed bool
+	// Stated is the number of rows, up to MaxRows, if the file gives it in advance.
+	Stated int
 	// Classes has, by folded name, the columns of numbers that are read as the names of those classes.
 	Classes map[string][]string
 	// Pairs is set when the rows are the members of one JSON object.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -49,6 +50,7 @@ func openWorkbook(r *Reader) error {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written, so any path is safe
 		return err
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader) // faster than the standard one
 	w := &workbook{file: r.file, archive: archive, parts: map[string]string{}, formats: map[int]numberFormat{}}
 	if w.find(outlinePart) == nil {
 		return fault.Inputf("%s is a zip within a packed file: unpack it first", r.Name)

@@ -108,7 +108,7 @@ func (s *sheet) findTable(r *Reader) error {
 		r.Header = append(trimAll(s.rows[0].cells), make([]string, right-left-len(s.rows[0].cells))...)
 		s.above, s.rows = s.rows[0].number, s.rows[1:]
 	}
-	s.reader, s.folded = r, FoldAll(r.Header)
+	s.reader, s.folded, r.Stated = r, FoldAll(r.Header), min(len(s.rows), MaxRows)
 	return nil
 }
 
