@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"bytes"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -64,34 +65,36 @@ func languageOf(path string) string {
 	return ".sh"
 }
 
-// Follow returns some files, and after them all that a command's arguments and the scripts among the files load, directly or not.
+// Follow returns some files, and all that a command's arguments and the scripts among the files load, directly or not.
 func Follow(folder string, arguments, files []string) ([]string, error) {
-	s := &search{folder: folder, starts: []string{folder, filepath.Join(folder, "src")}, seen: map[string]bool{}}
+	s := &search{folder: folder, starts: []string{folder, filepath.Join(folder, "src")}, found: map[string]bool{}}
 	s.add(files...)
 	inline := []byte(strings.Join(arguments, "\n")) // an argument may be a script itself, as after sh -c
 	for _, language := range []string{".sh", ".py", ".js"} {
 		s.read(inline, language, folder)
 	}
-	for i := 0; i < len(s.files); i++ {
-		language := languageOf(s.files[i])
+	for len(s.unread) > 0 {
+		file := s.unread[0]
+		s.unread = s.unread[1:]
+		language := languageOf(file)
 		if language == "" {
 			continue
 		}
-		text, err := os.ReadFile(s.files[i])
+		text, err := os.ReadFile(file)
 		if err != nil {
 			return nil, err
 		}
-		s.read(text, language, filepath.Dir(s.files[i]))
+		s.read(text, language, filepath.Dir(file))
 	}
-	return s.files, nil
+	return slices.Sorted(maps.Keys(s.found)), nil
 }
 
 // A search gathers the files of one program.
 type search struct {
 	folder string   // that the program runs in
 	starts []string // where names may start from: the folders of the scripts that are run, and those on Python's path
-	files  []string
-	seen   map[string]bool
+	found  map[string]bool
+	unread []string
 }
 
 // add notes files that are run, so that what lies beside a script can be imported.
@@ -106,8 +109,8 @@ func (s *search) add(files ...string) {
 
 func (s *search) addImported(files []string) {
 	for _, file := range files {
-		if !s.seen[file] {
-			s.seen[file], s.files = true, append(s.files, file)
+		if !s.found[file] {
+			s.found[file], s.unread = true, append(s.unread, file)
 		}
 	}
 }

@@ -55,7 +55,9 @@ type Rows struct {
 
 // TrainKey returns the key of a program that may learn.
 func TrainKey() settings.Key {
-	return settings.Key{Name: "train", Kind: settings.Bool, Default: true, Help: "gives the program the training rows, if the dataset has any"}
+	return settings.Key{
+		Name: "train", Kind: settings.Bool, Default: true, Help: "gives the program the training rows, if the dataset has any",
+	}
 }
 
 // TrainingRows returns the rows that load gives, unless the spec's TrainKey declines them. Outside a run load is nil.

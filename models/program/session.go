@@ -187,16 +187,20 @@ func (s *session) end() error {
 	default:
 		return nil
 	}
-	message := fmt.Sprintf("the program %s %v\n", s.name, s.fault)
-	if last := s.process.stderr.LastLines(20); last != "" {
-		message += "The end of its standard error:\n"
-		for line := range strings.Lines(last) {
-			message += "  " + printable.Line(strings.TrimRight(line, "\r\n")) + "\n"
-		}
-	} else {
-		message += "Its standard error is empty. "
-	}
+	message := fmt.Sprintf("the program %s %v\n%s", s.name, s.fault, s.describeStderr())
 	return fault.Fatal(errors.New(message + "The answers that it finished are in the cache."))
+}
+
+func (s *session) describeStderr() string {
+	last := s.process.stderr.LastLines(20)
+	if last == "" {
+		return "Its standard error is empty. "
+	}
+	var text strings.Builder
+	for line := range strings.Lines(last) {
+		fmt.Fprintf(&text, "  %s\n", printable.Line(strings.TrimRight(line, "\r\n")))
+	}
+	return "The end of its standard error:\n" + text.String()
 }
 
 func (s *session) describeWaiting() string {
