@@ -193,7 +193,11 @@ func TestLimitsHoldForParquetAndWorkbooks(t *testing.T) {
 		"a deep footer":    {nested, "nested too deep"},
 		"a packed sheet":   {workbookWith(t, strings.Repeat(mebibyte, 65), ""), "unpacks to more than 64 MiB"},
 		"a shared text":    {workbookWith(t, strings.Repeat(shared, 65), mebibyte), "unpacks to more than 64 MiB"},
-		"a long cell":      {workbookWith(t, shared, strings.Repeat(mebibyte, 17)), "row 1: the record is longer than 16 MiB"},
+		"a long cell":      {workbookWith(t, shared, strings.Repeat(mebibyte, 3)), "a cell or a tag of more than 2 MiB"},
+		"a long tag":       {workbookWith(t, "<a"+strings.Repeat(` a=""`, 1<<20)+"/>", ""), "a cell or a tag of more than 2 MiB"},
+		"long cells":       {workbookWith(t, "<row>"+strings.Repeat(`<c t="s"><v>0</v></c>`, 17), mebibyte), "row 1: the record is longer than 16 MiB"},
+		"a blank text":     {workbookWith(t, strings.Repeat(shared, 65), strings.Repeat(" ", 1<<20)), "unpacks to more than 64 MiB"},
+		"a stray end":      {workbookWith(t, "</a><a>", ""), "closes a tag that is not open"},
 		"a far cell":       {workbookWith(t, `<row><c r="XFD1"><v>1</v></c></row>`, ""), "row 1: the row has more than 10000 columns"},
 		"a sparse sheet":   {workbookWith(t, idHeader+`<row><c r="NAA2"><v>1</v></c></row>`+strings.Repeat(shared, 4000), "a"), "unpacks to more than"},
 		"a deep sheet":     {workbookWith(t, strings.Repeat("<a>", 100), ""), "nested more than 64 deep"},
@@ -205,6 +209,23 @@ func TestLimitsHoldForParquetAndWorkbooks(t *testing.T) {
 		if _, _, err := readColumns(t, c.content); !fault.IsInput(err) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s gave %.300v, want %q", name, err, c.want)
 		}
+	}
+}
+
+func TestTooManyStatedRowsAreRefusedAtTheFirst(t *testing.T) {
+	type flag struct{ Flag bool }
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, parquetOf(t, make([]flag, MaxRows+1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r, err := Open("file", path, Layout{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	r.Peek().CheckCount(0)
+	if err := r.Err(); err == nil || !strings.Contains(err.Error(), "more than 2000000 rows") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -45,7 +45,7 @@ func openParquet(r *Reader) error {
 	}
 	p.restoreIndex(file)
 	p.folded, r.next, r.Typed = FoldAll(r.Header), p.next, true
-	r.Stated = int(min(max(p.rows, 0), MaxRows))
+	r.Stated = int(min(max(p.rows, 0), MaxRows+1))
 	p.nameNumberedColumns()
 	return nil
 }

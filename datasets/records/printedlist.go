@@ -26,8 +26,11 @@ func (r *Row) ListInCell(v Value, what string) []Value {
 		return list.Items
 	}
 	cure := ""
-	if strings.Contains(v.Text, "...") {
+	switch {
+	case strings.Contains(v.Text, "..."):
 		cure = ": NumPy prints only the ends of a long array, so save it as a list"
+	case strings.Count(v.Text, ",") >= MaxValues:
+		cure = " of at most " + strconv.Itoa(MaxValues) + " values, which is the limit"
 	}
 	r.Failf("%s is %s, not a list such as ['a', 'b']%s", what, Quote(v.Text), cure)
 	return nil

@@ -79,7 +79,7 @@ type Reader struct {
 	Headerless bool
 	// Typed is set when the file has a schema, so that its header is no guess.
 	Typed bool
-	// Stated is the number of rows, up to MaxRows, if the file gives it in advance.
+	// Stated is the number of rows, up to one past MaxRows, if the file gives it in advance.
 	Stated int
 	// Classes has, by folded name, the columns of numbers that are read as the names of those classes.
 	Classes map[string][]string

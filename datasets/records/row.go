@@ -115,9 +115,9 @@ func (r *Row) Repeats(id string, line int) {
 	r.Failf("the id %s is also that of %s %d: ids must be distinct", Quote(id), r.reader.Unit, line)
 }
 
-// CheckCount refuses the file if MaxRows rows are held already.
+// CheckCount refuses the file if MaxRows rows are held already, or if it states that it has more.
 func (r *Row) CheckCount(held int) {
-	if held == MaxRows {
+	if held == MaxRows || r.reader.Stated > MaxRows {
 		r.Failf("there are more than %d rows, which is the limit: split the file", MaxRows)
 	}
 }

@@ -2,17 +2,14 @@ package records
 
 import (
 	"archive/zip"
-	"bytes"
 	"cmp"
 	"encoding/xml"
 	"errors"
 	"math"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
-	"github.com/xuri/excelize/v2"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/textfile"
@@ -24,19 +21,25 @@ type Sheet struct {
 	How  string // completes "name one with"; empty if there is no way
 }
 
-// A workbook is an open .xlsx file. excelize reads its list of sheets and its styles. The cells are read in
-// workbook_cells.go, since excelize's rows hide a damaged sheet, a cell's type and a formula without a value.
+// A workbook is an open .xlsx file. Its parts are read as streams, and not with excelize, whose rows hide a
+// damaged sheet, a cell's type and a formula without a value, and whose styles take time and memory without limit.
 type workbook struct {
 	file     *textfile.File
-	archive  *zip.Reader
-	outline  *excelize.File
-	parts    map[string]string // the files within it, by the id that the list of sheets gives them
+	members  map[string]*zip.File // by name in lower case
+	sheets   []sheetEntry
+	parts    map[string]string // the members that are worksheets, by a sheetEntry's id
 	strings  []string          // the texts, which cells give by number
-	formats  map[int]numberFormat
+	formats  []numberFormat    // by the number of a cell's style
 	unpacked int64
 
 	from1904     bool // its dates count from 1904
 	uncalculated bool // a library has written it, and left the formulas to the program that opens it
+}
+
+// A sheetEntry is a sheet as the workbook lists it.
+type sheetEntry struct {
+	name, id string
+	hidden   bool
 }
 
 const (
@@ -51,8 +54,11 @@ func openWorkbook(r *Reader) error {
 		return err
 	}
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader) // faster than the standard one
-	w := &workbook{file: r.file, archive: archive, parts: map[string]string{}, formats: map[int]numberFormat{}}
-	if w.find(outlinePart) == nil {
+	w := &workbook{file: r.file, members: map[string]*zip.File{}, parts: map[string]string{}}
+	for _, member := range archive.File {
+		w.members[strings.ToLower(member.Name)] = member
+	}
+	if w.members[outlinePart] == nil {
 		return fault.Inputf("%s is a zip within a packed file: unpack it first", r.Name)
 	}
 	if err := w.readOutline(); err != nil {
@@ -72,13 +78,8 @@ func openWorkbook(r *Reader) error {
 	return sheet.findTable(r)
 }
 
-func (w *workbook) find(part string) *zip.File {
-	i := slices.IndexFunc(w.archive.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, part) })
-	if i < 0 {
-		return nil
-	}
-	return w.archive.File[i]
-}
+// entrySize is what a sheet, a shared text or a style counts towards the unpacked size, since even an empty one takes memory.
+const entrySize = 16
 
 // count adds to the workbook's unpacked size, within the limit.
 func (w *workbook) count(size int64) error {
@@ -86,33 +87,27 @@ func (w *workbook) count(size int64) error {
 	return w.file.CheckUnpacked(w.unpacked)
 }
 
-// readOutline opens a copy of the workbook without its cells and pictures, since excelize unpacks all that it is given.
+// readOutline reads the list of sheets, and the settings that change what a cell means.
 func (w *workbook) readOutline() error {
-	var packed bytes.Buffer
-	outline := zip.NewWriter(&packed)
-	for _, name := range []string{"_rels/.rels", outlinePart, linksPart, "xl/styles.xml"} {
-		if part := w.find(name); part != nil {
-			if err := outline.Copy(part); err != nil {
-				return err
-			}
+	return w.walk(outlinePart, func(_ *xmlReader, element xml.StartElement) error {
+		switch element.Name.Local {
+		case "sheet":
+			state := attribute(element, "state")
+			w.sheets = append(w.sheets, sheetEntry{attribute(element, "name"), attribute(element, "id"), state == "hidden" || state == "veryHidden"})
+			return w.count(entrySize)
+		case "workbookPr":
+			w.from1904 = w.from1904 || isTrue(attribute(element, "date1904"))
+		case "calcPr":
+			w.uncalculated = isTrue(attribute(element, "fullCalcOnLoad"))
 		}
-	}
-	err := outline.Close()
-	if err == nil {
-		w.outline, err = excelize.OpenReader(&packed, excelize.Options{UnzipSizeLimit: MaxRecord})
-	}
-	if err != nil {
-		return err
-	}
-	book := w.outline.WorkBook
-	w.from1904 = book.WorkbookPr != nil && book.WorkbookPr.Date1904
-	w.uncalculated = book.CalcPr != nil && book.CalcPr.FullCalcOnLoad != nil && *book.CalcPr.FullCalcOnLoad
-	return nil
+		return nil
+	})
 }
 
-// readLinks finds the worksheets, and reads the texts that they share.
+// readLinks finds the worksheets, and reads the texts and the styles that they share.
 func (w *workbook) readLinks() error {
-	return w.walk(linksPart, func(in *xmlReader, link xml.StartElement) error {
+	var texts, styles string
+	err := w.walk(linksPart, func(_ *xmlReader, link xml.StartElement) error {
 		target := attribute(link, "Target")
 		part, fromTop := strings.CutPrefix(target, "/")
 		if !fromTop {
@@ -122,26 +117,35 @@ func (w *workbook) readLinks() error {
 		case "worksheet":
 			w.parts[attribute(link, "Id")] = part
 		case "sharedStrings":
-			return w.readStrings(part)
+			texts = part
+		case "styles":
+			styles = part
 		}
 		return nil
 	})
+	if err == nil && texts != "" {
+		err = w.readStrings(texts)
+	}
+	if err == nil && styles != "" {
+		err = w.readFormats(styles)
+	}
+	return err
 }
 
 // chooseSheet returns the part of the sheet that is named, or else of the only visible one that has rows and is no note.
 func (w *workbook) chooseSheet(layout Layout) (part string, err error) {
 	var all, tables []string
 	wanted := layout.Sheet
-	for _, sheet := range w.outline.WorkBook.Sheets.Sheet {
-		own, isWorksheet := w.parts[sheet.ID]
+	for _, sheet := range w.sheets {
+		own, isWorksheet := w.parts[sheet.id]
 		if !isWorksheet {
 			continue
 		}
-		if strings.EqualFold(sheet.Name, wanted.Name) {
+		if strings.EqualFold(sheet.name, wanted.Name) {
 			return own, nil
 		}
-		all = append(all, sheet.Name)
-		if wanted.Name != "" || sheet.State == "hidden" || sheet.State == "veryHidden" {
+		all = append(all, sheet.name)
+		if wanted.Name != "" || sheet.hidden {
 			continue
 		}
 		top, err := w.readSheet(own, topLines)
@@ -153,7 +157,7 @@ func (w *workbook) chooseSheet(layout Layout) (part string, err error) {
 		case top.isNote(layout):
 			part = cmp.Or(part, own) // if there is no table, reading it says what it lacks
 		default:
-			part, tables = own, append(tables, sheet.Name)
+			part, tables = own, append(tables, sheet.name)
 		}
 	}
 	cure := "save the one to read as a file of its own"

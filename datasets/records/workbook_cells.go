@@ -1,14 +1,11 @@
 package records
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
-	"math"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -22,7 +19,7 @@ func (w *workbook) readStrings(part string) error {
 		}
 		text, _, err := in.content()
 		w.strings = append(w.strings, text)
-		return err
+		return cmp.Or(err, w.count(entrySize))
 	})
 }
 
@@ -85,63 +82,9 @@ func (s *sheet) readCell(in *xmlReader, cell xml.StartElement, at cellPlace) err
 		}
 		text = s.strings[i]
 	case kind == "b":
-		text = strings.ToUpper(strconv.FormatBool(text == "1" || text == "true"))
+		text = strings.ToUpper(strconv.FormatBool(isTrue(text)))
 	case kind == "" || kind == "n":
 		text = s.numberText(text, attribute(cell, "s"))
 	}
 	return s.put(at, text)
-}
-
-// A numberFormat is as much of a cell's format as changes what its number means.
-// The rest, such as rounding, per cent and separators of thousands, only changes how it looks.
-type numberFormat struct {
-	isTime bool // a date or a time of day
-	digits int  // the format is so many zeros, as for the id 007
-}
-
-// formatLiteral matches the parts of a format's code that are not its fields: text, colours, locales and padding.
-var formatLiteral = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|(?i:general)`)
-
-func (w *workbook) formatOf(style int) numberFormat {
-	format, known := w.formats[style]
-	if known {
-		return format
-	}
-	described, err := w.outline.GetStyle(style)
-	switch {
-	case err != nil: // a workbook need not have styles
-	case described.CustomNumFmt == nil:
-		format.isTime = slices.ContainsFunc([][2]int{{14, 22}, {27, 36}, {45, 47}, {50, 58}, {71, 81}}, func(ids [2]int) bool {
-			return ids[0] <= described.NumFmt && described.NumFmt <= ids[1] // the built-in formats of dates and times
-		})
-	case strings.Trim(*described.CustomNumFmt, "0") == "":
-		format.digits = len(*described.CustomNumFmt)
-	default:
-		format.isTime = strings.ContainsAny(formatLiteral.ReplaceAllString(*described.CustomNumFmt, ""), "ymdhsYMDHS")
-	}
-	w.formats[style] = format
-	return format
-}
-
-// numberText writes a stored number in full, or as ISO 8601 if its style makes it a date.
-func (w *workbook) numberText(stored, style string) string {
-	x, err := strconv.ParseFloat(strings.TrimSpace(stored), 64)
-	if err != nil {
-		return stored
-	}
-	number, _ := strconv.Atoi(style) // a cell without one has the style 0
-	format := w.formatOf(number)
-	if format.isTime && x >= 0 {
-		moment, _ := excelize.ExcelDateToTime(x, w.from1904) // only a negative number is an error
-		moment = moment.Round(time.Second)
-		if x < 1 {
-			return moment.Format(clockLayout)
-		}
-		return timeText(moment)
-	}
-	const exact = 1e15 // a spreadsheet keeps 15 digits
-	if format.digits > 1 && x == math.Trunc(x) && math.Abs(x) < exact {
-		return fmt.Sprintf("%.*d", format.digits, int64(x))
-	}
-	return floatText(x, 64, exact)
 }

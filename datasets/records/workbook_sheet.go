@@ -30,7 +30,7 @@ type sheetRow struct {
 // put adds a cell. Cells are stored row by row.
 func (s *sheet) put(at cellPlace, text string) error {
 	if IsBlank(text) {
-		return nil
+		return s.count(int64(len(text)))
 	}
 	if len(s.rows) == 0 || s.rows[len(s.rows)-1].number < at.row {
 		s.rows = append(s.rows, sheetRow{number: at.row})
@@ -108,7 +108,7 @@ func (s *sheet) findTable(r *Reader) error {
 		r.Header = append(trimAll(s.rows[0].cells), make([]string, right-left-len(s.rows[0].cells))...)
 		s.above, s.rows = s.rows[0].number, s.rows[1:]
 	}
-	s.reader, s.folded, r.Stated = r, FoldAll(r.Header), min(len(s.rows), MaxRows)
+	s.reader, s.folded, r.Stated = r, FoldAll(r.Header), min(len(s.rows), MaxRows+1)
 	return nil
 }
 

@@ -16,16 +16,20 @@ import (
 // errEnough ends a walk early.
 var errEnough = errors.New("enough has been read")
 
-// An xmlReader reads one part of a workbook, within the limit on nesting.
+// maxToken is the most bytes of one tag or text. A spreadsheet's cell holds 32,767 characters.
+const maxToken = 2 << 20
+
+// An xmlReader reads one part of a workbook, within the limits on a token and on nesting.
 type xmlReader struct {
-	name    string // of the workbook
+	name    string           // of the workbook
+	source  io.LimitedReader // of the decoder; each token renews its limit
 	decoder *xml.Decoder
 	depth   int
 }
 
 // walk calls visit with each element of a part, except those that visit itself reads.
 func (w *workbook) walk(name string, visit func(*xmlReader, xml.StartElement) error) error {
-	part := w.find(name)
+	part := w.members[strings.ToLower(name)]
 	if part == nil {
 		return fmt.Errorf("it lacks its part %s", Quote(name))
 	}
@@ -37,7 +41,8 @@ func (w *workbook) walk(name string, visit func(*xmlReader, xml.StartElement) er
 		return err
 	}
 	defer content.Close()
-	in := &xmlReader{name: w.file.Name, decoder: xml.NewDecoder(content)}
+	in := &xmlReader{name: w.file.Name, source: io.LimitedReader{R: content}}
+	in.decoder = xml.NewDecoder(&in.source)
 	for err == nil {
 		var token xml.Token
 		token, err = in.token()
@@ -52,6 +57,7 @@ func (w *workbook) walk(name string, visit func(*xmlReader, xml.StartElement) er
 }
 
 func (in *xmlReader) token() (xml.Token, error) {
+	in.source.N = maxToken
 	token, err := in.decoder.RawToken()
 	switch token.(type) {
 	case xml.StartElement:
@@ -60,6 +66,10 @@ func (in *xmlReader) token() (xml.Token, error) {
 		in.depth--
 	}
 	switch {
+	case in.source.N == 0:
+		return nil, fault.Inputf("%s has a cell or a tag of more than %d MiB, which is the limit: save it as CSV", in.name, maxToken>>20)
+	case in.depth < 0:
+		return nil, errors.New("it closes a tag that is not open")
 	case errors.Is(err, io.EOF) && in.depth != 0:
 		return nil, io.ErrUnexpectedEOF
 	case in.depth > MaxDepth:
@@ -105,6 +115,8 @@ func unescapeCell(text string) string {
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
+
+func isTrue(value string) bool { return value == "1" || value == "true" }
 
 func attribute(element xml.StartElement, name string) string {
 	for _, a := range element.Attr {
