@@ -230,6 +230,7 @@ func TestTRECTopicsAndDocuments(t *testing.T) {
 		"classic":    classicTopics,
 		"Terrier's":  "<TOP>\r\n<NUM>51</NUM><TITLE>\r\nferry fares\r\n</TITLE>\r\n</TOP>\r\n<TOP><NUM>302</NUM><TITLE>dam levels</TITLE></TOP>",
 		"XML":        `<?xml version="1.0"?><topics><topic number="51"><query>ferry fares</query></topic><topic number="302"><query>dam levels</query></topic></topics>`,
+		"CDATA":      `<topic number="51"><query><![CDATA[ferry fares]]></query></topic><topic number="302"><query>d<![CDATA[am]]> levels</query></topic>`,
 		"one a line": "51 ferry fares\n\n302 dam levels\n",
 		"as typed":   "51\u00a0ferry fares \n302  dam levels\t\n",
 	} {
@@ -244,6 +245,9 @@ func TestTRECTopicsAndDocuments(t *testing.T) {
 	equal(t, brief(split), []string{"51|ferry fares What do ferries cost?", "302|dam levels How low?"})
 	split = load(t, "collection", "", keys{"path": write(t, "topics", "1 fares, rising\n2 dams\n"), "corpus": corpus})
 	equal(t, brief(split), []string{"1|fares, rising", "2|dams"})
+
+	split = load(t, "collection", "", keys{"path": write(t, "topics", classicTopics), "corpus": write(t, "docs", "<DOC><DOCNO>1</DOCNO><![CDATA[</DOC> &lt;]]></DOC>")})
+	equal(t, texts(t, split), []string{"1|</DOC> &lt;"})
 
 	const one = "<DOC><DOCNO>1</DOCNO>a</DOC>\n"
 	for content, want := range map[string]string{

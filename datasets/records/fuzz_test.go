@@ -15,6 +15,7 @@ func FuzzMarkup(f *testing.F) {
 	f.Add("<top>\n<num> Number: 051\n<title> Topic: a &amp; b\n<desc> x<y\n</top>")
 	f.Add(`<?xml version="1.0"?><topics><topic number="1"><query>a</query></topic></topics>`)
 	f.Add("<DOC><DOCNO>1</DOCNO><!-- c --><F P=1>a&hyph;b</F></DOC>\n<doc><docno>2</docno><br/></doc>")
+	f.Add("<DOC><DOCNO>1</DOCNO><![CDATA[<b>a</b> &amp;]]><![CDATA[]]></DOC>")
 	f.Add("301 ferry fares\n302 dam levels\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		r := newReader("t", strings.NewReader(text), Layout{Header: Named().In, Texts: true})

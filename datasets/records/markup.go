@@ -37,7 +37,11 @@ func (s *markupScanner) scan() error {
 			return err
 		}
 		ahead, _ := s.in.Peek(maxTag) // the next ReadSlice meets any error again
-		if length := tagLength(ahead); length > 0 {
+		if bytes.HasPrefix(ahead, []byte(cdataStart[1:])) {
+			if err := s.scanCDATA(); err != nil {
+				return err
+			}
+		} else if length := tagLength(ahead); length > 0 {
 			s.text, s.tag = s.text[:len(s.text)-1], string(ahead[:length])
 			if s.tag[0] != '!' && s.tag[0] != '?' {
 				s.name = strings.ToLower(strings.Fields(s.tag)[0])
@@ -47,6 +51,27 @@ func (s *markupScanner) scan() error {
 			return err
 		}
 	}
+}
+
+const cdataStart, cdataEnd = "<![CDATA[", "]]>"
+
+// scanCDATA reads a section whose < has been read. Its content is escaped, since the entities in a text are decoded later.
+func (s *markupScanner) scanCDATA() error {
+	section := []byte("<")
+	for !bytes.HasSuffix(section, []byte(cdataEnd)) {
+		text, err := s.in.ReadSlice('>')
+		section = append(section, text...)
+		s.count(text)
+		switch {
+		case s.size > MaxRecord:
+			return errRecordSize
+		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+			return err
+		}
+	}
+	content := section[len(cdataStart) : len(section)-len(cdataEnd)]
+	s.text = append(s.text[:len(s.text)-1], bytes.ReplaceAll(content, []byte("&"), []byte("&amp;"))...)
+	return nil
 }
 
 func (s *markupScanner) count(read []byte) {
