@@ -31,7 +31,9 @@ type itemReader struct {
 	mu    sync.Mutex
 	done  map[*results.Cell]bool
 	items plots.Items
-	rows  []page.Rows // by place
+	rows  []page.Series // by place
+
+	inputs func() ([]page.Series, error) // of the page; they are packed while the cells are read
 }
 
 func (r *report) newItemReader(dir string) *itemReader {
@@ -39,7 +41,7 @@ func (r *report) newItemReader(dir string) *itemReader {
 		dir: dir, view: r.View, places: map[*results.Cell]int{}, plotted: plots.Metrics(r.View),
 		labels: r.task.Main() != metrics.Ranking, // a ranking predicts no label, even if its dataset has labels
 		done:   map[*results.Cell]bool{},
-		rows:   make([]page.Rows, len(r.Summary.Cells)),
+		rows:   make([]page.Series, len(r.Summary.Cells)),
 		items: plots.Items{
 			Confusions: map[*results.Cell]*view.Confusion{},
 			Densities:  map[*results.Cell]map[string]plots.Density{},
@@ -48,6 +50,7 @@ func (r *report) newItemReader(dir string) *itemReader {
 	for place := range r.Summary.Cells {
 		reader.places[&r.Summary.Cells[place]] = place
 	}
+	reader.inputs = sync.OnceValues(func() ([]page.Series, error) { return page.PackInputs(dir, r.Summary.Cells) })
 	return reader
 }
 
@@ -102,6 +105,10 @@ func (r *itemReader) readRest() (err error) {
 	errs := make([]error, len(rest))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
+	readers.Go(func() error {
+		_, _ = r.inputs() // the page reports the error, after those of the cells
+		return nil
+	})
 	for i, cell := range rest {
 		readers.Go(func() error {
 			_, err := r.read(cell, false)

@@ -18,9 +18,13 @@ func writePage(w io.Writer, reader *itemReader, drawn []plots.Plot) error {
 	if err != nil {
 		return err
 	}
+	inputs, err := reader.inputs()
+	if err != nil {
+		return err
+	}
 	figures := view.Figures(v)
 	report := page.Report{
-		Dir: reader.dir, Summary: summary, Rows: reader.rows,
+		Dir: reader.dir, Summary: summary, Rows: reader.rows, Inputs: inputs,
 		FigureNotes: publishedNotes(v, figures, figures), Cautions: view.BlindNotes(v.Cells, v.Metrics...),
 	}
 	for _, cell := range summary.Cells {

@@ -57,7 +57,11 @@ func (r *Report) store(t testing.TB, cellID string, lines []byte) {
 // pack makes the rows of the cells that have items.
 func (r *Report) pack(t testing.TB, allowed budget) {
 	t.Helper()
-	r.Rows = make([]Rows, len(r.Summary.Cells))
+	inputs, err := packInputs(r.Dir, r.Summary.Cells, allowed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Inputs, r.Rows = inputs, make([]Series, len(r.Summary.Cells))
 	for place, cell := range r.Summary.Cells {
 		items, err := folders.ReadAnswers(r.Dir, cell.ID, true)
 		if err == nil {

@@ -44,19 +44,42 @@ func batchesOf(cells []results.Cell) []batch {
 	return batches
 }
 
-// Rows is one cell's series of rows, packed. It is made before the page is written, so
-// that the cell's items need not be read again, and the rows of all cells take at most half the budget.
-type Rows struct {
+// A Series is a packed series for lists. It is made before the page is written, beside other work on the items.
+type Series struct {
 	blocks []byte
 	spent  budget
 }
 
-// PackRows packs the items of the cell at a place among a summary's cells.
-func PackRows(cells []results.Cell, place int, items []folders.Answer) (Rows, error) {
+func packSeries(name string, entries iter.Seq2[[]byte, error], allowed budget) (Series, error) {
+	var out bytes.Buffer
+	spent, err := pack(&out, name, entries, allowed)
+	return Series{bytes.Clone(out.Bytes()), spent}, err
+}
+
+// PackInputs packs the inputs of each batch of a summary's cells. Together they take at most a quarter of the budget.
+func PackInputs(dir string, cells []results.Cell) ([]Series, error) {
+	return packInputs(dir, cells, wholeBudget)
+}
+
+func packInputs(dir string, cells []results.Cell, whole budget) (all []Series, _ error) {
+	for b, places := range batchesOf(cells) {
+		first := &cells[places[0]]
+		allowed := whole.share(len(places)*first.Items, 4*countRecords(cells))
+		series, err := packSeries(fmt.Sprint("inputs-", b), encoded(inputs(dir, first.ID)), allowed)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, series)
+	}
+	return all, nil
+}
+
+// PackRows packs the items of the cell at a place among a summary's cells. Those of all cells take at most half the budget.
+func PackRows(cells []results.Cell, place int, items []folders.Answer) (Series, error) {
 	return packRows(cells, place, items, wholeBudget)
 }
 
-func packRows(cells []results.Cell, place int, items []folders.Answer, whole budget) (Rows, error) {
+func packRows(cells []results.Cell, place int, items []folders.Answer, whole budget) (Series, error) {
 	rows := func(yield func(row, error) bool) {
 		for _, item := range items {
 			if !yield(rowOf(&cells[place], item), nil) {
@@ -64,9 +87,7 @@ func packRows(cells []results.Cell, place int, items []folders.Answer, whole bud
 			}
 		}
 	}
-	var out bytes.Buffer
-	spent, err := pack(&out, fmt.Sprint("rows-", place), encoded(rows), whole.share(cells[place].Items, 2*countRecords(cells)))
-	return Rows{bytes.Clone(out.Bytes()), spent}, err
+	return packSeries(fmt.Sprint("rows-", place), encoded(rows), whole.share(cells[place].Items, 2*countRecords(cells)))
 }
 
 func countRecords(cells []results.Cell) (records int) {
@@ -83,16 +104,16 @@ func (r Report) writeItems(out io.Writer, batches []batch, left budget) error {
 	for b, places := range batches {
 		own := len(places) * cells[places[0]].Items
 		share := left.share(own, records)
-		spent, err := pack(out, fmt.Sprint("inputs-", b), encoded(inputs(r.Dir, cells[places[0]].ID)), share.share(1, 4))
-		if err != nil {
-			return err
-		}
-		var ids []string
+		lists, ids := []Series{r.Inputs[b]}, []string{}
 		for _, place := range places {
-			if _, err := out.Write(r.Rows[place].blocks); err != nil {
+			lists, ids = append(lists, r.Rows[place]), append(ids, cells[place].ID)
+		}
+		var spent budget
+		for _, list := range lists {
+			if _, err := out.Write(list.blocks); err != nil {
 				return err
 			}
-			ids, spent = append(ids, cells[place].ID), spent.plus(r.Rows[place].spent)
+			spent = spent.plus(list.spent)
 		}
 		onRecords, err := pack(out, fmt.Sprint("records-", b), interleave(r.Dir, ids), share.minus(spent))
 		if err != nil {

@@ -30,7 +30,8 @@ var document = sync.OnceValue(func() *webpage.Page { return webpage.New(assets) 
 type Report struct {
 	Dir     string           `json:"-"` // the results folder
 	Summary *results.Summary `json:"summary"`
-	Rows    []Rows           `json:"-"`      // of the summary's cells
+	Rows    []Series         `json:"-"`      // of the summary's cells
+	Inputs  []Series         `json:"-"`      // from PackInputs
 	Labels  []string         `json:"labels"` // of the summary's cells
 	Figures []Figure         `json:"figures"`
 	Plots   []Plot           `json:"plots"`

@@ -109,7 +109,7 @@ func (s *sentence) finalPeriod() {
 // the second is passed over.
 func (s *sentence) commas() {
 	for i := 0; i < len(s.text); i++ {
-		if isAny(s.text[i], ",:") && !unicode.IsDigit(s.at(i+1)) {
+		if (s.text[i] == ',' || s.text[i] == ':') && !unicode.IsDigit(s.at(i+1)) {
 			s.isolate(i, i+1)
 			i++
 		}
