@@ -121,6 +121,9 @@ func tidy(word string) string {
 // the suffix has at least the given measure.
 func replace(word string, rules [][2]string, measure int) string {
 	for _, rule := range rules {
+		if word == "" || word[len(word)-1] != rule[0][len(rule[0])-1] { // quicker than comparing the endings
+			continue
+		}
 		if stem, ok := strings.CutSuffix(word, rule[0]); ok {
 			if shapeOf(stem).measure >= measure {
 				return stem + rule[1]
