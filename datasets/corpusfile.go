@@ -145,7 +145,8 @@ func (f *textFile) warnOfGuesses(file *records.Reader, row *records.Row) {
 	}
 	first, _ := f.document(file, row)
 	if isSentence(first.ID) && !f.id.In(row.Folded) {
-		file.Warnf("the first id, %s, looks like a text: if the ids are in another column, name it in %s", records.Quote(first.ID), f.columnsKey)
+		file.Warnf("the first id, %s, looks like a text: if the ids are in another column, name it in %s",
+			records.Quote(first.ID), f.columnsKey)
 	}
 	f.warnOfTextColumns(file, row, f.idColumn(file, row))
 }

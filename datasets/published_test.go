@@ -1,6 +1,7 @@
 package datasets_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,9 +124,7 @@ func TestPathsIntoJSON(t *testing.T) {
 	path := write(t, "dev.jsonl", nestedClaims)
 	with := func(more keys) (*datasets.Split, error) {
 		columns := keys{"id": "meta.key", "text": []string{"meta.said_by", "claim"}, "label": "verdict.label"}
-		for part, column := range more {
-			columns[part] = column
-		}
+		maps.Copy(columns, more)
 		return read(t, "table", datasets.Verify, keys{"path": path, "columns": columns})
 	}
 	for evidence, want := range map[string][]string{

@@ -92,8 +92,8 @@ func (w *workbook) readOutline() error {
 	return w.walk(outlinePart, func(_ *xmlReader, element xml.StartElement) error {
 		switch element.Name.Local {
 		case "sheet":
-			state := attribute(element, "state")
-			w.sheets = append(w.sheets, sheetEntry{attribute(element, "name"), attribute(element, "id"), state == "hidden" || state == "veryHidden"})
+			hidden := attribute(element, "state") == "hidden" || attribute(element, "state") == "veryHidden"
+			w.sheets = append(w.sheets, sheetEntry{attribute(element, "name"), attribute(element, "id"), hidden})
 			return w.count(entrySize)
 		case "workbookPr":
 			w.from1904 = w.from1904 || isTrue(attribute(element, "date1904"))
