@@ -231,6 +231,7 @@ func TestTRECTopicsAndDocuments(t *testing.T) {
 		"XML":        `<?xml version="1.0"?><topics><topic number="51"><query>ferry fares</query></topic><topic number="302"><query>dam levels</query></topic></topics>`,
 		"CDATA":      `<topic number="51"><query><![CDATA[ferry fares]]></query></topic><topic number="302"><query>d<![CDATA[am]]> levels</query></topic>`,
 		"one a line": "51 ferry fares\n\n302 dam levels\n",
+		"formatted":  "<top><num>51<title><i>ferry</i> fares</top><top><num>302<title>dam<br/>levels</top>",
 		"as typed":   "51\u00a0ferry fares \n302  dam levels\t\n",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -21,6 +21,9 @@ var (
 	// fieldLabel matches the word that classic topics put at the start of a field.
 	fieldLabel = regexp.MustCompile(`^(?:Number|Topic|Description|Narrative): ?`)
 
+	// formattingTags are those of HTML that may stand within a topic's field.
+	formattingTags = []string{"a", "b", "br", "em", "i", "p", "span", "strong", "sub", "sup", "u"}
+
 	entity = regexp.MustCompile(`&#?\w+;`)
 )
 
@@ -107,7 +110,7 @@ func (t *taggedRows) opensField() bool {
 	if t.record == "doc" {
 		return slices.Contains([]string{"docno", "docid", "docoldno", "dochdr"}, t.name)
 	}
-	return t.name != "" && t.name[0] != '/'
+	return t.name != "" && t.name[0] != '/' && !slices.Contains(formattingTags, strings.TrimSuffix(t.name, "/"))
 }
 
 // fill makes a row of a record's fields, of which the first has the text outside the others.
