@@ -108,13 +108,17 @@ type alignment struct {
 // match is one stage. From the prediction's end, each unmatched token takes
 // the last free reference token that is among its forms.
 func (a alignment) match(prediction, reference []string, formsOf func(forms []string, word string) []string) {
-	last := make(map[string]int, len(reference)) // a word's last free position, counted from 1
-	earlier := make([]int, len(reference))       // the same word's free position before that one
 	free := 0
+	for _, taken := range a.taken {
+		if !taken {
+			free++
+		}
+	}
+	last := make(map[string]int, free)     // a word's last free position, counted from 1
+	earlier := make([]int, len(reference)) // the same word's free position before that one
 	for j, word := range reference {
 		if !a.taken[j] {
 			earlier[j], last[word] = last[word], j+1
-			free++
 		}
 	}
 	var forms []string

@@ -84,7 +84,7 @@ func readItems(dir string, cell *results.Cell, wholeRankings bool) ([]folders.An
 	if wholeRankings {
 		return folders.ReadAnswers(dir, cell.ID, true)
 	}
-	var items []folders.Answer
+	items := make([]folders.Answer, 0, max(0, min(cell.Items, 1<<17))) // the count comes from a file, so it is bounded
 	for item, err := range results.Items[folders.Answer](dir, cell.ID) {
 		if err != nil {
 			return nil, err

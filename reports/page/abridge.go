@@ -128,7 +128,7 @@ func excerpt(text string) string {
 		text = text[:end] + " …"
 		break
 	}
-	isOtherSpace := func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }
+	isOtherSpace := func(r rune) bool { return (r < ' ' || r > '~') && unicode.IsSpace(r) }
 	if !strings.Contains(text, "  ") && !strings.ContainsFunc(text, isOtherSpace) { // most texts, which need no copy
 		return strings.TrimSpace(text)
 	}

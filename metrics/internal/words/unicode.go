@@ -69,7 +69,11 @@ func NonASCIIShare(text string) float64 {
 	return letterShare(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
+// letterShare returns the share of a text's letters that are chosen, which none of ASCII may be.
 func letterShare(text string, chosen func(rune) bool) float64 {
+	if utf8.RuneCountInString(text) == len(text) {
+		return 0
+	}
 	var letters, n float64
 	for _, r := range text {
 		if unicode.IsLetter(r) {
