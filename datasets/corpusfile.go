@@ -100,7 +100,7 @@ func (f *textFile) scan(check bool, yield func(Document, *records.Row) bool) ([]
 	}
 	// Hashes take a fraction of the memory of millions of ids. A repeated one is looked up in the file.
 	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
-	var empty records.Tally
+	var empty, printed records.Tally
 	rows := 0
 	for row := range file.Rows() {
 		d, columns := f.document(file, row)
@@ -111,6 +111,8 @@ func (f *textFile) scan(check bool, yield func(Document, *records.Row) bool) ([]
 				f.refuseRepeat(row, d.ID, rows)
 			}
 			empty.AddIf(records.IsBlank(d.Text), row.Line)
+			isPrintedText := func(v records.Value) bool { return v.IsPrinted() && strings.Contains(d.Text, v.Text) }
+			printed.AddIf(slices.ContainsFunc(columns.Values, isPrintedText), row.Line)
 		}
 		if f.refuseDamage && file.Swallowed.N > 0 {
 			row.Failf(`a quoted cell seems to have swallowed the rows below: if quotes in this file are text, set quoting = "none"`)
@@ -124,6 +126,7 @@ func (f *textFile) scan(check bool, yield func(Document, *records.Row) bool) ([]
 		f.opened, f.irregular, f.hasMetadata = true, file.MixedQuoting || numbered, hasMetadata
 	}
 	empty.Warn(file, "rows with an empty text, which are kept")
+	printed.Warn(file, printedWarning(f.columnsKey))
 	err = file.End(rows)
 	return file.Warnings(), err
 }

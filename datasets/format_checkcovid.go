@@ -84,7 +84,8 @@ func (a *abstracts) read(spec *settings.Spec) error {
 		if _, repeated := a.byPaper[id]; repeated {
 			row.Failf("the cord_id %s is also on an earlier line: ids must be distinct", records.Quote(id))
 		}
-		text, fields := joinValues(row, []records.Value{row.Get(title), row.Need(abstract)}, "the abstract"), reader.Read(row)
+		text := joinValues(row, []records.Value{row.Get(title), row.Need(abstract).OrPrintedTexts()}, "the abstract")
+		fields := reader.Read(row)
 		documents := []Document{{ID: id, Text: text, Fields: fields}}
 		if a.sentences || a.chosen {
 			for i, sentence := range row.List(row.Need(abstract), "the abstract") {

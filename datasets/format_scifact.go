@@ -51,7 +51,7 @@ func readSciFact(task Task, spec *settings.Spec) (*Split, error) {
 // for the claim, which gets that of its abstracts. In the published files they never disagree.
 func addGoldDocuments(row *records.Row, gold *answers.Gold, sentences bool) {
 	v := row.Get(records.Named("evidence"))
-	if v.Kind <= records.Null {
+	if !row.HasNested(v) {
 		return
 	}
 	var verdicts []answers.DocumentVerdict
@@ -99,7 +99,7 @@ func readGoldDocument(row *records.Row, id string, rationales records.Value) ans
 func sciFactAbstracts(sentences bool) articleFile {
 	id, title, abstract := records.Named("doc_id"), records.Named("title"), records.Named("abstract")
 	file := articleFile{kind: "abstracts", id: id, body: abstract, documents: func(row *records.Row) []Document {
-		text := joinValues(row, []records.Value{row.Get(title), row.Need(abstract)}, "the abstract")
+		text := joinValues(row, []records.Value{row.Get(title), row.Need(abstract).OrPrintedTexts()}, "the abstract")
 		return []Document{{ID: row.ID(row.Need(id), "the doc_id"), Text: text}}
 	}}
 	if sentences {

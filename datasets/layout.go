@@ -55,7 +55,7 @@ type itemReader struct {
 	noText  bool
 	joined  bool // an item's references are the parts of one text
 
-	ungrouped, renamed records.Tally
+	ungrouped, renamed, printed records.Tally
 }
 
 // read loads the file of the key "path" for a built-in task.
@@ -95,6 +95,7 @@ func (l layout) readShape(shape Shape, spec *settings.Spec) (*Split, error) {
 	if r.found["group"] > 0 {
 		r.ungrouped.Warn(file, "rows with an empty group, which cross-validation may part from the rest of their document")
 	}
+	r.printed.Warn(file, printedWarning("columns"))
 	r.renamed.Warn(file, `rows with the id of another text, which get "#2" or the like added to it`)
 	split := &Split{Items: r.items, Numbered: r.named == 0}
 	if err := fields.Check(file.Name, split); err != nil {
@@ -164,12 +165,16 @@ func (r *itemReader) add(row *records.Row, language string) {
 		}
 	}
 	item.Input.Text = joinValues(row, texts, "the text")
+	printed := slices.ContainsFunc(texts, records.Value.IsPrinted)
 	item.Gold.Text, item.Gold.OtherTexts = r.references(row)
 	item.Gold.Label = r.labelOf(row)
 	for _, v := range r.values(row, "evidence", r.evidence) {
 		r.refuseNestedEvidence(row, v)
+		v = v.OrPrintedTexts()
+		printed = printed || v.IsPrinted()
 		addEvidence(row, &item, v)
 	}
+	r.printed.AddIf(printed, row.Line)
 	if r.columns.has("group") {
 		group := joinValues(row, r.values(row, "group", records.Named()), "the group")
 		item.Group = records.Whole(strings.TrimSpace(norm.NFKC.String(group)))
@@ -190,7 +195,7 @@ func (r *itemReader) values(row *records.Row, part string, usual records.Field) 
 		return values
 	}
 	i := row.Index(usual)
-	if i < 0 || r.columns.uses(row.Folded[i]) || row.Values[i].Kind >= records.List && r.columns.entersColumn(row, i) {
+	if i < 0 || r.columns.uses(row.Folded[i]) || row.Nested(row.Values[i]).Kind >= records.List && r.columns.entersColumn(row, i) {
 		return nil
 	}
 	for j, name := range row.Folded {
@@ -250,6 +255,12 @@ func joinValues(row *records.Row, values []records.Value, what string) string {
 		}
 	}
 	return strings.Join(parts, " ")
+}
+
+// printedWarning is for inputs that a data frame has flattened. The key is the one that takes paths.
+func printedWarning(key string) string {
+	return "rows with a list or an object printed as text, which methods see whole, with its brackets and any gold in it " +
+		"(in a table, " + key + " can give the paths of its texts, such as NAME[] or NAME[].text)"
 }
 
 // refuseNestedEvidence stops evidence that is objects or lists, since some of their parts may be gold.

@@ -179,7 +179,8 @@ func TestAColumnWithADotIsNoPath(t *testing.T) {
 	equal(t, brief(split), []string{"0|A|True"})
 	equal(t, split.Items[0].Input.Evidence[0].Text, "yes")
 
-	_, err := read(t, "table", datasets.Verify, keys{"path": write(t, "dev.tsv", "claim\tmeta\nA\t{'notes': ['a']}\n"), "columns": columns})
+	path = write(t, "cut.tsv", "claim\tclaim.label\tmeta\nA\tTrue\t{'notes': ['a'\n")
+	_, err := read(t, "table", datasets.Verify, keys{"path": path, "columns": columns})
 	refused(t, err, `leads into "meta", which is text here`)
 }
 

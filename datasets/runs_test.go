@@ -61,7 +61,7 @@ func TestRunsOfRanksAndOfLists(t *testing.T) {
 		"qid\tpreds\n7\t['a', 'a']\n":          `line 2: document "a" is listed twice`,
 		"qid\tpreds\n7\t['a']\n7\t['b']\n":     `line 3: the id "7" is also that of line 2`,
 		"qid\tpreds\n7\t['a', 'b\n":            `not a list such as ['a', 'b']`,
-		"qid\tpreds\n7\t['a', None]\n":         `not a list such as ['a', 'b']`,
+		"qid\tpreds\n7\t['a', None]\n":         `a document id is empty`,
 		"qid\tpreds\n7\t[1 2 3 ... 7 8 9]\n":   "NumPy prints only the ends",
 		"qid\tpreds\n7\t[1.5566e+18 2.e+18]\n": "a long number that has been rounded",
 		",preds\n0,['a']\n":                    `there is no field "query_id"`,

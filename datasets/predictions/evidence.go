@@ -47,7 +47,7 @@ func (f *predictionFields) readRanking(row *records.Row) []answers.Hit {
 // refuses it: to fail the row would drop its other documents, which could raise the precision.
 func (f *predictionFields) readDocuments(row *records.Row, p *answers.Prediction) {
 	evidence := row.Get(ownEvidence())
-	if evidence.Kind <= records.Null {
+	if !row.HasNested(evidence) {
 		return
 	}
 	for id, v := range row.Members(evidence, "the evidence") {

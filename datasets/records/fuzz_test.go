@@ -32,13 +32,17 @@ func FuzzMarkup(f *testing.F) {
 
 // Where a printed list is also JSON, the two readings agree.
 func FuzzPrintedList(f *testing.F) {
-	for _, seed := range []string{`['a', "b'c", 3]`, "[ 1.  2.\n 3.]", `[np.str_('\xe9'), np.int64(7)]`, `["a\n", -1e+3]`, "[]"} {
+	for _, seed := range []string{
+		`['a', "b'c", 3]`, "[ 1.  2.\n 3.]", `[np.str_('\xe9'), np.int64(7)]`, `["a\n", -1e+3]`, "[]",
+		`[{"a": [1]}]`, `[{'a': array([1], dtype=object), 2: (None,)}]`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		items, ok := parsePrintedList(text)
+		printed, ok := parsePython(text)
+		items := printed.Items
 		list, _, isJSON := firstValue(text)
-		if ok && isJSON && !strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) && !reflect.DeepEqual(items, list.Items) {
+		if ok && isJSON && list.Kind == List && !strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) && !reflect.DeepEqual(items, list.Items) {
 			t.Errorf("got %v, but JSON gives %v", items, list.Items)
 		}
 	})

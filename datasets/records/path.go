@@ -50,7 +50,7 @@ func (r *Row) locate(field Field) (column int, rest string) {
 		i, rest := r.member(r.Folded, path)
 		switch {
 		case i < 0:
-		case r.Values[i].Kind == Null, r.Values[i].Kind >= List:
+		case !r.HasNested(r.Values[i]), r.Nested(r.Values[i]).Kind >= List:
 			return i, rest
 		case printedNesting.MatchString(r.Values[i].Text):
 			r.Failf("the path %v leads into %s, which is text here: save the file as JSON Lines or Parquet", field, Quote(r.Names[i]))
@@ -76,7 +76,10 @@ func (r *Row) member(names []string, path string) (at int, rest string) {
 
 // follow returns what a field's path leads to from v, given the rest of that path.
 func (r *Row) follow(v Value, rest string, field Field) Value {
-	if rest == "" || v.Kind == Null {
+	if rest == "" {
+		return v
+	}
+	if v = r.wantNested(v); v.Kind == Null {
 		return v
 	}
 	index, afterIndex, intoList := cutIndex(rest)

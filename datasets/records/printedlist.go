@@ -1,88 +1,92 @@
 package records
 
 import (
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
-// printedElement matches a text or a number as Python prints it in a list, and what parts it from the next.
-// NumPy prints an array without commas, and an element taken from one as np.int64(7).
-var printedElement = regexp.MustCompile(`^(?:np\.\w+\()?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d[\d.e+-]*)\)?(?:\s*,\s*|\s+|$)`)
+// A data frame that saves a nested column to CSV or to a workbook prints each value into its cell.
 
-// ListInCell is List that also takes a list written as text, in JSON or as Python prints it.
-// That is how a data frame saves a column of lists to CSV. An empty cell has no elements.
+// Nested returns the list or the object that a table's cell holds as text, and any other value as it is.
+// In JSON, which has nested values of its own, a text stays one.
+func (r *Row) Nested(v Value) Value {
+	if r.reader.Header == nil {
+		return v
+	}
+	return v.orPrinted()
+}
+
+// wantNested is Nested where no text will do. An empty cell is null.
+func (r *Row) wantNested(v Value) Value {
+	if r.reader.Header != nil && v.Kind == String && IsNoValue(v.Text) {
+		return Value{Kind: Null}
+	}
+	return r.Nested(v)
+}
+
+// HasNested reports whether a row has a value, perhaps an empty list or object, where a nested one belongs.
+func (r *Row) HasNested(v Value) bool { return r.wantNested(v).Kind > Null }
+
+// ListInCell is List that takes a list written as text in JSON too. An empty text has no elements.
 func (r *Row) ListInCell(v Value, what string) []Value {
-	if v.Kind != String {
+	if v = v.orPrinted(); v.Kind != String {
 		return r.List(v, what)
 	}
-	if IsNoValue(v.Text) {
-		return nil
+	if !IsNoValue(v.Text) {
+		r.Failf("%s is %s, not a list such as ['a', 'b']%s", what, Quote(v.Text), printingCure(v))
 	}
-	if items, ok := parsePrintedList(v.Text); ok {
-		return items
-	}
-	if list, _, alone := firstValue(v.Text); alone && list.Kind == List {
-		return list.Items
-	}
-	cure := ""
-	switch {
-	case strings.Contains(v.Text, "..."):
-		cure = ": NumPy prints only the ends of a long array, so save it as a list"
-	case strings.Count(v.Text, ",") >= MaxValues:
-		cure = " of at most " + strconv.Itoa(MaxValues) + " values, which is the limit"
-	}
-	r.Failf("%s is %s, not a list such as ['a', 'b']%s", what, Quote(v.Text), cure)
 	return nil
+}
+
+// printingCure says why a text that starts as a list or an object could not be read as one, if it can tell.
+func printingCure(v Value) string {
+	const mostInExcel = 32767
+	switch {
+	case !opensNesting(v.Text):
+		return ""
+	case strings.Count(v.Text, ",") >= MaxValues:
+		return " of at most " + strconv.Itoa(MaxValues) + " values, which is the limit"
+	case utf8.RuneCountInString(v.Text) == mostInExcel:
+		return ": a workbook cuts a cell at 32,767 characters, so save the file as JSON Lines or Parquet"
+	case strings.Contains(v.Text, "..."):
+		return ": NumPy prints only the ends of a long array, so save it as a list"
+	}
+	return ""
 }
 
 // OrPrintedTexts returns the list that a text such as ['a', 'b'] or [] stands for, and any other value as it is.
 // A text such as [1] stays one, since it may be a footnote's mark.
 func (v Value) OrPrintedTexts() Value {
-	if v.Kind != String {
+	list := v.orPrinted()
+	isNested := func(item Value) bool { return item.Kind >= List }
+	if list.Kind != List || len(list.Items) > 0 && list.Items[0].Kind != String || slices.ContainsFunc(list.Items, isNested) {
 		return v
 	}
-	items, ok := parsePrintedList(v.Text)
-	if !ok || len(items) > 0 && items[0].Kind != String {
+	return list
+}
+
+// IsPrinted reports whether a value is a text that spells a list of texts or something more deeply nested.
+func (v Value) IsPrinted() bool {
+	return v.Kind == String && opensNesting(v.Text) && printedNesting.MatchString(v.Text) && v.orPrinted().Kind != String
+}
+
+func opensNesting(text string) bool {
+	text = strings.TrimSpace(text)
+	return text != "" && (text[0] == '[' || text[0] == '{')
+}
+
+// orPrinted returns the list or the object that a text spells, in JSON or as Python prints it, and any other value as it is.
+func (v Value) orPrinted() Value {
+	if v.Kind != String || !opensNesting(v.Text) {
 		return v
 	}
-	return Value{Kind: List, Items: items}
-}
-
-// parsePrintedList reads a flat list of texts and numbers.
-func parsePrintedList(text string) (items []Value, ok bool) {
-	text, opened := strings.CutPrefix(strings.TrimSpace(text), "[")
-	text, closed := strings.CutSuffix(text, "]")
-	if !opened || !closed {
-		return nil, false
+	if nested, _, alone := firstValue(v.Text); alone {
+		return nested
 	}
-	for text = strings.TrimSpace(text); text != ""; {
-		match := printedElement.FindStringSubmatch(text)
-		if match == nil || len(items) == MaxValues {
-			return nil, false
-		}
-		item, ok := parsePrinted(match[1])
-		if !ok {
-			return nil, false
-		}
-		items, text = append(items, item), text[len(match[0]):]
+	if nested, ok := parsePython(v.Text); ok {
+		return nested
 	}
-	return items, true
-}
-
-func parsePrinted(element string) (v Value, ok bool) {
-	quote := element[0]
-	if quote != '\'' && quote != '"' {
-		return Value{Kind: Number, Text: strings.TrimSuffix(element, ".")}, IsNumber(element) // NumPy prints 7.0 as 7.
-	}
-	var text strings.Builder
-	for rest := element[1 : len(element)-1]; rest != ""; {
-		char, _, tail, err := strconv.UnquoteChar(rest, quote)
-		if err != nil {
-			return Value{}, false
-		}
-		text.WriteRune(char)
-		rest = tail
-	}
-	return Value{Kind: String, Text: text.String()}, true
+	return v
 }

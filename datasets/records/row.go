@@ -168,7 +168,7 @@ func (r *Row) Need(field Field) Value {
 	if v.Kind == Missing {
 		names := r.Names
 		if i := r.Column(field); i >= 0 {
-			names = r.Values[i].TextPaths(r.Names[i])
+			names = r.Nested(r.Values[i]).TextPaths(r.Names[i])
 		}
 		r.Failf("there is no field %v (the record has %s)%s", field, Listed(names), r.reader.loneObjectCure())
 	}
@@ -177,8 +177,8 @@ func (r *Row) Need(field Field) Value {
 
 // Within returns an object in this row as a row of its own.
 func (r *Row) Within(v Value, what string) *Row {
-	if v.Kind != Object {
-		r.Failf("%s is %v, not an object", what, v.Kind)
+	if v = r.Nested(v); v.Kind != Object {
+		r.Failf("%s is %v, not an object%s", what, v.Kind, printingCure(v))
 		v = Value{}
 	}
 	return &Row{Line: r.Line, Names: v.Keys, Folded: FoldAll(v.Keys), Values: v.Items, reader: r.reader}
@@ -206,8 +206,8 @@ func (r *Row) Prose(v Value, what string) string {
 
 // List returns the elements of a list. Null and a missing value have none.
 func (r *Row) List(v Value, what string) []Value {
-	if v.Kind > Null && v.Kind != List {
-		r.Failf("%s is %v, not a list", what, v.Kind)
+	if v = r.wantNested(v); v.Kind > Null && v.Kind != List {
+		r.Failf("%s is %v, not a list%s", what, v.Kind, printingCure(v))
 		return nil
 	}
 	return v.Items
