@@ -179,6 +179,21 @@ func TestThePythonHelper(t *testing.T) {
 			input:   firstLineOf("retriever", "") + strings.Replace(query, `"limit"`, `"fields": {"who": "Ada"}, "limit"`, 1),
 			replies: `{"id":"q","ranking":[{"id":"c","score":3.0}]}`,
 		},
+		"a field that the config does not name": {
+			code:    "@claimgrid.retriever\ndef f(q): return q.fields['who']\nclaimgrid.serve()",
+			input:   firstLineOf("retriever", "") + query,
+			replies: `{"id":"q","error":"KeyError: \"who is not among the config's fields or document_fields\" (mine.py, line 3, in f)"}`,
+		},
+		"a document stands for its id": {
+			code:  "@claimgrid.retriever\ndef f(q): return zip(q.documents, [3, 1, 2])\nclaimgrid.serve()",
+			input: firstLineOf("retriever", "") + query, replies: `{"id":"q","ranking":[{"id":"a","score":3.0},{"id":"c","score":2.0}]}`,
+		},
+		"an answer of the wrong type": {
+			code:  "@claimgrid.method\ndef f(item): return {'label': 'a'} if item.text else {1}\nclaimgrid.serve()",
+			input: firstLineOf("method", "") + two,
+			replies: `{"id":"0","error":"TypeError: a method returns a str or a claimgrid.Prediction, and not a dict"} ` +
+				`{"id":"1","error":"TypeError: an answer can't hold a set"}`,
+		},
 		"a score that is no number is not cut away": {
 			code:  "@claimgrid.retriever\ndef f(q): return {'a': 2, 'b': 1, 'c': float('nan')}\nclaimgrid.serve()",
 			input: firstLineOf("retriever", "") + query, replies: `{"id":"q","error":"ValueError: document 'c' has the score nan"}`,

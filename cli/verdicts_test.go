@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -43,6 +44,44 @@ system  = [{ name = "mine", method = "command", command = COMMAND, evidence = "b
 `, c.metric, c.format, c.reply))
 		if cell, _ := p.labelled("mine"); cell.Metrics[c.metric].Value != c.want {
 			t.Errorf("%s with the reply %s is %v, want %v", c.metric, c.reply, cell.Metrics[c.metric].Value, c.want)
+		}
+	}
+}
+
+func TestAProgramIsToldOfEvidenceThatWouldNotScoreAsMeant(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{
+		"scifact.jsonl":  `{"id": 1, "claim": "Tea wakes.", "evidence": {"8": [{"label": "SUPPORT", "sentences": [0]}]}}`,
+		"averitec.jsonl": `{"claim": "Tea wakes.", "label": "Refuted", "questions": [{"question": "Tea", "answers": [{"answer": "wakes"}]}]}`,
+		"corpus.jsonl":   `{"doc_id": 8, "abstract": ["Tea wakes."]}`,
+	}
+	const support, refuted = `"label": "SUPPORT", "documents": `, `"label": "Refuted", "questions": `
+	for _, c := range []struct {
+		format, reply string
+		status        int
+		message       string
+	}{
+		{"scifact", support + `[{"id": 8, "label": "SUPPORT", "sentences": [0], "score": 1}]`, 0, ""},
+		{"scifact", support + `[{"id": 8, "label": "SUPPORT"}]`, 0, ""},
+		{"scifact", `"label": "NOT_ENOUGH_INFO", "documents": null`, 0, ""},
+		{"scifact", support + `[]`, 0, `the program gives no "documents"`},
+		{"scifact", support + `[{"id": "8:0", "label": "SUPPORT"}]`, 0, "ids of sentences or passages"},
+		{"scifact", support + `[{"id": 0, "label": "SUPPORT"}]`, 0, "an abstract that is not in its evidence"},
+		{"scifact", support + `[{"id": 8, "label": "SUPPORT", "rationale": [0]}]`, 1, `entry 1 has "rationale" but no "sentences"`},
+		{"scifact", support + `{"8": {"label": "SUPPORT"}}`, 1, `"documents" must be a list such as [{"id": 4983`},
+		{"scifact", support + `[{"id": 8, "label": "SUPPORT", "sentences": ["0"]}]`, 1, `sentences" can't be a JSON string`},
+		{"averitec", refuted + `[{"answer": "wakes", "url": null}]`, 0, ""},
+		{"averitec", `"label": "Refuted", "evidence": [{"question": "Tea", "answer": "wakes"}]`, 0, `the program gives no "questions"`},
+		{"averitec", refuted + `[{"question": "Tea", "answers": [{"answer": "wakes"}]}]`, 1, `has "answers" but no "answer"`},
+		{"averitec", refuted + `[["Tea", "wakes"]]`, 1, `"questions" must be a list such as [{"question"`},
+	} {
+		stderr := newRoleProject(t, files).runStandIn(c.status, fmt.Sprintf(`
+task    = "verify"
+dataset = [{ name = "d", format = %q, language = "eng", dev = "%[1]s.jsonl", corpus = "corpus.jsonl" }]
+system  = [{ name = "mine", method = "command", command = COMMAND, evidence = "bm25-lucene", params = { reply = %q } }]
+`, c.format, c.reply))
+		if !strings.Contains(stderr, c.message) || c.message == "" && strings.Contains(stderr, "the program") {
+			t.Errorf("the reply %s should give %q, and gives:\n%s", c.reply, c.message, stderr)
 		}
 	}
 }

@@ -90,6 +90,12 @@ func documentOf(passage trace.Passage) string {
 	return passage.ID[:at]
 }
 
+// AbstractOf returns the id of the document that a sentence or a passage is from, and any other id as it is.
+func AbstractOf(id string) string {
+	document, _, _ := CutSentenceID(documentOf(trace.Passage{ID: id}))
+	return document
+}
+
 // inRankedOrder also drops the repeats that come of several voters reading one passage.
 func inRankedOrder(read []trace.Passage, ranking []answers.Hit) (passages []trace.Passage) {
 	seen, ranks := map[string]bool{}, map[string]int{}

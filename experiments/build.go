@@ -160,6 +160,7 @@ func buildMethods(w *workspace, s *System) error {
 
 func addBuild(w *workspace, s *System, held *splits.HeldOut) error {
 	b := &build{data: newTrainingData(w, &s.basis, s.Job.Split, s.Labels)}
+	b.data.env.EvidenceForm = s.scored.file.EvidenceForm
 	b.data.system, b.data.held = s.Job.System, held
 	b.data.env.Answers = s.answerFiles.method
 	if len(s.Job.RunFiles) > 0 {

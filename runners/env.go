@@ -24,6 +24,9 @@ type Env struct {
 	// UsualLabels gives a commoner name, such as "refutes", to each label whose meaning a method may not know.
 	UsualLabels map[string]string
 
+	// EvidenceForm is how the dataset scores the evidence of a verdict.
+	EvidenceForm datasets.EvidenceForm
+
 	// Train loads the dataset's training items, with their gold.
 	Train func() (*Training, error)
 

@@ -2,6 +2,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,6 +43,7 @@ func Definition(shape datasets.Shape) runners.Definition {
 type method struct {
 	program   *program.Program
 	shape     datasets.Shape
+	form      datasets.EvidenceForm
 	train     *program.Rows
 	finder    *evidence.Finder
 	retrieves bool
@@ -49,7 +51,7 @@ type method struct {
 }
 
 func build(env runners.Env, spec *settings.Spec, shape datasets.Shape) (_ runners.Method, err error) {
-	m := &method{shape: shape, retrieves: spec.Has("evidence"), depth: spec.Int("depth")}
+	m := &method{shape: shape, form: env.EvidenceForm, retrieves: spec.Has("evidence"), depth: spec.Int("depth")}
 	if m.finder, err = evidence.New(env, spec); err != nil {
 		return nil, err
 	}
@@ -102,6 +104,7 @@ func (m *method) Predict(ctx context.Context, in datasets.Input) (runners.Output
 	if err != nil { // not with the retriever's ranking, which may score better than the program's own would have
 		return nil, err
 	}
+	warnOfEvidence(ctx, m.form, prediction, in.Evidence)
 	if prediction.Ranking == nil {
 		prediction.Ranking = found.Ranking
 	} else if m.depth > 0 {
@@ -113,12 +116,11 @@ func (m *method) Predict(ctx context.Context, in datasets.Input) (runners.Output
 // read refuses a reply without the task's main answer, and leaves out the parts that the task has no use for.
 func (m *method) read(line []byte) (p answers.Prediction, err error) {
 	var reply struct {
-		Text      *string
-		Label     program.Name
-		Ranking   *json.RawMessage
-		Premises  []answers.Premise
-		Documents []documentVerdict
-		Questions []answers.Question
+		Text    *string
+		Label   program.Name
+		Ranking *json.RawMessage
+
+		Premises, Documents, Questions json.RawMessage
 	}
 	if err := program.Decode(line, &reply); err != nil {
 		return p, err
@@ -129,8 +131,16 @@ func (m *method) read(line []byte) (p answers.Prediction, err error) {
 	case main == metrics.Label && reply.Label == "":
 		return p, errors.New(`it has neither "label" nor "error"`)
 	}
-	p.Premises, p.Questions = reply.Premises, reply.Questions
-	for _, d := range reply.Documents {
+	var documents []documentVerdict
+	err = cmp.Or(
+		premisesPart.read(reply.Premises, &p.Premises),
+		documentsPart.read(reply.Documents, &documents),
+		questionsPart.read(reply.Questions, &p.Questions),
+	)
+	if err != nil {
+		return p, err
+	}
+	for _, d := range documents {
 		p.Documents = append(p.Documents, answers.DocumentVerdict{ID: string(d.ID), Label: string(d.Label), Sentences: d.Sentences})
 	}
 	if m.shape.Text && reply.Text != nil {

@@ -290,7 +290,7 @@ def _describe(error: Exception) -> str:
     """Words an exception with the last line of the script that it went through. No path is in it, as it is stored."""
     text = f"{type(error).__name__}: {error}"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
-    if not frames:
+    if not frames or frames[0].filename == json.encoder.__file__:  # the fault is in the answer, and not on a line
         return text
     frame = [frame for frame in frames if frame.filename == frames[0].filename][-1]
     return f"{text} ({os.path.basename(frame.filename)}, line {frame.lineno}, in {frame.name})"
@@ -315,13 +315,22 @@ def _known(kind: type[Gold | Prediction], record: _Json) -> _Json:
     return {name: value for name, value in record.items() if name in kind.__dataclass_fields__}
 
 
+class _Fields(dict[str, Any]):
+    def __missing__(self, name: str) -> None:
+        raise KeyError(f"{name} is not among the config's fields or document_fields")
+
+
+def _fields(record: _Json) -> _Json:
+    return _Fields(record.get("fields", {}))
+
+
 def _document(record: _Json) -> Document:
-    return Document(record["id"], record["text"], record.get("fields", {}))
+    return Document(record["id"], record["text"], _fields(record))
 
 
 def _item(record: _Json) -> Item:
     evidence = [_document(document) for document in record.get("evidence", ())]
-    return Item(record["id"], record["text"], evidence, record.get("fields", {}), record.get("among"))
+    return Item(record["id"], record["text"], evidence, _fields(record), record.get("among"))
 
 
 def _row(record: _Json) -> Row:
@@ -330,7 +339,7 @@ def _row(record: _Json) -> Row:
 
 def _query(request: _Json) -> Query:
     documents = Documents(map(_document, request["documents"])) if "documents" in request else setup().corpus
-    return Query(request["text"], documents, request["limit"], request.get("fields", {}))
+    return Query(request["text"], documents, request["limit"], _fields(request))
 
 
 def _case(request: _Json) -> Case:
@@ -345,7 +354,7 @@ def _hits(ranking: Ranking, limit: int = sys.maxsize) -> list[_Json]:
     for pair in ranking.items() if hasattr(ranking, "items") else ranking:
         if not isinstance(pair, (tuple, list)):
             raise TypeError(f"a ranking is a dict from id to score, or pairs of the two, and {pair!r} is no pair")
-        document, score = str(pair[0]), float(pair[1])
+        document, score = str(pair[0].id if isinstance(pair[0], Document) else pair[0]), float(pair[1])
         if not math.isfinite(score):
             raise ValueError(f"document {document!r} has the score {score}")
         scored.append((score, document))
@@ -355,6 +364,8 @@ def _hits(ranking: Ranking, limit: int = sys.maxsize) -> list[_Json]:
 def _method_reply(answer: object, _: _Json) -> _Json:
     if answer is None:
         raise TypeError("the method returned None")
+    if isinstance(answer, (dict, list, tuple)):
+        raise TypeError(f"a method returns a str or a claimgrid.Prediction, and not a {type(answer).__name__}")
     if not isinstance(answer, Prediction):
         return {"label": str(answer)} if setup().answers[0] == "label" else {"text": answer}
     reply = {**vars(answer), "label": str(answer.label)}
