@@ -22,7 +22,9 @@ type listPart struct {
 }
 
 var (
-	documentsPart = listPart{"documents", `[{"id": 4983, "label": "SUPPORT", "sentences": [2, 0]}]`, []string{"id", "label", "sentences"}, nil}
+	documentsPart = listPart{
+		"documents", `[{"id": 4983, "label": "SUPPORT", "sentences": [2, 0]}]`, []string{"id", "label", "sentences"}, nil,
+	}
 	questionsPart = listPart{"questions", `[{"question": "…", "answer": "…", "url": "…"}]`, []string{"question", "answer"}, []string{"url"}}
 	premisesPart  = listPart{
 		"premises", `[{"text": "…", "relation": "attacks", "source": "d1"}]`, []string{"text", "relation"}, []string{"source", "ungrounded"},
