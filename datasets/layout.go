@@ -184,6 +184,9 @@ func (r *itemReader) add(row *records.Row, language string) {
 	if r.more != nil {
 		r.more(row, &item)
 	}
+	if len(r.items) == cap(r.items) {
+		r.items = slices.Grow(r.items, len(r.items)) // append alone grows a long slice by a quarter, and items are large
+	}
 	r.items, r.lines = append(r.items, item), append(r.lines, row.Line)
 }
 
