@@ -42,7 +42,8 @@ to be paid for again, and its model may be gone: export first.`,
 	flags.BoolVar(&p.replies, "replies", false, "delete the replies of every model")
 	flags.StringVar(&p.selection.Model, "model", "", "delete only the replies of the model with this `identity`, as cache stats shows it")
 	flags.StringVar(&p.selection.Served, "served", "", "delete only the replies that gave this `name` for their model")
-	flags.BoolVar(&p.selection.Failed, "failed", false, "delete only the replies that were refused, filtered, cut off or too long, or a program's error")
+	flags.BoolVar(&p.selection.Failed, "failed", false,
+		"delete only the replies that were refused, filtered, cut off or too long, or a program's error")
 	flags.Uint16Var(&p.days, "older-than", 0, "spare what was stored within this many `days`")
 	flags.BoolVar(&p.dryRun, "dry-run", false, "show what would be deleted, and delete nothing")
 

@@ -29,16 +29,15 @@ func initWithPython(t *testing.T) *project {
 	return p
 }
 
-func (p *project) runTrusted(status int, config string, more ...string) (stderr string) {
+func (p *project) runTrusted(config string, more ...string) {
 	p.Helper()
 	args := []string{"run", p.path(config), "--trust", "--cache", p.path("cache"), "--out", p.path("out")}
-	_, stderr = p.claimgrid(status, append(args, more...)...)
-	return stderr
+	p.claimgrid(0, append(args, more...)...)
 }
 
 func TestInitsProgramsRun(t *testing.T) {
 	p := initWithPython(t)
-	p.runTrusted(0, "programs.toml")
+	p.runTrusted("programs.toml")
 	cell, items := p.labelled("first-words params.words=6")
 	if got := items[1].Prediction.Text; got != "No filter Northmere lake has turned" {
 		t.Errorf("the step and the method make %q", got)
@@ -53,7 +52,7 @@ func TestInitsProgramsRun(t *testing.T) {
 
 func TestInitsClassifierRunsScikitLearn(t *testing.T) {
 	p := initWithPython(t)
-	p.runTrusted(0, "classifier.toml", "--only", "language=eng", "--only", "params.c=10")
+	p.runTrusted("classifier.toml", "--only", "language=eng", "--only", "params.c=10")
 	_, items := p.labelled("svm params.c=10")
 	var got []string
 	for _, item := range items {
@@ -106,7 +105,7 @@ retriever = { method = "command", command = ["python3", "programs/retriever.py"]
 grid.k    = [1, 2]
 grid."retriever.params.letters" = [1, 4]`, p.server.URL))
 
-	p.runTrusted(0, "icl.toml")
+	p.runTrusted("icl.toml")
 	weak, _ := p.labelled("icl k=1 retriever.params.letters=1")
 	strong, _ := p.labelled("icl k=1 retriever.params.letters=4")
 	if a, b := weak.Metrics["METEOR"].Value, strong.Metrics["METEOR"].Value; a >= b {
@@ -282,7 +281,7 @@ func TestTheManualsPythonRuns(t *testing.T) {
 	page := manualPages(t)["docs/programs.md"]
 	p.write("programs/mine.py", codeBlocks(page, "python")[0])
 	p.write("mine.toml", codeBlocks(page, "toml")[0])
-	p.runTrusted(0, "mine.toml")
+	p.runTrusted("mine.toml")
 	if _, items := p.labelled("mine params.words=6"); items[1].Prediction.Text != "No filter! Northmere lake has turned" {
 		t.Errorf("the method answers %q", items[1].Prediction.Text)
 	}

@@ -33,7 +33,10 @@ type candidateView struct {
 }
 
 func (s style) selectView(in datasets.Input, claims []string) selectView {
-	v := selectView{Post: in.Text, Language: in.LanguageName(), Guidelines: s.guidelines, JSON: s.schema != nil, Named: ask.FieldsOf(in.Fields)}
+	v := selectView{
+		Post: in.Text, Language: in.LanguageName(), Guidelines: s.guidelines, JSON: s.schema != nil,
+		Named: ask.FieldsOf(in.Fields),
+	}
 	for i, claim := range claims {
 		v.Candidates = append(v.Candidates, candidateView{i + 1, claim})
 	}

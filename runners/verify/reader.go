@@ -80,8 +80,10 @@ func (r reader) view(in datasets.Input, examples []datasets.Item, answer func(da
 	}
 	for _, example := range examples {
 		example.Input.Evidence = r.excerpt(example, r.exampleLength)
-		shown := exampleView{example.Input.Text, example.Gold.Label, answer(example), evidence.Texts(example.Input.Evidence), viewCase(example.Input)}
-		v.Examples = append(v.Examples, shown)
+		v.Examples = append(v.Examples, exampleView{
+			Claim: example.Input.Text, Label: example.Gold.Label, Answer: answer(example),
+			Evidence: evidence.Texts(example.Input.Evidence), caseView: viewCase(example.Input),
+		})
 	}
 	return v
 }
