@@ -29,6 +29,12 @@ type Prediction struct {
 	Label   string `json:"label,omitempty"`
 	Ranking []Hit  `json:"ranking,omitempty"` // sorted by Compare, without repeated ids
 
+	// Probabilities holds a classifier's probability of each label. They sum to 1, and a label that is left out has none.
+	Probabilities map[string]float64 `json:"probabilities,omitempty"`
+
+	// Threshold is set if Label was decided by one, and so need not be the likeliest.
+	Threshold *Threshold `json:"threshold,omitempty"`
+
 	// Premises are the statements that a verdict or a justification rests on.
 	Premises []Premise `json:"premises,omitempty"`
 
@@ -37,6 +43,12 @@ type Prediction struct {
 
 	// Questions are a verdict's evidence as AVeriTeC asks for it, the best first.
 	Questions []Question `json:"questions,omitempty"`
+}
+
+// A Threshold gives its label to an item that has at least this probability of it.
+type Threshold struct {
+	Label string  `json:"label"`
+	Value float64 `json:"value"`
 }
 
 // A DocumentVerdict is the side that one document takes on a claim.
