@@ -26,6 +26,10 @@ type Env struct {
 	// given them all at once. It returns none if the dataset has no training items with gold.
 	UnscoredTrain func() ([]datasets.Item, error)
 
+	// View stands for what the retrievers around the one being built do to its queries. It is empty if they do nothing.
+	View stages.Key
+
+	wrappings   []wrapping // the outermost first
 	definitions []Definition
 }
 
@@ -107,6 +111,14 @@ func (e Env) CheckLanguage(spec *settings.Spec, language string) error {
 	return nil
 }
 
+// withOrigin gives a query its Origin, unless it has one: a row is known by its id and its text, which may since have been rewritten.
+func (e Env) withOrigin(query Query) Query {
+	if e.OriginOf != nil && !query.hasOrigin {
+		query.Origin, query.hasOrigin = e.OriginOf(query), true
+	}
+	return query
+}
+
 // capped holds a retriever's searches to its depth, which is also the limit
 // of a query that sets none. It keeps a query from finding itself.
 type capped struct {
@@ -116,9 +128,7 @@ type capped struct {
 }
 
 func (c capped) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
-	if c.env.OriginOf != nil {
-		query.Origin = c.env.OriginOf(query)
-	}
+	query = c.env.withOrigin(query)
 	wanted := query.Limit
 	if wanted < 1 || wanted > c.depth {
 		wanted = c.depth

@@ -30,7 +30,8 @@ type Query struct {
 	Among []string
 
 	// Origin says which split the ID is from. A run sets it, for rankings that are stored by id.
-	Origin Origin
+	Origin    Origin
+	hasOrigin bool
 }
 
 // An Origin is the split that a query comes from, as its cell sees it.
