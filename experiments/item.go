@@ -131,7 +131,7 @@ func (a *attempt) record(output string, labels []string) results.Item {
 		ID: a.item.Input.ID, Input: a.item.Input.Text, Gold: a.item.Gold, Prediction: prediction,
 		Fields: a.item.Input.Fields.Texts(), SliceValues: a.item.Slices.Lists(),
 		Examples: a.trace.Examples, Evidence: a.trace.Evidence, Steps: a.trace.CallsOf(output),
-		Counts: a.trace.Counts, Warnings: a.trace.Warnings,
+		Notes: a.trace.Notes, Counts: a.trace.Counts, Warnings: a.trace.Warnings,
 		Status: string(models.StatusOf(err)),
 	}
 	if calls := record.Steps; len(calls) > 0 {

@@ -246,6 +246,7 @@ type Item struct {
 	Status   string             `json:"status"`
 	Error    string             `json:"error,omitempty"`
 	Scores   map[string]float64 `json:"scores"` // of the metrics that are means over items
+	Notes    []trace.Remark     `json:"notes,omitempty"`
 	Counts   map[string]int     `json:"counts,omitempty"`
 	Warnings []string           `json:"warnings,omitempty"`
 }

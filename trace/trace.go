@@ -114,6 +114,7 @@ type Trace struct {
 	Calls    []Call
 	Examples []Example
 	Evidence []Passage
+	Notes    []Remark
 	Counts   map[string]int
 	Warnings []string
 
@@ -246,6 +247,9 @@ func Parallel(ctx context.Context, n int, work func(ctx context.Context, i int) 
 		AddCalls(ctx, branch.Calls...)
 		AddEvidence(ctx, branch.Evidence...)
 		edit(ctx, func(t *Trace) { t.Examples = append(t.Examples, branch.Examples...) })
+		for _, note := range branch.Notes {
+			Note(ctx, note.Name, note.Text)
+		}
 		for name, n := range branch.Counts {
 			Count(ctx, name, n)
 		}

@@ -63,6 +63,7 @@ function recordCard(cell, row, record) {
     section("Verdicts on documents", prediction.documents?.map((verdict) => predictedVerdict(verdict, gold))),
     section("Questions and answers", prediction.questions?.map((q) => questionEntry(q.question, [q.answer], language, q.url))),
     section("Premises", prediction.premises?.map((premise) => premiseEntry(premise, language))),
+    section("Notes", record.notes?.map((note) => [h("div", { class: "small faint" }, note.name), text(note.text, language)])),
     section("Examples", record.examples?.map((example) => exampleEntry(example, language))),
     section("Evidence", record.evidence?.map((passage) => passageEntry(passage, language))),
     section("Model calls", record.steps?.map((call, i) => callEntry(call, i === record.steps.length - 1))),
