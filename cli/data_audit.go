@@ -97,9 +97,11 @@ func (a *app) printAudit(all []splitAudit) error {
 			strconv.Itoa(f.Count), strconv.Itoa(f.Of), share(f.Count, f.Of), strconv.Itoa(f.Loose))
 	}
 	ceilings := table.New(3, "dataset", "split", "measure", "ceiling", "judged queries")
+	hasDuplicates := false
 	for _, s := range all {
 		for _, f := range s.Findings {
 			add(s.splitName, f)
+			hasDuplicates = hasDuplicates || f.Check == audit.DuplicateDocument
 		}
 		for _, c := range s.Ceilings {
 			ceilings.Add(s.Dataset, s.Split, fmt.Sprint("R@", c.K), fmt.Sprintf("%.4f", c.Value), strconv.Itoa(c.N))
@@ -114,6 +116,10 @@ func (a *app) printAudit(all []splitAudit) error {
 	note := "loosely: the count when case and spacing are ignored. --json has more cases, with their text."
 	if len(found.Groups) == 0 {
 		note = "No repeats, overlap or empty texts were found."
+	}
+	if hasDuplicates {
+		note += "\nduplicate-document: an earlier one has its text, apart from case, spacing and quotation marks. The order\n" +
+			"of ties then moves the scores. With merge_duplicates = true, a dataset counts them as one document."
 	}
 	_, err := fmt.Fprintln(a.stdout, note)
 	return err

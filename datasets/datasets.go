@@ -123,7 +123,8 @@ type Corpus struct {
 	// OfItem is set when the corpus was made for one item, such as from its own documents. A pool with a Whole need not set it.
 	OfItem bool
 
-	idStyle records.IDStyle // of the ids that were read when it was opened
+	idStyle    records.IDStyle   // of the ids that were read when it was opened
+	originalOf map[string]string // by the id of each copy that was taken out, if duplicates count as one
 }
 
 // NewCorpus returns a corpus of documents in memory, keyed by their content.

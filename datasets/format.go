@@ -61,7 +61,11 @@ func (f Format) Load(shape Shape, spec *settings.Spec) (*Split, error) {
 	if err != nil {
 		return nil, err
 	}
-	return split, cmp.Or(checkFieldsKept(split, spec), refuseCopiedGold(split, shape, spec))
+	err = cmp.Or(checkFieldsKept(split, spec), refuseCopiedGold(split, shape, spec))
+	if err == nil && MergesDuplicates(spec) {
+		err = split.mergeDuplicates(spec.Source("path").Name)
+	}
+	return split, err
 }
 
 func (f Format) read(shape Shape, spec *settings.Spec) (*Split, error) {
@@ -71,13 +75,13 @@ func (f Format) read(shape Shape, spec *settings.Spec) (*Split, error) {
 	return f.Read(shape.Task, spec)
 }
 
-// AllKeys returns the keys that Read receives: "path", "language", Keys, SplitKeys and FieldKeys.
+// AllKeys returns the keys that Read receives: "path", "language", Keys, SplitKeys, FieldKeys and DuplicatesKey.
 func (f Format) AllKeys() []settings.Key {
 	keys := []settings.Key{
 		{Name: "path", Kind: settings.File, Required: true, Help: "the split's file"},
 		{Name: "language", Kind: settings.Text, Help: "language of the texts, as a code such as eng or de"},
 	}
-	return slices.Concat(keys, f.Keys, f.SplitKeys, FieldKeys())
+	return slices.Concat(keys, f.Keys, f.SplitKeys, FieldKeys(), []settings.Key{DuplicatesKey()})
 }
 
 // Builtins returns the formats that come with claimgrid. Each is in a file format_*.go.

@@ -119,6 +119,7 @@ func (a *attempt) output(name string) (answers.Prediction, error) {
 func (a *attempt) record(output string, labels []string) results.Item {
 	prediction, failure := a.output(output)
 	prediction, flaw := wellFormed(prediction, labels)
+	prediction.Ranking = a.item.Input.Corpus.MergeCopies(prediction.Ranking)
 	read := a.trace.Evidence
 	if flaw != nil || models.StatusOf(failure) == models.ProgramError {
 		read = nil // it must not stand in for evidence that the method got wrong, or might have given

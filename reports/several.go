@@ -192,7 +192,7 @@ func nameDatasetsApart(runs []namedRun) error {
 			if seen[p] {
 				continue
 			}
-			sum, err := digestItems(run.name, cell.ID)
+			sum, err := digestItems(run.name, cell)
 			if err != nil {
 				return err
 			}
@@ -239,13 +239,14 @@ func extendDataset(cell *results.Cell, suffix string) {
 }
 
 // digestItems returns a digest of the ids and the gold of a cell's items, in whatever order they stand.
-func digestItems(name, cellID string) ([sha256.Size]byte, error) {
-	items, err := folders.ReadAnswers(name, cellID, false)
+// It also tells whether duplicate documents count as one.
+func digestItems(name string, cell results.Cell) ([sha256.Size]byte, error) {
+	items, err := folders.ReadAnswers(name, cell.ID, false)
 	slices.SortStableFunc(items, func(a, b folders.Answer) int { return cmp.Compare(a.ID, b.ID) })
 	hash := sha256.New()
 	encoder := json.NewEncoder(hash)
 	for _, item := range items {
-		err = cmp.Or(err, encoder.Encode([]any{item.ID, item.Gold}))
+		err = cmp.Or(err, encoder.Encode([]any{item.ID, item.Gold, cell.MergedDuplicates}))
 	}
 	return [sha256.Size]byte(hash.Sum(nil)), err
 }

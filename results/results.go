@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -110,6 +111,9 @@ type Cell struct {
 	// Scores on such a split are not those of the published one.
 	Prepared string `json:"prepared,omitempty"`
 
+	// MergedDuplicates is set if duplicate documents count as one. Such scores can't be compared with the others.
+	MergedDuplicates bool `json:"merged_duplicates,omitempty"`
+
 	// Labels is the dataset's label set, if it has one.
 	Labels []string `json:"labels,omitempty"`
 
@@ -154,6 +158,11 @@ type Cell struct {
 	// Inputs is a hash of all that the scores depend on: settings, data,
 	// metrics and seed.
 	Inputs string `json:"inputs,omitempty"`
+}
+
+// MarkMerged records that the cell counts duplicate documents as one, also among what was done to its split.
+func (c *Cell) MarkMerged() {
+	c.MergedDuplicates, c.Prepared = true, lists.JoinSome(", ", "deduplicated", c.Prepared)
 }
 
 // The slices of a cell whose gold is a text: the items whose gold is also that

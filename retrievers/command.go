@@ -73,6 +73,7 @@ func (c command) Search(ctx context.Context, query Query) ([]answers.Hit, error)
 		if err != nil {
 			return nil, err
 		}
+		hits = query.Corpus.MergeCopies(hits)
 		return hits, c.checkIDs(ctx, hits, query.Corpus, body.Documents)
 	})
 	return hits[:min(query.Limit, len(hits))], err

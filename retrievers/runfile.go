@@ -133,7 +133,7 @@ func (f trecFile) Search(ctx context.Context, query Query) ([]answers.Hit, error
 	if err != nil {
 		return nil, err
 	}
-	return wantedOf(ranking, query), nil
+	return wantedOf(query.Corpus.MergeCopies(ranking), query), nil
 }
 
 func (f trecFile) read(ctx context.Context, source settings.Source) (trecRun, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/splits"
 	"github.com/claimgrid/claimgrid/internal/digest"
 	"github.com/claimgrid/claimgrid/internal/slug"
@@ -35,6 +36,9 @@ func cellsOf(g *Grid, j *Job) []results.Cell {
 			Dataset: dataset.Name, Language: dataset.Language, Split: j.Split.Name,
 			System: j.System, Output: output, Axes: j.Axes, Params: params, Limit: g.Limit,
 			Baseline: g.Task.IsBaseline(j.Method.Name), Prepared: j.Split.Prepared(), Depth: j.Split.Format.Depth,
+		}
+		if datasets.MergesDuplicates(j.Split.Spec) {
+			cell.MarkMerged()
 		}
 		if dataset.Family != dataset.Name {
 			cell.Family = dataset.Family
@@ -89,6 +93,9 @@ func cellID(cell results.Cell, spec *settings.Spec) string {
 		words = append(words, fmt.Sprint("first", cell.Limit))
 	}
 	sum := digest.Of(cell.Dataset, cell.Language, cell.Split, cell.System, cell.Output, cell.Limit, spec.Digest())
+	if cell.MergedDuplicates {
+		sum = digest.Of(sum, "merged duplicates")
+	}
 	return slug.Make(strings.Join(words, " "), "cell") + "-" + sum[:10]
 }
 

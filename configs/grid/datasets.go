@@ -15,7 +15,7 @@ import (
 
 // DatasetKeys returns the keys that a [[dataset]] has whatever its format.
 func DatasetKeys() []settings.Key {
-	return slices.Concat(familyKeys(), datasets.FieldKeys(), splits.FoldKeys())
+	return slices.Concat(familyKeys(), datasets.FieldKeys(), []settings.Key{datasets.DuplicatesKey()}, splits.FoldKeys())
 }
 
 // familyKeys say which datasets a table makes.

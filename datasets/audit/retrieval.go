@@ -60,8 +60,9 @@ func (r *Report) addRetrieval(ctx context.Context, items []datasets.Item, cutoff
 		}
 	}
 	empty, repeated := Finding{Check: EmptyDocument}, Finding{Check: RepeatedDocument}
+	duplicates := Finding{Check: DuplicateDocument}
 	for _, pool := range pools(items) {
-		texts := newTextSet()
+		texts, originals := newTextSet(), datasets.Originals{}
 		err := scan(ctx, pool, func(d datasets.Document) {
 			if _, wanted := present[place{pool.Key, d.ID}]; wanted {
 				present[place{pool.Key, d.ID}] = true
@@ -73,12 +74,17 @@ func (r *Report) addRetrieval(ctx context.Context, items []datasets.Item, cutoff
 			exact, loose := texts.add(text)
 			empty.note(d.ID, d.Text, nothing)
 			repeated.consider(d.ID, d.Text, exact && !nothing, loose && !nothing)
+			_, isCopy := originals.Add(d)
+			duplicates.note(d.ID, d.Text, isCopy)
 		})
 		if err != nil {
 			return err
 		}
 	}
 	r.Findings = append(r.Findings, applied(empty, repeated, queriesInCorpus(items, namesakes))...)
+	if duplicates.Count > 0 {
+		r.Findings = append(r.Findings, duplicates)
+	}
 	if slices.ContainsFunc(items, judged) {
 		r.addJudgments(items, present, cutoffs)
 	}

@@ -3,6 +3,7 @@ package scoring
 import (
 	"path/filepath"
 
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/settings"
@@ -21,10 +22,14 @@ const (
 
 // cell returns the file's cell with its names and settings.
 func (f predictionFile) cell() results.Cell {
-	return results.Cell{
+	cell := results.Cell{
 		ID: f.cellID(), Dataset: filepath.Base(f.options.Gold), Language: f.options.Language, System: f.system,
 		Params: f.params(), Labels: f.gold.split.Labels, Depth: f.gold.depth,
 	}
+	if datasets.MergesDuplicates(f.gold.spec) {
+		cell.MarkMerged()
+	}
+	return cell
 }
 
 func (f predictionFile) cellID() string {

@@ -26,6 +26,7 @@ type part struct {
 	cell       string
 	signatures []string // of the metric as it was asked for, then of any other rules that give the same value
 	items      []item   // in order of id
+	merged     bool     // duplicate documents count as one
 }
 
 type item struct {
@@ -101,9 +102,9 @@ func overlap(a, b sample) bool { return 2*sharedItems(a, b) > min(a.Len(), b.Len
 // sameItems reports whether two cells' samples have the same ids and gold.
 func sameItems(a, b sample) bool { return a.Len() == b.Len() && sharedItems(a, b) == a.Len() }
 
-// sharedItems counts the ids that two cells have in common. It is 0 if the gold of one differs.
+// sharedItems counts the ids that two cells have in common. It is 0 if the gold of one differs, or if only one cell merges duplicates.
 func sharedItems(a, b sample) int {
-	if len(a.parts) != 1 || len(b.parts) != 1 {
+	if len(a.parts) != 1 || len(b.parts) != 1 || a.parts[0].merged != b.parts[0].merged {
 		return 0
 	}
 	shared := 0
@@ -142,6 +143,8 @@ func (p part) mismatch(other part) string {
 		}
 	}
 	switch {
+	case p.merged != other.merged:
+		return "only one of them counts duplicate documents as one"
 	case differing != nil:
 		return fmt.Sprintf("their gold differs in %d of %d items, such as item %q", len(differing), len(p.items), differing[0])
 	case !slices.ContainsFunc(p.signatures, func(signature string) bool { return slices.Contains(other.signatures, signature) }):

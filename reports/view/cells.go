@@ -55,6 +55,9 @@ func HasFailures(cell *results.Cell) bool { return cell.Failed > 0 }
 // IsIncomplete reports whether some of the cell's items were not tried.
 func IsIncomplete(cell *results.Cell) bool { return cell.Incomplete != "" }
 
+// MergesDuplicates reports whether the cell counts duplicate documents as one.
+func MergesDuplicates(cell *results.Cell) bool { return cell.MergedDuplicates }
+
 // Tokens returns how many tokens the cell's calls took and gave.
 func Tokens(cell *results.Cell) int { return cell.Usage.InputTokens + cell.Usage.OutputTokens }
 

@@ -60,6 +60,7 @@ func meanOf(parts Cells) *results.Cell {
 		mean.Items += part.Items
 		mean.Failed += part.Failed
 		mean.Prepared = cmp.Or(mean.Prepared, part.Prepared)
+		mean.MergedDuplicates = mean.MergedDuplicates || part.MergedDuplicates
 		mean.Incomplete = cmp.Or(mean.Incomplete, part.Incomplete)
 		mean.Usage = mean.Usage.Plus(part.Usage)
 		for name, n := range part.Counts {

@@ -93,6 +93,9 @@ func preparedNotes(cells Cells) (notes []string) {
 	for _, kind := range kinds {
 		notes = append(notes, "Scored on "+kind+" data, not on the split as released: "+strings.Join(splits[kind], ", ")+".")
 	}
+	if cells.Any(MergesDuplicates) {
+		notes = append(notes, "Deduplicated: duplicate documents count as one, which is relevant if any of them is.")
+	}
 	return notes
 }
 

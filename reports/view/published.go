@@ -22,6 +22,7 @@ const (
 	CutByLimit     Outcome = "cut by --limit"
 	Incomplete     Outcome = "incomplete"
 	FewerLanguages Outcome = "fewer languages"
+	Deduplicated   Outcome = "deduplicated"
 )
 
 // A Figure is a published score with what the run measured for it.
@@ -81,6 +82,8 @@ func (f Figure) judge(all []results.Figure) Outcome {
 	switch {
 	case f.Measured == nil:
 		return NoGold
+	case f.Parts.Any(MergesDuplicates):
+		return Deduplicated
 	case f.Parts.Any(mayBeCut):
 		return CutByLimit
 	case IsIncomplete(f.Measured):

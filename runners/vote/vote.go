@@ -132,6 +132,9 @@ func (p poll) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, 
 			}
 		}
 	}
+	for i := range ballots {
+		ballots[i].Ranking = in.Corpus.MergeCopies(ballots[i].Ranking)
+	}
 	switch {
 	case !rankingsIn, len(ballots) == 0:
 		return nil, runners.Keep(failure, nil) // which drops the parts that one voter kept
