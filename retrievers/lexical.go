@@ -83,8 +83,12 @@ func (l *lexical) Search(ctx context.Context, query Query) ([]answers.Hit, error
 	if query.ID == "" {
 		find = ranker.SearchOnce
 	}
-	result := find(query.Text, query.Limit, query.Among)
-	for _, warning := range ranker.warnings {
+	return ranker.hits(ctx, find(query.Text, query.Limit, query.Among)), nil
+}
+
+// hits returns a result's ranking, and records its warnings.
+func (r *readyRanker) hits(ctx context.Context, result search.Result) []answers.Hit {
+	for _, warning := range r.warnings {
 		trace.Warn(ctx, warning)
 	}
 	if result.NegativeIDF {
@@ -93,17 +97,14 @@ func (l *lexical) Search(ctx context.Context, query Query) ([]answers.Hit, error
 	if result.EmptyQuery {
 		trace.Warn(ctx, emptyQueryWarning)
 	}
-	return result.Hits, nil
+	return result.Hits
 }
 
 func (l *lexical) ranker(ctx context.Context, query Query) (*readyRanker, error) {
 	if query.Corpus == nil {
 		return nil, noCorpusError()
 	}
-	whole := query.Corpus
-	if l.global && whole.Whole != nil {
-		whole = whole.Whole
-	}
+	whole := l.whole(query.Corpus)
 	target := lexicalTarget{query.Corpus.Key, whole.Key, query.Language}
 	if ranker, known := l.ready.Load(target); known {
 		return ranker.(*readyRanker), nil
@@ -130,6 +131,14 @@ func (l *lexical) ranker(ctx context.Context, query Query) (*readyRanker, error)
 	}
 	ranker, _ := l.ready.LoadOrStore(target, ready)
 	return ranker.(*readyRanker), nil
+}
+
+// whole returns the corpus that gives the statistics for searching a pool.
+func (l *lexical) whole(pool *datasets.Corpus) *datasets.Corpus {
+	if l.global && pool.Whole != nil {
+		return pool.Whole
+	}
+	return pool
 }
 
 func noCorpusError() error {

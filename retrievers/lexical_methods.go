@@ -5,8 +5,8 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// lexicalMethods has a row for each weighting model, and one for Bleve. The
-// ranges keep every score finite.
+// lexicalMethods has a row for each weighting model, one for Bleve and one for
+// query expansion. The ranges keep every score finite.
 func lexicalMethods() []Definition {
 	number := func(name string, value float64, allowed *settings.Range, help string) settings.Key {
 		return settings.Key{Name: name, Kind: settings.Float, Default: value, Range: allowed, Help: help}
@@ -72,6 +72,7 @@ func lexicalMethods() []Definition {
 			func(s spec) weighting.Model { return weighting.Lucene(s.Float("k1"), s.Float("b")) }, k1(1.5), b),
 		cosine,
 		bleveMethod(),
+		expandDefinition(),
 	}
 }
 

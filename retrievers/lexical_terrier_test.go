@@ -11,6 +11,12 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 )
 
+// terrierMethods has the method for each of Terrier's weighting models.
+var terrierMethods = map[string]string{
+	"BM25": "bm25", "TF_IDF": "tf-idf", "LemurTF_IDF": "lemur", "PL2": "pl2", "DPH": "dph", "DLH": "dlh", "DLH13": "dlh13",
+	"Hiemstra_LM": "hiemstra", "DFIZ": "dfiz", "DFIC": "dfic", "DFR_BM25": "dfr-bm25", "InL2": "inl2", "DirichletLM": "dirichlet",
+}
+
 // Terrier has indexed and searched these invented texts; see generate.py beside them.
 func TestSearchesGiveTerriersScores(t *testing.T) {
 	var terrier struct {
@@ -31,13 +37,9 @@ func TestSearchesGiveTerriersScores(t *testing.T) {
 	for i, text := range terrier.Documents {
 		documents = append(documents, datasets.Document{ID: strconv.Itoa(i), Text: text})
 	}
-	methods := map[string]string{
-		"BM25": "bm25", "TF_IDF": "tf-idf", "LemurTF_IDF": "lemur", "PL2": "pl2", "DPH": "dph", "DLH": "dlh", "DLH13": "dlh13",
-		"Hiemstra_LM": "hiemstra", "DFIZ": "dfiz", "DFIC": "dfic", "DFR_BM25": "dfr-bm25", "InL2": "inl2", "DirichletLM": "dirichlet",
-	}
 	r, corpus := newLexicalRig(t, t.TempDir()), datasets.NewCorpus("invented", documents)
 	for _, c := range terrier.Searches {
-		method, keys := methods[c.Model], []any{"analyzer", "terrier"}
+		method, keys := terrierMethods[c.Model], []any{"analyzer", "terrier"}
 		if method == "bm25" || method == "dfr-bm25" {
 			keys = append(keys, "idf", "terrier")
 		}

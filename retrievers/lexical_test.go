@@ -77,6 +77,11 @@ func (r lexicalRig) ids(query Query, method string, pairs ...any) string {
 	return strings.Join(ids, " ")
 }
 
+// singleSearchMethods are the lexical methods that wrap no other.
+func singleSearchMethods() []Definition {
+	return slices.DeleteFunc(lexicalMethods(), func(d Definition) bool { return d.Name == "expand" })
+}
+
 // numberedCorpus gives texts the ids 0, 1 and so on.
 func numberedCorpus(texts ...string) *datasets.Corpus {
 	documents := make([]datasets.Document, len(texts))
@@ -93,7 +98,7 @@ func englishQuery(text string, corpus *datasets.Corpus) Query {
 func TestLexicalReturnsWhatExists(t *testing.T) {
 	r := newLexicalRig(t, t.TempDir())
 	corpus := numberedCorpus("bridge closed", "45000 cafés shut", "", "O'Neil resigns", "unrelated")
-	for _, def := range lexicalMethods() {
+	for _, def := range singleSearchMethods() {
 		for _, c := range []struct {
 			query Query
 			want  string
@@ -124,7 +129,7 @@ func TestLexicalTiesDepthAndAmong(t *testing.T) {
 		texts = append(texts, texts[len(texts)-1][len(word):]+" other")
 	}
 	corpus := numberedCorpus(append(texts, slices.Repeat([]string{"unrelated"}, 200)...)...)
-	for _, def := range lexicalMethods() {
+	for _, def := range singleSearchMethods() {
 		query := englishQuery(text, corpus)
 		all, _ := r.search(query, def.Name)
 		if !slices.IsSortedFunc(all, answers.Compare) {
@@ -185,7 +190,7 @@ func TestLexicalGlobalStatistics(t *testing.T) {
 	whole := numberedCorpus("flood north", "flood south east", "fire north", "fire", "drought", "storm north")
 	pool := numberedCorpus("flood north", "flood south east")
 	pool.Whole = whole
-	for _, def := range lexicalMethods() {
+	for _, def := range singleSearchMethods() {
 		if def.Name == "bleve" {
 			continue
 		}
@@ -216,7 +221,7 @@ func TestLexicalParameters(t *testing.T) {
 	r := newLexicalRig(t, t.TempDir())
 	query := englishQuery("flood flood north", numberedCorpus("flood flood north", "flood", "flood in a far town", "fire"))
 	shared := append(settings.Names(analyzerKeys()), "statistics")
-	for _, def := range lexicalMethods() {
+	for _, def := range singleSearchMethods() {
 		usual, _ := r.search(query, def.Name)
 		for _, key := range def.Keys {
 			var value any = 0.4
@@ -308,7 +313,7 @@ func TestLexicalGridSharesOneIndex(t *testing.T) {
 	var passes atomic.Int32
 	r, query := newLexicalRig(t, t.TempDir()), englishQuery("flood", passCountingCorpus(&passes))
 	var searches sync.WaitGroup
-	for _, def := range lexicalMethods() {
+	for _, def := range singleSearchMethods() {
 		retriever, _ := r.build(def.Name)
 		for range 3 {
 			searches.Go(func() {

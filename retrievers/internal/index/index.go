@@ -93,6 +93,13 @@ func (x *Index) Lookup(term string) (number uint32, found bool) {
 	return number, found
 }
 
+// FirstDocument returns the number of the first document that holds a term.
+func (x *Index) FirstDocument(term uint32) int {
+	// Terms are numbered as they come, so its segment is the first with a number that high.
+	segment := slices.IndexFunc(x.Segments, func(s Segment) bool { return len(s.terms) > 0 && s.terms[len(s.terms)-1] >= term })
+	return x.Segments[segment].First + int(slices.Min(x.Segments[segment].Postings(term))) // a shape's word is above any document's
+}
+
 // Postings returns a term's postings, which start with a shape if there are any.
 func (s *Segment) Postings(term uint32) []uint16 {
 	// Common terms have low numbers, and a segment tends to hold them all.

@@ -27,6 +27,8 @@ type Collection struct {
 	queryBytes atomic.Int64
 	columns    sync.Map // term number → func() *column
 	scans      sync.Pool
+
+	terrierNumbers sync.Map // term number → the one that Terrier gives it
 }
 
 // NewCollection takes an index and the analyser that it was built with.

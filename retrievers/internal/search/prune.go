@@ -19,8 +19,8 @@ type table struct {
 	highest, magnitude float64
 }
 
-// planPruning gives tables to the last steps, as far as their terms are frequent.
-func (r *Ranker) planPruning(s *scan) {
+// planPruning gives tables to the last steps, as far as their terms are frequent. With keep, later queries reuse them.
+func (r *Ranker) planPruning(s *scan, keep bool) {
 	s.rare = len(s.steps)
 	if r.model.Cosine { // a score is then not a sum that tables could bound
 		return
@@ -28,7 +28,7 @@ func (r *Ranker) planPruning(s *scan) {
 	var reach, magnitude float64
 	for ; s.rare > 0; s.rare-- {
 		step := &s.steps[s.rare-1]
-		step.table = r.table(step)
+		step.table = r.table(step, keep)
 		if step.table == nil {
 			return
 		}
@@ -89,7 +89,7 @@ func (s *scan) skippable(penalty float64) (first int, bar float64) {
 }
 
 // table returns nil unless the step's term is frequent.
-func (r *Ranker) table(step *step) *table {
+func (r *Ranker) table(step *step, keep bool) *table {
 	x := r.pool.Index
 	if int(x.Documents[step.term.number]) < x.Len()/frequentShare {
 		return nil
@@ -107,8 +107,10 @@ func (r *Ranker) table(step *step) *table {
 		score := step.score(shape)
 		t.scores[1+i], t.highest, t.magnitude = score, max(t.highest, score), max(t.magnitude, math.Abs(score))
 	}
-	key := step.term
-	key.text = x.Term(key.number) // not a part of the query, which would then be kept
-	r.tables.Store(key, t)
+	if keep {
+		key := step.term
+		key.text = x.Term(key.number) // not a part of the query, which would then be kept
+		r.tables.Store(key, t)
+	}
 	return t
 }

@@ -13,6 +13,9 @@ import (
 type query struct {
 	terms [2][]queryTerm
 	empty bool // the text had no terms, known or not
+
+	// reweighted says that the weights come from feedback, so that no other query will have them.
+	reweighted bool
 }
 
 type queryTerm struct {

@@ -29,6 +29,9 @@ func NewRanker(pool, whole *Collection, model weighting.Model) *Ranker {
 	return r
 }
 
+// Documents returns how many documents the statistics come from.
+func (r *Ranker) Documents() int { return r.whole.Index.Len() }
+
 // A Result is a ranking, with what a reader should know of it.
 type Result struct {
 	Hits        []answers.Hit // sorted by answers.Compare
@@ -55,7 +58,7 @@ func (r *Ranker) search(q *query, limit int, among []string) Result {
 	if among != nil {
 		s.searchAmong(r.documents(among))
 	} else {
-		r.planPruning(s)
+		r.planPruning(s, !q.reweighted)
 		s.searchAll()
 	}
 	return Result{s.top.hits(), negativeIDF, q.empty}

@@ -5,7 +5,7 @@ package weighting
 //
 //	lg(1 + x·T/(μ·F)) + lg(μ/(ℓ + μ))
 func Dirichlet(mu float64) Model {
-	return Model{Scorer: func(term Term, corpus Corpus) Scorer {
+	return Model{IgnoresWeight: true, Scorer: func(term Term, corpus Corpus) Scorer {
 		return func(count, length float64) float64 {
 			return lg(1+count*corpus.Tokens/(mu*term.Occurrences)) + lg(mu/(length+mu))
 		}

@@ -33,3 +33,17 @@ func reduce(x float64) (power, rest float64) {
 	}
 	return float64(exponent), f - float64(s*(f-series))
 }
+
+// exp is e^x for x ≤ 0. It writes x as k·ln 2 + r with |r| < 0.35, where 14 terms of Taylor's series exhaust a float64.
+func exp(x float64) float64 {
+	if x < -746 {
+		return 0
+	}
+	k := math.Round(x / math.Ln2)
+	r := x - float64(k*math.Ln2)
+	series := 1.0
+	for n := 14.0; n > 0; n-- {
+		series = 1 + r*series/n
+	}
+	return math.Ldexp(series, int(k))
+}

@@ -50,6 +50,23 @@ type Model struct {
 	// Cosine says that Scorer at w = 1 is a coordinate of a text's vector,
 	// and that a score is the cosine of the query's and the document's.
 	Cosine bool
+
+	// IgnoresWeight says that the formula lacks w.
+	IgnoresWeight bool
+}
+
+// Weighted returns the model with its scores multiplied by w, if its formula lacks that.
+func (m Model) Weighted() Model {
+	if !m.IgnoresWeight {
+		return m
+	}
+	plain := m.Scorer
+	m.IgnoresWeight = false
+	m.Scorer = func(term Term, corpus Corpus) Scorer {
+		score := plain(term, corpus)
+		return func(count, length float64) float64 { return term.Weight * score(count, length) }
+	}
+	return m
 }
 
 // A QueryRule says how the words of a query become weighted terms.
