@@ -6,11 +6,15 @@ import (
 )
 
 func collectionFormat() Format {
+	judgedOnly := settings.Key{
+		Name: "judged_only", Kind: settings.Bool,
+		Help: "whether a split with qrels is only the queries that they judge, as when splits share a file of queries",
+	}
 	return Format{
 		Name:      "collection",
 		Help:      "a corpus and queries as tables, JSON Lines (BEIR) or TREC's markup, with TREC or BEIR qrels",
 		Tasks:     []Task{Retrieve},
-		Keys:      layoutKeys(corpusKeys(true)...),
+		Keys:      layoutKeys(append(corpusKeys(true), judgedOnly)...),
 		SplitKeys: []settings.Key{qrelsKey(), SheetKey("qrels")},
 		Read:      readCollection,
 	}

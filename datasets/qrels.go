@@ -35,6 +35,8 @@ type qrels struct {
 	queries  []string // in order of first appearance
 	grades   map[string]map[string]int
 	warnings []string
+
+	dropUnjudged bool // attach leaves out the items that have no judgment
 }
 
 // readQrels follows trec_eval, but accepts blank lines and a repeat that agrees.
@@ -115,6 +117,7 @@ func attachQrels(split *Split, shape Shape, spec *settings.Spec) error {
 	if err != nil {
 		return err
 	}
+	q.dropUnjudged = spec.Bool("judged_only")
 	return q.attach(split, shape, spec.Source("path").Name)
 }
 
@@ -142,6 +145,9 @@ func (q *qrels) attach(split *Split, shape Shape, queries string) error {
 	if len(unused) > 0 {
 		split.warnf("%s: judged queries that %s lacks, and that are left out: %d (%s)",
 			q.name, queries, len(unused), records.Listed(slices.Sorted(maps.Keys(unused))))
+	}
+	if q.dropUnjudged {
+		split.Items = slices.DeleteFunc(split.Items, func(item Item) bool { return item.Gold.Relevance == nil })
 	}
 	if unjudged := len(split.Items) - (len(q.queries) - len(unused)); unjudged > 0 {
 		split.warnf("%s: queries of %s that have no judgment, and take no part in retrieval means: %d", q.name, queries, unjudged)

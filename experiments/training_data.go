@@ -161,7 +161,11 @@ func (t *trainingData) unscoredTrain() ([]datasets.Item, error) {
 		return nil, err
 	}
 	texts, isScored, sameFile := map[string]string{}, map[string]bool{}, t.scored.Overlaps(train)
-	for _, item := range scored.Items {
+	scoredItems := scored.Items
+	if scored.HasGold && t.workspace.grid.Task.OnlyRanks() { // splits may share a file of queries, and differ in their qrels
+		scoredItems = slices.DeleteFunc(slices.Clone(scoredItems), func(item datasets.Item) bool { return len(item.Gold.Relevance) == 0 })
+	}
+	for _, item := range scoredItems {
 		texts[item.Input.ID] = item.Input.Text
 	}
 	for _, item := range file.Items {
@@ -170,7 +174,7 @@ func (t *trainingData) unscoredTrain() ([]datasets.Item, error) {
 	}
 	kept := slices.DeleteFunc(slices.Clone(items), func(item datasets.Item) bool { return isScored[item.Input.ID] })
 	if len(kept) < len(items) {
-		t.basis.warn(results.OverlapWarning, "%v has rows of split %s, so the program of system %q learns from only %d of its %d rows",
+		t.basis.warn(results.OverlapWarning, "%v has rows of split %s, so system %q learns from only %d of its %d rows",
 			train, t.scored.Name, t.system, len(kept), len(items))
 	}
 	learnt := map[string]bool{}
@@ -178,15 +182,15 @@ func (t *trainingData) unscoredTrain() ([]datasets.Item, error) {
 		learnt[item.Input.Text] = learnt[item.Input.Text] || !isScored[item.Input.ID]
 	}
 	repeated := 0
-	for _, item := range scored.Items {
+	for _, item := range scoredItems {
 		if learnt[item.Input.Text] {
 			repeated++
 		}
 	}
 	if repeated > 0 {
-		t.basis.warn(results.OverlapWarning, "%v repeats the text of %d of the %d items of split %s, and programs are given "+
-			"those rows with their gold; for one that needs no training rows, set train = false",
-			train, repeated, len(scored.Items), t.scored.Name)
+		t.basis.warn(results.OverlapWarning, "%v repeats the text of %d of the %d items of split %s, and what is fitted to it is given "+
+			"those rows with their gold; for a program that needs no training rows, set train = false",
+			train, repeated, len(scoredItems), t.scored.Name)
 	}
 	return kept, nil
 }
