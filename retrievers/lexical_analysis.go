@@ -31,8 +31,8 @@ func analyzerKeys() []settings.Key {
 		},
 		{
 			Name: "stopwords", Kind: settings.Text, Default: analyzer.Default,
-			Choices: []string{analyzer.Default, analyzer.None, analyzer.Language, analyzer.English, analyzer.Terrier},
-			Help:    "the stop list, if not the analyser's own; english is Snowball's 174 words, and terrier Terrier's 733",
+			Choices: []string{analyzer.Default, analyzer.None, analyzer.Language, analyzer.English, analyzer.Terrier, analyzer.Lucene},
+			Help:    "the stop list, if not the analyser's own; english is Snowball's 174 words, terrier Terrier's 733, and lucene Lucene's 33",
 		},
 		{
 			Name: "stopwords_file", Kind: settings.File, Own: true,

@@ -30,7 +30,12 @@ const (
 	None     = "none"
 	Porter   = "porter"
 	Snowball = "snowball"
+	Lucene   = "lucene"
 )
+
+// luceneStopList is that of Lucene's EnglishAnalyzer, which Anserini and Elasticsearch use.
+const luceneStopList = "a an and are as at be but by for if in into is it no not of on or such " +
+	"that the their then there these they this to was will with"
 
 // Terrier's tokenisers.
 const (
@@ -180,6 +185,8 @@ func stopSet(options Options, lang language, spell func(string) string) map[stri
 		listed = ParseStopList(string(findLanguage(English).stopList))
 	case Terrier:
 		listed = ParseStopList(terrier.StopList)
+	case Lucene:
+		listed = ParseStopList(luceneStopList)
 	}
 	stop := map[string]bool{}
 	for _, word := range append(listed, options.StopWords...) {
