@@ -150,7 +150,7 @@ evidence = { method = "run-file", path = "dev.trec" }
 	p.write("train.trec", "0 Q0 b 1 1 x\n")
 
 	_, stderr := p.claimgrid(2, p.runArgs("out")...)
-	contains(t, stderr, `training row "0" needs a ranking`, "train_path")
+	contains(t, stderr, `training row "0" needs a search`, "train_path")
 	if p.chats() != 0 {
 		t.Errorf("%d calls were made", p.chats())
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/claimgrid/claimgrid/runners/tasks"
 	"github.com/claimgrid/claimgrid/runners/verify"
 	"github.com/claimgrid/claimgrid/runners/vote"
+	"github.com/claimgrid/claimgrid/settings"
 )
 
 // A Registry holds every component that a config can name. To add your own,
@@ -127,6 +128,14 @@ func (r *Registry) MethodsOf(task tasks.Definition) []runners.Definition {
 		}
 	}
 	return methods
+}
+
+// Normalizers returns the methods that can rewrite a query: those of the task normalize that answer from their input alone.
+func (r *Registry) Normalizers() []runners.Definition {
+	readsOthers := func(key settings.Key) bool { return key.Answers || key.Kind == settings.Systems }
+	return slices.DeleteFunc(r.MethodsOf(normalize.Task()), func(method runners.Definition) bool {
+		return slices.ContainsFunc(method.Keys, readsOthers)
+	})
 }
 
 // MethodsOfAnyTask returns the methods that every task has, a user's own included, unless it has one of the same name.

@@ -57,6 +57,7 @@ func newWorkspace(ctx context.Context, g *grid.Grid, options RunOptions) *worksp
 	graph := stages.NewGraph(w.ctx, stored)
 	hub := models.NewHub(training.Guard(g.Registry.Providers), modelOptions(g, options))
 	w.env = runners.Env{Env: retrievers.NewEnv(g.Registry.Retrievers, graph, hub), Methods: g.Methods}
+	w.env.Normalizers = normalizers(g.Registry.Normalizers())
 	w.env.Programs.Task = g.Task.Task
 	w.trainer = training.NewTrainer(graph, hub, g.Registry.Providers, training.Options{
 		Stages: stored, Jobs: filepath.Join(options.Cache, "jobs"), Budgeted: options.Budget != nil, Progress: w.progress,

@@ -26,10 +26,14 @@ type Env struct {
 	// given them all at once. It returns none if the dataset has no training items with gold.
 	UnscoredTrain func() ([]datasets.Item, error)
 
+	// Normalizers is nil outside a run.
+	Normalizers Normalizers
+
 	// View stands for what the retrievers around the one being built do to its queries. It is empty if they do nothing.
 	View stages.Key
 
 	wrappings   []wrapping // the outermost first
+	tunings     *tunings   // of all the parts of the retriever being built
 	definitions []Definition
 }
 
@@ -44,9 +48,16 @@ func (e Env) Retriever(spec *settings.Spec) (Retriever, error) {
 	if err != nil {
 		return nil, fault.Input(err)
 	}
+	isOutermost := e.tunings == nil
+	if isOutermost {
+		e.tunings = new(tunings)
+	}
 	retriever, err := definition.Build(e, spec)
 	if err != nil {
 		return nil, err
+	}
+	if isOutermost && len(*e.tunings) > 0 {
+		retriever = withTunings{retriever, *e.tunings}
 	}
 	return capped{retriever, e, spec.Int("depth")}, nil
 }

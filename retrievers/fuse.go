@@ -8,8 +8,8 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/trace"
 )
 
 // The rules of fusion.
@@ -34,6 +34,7 @@ func fuseDefinition() Definition {
 				Help:    "what each retriever adds to a document's score",
 			},
 			{Name: "weights", Kind: settings.Floats, Range: settings.AtLeast(0), Help: "a weight for each retriever; 1 if unset"},
+			{Name: "tune", Kind: settings.Text, Help: "a metric, such as MAP@5, for which the weights are tuned on the training queries"},
 			{
 				Name: "rank_offset", Kind: settings.Float, Default: usualRankOffset, Range: settings.AtLeast(0),
 				When: settings.When{Key: "rule", Is: []string{fuseReciprocalRank}},
@@ -42,63 +43,54 @@ func fuseDefinition() Definition {
 		},
 		Build: buildFuse,
 		MaxCalls: func(env Env, spec *settings.Spec, scope Scope) models.MaxCalls {
-			var calls models.MaxCalls
-			for _, member := range spec.Specs("of") {
-				calls = calls.Plus(env.SearchCalls(member, scope))
+			if spec.Has("tune") {
+				return alsoForTraining(memberCalls(env, spec, scope))
 			}
-			return calls
+			return memberCalls(env, spec, scope)
 		},
 	}
 }
 
 func buildFuse(env Env, spec *settings.Spec) (Retriever, error) {
-	of, weights := spec.Specs("of"), spec.Floats("weights")
-	if !spec.Has("weights") {
-		weights = slices.Repeat([]float64{1}, len(of))
+	n := len(spec.Specs("of"))
+	if n < 2 {
+		return nil, fault.Inputf(`key "of": fusion needs two retrievers or more, not %d`, n)
 	}
-	switch {
-	case len(of) < 2:
-		return nil, fault.Inputf(`key "of": fusion needs two retrievers or more, not %d`, len(of))
-	case len(weights) != len(of):
-		return nil, fault.Inputf(`key "weights": want one for each of the %d retrievers, not %d`, len(of), len(weights))
-	case slices.Max(weights) == 0:
-		return nil, fault.Inputf(`key "weights": at least one must be above 0`)
+	weights, err := weightsOf(spec, n, "retrievers")
+	if err != nil {
+		return nil, err
 	}
 	f := &fuse{fusion: fusion{spec.Text("rule"), spec.Float("rank_offset"), weights}}
-	for _, member := range of {
-		retriever, err := env.Retriever(member)
-		if err != nil {
-			return nil, err
-		}
-		f.members = append(f.members, fused{retriever, member.Int("depth")})
+	f.members, err = membersOf(env, spec)
+	if err == nil && spec.Has("tune") {
+		f.tuner, err = newFusionTuner(env, spec, f)
 	}
-	return f, nil
+	return f, err
 }
 
 // fuse merges the rankings of several retrievers.
 type fuse struct {
 	fusion
-	members []fused
-}
-
-type fused struct {
-	Retriever
-	depth int
+	members []member
+	tuner   *tuner[fusedQuery] // nil if the weights are given
 }
 
 func (f *fuse) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
-	rankings := make([][]answers.Hit, len(f.members))
-	errs := trace.Parallel(ctx, len(f.members), func(ctx context.Context, i int) (err error) {
-		// Members go to their own depth, so the best hits do not depend on how many are wanted.
-		whole := query
-		whole.Limit = f.members[i].depth
-		rankings[i], err = f.members[i].Search(ctx, whole)
+	how := f.fusion
+	var rankings [][]answers.Hit
+	err := ask.All(func() (err error) {
+		if f.tuner != nil {
+			how.weights, err = f.tuner.weights(ctx)
+		}
+		return err
+	}, func() (err error) {
+		rankings, err = searchEach(ctx, f.members, query)
 		return err
 	})
-	if err := models.Gravest(errs...); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	hits := f.merge(rankings)
+	hits := how.merge(rankings)
 	if slices.ContainsFunc(hits, func(hit answers.Hit) bool { return math.IsNaN(hit.Score) || math.IsInf(hit.Score, 0) }) {
 		return nil, fault.Inputf("fuse: the scores or weights are too large to add: scale them down, or set rule = %q", fuseReciprocalRank)
 	}

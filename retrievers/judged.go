@@ -31,7 +31,7 @@ func (e Env) JudgedQueries() ([]Judged, error) {
 		}
 		in := item.Input
 		query := Query{ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: in.Corpus}
-		judged = append(judged, Judged{e.withOrigin(query), item.Gold.Relevance})
+		judged = append(judged, Judged{query, item.Gold.Relevance})
 	}
 	if len(judged) == 0 {
 		return nil, fault.Inputf(`it learns from queries with relevant documents, and the dataset has none apart from those that are scored: ` +

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -38,15 +40,16 @@ func rerankDefinition() Definition {
 }
 
 func buildRerank(env Env, spec *settings.Spec) (Retriever, error) {
-	first, err := env.Retriever(spec.Spec("first"))
+	r := &rerank{env: env, firstSpec: spec.Spec("first"), top: spec.Int("top"), keepRest: spec.Bool("keep_rest")}
+	var err error
+	r.first, err = env.Retriever(r.firstSpec)
 	if err != nil {
 		return nil, err
 	}
-	second, err := env.Retriever(spec.Spec("second"))
-	if err != nil {
-		return nil, err
-	}
-	return &rerank{env, first, second, spec.Spec("first"), spec.Int("top"), spec.Bool("keep_rest")}, nil
+	key := stages.NewKey("candidates", r.firstSpec.Digest(), r.top)
+	env.wrappings = append(slices.Clip(env.wrappings), wrapping{key: key, apply: r.withCandidates, narrows: true})
+	r.second, err = env.Retriever(spec.Spec("second"))
+	return r, err
 }
 
 // rerank gives the first retriever's top documents the second's scores.
@@ -71,9 +74,7 @@ func (r *rerank) Search(ctx context.Context, query Query) ([]answers.Hit, error)
 		return nil, err
 	}
 
-	query.Among = idsOf(prior[:min(r.top, len(prior))])
-	query.Limit = len(query.Among)
-	query.Corpus, err = corpusOfCandidates(ctx, r.env, r.firstSpec, query)
+	query, err = r.amongTop(ctx, query, prior)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +88,24 @@ func (r *rerank) Search(ctx context.Context, query Query) ([]answers.Hit, error)
 	}
 	hits = appendBelow(hits, prior)
 	return hits[:min(wanted, len(hits))], nil
+}
+
+// amongTop returns the query of the second retriever.
+func (r *rerank) amongTop(ctx context.Context, query Query, prior []answers.Hit) (_ Query, err error) {
+	query.Among = idsOf(prior[:min(r.top, len(prior))])
+	query.Limit = len(query.Among)
+	query.Corpus, err = corpusOfCandidates(ctx, r.env, r.firstSpec, query)
+	return query, err
+}
+
+// withCandidates is amongTop for a training query.
+func (r *rerank) withCandidates(ctx context.Context, query Query) (Query, error) {
+	query.Limit = r.top
+	prior, err := r.first.Search(ctx, query)
+	if err != nil {
+		return Query{}, err
+	}
+	return r.amongTop(ctx, query, prior)
 }
 
 // appendBelow extends hits with those of prior that it lacks, each scored one

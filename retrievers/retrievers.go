@@ -106,7 +106,9 @@ func (d Definition) AllKeys() []settings.Key {
 func Builtins() []Definition {
 	return append(lexicalMethods(),
 		denseDefinition(), crossEncoderDefinition(),
-		rerankDefinition(), fuseDefinition(), runFileDefinition(),
+		rerankDefinition(), fuseDefinition(), learnDefinition(), mmrDefinition(), fieldsDefinition(),
+		rewriteDefinition(), llmRewriteDefinition(), systemRewriteDefinition(), fileRewriteDefinition(),
+		runFileDefinition(),
 		listwiseDefinition(), pointwiseDefinition(), pickDefinition(),
 		randomDefinition(), commandDefinition(),
 	)

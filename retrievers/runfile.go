@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -70,7 +71,7 @@ func runFileKeys(format string) []settings.Key {
 	}
 }
 
-// fileFor returns the file of a run-file retriever that holds a query's ranking. Splits
+// fileFor returns the one of a retriever's two files that has a query's row. Splits
 // may number their rows alike, so an id is never sought in the file of another.
 func fileFor(spec *settings.Spec, query Query) (settings.Source, error) {
 	evaluated := spec.Source("path")
@@ -80,10 +81,10 @@ func fileFor(spec *settings.Spec, query Query) (settings.Source, error) {
 	case query.Origin == EvaluatedRow, matchesClaims(spec):
 		return evaluated, nil
 	case query.Origin == TrainingRow:
-		return evaluated, fault.Inputf(`training row %q needs a ranking, and %s has those of the evaluated split: `+
-			`give the run-file retriever the train split's file, as in train_path = "train.trec"`, query.ID, evaluated.Name)
+		return evaluated, fault.Inputf(`training row %q needs a search, and %s is for the evaluated split: `+
+			`give the %s retriever the train split's file, as in train_path = "train%s"`, query.ID, evaluated.Name, spec.Type, path.Ext(evaluated.Name))
 	}
-	return evaluated, fault.Inputf("row %q needs a ranking, but it is pooled or of another split, so its id can't be sought in %s: "+
+	return evaluated, fault.Inputf("row %q needs a search, but it is pooled or of another split, so its id can't be sought in %s: "+
 		"learn from the dataset's own train split alone, or use a retriever that searches", query.ID, evaluated.Name)
 }
 

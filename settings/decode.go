@@ -110,7 +110,7 @@ func convert(key Key, value any, link Linker) (any, error) {
 		return list(key, value, number)
 	case File, Prompt, ProgramFiles:
 		return linked[Source](key.Kind, value, link)
-	case Model, Retriever:
+	case Model, Retriever, Normalizer:
 		return linked[*Spec](key.Kind, value, link)
 	case Systems:
 		groups, err := list(key, value, func(_ Key, value any) ([]*Spec, error) { return linked[[]*Spec](System, value, link) })
@@ -198,7 +198,7 @@ func linked[T any](kind Kind, value any, link Linker) (T, error) {
 	if ok {
 		return target, nil
 	}
-	if _, inline := value.(map[string]any); !inline || kind != Retriever {
+	if _, inline := value.(map[string]any); !inline || kind != Retriever && kind != Normalizer {
 		if _, err := as[string](value, "the name of a "+string(kind)); err != nil {
 			return target, err
 		}

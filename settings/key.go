@@ -32,6 +32,9 @@ const (
 	Systems    Kind = "list of systems"    // Specs: for each name, all the cells of that [[system]]
 	Datasets   Kind = "list of datasets"   // Texts: names of datasets, or of tables that span languages
 
+	// Normalizer is read with Spec. It is a method of the task normalize, by its name or as an inline table.
+	Normalizer Kind = "method of normalize"
+
 	// ProgramFiles is read with Source, which is always set. It stands for the whole Program: these
 	// files and folders, and the command of the key "command", which must be declared before it.
 	ProgramFiles Kind = "list of files"

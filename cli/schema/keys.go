@@ -60,6 +60,8 @@ func value(key settings.Key) Schema {
 		s = Schema{"type": "boolean"}
 	case settings.Table:
 		s = Schema{"type": "object"}
+	case settings.Normalizer:
+		s = anyOf(s, Schema{"type": "object"})
 	case settings.Retriever, settings.Retrievers:
 		s = anyOf(s, ref("retriever"))
 	}

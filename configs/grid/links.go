@@ -116,6 +116,8 @@ func (l *linker) link(kind settings.Kind, value any) (any, error) {
 		return l.system(name)
 	case settings.Retriever:
 		return l.retriever(value, false)
+	case settings.Normalizer:
+		return l.normalizer(value)
 	case settings.ProgramFiles:
 		return l.grid.Files.Program(value.(settings.Program)), nil
 	}
