@@ -165,9 +165,14 @@ func (p *planner) addCells(s *System, calls Calls, warnings []string) {
 
 // addTrainings lists the system's derived models that the cache lacks, if a call to them is still to be made.
 func (p *planner) addTrainings(ctx context.Context, s *System, awaited map[string]bool) error {
+	// One model may be called only for the examples of another, as when it finds their hard negatives.
+	examplesAwait := slices.ContainsFunc(s.derived, func(derived *training.Derived) bool {
+		_, err := derived.Model(ctx)
+		return models.StatusOf(err) == models.NotCached
+	})
 	for _, derived := range s.derived {
 		_, err := derived.Model(ctx)
-		if err == nil && !awaited[derived.Name()] {
+		if err == nil && !awaited[derived.Name()] && !examplesAwait {
 			continue
 		}
 		if models.StatusOf(err) == models.NotCached { // its examples await replies, and nothing bounds the calls that follow those

@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,7 +20,7 @@ func (t *trainingData) model(spec *settings.Spec, objective training.Objective) 
 		model, err := w.env.Models.Model(spec)
 		return training.Ready(model), err
 	}
-	if objective.Examples == nil { // a check or a judge has no examples, so the model learns the config's task
+	if !objective.HasExamples() { // a check or a judge has no examples, so the model learns the config's task
 		method, methodSpec, err := w.grid.TrainingMethod(spec, t.scored)
 		if err != nil {
 			return nil, err
@@ -28,7 +29,8 @@ func (t *trainingData) model(spec *settings.Spec, objective training.Objective) 
 			return method.TaskModel(t.env, methodSpec)
 		}
 	}
-	derived, err := w.trainer.Derive(spec, objective, t.tuningRows)
+	source := func(tuned *settings.Spec) (training.Rows, error) { return t.tuningRows(tuned, objective.Ranker) }
+	derived, err := w.trainer.Derive(spec, objective, source)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +41,10 @@ func (t *trainingData) model(spec *settings.Spec, objective training.Objective) 
 
 // tuningRows returns the rows of a fine-tuned model. Under cross-validation, its
 // checkpoint is chosen on a tenth of them and not on a dev split.
-func (t *trainingData) tuningRows(model *settings.Spec) (training.Rows, error) {
+//
+// A ranker, which may be nil, gets only judged rows and none that is scored. For it,
+// a dev split with scored rows gives way to that tenth too.
+func (t *trainingData) tuningRows(model *settings.Spec, ranker *training.Ranker) (training.Rows, error) {
 	var all training.Rows
 	sources, err := t.workspace.grid.TuningDatasets(model, t.scored.Dataset)
 	if err != nil {
@@ -51,23 +56,57 @@ func (t *trainingData) tuningRows(model *settings.Spec) (training.Rows, error) {
 		if err != nil {
 			return all, err
 		}
+		if ranker != nil {
+			train, err = t.lessScored(rows.Split, train)
+			if err != nil {
+				return all, err
+			}
+			train = ranker.Judged(train)
+		}
 		all.Labels = append(all.Labels, trainingLabels(rows.file, train)...)
 		var dev []datasets.Item
 		switch {
-		case choosesOnDev && t.held == nil:
+		case choosesOnDev && t.held == nil && (ranker == nil || !t.scoresDevOf(d)):
 			dev, err = t.devItems(d, sources)
 			if err != nil {
 				return all, err
 			}
-		case choosesOnDev:
+		case choosesOnDev && len(train) > 0:
 			dev, train, err = folds.Holdout(train, model.Int("train.sample_seed"))
 			if err != nil {
-				return all, fmt.Errorf("%v has too few rows outside the fold to choose a checkpoint on some of them", rows.Split)
+				return all, fmt.Errorf("%v has too few rows outside those that are scored to choose a checkpoint on some of them", rows.Split)
 			}
 		}
 		all.Datasets, all.Train, all.Dev = append(all.Datasets, d.Name), append(all.Train, train...), append(all.Dev, dev...)
 	}
+	if ranker == nil {
+		return all, nil
+	}
+	if len(all.Train) == 0 {
+		return all, errors.New(`a retriever's model learns from queries with relevant documents, and there are none apart from those ` +
+			`that are scored: give the dataset a train split with qrels, or give the scored split "folds"`)
+	}
+	all.Dev = ranker.Judged(all.Dev)
 	return all, nil
+}
+
+// scoresDevOf reports whether the method is scored on any row of a dataset's dev split.
+func (t *trainingData) scoresDevOf(d *splits.Dataset) bool {
+	dev := d.Split(splits.Dev)
+	return dev != nil && t.scored.SharesItems(dev)
+}
+
+// lessScored returns those of a training split's given items that the method is not scored on.
+func (t *trainingData) lessScored(train *splits.Split, items []datasets.Item) ([]datasets.Item, error) {
+	switch {
+	case t.held != nil: // they are from outside the fold
+		return items, nil
+	case train.Dataset == t.scored.Dataset:
+		return t.unscoredTrain()
+	case t.scored.SharesItems(train):
+		return nil, fmt.Errorf(`key "train.on": %v has rows of %v, which is scored: name another dataset, or use "folds"`, train, t.scored)
+	}
+	return items, nil
 }
 
 // trainingLabels returns the label set of some of a file's items. A set that was

@@ -12,7 +12,7 @@ import (
 
 // The vocabulary of fine-tuning, which providers share.
 type (
-	// An Example is a chat that ends in the assistant's turn, or a labelled text.
+	// An Example is a chat that ends in the assistant's turn, a labelled text, or a query with documents.
 	Example = endpoint.Example
 	// A TrainJob is one fine-tuning of a model.
 	TrainJob = endpoint.TrainJob
@@ -101,7 +101,9 @@ func checkJob(job *TrainJob) error {
 		switch turns := len(example.Messages); {
 		case job.Labels != nil && !slices.Contains(job.Labels, example.Label):
 			return fmt.Errorf("%s has the label %q, which is none of %q", place, example.Label, job.Labels)
-		case job.Labels == nil && (turns < 2 || example.Messages[turns-1].Role != "assistant"):
+		case job.Ranker != "" && example.Contrast == nil:
+			return fmt.Errorf("%s has no query with documents", place)
+		case job.Ranker == "" && job.Labels == nil && (turns < 2 || example.Messages[turns-1].Role != "assistant"):
 			return fmt.Errorf("%s is not a prompt followed by the assistant's turn", place)
 		case job.GraphRate > 0 && example.Graph == nil:
 			return fmt.Errorf("%s has no graph", place)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -15,8 +16,7 @@ func crossEncoderDefinition() Definition {
 		Help: "a local model reads the query with each document, and scores the pair",
 		Keys: []settings.Key{{Name: "model", Kind: settings.Model, Required: true, Help: "the cross-encoder"}, maxCandidatesKey()},
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
-			model, err := env.Models.Model(spec.Spec("model"))
-			return crossEncoder{env, spec, model}, err
+			return withModel(env, spec, endpoint.CrossEncoder, newCrossEncoder)
 		},
 		MaxCalls: func(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {
 			sizes := candidateTokens(spec, scope)
@@ -31,6 +31,10 @@ type crossEncoder struct {
 	env   Env
 	spec  *settings.Spec
 	model *models.Model
+}
+
+func newCrossEncoder(env Env, spec *settings.Spec, model *models.Model) Retriever {
+	return crossEncoder{env, spec, model}
 }
 
 func (c crossEncoder) Search(ctx context.Context, query Query) ([]answers.Hit, error) {

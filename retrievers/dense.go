@@ -10,6 +10,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/ask"
+	"github.com/claimgrid/claimgrid/models/endpoint"
 	"github.com/claimgrid/claimgrid/retrievers/internal/vector"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
@@ -32,11 +33,7 @@ func denseDefinition() Definition {
 			{Name: "document_task_type", Kind: settings.Text, Help: "the task type of documents, if it differs from task_type"},
 		},
 		Build: func(env Env, spec *settings.Spec) (Retriever, error) {
-			model, err := env.Models.Model(spec.Spec("model"))
-			if err != nil {
-				return nil, err
-			}
-			return newDense(env, spec, model), nil
+			return withModel(env, spec, endpoint.BiEncoder, newDense)
 		},
 		BuildWith: newDense,
 		MaxCalls: func(_ Env, spec *settings.Spec, scope Scope) models.MaxCalls {

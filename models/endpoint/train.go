@@ -19,7 +19,7 @@ type Evaluator interface {
 	Evaluate(ctx context.Context, folder string, job TrainJob) (Evaluation, error)
 }
 
-// An Example is a chat that ends in the assistant's turn, or a labelled text.
+// An Example is a chat that ends in the assistant's turn, a labelled text, or a query with documents.
 type Example struct {
 	Messages []trace.Message `json:"messages,omitempty"`
 	Text     string          `json:"text,omitempty"`
@@ -28,6 +28,8 @@ type Example struct {
 
 	Graph  *Graph     `json:"graph,omitempty"`  // in a job with a GraphRate
 	Search *Retrieval `json:"search,omitempty"` // in a job with a Joint
+
+	*Contrast // in a job with a Ranker
 }
 
 // A TrainJob is one fine-tuning of a model.
@@ -36,6 +38,9 @@ type TrainJob struct {
 	Labels      []string  // set for a classifier, nil for a chat model
 	AddedTokens []string
 	Recipe      *settings.Spec // decoded with the provider's TrainKeys
+
+	// Ranker, if set, is the kind of model that is trained, in place of a classifier or a chat model.
+	Ranker Ranker
 
 	// GraphRate, if above zero, gives a classifier a graph-attention branch that learns at this rate.
 	GraphRate float64

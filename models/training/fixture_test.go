@@ -97,6 +97,8 @@ func (s *fixture) main(ctx context.Context, args ...string) (status int, output 
 			return endpoint.Endpoint{
 				Local:   s.local,
 				Chat:    func(request endpoint.ChatRequest) (any, error) { return request, nil },
+				Embed:   func(string) (any, error) { return "embed", nil },
+				Task:    func(endpoint.Kind) (any, error) { return "task", nil },
 				Connect: func(string) (endpoint.Caller, error) { return toy{s, spec.Text("model")}, nil },
 			}, nil
 		},
@@ -189,11 +191,14 @@ func weightOf(model string) (weight float64, err error) {
 	return weight, err
 }
 
-func (t toy) Call(context.Context, endpoint.Request) (endpoint.Response, error) {
+func (t toy) Call(_ context.Context, request endpoint.Request) (endpoint.Response, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.chats++
 	weight, err := weightOf(t.model)
+	if request.Texts != nil {
+		return rankerAnswers(request, weight), err
+	}
 	return endpoint.Response{Answers: []endpoint.Answer{{Text: fmt.Sprintf("%.4g", weight)}}}, err
 }
 
@@ -209,6 +214,9 @@ func (t toy) Train(ctx context.Context, job models.TrainJob) (report models.Trai
 		}
 	}
 	weight, err := weightOf(t.model)
+	if job.Ranker != "" {
+		weight += traceOf(job)
+	}
 	if err == nil {
 		data := encode(tensor{"w", "F64", weight + float64(job.Recipe.Int("seed"))})
 		err = os.WriteFile(filepath.Join(job.Out, "model.safetensors"), data, 0o666)

@@ -37,12 +37,11 @@ const (
 // TrainKeys returns the keys that a fine-tuned model has beside its provider's.
 func TrainKeys(provider models.Provider) []settings.Key {
 	chooseOn := settings.Key{
-		Name: "choose_on", Kind: settings.Text, Default: onDev, Choices: []string{onDev, onTrain},
-		Help: "where the checkpoint is chosen: on the dev split, or on a slice held out of train",
+		Name: "choose_on", Kind: settings.Text, Default: onDev, Choices: []string{onDev, onTrain, onNothing},
+		Help: "where the checkpoint is chosen: on the dev split, or on a slice held out of train; with none, the last is kept",
 	}
 	if provider.TrainsRemotely {
-		chooseOn.Default, chooseOn.Choices = onNothing, append(chooseOn.Choices, onNothing)
-		chooseOn.Help += "; with none, the last is kept"
+		chooseOn.Default = onNothing
 	}
 	rows := settings.Between(1, 1e9)
 	own := []settings.Key{
@@ -65,6 +64,9 @@ func TrainKeys(provider models.Provider) []settings.Key {
 			Name: "sample_seed", Kind: settings.Int, Default: 1,
 			Help: "seeds the choice of rows, apart from the training's own seed",
 		},
+	}
+	if !provider.TrainsRemotely {
+		own = append(own, negativeKeys()...)
 	}
 	from := settings.Key{
 		Name: From, Kind: settings.Model, Required: true,

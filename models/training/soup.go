@@ -70,6 +70,10 @@ func (d *derivation) newSoupStep(spec *settings.Spec) (*soupStep, error) {
 				return nil, fmt.Errorf("model %q: %q learns the labels %q and %q learns %q, so their heads can't be averaged",
 					m.name, first.spec.Name, first.labels, ingredient.Name, member.labels)
 			}
+			if m.weights != uniform && len(member.rows.Dev) == 0 {
+				return nil, fmt.Errorf("model %q: weights %q compares members on dev, but %q has no rows there: change its train.choose_on",
+					m.name, m.weights, ingredient.Name)
+			}
 			sameText := func(a, b datasets.Item) bool { return a.Input.Text == b.Input.Text }
 			if m.weights != uniform && !slices.EqualFunc(member.rows.Dev, m.members[0].rows.Dev, sameText) {
 				return nil, fmt.Errorf("model %q: weights %q compares members on dev, but %q and %q are scored on different rows",

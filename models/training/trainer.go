@@ -45,7 +45,7 @@ func NewTrainer(graph *stages.Graph, hub *models.Hub, providers []models.Provide
 }
 
 var errNoExamples = errors.New("it is derived by training, but is named where nothing can teach it, " +
-	"such as the model of a dense retriever: " +
+	"such as a tagger: " +
 	"train it through a method that predicts with it, and name the resulting folder or id in a plain [models] table")
 
 // Guard returns providers that refuse a derived model, which a hub would
@@ -79,7 +79,7 @@ type step interface {
 
 // Derive checks a derived model's spec and loads its rows. It calls no model.
 func (t *Trainer) Derive(spec *settings.Spec, objective Objective, source Source) (*Derived, error) {
-	if objective.Examples == nil {
+	if !objective.HasExamples() {
 		return nil, fmt.Errorf("model %q: %w", spec.Name, errNoExamples)
 	}
 	c := &derivation{Trainer: t, objective: objective, source: source}

@@ -25,10 +25,18 @@ type Objective struct {
 	// Retriever, if set, is trained with a chat model, on each example's search.
 	Retriever *JointRetriever
 
-	// Examples turns items, with their gold, into what the model is to learn.
-	// It may call models. It is nil if the method has no use for training.
-	Examples func(ctx context.Context, items []datasets.Item) ([]models.Example, error)
+	// Examples is nil if the method has no use for training, or if there is a Ranker.
+	Examples Examples
+
+	// Ranker is set for the model of a retriever.
+	Ranker *Ranker
 }
+
+// Examples turns items, with their gold, into what a model is to learn. It may call models.
+type Examples = func(ctx context.Context, items []datasets.Item) ([]models.Example, error)
+
+// HasExamples reports whether the objective can make examples of its own.
+func (o Objective) HasExamples() bool { return o.Examples != nil || o.Ranker != nil }
 
 // A Handle returns a method's model. It is cheap to call for every item.
 type Handle func(ctx context.Context) (*models.Model, error)

@@ -258,7 +258,7 @@ func TestFaultsInDerivedModelsStopAPlan(t *testing.T) {
 
 		`models.tuned.train={choose_on="train", holdout=0.99}`:                   `leaves none of the 20 rows`,
 		`dataset.posts={format="ct25-claimnorm", dev="dev-deu.csv"}`:             `learns from a train split`,
-		`system.s={method="nearest", retriever={method="dense", model="tuned"}}`: `model "tuned": it is derived by training, but is named where nothing can teach it`,
+		`system.s={method="nearest", retriever={method="dense", model="tuned"}}`: `model "tuned": a retriever's model learns from queries with relevant documents`,
 	} {
 		s.contains(s.do(2, s.on("plan", "--set", assignments)...), want)
 	}

@@ -21,6 +21,7 @@ type tuningStep struct {
 	model  *models.Model // reached as the spec says, with the weights of the first base
 	base   step          // nil unless the base is derived too
 
+	fromRows Examples
 	examples func(context.Context) (models.TrainJob, error)
 	resolved func(context.Context) (*product, error)
 }
@@ -31,6 +32,10 @@ func (d *derivation) newTuningStep(spec *settings.Spec, changes map[string]any) 
 	if hosted && d.objective.Classifier {
 		return nil, fmt.Errorf("model %q: provider %q tunes chat models, and this method needs a classifier: start from a local model",
 			spec.Name, spec.Type)
+	}
+	if hosted && d.objective.Ranker != nil {
+		return nil, fmt.Errorf("model %q: provider %q tunes chat models, and this retriever needs a %s: start from a local model",
+			spec.Name, spec.Type, d.objective.Ranker.Kind)
 	}
 	if hosted && d.objective.trainsMoreThanTheModel() {
 		return nil, fmt.Errorf("model %q: provider %q can't train a retriever with it: start from a local model", spec.Name, spec.Type)
@@ -64,6 +69,10 @@ func (t *tuningStep) load(changes map[string]any) (err error) {
 	if err := checkDeploymentKeys(t.recipe); err != nil {
 		return err
 	}
+	t.fromRows, err = t.objective.examplesFor(t.spec)
+	if err != nil {
+		return err
+	}
 	all, err := t.source(t.spec)
 	if err != nil {
 		return err
@@ -86,15 +95,18 @@ func (t *tuningStep) emptyJob() models.TrainJob {
 	if t.objective.Retriever != nil {
 		job.Joint = &t.objective.Retriever.Joint
 	}
+	if t.objective.Ranker != nil {
+		job.Ranker = t.objective.Ranker.Kind
+	}
 	return job
 }
 
 func (t *tuningStep) makeExamples(ctx context.Context) (job models.TrainJob, err error) {
 	job = t.emptyJob()
-	job.Train, err = t.objective.Examples(ctx, t.rows.Train)
+	job.Train, err = t.fromRows(ctx, t.rows.Train)
 	if len(t.rows.Dev) > 0 && (err == nil || models.StatusOf(err) == models.NotCached) { // a plan counts the calls of both
 		var devErr error
-		job.Dev, devErr = t.objective.Examples(ctx, t.rows.Dev)
+		job.Dev, devErr = t.fromRows(ctx, t.rows.Dev)
 		err = cmp.Or(devErr, err)
 	}
 	return job, err
@@ -144,6 +156,9 @@ func (t *tuningStep) makeProduct(ctx context.Context) (*product, error) {
 	}
 	if job.GraphRate > 0 {
 		own = append(own, job.GraphRate)
+	}
+	if job.Ranker != "" {
+		own = append(own, job.Ranker)
 	}
 	train := model.Train
 	if joint := t.objective.Retriever; joint != nil {

@@ -115,7 +115,7 @@ func (c *caller) sendJob(ctx context.Context, kind string, s source, job endpoin
 	}
 	message := map[string]any{"kind": kind, "source": s, "body": optionsOf(c.spec), "job": map[string]any{
 		"train": job.Train, "dev": job.Dev, "labels": job.Labels, "added_tokens": job.AddedTokens, "recipe": recipe,
-		"graph_rate": job.GraphRate, "joint": job.Joint, "retriever": retriever,
+		"graph_rate": job.GraphRate, "joint": job.Joint, "retriever": retriever, "ranker": job.Ranker,
 		"work": paths.Absolute(job.Work), "out": paths.Absolute(job.Out), "digest": fmt.Sprintf("%x", digest.Sum(nil)),
 	}}
 	for attempt := 0; ; attempt++ {
@@ -134,10 +134,13 @@ func (c *caller) misuse(err error) error {
 	return fault.Inputf("model %q: %w", cmp.Or(c.spec.Name, c.spec.Text("model")), err)
 }
 
-// CheckRecipe refuses a recipe that does not fit a job's labels or added tokens.
+// CheckRecipe refuses a recipe that does not fit a job's labels, added tokens or kind of model.
 func CheckRecipe(job endpoint.TrainJob) error {
 	if len(job.AddedTokens) > 0 && job.Recipe.Int("lora_rank") > 0 {
 		return errors.New("LoRA cannot learn added tokens: set lora_rank = 0")
+	}
+	if job.Ranker != "" && job.Recipe.Int("lora_rank") > 0 {
+		return fmt.Errorf("a %s trains every weight: remove lora_rank", job.Ranker)
 	}
 	_, err := criterion(job)
 	return err

@@ -91,11 +91,11 @@ func TrainKeys() []settings.Key {
 		{Name: "batch_size", Kind: settings.Int, Default: 16, Range: settings.AtLeast(1), Help: "the examples in one update"},
 		{
 			Name: "micro_batch", Kind: settings.Int, Range: settings.AtLeast(1),
-			Help: "the most examples in memory at once; an update adds up their gradients",
+			Help: "the most examples in memory at once; an update adds up their gradients, and in-batch negatives come from these alone",
 		},
 		{
 			Name: "learning_rate", Kind: settings.Float, Range: settings.Above(0),
-			Help: "AdamW's peak rate; if unset, 5e-5 for a classifier and 3e-4 for a chat model",
+			Help: "AdamW's peak rate; if unset, 5e-5 for a classifier, 2e-5 for a retriever's model and 3e-4 for a chat model",
 		},
 		{
 			Name: "schedule", Kind: settings.Text, Default: "linear", Choices: []string{"linear", "constant"},

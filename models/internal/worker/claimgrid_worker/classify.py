@@ -43,11 +43,15 @@ def classify_pairs(source: Source, options: Options, pairs: list[str]) -> list[A
 
 
 def rerank(source: Source, options: Options, pairs: list[str]) -> list[Answer]:
-    """Scores by the one logit, or with two labels by the log-odds of the second."""
     net = network(source, HEAD)
     if (labels := net.model.config.num_labels) > 2:
         raise Unusable(f"{source.path} has {labels} labels, and a reranker has one or two: choose a cross-encoder")
-    return read(net, options, parse(pairs), lambda _, row: float(row[1] - row[0] if labels == 2 else row[0]))
+    return read(net, options, parse(pairs), lambda _, row: float(relevance(row)))
+
+
+def relevance(logits: torch.Tensor) -> torch.Tensor:
+    """Returns a reranker's one logit, or with two labels the log-odds of the second."""
+    return logits[..., 1] - logits[..., 0] if logits.shape[-1] == 2 else logits[..., 0]
 
 
 def parse(pairs: list[str]) -> list[tuple[str, str]]:

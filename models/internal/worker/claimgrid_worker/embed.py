@@ -18,12 +18,24 @@ def load(source: Source) -> torch.nn.Module:
         )
 
 
+def lengths_of(model: torch.nn.Module, texts: list[str]) -> list[int]:
+    """Returns the number of tokens in each text, with the model's own prompt."""
+    prompt = model.prompts.get(model.default_prompt_name, "")
+    return [len(ids) for ids in model.tokenizer([prompt + text for text in texts], truncation=False)["input_ids"]]
+
+
+def forward(model: torch.nn.Module, texts: list[str]) -> torch.Tensor:
+    """Returns the vectors that embed would give, with their gradients."""
+    features = model.preprocess(texts, prompt=model.prompts.get(model.default_prompt_name) or None)
+    features = {name: v.to(model.device) if torch.is_tensor(v) else v for name, v in features.items()}
+    return model(features)["sentence_embedding"]
+
+
 def embed(source: Source, options: Options, texts: list[str]) -> list[Answer]:
     model = kept(source, "embed", lambda: load(source))
     own = model.max_seq_length
     limit = int(min(own or NO_LIMIT, options.window or NO_LIMIT))
-    prompt = model.prompts.get(model.default_prompt_name, "")
-    tokenized = model.tokenizer([prompt + text for text in texts], truncation=False)
+    lengths = lengths_of(model, texts)
 
     def run(batch: list[int]) -> list[Answer]:
         vectors = model.encode([texts[i] for i in batch], batch_size=len(batch), show_progress_bar=False)
@@ -31,6 +43,6 @@ def embed(source: Source, options: Options, texts: list[str]) -> list[Answer]:
 
     model.max_seq_length = limit
     try:
-        return answer_each([len(ids) for ids in tokenized["input_ids"]], limit, options, token_budget(model), run)
+        return answer_each(lengths, limit, options, token_budget(model), run)
     finally:
         model.max_seq_length = own

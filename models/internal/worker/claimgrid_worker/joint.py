@@ -65,10 +65,7 @@ class JointLesson(Lesson):
     def scores(self, search: Json) -> torch.Tensor:
         """Returns the cosine of each candidate with the query, over the temperature."""
         texts = [search["query"], *(self.joint["document_prefix"] + c["text"] for c in search["candidates"])]
-        model = self.retriever
-        features = model.preprocess(texts, prompt=model.prompts.get(model.default_prompt_name) or None)
-        features = {name: v.to(model.device) if torch.is_tensor(v) else v for name, v in features.items()}
-        vectors = normalize(model(features)["sentence_embedding"]).to(self.net.model.device)
+        vectors = normalize(embed.forward(self.retriever, texts)).to(self.net.model.device)
         return vectors[1:] @ vectors[0] / self.joint["temperature"]
 
     def best(self, scores: torch.Tensor) -> list[int]:
@@ -87,7 +84,8 @@ class JointLesson(Lesson):
         counts = [sum(label != IGNORED for label in row["labels"]) for row in rows]
         return -torch.stack([part.sum() for part in losses.split(counts)])
 
-    def save_companion(self, folder: str) -> None:
+    def save(self, folder: str) -> None:
+        super().save(folder)
         self.retriever.max_seq_length = self.own_limit
         self.retriever.save(str(Path(folder, FOLDER)), create_model_card=False)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -31,7 +32,7 @@ class Lesson:
         self.net, self.request = net, request
         self.labels: list[str] = job["labels"] or []
         self.best_by: str = job["recipe"]["best_by"]
-        self.limit: int = min(net.limit(request.options), job["recipe"].get("max_length", math.inf))
+        self.limit: int = min(self.window(), job["recipe"].get("max_length", math.inf))
         self.truncated = 0
         self.companion: Companion | None = None
         train, dev = job["train"] or [], job["dev"] or []
@@ -42,6 +43,18 @@ class Lesson:
         if self.labels and self.train and job["recipe"]["class_weights"] == "balanced":
             counts = Counter(row["labels"][0] for row in self.train)
             self.class_weights = [len(self.train) / len(counts) / max(1, counts[i]) for i in range(len(self.labels))]
+
+    def window(self) -> int:
+        """Returns the most tokens that the model may be given."""
+        return self.net.limit(self.request.options)
+
+    def usual_rate(self) -> float:
+        """Returns the learning rate of a recipe that sets none."""
+        return 5e-5 if self.labels else 3e-4
+
+    def autocast(self) -> torch.autocast:
+        enabled = self.request.source.precision == "bfloat16"
+        return torch.autocast(self.net.model.device.type, torch.bfloat16, enabled=enabled)
 
     def example(self, row: Row) -> Json:
         return self.examples[row["place"][0]]
@@ -80,7 +93,7 @@ class Lesson:
         model, batch = self.net.model, pad(self.net, rows)
         labels = batch.pop("labels")
         batch.pop("place", None)
-        with torch.autocast(model.device.type, torch.bfloat16, enabled=self.request.source.precision == "bfloat16"):
+        with self.autocast():
             if self.labels:
                 logits = model(**batch).logits.unsqueeze(1)
             elif model.config.is_encoder_decoder:
@@ -101,17 +114,22 @@ class Lesson:
         """Returns the number of terms in that sum."""
         return sum(label != IGNORED for row in rows for label in row["labels"])
 
-    def save_companion(self, folder: str) -> None:
-        """Adds the companion, if there is one, to the model's folder."""
+    def save(self, folder: str) -> None:
+        """Writes the model as a standard folder, with its companion if it has one."""
+        self.net.model.save_pretrained(folder)
+        self.net.tokenizer.save_pretrained(folder)
+
+    def dev_batches(self) -> Iterator[list[Row]]:
+        lengths = {i: len(row["input_ids"]) for i, row in enumerate(self.dev)}
+        return ([self.dev[i] for i in batch] for batch in by_length(lengths, token_budget(self.net.model)))
 
     def evaluate(self) -> Json:
         total, outcomes = 0.0, Counter[tuple[int, int]]()
         self.net.model.eval()
-        lengths = {i: len(row["input_ids"]) for i, row in enumerate(self.dev)}
-        for batch in by_length(lengths, token_budget(self.net.model)):
+        for batch in self.dev_batches():
             self.request.check()
             with torch.no_grad():
-                logits, labels = self.predict([self.dev[i] for i in batch])
+                logits, labels = self.predict(batch)
             total += float(cross_entropy(logits, labels, reduction="sum"))
             outcomes.update(zip(labels.tolist(), logits.argmax(-1).tolist(), strict=True))
         scores: Json = {"loss": finite(total) / outcomes.total()}
@@ -139,7 +157,8 @@ class GraphLesson(Lesson):
         logits, labels = super().predict(rows)
         return logits + self.branch.logits([self.example(row)["graph"] for row in rows]), labels
 
-    def save_companion(self, folder: str) -> None:
+    def save(self, folder: str) -> None:
+        super().save(folder)
         self.branch.save(folder)
 
 

@@ -1,4 +1,4 @@
-"""Readies a model for training, and saves the result as a standard folder."""
+"""Readies a model for training."""
 
 import torch
 
@@ -72,9 +72,3 @@ def redraw_head(model: torch.nn.Module) -> None:
     last.weight.data.copy_(torch.randn(last.weight.shape) * spread)
     if last.bias is not None:
         last.bias.data.zero_()
-
-
-def save(net: Network, adapters: torch.nn.Module | None, folder: str) -> None:
-    model = adapters.merge_and_unload() if adapters else net.model
-    model.save_pretrained(folder)
-    net.tokenizer.save_pretrained(folder)

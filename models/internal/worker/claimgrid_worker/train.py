@@ -17,29 +17,40 @@ from .lessons import GraphLesson, Lesson, finite
 from .loading import load, unload
 from .prompts import chat_head
 from .protocol import Json, Request
-from .students import enrol, save
+from .rankers import RANKERS
+from .students import enrol
 
 POOL = 50  # batches that are sorted by length together
 REPORT_SECONDS = 10
 
 
 def evaluate(request: Request) -> Json:
+    if request.job["ranker"]:
+        return RANKERS[request.job["ranker"]](request).evaluate()
     head = HEAD if request.job["labels"] else chat_head(request.source)
     return Lesson(load(request.source, head), request).evaluate()
 
 
-def train(request: Request) -> Json:
-    unload(keep=0)
+def lesson_of(request: Request) -> tuple[Lesson, torch.nn.Module | None]:
+    """Returns a job's lesson, and the PEFT wrapper if its model has adapters."""
+    if request.job["ranker"]:
+        return RANKERS[request.job["ranker"]](request), None
     net, adapters = enrol(request.source, request.job)
     kind = JointLesson if request.job["joint"] else GraphLesson if request.job["graph_rate"] else Lesson
-    lesson = kind(net, request)
+    return kind(net, request), adapters
+
+
+def train(request: Request) -> Json:
+    unload(keep=0)
+    lesson, adapters = lesson_of(request)
     if lesson.truncated:
         request.progress(f"{lesson.truncated} examples are cut to {lesson.limit} tokens")
     training = Training(lesson, request)
     training.run()
     kept = training.restore_best()
-    save(net, adapters, request.job["out"])
-    lesson.save_companion(request.job["out"])
+    if adapters:
+        adapters.merge_and_unload()  # changes the lesson's model in place
+    lesson.save(request.job["out"])
     return {
         "dev_loss": kept.get("loss", 0),
         "steps": training.steps,
@@ -71,7 +82,7 @@ class Training:
         self.per_epoch = math.ceil(len(lesson.train) / self.recipe["batch_size"])
         self.steps: int = min(self.per_epoch * self.recipe["epochs"], self.recipe.get("max_steps", math.inf))
         self.parts = [trainable(self.model, "")]
-        peaks = [self.recipe.get("learning_rate", 5e-5 if lesson.labels else 3e-4)]
+        peaks = [self.recipe.get("learning_rate", lesson.usual_rate())]
         if lesson.companion:
             self.parts.append(trainable(lesson.companion.module, "companion"))
             peaks.append(lesson.companion.rate)
