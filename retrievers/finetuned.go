@@ -35,16 +35,16 @@ func withModel(
 	if err != nil {
 		return nil, err
 	}
-	return tuned{model, func(model *models.Model) Retriever { return build(env, spec, model) }}, nil
+	return fineTuned{model, func(model *models.Model) Retriever { return build(env, spec, model) }}, nil
 }
 
-// tuned is a retriever whose model has no identity until its training examples are made.
-type tuned struct {
+// fineTuned is a retriever whose model has no identity until its training examples are made.
+type fineTuned struct {
 	model training.Handle
 	build func(*models.Model) Retriever
 }
 
-func (t tuned) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+func (t fineTuned) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
 	model, err := t.model(ctx)
 	if err != nil {
 		return nil, err
