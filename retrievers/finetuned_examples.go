@@ -108,6 +108,9 @@ func (m *miner) examples(ctx context.Context, items []datasets.Item) ([]models.E
 func (m *miner) withPositives(ctx context.Context, item datasets.Item) (minedQuery, error) {
 	in, grades := item.Input, item.Gold.Relevance
 	query := Query{ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: in.Corpus}
+	if query.Corpus == nil && len(in.Evidence) > 0 {
+		query.Corpus = datasets.NewPool("the item's own documents", in.Evidence)
+	}
 	query, err := m.env.AsSearched(ctx, query)
 	if err != nil && models.StatusOf(err).Final() { // its rewriting failed, and will in every run
 		return minedQuery{}, nil

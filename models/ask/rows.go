@@ -3,13 +3,12 @@ package ask
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/inorder"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/program"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -19,33 +18,29 @@ const rowsAtOnce = 32
 // EachRow does some work for each of a model's training rows, several at once.
 // A reply that the cache lacks stops no other row, since the rows are independent.
 func EachRow(ctx context.Context, items []datasets.Item, work func(ctx context.Context, i int) error) error {
-	var missing atomic.Bool
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(rowsAtOnce)
-	for i, item := range items {
-		group.Go(func() error {
-			if inner.Err() != nil {
-				return context.Cause(inner)
-			}
+	missing := false
+	err := program.Work(ctx, rowsAtOnce, inorder.Batch[bool]{
+		Items: len(items),
+		Work: func(inner context.Context, i int) (lacksReply bool, err error) {
 			// A trace of its own, of which the run keeps only the calls.
 			own, record := trace.Start(inner)
-			err := work(own, i)
+			err = work(own, i)
 			trace.AddCalls(ctx, record.Calls...)
 			switch {
 			case models.StatusOf(err) == models.NotCached:
-				missing.Store(true)
-				return nil
+				return true, nil
 			case err == nil || fault.EndsRun(err):
-				return err
+				return false, err
 			}
-			return fmt.Errorf("training row %q: %w", item.Input.ID, err)
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	if missing.Load() {
+			return false, fmt.Errorf("training row %q: %w", items[i].Input.ID, err)
+		},
+		Keep: func(_ int, lacksReply bool) error {
+			missing = missing || lacksReply
+			return nil
+		},
+	})
+	if err == nil && missing {
 		return models.Failf(models.NotCached, "the cache lacks replies that the training examples are made from")
 	}
-	return nil
+	return err
 }

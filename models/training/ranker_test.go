@@ -227,6 +227,32 @@ func TestAnEvidenceRetrieverLearnsFromEachRowsOwnPool(t *testing.T) {
 	s.wantContrasts(0, endpoint.BiEncoder, "bridge > bridge shut > bridge of a", "ferry > ferry shut > ferry of b")
 }
 
+func TestAnEvidenceRetrieverLearnsFromTheDocumentsThatCameWithEachRow(t *testing.T) {
+	s := newFixture(t, "task = 'verify'\nbaselines = false\n[[dataset]]\nname = 'c'\nformat = 'climate-fever'\nlanguage = 'eng'\n"+
+		"train = 'train.jsonl'\ndev = 'dev.jsonl'\n"+rankerModels+
+		"[[system]]\nmethod = 'direct'\nmodel = 'base'\nevidence = { method = 'dense', model = 'tuned' }\n")
+	for name, topic := range map[string]string{"train.jsonl": "ice", "dev.jsonl": "rain"} {
+		s.write(name, fmt.Sprintf(`{"claim_id": %q, "claim": %[1]q, "claim_label": "SUPPORTS", "evidences": [`+
+			`{"evidence_id": "A:1", "evidence_label": "SUPPORTS", "evidence": "%[1]s melts"}, `+
+			`{"evidence_id": "A:2", "evidence_label": "NOT_ENOUGH_INFO", "evidence": "%[1]s is cold"}]}`+"\n", topic))
+	}
+	s.do(3, s.on("run")...)
+	s.wantContrasts(0, endpoint.BiEncoder, "ice > ice melts > ice is cold")
+}
+
+func TestARankerLearnsTheQueriesAndTheFieldThatItWillSee(t *testing.T) {
+	s := newClaims(t, claims+`[[system]]
+method       = "rewrite"
+patterns     = ["toll"]
+replacements = ["fee"]
+retriever    = { method = "fields", fields = ["title"], retriever = { method = "dense", model = "tuned" } }
+`)
+	s.write("corpus.tsv", "id\ttitle\ttext\nd1\tfee rose\tone\nd2\tfee rose\ttwo\nd3\tfee fell\tthree\nd4\ttoll\tfee\nd5\tferry\tfive\n")
+	s.write("train.qrels", "t1 0 d1 1\n")
+	s.run("--set", "dataset.claims.document_fields=['title']", "--set", "dataset.claims.corpus_columns={text=['title', 'text']}")
+	s.wantContrasts(0, endpoint.BiEncoder, "bridge fee > fee rose > fee fell")
+}
+
 func TestFaultsOfARankersTraining(t *testing.T) {
 	s := newClaims(t, claims+rerankedSystem+"[retrievers.own]\nmethod = 'dense'\nmodel = 'base'\n")
 	s.write("none.qrels", "t1 0 d1 0\n")
