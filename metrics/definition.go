@@ -84,6 +84,9 @@ func Builtins() []Definition {
 		perLabel("F1:LABEL", "F1 of one label", confusion.f1),
 		perLabel("P:LABEL", "precision of one label", confusion.precision),
 		perLabel("R:LABEL", "recall of one label", confusion.recall),
+		labelAveragePrecision(),
+		macroAveragePrecision(),
+		calibration(),
 
 		feverScore(),
 		feverPrecision(),

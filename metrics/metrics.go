@@ -73,6 +73,10 @@ type Metric struct {
 	// Items with the same reason are counted into one warning.
 	Caveat func(Case) string
 
+	// ReadsProbabilities marks a metric that scores a prediction's probabilities, and not its label.
+	// It is left out for a system that gives no item any.
+	ReadsProbabilities bool
+
 	// blindSpot, if set, recognises the references whose words the metric cannot see.
 	blindSpot *blindSpot
 
@@ -123,6 +127,13 @@ type Pool struct {
 	row          func(Case) row
 	rowScore     func(row) float64
 	contribution func(sums []float64, item row) float64
+
+	// contributions, if set, stands for contribution: it gives that of one item in each count. They must add up.
+	contributions func(sums []float64) []float64
+
+	// rank, if set, is for a metric whose counts depend on the other items. It turns what row
+	// gave for the items of a sample into their counts, and gives the Width.
+	rank func(rows []row) (counts []row, width int)
 
 	// caution, if set, says which count is too low for a bootstrap, or returns "".
 	caution func(sums []float64) string

@@ -20,7 +20,7 @@ func (s *Sheet) Sample(metric string) (Sample, []int) {
 		return Sample{}, nil
 	}
 	c := s.columns[k].sample()
-	if c.Kind == Label && c.Pool != nil {
+	if c.Kind == Label && c.Pool != nil && !c.ReadsProbabilities {
 		c.stratum.right = pick(c.column.right, c.items)
 	}
 	return Sample{[]stratum{c.stratum}}, c.items
@@ -152,10 +152,20 @@ func (s stratum) valueWithout(sums []float64, items ...int) float64 {
 func (s stratum) withoutEach() []float64 {
 	sums, values := s.sums(), make([]float64, s.len())
 	whole := s.value(sums, s.len())
+	var byCount []float64
+	if s.pool != nil && s.pool.contributions != nil {
+		byCount = s.pool.contributions(sums)
+	}
 	for i := range values {
-		if s.pool != nil && s.pool.contribution != nil {
+		switch {
+		case byCount != nil:
+			values[i] = whole
+			for _, c := range s.row(i) {
+				values[i] -= byCount[c.index]
+			}
+		case s.pool != nil && s.pool.contribution != nil:
 			values[i] = whole - s.pool.contribution(sums, s.row(i))
-		} else {
+		default:
 			values[i] = s.valueWithout(sums, i)
 		}
 	}

@@ -13,6 +13,8 @@ type Sheet struct {
 	columns  []column
 	ranks    bool               // some metric reads rankings
 	outcomes []retrievalOutcome // by item
+
+	hasProbabilities []bool // by item
 }
 
 // A retrievalOutcome says whether an item's ranking holds any judged document.
@@ -39,7 +41,7 @@ type column struct {
 
 // NewSheet returns an empty sheet for items numbered from 0.
 func NewSheet(metrics []Metric, items int) *Sheet {
-	s := &Sheet{outcomes: make([]retrievalOutcome, items)}
+	s := &Sheet{outcomes: make([]retrievalOutcome, items), hasProbabilities: make([]bool, items)}
 	for _, m := range metrics {
 		c := column{Metric: m, covered: make([]bool, items), caveats: make([]string, items)}
 		if m.Pool != nil {
@@ -71,6 +73,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 			s.outcomes[i] = outcomeOf(c.Prediction.Ranking, actual)
 		}
 	}
+	s.hasProbabilities[i] = len(c.Prediction.Probabilities) > 0
 	scores := make(map[string]float64, len(s.columns))
 	for k := range s.columns {
 		col := &s.columns[k]
@@ -102,7 +105,7 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 
 // Subset returns a view of the sheet in which only the chosen items count.
 func (s *Sheet) Subset(chosen func(item int) bool) *Sheet {
-	subset := &Sheet{columns: slices.Clone(s.columns), ranks: s.ranks, outcomes: s.outcomes}
+	subset := &Sheet{columns: slices.Clone(s.columns), ranks: s.ranks, outcomes: s.outcomes, hasProbabilities: s.hasProbabilities}
 	for k := range subset.columns {
 		c := &subset.columns[k]
 		c.covered = slices.Clone(c.covered)

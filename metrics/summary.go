@@ -27,7 +27,9 @@ func (s *Sheet) Summarize(seed, resamples int) Summary {
 	var samples []*sample
 	for k := range s.columns {
 		c := &s.columns[k]
-		if sample := c.sample(); len(sample.items) > 0 {
+		if c.ReadsProbabilities && !slices.Contains(s.hasProbabilities, true) {
+			notes.add(c.Name, "left out, because no answer has probabilities")
+		} else if sample := c.sample(); len(sample.items) > 0 {
 			samples = append(samples, sample)
 		} else {
 			notes.add(c.Name, "left out, because no item has the gold that it needs")
@@ -82,9 +84,14 @@ func (c *column) sample() *sample {
 	s := &sample{column: c, stratum: stratum{pool: c.Pool}, items: items}
 	if c.Pool == nil {
 		s.scores = pick(c.itemScores, items)
-	} else {
-		s.kinds, s.kindOf = distinct(pick(c.itemRows, items))
+		return s
 	}
+	rows := pick(c.itemRows, items)
+	if c.Pool.rank != nil {
+		s.pool = new(*c.Pool)
+		rows, s.pool.Width = c.Pool.rank(rows)
+	}
+	s.kinds, s.kindOf = distinct(rows)
 	return s
 }
 
