@@ -11,6 +11,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets/records"
+	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
 )
 
@@ -33,7 +34,26 @@ func wellFormed(p answers.Prediction, labels []string) (answers.Prediction, erro
 	if documentsErr != nil {
 		p.Documents = nil
 	}
-	return p, cmp.Or(labelErr, textErr, rankingErr, documentsErr)
+	probabilitiesErr := checkProbabilities(p.Probabilities, labels)
+	if probabilitiesErr != nil {
+		p.Probabilities = nil
+	}
+	return p, cmp.Or(labelErr, textErr, rankingErr, documentsErr, probabilitiesErr)
+}
+
+// checkProbabilities allows further labels, since a classifier may have learnt one that the scored split lacks.
+func checkProbabilities(probabilities map[string]float64, labels []string) error {
+	if len(probabilities) == 0 {
+		return nil
+	}
+	isNamed := func(label string) bool { _, named := probabilities[label]; return named }
+	if len(labels) > 0 && !slices.ContainsFunc(labels, isNamed) {
+		return models.Failf(models.Unreadable, "the probabilities are of none of the labels %s", strings.Join(labels, ", "))
+	}
+	if err := metrics.CheckProbabilities(probabilities); err != nil {
+		return models.Failf(models.Unreadable, "%v", err)
+	}
+	return nil
 }
 
 func checkVerdicts(verdicts []answers.DocumentVerdict, labels []string) error {

@@ -21,6 +21,8 @@ type predictionFields struct {
 	// pairs says that evidence in two parts is a page and a line. Where other documents are judged, it may be an id and a score.
 	pairs bool
 
+	probabilities *probabilityColumns
+
 	gold        *datasets.Split
 	goldColumns *goldColumns
 	goldIDs     records.Field    // the names of the gold file's columns of ids
@@ -50,7 +52,7 @@ func newPredictionFields(shape datasets.Shape, gold *datasets.Split, options Opt
 		Or(eitherSide())
 	truth := records.Named("ground_truth", "reference", "gold")
 	f := &predictionFields{
-		shape: shape, gold: gold, options: options, order: rankOrder{chosen: options.Order},
+		shape: shape, gold: gold, options: options, order: rankOrder{chosen: options.Order}, probabilities: newProbabilityColumns(gold),
 		id: records.Named("json_file_id", "Sentence_id", "ClasSentence_id", "id",
 			"item_id", "claim_id", "rumor_id", "query_id", "qid", "tweet_id"),
 		index:     records.Named("index", "idx"),
@@ -220,6 +222,11 @@ func (f *predictionFields) chooseSpare(file *records.Reader, row *records.Row) {
 	file.Warnf("the predictions are read from %v, the only column that is nothing else", only)
 }
 
+// isOwnOutput reports whether a column is something else that a system writes, and so says nothing of which item a row is for.
+func (f *predictionFields) isOwnOutput(c *column) bool {
+	return f.ownOutput.Has(c.Folded) || f.probabilities.holds(c.Name)
+}
+
 // isKey reports whether a column is called an id or an index.
 func (f *predictionFields) isKey(c *column) bool { return f.id.Has(c.Folded) || f.index.Has(c.Folded) }
 
@@ -256,7 +263,7 @@ func (f *predictionFields) known() records.Field {
 func (f *predictionFields) spareColumns(row *records.Row) (spare []string) {
 	known := f.known().Or(frameIndex()).Or(f.ownOutput).Or(records.Named("Body ID"))
 	for i, name := range row.Folded {
-		if !known.Has(name) {
+		if !known.Has(name) && !f.probabilities.holds(row.Names[i]) {
 			spare = append(spare, row.Names[i])
 		}
 	}
@@ -288,6 +295,7 @@ func (f *predictionFields) read(row *records.Row, number int) answer {
 	}
 	if f.label != nil {
 		a.Label = row.Text(row.Get(*f.label), "the predicted label")
+		a.Probabilities = f.probabilities.read(row)
 	}
 	if f.text != nil {
 		a.Text = row.Text(row.Get(*f.text), "the prediction")

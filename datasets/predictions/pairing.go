@@ -141,7 +141,7 @@ func (p *pairing) unsharedIDs() (*column, *goldColumn) {
 func (p *pairing) idsMeantBy(own *column) *goldColumn {
 	gold := p.fields.goldColumns
 	switch namesake := gold.namesake(own); {
-	case own.Values == nil, p.fields.ownOutput.Has(own.Folded), own.isFrameIndex() && own.countsRows():
+	case own.Values == nil, p.fields.isOwnOutput(own), own.isFrameIndex() && own.countsRows():
 	case namesake != nil && (namesake.role == idRole || namesake.holdsIDs() && own.looksLikeIDs()):
 		return namesake
 	case p.fields.index.Has(own.Folded):

@@ -21,7 +21,7 @@ type link struct {
 
 // linksOf returns a column's one link by name, or else its links by value.
 func (f *predictionFields) linksOf(own *column) []link {
-	if own.Values == nil || f.ownOutput.Has(own.Folded) {
+	if own.Values == nil || f.isOwnOutput(own) {
 		return nil
 	}
 	rows := len(f.goldColumns.ids.Values)

@@ -141,7 +141,9 @@ func toRows(file *records.Reader, aligned []*answer, fields *predictionFields, g
 			continue
 		}
 		label, known := spellings[datasets.FoldLabel(a.Label)]
-		paired[i].Prediction = answers.Prediction{Label: label, Ranking: a.Ranking, Documents: a.Documents, Questions: a.Questions}
+		paired[i].Prediction = answers.Prediction{
+			Label: label, Probabilities: a.Probabilities, Ranking: a.Ranking, Documents: a.Documents, Questions: a.Questions,
+		}
 		if !records.IsNoValue(a.Text) {
 			paired[i].Text = a.Text
 		}
@@ -159,6 +161,7 @@ func toRows(file *records.Reader, aligned []*answer, fields *predictionFields, g
 		return nil, fault.Inputf("%s: none of its labels, such as %s, is one of %s: is it the right file and column?",
 			file.Name, records.Quote(firstUnknown), records.Listed(gold.Labels))
 	}
+	fields.probabilities.warn(file)
 	empty.Warn(file, "empty predictions, which count as failures")
 	unknown.Warn(file, fmt.Sprintf("labels such as %s that are not among %s, and count as failures",
 		records.Quote(firstUnknown), records.Listed(gold.Labels)))

@@ -85,7 +85,7 @@ func (c *comparison) differences(kind string, stored, replayed object) []differe
 		useFormerNames(replayed)
 	}
 	return differences(field{kind}, stored, replayed, func(d difference) bool {
-		return c.exempt.has(d.field) || older && c.excusedInFormat1(stored, d)
+		return c.exempt.has(d.field) || excusedProbability(d) || older && c.excusedInFormat1(stored, d)
 	})
 }
 

@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -38,6 +39,20 @@ var volatile = patterns(
 	"summary/models",            // what that command asked for and paid
 	"summary/derived/*/outcome", // how training went; a replay trains nothing
 )
+
+var probabilities = patterns("item/prediction/probabilities")
+
+// excusedProbability excuses a run that was made before predictions kept their probabilities.
+// It also excuses their last digits, since a fitted model has those of its processor.
+func excusedProbability(d difference) bool {
+	const fitted = 1e-6
+	if !probabilities.has(d.field) {
+		return false
+	}
+	stored, wasNumber := d.stored.(float64)
+	replayed, isNumber := d.replayed.(float64)
+	return d.stored == nil && len(d.field) == len(probabilities[0]) || wasNumber && isNumber && math.Abs(stored-replayed) <= fitted
+}
 
 // A fieldSet is a list of fields, in which * stands for any one name.
 type fieldSet []field

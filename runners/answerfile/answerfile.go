@@ -13,6 +13,7 @@ import (
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/threshold"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -23,7 +24,7 @@ const unusable models.Status = "missing-or-unreadable"
 func Definition(task datasets.Task) runners.Definition {
 	encoding := datasets.EncodingKey()
 	encoding.Help = "the encoding of the file, such as windows-1250, if it is not the dataset's; a byte-order mark wins"
-	return runners.Definition{
+	definition := runners.Definition{
 		Task: task,
 		Name: "predictions",
 		Help: "answers made elsewhere, read from a file as `claimgrid score` reads it",
@@ -37,6 +38,10 @@ func Definition(task datasets.Task) runners.Definition {
 		},
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) { return env.Answers(spec) },
 	}
+	if task == datasets.Classify {
+		return threshold.Add(definition, threshold.Never)
+	}
+	return definition
 }
 
 // A File is a method that answers with the rows of a prediction file.
@@ -46,6 +51,8 @@ type File struct {
 
 	rows map[string]predictions.Row // by the id of their item
 	has  map[metrics.Kind]bool      // the parts that some row has
+
+	hasProbabilities bool
 }
 
 // Read reads a prediction file and pairs it with the items of gold.
@@ -57,6 +64,7 @@ func Read(path string, shape datasets.Shape, gold *datasets.Split, options predi
 	f := &File{Name: options.Name, Warnings: read.Warnings, rows: make(map[string]predictions.Row, len(read.Rows))}
 	for i, row := range read.Rows {
 		f.rows[gold.Items[i].Input.ID] = row
+		f.hasProbabilities = f.hasProbabilities || len(row.Probabilities) > 0
 		if f.has == nil && row.Failure == "" { // a row that has not failed has every part that the file has
 			f.has = map[metrics.Kind]bool{metrics.Text: row.Text != "", metrics.Label: row.Label != ""}
 		}
@@ -96,6 +104,10 @@ func (f *File) CopiesGold(items []datasets.Item) bool {
 // CheckMetric refuses a metric that reads a part which the file has no column for,
 // as when a file of justifications holds only verdicts.
 func (f *File) CheckMetric(metric metrics.Metric) error {
+	if metric.ReadsProbabilities && !f.hasProbabilities {
+		return fmt.Errorf(`%s: %s scores probabilities, and no row has usable ones: give a column p_LABEL for each label, or "probabilities"`,
+			f.Name, metric.Name)
+	}
 	if has, known := f.has[metric.Kind]; has || !known {
 		return nil
 	}

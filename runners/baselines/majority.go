@@ -26,39 +26,40 @@ func Majority(task datasets.Task) runners.Definition {
 			{Name: "label", Kind: settings.Text, Help: "the label to give instead, for a dataset without a train split"},
 		},
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-			label, err := constantLabel(env, spec)
+			prediction, err := constant(env, spec)
 			return runners.MethodFunc(func(context.Context, datasets.Input) (runners.Outputs, error) {
-				return runners.One(answers.Prediction{Label: label}), nil
+				return runners.One(prediction), nil
 			}), err
 		},
 	}
 }
 
-func constantLabel(env runners.Env, spec *settings.Spec) (string, error) {
+func constant(env runners.Env, spec *settings.Spec) (answers.Prediction, error) {
 	if !spec.Has("label") {
-		label, err := commonestLabel(env)
+		prediction, err := commonest(env)
 		if err != nil {
-			return "", fmt.Errorf(`%w; or name the majority class with the key "label"`, err)
+			return prediction, fmt.Errorf(`%w; or name the majority class with the key "label"`, err)
 		}
-		return label, nil
+		return prediction, nil
 	}
 	i := slices.IndexFunc(env.Labels, func(label string) bool { return strings.EqualFold(label, spec.Text("label")) })
 	if i < 0 {
-		return "", suggest.Unknown("label", spec.Text("label"), env.Labels)
+		return answers.Prediction{}, suggest.Unknown("label", spec.Text("label"), env.Labels)
 	}
-	return env.Labels[i], nil
+	return answers.Prediction{Label: env.Labels[i], Probabilities: map[string]float64{env.Labels[i]: 1}}, nil
 }
 
-// commonestLabel returns the train split's most frequent label; of several,
-// the first in the label set.
-func commonestLabel(env runners.Env) (string, error) {
+// commonest answers with the train split's most frequent label; of several, the first
+// in the label set. The probabilities are the labels' shares of the train split.
+func commonest(env runners.Env) (answers.Prediction, error) {
 	train, err := env.Train()
 	if err != nil {
-		return "", err
+		return answers.Prediction{}, err
 	}
 	votes := slices.Clone(env.Labels)
 	for _, item := range train.Items {
 		votes = append(votes, item.Gold.Label)
 	}
-	return labels.Majority(votes), nil
+	given := slices.DeleteFunc(slices.Clone(votes[len(env.Labels):]), func(label string) bool { return label == "" })
+	return answers.Prediction{Label: labels.Majority(votes), Probabilities: labels.Shares(given)}, nil
 }

@@ -25,7 +25,7 @@ func Nearest(task datasets.Task) runners.Definition {
 			if err != nil {
 				return nil, err
 			}
-			fallback, err := commonestLabel(env)
+			fallback, err := commonest(env)
 			return nearest{finder, spec.Int("k"), fallback}, err
 		},
 	}
@@ -34,7 +34,7 @@ func Nearest(task datasets.Task) runners.Definition {
 type nearest struct {
 	finder   *neighbours.Finder
 	k        int
-	fallback string
+	fallback answers.Prediction
 }
 
 func (m nearest) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
@@ -45,11 +45,11 @@ func (m nearest) Predict(ctx context.Context, in datasets.Input) (runners.Output
 	neighbours.RecordLabels(ctx, in, found)
 	if len(found) == 0 {
 		trace.Warn(ctx, "no training item was found, so the answer is the majority class")
-		return runners.One(answers.Prediction{Label: m.fallback}), nil
+		return runners.One(m.fallback), nil
 	}
 	votes := make([]string, len(found))
 	for i, n := range found {
 		votes[i] = n.Gold.Label
 	}
-	return runners.One(answers.Prediction{Label: labels.Majority(votes)}), nil
+	return runners.One(answers.Prediction{Label: labels.Majority(votes), Probabilities: labels.Shares(votes)}), nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -24,9 +25,10 @@ func Random(task datasets.Task) runners.Definition {
 			if len(env.Labels) == 0 {
 				return nil, errors.New(`the dataset's files show no labels: list them with its key "labels"`)
 			}
+			chances := labels.Shares(env.Labels)
 			return runners.MethodFunc(func(_ context.Context, in datasets.Input) (runners.Outputs, error) {
 				draws := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, spec.Int("seed"), " ", in.ID, " ", in.Text))))
-				return runners.One(answers.Prediction{Label: env.Labels[draws.IntN(len(env.Labels))]}), nil
+				return runners.One(answers.Prediction{Label: env.Labels[draws.IntN(len(env.Labels))], Probabilities: chances}), nil
 			}), nil
 		},
 	}

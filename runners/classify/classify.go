@@ -9,6 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/baselines"
+	"github.com/claimgrid/claimgrid/runners/internal/threshold"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 )
 
@@ -18,8 +19,13 @@ const step = "classify"
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
 	return append([]runners.Definition{
-		baselines.Majority(datasets.Classify), baselines.Random(datasets.Classify), baselines.Nearest(datasets.Classify),
-		tfidfMethod(), entityMethod(), encoderMethod(), directMethod(),
+		baselines.Majority(datasets.Classify), baselines.Random(datasets.Classify),
+		threshold.Add(baselines.Nearest(datasets.Classify), threshold.CrossValidation),
+		threshold.Add(tfidfMethod(), threshold.CrossValidation),
+		threshold.Add(entityMethod(), threshold.CrossValidation),
+		threshold.Add(embeddingMethod(), threshold.CrossValidation),
+		threshold.Add(encoderMethod(), threshold.Holdout),
+		directMethod(),
 	}, prompting.Shorthands(datasets.Classify)...)
 }
 

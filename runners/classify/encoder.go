@@ -3,7 +3,6 @@ package classify
 import (
 	"context"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/ask"
@@ -84,11 +83,11 @@ func (m *encoder) Predict(ctx context.Context, in datasets.Input) (runners.Outpu
 	if err != nil {
 		return nil, err
 	}
-	label, err := m.labels.likeliest(ctx, probabilities[0])
+	prediction, err := m.labels.read(ctx, probabilities[0])
 	if err != nil {
 		return nil, err
 	}
-	return runners.One(answers.Prediction{Label: label}), nil
+	return runners.One(prediction), nil
 }
 
 // mask returns an item's text as the model is to see it.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
@@ -47,7 +46,7 @@ func (m entityLogistic) Predict(ctx context.Context, in datasets.Input) (runners
 		return nil, err
 	}
 	entities.Record(ctx, found[0])
-	return runners.One(answers.Prediction{Label: model.Predict(countRow(found[0]))}), nil
+	return answer(model, countRow(found[0])), nil
 }
 
 func (m entityLogistic) learn(ctx context.Context) (*logistic.Model, error) {

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models/training"
+	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -47,29 +49,29 @@ func newLabelMap(spec *settings.Spec, labels []string) (labelMap, error) {
 	return m, nil
 }
 
-// likeliest returns the dataset's label with the most probability, summed over
-// the model's labels that stand for it; of several, the first.
-func (m labelMap) likeliest(ctx context.Context, probabilities map[string]float64) (string, error) {
+// read gives each of the dataset's labels the probability of the model's labels that
+// stand for it, and answers with the likeliest; of several, the first.
+func (m labelMap) read(ctx context.Context, probabilities map[string]float64) (answers.Prediction, error) {
 	sums, own := map[string]float64{}, slices.Sorted(maps.Keys(probabilities))
-	labels := slices.Clip(m.labels)
+	known := slices.Clip(m.labels)
 	for _, name := range own {
 		label, ok := m.renames[strings.ToLower(name)]
 		if !ok && m.tuned {
-			label, labels = name, append(labels, name)
+			label, known = name, append(known, name)
 		} else if !ok {
-			return "", fault.Inputf("model %q has the labels %q, and %q is none of the dataset's, %q: "+
+			return answers.Prediction{}, fault.Inputf("model %q has the labels %q, and %q is none of the dataset's, %q: "+
 				"say what each means, as in label_map = { %[3]q = %[5]q }, or fine-tune the model with from and train",
 				m.model, own, name, m.labels, m.labels[0])
 		}
 		sums[label] += probabilities[name]
 	}
 	best := ""
-	for _, label := range labels {
+	for _, label := range known {
 		if sum, ok := sums[label]; !ok {
 			trace.Warn(ctx, fmt.Sprintf("model %q has no label for %q, so it never predicts that", m.model, label))
 		} else if best == "" || sum > sums[best] {
 			best = label
 		}
 	}
-	return best, nil
+	return answers.Prediction{Label: best, Probabilities: labels.Normalized(sums)}, nil
 }

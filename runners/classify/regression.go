@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/classify/internal/logistic"
+	"github.com/claimgrid/claimgrid/runners/internal/threshold"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 )
@@ -46,8 +48,9 @@ func newRegression(env runners.Env, spec *settings.Spec) (regression, error) {
 		return regression{}, fmt.Errorf("every training row of %s is labelled %q, and a classifier needs two labels or more",
 			train.Corpus.Name, labels[0])
 	}
+	key := stages.NewKey("logistic", threshold.Without(spec).Digest(), train.Corpus.Key, labels)
 	return regression{
-		graph: env.Stages, key: stages.NewKey("logistic", spec.Digest(), train.Corpus.Key, labels), texts: textsOf(train.Items),
+		graph: env.Stages, key: key, texts: textsOf(train.Items),
 		problem: logistic.Problem{Labels: labels, C: spec.Float("c"), Balanced: spec.Text("class_weight") == balanced},
 	}, nil
 }
@@ -60,4 +63,13 @@ func (r regression) fit(ctx context.Context, rows [][]logistic.Feature, width in
 		err = fault.Input(err)
 	}
 	return model, err
+}
+
+// answer returns a row's probabilities, and the likeliest label.
+func answer(model *logistic.Model, row []logistic.Feature) runners.Outputs {
+	probabilities := make(map[string]float64, len(model.Classes))
+	for i, p := range model.Probabilities(row) {
+		probabilities[model.Classes[i]] = p
+	}
+	return runners.One(answers.Prediction{Label: model.Predict(row), Probabilities: probabilities})
 }

@@ -3,7 +3,6 @@ package classify
 import (
 	"context"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/classify/internal/logistic"
@@ -46,7 +45,7 @@ func (m tfidfLogistic) Predict(ctx context.Context, in datasets.Input) (runners.
 	if len(vector) == 0 {
 		trace.Warn(ctx, "the text shares no word with the train split, so the intercept alone decides")
 	}
-	return runners.One(answers.Prediction{Label: model.Predict(vector)}), nil
+	return answer(model.Model, vector), nil
 }
 
 func (m tfidfLogistic) learn(ctx context.Context) (wordModel, error) {

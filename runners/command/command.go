@@ -15,6 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/models/program"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
+	"github.com/claimgrid/claimgrid/runners/internal/threshold"
 	"github.com/claimgrid/claimgrid/runners/tasks"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -36,6 +37,9 @@ func Definition(shape datasets.Shape) runners.Definition {
 	if shape.Ranking || len(shape.Columns.Evidence) > 0 {
 		definition.Keys, definition.Evidence = slices.Concat(definition.Keys, evidence.Keys()), evidence.Use
 		definition.MaxCalls = evidence.MaxCalls
+	}
+	if shape.Main() == metrics.Label && !shape.Ranking { // beside evidence, a label is not decided on its own
+		return threshold.Add(definition, threshold.Holdout)
 	}
 	return definition
 }
@@ -99,28 +103,38 @@ func (m *method) Predict(ctx context.Context, in datasets.Input) (runners.Output
 		}
 		corpus = corpus.Whole
 	}
-	prediction, err := program.Ask(ctx, m.program,
+	reply, err := program.Ask(ctx, m.program,
 		program.Request{ID: in.ID, Body: body, Language: in.Language, Corpus: corpus, Train: m.train}, m.read)
 	if err != nil { // not with the retriever's ranking, which may score better than the program's own would have
 		return nil, err
 	}
+	prediction := reply.Prediction
 	warnOfEvidence(ctx, m.form, prediction, in.Evidence)
 	if prediction.Ranking == nil {
 		prediction.Ranking = found.Ranking
 	} else if m.depth > 0 {
 		prediction.Ranking = prediction.Ranking[:min(m.depth, len(prediction.Ranking))]
 	}
+	if reply.flaw != nil {
+		return nil, runners.Keep(reply.flaw, runners.One(prediction))
+	}
 	return runners.One(prediction), nil
 }
 
+// An answer is what a program replied.
+type answer struct {
+	answers.Prediction
+	flaw error // why its probabilities are left out
+}
+
 // read refuses a reply without the task's main answer, and leaves out the parts that the task has no use for.
-func (m *method) read(line []byte) (p answers.Prediction, err error) {
+func (m *method) read(line []byte) (p answer, err error) {
 	var reply struct {
 		Text    *string
 		Label   program.Name
 		Ranking *json.RawMessage
 
-		Premises, Documents, Questions json.RawMessage
+		Probabilities, Premises, Documents, Questions json.RawMessage
 	}
 	if err := program.Decode(line, &reply); err != nil {
 		return p, err
@@ -148,6 +162,7 @@ func (m *method) read(line []byte) (p answers.Prediction, err error) {
 	}
 	if m.shape.Label {
 		p.Label = string(reply.Label)
+		p.Probabilities, p.flaw = readProbabilities(reply.Probabilities, p.Label)
 	}
 	if m.shape.Ranking && reply.Ranking != nil {
 		p.Ranking, err = program.Ranking(*reply.Ranking)

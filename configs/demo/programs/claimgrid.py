@@ -125,6 +125,7 @@ class Prediction:
     premises: list[_Json] = field(default_factory=list)  # {"text", "relation", "source"}
     documents: list[_Json] = field(default_factory=list)  # for SciFact: {"id", "label", "sentences"}
     questions: list[_Json] = field(default_factory=list)  # for AVeriTeC: {"question", "answer", "url"}
+    probabilities: Mapping[str, float] | None = None  # of each label; they sum to 1
 
 
 @dataclass
@@ -371,6 +372,8 @@ def _method_reply(answer: object, _: _Json) -> _Json:
     reply = {**vars(answer), "label": str(answer.label)}
     if answer.ranking is not None:
         reply["ranking"] = _hits(answer.ranking)
+    if answer.probabilities is not None:
+        reply["probabilities"] = {str(label): float(p) for label, p in answer.probabilities.items()}
     return reply
 
 

@@ -4,11 +4,11 @@ import (
 	"context"
 	"strings"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
+	"github.com/claimgrid/claimgrid/runners/internal/threshold"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -20,7 +20,7 @@ func Method() runners.Definition {
 		Name: "model", Kind: settings.Model, Required: true,
 		Help: "the [models] table of the classifier, which learns from pairs if it has a train table",
 	}
-	return runners.Definition{
+	return threshold.Add(runners.Definition{
 		Task: datasets.Verify,
 		Name: "encoder",
 		Help: "answers with the most probable label of a classifier that reads the claim and its evidence as a " +
@@ -37,17 +37,17 @@ func Method() runners.Definition {
 				for _, document := range in.Evidence {
 					trace.AddEvidence(ctx, trace.Passage{ID: document.ID, Text: document.Text})
 				}
-				label, err := v.Label(ctx, in.Text, evidenceOf(in))
+				verdict, err := v.verdict(ctx, in.Text, evidenceOf(in))
 				if err != nil {
 					return nil, err
 				}
-				return runners.One(answers.Prediction{Label: label}), nil
+				return runners.One(verdict), nil
 			}), err
 		},
 		MaxCalls: func(_ runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
 			return models.MaxTexts(1, spec.Spec("model"), models.EstimateTokens(in.Text+evidenceOf(in)))
 		},
-	}
+	}, threshold.Holdout)
 }
 
 func evidenceOf(in datasets.Input) string {

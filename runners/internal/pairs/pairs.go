@@ -5,7 +5,6 @@
 package pairs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,11 +13,14 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/runners"
+	"github.com/claimgrid/claimgrid/runners/internal/labels"
 	"github.com/claimgrid/claimgrid/runners/internal/trainingdata"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
@@ -62,13 +64,19 @@ func New(env runners.Env, model, spec *settings.Spec, summary Summary) (*Verifie
 
 // Label returns the most probable label. Its call's record has all the probabilities.
 func (v *Verifier) Label(ctx context.Context, claim, summary string) (string, error) {
+	verdict, err := v.verdict(ctx, claim, summary)
+	return verdict.Label, err
+}
+
+// verdict returns the most probable label, with the probabilities of all.
+func (v *Verifier) verdict(ctx context.Context, claim, summary string) (answers.Prediction, error) {
 	around, err := v.graph.around(ctx, claim, summary)
 	if err != nil {
-		return "", err
+		return answers.Prediction{}, err
 	}
 	model, err := v.model(ctx)
 	if err != nil {
-		return "", err
+		return answers.Prediction{}, err
 	}
 	if n := v.skipped.Load(); n > 0 {
 		trace.Warn(ctx, fmt.Sprintf("model %q learnt without %d rows, whose summaries failed", v.spec.Name, n))
@@ -82,15 +90,15 @@ func (v *Verifier) Label(ctx context.Context, claim, summary string) (string, er
 		probabilities, err = model.ClassifyPairs(ctx, step, []models.Pair{pair})
 	}
 	if err != nil {
-		return "", err
+		return answers.Prediction{}, err
 	}
-	return v.likeliest(probabilities[0])
+	return v.read(probabilities[0])
 }
 
-// likeliest spells the model's best label as the dataset does. A model that
+// read spells the model's labels as the dataset does. A model that
 // learnt from several datasets may give one that this dataset lacks, which is
 // then a wrong answer.
-func (v *Verifier) likeliest(probabilities map[string]float64) (string, error) {
+func (v *Verifier) read(probabilities map[string]float64) (answers.Prediction, error) {
 	own := slices.Sorted(maps.Keys(probabilities))
 	place := func(name string) int {
 		return slices.IndexFunc(v.labels, func(label string) bool { return strings.EqualFold(label, name) })
@@ -100,13 +108,17 @@ func (v *Verifier) likeliest(probabilities map[string]float64) (string, error) {
 		if training.IsDerived(v.spec) {
 			cure = "give the datasets one set of labels"
 		}
-		return "", fault.Inputf("model %q has the labels %q, and the dataset %q: %s", v.spec.Name, own, v.labels, cure)
+		return answers.Prediction{}, fault.Inputf("model %q has the labels %q, and the dataset %q: %s", v.spec.Name, own, v.labels, cure)
 	}
-	best := slices.MaxFunc(own, func(a, b string) int { return cmp.Compare(probabilities[a], probabilities[b]) })
-	if i := place(best); i >= 0 {
-		return v.labels[i], nil
+	spelled := map[string]float64{}
+	for _, name := range own {
+		label := name
+		if i := place(name); i >= 0 {
+			label = v.labels[i]
+		}
+		spelled[label] += probabilities[name]
 	}
-	return best, nil
+	return answers.Prediction{Label: metrics.Likeliest(spelled), Probabilities: labels.Normalized(spelled)}, nil
 }
 
 func (v *Verifier) examples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {

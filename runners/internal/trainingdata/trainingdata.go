@@ -1,4 +1,4 @@
-// Package trainingdata makes a model's training examples where each may need model calls.
+// Package trainingdata chooses the rows that a method learns from, and makes their examples where each may need model calls.
 package trainingdata
 
 import (
@@ -10,10 +10,8 @@ import (
 )
 
 // Examples returns the example of each item, in order, less those that are nil.
-func Examples(
-	ctx context.Context, items []datasets.Item, example func(context.Context, datasets.Item,
-	) (*models.Example, error)) ([]models.Example, error) {
-	made := make([]*models.Example, len(items))
+func Examples[T any](ctx context.Context, items []datasets.Item, example func(context.Context, datasets.Item) (*T, error)) ([]T, error) {
+	made := make([]*T, len(items))
 	err := ask.EachRow(ctx, items, func(ctx context.Context, i int) (err error) {
 		made[i], err = example(ctx, items[i])
 		return err
@@ -21,7 +19,7 @@ func Examples(
 	if err != nil {
 		return nil, err
 	}
-	var examples []models.Example
+	var examples []T
 	for _, one := range made {
 		if one != nil {
 			examples = append(examples, *one)

@@ -1,0 +1,164 @@
+package cli_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/claimgrid/claimgrid/internal/scripted"
+	"github.com/claimgrid/claimgrid/results"
+)
+
+const probableHead = `task = "classify"
+metrics = ["AP:Yes", "1-ECE", "F1:Yes"]
+resamples = 100
+[[dataset]]
+name   = "talk"
+format = "table"
+train  = "train.csv"
+dev    = "dev.csv"
+test   = "test.csv"
+`
+
+func probableRows(first, n int) string {
+	rows := "id,text,label\n"
+	for i := first; i < first+n; i++ {
+		rows += fmt.Sprintf("r%d,%s row%[1]d,%[3]s\n", i, []string{"taxes rose", "thank you", "good night"}[i%3], []string{"Yes", "No", "No"}[i%3])
+	}
+	return rows
+}
+
+func newProbableProject(t *testing.T, systems string) *project {
+	p := newBareProject(t, probableHead+systems, scripted.Always(scripted.Reply{Text: `{"label": "Yes"}`}))
+	p.write("train.csv", probableRows(100, 90))
+	p.write("dev.csv", probableRows(0, 6))
+	p.write("test.csv", probableRows(50, 3))
+	return p
+}
+
+const probableSystems = `
+[models.m]
+provider = "openai"
+base_url = %[1]q
+model    = "m"
+[[system]]
+name   = "tuned"
+method = "embedding-logistic"
+model  = "m"
+class_weight   = "none"
+tune_threshold = "F1:Yes"
+[[system]]
+name   = "chat"
+method = "zero-shot"
+model  = "m"
+`
+
+func TestATunedClassifierGoesThroughEveryCommand(t *testing.T) {
+	p := newProbableProject(t, probableSystems)
+	plan, _ := p.claimgrid(0, "plan", p.path("grid.toml"), "--data", p.dir, "--cache", p.path("cache"), "--only", "system=tuned")
+	if !strings.Contains(plan, " 96 ") || len(p.server.Requests()) > 0 {
+		t.Errorf("the plan does not count each text once:\n%s", plan)
+	}
+	cells, _ := p.cellsByLabel()
+	if _, madeUp := cells["chat"].Metrics["AP:Yes"]; madeUp || cells["tuned"].Metrics["AP:Yes"].Value != 1 {
+		t.Errorf("scores %v and %v", cells["chat"].Metrics, cells["tuned"].Metrics)
+	}
+	p.claimgrid(0, p.runArgs("again", "--offline")...)
+	p.sameResults("out", "again")
+	if row := p.exported(p.path("out"))[0]; !strings.HasPrefix(row["prediction.probabilities"], `{"No":0.`) ||
+		!strings.HasPrefix(row["prediction.threshold"], `{"label":"Yes","value":0.`) {
+		t.Errorf("exported %v", row)
+	}
+	p.claimgrid(0, "compare", p.path("out"))
+	p.claimgrid(0, "bundle", p.path("out"), "--out", p.path("run.zip"), "--with-data")
+	if choice := p.selection(p.path("out")); choice.Candidates[0].Name != "tuned" {
+		t.Errorf("chose %+v", choice.Candidates[0])
+	}
+	p.claimgrid(0, "submit", p.path("out"), "--data", p.dir, "--cache", p.path("cache"), "--out", p.path("submission"))
+	if err := os.RemoveAll(p.path("cache")); err != nil {
+		t.Fatal(err)
+	}
+	p.claimgrid(0, "replay", p.path("run.zip"), "--out", p.path("replayed"))
+	// As they were stored before probabilities were kept.
+	p.claimgrid(0, "replay", p.alter("items.jsonl", `"probabilities":\{[^}]*\},`, ""), "--out", p.path("replayed"))
+	p.claimgrid(1, "replay", p.alter("items.jsonl", `"probabilities":\{"No":0\.`, `"probabilities":{"No":0.0`), "--out", p.path("replayed"))
+}
+
+func TestScoreReadsProbabilities(t *testing.T) {
+	yes := []float64{0.9, 0.6, 0.1, 0.4, 0.2, 0.3} // the gold is Yes for the first and the fourth
+	write := func(p *project, header string, row func(i int, p float64) string) {
+		for i, probability := range yes {
+			header += row(i, probability) + "\n"
+		}
+		p.write("mine", header)
+	}
+	score := func(p *project, status int) string {
+		stdout, stderr := p.claimgrid(status, "score", "--task", "classify", "--format", "table",
+			"--gold", p.path("dev.csv"), "--pred", p.path("mine"), "--metrics", "AP:Yes,accuracy")
+		return stdout + stderr
+	}
+	p := newProbableProject(t, "")
+	for header, row := range map[string]func(int, float64) string{
+		"id,prediction,p_Yes\n":           func(i int, p float64) string { return fmt.Sprintf("r%d,No,%v", i, p) },
+		"prob_no,prediction,prob_yes\n":   func(_ int, p float64) string { return fmt.Sprintf("%.2f,No,%v", 1-p, p) },
+		"id\tprediction\tprobabilities\n": func(i int, p float64) string { return fmt.Sprintf("r%d\tNo\t{'Yes': %v, 'No': %v}", i, p, 1-p) },
+		"": func(i int, p float64) string {
+			return fmt.Sprintf(`{"id": "r%d", "label": "No", "probabilities": {"Yes": %v, "No": %v}}`, i, p, 1-p)
+		},
+	} {
+		write(p, header, row)
+		if output := score(p, 0); !strings.Contains(output, "0.8333") {
+			t.Errorf("%q:\n%s", header, output)
+		}
+	}
+	write(p, "id,prediction,p_Yes\n", func(i int, p float64) string { return fmt.Sprintf("r%d,No,%v", i, p*1.5) })
+	if output := score(p, 0); !strings.Contains(output, `the probability of "Yes" is 1.35`) || !strings.Contains(output, "0.2500") {
+		t.Errorf("with one above 1:\n%s", output)
+	}
+	write(p, "id,prediction\n", func(i int, _ float64) string { return fmt.Sprintf("r%d,No", i) })
+	if output := score(p, 2); !strings.Contains(output, "AP:Yes scores probabilities") {
+		t.Errorf("without any:\n%s", output)
+	}
+
+	write(p, "id,prediction,p_Yes\n", func(i int, p float64) string { return fmt.Sprintf("r%d,No,%v", i, p) })
+	p.write("grid.toml", probableHead+"[[system]]\nmethod = 'predictions'\npath = 'mine'\nthreshold_label = 'Yes'\ngrid.threshold = [0.4, 0.7]")
+	cells, _ := p.cellsByLabel()
+	for label, want := range map[string]float64{"predictions threshold=0.4": 0.8, "predictions threshold=0.7": 2.0 / 3} {
+		if got := cells[label].Metrics["F1:Yes"].Value; math.Abs(got-want) > 1e-12 {
+			t.Errorf("%s: F1 %v, want %v", label, got, want)
+		}
+	}
+}
+
+func TestAProgramsProbabilitiesAreChecked(t *testing.T) {
+	const system = "[[system]]\nmethod = 'command'\nname = 'mine'\ncommand = COMMAND\nparams.reply = '\"label\": \"No\", \"probabilities\": %s'\n"
+	for given, flaw := range map[string]string{
+		`{"No": 0.7, "Yes": 0.3}`: "",
+		`{"No": 0.7, "Yes": 0.7}`: "sum to 1.4",
+		`{"No": 2, "Yes": -1}`:    "not from 0 to 1",
+		`{"no": 0.7, "Yes": 0.3}`: `lack its label "No"`,
+		`[0.7, 0.3]`:              "must be an object",
+	} {
+		p := newProbableProject(t, "")
+		status := 3 // every item has failed
+		if flaw == "" {
+			status = 0
+		}
+		p.runStandIn(status, probableHead+fmt.Sprintf(system, given))
+		_, items := p.labelled("mine")
+		got := items[0]
+		whole := got.Status == results.StatusOK && got.Prediction.Probabilities["Yes"] == 0.3
+		if whole != (flaw == "") || !strings.Contains(got.Error, flaw) || got.Prediction.Label != "No" {
+			t.Errorf("%s: got %+v", given, got)
+		}
+	}
+
+	p := newProbableProject(t, "")
+	p.runStandIn(0, probableHead+fmt.Sprintf(system, `{"No": 0.7, "Yes": 0.3}`)+"tune_threshold = 'F1:Yes'")
+	log := p.read("method.log")
+	if _, items := p.labelled("mine"); items[0].Prediction.Label != "Yes" || strings.Count(log, `"gold"`) != 81 || strings.Count(log, " row") != 96 {
+		t.Errorf("got %+v from a program that was given\n%s", items[0], log)
+	}
+}
