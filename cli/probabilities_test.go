@@ -158,7 +158,9 @@ func TestAProgramsProbabilitiesAreChecked(t *testing.T) {
 	p := newProbableProject(t, "")
 	p.runStandIn(0, probableHead+fmt.Sprintf(system, `{"No": 0.7, "Yes": 0.3}`)+"tune_threshold = 'F1:Yes'")
 	log := p.read("method.log")
-	if _, items := p.labelled("mine"); items[0].Prediction.Label != "Yes" || strings.Count(log, `"gold"`) != 81 || strings.Count(log, " row") != 96 {
+	_, items := p.labelled("mine")
+	learnt := strings.Count(log, `"gold"`)
+	if asked := strings.Count(log, " row") - learnt; items[0].Prediction.Label != "Yes" || learnt != 81*p.starts("method") || asked != 9+6 {
 		t.Errorf("got %+v from a program that was given\n%s", items[0], log)
 	}
 }

@@ -120,11 +120,12 @@ type outcome struct {
 func (m *tuned) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 	var found outcome
 	var outputs runners.Outputs
+	// The item asks first, so that a program which has started for it stays for the held-out rows, and is trained once.
 	err := ask.All(func() (err error) {
-		found, err = stages.Get(ctx, m.graph, m.key, m.tune)
+		outputs, err = m.classifier.Predict(ctx, in)
 		return err
 	}, func() (err error) {
-		outputs, err = m.classifier.Predict(ctx, in)
+		found, err = stages.Get(ctx, m.graph, m.key, m.tune)
 		return err
 	})
 	if found.note != "" {
