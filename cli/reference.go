@@ -103,6 +103,7 @@ func tableEntries() []entry {
 	return []entry{
 		{"config", "keys before the first table", grid.Keys()},
 		{"dataset", "a [[dataset]] table, beside `name`, `format`, `prepare`, its splits and its format's keys", grid.DatasetKeys()},
+		{"system", "a [[system]] table, beside `name`, `method`, `grid` and its method's keys", grid.SystemKeys()},
 		{"published", "a [[published]] table, beside `columns`, `rows` and the keys that name a cell", grid.PublishedKeys()},
 		{"report", "the [report] table", folders.ReportKeys()},
 		{"slurm", "the [slurm] table", grid.SlurmKeys()},

@@ -59,7 +59,10 @@ func TestTheOriginalStandsForItsCopies(t *testing.T) {
 		t.Errorf("the judgments are %v, want %v", item.Gold.Relevance, want)
 	}
 	var ids []string
-	for d := range item.Input.Corpus.Documents {
+	for d, err := range item.Input.Corpus.Documents {
+		if err != nil {
+			t.Fatal(err)
+		}
 		ids = append(ids, d.ID)
 	}
 	if !slices.Equal(ids, []string{"a", "b"}) {

@@ -111,6 +111,7 @@ func (m *Model) chatJob(ctx context.Context, request Request) (relay.Job, error)
 	if m.spec.Has("top_p") {
 		chat.TopP = new(m.spec.Float("top_p"))
 	}
+	chat, request.Repeat = m.forRepeat(chat, request.Repeat)
 	job, err := m.newJob(ctx, endpoint.Chat, func() (any, error) { return m.endpoint.Chat(chat) })
 	if err != nil {
 		return relay.Job{}, err

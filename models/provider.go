@@ -115,6 +115,10 @@ func commonKeys() []settings.Key {
 		},
 		{Name: "seed", Kind: settings.Int, Help: "the server's sampling seed"},
 		{
+			Name: RepeatSeedKey, Kind: settings.Int, Range: settings.Between(1, 1<<30),
+			Help: "makes the sampled replies another sample, with its own place in the cache; a system's repeats set it",
+		},
+		{
 			Name: "max_tokens", Kind: settings.Int, Range: settings.Between(1, 1e8),
 			Help: "the cap on a reply's tokens, reasoning included",
 		},

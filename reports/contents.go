@@ -55,6 +55,9 @@ func (r *report) summaryTables() []file {
 	if len(v.Parts) > 0 {
 		files = append(files, tableFile("languages.csv", languageValues(v).CSV))
 	}
+	if len(v.Repeats) > 0 {
+		files = append(files, tableFile("repeats.csv", repeatValues(v).CSV))
+	}
 	if hasSeeds(v) {
 		files = append(files, tableFile("seeds.csv", seedValues(v).CSV))
 	}

@@ -25,6 +25,14 @@ func scoreValues(v *view.View) *table.Table {
 	columns = append(columns, axisColumns(v.Cells)...)
 	for _, metric := range v.Metrics {
 		columns = append(columns, estimateColumns(v, metric)...)
+		if len(v.Repeats) > 0 {
+			columns = append(columns, columnOf(metric+"_sd", table.Number, func(c *results.Cell) string {
+				return exactIf(v.Deviation(c, metric))
+			}))
+		}
+	}
+	if len(v.Repeats) > 0 {
+		columns = append(columns, countColumn("repeats", func(c *results.Cell) int { return max(1, len(v.Repeats[c])) }))
 	}
 	columns = append(columns,
 		countColumn("n", func(c *results.Cell) int { return c.N }),
@@ -131,6 +139,20 @@ func seedValues(v *view.View) *table.Table {
 			mean, deviation, known := r.Seeds.Spread(metric)
 			t.Add(r.Dataset, r.Split, r.Label(), metric, strconv.Itoa(len(r.Seeds)), exactIf(mean, known), exactIf(deviation, known),
 				strconv.FormatBool(r.Seeds.Any(view.IsIncomplete)), limitText(v), r.Prepared, blindText(v.PartsOf(r.Seeds[0]), metric))
+		}
+	}
+	return t
+}
+
+// repeatValues has each repeat's own score, unrounded.
+func repeatValues(v *view.View) *table.Table {
+	t := table.New(4, "dataset", "split", "system", "metric", "value", "failed", "cell", "prepared", "incomplete", "limit", "blind")
+	for _, cell := range v.Chosen {
+		for _, metric := range v.Metrics {
+			if cell.IsRepeat() && view.HasScore(cell, metric) {
+				t.Add(cell.Dataset, cell.Split, cell.Label(), metric, exact(cell.Metrics[metric].Value), strconv.Itoa(cell.Failed), cell.ID,
+					cell.Prepared, strconv.FormatBool(view.IsIncomplete(cell)), limitText(v), blindText(view.Cells{cell}, metric))
+			}
 		}
 	}
 	return t

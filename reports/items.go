@@ -66,7 +66,8 @@ func (r *itemReader) read(cell *results.Cell, wholeRankings bool) ([]folders.Ans
 	}
 	var confusion *view.Confusion
 	var densities map[string]plots.Density
-	if slices.Contains(r.view.Cells, cell) { // only the page shows the others
+	shown := r.view.ShownAs(cell)
+	if shown != nil { // only the page shows the others
 		densities = plots.DensitiesOf(cell, r.plotted, items)
 		if r.labels {
 			confusion = view.ConfusionOf(cell, items)
@@ -75,7 +76,9 @@ func (r *itemReader) read(cell *results.Cell, wholeRankings bool) ([]folders.Ans
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.done[cell], r.rows[r.places[cell]] = true, rows
-	r.items.Confusions[cell], r.items.Densities[cell] = confusion, densities
+	if shown != nil {
+		r.items.Confusions[shown], r.items.Densities[shown] = confusion, densities
+	}
 	return items, nil
 }
 
@@ -129,5 +132,5 @@ func (r *itemReader) readRest() (err error) {
 func (r *itemReader) needsItems(cell *results.Cell) bool {
 	isPlotted := func(metric string) bool { return view.HasScore(cell, metric) && !cell.Baseline }
 	hasLabels := r.labels && len(cell.Labels) > 0 && view.IsScored(cell)
-	return slices.Contains(r.view.Cells, cell) && (hasLabels || slices.ContainsFunc(r.plotted, isPlotted))
+	return r.view.ShownAs(cell) != nil && (hasLabels || slices.ContainsFunc(r.plotted, isPlotted))
 }

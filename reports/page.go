@@ -7,6 +7,7 @@ import (
 	"github.com/claimgrid/claimgrid/reports/page"
 	"github.com/claimgrid/claimgrid/reports/plots"
 	"github.com/claimgrid/claimgrid/reports/view"
+	"github.com/claimgrid/claimgrid/results"
 )
 
 // writePage writes report.html. It shows all the cells, whichever of them the tables show.
@@ -30,6 +31,11 @@ func writePage(w io.Writer, reader *itemReader, drawn []plots.Plot) error {
 	for _, cell := range summary.Cells {
 		report.Labels = append(report.Labels, v.Label(cell))
 	}
+	for _, cell := range v.Cells {
+		if v.Repeats[cell] != nil {
+			report.Means = append(report.Means, meanForPage(v, cell))
+		}
+	}
 	for _, f := range figures {
 		report.Figures = append(report.Figures,
 			page.Figure{Figure: f.Figure, Measured: f.Estimate(), Mark: figureMark(f), Outcome: string(f.Outcome)})
@@ -42,4 +48,17 @@ func writePage(w io.Writer, reader *itemReader, drawn []plots.Plot) error {
 		report.Plots = append(report.Plots, page.Plot{Name: plot.Name, Title: plot.Title, SVG: svg.Bytes()})
 	}
 	return report.Write(w)
+}
+
+func meanForPage(v *view.View, cell *results.Cell) page.Mean {
+	mean := page.Mean{Cell: cell, Label: v.Label(*cell), Deviations: map[string]float64{}}
+	for _, repeat := range v.Repeats[cell] {
+		mean.Repeats = append(mean.Repeats, repeat.ID)
+	}
+	for metric := range cell.Metrics {
+		if deviation, known := v.Deviation(cell, metric); known {
+			mean.Deviations[metric] = deviation
+		}
+	}
+	return mean
 }

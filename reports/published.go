@@ -94,7 +94,8 @@ func publishedNotes(v *view.View, shown, all []view.Figure) []string {
 	}
 	inside, compared := outcomes[view.Inside], outcomes[view.Inside]+outcomes[view.Outside]
 	var reasons []string
-	for _, outcome := range []view.Outcome{view.CutByLimit, view.Incomplete, view.FewerLanguages, view.Deduplicated, view.NoGold, view.NotRun} {
+	notCompared := []view.Outcome{view.CutByLimit, view.Incomplete, view.FewerLanguages, view.Deduplicated, view.NoGold, view.NotRun}
+	for _, outcome := range notCompared {
 		if outcomes[outcome] > 0 {
 			reasons = append(reasons, fmt.Sprintf("%d %s", outcomes[outcome], outcome))
 		}

@@ -12,7 +12,11 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
-const seedsNote = "After ± stands the standard deviation between seeds."
+const (
+	seedsNote           = "After ± stands the standard deviation between seeds."
+	repeatsNote         = "After ± stands the standard deviation between repeats."
+	repeatsAndSeedsNote = "After ± stands the standard deviation between repeats or, for a mean of seeds, between seeds."
+)
 
 // scoreNotes explains what a table of scores shows, and nothing that it does not show.
 func (r *report) scoreNotes(listing, intervals bool) []string {
@@ -31,7 +35,9 @@ func (r *report) scoreNotes(listing, intervals bool) []string {
 		notesIf(!intervals, r.IntervalNotes()...),
 		r.significance.notes,
 		notesIf(len(r.Parts) > 0, "A mean over languages is unweighted, and needs a score in each."),
-		notesIf(scored && hasSeeds(r.View), seedsNote),
+		notesIf(scored && hasSeeds(r.View) && !hasDeviations(r.View), seedsNote),
+		notesIf(scored && hasSeeds(r.View) && hasDeviations(r.View), repeatsAndSeedsNote),
+		notesIf(scored && !hasSeeds(r.View) && hasDeviations(r.View), repeatsNote),
 		notesIf(baselines != nil, "Trivial baselines: "+strings.Join(baselines, ", ")+"."),
 		notesIf(len(r.Summary.Published) > 0, modelNotes(r.Cells)...),
 		notesIf(listing, listingNotes(r.Cells, estimates)...),
@@ -41,6 +47,11 @@ func (r *report) scoreNotes(listing, intervals bool) []string {
 			"The parts of a failed answer that are usable, such as its ranking, keep their scores."),
 		r.Notes(),
 	)
+}
+
+// hasDeviations reports whether some system's repeats differ.
+func hasDeviations(v *view.View) bool {
+	return v.Cells.Any(func(cell *results.Cell) bool { return v.Repeats[cell] != nil && !v.Repeats[cell].AnswerAlike() })
 }
 
 // listingNotes explains the columns that only a listing has.

@@ -54,8 +54,11 @@ func (r *report) scoreEntry(point *pivot.Point, listing, intervals bool) table.E
 	} else {
 		mark := r.significance.marks[view.Score{Cell: point.Cell, Metric: point.Metric}]
 		entry = table.Entry{Text: r.Numbers.Score(e.Value), Best: r.IsBest(point.Cell, point.Metric), Mark: mark}
+		if deviation, known := r.Deviation(point.Cell, point.Metric); known {
+			entry.Detail = spreadEntry(r.Numbers, e.Value, deviation, known).Detail
+		}
 		if intervals {
-			entry.Detail = interval(r.Numbers, e)
+			entry.Detail = lists.JoinSome(" ", entry.Detail, interval(r.Numbers, e))
 		}
 		if e.N != point.N && (listing || intervals) {
 			entry.Detail = lists.JoinSome(" ", entry.Detail, fmt.Sprintf("n=%d", e.N))

@@ -16,10 +16,13 @@ const (
 // LastKey returns the last key of a dotted path in Params or Axes: "seed" for "models.tuned.train.seed".
 func LastKey(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
 
-// IsSeed reports whether the axis only varies a random draw. Every such key is
+// IsSeed reports whether the axis only varies a random draw.
+func (a Axis) IsSeed() bool { return IsSeedKey(a.Key) }
+
+// IsSeedKey reports whether a key only varies a random draw. Every such key is
 // called "seed" or ends in "_seed", and a component's own keys should follow that rule.
-func (a Axis) IsSeed() bool {
-	key := LastKey(a.Key)
+func IsSeedKey(path string) bool {
+	key := LastKey(path)
 	return key == "seed" || strings.HasSuffix(key, "_seed")
 }
 

@@ -155,6 +155,9 @@ type Cell struct {
 	// raised has the kinds of those Warnings that this process added with Warn.
 	raised []Warning
 
+	// Answers is a hash of the predictions of a repeat. It shows whether the repeats differ at all.
+	Answers string `json:"answers,omitempty"`
+
 	// Inputs is a hash of all that the scores depend on: settings, data,
 	// metrics and seed.
 	Inputs string `json:"inputs,omitempty"`
@@ -179,6 +182,9 @@ type Axis struct {
 
 	// Label, if set, stands for the value in tables. It is the stem of the file that the value names.
 	Label string `json:"label,omitempty"`
+
+	// Repeat marks the axis that numbers the repeats of a system.
+	Repeat bool `json:"repeat,omitempty"`
 }
 
 // UnmarshalJSON keeps a whole number exact, as the config had it.

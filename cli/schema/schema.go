@@ -68,6 +68,9 @@ func systemsByTask(registry *components.Registry) (tasks []datasets.Task, rules 
 			axes[name] = anyOf(listOf(value.(Schema)), Schema{"type": "object"})
 		}
 		keys["name"] = text("names the system in tables; the method's name if not given")
+		for _, key := range grid.SystemKeys() {
+			keys[key.Name] = value(key)
+		}
 		keys["grid"] = Schema{
 			"type": "object", "description": "the axes: a list of values for each key", "properties": axes,
 			"patternProperties": Schema{`^(models|retrievers)($|\.)|\.`: true}, "additionalProperties": false,

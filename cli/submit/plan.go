@@ -81,6 +81,7 @@ func (s *submitter) plan() ([]*entry, error) {
 }
 
 // system returns a cell of the one system that the terms name, or nil if there are no terms.
+// Of its repeats, it is the first that they fit.
 func (s *submitter) system(flag string, words []string) (*results.Cell, error) {
 	terms := filter.Parse(words)
 	if len(terms) == 0 {
@@ -90,7 +91,7 @@ func (s *submitter) system(flag string, words []string) (*results.Cell, error) {
 	for i := range s.Summary.Cells {
 		cell := &s.Summary.Cells[i]
 		cells = append(cells, cell)
-		isSameSystem := func(other *results.Cell) bool { return other.Label() == cell.Label() }
+		isSameSystem := func(other *results.Cell) bool { return other.WithoutRepeat().Label() == cell.WithoutRepeat().Label() }
 		if terms.Matches(cell) && !slices.ContainsFunc(found, isSameSystem) {
 			found = append(found, cell)
 		}

@@ -99,10 +99,10 @@ func cellID(cell results.Cell, spec *settings.Spec) string {
 	return slug.Make(strings.Join(words, " "), "cell") + "-" + sum[:10]
 }
 
-// params returns the variant's effective settings, as its cells store them.
+// params returns the variant's effective settings, as its cells store them. All repeats have those of the first.
 func (v *Variant) params() map[string]any {
 	params := map[string]any{results.MethodParam: v.Spec.Type}
-	addParams(params, "", v.Spec)
+	addParams(params, "", cmp.Or(v.writtenSpec, v.Spec))
 	return params
 }
 

@@ -176,6 +176,10 @@ func checkSize(system *System, splitCount, jobsBefore int) error {
 		size *= float64(len(axis.Values))
 		factors = append(factors, fmt.Sprintf("%d of %s", len(axis.Values), axis.Key))
 	}
+	if repeats, ok := system.Fixed[repeatsKey].(int64); ok {
+		size *= float64(repeats)
+		factors = append(factors, fmt.Sprintf("%d repeats", repeats))
+	}
 	if size+float64(jobsBefore) > maxJobs {
 		product := strings.Join(factors, " × ")
 		return fmt.Errorf("%s make %.0f cells, and a config may have %d in all: shorten the axes", product, size, maxJobs)

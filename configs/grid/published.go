@@ -136,7 +136,7 @@ func (r figureReader) findCells(f *results.Figure, measured splits.Datasets, ter
 		f.Label = strings.Join(append([]string{system}, spelled(terms)...), " ")
 		return nil
 	}
-	f.Label = results.Cell{System: v.System, Axes: v.Axes, Output: output}.Label()
+	f.Label = results.Cell{System: v.System, Axes: v.Axes, Output: output}.WithoutRepeat().Label()
 	for _, j := range r.grid.Jobs {
 		if j.Split.Name == f.Split && slices.Contains(measured, j.Split.Dataset) && j.label() == v.label() {
 			f.Cells = append(f.Cells, j.Cells[slices.Index(v.Method.OutputNames(v.Spec), output)].ID)
@@ -197,6 +197,9 @@ func (r figureReader) variant(terms map[string]string) (found *Variant, output s
 	var cells []*results.Cell
 	var labels []string
 	for _, v := range r.variants {
+		if v.writtenSpec != nil { // the first repeat stands for the mean of all
+			continue
+		}
 		for _, name := range v.Method.OutputNames(v.Spec) {
 			cell := results.Cell{System: v.System, Axes: v.Axes, Params: v.params(), Output: name}
 			filtered := v.forFilter(cell)

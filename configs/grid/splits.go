@@ -25,7 +25,8 @@ func splitTables(format datasets.Format, table Table) (names []string, tables ma
 			"the list of splits to run goes at the top of the config")
 	}
 	delete(table, "splits")
-	shared := append(settings.Names(slices.Concat(format.Keys, datasets.FieldKeys(), splits.FoldKeys())), "language", datasets.DuplicatesKey().Name)
+	shared := settings.Names(slices.Concat(format.Keys, datasets.FieldKeys(), splits.FoldKeys()))
+	shared = append(shared, "language", datasets.DuplicatesKey().Name)
 	known := slices.Concat(shared, splits.Standard(), []string{"name", "format", "languages", "splits", "from", "prepare", "evaluate"})
 
 	tables = map[string]Table{}

@@ -24,7 +24,8 @@ type Variant struct {
 	// RunFiles are the paths, as the config writes them, of the files that belong to the evaluated split.
 	RunFiles []string
 
-	writtenMethod string // as the config names it, which may be a shorthand
+	writtenMethod string         // as the config names it, which may be a shorthand
+	writtenSpec   *settings.Spec // of a later repeat, before its seeds were changed
 }
 
 // label names the variant among those of its split.
@@ -42,6 +43,10 @@ type point struct {
 // expand returns a system's variants. A key is dropped where it does not
 // apply, and variants that then have the same settings become one.
 func expand(r *resolver, system *System, in scope) ([]*Variant, error) {
+	system, repeats, err := takeRepeats(r.grid, system)
+	if err != nil {
+		return nil, err
+	}
 	combinations, err := combinationsOf(system)
 	if err != nil {
 		return nil, err
@@ -73,7 +78,7 @@ func expand(r *resolver, system *System, in scope) ([]*Variant, error) {
 		}
 	}
 	labelFiles(r.grid, system, variants)
-	return variants, checkKeysUsed(system, points, used)
+	return withRepeats(r.grid, variants, repeats), checkKeysUsed(system, points, used)
 }
 
 // combinationsOf returns every combination of the system's axes, the last varying fastest.
@@ -208,7 +213,7 @@ func systemKeys(system *System, points []*point) []string {
 // checkKeysKnown refuses a key that none of the system's methods has. It comes
 // before decoding, which would report a misspelt key as a missing one.
 func checkKeysKnown(system *System, points []*point) error {
-	known := []string{"name", "method", "grid"}
+	known := []string{"name", "method", "grid", repeatsKey}
 	var methods []string
 	for _, p := range points {
 		if !slices.Contains(methods, p.writtenMethod) {

@@ -32,7 +32,7 @@ const (
 	GoldOverlap         Check = "gold-overlap"         // items whose gold text, or a relevant document, is
 	EmptyDocument       Check = "empty-document"       // in the corpus or the items' pools
 	RepeatedDocument    Check = "repeated-document"    // documents with the text of an earlier one in their pool
-	DuplicateDocument   Check = "duplicate-document"   // the copies that the key merge_duplicates would take out; listed only if there are any
+	DuplicateDocument   Check = "duplicate-document"   // copies that merge_duplicates would take out; listed only if there are any
 	QueryInCorpus       Check = "query-in-corpus"      // queries whose pool has a document with their id and their text
 	UnjudgedQuery       Check = "unjudged-query"       // these take no part in retrieval means
 	UnreachableRelevant Check = "unreachable-relevant" // relevant documents that are not in the query's pool

@@ -27,7 +27,7 @@ func TestView(ctx context.Context, v *view.View, dir string, read ReadFunc, defi
 	for _, g := range v.WithMeans {
 		var systems []*system
 		for _, cell := range g.Cells {
-			s := &system{run: run, cells: view.Cells{cell}}
+			s := &system{run: run, cells: view.Cells{cell}, repeats: v.Repeats[cell]}
 			if g.Languages > 0 {
 				var members []*system
 				for _, part := range v.Parts[cell] {

@@ -171,7 +171,7 @@ func (r *reader) score(m *metrics.Metric, signature string, change func(*metrics
 // sample adds to the values of the covered items what it takes to check that they can be paired.
 func (r *reader) sample(values metrics.Sample, covered []int, signature string) sample {
 	p := part{cell: fmt.Sprintf("%q in %s", r.cell.Name(), r.run.Dir), signatures: []string{signature}, items: r.items}
-	p.merged = r.cell.MergedDuplicates
+	p.repeats, p.merged = []metrics.Sample{values}, r.cell.MergedDuplicates
 	if len(covered) < len(r.items) {
 		p.items = make([]item, len(covered))
 		for k, i := range covered {

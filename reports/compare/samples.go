@@ -24,9 +24,10 @@ type samples map[string]sample
 // A part says what one cell was scored on.
 type part struct {
 	cell       string
-	signatures []string // of the metric as it was asked for, then of any other rules that give the same value
-	items      []item   // in order of id
-	merged     bool     // duplicate documents count as one
+	signatures []string         // of the metric as it was asked for, then of any other rules that give the same value
+	items      []item           // in order of id
+	repeats    []metrics.Sample // the values of each repeat, or just the cell's own
+	merged     bool             // duplicate documents count as one
 }
 
 type item struct {
@@ -80,7 +81,8 @@ func compareSamples(a, b sample, test metrics.Test) (metrics.Difference, error) 
 	if err := checkPaired(a, b); err != nil {
 		return metrics.Difference{}, err
 	}
-	return test.Compare(a.Sample, b.Sample)
+	values := aligned(a, b)
+	return test.Compare(values[0], values[1])
 }
 
 // checkPaired returns the reason why two samples cannot be paired, if there is one.

@@ -117,7 +117,11 @@ func Select(ctx context.Context, runs []*Run, options SelectOptions) (*Selection
 	if err != nil {
 		return nil, err
 	}
-	return s, s.chooseAll(ctx, sets, options)
+	if err := s.chooseAll(ctx, sets, options); err != nil {
+		return nil, err
+	}
+	s.Warnings = append(s.Warnings, firstRepeatWarnings(all, s.choices())...)
+	return s, nil
 }
 
 // systemsToChooseFrom sets the split, and returns those of its complete cells that the options ask for.
@@ -264,14 +268,15 @@ func (s *Selection) chooseAll(ctx context.Context, sets []variantSet, options Se
 // choose picks the system with the best mean over some datasets, and tests the others against it.
 func (s *Selection) choose(ctx context.Context, datasets []alternatives, options Options) (Choice, error) {
 	systems, _ := commonOptions(datasets)
-	values := make([]metrics.Sample, len(systems))
+	candidateSamples := make([]sample, len(systems))
 	for i, sys := range systems {
 		if err := checkPaired(sys.samples[s.Metric], systems[0].samples[s.Metric]); err != nil {
 			return Choice{}, fault.Inputf("%w. No choice can be made between them: "+
 				"leave one out with --only, or select in each folder apart", err)
 		}
-		values[i] = sys.samples[s.Metric].Sample
+		candidateSamples[i] = sys.samples[s.Metric]
 	}
+	values := aligned(candidateSamples...)
 	made, err := metrics.Choose(values, options.Test.Seed, optimismResamples)
 	if err != nil {
 		return Choice{}, err

@@ -205,7 +205,7 @@ func loadersOf(pairs []*pair, names []string, definitions []metrics.Definition) 
 			case s.samples != nil:
 				return s.samples, nil
 			}
-			return s.run.readSamples(s.cell(), names, definitions, asStored)
+			return s.read(names, definitions, asStored)
 		})
 		return known[s]
 	}

@@ -21,8 +21,9 @@ type system struct {
 	run     *Run
 	name    string // tells it from the others on its items
 	cells   view.Cells
-	members []*system // those that it is the mean of, if any
-	samples samples   // nil until they are read
+	members []*system  // those that it is the mean of, if any
+	repeats view.Cells // those that its cell is the mean of, if any
+	samples samples    // nil until they are read
 }
 
 func (s *system) cell() *results.Cell { return s.cells[0] }
@@ -76,11 +77,15 @@ func meanOf(members []*system) *system {
 	return mean
 }
 
-// systemsOf returns the runs' cells that have scores.
+// systemsOf returns the runs' cells that have scores, with a mean in place of each system's repeats.
 func systemsOf(runs ...*Run) (all []*system) {
 	for _, run := range runs {
+		var stored view.Cells
 		for i := range run.Summary.Cells {
-			cell := &run.Summary.Cells[i]
+			stored = append(stored, &run.Summary.Cells[i])
+		}
+		cells, repeats := view.AverageRepeats(stored)
+		for _, cell := range cells {
 			if len(cell.Metrics) == 0 {
 				continue
 			}
@@ -88,7 +93,7 @@ func systemsOf(runs ...*Run) (all []*system) {
 			if len(runs) > 1 {
 				name = run.Dir + ": " + name
 			}
-			all = append(all, &system{run: run, name: name, cells: view.Cells{cell}})
+			all = append(all, &system{run: run, name: name, cells: view.Cells{cell}, repeats: repeats[cell]})
 		}
 	}
 	return all
@@ -160,7 +165,7 @@ func metricsOf(all []*system, asked []string) ([]string, error) {
 func readAll(ctx context.Context, all []*system, names []string, definitions []metrics.Definition, rules scoring) error {
 	return inParallel(ctx, len(all), func(i int) (err error) {
 		s := all[i]
-		s.samples, err = s.run.readSamples(s.cell(), names, definitions, rules)
+		s.samples, err = s.read(names, definitions, rules)
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ import (
 
 // warningsAbout returns what the reader of a comparison or a selection must know of the scores behind it.
 func warningsAbout(runs []*Run, all []*system, names []string) []string {
-	return slices.Concat(scoreWarnings(all, names), preparationWarnings(all), limitWarnings(runs), changeWarnings(runs))
+	return slices.Concat(scoreWarnings(all, names), preparationWarnings(all), repeatWarnings(all), limitWarnings(runs), changeWarnings(runs))
 }
 
 // scoreWarnings names the scores that say little, and those that are not the summary's.

@@ -33,11 +33,20 @@ type Report struct {
 	Rows    []Series         `json:"-"`      // of the summary's cells
 	Inputs  []Series         `json:"-"`      // from PackInputs
 	Labels  []string         `json:"labels"` // of the summary's cells
+	Means   []Mean           `json:"means,omitempty"`
 	Figures []Figure         `json:"figures"`
 	Plots   []Plot           `json:"plots"`
 
 	FigureNotes []string `json:"figure_notes"`       // those under the table of published figures
 	Cautions    []string `json:"cautions,omitempty"` // of metrics that say little on some dataset
+}
+
+// A Mean stands for the repeats of a system in the table of scores.
+type Mean struct {
+	*results.Cell
+	Label      string             `json:"label"`
+	Repeats    []string           `json:"repeats"`    // the ids of their cells
+	Deviations map[string]float64 `json:"deviations"` // by metric; empty if all repeats gave the same answers
 }
 
 // A Figure is a published score with what the run measured for it.

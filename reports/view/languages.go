@@ -56,6 +56,7 @@ func meanOf(parts Cells) *results.Cell {
 		Metrics: map[string]metrics.Estimate{}, Counts: map[string]int{},
 	}
 	for _, part := range parts {
+		mean.Answers += part.Answers
 		mean.N += part.N
 		mean.Items += part.Items
 		mean.Failed += part.Failed

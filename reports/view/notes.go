@@ -23,9 +23,9 @@ const (
 // Notes is what every table and plot must say of the items and cells behind it.
 func (v *View) Notes() []string {
 	notes := slices.Concat(BlindNotes(v.Cells, v.Metrics...), depthNotes(v.Cells, v.Metrics),
-		outdatedNotes(v.Groups, v.Metrics), preparedNotes(v.Cells))
-	if len(v.Cells) < len(v.Summary.Cells) {
-		notes = append(notes, fmt.Sprintf("Only %v: %d of %d cells.", v.Only, len(v.Cells), len(v.Summary.Cells)))
+		outdatedNotes(v.Groups, v.Metrics), preparedNotes(v.Cells), v.repeatNotes())
+	if len(v.Chosen) < len(v.Summary.Cells) {
+		notes = append(notes, fmt.Sprintf("Only %v: %d of %d cells.", v.Only, len(v.Chosen), len(v.Summary.Cells)))
 	}
 	if shard := v.Summary.Shard; shard != nil {
 		notes = append(notes, fmt.Sprintf("Shard %d of %d: the other cells are in the other shards.", shard.Index, shard.Count))
@@ -87,7 +87,7 @@ func preparedNotes(cells Cells) (notes []string) {
 	for _, cell := range cells {
 		if kind := cell.Prepared; kind != "" {
 			kinds = lists.AppendNew(kinds, kind)
-			splits[kind] = lists.AppendNew(splits[kind], cmp.Or(cell.Family, cell.Dataset)+" "+cell.Split)
+			splits[kind] = lists.AppendNew(splits[kind], lists.JoinSome(" ", cmp.Or(cell.Family, cell.Dataset), cell.Split))
 		}
 	}
 	for _, kind := range kinds {

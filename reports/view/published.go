@@ -37,10 +37,11 @@ type Figure struct {
 // filter, one that no cell measures is left out, since no term can be tried on it.
 func Figures(v *View) []Figure {
 	byID := map[string]*results.Cell{}
-	for _, cell := range v.Cells {
+	cells, _ := AverageRepeats(v.Cells) // even if the tables show each repeat
+	for _, cell := range cells {
 		byID[cell.ID] = cell
 	}
-	filtered := len(v.Cells) < len(v.Summary.Cells)
+	filtered := len(v.Chosen) < len(v.Summary.Cells)
 	var figures []Figure
 	for _, published := range v.Summary.Published {
 		f := Figure{Figure: published, Outcome: NotRun}

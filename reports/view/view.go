@@ -23,11 +23,13 @@ type View struct {
 	Limit   int // the --limit that the run was cut by, or 0
 
 	Metrics []string // those that the choices show
-	Cells   Cells    // those that the choices show
+	Cells   Cells    // those that the choices show, with a mean in place of each system's repeats
+	Chosen  Cells    // the same, with each repeat as it is stored
 
 	Groups    []Group                 // the cells by dataset and split
 	WithMeans []Group                 // the groups, and the means over languages after their last language
 	Parts     map[*results.Cell]Cells // the cells that each of those means is made of
+	Repeats   map[*results.Cell]Cells // of each cell or mean that has several
 
 	// Warnings are for whoever asked for the report, and are not part of it.
 	Warnings []string
@@ -61,8 +63,13 @@ func New(summary *results.Summary, flags map[string]any) (*View, error) {
 	if err := v.choose(flags); err != nil {
 		return nil, err
 	}
+	v.Chosen = v.Cells
+	if !slices.Contains(slices.Concat(v.Rows, v.Columns), results.RepeatKey) {
+		v.Cells, v.Repeats = AverageRepeats(v.Chosen)
+	}
 	v.Groups = groupCells(v.Cells)
 	v.WithMeans, v.Parts = addMeans(v.Groups)
+	v.addRepeatsOfMeans()
 	for _, g := range v.WithMeans {
 		for _, metric := range v.Metrics {
 			for _, cell := range g.best(metric) {

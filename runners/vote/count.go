@@ -24,6 +24,7 @@ func count(ballots []answers.Prediction, depth int) answers.Prediction {
 	label := labels.Majority(votes)
 	winner := mostTypical(slices.DeleteFunc(ballots, func(ballot answers.Prediction) bool { return ballot.Label != label }))
 	winner.Ranking = ranking
+	winner.Probabilities, winner.Threshold = nil, nil // those were one voter's
 	return winner
 }
 

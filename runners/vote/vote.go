@@ -32,7 +32,7 @@ func Builtins() []runners.Definition {
 func Definition(task datasets.Task, ranks bool, help string) runners.Definition {
 	keys := []settings.Key{{
 		Name: "of", Kind: settings.Systems, Required: true,
-		Help: "the systems whose cells vote; a tie goes to the one named first",
+		Help: "the systems whose cells vote, each repeat among them; a tie goes to the one named first",
 	}}
 	if ranks {
 		keys = append(keys, settings.Key{
@@ -96,7 +96,7 @@ func build(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 		votes += len(v.outputs)
 	}
 	if votes < 2 {
-		return nil, errors.New(`key "of": a vote needs two cells or more`)
+		return nil, errors.New(`key "of": a vote needs two cells or more: name several systems, or one with axes or repeats`)
 	}
 	return p, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/claimgrid/claimgrid/internal/digest"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
@@ -104,6 +105,9 @@ func (w *Writer) Score(i int, item results.Item, checks Checks) (Scored, error) 
 // Add counts the next item and stores it.
 func (w *Writer) Add(scored Scored) error {
 	w.count(&scored)
+	if w.cell.IsRepeat() {
+		w.cell.Answers = digest.Of(w.cell.Answers, scored.Item.Prediction)
+	}
 	if w.options.Folder == nil {
 		return nil
 	}

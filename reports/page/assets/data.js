@@ -12,6 +12,9 @@ report.batches.forEach((places, batch) => {
   places.forEach((place, placeInBatch) => Object.assign(cells[place], { batch, placeInBatch }));
 });
 const cellsByID = new Map(cells.map((cell) => [cell.id, cell]));
+const means = new Map((report.means ?? []).flatMap((mean) => mean.repeats.map((id) => [id, { ...cellsByID.get(mean.id), ...mean }])));
+/** The rows of the table of scores: the cells, with a mean in place of each system's repeats. */
+const scoreRows = cells.map((cell) => means.get(cell.id) ?? cell).filter((row, place) => row.place === place);
 const groups = Map.groupBy(cells, (cell) => cell.group);
 const metrics = [...new Set([...(summary.metrics ?? []), ...cells.flatMap((cell) => Object.keys(cell.metrics))])]
   .filter((metric) => cells.some((cell) => estimate(cell, metric)));

@@ -33,12 +33,12 @@ function warningsOf(cell) {
 
 function cellLink(cell) {
   return [link("items", { cell: cell.id }, named(cell.label)), " ",
-    cell.baseline && badge("baseline"), cell.incomplete && badge("incomplete", "bad")];
+    cell.repeats && badge(`mean of ${cell.repeats.length} repeats`), cell.baseline && badge("baseline"), cell.incomplete && badge("incomplete", "bad")];
 }
 
 /** Returns the cells that lead their group. An incomplete cell never does, nor one that is alone. */
 function leaders(metric) {
-  return new Set([...groups.values()].flatMap((group) => {
+  return new Set([...Map.groupBy(scoreRows, (row) => row.group).values()].flatMap((group) => {
     const scored = group.filter((cell) => estimate(cell, metric));
     const whole = scored.filter((cell) => !cell.incomplete);
     const top = Math.max(0, ...whole.map((cell) => cell.metrics[metric].value));
@@ -46,11 +46,12 @@ function leaders(metric) {
   }));
 }
 
-function showEstimate(e, { best = false, n = e?.n, mark } = {}) {
+function showEstimate(e, { best = false, n = e?.n, mark, deviation } = {}) {
   if (!e?.n) return undefined;
   const detail = (words) => h("div", { class: "faint small" }, words);
   return [
-    h(best ? "strong" : "span", null, score(e.value), mark), " ", h("span", { class: "faint small" }, interval(e.ci95)),
+    h(best ? "strong" : "span", null, score(e.value), mark), " ", deviation !== undefined && `± ${score(deviation)} `,
+    h("span", { class: "faint small" }, interval(e.ci95)),
     e.caution && h("abbr", { class: "caution", title: `The interval is likely too narrow: ${e.caution}.` }, "?"),
     e.n !== n && detail(`n = ${count(e.n)}`),
     e.sd != null && detail(`SD ${e.sd.toFixed(3)} over ${e.folds?.length} folds`),
@@ -72,7 +73,8 @@ function metricColumn(metric) {
   return {
     head: metric, number: true, value: (cell) => estimate(cell, metric)?.value,
     show: (cell) => estimate(cell, metric) &&
-      [showEstimate(cell.metrics[metric], { best: best.has(cell), n: cell.n }), whisker(cell.metrics[metric], top)],
+      [showEstimate(cell.metrics[metric], { best: best.has(cell), n: cell.n, deviation: cell.deviations?.[metric] }),
+        whisker(cell.metrics[metric], top)],
   };
 }
 
@@ -108,7 +110,7 @@ function scoreColumns() {
 function figureColumns() {
   const measured = (figure) => (figure.measured.n ? figure.measured.value : undefined);
   const difference = (figure) => (figure.measured.n ? figure.measured.value - figure.value : undefined);
-  const own = (figure) => (figure.cells ?? []).map((id) => cellsByID.get(id));
+  const own = (figure) => (figure.cells ?? []).map((id) => means.get(id) ?? cellsByID.get(id));
   return [
     { head: "Dataset", value: (figure) => figure.dataset,
       show: (figure) => [named(figure.dataset), " ", own(figure).length > 1 && badge(`mean of ${own(figure).length}`),
@@ -140,7 +142,7 @@ function sliceColumns(slices) {
 function scoresView() {
   const state = stateOf("scores");
   const published = report.figures ?? [];
-  const slices = cells.flatMap((cell) => Object.entries(cell.slices ?? {}).map(([name, metrics]) => ({ cell, name, metrics })));
+  const slices = scoreRows.flatMap((cell) => Object.entries(cell.slices ?? {}).map(([name, metrics]) => ({ cell, name, metrics })));
   const passes = (row) => matcher(state.search)(row.dataset, row.split, row.label, row.prepared) &&
     (!state.dataset || row.dataset === state.dataset) && (!state.split || row.split === state.split) &&
     !(state.baselines === "hidden" && row.baseline);
@@ -149,7 +151,7 @@ function scoresView() {
   const figureTable = table("Published figures", figureColumns(), [], { size: 50 });
   const sliceTable = table("Parts of the items", sliceColumns(slices), [], { size: 50 });
   const update = () => {
-    scoreTable.list(cells.filter(passes));
+    scoreTable.list(scoreRows.filter(passes));
     figureTable.list(published.filter(passes));
     sliceTable.list(slices.filter((slice) => passes(slice.cell)));
   };
@@ -175,6 +177,7 @@ function scoresView() {
       cautions.size > 0 && `An interval with a question mark is likely too narrow, because ${[...cautions].join(", or ")}. `,
       cells.some((cell) => cell.prepared) &&
         "A tag beside a dataset says how its split was changed: scores on it are not those of the published split. ",
+      means.size > 0 && "After ± stands the standard deviation between repeats, unless they all gave the same answers. ",
       "Choose a system to see its items."),
     published.length > 0 && [h("h2", null, "Published figures"), figureTable,
       h("p", { class: "faint small" }, report.figure_notes?.map((note) => [named(note), " "]))],

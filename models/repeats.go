@@ -1,0 +1,44 @@
+package models
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"reflect"
+
+	"github.com/claimgrid/claimgrid/models/endpoint"
+)
+
+// RepeatSeedKey is the key of a model that makes its sampled replies another sample than those of the model without it.
+const RepeatSeedKey = "repeat_seed"
+
+// Reseed returns the seed that a repeat uses in place of another. It is a hash and not a sum, so that
+// the repeats of one seed are not those of the next. It is positive, and fits any server's range.
+func Reseed(seed, repeat int) int {
+	sum := sha256.Sum256(fmt.Append(nil, seed, " ", repeat))
+	return 1 + int(binary.BigEndian.Uint32(sum[:])>>2)
+}
+
+// forRepeat returns a chat as the model's repeat asks it, and its number among those with the same body.
+// One that is not sampled stays as it is, so that all repeats share its reply.
+func (m *Model) forRepeat(chat endpoint.ChatRequest, number int) (endpoint.ChatRequest, int) {
+	repeat := m.spec.Int(RepeatSeedKey)
+	if repeat == 0 || !m.samples(chat) {
+		return chat, number
+	}
+	if chat.Seed != nil {
+		chat.Seed = new(Reseed(*chat.Seed, repeat))
+	}
+	return chat, repeat<<32 + number
+}
+
+// samples reports whether a chat has a temperature, or goes to a model that is sent none and so uses its own.
+func (m *Model) samples(chat endpoint.ChatRequest) bool {
+	if chat.Temperature > 0 {
+		return true
+	}
+	greedy, _ := m.endpoint.Chat(chat) // the error comes again when the chat is worded to be sent
+	chat.Temperature = 1
+	sampled, _ := m.endpoint.Chat(chat)
+	return reflect.DeepEqual(greedy, sampled)
+}
