@@ -174,8 +174,8 @@ func TestAVoteCountsEachRepeat(t *testing.T) {
 				agreeing++
 			}
 		}
-		if agreeing < 3 {
-			t.Errorf("item %d: only %d repeats agree with the vote", i, agreeing)
+		if share := item.Prediction.Probabilities[item.Prediction.Label]; agreeing < 3 || share != float64(agreeing)/5 {
+			t.Errorf("item %d: %d repeats agree with the vote, whose share is %v", i, agreeing, share)
 		}
 	}
 	if len(items["vote"]) != repeatedItems || p.chats() != 5*repeatedItems {

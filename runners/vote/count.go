@@ -12,7 +12,7 @@ import (
 )
 
 // count returns the most typical ballot of those with the winning label, with
-// the rankings of all fused.
+// the rankings of all fused. A label's probability is its share of the votes.
 func count(ballots []answers.Prediction, depth int) answers.Prediction {
 	ranking := fuse(ballots, depth)
 	var votes []string
@@ -25,6 +25,9 @@ func count(ballots []answers.Prediction, depth int) answers.Prediction {
 	winner := mostTypical(slices.DeleteFunc(ballots, func(ballot answers.Prediction) bool { return ballot.Label != label }))
 	winner.Ranking = ranking
 	winner.Probabilities, winner.Threshold = nil, nil // those were one voter's
+	if votes != nil {
+		winner.Probabilities = labels.Shares(votes)
+	}
 	return winner
 }
 
