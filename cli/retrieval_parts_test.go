@@ -108,7 +108,7 @@ func TestTunedRetrieversLearnFromRewrittenQueriesAndNeverFromScoredOnes(t *testi
 	p := newRankingProject(t, tunedParts)
 	p.claimgrid(0, p.runArgs("out")...)
 	p.wantMRR(0.5, 1, 1, 1)
-	contains(t, fmt.Sprint(p.files("out/cells")), "fuse, from 12 of 12 training queries: title 0.", "learn-to-rank, from 12 of 12")
+	contains(t, p.read("out/tables/tuned.md"), "fuse, from 12 of 12 training queries: title 0.", "learn-to-rank, from 12 of 12")
 
 	// The scored rows' gold now favours the body, and the train split has it too.
 	var sentinel string
@@ -143,6 +143,7 @@ func TestTunedRetrieversLearnOutsideTheirFold(t *testing.T) {
 	}
 	before := ofLast("out")
 	p.wantMRR(0.5, 1, 1, 1)
+	contains(t, p.read("out/tables/tuned.md"), "fold 6: fuse, from 5 of 5")
 	p.write("dev.qrels", strings.Replace(p.read("dev.qrels"), "q17 0 d17 1", "q17 0 d16 1000", 1))
 	if after := ofLast("sentinel"); len(before) != 8 || fmt.Sprint(before) != fmt.Sprint(after) {
 		t.Errorf("a row's own gold changed its rankings from %q to %q", before, after)
@@ -191,5 +192,5 @@ func TestQueriesFromAFileAreThoseOfTheirOwnSplit(t *testing.T) {
 	contains(t, stderr, `train_path = "train.csv"`)
 	p.claimgrid(0, p.runArgs("out", append(own, "--set", "system.s.train_path={split}-claims.csv")...)...)
 	p.wantMRR(1)
-	contains(t, fmt.Sprint(p.files("out/cells")), "from 12 of 12 training queries")
+	contains(t, p.read("out/tables/tuned.md"), "from 12 of 12 training queries")
 }

@@ -72,6 +72,7 @@ func (r *report) summaryTables() []file {
 	return slices.Concat(files,
 		markdownAndLaTeX("seen", seenTable(v)),
 		markdownAndLaTeX("counts", countTable(v)),
+		markdownAndLaTeX("tuned", tunedTable(v)),
 		markdownAndLaTeX("prepared", preparedTable(v)))
 }
 

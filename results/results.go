@@ -147,6 +147,9 @@ type Cell struct {
 	// Counts totals the items' counts, such as "examples" and "repairs".
 	Counts map[string]int `json:"counts,omitempty"`
 
+	// Tuned says in words what was tuned on training rows, such as a threshold or weights.
+	Tuned []string `json:"tuned,omitempty"`
+
 	// Usage is what the items' calls cost, whether in this run or an earlier one.
 	Usage trace.Usage `json:"usage,omitzero"`
 

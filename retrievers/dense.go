@@ -56,7 +56,8 @@ func newDense(env Env, spec *settings.Spec, model *models.Model) Retriever {
 	if spec.Has("document_task_type") {
 		d.documents.TaskType = spec.Text("document_task_type")
 	}
-	d.key = stages.NewKey("embeddings", d.modelName, model.Identity(), spec.Spec("model").Digest(), d.documents)
+	unsampled := spec.Spec("model").Without(models.RepeatSeedKey) // a system's repeats share their embeddings
+	d.key = stages.NewKey("embeddings", d.modelName, model.Identity(), unsampled.Digest(), d.documents)
 	return d
 }
 

@@ -3,6 +3,7 @@ package retrievers
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -57,6 +58,9 @@ func buildLearn(env Env, spec *settings.Spec) (Retriever, error) {
 		model, err := listnet.Fit(ctx, examples, spec.Float("c"))
 		if err != nil {
 			return tuned{}, fault.Inputf("%s: %w", spec.Type, err)
+		}
+		for i, weight := range model.Weights { // the last digits are the processor's, and a replay must give the same scores on another
+			model.Weights[i], _ = strconv.ParseFloat(strconv.FormatFloat(weight, 'g', 5, 64), 64)
 		}
 		return tuned{weights: model.Weights, note: wordWeights(memberNames(spec), model.Scaled)}, nil
 	}

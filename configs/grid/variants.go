@@ -125,13 +125,9 @@ func newPoint(l *linker, system *System, axes []results.Axis) (*point, error) {
 	}
 	maps.Copy(merged, table)
 
+	var preset Table
 	var err error
-	p.Method, p.table, err = takeRow("method", merged, l.grid.Methods, methodName)
-	preset := p.Method.ShortFor
-	if err == nil && preset != nil {
-		maps.Copy(p.table, preset)
-		p.Method, p.table, err = takeRow("method", p.table, l.grid.Methods, methodName)
-	}
+	p.Method, p.table, preset, err = takeMethod(merged, l.grid.Methods)
 	if err != nil {
 		return nil, err
 	}
@@ -145,6 +141,17 @@ func newPoint(l *linker, system *System, axes []results.Axis) (*point, error) {
 		}
 	}
 	return p, nil
+}
+
+// takeMethod is takeRow for a table's method. A shorthand gives the method that it stands for, and its preset keys join the rest.
+func takeMethod(table Table, methods []runners.Definition) (method runners.Definition, rest, preset Table, err error) {
+	method, rest, err = takeRow("method", table, methods, methodName)
+	preset = method.ShortFor
+	if err == nil && preset != nil {
+		maps.Copy(rest, preset)
+		method, rest, err = takeRow("method", rest, methods, methodName)
+	}
+	return method, rest, preset, err
 }
 
 func methodName(d runners.Definition) string { return d.Name }

@@ -106,6 +106,13 @@ func meanOfRepeats(repeats Cells) *results.Cell {
 	mean, n := repeats[0].WithoutRepeat(), len(repeats)
 	mean.Metrics = meanEstimates(pluck(repeats, func(c *results.Cell) estimates { return c.Metrics }))
 	mean.Failed = meanCount(pluck(repeats, func(c *results.Cell) int { return c.Failed }))
+	mean.Tuned = nil
+	for _, repeat := range repeats {
+		number := repeat.Axes[slices.IndexFunc(repeat.Axes, func(axis results.Axis) bool { return axis.Repeat })]
+		for _, text := range repeat.Tuned {
+			mean.Tuned = append(mean.Tuned, fmt.Sprintf("repeat %s: %s", number.Text(), text))
+		}
+	}
 	mean.Statuses = meanCounts(pluck(repeats, func(c *results.Cell) map[string]int { return c.Statuses }))
 	mean.Counts = meanCounts(pluck(repeats, func(c *results.Cell) map[string]int { return c.Counts }))
 

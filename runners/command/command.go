@@ -63,7 +63,7 @@ func build(env runners.Env, spec *settings.Spec, shape datasets.Shape) (_ runner
 	if err != nil {
 		return nil, err
 	}
-	more := map[string]any{"answers": tasks.Definition{Shape: shape}.Kinds()}
+	more := map[string]any{"task": shape.Task, "answers": tasks.Definition{Shape: shape}.Kinds()}
 	if shape.Label {
 		maps.Copy(more, program.LabelEntries(env.Labels))
 	}

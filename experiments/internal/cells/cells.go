@@ -12,11 +12,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/claimgrid/claimgrid/internal/digest"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/slug"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // Options say how a cell is scored and where it is stored.
@@ -136,6 +138,13 @@ func (w *Writer) count(scored *Scored) {
 	}
 	for name, n := range item.Counts {
 		w.cell.Counts[name] += n
+	}
+	for _, note := range item.Notes {
+		if note.Name == trace.Tuned && item.Fold != 0 {
+			w.cell.Tuned = lists.AppendNew(w.cell.Tuned, fmt.Sprintf("fold %d: %s", item.Fold, note.Text))
+		} else if note.Name == trace.Tuned {
+			w.cell.Tuned = lists.AppendNew(w.cell.Tuned, note.Text)
+		}
 	}
 	for _, call := range item.Steps {
 		if call.Answered() {
