@@ -86,10 +86,10 @@ func contrasts(examples []models.Example) []string {
 	return lines
 }
 
-func (s *fixture) wantContrasts(job int, kind endpoint.Ranker, want ...string) {
+func (s *fixture) wantContrasts(kind endpoint.Ranker, want ...string) {
 	s.Helper()
-	if got := contrasts(s.jobs[job].Train); s.jobs[job].Ranker != kind || !slices.Equal(got, want) {
-		s.Errorf("a %s learns from\n%q\nwant a %s and\n%q", s.jobs[job].Ranker, got, kind, want)
+	if got := contrasts(s.jobs[0].Train); s.jobs[0].Ranker != kind || !slices.Equal(got, want) {
+		s.Errorf("a %s learns from\n%q\nwant a %s and\n%q", s.jobs[0].Ranker, got, kind, want)
 	}
 }
 
@@ -110,7 +110,7 @@ func (s *fixture) rankings(summary *results.Summary) map[string]string {
 func TestHardNegativesAreNoRelevantDocumentNorItsCopy(t *testing.T) {
 	s := newClaims(t, claims+denseSystem+"query_prefix = 'Q: '\ndocument_prefix = 'D: '\n")
 	s.run()
-	s.wantContrasts(0, endpoint.BiEncoder,
+	s.wantContrasts(endpoint.BiEncoder,
 		"Q: bridge toll > D: bridge toll rose > D: bridge toll fell again, D: the old bridge is shut today",
 		"Q: ferry > D: ferry shut > D: ferry crew went home early",
 		"Q: ferry > D: ferry fares rose > D: ferry crew went home early",
@@ -121,7 +121,7 @@ func TestSeveralRelevantDocumentsTakeTheNegativesInTurn(t *testing.T) {
 	s := newClaims(t, claims+rerankedSystem)
 	s.write("train.qrels", "t1 0 d5 1\nt1 0 d6 2\nt1 0 absent 1\nt4 0 d8 1\n") // bm25 finds nothing else for t4
 	s.run("--set", "models.tuned.train.negative_count=1")
-	s.wantContrasts(0, endpoint.CrossEncoder,
+	s.wantContrasts(endpoint.CrossEncoder,
 		"bridge toll > ferry shut > bridge toll fell again", "bridge toll > ferry fares rose > Bridge 'toll' rose!")
 }
 
@@ -224,7 +224,7 @@ func TestAnEvidenceRetrieverLearnsFromEachRowsOwnPool(t *testing.T) {
 	s.write("train.json", rumor("a", "bridge")+rumor("b", "ferry"))
 	s.write("dev.json", rumor("c", "road"))
 	s.contains(s.do(3, s.on("run")...), "1 unreadable", "model tuned: 3 calls made") // a toy gives no verdict
-	s.wantContrasts(0, endpoint.BiEncoder, "bridge > bridge shut > bridge of a", "ferry > ferry shut > ferry of b")
+	s.wantContrasts(endpoint.BiEncoder, "bridge > bridge shut > bridge of a", "ferry > ferry shut > ferry of b")
 }
 
 func TestAnEvidenceRetrieverLearnsFromTheDocumentsThatCameWithEachRow(t *testing.T) {
@@ -237,7 +237,7 @@ func TestAnEvidenceRetrieverLearnsFromTheDocumentsThatCameWithEachRow(t *testing
 			`{"evidence_id": "A:2", "evidence_label": "NOT_ENOUGH_INFO", "evidence": "%[1]s is cold"}]}`+"\n", topic))
 	}
 	s.do(3, s.on("run")...)
-	s.wantContrasts(0, endpoint.BiEncoder, "ice > ice melts > ice is cold")
+	s.wantContrasts(endpoint.BiEncoder, "ice > ice melts > ice is cold")
 }
 
 func TestARankerLearnsTheQueriesAndTheFieldThatItWillSee(t *testing.T) {
@@ -250,7 +250,7 @@ retriever    = { method = "fields", fields = ["title"], retriever = { method = "
 	s.write("corpus.tsv", "id\ttitle\ttext\nd1\tfee rose\tone\nd2\tfee rose\ttwo\nd3\tfee fell\tthree\nd4\ttoll\tfee\nd5\tferry\tfive\n")
 	s.write("train.qrels", "t1 0 d1 1\n")
 	s.run("--set", "dataset.claims.document_fields=['title']", "--set", "dataset.claims.corpus_columns={text=['title', 'text']}")
-	s.wantContrasts(0, endpoint.BiEncoder, "bridge fee > fee rose > fee fell")
+	s.wantContrasts(endpoint.BiEncoder, "bridge fee > fee rose > fee fell")
 }
 
 func TestFaultsOfARankersTraining(t *testing.T) {
