@@ -41,7 +41,7 @@ func (s exampleSource) find(ctx context.Context, in datasets.Input) ([]neighbour
 	}
 	examples := make([]neighbours.Neighbour, 0, len(found))
 	err = ask.Each(slices.Values(found), func(example neighbours.Neighbour) (err error) {
-		example.Item, err = s.question.complete(ctx, example.Item)
+		example.Item, err = s.question.CompleteExample.aside(ctx, example.Item)
 		examples = append(examples, example)
 		return err
 	})

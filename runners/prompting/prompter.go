@@ -42,15 +42,22 @@ type Question struct {
 
 	// Complete gives a training item what it lacks to be shown or learnt from. By
 	// default it is the Env's AddEvidence. Of its trace, only the calls are kept.
-	Complete func(ctx context.Context, item datasets.Item) (datasets.Item, error)
+	Complete Completion
+
+	// CompleteExample, if set, takes the place of Complete for an item that is shown as an example.
+	CompleteExample Completion
 }
 
-func (q Question) complete(ctx context.Context, item datasets.Item) (datasets.Item, error) {
-	if q.Complete == nil {
+// A Completion gives a training item what it lacks.
+type Completion func(ctx context.Context, item datasets.Item) (datasets.Item, error)
+
+// aside completes an item in a trace of its own. The nil Completion leaves the item as it is.
+func (complete Completion) aside(ctx context.Context, item datasets.Item) (datasets.Item, error) {
+	if complete == nil {
 		return item, nil
 	}
-	aside, record := trace.Start(ctx)
-	item, err := q.Complete(aside, item)
+	own, record := trace.Start(ctx)
+	item, err := complete(own, item)
 	trace.AddCalls(ctx, record.Calls...)
 	return item, err
 }
@@ -91,6 +98,9 @@ func New(env runners.Env, spec *settings.Spec, question Question) (*Prompter, er
 	if question.Complete == nil && evidence.HasKeys(spec) {
 		return nil, errors.New("the method has the keys of evidence, but its training items would not get theirs: " +
 			"make its definition with evidence.Reading")
+	}
+	if question.CompleteExample == nil {
+		question.CompleteExample = question.Complete
 	}
 	asker, err := question.parse(spec)
 	if err != nil {

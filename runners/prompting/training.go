@@ -17,7 +17,7 @@ func objective(asker ask.Asker, question Question) training.Objective {
 		return training.Objective{}
 	}
 	chat := func(ctx context.Context, item datasets.Item) (*models.Example, error) {
-		item, err := question.complete(ctx, item)
+		item, err := question.Complete.aside(ctx, item)
 		if err != nil {
 			return nil, err
 		}

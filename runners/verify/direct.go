@@ -33,7 +33,7 @@ func newDirect(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	question := prompting.Question{Step: "verdict", Complete: ownEvidenceFirst(env, spec)}
+	question := prompting.Question{Step: "verdict", CompleteExample: ownEvidenceFirst(env, spec)}
 	if spec.Text("reply") == "json" {
 		question.Schema = prompting.LabelSchema(r.labels)
 	}

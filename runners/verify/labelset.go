@@ -1,11 +1,23 @@
 package verify
 
-import "cmp"
+import (
+	"cmp"
+	"errors"
+
+	"github.com/claimgrid/claimgrid/runners"
+)
 
 // A labelSet is a dataset's labels, with the commoner names that its format gives to some of them.
 type labelSet struct {
 	labels []string
 	usual  map[string]string
+}
+
+func labelsOf(env runners.Env) (labelSet, error) {
+	if len(env.Labels) == 0 {
+		return labelSet{}, errors.New(`the dataset has no labels to choose from: list them in its key "labels"`)
+	}
+	return labelSet{env.Labels, env.UsualLabels}, nil
 }
 
 func (set labelSet) meaningOf(label string) meaning {

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"errors"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/models/ask"
@@ -27,15 +26,14 @@ type reader struct {
 }
 
 func newReader(env runners.Env, spec *settings.Spec) (reader, error) {
-	if len(env.Labels) == 0 {
-		return reader{}, errors.New(`the dataset has no labels to choose from: list them in its key "labels"`)
-	}
-	return reader{labelSet{env.Labels, env.UsualLabels}, spec.Int("example_length")}, nil
+	set, err := labelsOf(env)
+	return reader{set, spec.Int("example_length")}, err
 }
 
-// ownEvidenceFirst returns the Complete of a question. A training item keeps the evidence that came
-// with it and is not searched for, since a corpus or a file of rankings may serve another split.
-func ownEvidenceFirst(env runners.Env, spec *settings.Spec) func(context.Context, datasets.Item) (datasets.Item, error) {
+// ownEvidenceFirst returns the CompleteExample of a question. An example keeps the evidence that came with
+// it and is not searched for, since a corpus or a file of rankings may serve another split. A row that
+// a model is fine-tuned on does not, or the model would learn from better evidence than it is given later.
+func ownEvidenceFirst(env runners.Env, spec *settings.Spec) prompting.Completion {
 	return func(ctx context.Context, item datasets.Item) (datasets.Item, error) {
 		if spec.Has("evidence") && len(item.Input.Evidence) > 0 {
 			return item, nil

@@ -51,7 +51,7 @@ func newTwoStep(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 	form := extraction{r.labelSet, spec.Int("sentences")}
 	answer := func(item datasets.Item) string { return form.demonstrate(item, noEvidence) }
 	extractor, err := prompting.New(env, spec, prompting.Question{
-		Step: "extract", Schema: form.schema(), Answer: answer, OfLabel: true, Complete: ownEvidenceFirst(env, spec),
+		Step: "extract", Schema: form.schema(), Answer: answer, OfLabel: true, CompleteExample: ownEvidenceFirst(env, spec),
 		View: func(in datasets.Input, examples []datasets.Item) any {
 			v := r.view(in, examples, answer)
 			v.Sentences = form.most
