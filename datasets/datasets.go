@@ -120,6 +120,9 @@ type Corpus struct {
 	// timeline. It is the union of the split's pools.
 	Whole *Corpus
 
+	// Parents may be set when the documents are sentences or passages. It has the whole documents, with their titles.
+	Parents *Corpus
+
 	// OfItem is set when the corpus was made for one item, such as from its own documents. A pool with a Whole need not set it.
 	OfItem bool
 

@@ -66,33 +66,46 @@ func CutSentenceID(id string) (document string, n int, ok bool) {
 
 // WithEvidence returns a prediction with its evidence in the split's form. If the method gave
 // none in that form, its evidence is the passages that it read, in the order of its ranking.
+// An answer whose source is the id of a passage in a pool gets that passage's URL.
 func (s *Split) WithEvidence(p answers.Prediction, read []trace.Passage) answers.Prediction {
 	switch {
 	case s.EvidenceForm == DocumentVerdicts && len(p.Documents) > 0:
 		p.Documents = slices.DeleteFunc(slices.Clone(p.Documents), func(d answers.DocumentVerdict) bool { return d.Label == NoSide })
 	case s.EvidenceForm == DocumentVerdicts && p.Label != "" && p.Label != NoSide:
-		p.Documents = verdictsOn(inRankedOrder(read, p.Ranking), p.Label)
+		var ids []string
+		for _, passage := range inRankedOrder(read, p.Ranking) {
+			ids = append(ids, passage.ID)
+		}
+		p.Documents = VerdictsOn(ids, p.Label)
 	case s.EvidenceForm == QuestionsAndAnswers && len(p.Questions) == 0:
 		passages := inRankedOrder(read, p.Ranking)
 		for _, passage := range passages[:min(len(passages), metrics.MostQuestions)] {
-			p.Questions = append(p.Questions, answers.Question{Answer: passage.Text, URL: s.sources[documentOf(passage)]})
+			p.Questions = append(p.Questions, answers.Question{Answer: passage.Text, URL: s.sources[documentOf(passage.ID)]})
+		}
+	default:
+		p.Questions = slices.Clone(p.Questions)
+		for i, q := range p.Questions {
+			url, inPool := s.sources[documentOf(q.URL)]
+			if inPool {
+				p.Questions[i].URL = url
+			}
 		}
 	}
 	return p
 }
 
 // documentOf returns the id of the document that a passage is, or was cut from, as "d7#2" is from "d7".
-func documentOf(passage trace.Passage) string {
-	at := strings.LastIndexByte(passage.ID, '#')
-	if at < 0 || !records.IsDigits(passage.ID[at+1:]) { // an id may be a URL with a fragment
-		return passage.ID
+func documentOf(passage string) string {
+	at := strings.LastIndexByte(passage, '#')
+	if at < 0 || !records.IsDigits(passage[at+1:]) { // an id may be a URL with a fragment
+		return passage
 	}
-	return passage.ID[:at]
+	return passage[:at]
 }
 
 // AbstractOf returns the id of the document that a sentence or a passage is from, and any other id as it is.
 func AbstractOf(id string) string {
-	document, _, _ := CutSentenceID(documentOf(trace.Passage{ID: id}))
+	document, _, _ := CutSentenceID(documentOf(id))
 	return document
 }
 
@@ -107,12 +120,12 @@ func inRankedOrder(read []trace.Passage, ranking []answers.Hit) (passages []trac
 			seen[passage.ID], passages = true, append(passages, passage)
 		}
 	}
-	slices.SortStableFunc(passages, func(a, b trace.Passage) int { return cmp.Compare(ranks[documentOf(a)], ranks[documentOf(b)]) })
+	slices.SortStableFunc(passages, func(a, b trace.Passage) int { return cmp.Compare(ranks[documentOf(a.ID)], ranks[documentOf(b.ID)]) })
 	return passages
 }
 
-// verdictsOn gives the label to each passage's document. Passages that are sentences become their documents' rationales.
-func verdictsOn(passages []trace.Passage, label string) (verdicts []answers.DocumentVerdict) {
+// VerdictsOn gives the label to the document of each passage id. Passages that are sentences become their documents' rationales.
+func VerdictsOn(passages []string, label string) (verdicts []answers.DocumentVerdict) {
 	for _, passage := range passages {
 		id, n, isSentence := CutSentenceID(documentOf(passage))
 		i := slices.IndexFunc(verdicts, func(d answers.DocumentVerdict) bool { return d.ID == id })

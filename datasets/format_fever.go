@@ -112,35 +112,61 @@ func addEvidenceGroups(row *records.Row, item *Item) {
 	}
 }
 
-// wikiPages reads pages whose "lines" are lines of a number, a sentence and its links, with tabs
-// between them. A sentence gets its page's title before it, since most name their subject by a pronoun.
+// wikiPages reads the sentences of pages. Each gets its page's title before it, since most name their subject by a pronoun.
 func wikiPages(kind string, spell func(title string) string) articleFile {
-	punctuation := strings.NewReplacer("-LRB-", "(", "-RRB-", ")", "-LSB-", "[", "-RSB-", "]", "-LCB-", "{", "-RCB-", "}", "-COLON-", ":")
 	id, lines := records.Named("id"), records.Named("lines")
-	return articleFile{kind: kind, id: id, body: lines, documents: func(row *records.Row) (sentences []Document) {
-		text := row.Text(row.Need(lines), "the lines")
-		if records.IsBlank(text) { // the published file begins with a page that has not even an id
+	pages := articleFile{kind: "whole " + kind, id: id, body: lines, documents: func(row *records.Row) []Document {
+		page := readWikiPage(row, id, lines)
+		if page.sentences == nil {
 			return nil
 		}
-		page := row.ID(row.Need(id), "the id")
-		title, next := punctuation.Replace(strings.ReplaceAll(page, "_", " ")), 0
-		page = spell(page)
-		for line := range strings.Lines(text) {
-			number, rest, _ := strings.Cut(line, "\t")
-			n, err := strconv.Atoi(strings.TrimSpace(number))
-			if err != nil && next == 0 {
-				row.Failf("the lines of the page %s must each have a number, a tab and a sentence", records.Quote(page))
-			}
-			if err != nil || n < next { // the rest of a link with a line break in it
-				continue
-			}
-			next = n + 1
-			sentence, _, _ := strings.Cut(rest, "\t")
-			if !records.IsBlank(sentence) {
-				sentence = punctuation.Replace(strings.TrimSpace(sentence))
-				sentences = append(sentences, Document{ID: SentenceID(page, n), Text: title + ": " + sentence})
-			}
+		return []Document{{ID: spell(page.id), Text: page.title + ": " + strings.Join(page.sentences, " ")}}
+	}}
+	return articleFile{kind: kind, id: id, body: lines, parents: &pages, documents: func(row *records.Row) (sentences []Document) {
+		page := readWikiPage(row, id, lines)
+		name := spell(page.id)
+		for i, sentence := range page.sentences {
+			sentences = append(sentences, Document{ID: SentenceID(name, page.numbers[i]), Text: page.title + ": " + sentence})
 		}
 		return sentences
 	}}
+}
+
+// A wikiPage has the sentences that are not blank, and the number of each.
+type wikiPage struct {
+	id, title string
+	sentences []string
+	numbers   []int
+}
+
+var wikiPunctuation = strings.NewReplacer(
+	"-LRB-", "(", "-RRB-", ")", "-LSB-", "[", "-RSB-", "]", "-LCB-", "{", "-RCB-", "}", "-COLON-", ":",
+)
+
+// readWikiPage reads a page whose lines each have a number, a sentence and its links, with tabs between them.
+func readWikiPage(row *records.Row, id, lines records.Field) (page wikiPage) {
+	text := row.Text(row.Need(lines), "the lines")
+	if records.IsBlank(text) { // the published file begins with a page that has not even an id
+		return page
+	}
+	page.id = row.ID(row.Need(id), "the id")
+	page.title = wikiPunctuation.Replace(strings.ReplaceAll(page.id, "_", " "))
+	next := 0
+	for line := range strings.Lines(text) {
+		number, rest, _ := strings.Cut(line, "\t")
+		n, err := strconv.Atoi(strings.TrimSpace(number))
+		if err != nil && next == 0 {
+			row.Failf("the lines of the page %s must each have a number, a tab and a sentence", records.Quote(page.id))
+		}
+		if err != nil || n < next { // the rest of a link with a line break in it
+			continue
+		}
+		next = n + 1
+		sentence, _, _ := strings.Cut(rest, "\t")
+		if !records.IsBlank(sentence) {
+			page.sentences = append(page.sentences, wikiPunctuation.Replace(strings.TrimSpace(sentence)))
+			page.numbers = append(page.numbers, n)
+		}
+	}
+	return page
 }

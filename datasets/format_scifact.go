@@ -103,6 +103,8 @@ func sciFactAbstracts(sentences bool) articleFile {
 		return []Document{{ID: row.ID(row.Need(id), "the doc_id"), Text: text}}
 	}}
 	if sentences {
+		abstracts := file
+		file.parents = &abstracts
 		file.kind, file.documents = "sentences of abstracts", func(row *records.Row) (documents []Document) {
 			paper := row.ID(row.Need(id), "the doc_id")
 			for n, sentence := range row.List(row.Need(abstract), "the abstract") {

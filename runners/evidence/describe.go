@@ -37,11 +37,30 @@ func Given(spec *settings.Spec, in datasets.Input) ([]datasets.Document, bool) {
 	return first(spec.Int("evidence_k"), inPassages(in.Evidence, spec.Int("passage_words"))), true
 }
 
+// MostPassages returns the most passages that are read for an input.
+func MostPassages(spec *settings.Spec, in datasets.Input) int {
+	passages, known := Given(spec, in)
+	if known {
+		return len(passages)
+	}
+	return cmp.Or(spec.Int("evidence_k"), defaultK)
+}
+
+// InOtherSplitsFile reports whether a training row's evidence is sought in the run file of the evaluated split, for want of its own.
+func InOtherSplitsFile(env runners.Env, spec *settings.Spec, in datasets.Input) bool {
+	if !spec.Has("evidence") || env.OriginOf == nil {
+		return false
+	}
+	named := spec.Spec("evidence")
+	return readsFileOf(settings.EvaluatedSplit, named) && !readsFileOf(settings.TrainingSplit, named) &&
+		env.OriginOf(retrievers.Query{ID: in.ID, Text: in.Text}) != retrievers.EvaluatedRow
+}
+
 // Tokens returns the rough size of an input's evidence, before any is searched for.
 func Tokens(spec *settings.Spec, in datasets.Input) int {
 	passages, known := Given(spec, in)
 	if !known {
-		return cmp.Or(spec.Int("evidence_k"), defaultK) * cmp.Or(2*spec.Int("passage_words"), retrievers.TypicalTokens)
+		return MostPassages(spec, in) * cmp.Or(2*spec.Int("passage_words"), retrievers.TypicalTokens)
 	}
 	total := 0
 	for _, passage := range passages {

@@ -92,7 +92,7 @@ func New(env runners.Env, spec *settings.Spec) (*Finder, error) {
 		return newFinder(env, spec)
 	}
 	named := spec.Spec("evidence")
-	if spec.Has("passage_words") && readsRunFile(named) {
+	if spec.Has("passage_words") && readsFileOf(settings.EvaluatedSplit, named) {
 		return nil, errors.New(`key "passage_words" can't be used with rankings from a file, which are of whole documents`)
 	}
 	f, err := NewWith(env, spec, nil, named.Int("depth"))
@@ -100,8 +100,20 @@ func New(env runners.Env, spec *settings.Spec) (*Finder, error) {
 		return nil, err
 	}
 	f.spec = named
-	f.retriever, err = env.Retriever(named.With("depth", f.limit))
+	f.retriever, err = f.open(named.With("depth", f.limit))
 	return f, err
+}
+
+// open builds a retriever. If it learns, it does so from the documents that it will search,
+// but from whole ones, since judgments do not say which passage is relevant.
+func (f *Finder) open(retriever *settings.Spec) (retrievers.Retriever, error) {
+	if f.corpus == nil {
+		return f.env.Retriever(retriever)
+	}
+	return f.env.Within(f.corpus.Key, func(_ context.Context, query retrievers.Query) (retrievers.Query, error) {
+		query.Corpus = f.corpus
+		return query, nil
+	}).Retriever(retriever)
 }
 
 // NewWith returns a finder that searches with a method's own retriever, and ranks
@@ -135,9 +147,10 @@ func newFinder(env runners.Env, spec *settings.Spec) (*Finder, error) {
 	return f, err
 }
 
-func readsRunFile(retriever *settings.Spec) bool {
+// readsFileOf reports whether a retriever, or one within it, reads the rankings of a split from a file.
+func readsFileOf(split settings.SplitRole, retriever *settings.Spec) bool {
 	for key := range retriever.Walk() {
-		if key.OfSplit != "" {
+		if key.OfSplit == split {
 			return true
 		}
 	}
@@ -181,25 +194,34 @@ func (f *Finder) AddEvidence(ctx context.Context, item datasets.Item) (datasets.
 	return item, err
 }
 
+// search finds the evidence of a claim.
 func (f *Finder) search(ctx context.Context, in datasets.Input) (Found, error) {
+	return f.searchFor(ctx, in, in.ID, in.Text)
+}
+
+// searchFor searches a claim's documents with a query of some id and text.
+func (f *Finder) searchFor(ctx context.Context, in datasets.Input, id, text string) (Found, error) {
 	if f.retriever == nil {
 		return Found{Documents: first(f.k, f.Own(in))}, nil
 	}
 	for _, warning := range f.warnings {
 		trace.Warn(ctx, warning)
 	}
-	query := retrievers.Query{ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: f.Corpus(in), Limit: f.limit}
+	query := retrievers.Query{ID: id, Text: text, Language: in.Language, Fields: in.Fields, Corpus: f.Corpus(in), Limit: f.limit}
+	if f.env.OriginOf != nil { // a training row's texts are in another top-k file
+		query.Origin = f.env.OriginOf(query)
+	}
 	hits, err := f.retriever.Search(ctx, query)
+	if err != nil {
+		return Found{}, err
+	}
+	hits, err = f.withoutOwnPassages(ctx, in, hits)
 	if err != nil {
 		return Found{}, err
 	}
 	ranking := hits
 	if f.words > 0 {
-		hits, err = f.withoutOwnPassages(ctx, in, hits)
-		if err != nil {
-			return Found{}, err
-		}
-		ranking = documentHits(hits)
+		ranking = f.documentHits(hits)
 	}
 	documents, err := retrievers.Texts(ctx, f.env, f.spec, query, first(f.k, hits))
 	if err != nil {
@@ -267,4 +289,13 @@ func Texts(documents []datasets.Document) []string {
 		texts[i] = document.Text
 	}
 	return texts
+}
+
+// IDs returns the documents' ids, in order.
+func IDs(documents []datasets.Document) []string {
+	ids := make([]string, len(documents))
+	for i, document := range documents {
+		ids[i] = document.ID
+	}
+	return ids
 }

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -21,7 +22,7 @@ const cutVersion = 1
 // every cell share the index, the embeddings and the stored texts.
 func cut(corpus *datasets.Corpus, words int) *datasets.Corpus {
 	c := &datasets.Corpus{Key: stages.NewKey("passages", cutVersion, corpus.Key, words), Name: corpus.Name, Size: corpus.Size}
-	c.HasFields, c.OfItem = corpus.HasFields, corpus.OfItem
+	c.HasFields, c.OfItem, c.Parents = corpus.HasFields, corpus.OfItem, cmp.Or(corpus.Parents, corpus)
 	if corpus.Whole != nil {
 		c.Whole = cut(corpus.Whole, words)
 	}
@@ -109,18 +110,18 @@ func pieces(sentence string, limit int) []piece {
 }
 
 // documentOf returns the id of the document that a passage was cut from.
-func documentOf(passage answers.Hit) string {
-	at := strings.LastIndexByte(passage.ID, '#')
-	if at < 0 {
-		return passage.ID
+func (f *Finder) documentOf(passage string) string {
+	at := strings.LastIndexByte(passage, '#')
+	if f.words == 0 || at < 0 {
+		return passage
 	}
-	return passage.ID[:at]
+	return passage[:at]
 }
 
 // withoutOwnPassages drops the passages of the claim itself, if the corpus holds it.
-// A retriever does that only for a corpus of whole documents.
+// A retriever does that only for a corpus of whole documents, and only if the query is the claim.
 func (f *Finder) withoutOwnPassages(ctx context.Context, in datasets.Input, hits []answers.Hit) ([]answers.Hit, error) {
-	hasID := func(hit answers.Hit) bool { return documentOf(hit) == in.ID }
+	hasID := func(hit answers.Hit) bool { return f.documentOf(hit.ID) == in.ID }
 	if !slices.ContainsFunc(hits, hasID) {
 		return hits, nil
 	}
@@ -132,11 +133,11 @@ func (f *Finder) withoutOwnPassages(ctx context.Context, in datasets.Input, hits
 }
 
 // documentHits ranks documents by their best passages.
-func documentHits(hits []answers.Hit) []answers.Hit {
+func (f *Finder) documentHits(hits []answers.Hit) []answers.Hit {
 	var ranking []answers.Hit
 	seen := make(map[string]bool, len(hits))
 	for _, hit := range hits {
-		hit.ID = documentOf(hit)
+		hit.ID = f.documentOf(hit.ID)
 		if !seen[hit.ID] {
 			seen[hit.ID] = true
 			ranking = append(ranking, hit)

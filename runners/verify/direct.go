@@ -5,7 +5,6 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -16,7 +15,7 @@ var directPrompt string
 // directMethod follows Acosta, Morales and Gómez-Adorno (2025): the claim and
 // its evidence go in as JSON, and a label alone comes out.
 func directMethod() runners.Definition {
-	return evidence.Reading(runners.Definition{
+	return reading(runners.Definition{
 		Task:  datasets.Verify,
 		Name:  "direct",
 		Help:  "asks a model for the verdict, given the claim and its evidence",

@@ -7,7 +7,6 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/runners"
-	"github.com/claimgrid/claimgrid/runners/evidence"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -23,7 +22,7 @@ func twoStepMethod() runners.Definition {
 			Help: "whether a sentence that is not in the evidence has a part in the verdict; it is flagged either way",
 		},
 	}
-	return evidence.Reading(runners.Definition{
+	return reading(runners.Definition{
 		Task:     datasets.Verify,
 		Name:     "two-step",
 		Help:     "has a model extract and label sentences of the evidence, and aggregates their labels",

@@ -6,6 +6,7 @@ import (
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/baselines"
 	"github.com/claimgrid/claimgrid/runners/internal/pairs"
+	"github.com/claimgrid/claimgrid/runners/internal/threshold"
 	"github.com/claimgrid/claimgrid/runners/prompting"
 )
 
@@ -13,7 +14,8 @@ import (
 func Builtins() []runners.Definition {
 	own := []runners.Definition{
 		baselines.Majority(datasets.Verify), baselines.Random(datasets.Verify), baselines.Nearest(datasets.Verify),
-		directMethod(), twoStepMethod(), pairs.Method(),
+		directMethod(), twoStepMethod(),
+		threshold.Add(reading(pairs.Method()), threshold.Holdout), // outermost, so that held-out rows get their evidence too
 	}
 	return append(own, prompting.Shorthands(datasets.Verify)...)
 }

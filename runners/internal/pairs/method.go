@@ -8,35 +8,28 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/evidence"
-	"github.com/claimgrid/claimgrid/runners/internal/threshold"
 	"github.com/claimgrid/claimgrid/settings"
-	"github.com/claimgrid/claimgrid/trace"
 )
 
-// Method returns the method of the task verify, in which the evidence that came
-// with a claim stands for its summary.
+// Method returns the method of the task verify, in which a claim's evidence stands
+// for its summary. It is yet to be wrapped in evidence.Reading.
 func Method() runners.Definition {
 	model := settings.Key{
 		Name: "model", Kind: settings.Model, Required: true,
 		Help: "the [models] table of the classifier, which learns from pairs if it has a train table",
 	}
-	return threshold.Add(runners.Definition{
+	return runners.Definition{
 		Task: datasets.Verify,
 		Name: "encoder",
 		Help: "answers with the most probable label of a classifier that reads the claim and its evidence as a " +
 			"pair, and perhaps a knowledge graph",
 		Keys: append([]settings.Key{model}, GraphKeys()...),
 		Build: func(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-			v, err := New(env, spec.Spec("model"), spec, func(_ context.Context, in datasets.Input) (string, error) {
-				return evidenceOf(in), nil
+			v, err := New(env, spec.Spec("model"), spec, func(ctx context.Context, in datasets.Input) (string, error) {
+				row, err := env.AddEvidence(ctx, datasets.Item{Input: in})
+				return evidenceOf(row.Input), err
 			})
 			return runners.MethodFunc(func(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-				if len(in.Evidence) == 0 {
-					trace.Warn(ctx, "the claim came without evidence")
-				}
-				for _, document := range in.Evidence {
-					trace.AddEvidence(ctx, trace.Passage{ID: document.ID, Text: document.Text})
-				}
 				verdict, err := v.verdict(ctx, in.Text, evidenceOf(in))
 				if err != nil {
 					return nil, err
@@ -44,10 +37,11 @@ func Method() runners.Definition {
 				return runners.One(verdict), nil
 			}), err
 		},
-		MaxCalls: func(_ runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
-			return models.MaxTexts(1, spec.Spec("model"), models.EstimateTokens(in.Text+evidenceOf(in)))
+		MaxCalls: func(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
+			tokens := models.EstimateTokens(in.Text) + evidence.Tokens(spec, in)
+			return models.MaxTexts(1, spec.Spec("model"), tokens).Plus(evidence.MaxCalls(env, spec, in))
 		},
-	}, threshold.Holdout)
+	}
 }
 
 func evidenceOf(in datasets.Input) string {
