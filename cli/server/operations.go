@@ -88,6 +88,9 @@ type answer struct {
 	Evidence []trace.Passage   `json:"evidence"`
 	Warnings []string          `json:"warnings"`
 	Calls    []trace.Call      `json:"calls,omitempty"`
+
+	Questions []answers.Question        `json:"questions,omitempty"`
+	Documents []answers.DocumentVerdict `json:"documents,omitempty"`
 }
 
 func (s *Server) perform(op operation) http.HandlerFunc {
@@ -160,6 +163,7 @@ func answerOf(system System, claim string, item results.Item) *answer {
 	a := &answer{
 		System: system.Name, Verdict: prediction.Label, Summary: prediction.Text, Calls: item.Steps,
 		Premises: orEmpty(prediction.Premises), Evidence: orEmpty(item.Evidence), Warnings: orEmpty(item.Warnings),
+		Questions: prediction.Questions, Documents: prediction.Documents,
 	}
 	if len(a.Premises) > 0 {
 		a.Graph = string(argument.SVG(claim, a.Premises, a.Verdict))
