@@ -93,6 +93,8 @@ func TestAFailureOfQuestionsTouchesOnlyItsPart(t *testing.T) {
 		{"", []string{"crossing", `{"passage": 1, "answer": "..."}`}, []string{"ok Refuted", council, "@", earlier}},
 		{"", []string{"crossing", `{"passage": 0, "answer": ""}`}, []string{"ok Refuted", council, "No answer could be found.@", earlier}},
 		{"", []string{"crossing", `{"passage": 7, "answer": "9 euros"}`}, []string{"ok Refuted", council, "9 euros@", earlier}},
+		{"", []string{"crossing", `{"answer": "A crossing: gold."}`}, []string{"ok Refuted", council, "A crossing: gold.@", earlier}},
+		{"reply = 'text'\nfollow_ups = 0", []string{"to check", "Who sets prices?", "Who sets", "See [1]."}, []string{"ok Refuted", "See [1].@council"}},
 		{"", []string{"from the passages", "Hm"}, []string{"unreadable ", "@", "@"}},
 		{"", []string{"to check", `{"questions": []}`}, []string{"unreadable "}},
 		{"follow_ups = 0", []string{"to check", `{"questions": ["Quasars?"]}`}, []string{"ok Refuted", "No answer could be found.@"}},

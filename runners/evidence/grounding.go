@@ -51,7 +51,17 @@ const window = 3
 // sentences in a row. Sentences that lack one of the statement's numbers have a
 // share of 0. Of equally close passages it takes the first.
 func Closest(statement string, passages []datasets.Document) (source string, share float64) {
-	wanted := words(statement)
+	return closest(words(statement), passages)
+}
+
+// ClosestToAnswer is Closest by the distinct words that an answer adds to its question, since any passage that was found has the others.
+func ClosestToAnswer(question, answer string, passages []datasets.Document) (source string, share float64) {
+	asked := words(question)
+	added := slices.DeleteFunc(words(answer), func(word string) bool { return slices.Contains(asked, word) })
+	return closest(slices.Compact(slices.Sorted(slices.Values(added))), passages)
+}
+
+func closest(wanted []string, passages []datasets.Document) (source string, share float64) {
 	for _, passage := range passages {
 		var sentences [][]string
 		for _, sentence := range Sentences(passage.Text) {

@@ -11,7 +11,7 @@ import (
 )
 
 // exportOf returns what "train export" writes for a system of the task verify, and what it says.
-func exportOf(t *testing.T, dataset, system string, files map[string]string) (examples, said string) {
+func exportOf(t *testing.T, system string) (examples, said string) {
 	t.Helper()
 	dir := t.TempDir()
 	write := func(name, content string) {
@@ -19,7 +19,7 @@ func exportOf(t *testing.T, dataset, system string, files map[string]string) (ex
 			t.Fatal(err)
 		}
 	}
-	write("c.toml", "task = 'verify'\n[[dataset]]\nname = 'd'\nlanguage = 'eng'\n"+dataset+`
+	write("c.toml", "task = 'verify'\n[[dataset]]\nname = 'd'\nlanguage = 'eng'\n"+tollDataset+`
 [models.base]
 provider = "openai"
 model    = "m"
@@ -29,7 +29,7 @@ from  = "base"
 train = {}
 [[system]]
 `+system)
-	for name, content := range files {
+	for name, content := range tollFiles() {
 		write(name, content)
 	}
 	var output strings.Builder
@@ -62,7 +62,7 @@ func tollFiles() map[string]string {
 func TestAVerifierLearnsFromRetrievedEvidenceAndNotFromARowsOwn(t *testing.T) {
 	for _, method := range []string{"direct", "two-step"} {
 		system := "method = '" + method + "'\nmodel = 'tuned'\nevidence = 'bm25'\npassage_words = 5\nevidence_k = 1\n"
-		examples, said := exportOf(t, tollDataset, system, tollFiles())
+		examples, said := exportOf(t, system)
 		if !strings.Contains(examples, `"evidence": ["The toll rose again."]`) || strings.Contains(examples, "Councils") {
 			t.Errorf("%s does not learn from the best passage alone:\n%s\n%s", method, examples, said)
 		}
@@ -71,11 +71,11 @@ func TestAVerifierLearnsFromRetrievedEvidenceAndNotFromARowsOwn(t *testing.T) {
 
 func TestAVerifierDoesNotLearnFromTheRunFileOfAnotherSplit(t *testing.T) {
 	const system = "method = 'direct'\nmodel = 'tuned'\n[system.evidence]\nmethod = 'run-file'\nformat = 'top-k'\npath = 'dev.json'\n"
-	examples, said := exportOf(t, tollDataset, system, tollFiles())
+	examples, said := exportOf(t, system)
 	if examples != "" || !strings.Contains(said, "train_path") {
 		t.Errorf("got the examples %q, and %q", examples, said)
 	}
-	examples, said = exportOf(t, tollDataset, system+"train_path = 'tr.json'\n", tollFiles())
+	examples, said = exportOf(t, system+"train_path = 'tr.json'\n")
 	if !strings.Contains(examples, `"evidence": ["Tolls are up."]`) {
 		t.Errorf("got the examples %q, and %q", examples, said)
 	}
@@ -84,7 +84,7 @@ func TestAVerifierDoesNotLearnFromTheRunFileOfAnotherSplit(t *testing.T) {
 func TestAnEncoderLearnsFromRetrievedEvidence(t *testing.T) {
 	const system = "method = 'encoder'\nmodel = 'pairs'\nevidence = 'bm25'\npassage_words = 5\nevidence_k = 1\n" +
 		"[models.bert]\nprovider = 'local'\nmodel = 'org/bert'\n[models.pairs]\nfrom = 'bert'\ntrain = {}\n"
-	examples, said := exportOf(t, tollDataset, system, tollFiles())
+	examples, said := exportOf(t, system)
 	if !strings.Contains(examples, `"The toll rose again."`) || strings.Contains(examples, "Councils") {
 		t.Errorf("got the examples %q, and %q", examples, said)
 	}

@@ -147,7 +147,7 @@ func (m *questioner) answer(
 		answerer.Step = fmt.Sprint("answer ", n)
 		reply, err := answerer.Ask(ctx, m.form.viewQuestion(in, question, passages))
 		if err == nil {
-			e.Answer, e.source, err = m.form.readAnswer(reply, passages)
+			e.Answer, e.source, err = m.form.readAnswer(reply, question, passages)
 		}
 		if err != nil {
 			return exchange{Question: question}, err

@@ -170,11 +170,11 @@ func questionsInLines(reply models.Reply) (questions []string, err error) {
 // saysNone reports whether a bare reply is the word by which the prompts have a model decline.
 func saysNone(text string) bool { return strings.Trim(text, " .*\"") == "NONE" }
 
-// sourceShare is the share of an answer's words that a passage must hold, to be its source without being named.
+// sourceShare is the share of an answer's own words that a passage must hold, to be its source without being named.
 const sourceShare = 0.5
 
 // readAnswer returns an answer or noAnswer. Its source is the passage that the reply names, or else the one that is closest to it.
-func (f questionForm) readAnswer(reply models.Reply, passages []datasets.Document) (answer string, source *datasets.Document, err error) {
+func (f questionForm) readAnswer(reply models.Reply, question string, passages []datasets.Document) (string, *datasets.Document, error) {
 	read := answerInJSON
 	if f.bare("answer_prompt") {
 		read = bareAnswer
@@ -186,7 +186,7 @@ func (f questionForm) readAnswer(reply models.Reply, passages []datasets.Documen
 	if number >= 1 && number <= len(passages) {
 		return answer, &passages[number-1], nil
 	}
-	id, share := evidence.Closest(answer, passages)
+	id, share := evidence.ClosestToAnswer(question, answer, passages)
 	if share < sourceShare {
 		return answer, nil, nil
 	}
@@ -216,10 +216,17 @@ func answerInJSON(reply models.Reply) (answer string, passage int, err error) {
 	return wording.OneLine(answer), passage, nil
 }
 
+var citation = regexp.MustCompile(`\[(\d+)\]`)
+
+// bareAnswer takes the first passage that the reply cites as the prompt numbers them, as in "[2]".
 func bareAnswer(reply models.Reply) (answer string, passage int, err error) {
 	answer, err = reply.Prose("answer")
 	if saysNone(answer) {
 		answer = noAnswer
 	}
-	return wording.OneLine(answer), 0, err
+	cited := citation.FindStringSubmatch(answer)
+	if cited != nil {
+		passage, _ = strconv.Atoi(cited[1])
+	}
+	return wording.OneLine(answer), passage, err
 }
