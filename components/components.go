@@ -47,7 +47,7 @@ func Builtins() *Registry {
 		Formats:    datasets.Builtins(),
 		Steps:      preparation.Builtins(),
 		Methods:    slices.Concat(normalize.Builtins(), classify.Builtins(), verify.Builtins(), justify.Builtins(), vote.Builtins()),
-		Retrievers: append(retrievers.Builtins(), retrievers.SentencesDefinition()),
+		Retrievers: retrievers.Builtins(),
 		Providers:  models.Builtins(),
 		Metrics:    metrics.Builtins(),
 		Checks:     checks.Builtins(),

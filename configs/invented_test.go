@@ -32,6 +32,8 @@ func inventData(t *testing.T, replaced bool) string {
 	v.numericalClaims()
 	v.rumors()
 	v.justifications()
+	v.checkedClaims()
+	v.questions()
 	return v.dir
 }
 
@@ -139,6 +141,25 @@ func (v inventor) rumors() {
 	}
 	v.lines("ct24-task5-rumors/English_dev.jsonl", "", 3, func(r row) any {
 		return object{"id": r.id, "rumor": r.text, "label": r.label("SUPPORTS", "REFUTES", "NOT ENOUGH INFO"), "timeline": timeline, "evidence": timeline[r.gold : r.gold+1]}
+	})
+}
+
+func (v inventor) checkedClaims() {
+	const folder = "ct20-task2-claim-retrieval/"
+	v.lines(folder+"verified_claims.docs.tsv", "\tvclaim\ttitle\n", 5, func(r row) any { return fmt.Sprintf("%d\t%s\t%s", r.n, r.doc, r.text) })
+	for _, split := range []string{"train", "dev"} {
+		v.lines(folder+split+"/tweets.queries.tsv", "\ttweet_content\n", 3, func(r row) any { return split + r.id + "\t" + r.text })
+		v.lines(folder+split+"/tweet-vclaim-pairs.qrels", "", 3, func(r row) any { return fmt.Sprintf("%s%s 0 %d 1", split, r.id, r.gold) })
+	}
+}
+
+func (v inventor) questions() {
+	v.lines("averitec/dev.json", "", 3, func(r row) any {
+		asked := object{"question": r.answer + "?", "answers": []object{{"answer": r.answer, "answer_type": "Abstractive"}}}
+		return object{"claim": r.text, "label": r.label("Supported", "Refuted"), "questions": []object{asked}}
+	})
+	v.lines("averitec/runs/hero-retrieved-dev.json.gz", "", 3, func(r row) any {
+		return object{"claim_id": r.n, "top_10": []object{{"sentence": r.doc, "url": "https://example.org/" + r.id}}}
 	})
 }
 

@@ -199,6 +199,9 @@ func obedient(r scripted.Request) scripted.Reply {
 	text := fmt.Sprintf("The council met on day %d.", crc32.ChecksumIEEE(fmt.Append(nil, r.Body["seed"]))%100)
 	format, _ := r.Body["response_format"].(object)
 	named, ok := format["json_schema"].(object)
+	if !ok && strings.Contains(r.Raw, "one on each line") {
+		return scripted.Reply{Text: "When did the council meet?"}
+	}
 	if !ok {
 		return scripted.Reply{Text: text}
 	}

@@ -106,7 +106,7 @@ func (d Definition) AllKeys() []settings.Key {
 func Builtins() []Definition {
 	return append(lexicalMethods(),
 		denseDefinition(), crossEncoderDefinition(),
-		rerankDefinition(), fuseDefinition(), learnDefinition(), mmrDefinition(), fieldsDefinition(),
+		rerankDefinition(), sentencesDefinition(), fuseDefinition(), learnDefinition(), mmrDefinition(), fieldsDefinition(),
 		rewriteDefinition(), llmRewriteDefinition(), systemRewriteDefinition(), fileRewriteDefinition(),
 		runFileDefinition(),
 		listwiseDefinition(), pointwiseDefinition(), pickDefinition(),

@@ -17,8 +17,7 @@ import (
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-// SentencesDefinition returns the retriever that selects sentences.
-func SentencesDefinition() Definition {
+func sentencesDefinition() Definition {
 	return Definition{
 		Name: "sentences",
 		Help: "one retriever's best documents, of whose sentences another selects the best; the corpus is one of sentences or passages",
