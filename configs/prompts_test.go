@@ -82,6 +82,9 @@ func scriptable(t *testing.T, path, url string) object {
 		return slices.Contains([]any{"encoder", "entity-logistic", "extractive", "joint", "vote"}, system.(object)["method"])
 	})
 	for _, system := range systems {
+		if system := system.(object); system["method"] == "questions" {
+			delete(system, "reply") // only a schema tells the script what form to answer in
+		}
 		if system := system.(object); system["verify"] == "encoder" {
 			system["verify"] = "prompted"
 			maps.DeleteFunc(system, func(key string, _ any) bool { return strings.HasPrefix(key, "graph") })
@@ -199,9 +202,6 @@ func obedient(r scripted.Request) scripted.Reply {
 	text := fmt.Sprintf("The council met on day %d.", crc32.ChecksumIEEE(fmt.Append(nil, r.Body["seed"]))%100)
 	format, _ := r.Body["response_format"].(object)
 	named, ok := format["json_schema"].(object)
-	if !ok && strings.Contains(r.Raw, "one on each line") {
-		return scripted.Reply{Text: "When did the council meet?"}
-	}
 	if !ok {
 		return scripted.Reply{Text: text}
 	}

@@ -9,14 +9,14 @@ import (
 	"github.com/claimgrid/claimgrid/retrievers"
 )
 
-// titled returns a query on documents that are pairs of a title and a body.
-func titled(text string, pairs ...string) retrievers.Query {
+// titled returns the query "dam" on documents that are pairs of a title and a body.
+func titled(pairs ...string) retrievers.Query {
 	var all []datasets.Document
 	for i := 0; i < len(pairs); i += 2 {
 		fields := datasets.Fields{"title": pairs[i], "body": pairs[i+1]}
 		all = append(all, datasets.Document{ID: fmt.Sprint("d", i/2), Text: pairs[i] + " " + pairs[i+1], Fields: fields})
 	}
-	return retrievers.Query{ID: "q", Text: text, Language: "eng", Corpus: datasets.NewCorpus("the corpus", all), Limit: 1000}
+	return retrievers.Query{ID: "q", Text: "dam", Language: "eng", Corpus: datasets.NewCorpus("the corpus", all), Limit: 1000}
 }
 
 func inFields(retriever any, weights []float64, names ...string) inline {
@@ -29,7 +29,7 @@ func inFields(retriever any, weights []float64, names ...string) inline {
 
 func TestFieldsAddTheWeightedScoresOfEachField(t *testing.T) {
 	r := newRig(t, nil)
-	query := titled("dam", "dam", "river flood", "river", "dam", "dam toll", "dam toll rose", "ferry", "fares")
+	query := titled("dam", "river flood", "river", "dam", "dam toll", "dam toll rose", "ferry", "fares")
 	for _, retriever := range []inline{{"method": "bm25", "depth": 1}, {"method": "dense", "model": "m", "depth": 1}} {
 		want := map[string]float64{}
 		for name, weight := range map[string]float64{"title": 3, "body": 1} {
@@ -53,7 +53,7 @@ func TestFieldsAddTheWeightedScoresOfEachField(t *testing.T) {
 
 func TestAnEmptyFieldIsNoDocument(t *testing.T) {
 	r := newRig(t, nil)
-	query := titled("dam", "dam", "river", " ", "dam", "toll", "dam")
+	query := titled("dam", "river", " ", "dam", "toll", "dam")
 	got := r.search(inFields("bm25", nil, "title"), query)
 	want := r.search(inline{"method": "bm25"}, over("dam", "dam", "toll"))
 	got.wantIDs(t, "d0")
@@ -69,11 +69,11 @@ func TestAnEmptyFieldIsNoDocument(t *testing.T) {
 	}
 	query.Among = []string{"d1"}
 	r.search(dense, query).wantIDs(t, "")
-	r.search(inFields("bm25", nil, "title"), titled("dam", "", "dam")).wantIDs(t, "")
+	r.search(inFields("bm25", nil, "title"), titled("", "dam")).wantIDs(t, "")
 }
 
 func TestFieldsRefuses(t *testing.T) {
-	r, query := newRig(t, nil), titled("dam", "dam", "river")
+	r, query := newRig(t, nil), titled("dam", "river")
 	r.search(inFields("bm25", nil, "titel"), query).wantInputError(t, `no field "titel": add its column to the key "document_fields"`)
 	r.search(inFields("bm25", nil, "title", "title"), query).wantInputError(t, "each once")
 	r.search(inFields("bm25", []float64{1}, "title", "body"), query).wantInputError(t, "each of the 2 fields, not 1")

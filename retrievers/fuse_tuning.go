@@ -46,8 +46,8 @@ func newFusionTuner(env Env, spec *settings.Spec, f *fuse) (*tuner[fusedQuery], 
 				if ctx.Err() != nil {
 					break
 				}
-				ranking := query.ranking(weights, spec.Int("depth"))
-				total += metric.Score(metrics.Case{Gold: answers.Gold{Relevance: query.relevance}, Prediction: answers.Prediction{Ranking: ranking}})
+				prediction := answers.Prediction{Ranking: query.ranking(weights, spec.Int("depth"))}
+				total += metric.Score(metrics.Case{Gold: answers.Gold{Relevance: query.relevance}, Prediction: prediction})
 			}
 			return total
 		})

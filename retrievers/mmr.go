@@ -25,7 +25,7 @@ func mmrDefinition() Definition {
 				Help: "the weight of relevance against novelty; 1 keeps the order",
 			},
 			{Name: "top", Kind: settings.Int, Default: 50, Range: settings.AtLeast(1), Help: "how many of its documents are candidates"},
-			{Name: "k", Kind: settings.Int, Default: 10, Range: settings.AtLeast(1), Help: "how many are picked; the others follow in their order"},
+			{Name: "k", Kind: settings.Int, Default: 10, Range: settings.AtLeast(1), Help: "how many are picked, ahead of the others"},
 		},
 		Build: buildMMR,
 		MaxCalls: func(env Env, spec *settings.Spec, scope Scope) models.MaxCalls {

@@ -92,7 +92,8 @@ func buildLLMRewrite(env Env, spec *settings.Spec) (Retriever, error) {
 		asker.OnCutOff = func(ctx context.Context) { trace.Count(ctx, "cut-off", 1) }
 	}
 	return newRewriting(env, spec, func(ctx context.Context, query Query) ([]string, error) {
-		reply, err := asker.Ask(ctx, rewriteData{wording.OneLine(query.Text), languages.Name(query.Language), count, ask.FieldsOf(query.Fields)})
+		view := rewriteData{wording.OneLine(query.Text), languages.Name(query.Language), count, ask.FieldsOf(query.Fields)}
+		reply, err := asker.Ask(ctx, view)
 		if err != nil {
 			return nil, err
 		}

@@ -23,7 +23,7 @@ func rewriteDefinition() Definition {
 				Help: "a ready-made clean-up, which follows the patterns",
 			},
 			settings.Key{Name: "patterns", Kind: settings.Texts, Help: "regular expressions in Go's syntax, whose matches are replaced in turn"},
-			settings.Key{Name: "replacements", Kind: settings.Texts, Help: "one for each pattern, in which ${1} is its first group; a space if unset"},
+			settings.Key{Name: "replacements", Kind: settings.Texts, Help: "one for each pattern, with ${1} for a group; a space if unset"},
 		),
 		Build:    buildRewrite,
 		MaxCalls: searchCalls,

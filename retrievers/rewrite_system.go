@@ -27,7 +27,7 @@ func systemRewriteDefinition() Definition {
 				Name: "system", Kind: settings.Normalizer, Required: true,
 				Help: `the method and its keys, as in { method = "reflect", model = "gpt" }`,
 			},
-			settings.Key{Name: "output", Kind: settings.Text, Help: "which output is searched with, if the method has several; the last if unset"},
+			settings.Key{Name: "output", Kind: settings.Text, Help: "which of the method's outputs is searched with; the last if unset"},
 		),
 		Build: buildSystemRewrite,
 		MaxCalls: func(env Env, spec *settings.Spec, scope Scope) models.MaxCalls {

@@ -82,7 +82,8 @@ func fileFor(spec *settings.Spec, query Query) (settings.Source, error) {
 		return evaluated, nil
 	case query.Origin == TrainingRow:
 		return evaluated, fault.Inputf(`training row %q needs a search, and %s is for the evaluated split: `+
-			`give the %s retriever the train split's file, as in train_path = "train%s"`, query.ID, evaluated.Name, spec.Type, path.Ext(evaluated.Name))
+			`give the %s retriever the train split's file, as in train_path = "train%s"`,
+			query.ID, evaluated.Name, spec.Type, path.Ext(evaluated.Name))
 	}
 	return evaluated, fault.Inputf("row %q needs a search, but it is pooled or of another split, so its id can't be sought in %s: "+
 		"learn from the dataset's own train split alone, or use a retriever that searches", query.ID, evaluated.Name)
