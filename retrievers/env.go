@@ -29,9 +29,6 @@ type Env struct {
 	// Normalizers is nil outside a run.
 	Normalizers Normalizers
 
-	// View stands for what the retrievers around the one being built do to its queries. It is empty if they do nothing.
-	View stages.Key
-
 	wrappings   []wrapping // the outermost first
 	tunings     *tunings   // of all the parts of the retriever being built
 	definitions []Definition

@@ -106,12 +106,8 @@ func (m *miner) examples(ctx context.Context, items []datasets.Item) ([]models.E
 
 // withPositives returns a row's query with those of its relevant documents that its corpus holds.
 func (m *miner) withPositives(ctx context.Context, item datasets.Item) (minedQuery, error) {
-	in, grades := item.Input, item.Gold.Relevance
-	query := Query{ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: in.Corpus}
-	if query.Corpus == nil && len(in.Evidence) > 0 {
-		query.Corpus = datasets.NewPool("the item's own documents", in.Evidence)
-	}
-	query, err := m.env.AsSearched(ctx, query)
+	grades := item.Gold.Relevance
+	query, err := m.env.AsSearched(ctx, trainingQuery(item.Input))
 	if err != nil && models.StatusOf(err).Final() { // its rewriting failed, and will in every run
 		return minedQuery{}, nil
 	}

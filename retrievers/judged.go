@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/stages"
 )
@@ -29,15 +30,22 @@ func (e Env) JudgedQueries() ([]Judged, error) {
 		if !hasRelevant(item.Gold.Relevance) {
 			continue
 		}
-		in := item.Input
-		query := Query{ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: in.Corpus}
-		judged = append(judged, Judged{query, item.Gold.Relevance})
+		judged = append(judged, Judged{trainingQuery(item.Input), item.Gold.Relevance})
 	}
 	if len(judged) == 0 {
 		return nil, fault.Inputf(`it learns from queries with relevant documents, and the dataset has none apart from those that are scored: ` +
 			`give it a train split with qrels, or give the scored split "folds"`)
 	}
 	return judged, nil
+}
+
+// trainingQuery returns the search for a training row. Without a corpus, that is of the documents that came with it.
+func trainingQuery(in datasets.Input) Query {
+	query := Query{ID: in.ID, Text: in.Text, Language: in.Language, Fields: in.Fields, Corpus: in.Corpus}
+	if query.Corpus == nil && len(in.Evidence) > 0 {
+		query.Corpus = datasets.NewPool("the item's own documents", in.Evidence)
+	}
+	return query
 }
 
 func hasRelevant(grades map[string]int) bool {
@@ -62,7 +70,6 @@ type wrapping struct {
 // a rewriting of their text. What that retriever learns, it then learns from queries that were changed alike.
 // The key stands for all that the change depends on.
 func (e Env) Within(key stages.Key, change func(ctx context.Context, query Query) (Query, error)) Env {
-	e.View = stages.NewKey("view", e.View, key)
 	e.wrappings = append(slices.Clip(e.wrappings), wrapping{key: key, apply: change})
 	return e
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/ask"
 )
 
 // A judgedQuery is a training query with the documents that a ranker is shown for it.
@@ -23,30 +24,38 @@ func (j judgedQuery) grade(i int) int { return max(0, j.grades[j.documents[i].ID
 // trainingExamples returns what a fine-tuned ranker learns from: for each training
 // query, the documents that are judged relevant among others that are drawn by lot.
 func (r *llmRanker) trainingExamples(ctx context.Context, items []datasets.Item) ([]models.Example, error) {
-	var all []models.Example
-	for _, item := range items {
-		in := item.Input
-		query := Query{ID: in.ID, Text: wording.OneLine(in.Text), Language: in.Language, Fields: in.Fields, Corpus: in.Corpus}
-		documents, err := r.trainingDocuments(ctx, query, item.Gold.Relevance)
-		if err != nil {
-			return nil, err
-		}
-		if len(documents) == 0 {
-			continue
-		}
-		r.shorten(documents)
-		examples, err := r.strategy.examples(ctx, r.asker, judgedQuery{query, documents, item.Gold.Relevance})
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, examples...)
+	byRow := make([][]models.Example, len(items))
+	err := ask.EachRow(ctx, items, func(ctx context.Context, i int) (err error) {
+		byRow[i], err = r.examplesOf(ctx, items[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
+	all := slices.Concat(byRow...)
 	if len(all) == 0 {
 		return nil, fault.Inputf("model %q has nothing to learn from as the model of %s: "+
 			"none of %d rows has a document that is judged relevant",
 			r.spec.Spec("model").Name, r.spec.Type, len(items))
 	}
 	return all, nil
+}
+
+func (r *llmRanker) examplesOf(ctx context.Context, item datasets.Item) ([]models.Example, error) {
+	query, err := r.env.AsSearched(ctx, trainingQuery(item.Input))
+	if err != nil && models.StatusOf(err).Final() { // its rewriting failed, and will in every run
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	query.Text = wording.OneLine(query.Text)
+	documents, err := r.trainingDocuments(ctx, query, item.Gold.Relevance)
+	if err != nil || len(documents) == 0 {
+		return nil, err
+	}
+	r.shorten(documents)
+	return r.strategy.examples(ctx, r.asker, judgedQuery{query, documents, item.Gold.Relevance})
 }
 
 // trainingDocuments returns a training query's documents in an order that is drawn

@@ -1,12 +1,17 @@
 package retrievers_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/scripted"
 	"github.com/claimgrid/claimgrid/models"
+	"github.com/claimgrid/claimgrid/models/training"
+	"github.com/claimgrid/claimgrid/settings"
 )
 
 func (o outcome) wantQueries(t *testing.T, want ...string) {
@@ -69,6 +74,27 @@ func TestRewriteByAModel(t *testing.T) {
 	query.Text = "nonsense"
 	if err := r.search(several, query).err; models.StatusOf(err) != models.Unreadable {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFineTunedLLMRankerLearnsFromRewrittenQueries(t *testing.T) {
+	r := newRig(t, nil)
+	var objective training.Objective
+	r.env.Model = func(_ *settings.Spec, given training.Objective) (training.Handle, error) {
+		objective = given
+		return nil, nil
+	}
+	table := inline{"method": "rewrite", "clean": "tweet", "retriever": inline{"method": "llm-pointwise", "model": "m"}}
+	if _, err := r.env.Retriever(r.spec(table)); err != nil {
+		t.Fatal(err)
+	}
+	row := datasets.Item{
+		Input: datasets.Input{ID: "t", Text: "#OaktonDam", Evidence: []datasets.Document{{ID: "a", Text: "It broke."}}},
+		Gold:  answers.Gold{Relevance: map[string]int{"a": 1}},
+	}
+	examples, err := objective.Examples(t.Context(), []datasets.Item{row})
+	if err != nil || len(examples) != 1 || !strings.Contains(fmt.Sprint(examples[0].Messages), "Claim: Oakton Dam") {
+		t.Errorf("got %v, %v", examples, err)
 	}
 }
 
