@@ -226,7 +226,7 @@ func TestARunFileWithNoIDOfTheSplitIsRefused(t *testing.T) {
 	p := newRunFileProject(t, nearestFrom(`{ method = "fuse", of = ["bm25", { method = "run-file", path = "other.trec" }] }`))
 	p.write("other.trec", "q7 Q0 0 1 1 x\n")
 	_, stderr := p.claimgrid(2, p.runArgs("out", "--only=language=eng")...)
-	contains(t, stderr, `the run file other.trec has a ranking for none of the 1 items, such as item "0"`)
+	contains(t, stderr, `the file other.trec has a row for none of the 1 items, such as item "0"`)
 
 	// The items that --limit leaves out count too.
 	p.write("dev-eng.csv", "post,normalized claim\nold post,a claim\nold news,a claim\n")
@@ -245,7 +245,7 @@ system = [{ method = "direct", model = "m", evidence = { method = "run-file", fo
 	p.write("dev.json", `[{"claim": "La inflaci\u00f3n sube", "label": "True"}]`)
 	p.write("top.json", fmt.Sprintf(record, "El paro baja"))
 	_, stderr := p.claimgrid(2, p.runArgs("out")...)
-	contains(t, stderr, "has a ranking for none of the 1 items")
+	contains(t, stderr, "has a row for none of the 1 items")
 
 	p.write("top.json", fmt.Sprintf(record, `La inflacio\u0301n sube`))
 	p.claimgrid(0, p.runArgs("out")...)

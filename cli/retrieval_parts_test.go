@@ -172,6 +172,18 @@ system = { method = "zero-shot", model = "m" }
 	contains(t, stderr, "learns from posts with their claims", "rewrite-from-file")
 }
 
+func TestAPlanBoundsTheLaterCallsOfTrainingQueries(t *testing.T) {
+	p := newRankingProject(t, `method = "llm-rewrite"
+model = "m"
+retriever = { method = "llm-rewrite", write = "document", model = "m", keep_query = true, retriever = "learnt" }
+`)
+	stdout, _ := p.claimgrid(0, "plan", p.path("grid.toml"), "--cache", p.path("cache"), "--set", "dataset.d.judged_only=true")
+	contains(t, stdout, "18 to make", "36 in all")
+
+	_, stderr := p.claimgrid(2, "plan", p.path("grid.toml"), "--cache", p.path("cache"), "--set", "retrievers.body.fields=bdy")
+	contains(t, stderr, `no field "bdy" to search: did you mean "body"?`)
+}
+
 func TestQueriesFromAFileAreThoseOfTheirOwnSplit(t *testing.T) {
 	p := newRankingProject(t, "method = \"rewrite-from-file\"\nretriever = \"fused\"\npath = \"{split}-claims.csv\"\n")
 	claims := [2]string{"id,prediction\n", "id,prediction\n"}

@@ -19,7 +19,7 @@ func (c *Corpus) OfField(name string) *Corpus {
 	}
 	view.Documents = func(yield func(Document, error) bool) {
 		for document, err := range c.Documents {
-			if _, named := document.Fields[name]; err == nil && !named {
+			if _, named := document.Fields[name]; err == nil && !named && !c.IsPool() { // a server's client may leave fields out
 				err = fault.Inputf(`the documents of %s have no field %q: add its column to the key "document_fields"`, c.Name, name)
 			}
 			if err != nil {

@@ -31,7 +31,7 @@ func fieldUses(component *settings.Spec) iter.Seq2[string, models.FieldUse] {
 	}
 }
 
-// checkPromptFields refuses a prompt that uses a field which is not named for the split that its component works on.
+// checkPromptFields refuses a prompt or a retriever that uses a field which is not named for the split that its component works on.
 func checkPromptFields(component *settings.Spec, split *splits.Split) error {
 	named := map[string][]string{}
 	for _, key := range fieldKeyOf {
@@ -42,10 +42,30 @@ func checkPromptFields(component *settings.Spec, split *splits.Split) error {
 			named[key.Name] = slices.Concat(named[key.Name], value.([]string))
 		}
 	}
+	if err := checkSearchedFields(component, named[fieldKeyOf[models.DocumentFields]]); err != nil {
+		return fmt.Errorf("dataset %q: %w", split.Dataset.Name, err)
+	}
 	for prompt, use := range fieldUses(component) {
 		if !slices.Contains(named[fieldKeyOf[use.Member]], use.Name) {
 			return fmt.Errorf("prompt %s uses .%s.%s, which dataset %q does not name: %s",
 				prompt, use.Member, use.Name, split.Dataset.Name, fieldAdvice(use, named))
+		}
+	}
+	return nil
+}
+
+// checkSearchedFields refuses a retriever that would search a field which the documents are not given.
+func checkSearchedFields(component *settings.Spec, named []string) error {
+	for key, value := range component.Walk() {
+		if !key.DocumentFields {
+			continue
+		}
+		for _, name := range value.([]string) {
+			if !slices.Contains(named, name) {
+				use := models.FieldUse{Member: models.DocumentFields, Name: name}
+				advice := fieldAdvice(use, map[string][]string{fieldKeyOf[use.Member]: named})
+				return fmt.Errorf("the documents have no field %q to search: %s", name, advice)
+			}
 		}
 	}
 	return nil

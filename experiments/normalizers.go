@@ -18,10 +18,10 @@ import (
 )
 
 // normalizers lends retrievers the methods of the task normalize. They get no
-// training rows, since the config's datasets hold the gold of another task.
+// training rows, since the config's datasets usually hold the gold of another task.
 type normalizers []runners.Definition
 
-var errNoClaims = errors.New(`the method learns from posts with their claims, which this config's datasets lack: ` +
+var errNoClaims = errors.New(`the method learns from posts with their claims, and within a retriever it is given none: ` +
 	`run it in a config of its own, and give its answers to the retriever "rewrite-from-file"`)
 
 func (n normalizers) env(of retrievers.Env) runners.Env {

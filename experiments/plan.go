@@ -14,6 +14,7 @@ import (
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
+	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -222,6 +223,9 @@ func (p *planner) addUnplanned(job *grid.Job) {
 type plannedItem struct {
 	tried []trace.Call
 	later models.MaxCalls // the most calls that can follow a missing reply
+
+	// ofTraining is the same for the training queries of a tuned retriever, which all the items of a build share.
+	ofTraining models.MaxCalls
 }
 
 // countCalls runs a system's items offline. It also returns the names of the models that still have calls to answer.
@@ -230,10 +234,14 @@ func countCalls(ctx context.Context, g *grid.Grid, s *System) (calls Calls, awai
 	if len(s.models) == 0 && !s.runsProgram() {
 		return calls, awaited, nil
 	}
+	counted := map[*build]bool{}
 	batch := inorder.Batch[plannedItem]{
 		Items: len(s.Items),
 		Work:  func(ctx context.Context, i int) (plannedItem, error) { return planItem(ctx, s, i) },
-		Keep: func(_ int, item plannedItem) error {
+		Keep: func(i int, item plannedItem) error {
+			if b := s.buildOf(i); item.ofTraining != nil && !counted[b] {
+				item.later, counted[b] = item.later.Plus(item.ofTraining), true
+			}
 			if s.Unprepared == nil {
 				calls.addTried(item.tried)
 			} else {
@@ -263,6 +271,9 @@ func planItem(ctx context.Context, s *System, i int) (plannedItem, error) {
 	goesOn := models.StatusOf(a.failure) == models.NotCached
 	if goesOn || s.Unprepared != nil { // a cached reply says nothing of a prompt that may yet change
 		item.later = s.Job.Method.MostCalls(b.data.env, s.Job.Spec, a.item.Input).After(a.trace.Calls)
+	}
+	if untuned, ok := errors.AsType[*retrievers.UntunedError](a.failure); ok {
+		item.ofTraining = s.Job.Method.MostCalls(b.data.env, s.Job.Spec, a.item.Input).Times(untuned.Queries).After(untuned.Calls)
 	}
 	for k, done := range a.checks {
 		prediction, failure := a.output(s.Job.Cells[k].Output)

@@ -18,7 +18,7 @@ type CallBound struct {
 	Tokens int  // a rough size of one call's input; 0 if it is unknown
 	Chat   bool // the calls are chats, so their replies cost tokens too
 
-	// Corpus says that the model also goes through a whole corpus or the training queries, once for all items. Calls leaves that out.
+	// Corpus says that the model also embeds a whole corpus, once for all items. Calls leaves that out.
 	Corpus bool
 }
 

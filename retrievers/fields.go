@@ -18,7 +18,7 @@ func fieldsDefinition() Definition {
 		Help: "a retriever searches some fields of the documents, each by itself, and its scores are added",
 		Keys: []settings.Key{
 			{Name: "retriever", Kind: settings.Retriever, Required: true, Help: "the retriever that searches each field"},
-			{Name: "fields", Kind: settings.Texts, Required: true, Help: "one or more of the dataset's document_fields"},
+			{Name: "fields", Kind: settings.Texts, Required: true, DocumentFields: true, Help: "one or more of the dataset's document_fields"},
 			{Name: "weights", Kind: settings.Floats, Range: settings.AtLeast(0), Help: "a weight for each field; 1 if unset"},
 		},
 		Build: buildFields,

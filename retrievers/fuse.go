@@ -7,7 +7,6 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
-	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/ask"
 	"github.com/claimgrid/claimgrid/settings"
 )
@@ -41,13 +40,8 @@ func fuseDefinition() Definition {
 				Help: "the k of 1/(k + rank)",
 			},
 		},
-		Build: buildFuse,
-		MaxCalls: func(env Env, spec *settings.Spec, scope Scope) models.MaxCalls {
-			if spec.Has("tune") {
-				return alsoForTraining(memberCalls(env, spec, scope))
-			}
-			return memberCalls(env, spec, scope)
-		},
+		Build:    buildFuse,
+		MaxCalls: memberCalls,
 	}
 }
 

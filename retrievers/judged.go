@@ -34,7 +34,7 @@ func (e Env) JudgedQueries() ([]Judged, error) {
 	}
 	if len(judged) == 0 {
 		return nil, fault.Inputf(`it learns from queries with relevant documents, and the dataset has none apart from those that are scored: ` +
-			`give it a train split with qrels, or give the scored split "folds"`)
+			`it needs a train split whose gold names documents, as qrels do, or "folds" in a scored split with such gold`)
 	}
 	return judged, nil
 }

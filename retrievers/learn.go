@@ -31,11 +31,11 @@ func learnDefinition() Definition {
 		Build: buildLearn,
 		MaxCalls: func(env Env, spec *settings.Spec, scope Scope) models.MaxCalls {
 			if scope.Among > 0 {
-				return alsoForTraining(memberCalls(env, spec, scope))
+				return memberCalls(env, spec, scope)
 			}
 			among := scope
 			among.Among = spec.Int("candidates") * len(spec.Specs("of"))
-			return alsoForTraining(memberCalls(env, spec, scope).Plus(memberCalls(env, spec, among)))
+			return memberCalls(env, spec, scope).Plus(memberCalls(env, spec, among))
 		},
 	}
 }

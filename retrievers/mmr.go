@@ -11,6 +11,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 func mmrDefinition() Definition {
@@ -63,7 +64,15 @@ type mmr struct {
 	first, similarity Retriever
 }
 
-func (m *mmr) Search(ctx context.Context, query Query) ([]answers.Hit, error) {
+func (m *mmr) Search(ctx context.Context, query Query) (hits []answers.Hit, err error) {
+	err = trace.Distinct(ctx, func(ctx context.Context) error { // each pick is compared with the same candidates
+		hits, err = m.pick(ctx, query)
+		return err
+	})
+	return hits, err
+}
+
+func (m *mmr) pick(ctx context.Context, query Query) ([]answers.Hit, error) {
 	wanted, lambda := query.Limit, m.spec.Float("lambda")
 	query.Limit = max(m.spec.Int("top"), wanted)
 	prior, err := m.first.Search(ctx, query)

@@ -12,6 +12,9 @@ func TestMMRMovesACopyBelowWhatIsNew(t *testing.T) {
 	for _, similarity := range []any{"tfidf-cosine", inline{"method": "dense", "model": "m"}} {
 		got := r.search(inline{"method": "mmr", "first": first, "similarity": similarity, "top": 4, "k": 3}, query)
 		got.wantIDs(t, "d0 d2 d1 d3 d4")
+		if len(got.Calls) > 3 {
+			t.Errorf("%d calls are recorded for 3 different texts", len(got.Calls))
+		}
 		for i, want := range []float64{0.5, 0.5 * 0.5, 0.5*0.75 - 0.5} {
 			if math.Abs(got.hits[i].Score-want) > 1e-6 {
 				t.Errorf("hit %d is %v, want the score %v", i, got.hits[i], want)

@@ -2,10 +2,13 @@ package retrievers
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/predictions"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/wording"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
@@ -45,7 +48,7 @@ func fileRewriteDefinition() Definition {
 }
 
 type queryFile struct {
-	texts    map[string]string // by id
+	texts    map[string]predictions.Written // by id
 	warnings []string
 }
 
@@ -75,9 +78,31 @@ func queryInFile(ctx context.Context, env Env, spec *settings.Spec, query Query)
 	for _, warning := range file.warnings {
 		trace.Warn(ctx, warning)
 	}
-	text, _ := byQueryID(file.texts, query.ID)
-	if text == "" {
+	written, _ := byQueryID(file.texts, query.ID)
+	if !isSamePost(written.Input, query.Text) {
+		return nil, fault.Inputf("%s was written for other items: its row %q is for %.60q, and that query is %.60q. Name the file "+
+			"that was made for this split or, if its inputs are translations, delete their column", source.Name, query.ID, written.Input, query.Text)
+	}
+	if written.Text == "" {
 		return nil, models.Failf(models.Unreadable, "%s has no text for this query", source.Name)
 	}
-	return []string{text}, nil
+	return []string{written.Text}, nil
+}
+
+// isSamePost reports whether two texts may be one post, of which either may have been cleaned or cut:
+// the longer must have at least half of the shorter's runs of four characters.
+func isSamePost(a, b string) bool {
+	const run = 4
+	shorter, longer := wording.Bare(wording.Loosen(a)), wording.Bare(wording.Loosen(b))
+	if len(shorter) > len(longer) {
+		shorter, longer = longer, shorter
+	}
+	letters, runs, shared := []rune(shorter), 0, 0
+	for piece := range slices.Chunk(letters[:min(len(letters), 400)], run) {
+		runs++
+		if strings.Contains(longer, string(piece)) {
+			shared++
+		}
+	}
+	return 2*shared >= runs
 }

@@ -112,14 +112,20 @@ func buildLLMRewrite(env Env, spec *settings.Spec) (Retriever, error) {
 
 // queriesOf returns the first distinct queries of a reply.
 func queriesOf(reply models.Reply, most int) ([]string, error) {
-	var written struct {
-		Queries []string `json:"queries"`
-	}
+	var written map[string]any
 	if err := reply.JSON(&written); err != nil {
 		return nil, err
 	}
 	var queries []string
-	for _, query := range written.Queries {
+	entries, _ := written["queries"].([]any)
+	for _, entry := range entries {
+		if object, isObject := entry.(map[string]any); isObject {
+			entry = object["query"]
+		}
+		query, isText := entry.(string)
+		if !isText {
+			return nil, models.Failf(models.Unreadable, `one of the reply's "queries" is not a text`)
+		}
 		queries = lists.AppendNew(queries, wording.OneLine(query))
 	}
 	queries = slices.DeleteFunc(queries, func(query string) bool { return strings.TrimSpace(query) == "" || models.IsPlaceholder(query) })

@@ -51,7 +51,7 @@ func TestRewriteByAModel(t *testing.T) {
 		case strings.Contains(prompt, "nonsense"):
 			return scripted.Reply{Text: `{"queries": ["", "..."]}`}
 		case strings.Contains(prompt, "2 different"):
-			return scripted.Reply{Text: `{"queries": ["ferry toll", "ferry  toll", "dam toll", "school"]}`}
+			return scripted.Reply{Text: `{"queries": ["ferry toll", "ferry  toll", {"query": "dam toll"}, "school"]}`}
 		case strings.Contains(prompt, "passage of"):
 			return scripted.Reply{Text: "The school shut.\nIt was sold."}
 		}
@@ -107,6 +107,8 @@ func TestRewriteFromAFile(t *testing.T) {
 	from("b.tsv", "qid\tquery\nq\tferry\n").wantIDs(t, "d1")
 	from("c.jsonl", `{"id": "q", "normalized claim": "ferry"}`).wantIDs(t, "d1")
 	from("d.csv", "id,prediction\nq,dam\nq,ferry\n").wantInputError(t, `"q"`)
+	from("g.csv", "id,input,prediction.text\nq,#Dam!,ferry\n").wantIDs(t, "d1")
+	from("h.csv", "id,input,prediction.text\nq,The school shut,ferry\n").wantInputError(t, "written for other items")
 	from("e.csv", "id,mine\nq,ferry\n").wantInputError(t, `the key "column"`)
 	if err := from("f.csv", "id,prediction\np,dam\nq,\n").err; models.StatusOf(err) != models.Unreadable {
 		t.Errorf("got %v", err)

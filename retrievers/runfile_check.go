@@ -8,7 +8,7 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
-// CheckRunFiles refuses a run file, anywhere in a system's settings, that has a ranking for none of
+// CheckRunFiles refuses a file of rankings or queries, anywhere in a system's settings, that has a row for none of
 // the queries of the evaluated split. A query without text may have any claim.
 func CheckRunFiles(ctx context.Context, env Env, system *settings.Spec, queries []Query) error {
 	for _, spec := range withNested(system) {
@@ -21,7 +21,7 @@ func CheckRunFiles(ctx context.Context, env Env, system *settings.Spec, queries 
 			return err
 		}
 		if !slices.ContainsFunc(queries, has) {
-			return fault.Inputf("the run file %s has a ranking for none of the %d items, such as item %q: "+
+			return fault.Inputf("the file %s has a row for none of the %d items, such as item %q: "+
 				"name the file that was made for this split, and check how it spells the queries",
 				spec.Source("path").Name, len(queries), queries[0].ID)
 		}

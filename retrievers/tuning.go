@@ -1,6 +1,7 @@
 package retrievers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -78,14 +79,16 @@ func (t *tuner[E]) weights(ctx context.Context) ([]float64, error) {
 // is that of the whole fitting, so that the weights never depend on an outage.
 func (t *tuner[E]) tune(ctx context.Context) (tuned, error) {
 	type outcome struct {
-		example E
-		useful  bool
-		calls   []trace.Call
-		err     error
+		example  E
+		useful   bool
+		searched string // the corpus, if it is not the dataset's own
+		calls    []trace.Call
+		err      error
 	}
 	var examples []E
 	var gravest error
-	failed := 0
+	var calls []trace.Call
+	failed, searched := 0, ""
 	err := program.Work(ctx, queriesAtOnce, inorder.Batch[outcome]{
 		Items: len(t.judged),
 		Work: func(ctx context.Context, i int) (o outcome, _ error) {
@@ -95,8 +98,11 @@ func (t *tuner[E]) tune(ctx context.Context) (tuned, error) {
 			if o.err == nil {
 				o.example, o.useful, o.err = t.example(ctx, judged)
 			}
+			if corpus := judged.Query.Corpus; corpus != nil && corpus != t.judged[i].Query.Corpus && !corpus.IsPool() {
+				o.searched = " in " + corpus.Name
+			}
 			if fault.EndsRun(o.err) {
-				return o, fmt.Errorf("%s, training query %q: %w", t.method, judged.Query.ID, o.err)
+				return o, fmt.Errorf("%s, training query %q: %w", t.method, t.judged[i].Query.ID, o.err)
 			}
 			o.calls = record.Calls
 			for c := range o.calls { // only their counts are kept
@@ -105,7 +111,7 @@ func (t *tuner[E]) tune(ctx context.Context) (tuned, error) {
 			return o, nil
 		},
 		Keep: func(_ int, o outcome) error {
-			trace.AddCalls(ctx, o.calls...)
+			calls, searched = append(calls, o.calls...), cmp.Or(searched, o.searched)
 			if o.err != nil {
 				gravest = models.Gravest(gravest, o.err)
 				failed++
@@ -115,17 +121,23 @@ func (t *tuner[E]) tune(ctx context.Context) (tuned, error) {
 			return nil
 		},
 	})
+	trace.AddCalls(ctx, calls...)
+	if gravest != nil {
+		gravest = fmt.Errorf("%s, %d of %d training queries: %w", t.method, failed, len(t.judged), gravest)
+	}
 	switch {
 	case err != nil:
 		return tuned{}, err
+	case models.StatusOf(gravest) == models.NotCached:
+		return tuned{}, &UntunedError{gravest, len(t.judged), calls}
 	case gravest != nil && (len(examples) == 0 || !models.StatusOf(gravest).Final()):
-		return tuned{}, fmt.Errorf("%s, %d of %d training queries: %w", t.method, failed, len(t.judged), gravest)
+		return tuned{}, gravest
 	case len(examples) == 0:
 		return tuned{}, fault.Inputf("%s has nothing to learn from: its retrievers find a relevant document for none of the %d training "+
 			"queries, such as %q. Do the train split's qrels name documents of this corpus?", t.method, len(t.judged), t.judged[0].Query.ID)
 	}
 	result, err := t.fit(ctx, examples)
-	result.note = fmt.Sprintf("%s, from %d of %d training queries: %s", t.method, len(examples), len(t.judged), result.note)
+	result.note = fmt.Sprintf("%s%s, from %d of %d training queries: %s", t.method, searched, len(examples), len(t.judged), result.note)
 	if failed > 0 {
 		result.warning = fmt.Sprintf("%s learnt without %d training queries, whose searches failed", t.method, failed)
 	}
@@ -149,29 +161,26 @@ func (w withTunings) Search(ctx context.Context, query Query) ([]answers.Hit, er
 	}
 	for _, weights := range w.tunings {
 		_, ofTuning := weights(ctx)
-		err = models.Gravest(err, ofTuning)
+		err = models.Gravest(ofTuning, err)
 	}
 	return nil, err
 }
 
-// alsoForTraining marks the calls of a search as made for the training queries too.
-func alsoForTraining(calls models.MaxCalls) models.MaxCalls {
-	for name, bound := range calls {
-		bound.Corpus = true
-		calls[name] = bound
-	}
-	return calls
+// An UntunedError says that the cache lacks replies which a retriever needs for its training queries.
+type UntunedError struct {
+	error
+	Queries int          // how many training queries there are
+	Calls   []trace.Call // those that their searches made, or tried to make
 }
+
+func (e *UntunedError) Unwrap() error { return e.error }
 
 // memberNames returns what the config calls each retriever of the key "of". One that shares its name gets its place added.
 func memberNames(spec *settings.Spec) []string {
 	var names []string
 	count := map[string]int{}
 	for _, of := range spec.Specs("of") {
-		name := of.Name
-		if name == "" {
-			name = of.Type
-		}
+		name := cmp.Or(of.Name, of.Type)
 		names = append(names, name)
 		count[name]++
 	}

@@ -72,6 +72,9 @@ type Key struct {
 	// Answers marks a File key whose file holds a system's answers for the evaluated split.
 	Answers bool
 
+	// DocumentFields marks a Texts key whose values must be among the document_fields of the corpus.
+	DocumentFields bool
+
 	// Own marks a File key whose file is the user's own work and quotes no dataset, so that a bundle packs it.
 	Own bool
 }

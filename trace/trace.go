@@ -241,21 +241,40 @@ func Parallel(ctx context.Context, n int, work func(ctx context.Context, i int) 
 	}
 	running.Wait()
 	for _, branch := range branches {
-		for output, n := range branch.ends {
-			edit(ctx, func(t *Trace) { t.endOutput(output, len(t.Calls)+n) })
-		}
-		AddCalls(ctx, branch.Calls...)
-		AddEvidence(ctx, branch.Evidence...)
-		edit(ctx, func(t *Trace) { t.Examples = append(t.Examples, branch.Examples...) })
-		for _, note := range branch.Notes {
-			Note(ctx, note.Name, note.Text)
-		}
-		for name, n := range branch.Counts {
-			Count(ctx, name, n)
-		}
-		for _, message := range branch.Warnings {
-			Warn(ctx, message)
-		}
+		merge(ctx, branch)
 	}
 	return errs
+}
+
+// Distinct does some work that asks for the same replies over and over, and records each of its calls once.
+func Distinct(ctx context.Context, work func(ctx context.Context) error) error {
+	own, branch := Start(ctx)
+	err := work(own)
+	seen := map[string]bool{}
+	branch.Calls = slices.DeleteFunc(branch.Calls, func(call Call) bool {
+		again := seen[call.Key]
+		seen[call.Key] = true
+		return again
+	})
+	merge(ctx, branch)
+	return err
+}
+
+// merge adds the records of finished work to the context's trace.
+func merge(ctx context.Context, branch *Trace) {
+	for output, n := range branch.ends {
+		edit(ctx, func(t *Trace) { t.endOutput(output, len(t.Calls)+n) })
+	}
+	AddCalls(ctx, branch.Calls...)
+	AddEvidence(ctx, branch.Evidence...)
+	edit(ctx, func(t *Trace) { t.Examples = append(t.Examples, branch.Examples...) })
+	for _, note := range branch.Notes {
+		Note(ctx, note.Name, note.Text)
+	}
+	for name, n := range branch.Counts {
+		Count(ctx, name, n)
+	}
+	for _, message := range branch.Warnings {
+		Warn(ctx, message)
+	}
 }

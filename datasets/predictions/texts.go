@@ -1,6 +1,7 @@
 package predictions
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,9 +9,15 @@ import (
 	"github.com/claimgrid/claimgrid/datasets/records"
 )
 
+// A Written is a text that a system wrote for an item.
+type Written struct {
+	Text  string
+	Input string // the item's own text, if the file repeats it
+}
+
 // ReadTexts reads a table of the texts that a system wrote, by the ids of their items. It needs no gold,
 // so its rows must have ids. A row without a text gives the empty one. It returns warnings too.
-func ReadTexts(path string, options Options) (map[string]string, []string, error) {
+func ReadTexts(path string, options Options) (map[string]Written, []string, error) {
 	usual, err := newPredictionFields(datasets.ShapeOf(datasets.Normalize), new(datasets.Split), options)
 	if err != nil {
 		return nil, nil, err
@@ -18,23 +25,26 @@ func ReadTexts(path string, options Options) (map[string]string, []string, error
 	id := usual.id
 	exported, plain := records.Named("prediction.text"), records.Named("text", "query", "claim")
 	tiers := slices.Concat([]records.Field{exported}, usual.texts, []records.Field{plain})
-	if options.Column != "" {
-		tiers = []records.Field{records.Named(options.Column)}
-	}
+	inputs := []records.Field{records.Named("input"), usual.input, records.Named("text"), records.Named("query")}
 	file, err := options.open(path, records.Layout{Header: id.In, Wanted: `a column "id"`})
 	if err != nil {
 		return nil, nil, err
 	}
 	defer file.Close()
-	texts, lines := map[string]string{}, map[string]int{}
-	var column *records.Field
+	texts, lines := map[string]Written{}, map[string]int{}
+	var column, input *records.Field
 	for row := range file.Rows() {
-		if column == nil {
-			column = pick(row, tiers)
+		if column == nil && options.Column != "" {
+			column = new(records.Named(options.Column))
+			row.Need(*column)
 		}
+		column = cmp.Or(column, pick(row, tiers))
 		if column == nil {
 			row.Failf(`no column holds the texts: call it "prediction", or name it with the key "column"`)
 			break
+		}
+		if len(texts) == 0 {
+			input = pick(row, slices.DeleteFunc(inputs, func(field records.Field) bool { return row.Index(field) == row.Index(*column) }))
 		}
 		item := row.ID(row.Need(id), "the id")
 		if line, repeated := lines[item]; repeated {
@@ -44,7 +54,11 @@ func ReadTexts(path string, options Options) (map[string]string, []string, error
 		if records.IsNoValue(text) {
 			text = ""
 		}
-		texts[item], lines[item] = text, row.Line
+		written := Written{Text: text}
+		if input != nil {
+			written.Input = row.Prose(row.Get(*input), "the input")
+		}
+		texts[item], lines[item] = written, row.Line
 	}
 	if err := file.End(len(texts)); err != nil {
 		return nil, nil, err
