@@ -104,6 +104,9 @@ func TestScoreReadsProbabilities(t *testing.T) {
 		"id,prediction,p_Yes\n":           func(i int, p float64) string { return fmt.Sprintf("r%d,No,%v", i, p) },
 		"prob_no,prediction,prob_yes\n":   func(_ int, p float64) string { return fmt.Sprintf("%.2f,No,%v", 1-p, p) },
 		"id\tprediction\tprobabilities\n": func(i int, p float64) string { return fmt.Sprintf("r%d\tNo\t{'Yes': %v, 'No': %v}", i, p, 1-p) },
+		"id,p_Yes\n":                      func(i int, p float64) string { return fmt.Sprintf("r%d,%v", i, p) },
+		"p_Yes\n":                         func(_ int, p float64) string { return fmt.Sprint(p) },
+		"P No,P Yes\n":                    func(_ int, p float64) string { return fmt.Sprintf("%.2f,%v", 1-p, p) },
 		"": func(i int, p float64) string {
 			return fmt.Sprintf(`{"id": "r%d", "label": "No", "probabilities": {"Yes": %v, "No": %v}}`, i, p, 1-p)
 		},
@@ -122,7 +125,8 @@ func TestScoreReadsProbabilities(t *testing.T) {
 		t.Errorf("without any:\n%s", output)
 	}
 
-	write(p, "id,prediction,p_Yes\n", func(i int, p float64) string { return fmt.Sprintf("r%d,No,%v", i, p) })
+	write(p, "id,p_Yes\n", func(i int, p float64) string { return fmt.Sprintf("r%d,%v", i, p) })
+	contains(t, score(p, 0), "0.6667") // the accuracy of the likeliest labels
 	p.write("grid.toml", probableHead+"[[system]]\nmethod = 'predictions'\npath = 'mine'\nthreshold_label = 'Yes'\ngrid.threshold = [0.4, 0.7]")
 	cells, _ := p.cellsByLabel()
 	for label, want := range map[string]float64{"predictions threshold=0.4": 0.8, "predictions threshold=0.7": 2.0 / 3} {
@@ -136,31 +140,63 @@ func TestAProgramsProbabilitiesAreChecked(t *testing.T) {
 	const system = "[[system]]\nmethod = 'command'\nname = 'mine'\ncommand = COMMAND\nparams.reply = '\"label\": \"No\", \"probabilities\": %s'\n"
 	for given, flaw := range map[string]string{
 		`{"No": 0.7, "Yes": 0.3}`: "",
+		`{"Yes": 0.3}`:            "",
+		`{"Yes": null}`:           "has a null",
 		`{"No": 0.7, "Yes": 0.7}`: "sum to 1.4",
 		`{"No": 2, "Yes": -1}`:    "not from 0 to 1",
-		`{"no": 0.7, "Yes": 0.3}`: `lack its label "No"`,
-		`[0.7, 0.3]`:              "must be an object",
+		`{"no": 0.7, "Yes": 0.3}`: `lack the reply's label "No"`,
+		`[0.7, 0.3]`:              "is not an object",
 	} {
 		p := newProbableProject(t, "")
-		status := 3 // every item has failed
-		if flaw == "" {
-			status = 0
-		}
-		p.runStandIn(status, probableHead+fmt.Sprintf(system, given))
-		_, items := p.labelled("mine")
+		p.runStandIn(0, probableHead+fmt.Sprintf(system, given))
+		cell, items := p.labelled("mine")
 		got := items[0]
-		whole := got.Status == results.StatusOK && got.Prediction.Probabilities["Yes"] == 0.3
-		if whole != (flaw == "") || !strings.Contains(got.Error, flaw) || got.Prediction.Label != "No" {
+		kept, warned := got.Prediction.Probabilities["Yes"] == 0.3, strings.Contains(fmt.Sprint(cell.Warnings), "are left out")
+		if kept != (flaw == "") || kept == warned || got.Status != results.StatusOK || got.Prediction.Label != "No" {
 			t.Errorf("%s: got %+v", given, got)
 		}
+		contains(t, fmt.Sprint(got.Notes), flaw)
 	}
 
 	p := newProbableProject(t, "")
+	p.runStandIn(3, probableHead+fmt.Sprintf(system, `{"No": 2, "Yes": -1}`)+"threshold = 0.5\nthreshold_label = 'Yes'")
+	if _, items := p.labelled("mine"); items[0].Prediction.Label != "" || !strings.Contains(items[0].Error, "a threshold needs") {
+		t.Errorf("with a threshold: got %+v", items[0])
+	}
+
+	p = newProbableProject(t, "")
 	p.runStandIn(0, probableHead+fmt.Sprintf(system, `{"No": 0.7, "Yes": 0.3}`)+"tune_threshold = 'F1:Yes'")
 	log := p.read("method.log")
 	_, items := p.labelled("mine")
 	learnt := strings.Count(log, `"gold"`)
 	if asked := strings.Count(log, " row") - learnt; items[0].Prediction.Label != "Yes" || learnt != 81*p.starts("method") || asked != 9+6 {
 		t.Errorf("got %+v from a program that was given\n%s", items[0], log)
+	}
+}
+
+func TestAnExportIsAPredictionFile(t *testing.T) {
+	p := newProbableProject(t, "[[system]]\nname = 'mine'\nmethod = 'tfidf-logistic'\nthreshold = 0\nthreshold_label = 'Yes'")
+	before, _ := p.cellsByLabel("--only", "mine")
+	p.claimgrid(0, "export", p.path("out"), "--only", "mine", "--out", p.path("mine.csv"))
+	p.write("grid.toml", probableHead+"[[system]]\nname = 'read'\nmethod = 'predictions'\npath = 'mine.csv'")
+	after, _ := p.cellsByLabel()
+	for _, metric := range []string{"1-ECE", "F1:Yes"} {
+		if got, want := after["read"].Metrics[metric].Value, before["mine"].Metrics[metric].Value; got != want || want == 0 {
+			t.Errorf("%s is %v, want %v", metric, got, want)
+		}
+	}
+}
+
+func TestAVoteNamesTheVoterThatWasTuned(t *testing.T) {
+	p := newProbableProject(t, probableSystems+"[[system]]\nmethod = 'vote'\nof = ['tuned', 'chat']")
+	_, items := p.cellsByLabel()
+	contains(t, fmt.Sprint(items["vote"][0].Notes), "voter tuned: threshold = ")
+}
+
+func TestAColumnOfProbabilitiesCanBeNamedBesideTheGold(t *testing.T) {
+	p := newProbableProject(t, "[[system]]\nmethod = 'predictions'\npath = 'mine.csv'\ncolumn = 'p_Yes'")
+	p.write("mine.csv", "id,label,p_Yes\nr0,Yes,0.1\nr1,No,0.2\nr2,No,0.9\nr3,Yes,0.8\nr4,No,0\nr5,No,0\n")
+	if cells, _ := p.cellsByLabel(); cells["predictions"].Metrics["F1:Yes"].Value != 0.5 {
+		t.Errorf("the scores are %v", cells["predictions"].Metrics)
 	}
 }

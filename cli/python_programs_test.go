@@ -286,3 +286,16 @@ func TestTheManualsPythonRuns(t *testing.T) {
 		t.Errorf("the method answers %q", items[1].Prediction.Text)
 	}
 }
+
+func TestThePythonHelperKeepsALabelWhoseProbabilitiesAreUnusable(t *testing.T) {
+	p := initWithPython(t)
+	for given, sent := range map[string]string{"[0.3, 0.7]": `"[0.3, 0.7]"`, "{'No': float('nan')}": `"{'No': nan}"`, "{1: 1}": `{"1":1.0}`} {
+		cmd := p.script("@claimgrid.method\ndef f(item): return claimgrid.Prediction(label='No', probabilities=" + given + ")\nclaimgrid.serve()")
+		cmd.Stdin = strings.NewReader(firstLineOf("method", "") + `{"id": "0", "text": ""}` + "\n")
+		reply, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		contains(t, string(reply), `"label":"No"`, `"probabilities":`+sent)
+	}
+}

@@ -204,3 +204,22 @@ func TestFaultsOfQuestionsStopTheRunBeforeAnyCall(t *testing.T) {
 		}
 	}
 }
+
+func TestQuestionsNeedARetrieverForACorpus(t *testing.T) {
+	t.Parallel()
+	p := newVerdictProject(t, teaDataset, "method = 'questions'\nmodel = 'm'", teaFiles(), factChecker())
+	_, stderr := p.claimgrid(2, p.runArgs("out")...)
+	contains(t, stderr, `add a retriever, such as evidence = "bm25"`)
+	if p.chats() > 0 {
+		t.Errorf("%d calls were made", p.chats())
+	}
+}
+
+func TestAPlanCountsTheCallsOfVotersOnce(t *testing.T) {
+	t.Parallel()
+	p := newVerdictProject(t, tollDataset, tollSystem+"grid.follow_ups = [0, 2]\n[[system]]\nmethod = 'vote'\nof = ['s']", tollFiles(), factChecker())
+	for _, only := range [][]string{nil, {"--only", "system=s"}, {"--only", "system=vote"}} {
+		plan, _ := p.claimgrid(0, append([]string{"plan", p.path("grid.toml"), "--data", p.dir, "--cache", p.path("cache")}, only...)...)
+		contains(t, plan, "1 to make, and at most 13 in all") // 4 and 10, of which the first is shared
+	}
+}

@@ -219,3 +219,27 @@ top    = 2`
 		t.Errorf("the ranking is %v, want the sentences of the two relevant abstracts", got)
 	}
 }
+
+func TestAVoteJudgesEachAbstract(t *testing.T) {
+	t.Parallel()
+	// The first voter gives its one label to all three abstracts that it read, and the two others judge each.
+	system := "method = 'direct'\nmodel = 'm'\n" + teaSelect + "per_document = 1\n" +
+		"[[system]]\nname = 'judge'\nmethod = 'direct'\nmodel = 'm'\njudge_documents = true\ngrid.evidence_k = [3, 4]\n" +
+		teaSelect + "per_document = 1\n[[system]]\nmethod = 'vote'\nof = ['s', 'judge']"
+	_, items := newVerdictProject(t, teaDataset, system, teaFiles(), judgeTea).cellsByLabel()
+	if got := items["vote"][0].Prediction; fmt.Sprint(got.Label, got.Documents) != "SUPPORT[{8 SUPPORT [2]} {9 CONTRADICT [1]}]" {
+		t.Errorf("the vote is %+v", got)
+	}
+}
+
+func TestAPlanCountsTheSentencesOfTheLongestDocuments(t *testing.T) {
+	t.Parallel()
+	const system = `method = "questions"
+model = "m"
+questions = 1
+follow_ups = 0
+evidence = { method = "sentences", first = "bm25-lucene", second = { method = "llm-pointwise", model = "m" }, top = 2 }`
+	p := newVerdictProject(t, teaDataset, system, teaFiles(), judgeTea)
+	plan, _ := p.claimgrid(0, "plan", p.path("grid.toml"), "--data", p.dir, "--cache", p.path("cache"))
+	contains(t, plan, "2 to make, and at most 16 in all") // for each claim three steps, and 3 + 2 sentences
+}

@@ -47,7 +47,10 @@ func buildSystem(w *workspace, s *System) error {
 		return err
 	}
 	if file := s.scored.file; file.HasGold && file.SliceFault != nil {
-		return fmt.Errorf("%v: %w", job.Split, file.SliceFault)
+		if w.grid.Options.Repeat == nil { // it must not hold up a submission
+			return fmt.Errorf("%v: %w", job.Split, file.SliceFault)
+		}
+		s.warn(results.DataWarning, "%v: no item has a value of a slice: %v", job.Split, file.SliceFault)
 	}
 	s.use(s.scored)
 	s.Labels = s.scored.Split.Labels(s.scored.file)

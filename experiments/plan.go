@@ -15,6 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/retrievers"
+	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -78,6 +79,7 @@ func (e *Experiment) Plan(ctx context.Context, cache string) (*Plan, error) {
 type planner struct {
 	Plan
 	workspace   *workspace
+	systems     []*System
 	cells       map[*System][]PlannedCell
 	missingKeys []string
 }
@@ -90,6 +92,7 @@ func (p *planner) addSystems(ctx context.Context, session *Session) error {
 	for _, job := range withoutData {
 		p.addUnplanned(job)
 	}
+	p.systems = session.Systems
 	var derived []*training.Derived
 	var prepared, unprepared []*System
 	for _, s := range session.Systems {
@@ -125,7 +128,7 @@ func (p *planner) addSystem(ctx context.Context, s *System) error {
 		p.addCells(s, Calls{}, nil)
 		return nil
 	}
-	calls, awaited, err := countCalls(ctx, p.workspace.grid, s)
+	calls, awaited, err := countCalls(ctx, p.workspace.grid, s, p.hasMembersOf(s))
 	if err != nil {
 		return err
 	}
@@ -140,6 +143,16 @@ func (p *planner) addSystem(ctx context.Context, s *System) error {
 		}
 	}
 	return p.addTrainings(ctx, s, awaited)
+}
+
+// hasMembersOf reports whether a system only combines others that all have cells in the plan, which count its calls.
+func (p *planner) hasMembersOf(s *System) bool {
+	isAbsent := func(member *settings.Spec) bool {
+		digest := member.Digest()
+		isMember := func(other *System) bool { return other.Job.Split == s.Job.Split && other.Job.Spec.Digest() == digest }
+		return !slices.ContainsFunc(p.systems, isMember)
+	}
+	return s.Job.Method.Members != nil && !slices.ContainsFunc(s.Job.Method.Members(s.Job.Spec), isAbsent)
 }
 
 // checkKeys notes the missing API keys that a run of the system would stop at.
@@ -229,7 +242,8 @@ type plannedItem struct {
 }
 
 // countCalls runs a system's items offline. It also returns the names of the models that still have calls to answer.
-func countCalls(ctx context.Context, g *grid.Grid, s *System) (calls Calls, awaited map[string]bool, err error) {
+// If other cells bound the calls that its method makes after a missing reply, those are left out.
+func countCalls(ctx context.Context, g *grid.Grid, s *System, bounded bool) (calls Calls, awaited map[string]bool, err error) {
 	awaited = map[string]bool{}
 	if len(s.models) == 0 && !s.runsProgram() {
 		return calls, awaited, nil
@@ -237,7 +251,7 @@ func countCalls(ctx context.Context, g *grid.Grid, s *System) (calls Calls, awai
 	counted := map[*build]bool{}
 	batch := inorder.Batch[plannedItem]{
 		Items: len(s.Items),
-		Work:  func(ctx context.Context, i int) (plannedItem, error) { return planItem(ctx, s, i) },
+		Work:  func(ctx context.Context, i int) (plannedItem, error) { return planItem(ctx, s, i, bounded) },
 		Keep: func(i int, item plannedItem) error {
 			if b := s.buildOf(i); item.ofTraining != nil && !counted[b] {
 				item.later, counted[b] = item.later.Plus(item.ofTraining), true
@@ -261,7 +275,7 @@ func countCalls(ctx context.Context, g *grid.Grid, s *System) (calls Calls, awai
 	return calls, awaited, err
 }
 
-func planItem(ctx context.Context, s *System, i int) (plannedItem, error) {
+func planItem(ctx context.Context, s *System, i int, bounded bool) (plannedItem, error) {
 	b := s.buildOf(i)
 	a, err := s.attempt(ctx, b.method, i)
 	if err != nil {
@@ -269,10 +283,10 @@ func planItem(ctx context.Context, s *System, i int) (plannedItem, error) {
 	}
 	item := plannedItem{tried: a.calls()}
 	goesOn := models.StatusOf(a.failure) == models.NotCached
-	if goesOn || s.Unprepared != nil { // a cached reply says nothing of a prompt that may yet change
+	if !bounded && (goesOn || s.Unprepared != nil) { // a cached reply says nothing of a prompt that may yet change
 		item.later = s.Job.Method.MostCalls(b.data.env, s.Job.Spec, a.item.Input).After(a.trace.Calls)
 	}
-	if untuned, ok := errors.AsType[*retrievers.UntunedError](a.failure); ok {
+	if untuned, ok := errors.AsType[*retrievers.UntunedError](a.failure); ok && !bounded {
 		item.ofTraining = s.Job.Method.MostCalls(b.data.env, s.Job.Spec, a.item.Input).Times(untuned.Queries).After(untuned.Calls)
 	}
 	for k, done := range a.checks {

@@ -33,7 +33,7 @@ func averitecScore() Definition {
 				return 0
 			}
 			signature := fmt.Sprintf("above:%g|%s", threshold, averitecSignature)
-			return Metric{Signature: signature, Score: score, Caveat: lacksQuestions}, nil
+			return Metric{Signature: signature, Score: score, Caveat: lacksQuestions, ReadsEvidence: true}, nil
 		},
 	}
 }
@@ -41,7 +41,7 @@ func averitecScore() Definition {
 // averitecEvidence defines a measure of the questions alone, which a failed label does not touch.
 func averitecEvidence(name, help string, score func(Case) float64) Definition {
 	return Definition{Name: name, Help: help, Kind: Label, Build: func(Request) (Metric, error) {
-		return Metric{Signature: averitecSignature, Score: score, Caveat: lacksQuestions, ignoresLabel: true}, nil
+		return Metric{Signature: averitecSignature, Score: score, Caveat: lacksQuestions, ReadsEvidence: true, ignoresLabel: true}, nil
 	}}
 }
 

@@ -29,7 +29,7 @@ func feverScore() Definition {
 	}
 	return Definition{Name: "FEVER", Help: help, Kind: Label, Build: func(Request) (Metric, error) {
 		caveat := func(c Case) string { return cmp.Or(lacksEvidence(c), missedByAccents(c)) }
-		return Metric{Signature: feverSignature, Score: score, Caveat: caveat}, nil
+		return Metric{Signature: feverSignature, Score: score, Caveat: caveat, ReadsEvidence: true}, nil
 	}}
 }
 

@@ -77,6 +77,9 @@ type Metric struct {
 	// It is left out for a system that gives no item any.
 	ReadsProbabilities bool
 
+	// ReadsEvidence marks a metric of labels that also scores their evidence.
+	ReadsEvidence bool
+
 	// blindSpot, if set, recognises the references whose words the metric cannot see.
 	blindSpot *blindSpot
 

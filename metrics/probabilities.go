@@ -24,6 +24,20 @@ func CheckProbabilities(probabilities map[string]float64) error {
 	return nil
 }
 
+// CompleteProbabilities gives the other of two labels its probability, if only one has any.
+func CompleteProbabilities(probabilities map[string]float64, labels []string) {
+	if len(labels) != 2 || len(probabilities) != 1 {
+		return
+	}
+	for i, label := range labels {
+		p, given := probabilities[label]
+		if given {
+			probabilities[labels[1-i]] = max(0, 1-p)
+			return
+		}
+	}
+}
+
 func isProbability(p float64) bool { return p >= 0 && p <= 1 }
 
 // Likeliest returns the label with the highest probability; of several, the first in sorted order.

@@ -54,7 +54,7 @@ func sciFact() Definition {
 			ItemScore: func(counts []float64) float64 { return -counts[falsePositives] - counts[falseNegatives] },
 		}
 		signature := "level:" + named[0].Name + "|measure:" + name + "|undefined:0|failed:one-false-positive"
-		return Metric{Signature: signature, Pool: pool, Caveat: named[0].caveat}, nil
+		return Metric{Signature: signature, Pool: pool, Caveat: named[0].caveat, ReadsEvidence: true}, nil
 	}
 	return d
 }

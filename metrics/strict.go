@@ -20,7 +20,7 @@ func strictMacroF1() Definition {
 		if r.Depth > 0 {
 			m.Signature += depthField + strconv.Itoa(r.Depth)
 		}
-		m.Caveat = lacksEvidence
+		m.Caveat, m.ReadsEvidence = lacksEvidence, true
 		return m, nil
 	}}
 }

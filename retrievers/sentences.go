@@ -126,7 +126,7 @@ func (s *sentenceSelector) sentencesOf(ctx context.Context, query Query, documen
 	return candidates, nil
 }
 
-// sentencesCalls counts as many sentences as the second retriever takes, since a document may have any number.
+// sentencesCalls counts the sentences of the corpus's longest documents, or without a corpus as many as the second retriever takes.
 func sentencesCalls(env Env, spec *settings.Spec, scope Scope) models.MaxCalls {
 	whole, ofSentences := scope, scope
 	if scope.Corpus != nil {
@@ -134,5 +134,32 @@ func sentencesCalls(env Env, spec *settings.Spec, scope Scope) models.MaxCalls {
 	}
 	second := spec.Spec("second")
 	ofSentences.Among = cmp.Or(scope.Among, second.Int("max_candidates"), second.Int("depth"))
-	return env.SearchCalls(spec.Spec("first"), whole).Plus(env.SearchCalls(second, ofSentences))
+	calls := env.SearchCalls(second, ofSentences)
+	if len(calls) > 0 && scope.Corpus != nil { // or else the corpus need not be read
+		most, err := mostSentences(env, scope.Corpus, spec.Int("top"))
+		if err == nil && most > 0 { // the search reports an error
+			ofSentences.Among = min(most, cmp.Or(scope.Among, second.Int("max_candidates"), most))
+			calls = env.SearchCalls(second, ofSentences)
+		}
+	}
+	return env.SearchCalls(spec.Spec("first"), whole).Plus(calls)
+}
+
+// mostSentences returns the most sentences that so many documents of a corpus have together.
+func mostSentences(env Env, corpus *datasets.Corpus, documents int) (int, error) {
+	key := stages.NewKey("most sentences", corpus.Key, documents)
+	return stages.Get(context.Background(), env.Stages, key, func(ctx context.Context) (total int, _ error) {
+		var lengths []int
+		for sentences, err := range sentenceGroups(corpus) {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return 0, err
+			}
+			lengths = append(lengths, len(sentences))
+		}
+		slices.Sort(lengths)
+		for _, n := range lengths[max(0, len(lengths)-documents):] {
+			total += n
+		}
+		return total, nil
+	})
 }

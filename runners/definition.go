@@ -45,6 +45,9 @@ type Definition struct {
 	// so that it writes no text of its own.
 	CopiesEvidence bool
 
+	// Members, if set, returns the systems that the method combines. It makes no call but theirs.
+	Members func(spec *settings.Spec) []*settings.Spec
+
 	// TrainsForTask marks the one method of a task whose examples train a
 	// fine-tuned model that is named where no examples can be made, as in a check.
 	// Its key "model" names that model, and its other keys have defaults.

@@ -23,3 +23,17 @@ func Note(ctx context.Context, name, text string) {
 		}
 	})
 }
+
+// Member does the work of one system within another, and returns the passages that it read.
+// What it tuned is noted under its name, so that the outer system is not credited with it.
+func Member(ctx context.Context, name string, work func(ctx context.Context) error) ([]Passage, error) {
+	own, branch := Start(ctx)
+	err := work(own)
+	for i, note := range branch.Notes {
+		if note.Name == Tuned {
+			branch.Notes[i].Text = name + ": " + note.Text
+		}
+	}
+	merge(ctx, branch)
+	return branch.Evidence, err
+}

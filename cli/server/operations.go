@@ -8,6 +8,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/results"
@@ -162,7 +163,8 @@ func answerOf(system System, claim string, item results.Item) *answer {
 	}
 	a := &answer{
 		System: system.Name, Verdict: prediction.Label, Summary: prediction.Text, Calls: item.Steps,
-		Premises: orEmpty(prediction.Premises), Evidence: orEmpty(item.Evidence), Warnings: orEmpty(item.Warnings),
+		Premises: orEmpty(prediction.Premises), Warnings: orEmpty(item.Warnings),
+		Evidence:  lists.AppendNew([]trace.Passage{}, item.Evidence...), // several voters may have read a passage
 		Questions: prediction.Questions, Documents: prediction.Documents,
 	}
 	if len(a.Premises) > 0 {

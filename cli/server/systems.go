@@ -114,6 +114,7 @@ func newSystem(task tasks.Definition, built *experiments.System, cell results.Ce
 	if corpus != nil && corpus.Whole != nil { // a new claim has no pool of its own
 		corpus = corpus.Whole
 	}
+	bySentence := needsSentences(built.Job.Spec)
 	return System{
 		Name: cell.Label(), Dataset: cell.Dataset, Language: cell.Language, Labels: built.Labels,
 		Fields: built.Job.Split.Spec.Texts("fields"), DocumentFields: built.Job.Split.Spec.Texts("document_fields"),
@@ -129,6 +130,8 @@ func newSystem(task tasks.Definition, built *experiments.System, cell results.Ce
 			input.Language = cell.Language
 			if len(input.Evidence) == 0 {
 				input.Corpus = corpus
+			} else if bySentence {
+				input.Evidence = inSentences(input.Evidence)
 			}
 			return built.Predict(ctx, input, cell.Output)
 		},

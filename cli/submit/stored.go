@@ -44,7 +44,7 @@ func (s Stored) load(cells []results.Cell) (*grid.Grid, error) {
 	dir, _, _ := history.Split(s.Dir)
 	return grid.Load(filepath.Join(dir, folders.ConfigFile), s.Registry, grid.Options{
 		Text: string(text), Data: cmp.Or(s.Data, places.DataFolder()), Set: s.Set, Trust: s.Trust,
-		Repeat: &grid.Repeat{Name: s.Dir, Summary: &summary, Earlier: s.Summary, Further: true, Locate: locate},
+		Repeat: &grid.Repeat{Name: s.Dir, Summary: &summary, Earlier: s.Summary, Further: true, Folders: places.Folders, Locate: locate},
 	})
 }
 

@@ -35,6 +35,7 @@ func filesOf(jobs []*Job) iter.Seq2[settings.Key, settings.Source] {
 // Recipe returns what a results folder keeps so that some jobs can be run again, and lists their files.
 func (g *Grid) Recipe(jobs []*Job) (folders.Recipe, []results.File) {
 	recipe := folders.Recipe{Config: g.config.Text(), Prompts: map[string]string{}, Places: folders.Places{Data: map[string]string{}}}
+	recipe.Places.Folders = g.Files.DataFolders()
 	used := map[results.File]bool{}
 	keep := func(kind settings.Kind, source settings.Source) {
 		if !g.Files.WasRead(kind, source.Name) {

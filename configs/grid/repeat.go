@@ -17,6 +17,9 @@ type Repeat struct {
 	// those of another split. They are sought as they are without Repeat.
 	Further bool
 
+	// Folders go with Further. They are where the stored run sought its data files.
+	Folders []string
+
 	// Earlier goes with Further, where Summary lists the cells that are wanted.
 	// It is the stored run with the cells that it really has.
 	Earlier *results.Summary
@@ -36,7 +39,7 @@ func (r *Repeat) files() *files.StoredRun {
 	if r == nil {
 		return nil
 	}
-	stored := &files.StoredRun{Locate: r.Locate, Further: r.Further}
+	stored := &files.StoredRun{Locate: r.Locate, Further: r.Further, Folders: r.Folders}
 	if r.Summary.Provenance != nil {
 		stored.Files = r.Summary.Provenance.Files
 	}

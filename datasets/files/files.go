@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/internal/textfile"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
@@ -40,8 +41,9 @@ type StoredRun struct {
 	// read, and the recorded checksums are used.
 	Locate func(results.File) (string, error)
 
-	// Further allows files that the run did not read.
+	// Further allows files that the run did not read. They are also sought in Folders.
 	Further bool
+	Folders []string
 }
 
 type fileName struct {
@@ -63,8 +65,17 @@ func NewFinder(configDir, dataDir string, stored *StoredRun) *Finder {
 	}
 	if stored != nil && stored.Further {
 		f.addStoredDirs()
+		f.dataDirs = lists.AppendNew(f.dataDirs, stored.Folders...)
 	}
 	return f
+}
+
+// DataFolders returns the absolute paths of the folders in which data files are sought.
+func (f *Finder) DataFolders() (dirs []string) {
+	for _, dir := range f.dataDirs {
+		dirs = append(dirs, paths.Absolute(dir))
+	}
+	return dirs
 }
 
 // addStoredDirs adds every folder that a data path of the stored run started from.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/records"
+	"github.com/claimgrid/claimgrid/metrics"
 )
 
 // columnOption is how messages name Options.Column.
@@ -39,6 +40,7 @@ type predictionFields struct {
 	// These are set by choose.
 	label, text *records.Field
 	oneColumn   bool
+	byLikeliest bool // no column has the labels, so they follow from the probabilities
 }
 
 // frameIndex is the column in which a data frame saves its index.
@@ -46,6 +48,9 @@ func frameIndex() records.Field { return records.Named("", "Unnamed: 0") }
 
 // eitherSide has the names that stand for predictions in some files and for gold in others.
 func eitherSide() records.Field { return records.Named("output", "answer") }
+
+// exportedLabel is the column of labels in the tables of claimgrid's own export, where "output" names a method's output.
+func exportedLabel() records.Field { return records.Named("prediction.label") }
 
 func newPredictionFields(shape datasets.Shape, gold *datasets.Split, options Options) (*predictionFields, error) {
 	predicted := records.Named("prediction", "predictions", "predicted", "pred", "predict", "model_output", records.ValueName).
@@ -81,7 +86,7 @@ func newPredictionFields(shape datasets.Shape, gold *datasets.Split, options Opt
 	}
 	switch {
 	case !shape.Text: // a column "prediction" holds the label
-		f.labels = []records.Field{labels[0].Or(predicted), labels[1]}
+		f.labels = []records.Field{labels[0].Or(predicted).Or(exportedLabel()), labels[1]}
 	case shape.Label:
 		f.labels = labels
 	}
@@ -101,7 +106,7 @@ func (f *predictionFields) layout() records.Layout {
 		layout.Header = func(names []string) bool { return isRun(names) || f.evidence.In(names) }
 		return layout
 	}
-	known := f.known()
+	known := f.known().Or(f.probabilities.names())
 	if f.options.Column != "" {
 		named := records.Named(f.options.Column)
 		return records.Layout{Header: named.In, Wanted: fmt.Sprintf("the column %v", named), Pairs: true}
@@ -187,11 +192,15 @@ func (f *predictionFields) choose(file *records.Reader, row *records.Row) {
 		return
 	}
 	named := f.options.Column != ""
-	if named {
+	switch {
+	case named:
 		field := records.Named(f.options.Column)
 		row.Need(field)
 		f.setMain(&field)
-	} else {
+		f.byLikeliest = !f.shape.Text && f.probabilities.holds(f.options.Column)
+	case !f.shape.Text && exportedLabel().In(row.Folded):
+		f.label = new(exportedLabel())
+	default:
 		f.setMain(pick(row, f.mainTiers()))
 	}
 	if f.wantsLabelBesideText() {
@@ -209,9 +218,13 @@ func (f *predictionFields) choose(file *records.Reader, row *records.Row) {
 	}
 }
 
-// chooseSpare takes the predictions from the one column that has no usual meaning.
+// chooseSpare takes the predictions from the one column that has no usual meaning, or without any from the probabilities.
 func (f *predictionFields) chooseSpare(file *records.Reader, row *records.Row) {
 	spare := f.spareColumns(row)
+	if len(spare) == 0 && !f.shape.Text && slices.ContainsFunc(row.Names, f.probabilities.holds) {
+		f.label, f.byLikeliest = new(records.Named("predicted_label")), true
+		return
+	}
 	if len(spare) != 1 {
 		row.Failf(`it is not clear which of %s holds the predictions: name the column with %s, or call it "prediction"`,
 			records.Listed(row.Names), columnOption)
@@ -294,8 +307,12 @@ func (f *predictionFields) read(row *records.Row, number int) answer {
 		row.Text(row.Values[i], "the id") // refuses a frame that was saved by columns
 	}
 	if f.label != nil {
-		a.Label = row.Text(row.Get(*f.label), "the predicted label")
 		a.Probabilities = f.probabilities.read(row)
+		if f.byLikeliest {
+			a.Label = metrics.Likeliest(a.Probabilities)
+		} else {
+			a.Label = row.Text(row.Get(*f.label), "the predicted label")
+		}
 	}
 	if f.text != nil {
 		a.Text = row.Text(row.Get(*f.text), "the prediction")

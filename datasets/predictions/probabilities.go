@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,8 @@ import (
 	"github.com/claimgrid/claimgrid/datasets/records"
 	"github.com/claimgrid/claimgrid/metrics"
 )
+
+var probabilityPrefixes = []string{"p", "prob", "proba", "probability"}
 
 // probabilityColumns reads the probabilities of a file's rows: an object from label to
 // number under "probabilities", or else a column such as p_Yes for each label, or for one of two.
@@ -27,18 +28,30 @@ type probabilityColumns struct {
 
 func newProbabilityColumns(gold *datasets.Split) *probabilityColumns {
 	return &probabilityColumns{
-		object: records.Named("probabilities", "predicted_probabilities"), labels: gold.Labels, spellings: gold.Spellings(),
+		object: records.Named("probabilities", "predicted_probabilities", "prediction.probabilities"),
+		labels: gold.Labels, spellings: gold.Spellings(),
 	}
 }
 
 // labelOf returns the label whose probability a column holds, going by its name as written.
 func (c *probabilityColumns) labelOf(column string) (label string, found bool) {
-	prefix, rest, _ := strings.Cut(column, "_")
-	switch strings.ToLower(prefix) {
-	case "p", "prob", "proba", "probability":
-		label, found = c.spellings[datasets.FoldLabel(rest)]
+	column = strings.TrimSpace(column)
+	at := strings.IndexAny(column, "_ .")
+	if at >= 0 && slices.Contains(probabilityPrefixes, strings.ToLower(column[:at])) {
+		label, found = c.spellings[datasets.FoldLabel(column[at+1:])]
 	}
 	return label, found
+}
+
+// names returns the folded names of such columns. They tell a header, but not which label a column is for, as of 1 and -1.
+func (c *probabilityColumns) names() records.Field {
+	names := c.object
+	for _, prefix := range probabilityPrefixes {
+		for _, label := range c.labels {
+			names = names.Or(records.Named(prefix + label))
+		}
+	}
+	return names
 }
 
 // holds reports whether a column, by its name as written, has probabilities.
@@ -60,9 +73,8 @@ func (c *probabilityColumns) read(row *records.Row) map[string]float64 {
 
 // entries returns a row's probabilities as an object from label to value, or whatever else stands in their place.
 func (c *probabilityColumns) entries(row *records.Row) records.Value {
-	own := row.Get(c.object)
-	if row.HasNested(own) {
-		return row.Nested(own)
+	if i := row.Index(c.object); i >= 0 && row.HasNested(row.Values[i]) {
+		return row.Nested(row.Values[i])
 	}
 	object := records.Value{Kind: records.Object}
 	for i, value := range row.Values {
@@ -96,14 +108,7 @@ func (c *probabilityColumns) parse(object records.Value) (map[string]float64, er
 		}
 		probabilities[label] = p
 	}
-	if len(c.labels) == 2 && len(probabilities) == 1 {
-		given := slices.Collect(maps.Keys(probabilities))[0]
-		other := c.labels[0]
-		if other == given {
-			other = c.labels[1]
-		}
-		probabilities[other] = max(0, 1-probabilities[given])
-	}
+	metrics.CompleteProbabilities(probabilities, c.labels)
 	return probabilities, metrics.CheckProbabilities(probabilities)
 }
 

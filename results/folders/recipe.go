@@ -24,6 +24,9 @@ type Recipe struct {
 type Places struct {
 	Cache string            `json:"cache"`
 	Data  map[string]string `json:"data"` // each file's path, by its name in the config
+
+	// Folders are where data files were sought, and so where those of another split may be.
+	Folders []string `json:"folders,omitempty"`
 }
 
 // contents returns the files of the config and the prompts. Results of files that were only scored have none.

@@ -150,6 +150,8 @@ func TestBadThresholdsAreRefused(t *testing.T) {
 		"threshold = 0.3\ntune_threshold = 'macro-F1'": "give either",
 		"tune_threshold = 'AP:Yes'":                    "no threshold changes AP:Yes",
 		"tune_threshold = 'MAP'":                       "no threshold changes MAP",
+		"tune_threshold = 'strict-macro-F1'":           "strict-macro-F1 also scores evidence",
+		"tune_threshold = 'FEVER'":                     "FEVER also scores evidence",
 		"tune_threshold = 'F2'":                        `unknown metric "F2"`,
 	} {
 		if _, err := newStudy(t, "method = 'tfidf-logistic'\n"+keys).try(); !fault.IsInput(err) || !strings.Contains(fmt.Sprint(err), want) {
@@ -159,5 +161,17 @@ func TestBadThresholdsAreRefused(t *testing.T) {
 	_, err := newStudy(t, "method = 'tfidf-logistic'\ntune_threshold = 'macro-F1'").try("dataset.talk.dev=train.csv")
 	if !strings.Contains(fmt.Sprint(err), "none apart from those that are scored") {
 		t.Errorf("on its own train split: got %v", err)
+	}
+}
+
+func TestNoThresholdIsUsedIfAllScoreAlike(t *testing.T) {
+	s := newStudy(t, "method = 'tfidf-logistic'")
+	s.write("train.csv", speeches(false)+"Perhaps so,Maybe,s0\n")
+	_, plain := s.run()
+	// The one row with Maybe is unknown to the classifier that answers it, whatever the threshold for Yes.
+	summary, items := s.run("system.s.tune_threshold=R:Maybe", "system.s.threshold_label=Yes")
+	warnings := fmt.Sprint(summary.Cells[0].Warnings)
+	if !reflect.DeepEqual(items[0].Prediction, plain[0].Prediction) || !strings.Contains(warnings, "no threshold is used") {
+		t.Errorf("got %+v with the warnings %s", items[0].Prediction, warnings)
 	}
 }

@@ -48,6 +48,7 @@ type method struct {
 	program   *program.Program
 	shape     datasets.Shape
 	form      datasets.EvidenceForm
+	labels    []string
 	train     *program.Rows
 	finder    *evidence.Finder
 	retrieves bool
@@ -55,7 +56,7 @@ type method struct {
 }
 
 func build(env runners.Env, spec *settings.Spec, shape datasets.Shape) (_ runners.Method, err error) {
-	m := &method{shape: shape, form: env.EvidenceForm, retrieves: spec.Has("evidence"), depth: spec.Int("depth")}
+	m := &method{shape: shape, form: env.EvidenceForm, labels: env.Labels, retrieves: spec.Has("evidence"), depth: spec.Int("depth")}
 	if m.finder, err = evidence.New(env, spec); err != nil {
 		return nil, err
 	}
@@ -116,7 +117,7 @@ func (m *method) Predict(ctx context.Context, in datasets.Input) (runners.Output
 		prediction.Ranking = prediction.Ranking[:min(m.depth, len(prediction.Ranking))]
 	}
 	if reply.flaw != nil {
-		return nil, runners.Keep(reply.flaw, runners.One(prediction))
+		warnOfProbabilities(ctx, reply.flaw)
 	}
 	return runners.One(prediction), nil
 }
@@ -162,7 +163,7 @@ func (m *method) read(line []byte) (p answer, err error) {
 	}
 	if m.shape.Label {
 		p.Label = string(reply.Label)
-		p.Probabilities, p.flaw = readProbabilities(reply.Probabilities, p.Label)
+		p.Probabilities, p.flaw = readProbabilities(reply.Probabilities, p.Label, m.labels)
 	}
 	if m.shape.Ranking && reply.Ranking != nil {
 		p.Ranking, err = program.Ranking(*reply.Ranking)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/runners"
@@ -73,6 +74,10 @@ type Inquiry struct {
 
 // Begin starts the inquiry into a claim.
 func (q *Inquirer) Begin(ctx context.Context, claim datasets.Input) (*Inquiry, error) {
+	if q.finder.retriever == nil && claim.Corpus != nil && len(claim.Evidence) == 0 {
+		return nil, fault.Inputf(`the claims come without evidence, and nothing searches the dataset's documents for it: ` +
+			`add a retriever, such as evidence = "bm25"`)
+	}
 	inquiry := &Inquiry{finder: q.finder, claim: claim, read: map[string]bool{}}
 	if q.pool == nil {
 		return inquiry, nil

@@ -14,20 +14,28 @@ import (
 // count returns the most typical ballot of those with the winning label, with
 // the rankings of all fused. A label's probability is its share of the votes.
 func count(ballots []answers.Prediction, depth int) answers.Prediction {
-	ranking := fuse(ballots, depth)
-	var votes []string
+	return elect(ballots, labels.Majority(votesOf(ballots)), depth)
+}
+
+func votesOf(ballots []answers.Prediction) (votes []string) {
 	for _, ballot := range ballots {
 		if ballot.Label != "" { // a justification may come without a verdict
 			votes = append(votes, ballot.Label)
 		}
 	}
-	label := labels.Majority(votes)
-	winner := mostTypical(slices.DeleteFunc(ballots, func(ballot answers.Prediction) bool { return ballot.Label != label }))
-	winner.Ranking = ranking
-	winner.Probabilities, winner.Threshold = nil, nil // those were one voter's
-	if votes != nil {
-		winner.Probabilities = labels.Shares(votes)
+	return votes
+}
+
+// elect is count for a label that is decided already, and that perhaps no ballot has.
+func elect(ballots []answers.Prediction, label string, depth int) answers.Prediction {
+	winner := answers.Prediction{Label: label}
+	agreeing := slices.DeleteFunc(slices.Clone(ballots), func(ballot answers.Prediction) bool { return ballot.Label != label })
+	if len(agreeing) > 0 {
+		winner = mostTypical(agreeing)
 	}
+	winner.Ranking = fuse(ballots, depth)
+	winner.Threshold = nil // that was one voter's
+	winner.Probabilities = labels.Shares(votesOf(ballots))
 	return winner
 }
 

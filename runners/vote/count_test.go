@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
 )
 
 func TestCount(t *testing.T) {
@@ -39,6 +40,38 @@ func TestCount(t *testing.T) {
 		},
 	} {
 		if got := count(c.ballots, 0); !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%s: %+v, want %+v", name, got, c.want)
+		}
+	}
+}
+
+func TestEachDocumentIsVotedOn(t *testing.T) {
+	type verdicts = []answers.DocumentVerdict
+	const pro, con = "SUPPORT", "CONTRADICT"
+	on := func(id, label string, sentences ...int) answers.DocumentVerdict {
+		return answers.DocumentVerdict{ID: id, Label: label, Sentences: sentences}
+	}
+	whole := func(documents ...answers.DocumentVerdict) answers.Prediction {
+		return answers.Prediction{Label: datasets.ClaimLabel(documents), Documents: documents}
+	}
+	for name, c := range map[string]struct {
+		ballots []answers.Prediction
+		want    answers.Prediction
+	}{
+		"only those who agree give sentences": {
+			[]answers.Prediction{whole(on("a", pro, 9), on("b", con, 1, 2)), whole(on("b", pro, 7)), whole(on("b", con, 2, 3))},
+			whole(on("b", con, 2, 1, 3)),
+		},
+		"the label follows from the documents": {[]answers.Prediction{whole(on("a", pro)), whole(on("b", pro)), whole(on("c", pro))}, whole()},
+		"a tie goes to the first":              {[]answers.Prediction{whole(on("a", con)), whole(on("b", pro))}, whole(on("a", con))},
+		"a failed voter abstains on what it lacks": {
+			[]answers.Prediction{{}, {Documents: verdicts{on("b", con)}}, whole(on("a", pro))}, whole(on("b", con), on("a", pro)),
+		},
+		"failed voters give no label": {
+			[]answers.Prediction{{}, {Documents: verdicts{on("b", con)}}}, answers.Prediction{Documents: verdicts{on("b", con)}},
+		},
+	} {
+		if got := countDocuments(c.ballots, 0); got.Label != c.want.Label || !reflect.DeepEqual(got.Documents, c.want.Documents) {
 			t.Errorf("%s: %+v, want %+v", name, got, c.want)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets"
@@ -40,7 +41,10 @@ func Definition(task datasets.Task, ranks bool, help string) runners.Definition 
 			Help: "the most documents in the fused ranking; without it, the format's official limit, or else as many as the longest voter's",
 		})
 	}
-	return runners.Definition{Task: task, Name: "vote", Help: help, Keys: keys, Build: build, MaxCalls: maxCalls, Evidence: evidenceUse}
+	return runners.Definition{
+		Task: task, Name: "vote", Help: help, Keys: keys, Build: build, MaxCalls: maxCalls, Evidence: evidenceUse,
+		Members: func(spec *settings.Spec) []*settings.Spec { return spec.Specs("of") },
+	}
 }
 
 func maxCalls(env runners.Env, spec *settings.Spec, in datasets.Input) models.MaxCalls {
@@ -66,6 +70,7 @@ func evidenceUse(env runners.Env, spec *settings.Spec) runners.EvidenceUse {
 
 // A voter is a method with a vote for each of its outputs.
 type voter struct {
+	name    string
 	method  runners.Method
 	outputs []string
 }
@@ -76,16 +81,17 @@ func newVoter(env runners.Env, system *settings.Spec) (voter, error) {
 		return voter{}, err
 	}
 	method, err := definition.Build(env, system)
-	return voter{method, definition.OutputNames(system)}, err
+	return voter{system.Name, method, definition.OutputNames(system)}, err
 }
 
 type poll struct {
 	voters []voter
+	form   datasets.EvidenceForm
 	depth  int // 0 for no limit
 }
 
 func build(env runners.Env, spec *settings.Spec) (runners.Method, error) {
-	p := poll{depth: spec.Int("depth")}
+	p := poll{form: env.EvidenceForm, depth: spec.Int("depth")}
 	votes := 0
 	for _, member := range spec.Specs("of") {
 		v, err := newVoter(env, member)
@@ -105,9 +111,12 @@ func build(env runners.Env, spec *settings.Spec) (runners.Method, error) {
 // of its answer, such as a ranking, takes part. A voter whose reply has yet to
 // come fails the item, since the outcome could still change.
 func (p poll) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-	outputs := make([]runners.Outputs, len(p.voters))
+	outputs, read := make([]runners.Outputs, len(p.voters)), make([][]trace.Passage, len(p.voters))
 	errs := trace.Parallel(ctx, len(p.voters), func(ctx context.Context, i int) (err error) {
-		outputs[i], err = p.voters[i].method.Predict(ctx, in)
+		read[i], err = trace.Member(ctx, "voter "+p.voters[i].name, func(ctx context.Context) (err error) {
+			outputs[i], err = p.voters[i].method.Predict(ctx, in)
+			return err
+		})
 		return err
 	})
 	failure := models.Gravest(errs...)
@@ -115,18 +124,19 @@ func (p poll) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, 
 		return nil, failure
 	}
 	var ballots []answers.Prediction
+	var readFor [][]trace.Passage // each ballot
 	anyWhole, rankingsIn := false, true
 	for i, v := range p.voters {
 		for _, name := range v.outputs {
 			ballot, whole := outputs[i][name]
 			if whole {
-				ballots, anyWhole = append(ballots, ballot), true
+				ballots, readFor, anyWhole = append(ballots, ballot), append(readFor, read[i]), true
 				continue
 			}
 			trace.Count(ctx, "abstentions", 1)
 			part, kept := runners.Kept(errs[i])[name]
 			if kept {
-				ballots = append(ballots, part)
+				ballots, readFor = append(ballots, part), append(readFor, read[i])
 			} else if !models.StatusOf(errs[i]).Final() {
 				rankingsIn = false
 			}
@@ -141,7 +151,20 @@ func (p poll) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, 
 	case !models.StatusOf(failure).Final():
 		return nil, runners.Keep(failure, runners.One(answers.Prediction{Ranking: fuse(ballots, p.depth)}))
 	case !anyWhole:
-		return nil, runners.Keep(failure, runners.One(count(ballots, p.depth)))
+		return nil, runners.Keep(failure, runners.One(p.count(ballots, readFor)))
 	}
-	return runners.One(count(ballots, p.depth)), nil
+	return runners.One(p.count(ballots, readFor)), nil
+}
+
+// count votes on each document if a ballot has verdicts on some. One with only a label then has those that it would be scored by.
+func (p poll) count(ballots []answers.Prediction, read [][]trace.Passage) answers.Prediction {
+	hasDocuments := func(ballot answers.Prediction) bool { return len(ballot.Documents) > 0 }
+	if p.form != datasets.DocumentVerdicts || !slices.ContainsFunc(ballots, hasDocuments) {
+		return count(ballots, p.depth)
+	}
+	split := datasets.Split{EvidenceForm: p.form}
+	for i, ballot := range ballots {
+		ballots[i] = split.WithEvidence(ballot, read[i])
+	}
+	return countDocuments(ballots, p.depth)
 }

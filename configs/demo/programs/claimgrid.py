@@ -125,7 +125,7 @@ class Prediction:
     premises: list[_Json] = field(default_factory=list)  # {"text", "relation", "source"}
     documents: list[_Json] = field(default_factory=list)  # for SciFact: {"id", "label", "sentences"}
     questions: list[_Json] = field(default_factory=list)  # for AVeriTeC: {"question", "answer", "url"}
-    probabilities: Mapping[str, float] | None = None  # of each label; they sum to 1
+    probabilities: Mapping[str, float] | None = None  # by label, and they sum to 1; of two labels, one is enough
 
 
 @dataclass
@@ -362,6 +362,15 @@ def _hits(ranking: Ranking, limit: int = sys.maxsize) -> list[_Json]:
     return [{"id": document, "score": score} for score, document in heapq.nlargest(limit, scored)]
 
 
+def _probabilities(given: Mapping[str, float]) -> object:
+    """Sends what is no mapping of finite numbers as a text, so that claimgrid warns of it and keeps the label."""
+    try:
+        numbers = {str(label): float(p) for label, p in given.items()}
+    except (AttributeError, TypeError, ValueError):
+        return repr(given)
+    return numbers if all(map(math.isfinite, numbers.values())) else repr(numbers)
+
+
 def _method_reply(answer: object, _: _Json) -> _Json:
     if answer is None:
         raise TypeError("the method returned None")
@@ -373,7 +382,7 @@ def _method_reply(answer: object, _: _Json) -> _Json:
     if answer.ranking is not None:
         reply["ranking"] = _hits(answer.ranking)
     if answer.probabilities is not None:
-        reply["probabilities"] = {str(label): float(p) for label, p in answer.probabilities.items()}
+        reply["probabilities"] = _probabilities(answer.probabilities)
     return reply
 
 

@@ -41,7 +41,7 @@ func TestNoThresholdBeatsTheOneThatIsFound(t *testing.T) {
 		for n := range votes + 1 {
 			best = max(best, scoreAt(float64(n)/votes))
 		}
-		value, score := search(parsed[0], "a", cases)
+		value, score, _ := search(parsed[0], "a", cases)
 		if math.Abs(score-best) > 1e-12 || math.Abs(scoreAt(value)-best) > 1e-12 {
 			t.Fatalf("%s: %v is said to give %v, and gives %v, but the best is %v", name, value, score, scoreAt(value), best)
 		}

@@ -129,7 +129,7 @@ func apply(t answers.Threshold, outputs runners.Outputs, failure error) (runners
 // checkUsable fails an answer that a threshold cannot decide.
 func checkUsable(p answers.Prediction) error {
 	if len(p.Probabilities) == 0 {
-		return models.Failf(models.Unreadable, "a threshold needs probabilities, and the answer has none")
+		return models.Failf(models.Unreadable, "a threshold needs probabilities, and the answer has no usable ones")
 	}
 	if err := metrics.CheckProbabilities(p.Probabilities); err != nil {
 		return models.Failf(models.Unreadable, "%v", err)

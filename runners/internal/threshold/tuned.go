@@ -91,6 +91,9 @@ func goalOf(spec *settings.Spec, rows []datasets.Item) (metric metrics.Metric, l
 	switch {
 	case metric.Kind != metrics.Label || metric.ReadsProbabilities:
 		return metric, "", fmt.Errorf("key %q: no threshold changes %s: name a metric of labels, such as macro-F1", tuneKey, metric.Name)
+	case metric.ReadsEvidence && !spec.Has("evidence"):
+		return metric, "", fmt.Errorf("key %q: %s also scores evidence, and this system retrieves none: "+
+			"name a metric of labels alone, such as macro-F1", tuneKey, metric.Name)
 	case spec.Has(labelKey):
 	case slices.Contains(labels, ownLabel):
 		return metric, ownLabel, nil
@@ -111,7 +114,7 @@ func heldOut(rows []datasets.Item, tuning Tuning) ([][]datasets.Item, error) {
 	return folds.Members(rows, assigned, innerFolds, 0), err
 }
 
-// An outcome is a tuned threshold, with how it was found.
+// An outcome is a tuned threshold, with how it was found. It has no label if no threshold was better than another.
 type outcome struct {
 	answers.Threshold
 	note, warning string
@@ -133,6 +136,9 @@ func (m *tuned) Predict(ctx context.Context, in datasets.Input) (runners.Outputs
 	}
 	if found.warning != "" {
 		trace.Warn(ctx, found.warning)
+	}
+	if err == nil && found.Label == "" {
+		return outputs, nil
 	}
 	return apply(found.Threshold, outputs, err)
 }
@@ -161,7 +167,11 @@ func (m *tuned) tune(ctx context.Context) (outcome, error) {
 		return outcome{}, fault.Inputf("key %q needs rows with the label %q and without it, but of the %d held-out training rows "+
 			"%d were answered with probabilities, and %d of those have that label", tuneKey, m.label, rows, len(cases), positives)
 	}
-	value, score := search(m.metric, m.label, cases)
+	value, score, matters := search(m.metric, m.label, cases)
+	if !matters {
+		why := fmt.Sprintf("no threshold is used, since every one gives %s %.4f on %d held-out training rows", m.metric.Name, score, len(cases))
+		return outcome{note: why, warning: why}, nil
+	}
 	found := outcome{Threshold: answers.Threshold{Label: m.label, Value: value}}
 	found.note = fmt.Sprintf("threshold = %v for %s, which gives %s %.4f on %d held-out training rows",
 		value, m.label, m.metric.Name, score, len(cases))
