@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -42,6 +44,7 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
   claimgrid run normalization.toml --only system=FICL --only k=1,3
   claimgrid run normalization.toml --split test --budget 5
   claimgrid run normalization.toml --set models.llama.temperature=0.7
+  claimgrid run vaswani --data data --check-published
   claimgrid run normalization.toml --executor slurm
   claimgrid run normalization.toml --shard 1/4`,
 		Args: cobra.ExactArgs(1),
@@ -54,6 +57,7 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 	noteFlag(command, &options)
 	budgetFlag(command, &options)
 	trustFlag(command)
+	check := flags.Bool("check-published", false, "fail if a comparable published figure differs, or if none is comparable")
 	shardText := flags.String("shard", "", "run only share `I/N` of the cells, with I from 1; merge joins the shares")
 	executor := flags.String("executor", localExecutor,
 		"`where` the cells run: local, or slurm to submit them as the config's [slurm] table says")
@@ -65,6 +69,8 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 			err = fault.Input(suggest.Unknown("executor", *executor, []string{localExecutor, slurmExecutor}))
 		case flags.Changed("shard") && *executor == slurmExecutor:
 			err = fault.Inputf("--executor slurm cuts the grid into shards itself: leave out --shard")
+		case *check && (flags.Changed("shard") || *executor == slurmExecutor):
+			err = fault.Inputf("--check-published needs the whole run: when the shards are done, add it to a local run, which the cache answers")
 		case flags.Changed("shard"):
 			shard, err = parseShard(*shardText)
 		}
@@ -82,7 +88,11 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 		if *executor == slurmExecutor {
 			return a.runOnSlurm(command.Context(), experiment, options)
 		}
-		return a.run(command.Context(), experiment, shard, options)
+		err = a.run(command.Context(), experiment, shard, options)
+		if *check && (err == nil || errors.Is(err, errItemsFailed)) {
+			return cmp.Or(a.checkPublished(options.Out), err)
+		}
+		return err
 	}
 	return command
 }

@@ -121,6 +121,9 @@ func configKeys(text string) map[string]string {
 			keys[prefix+"grid."+axis.Key] = digest(axis.Values)
 		}
 	}
+	for _, table := range c.Published {
+		delete(table, grid.ChangedKey) // it only repeats the other changes
+	}
 	keys[grid.Published] = digest(c.Published)
 	return keys
 }

@@ -175,15 +175,15 @@ func foldValues(v *view.View) *table.Table {
 // publishedValues has the published and the measured scores, unrounded and on a scale of 0 to 1.
 func publishedValues(figures []view.Figure) *table.Table {
 	t := table.New(5, "source", "dataset", "split", "system", "metric",
-		"published", "measured", "low", "high", "difference", "inside", "languages", "prepared", "blind")
+		"published", "measured", "low", "high", "difference", "tolerance", "verdict", "reason", "languages", "prepared", "blind")
 	for _, f := range figures {
 		e, known, prepared := f.Estimate(), f.Measured != nil, ""
 		if known {
 			prepared = f.Measured.Prepared
 		}
 		t.Add(f.Source, f.Dataset, f.Split, f.Label, f.Metric, exact(f.Value),
-			exactIf(e.Value, known), exactIf(e.CI95[0], known), exactIf(e.CI95[1], known), exactIf(e.Value-f.Value, known),
-			string(f.Outcome), strconv.Itoa(len(f.Parts)), prepared, blindText(f.Parts, f.Metric))
+			exactIf(e.Value, known), exactIf(e.CI95[0], known), exactIf(e.CI95[1], known), exactIf(f.Difference(), known),
+			exact(f.Allowed()), string(f.Verdict()), f.Reason, strconv.Itoa(len(f.Parts)), prepared, blindText(f.Parts, f.Metric))
 	}
 	return t
 }

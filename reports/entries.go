@@ -21,11 +21,12 @@ const (
 
 // The marks that may follow a score, beside view.MarkIncomplete.
 const (
-	markAbove      = "↑"
-	markBelow      = "↓"
-	markFailures   = "‡"
-	markUnreliable = "?"
-	markOutside    = "!"
+	markAbove        = "↑"
+	markBelow        = "↓"
+	markFailures     = "‡"
+	markUnreliable   = "?"
+	markDiffers      = "!"
+	markIncomparable = "~"
 )
 
 // interval writes an estimate's interval, with a mark if it may be too narrow.

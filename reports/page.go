@@ -6,6 +6,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/reports/page"
 	"github.com/claimgrid/claimgrid/reports/plots"
+	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/reports/view"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -38,7 +39,7 @@ func writePage(w io.Writer, reader *itemReader, drawn []plots.Plot) error {
 	}
 	for _, f := range figures {
 		report.Figures = append(report.Figures,
-			page.Figure{Figure: f.Figure, Measured: f.Estimate(), Mark: figureMark(f), Outcome: string(f.Outcome)})
+			page.Figure{Figure: f.Figure, Measured: f.Estimate(), Mark: figureMark(f), Verdict: verdictText(table.Numbers{Scale: 1}, f)})
 	}
 	for _, plot := range drawn {
 		var svg bytes.Buffer

@@ -22,10 +22,10 @@ func TestPageJudgesFiguresThatTheTablesHide(t *testing.T) {
 	if strings.Contains(readFile(t, dir, folders.TablesFolder, "scores.md"), hidden.System) {
 		t.Fatal("the table shows the cell that should be hidden")
 	}
-	if !strings.Contains(readFile(t, dir, folders.PageFile), `"standing":"`+string(view.CutByLimit)) {
+	if !strings.Contains(readFile(t, dir, folders.PageFile), `"verdict":"not comparable: `+view.CutByLimit) {
 		t.Error("the page lacks the figure, or judges it on a run that was cut short")
 	}
-	checkLines(t, readFile(t, dir, folders.PageFile), `"figure_notes":["Not compared: 1 cut by --limit."`)
+	checkLines(t, readFile(t, dir, folders.PageFile), `"figure_notes":["Verdicts: not comparable 1."`)
 }
 
 func TestDamagedRecordIsNamed(t *testing.T) {

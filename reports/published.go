@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
@@ -23,7 +24,7 @@ const mostPrinted = 40
 func publishedTable(v *view.View, shown, all []view.Figure) *table.Table {
 	t := &table.Table{Notes: publishedNotes(v, shown, all), Columns: slices.Concat(
 		table.Columns(table.Stub, "Source", "Dataset", "Split", "System", "Metric"),
-		table.Columns(table.Score, "Published", "Measured"), table.Columns(table.Number, "Difference"), table.Columns(table.Text, "Inside"),
+		table.Columns(table.Score, "Published", "Measured"), table.Columns(table.Number, "Difference"), table.Columns(table.Text, "Verdict"),
 	)}
 	groupOf := map[[3]string]int{}
 	for _, f := range shown {
@@ -65,12 +66,26 @@ func figureNames(v *view.View, f view.Figure) (dataset, system string) {
 
 // figureEntries gives the published figure with the digits of its source, and then what was measured.
 func figureEntries(n table.Numbers, f view.Figure) table.Row {
-	asPublished := table.Numbers{Scale: n.Scale, Digits: max(0, f.Digits-int(math.Floor(math.Log10(n.Scale))))}
+	asPublished := table.Numbers{Scale: n.Scale, Digits: figureDigits(n, f)}
+	n.Digits = max(n.Digits, asPublished.Digits)
 	measured, difference := estimateEntry(n, f.Estimate()), absent
 	if f.Measured != nil {
 		measured.Mark, difference = figureMark(f), figureDifference(n, f)
 	}
-	return table.Row{{Text: asPublished.Score(f.Value)}, measured, {Text: difference}, {Text: string(f.Outcome)}}
+	return table.Row{{Text: asPublished.Score(f.Value)}, measured, {Text: difference}, {Text: verdictText(n, f)}}
+}
+
+// figureDigits returns the decimals that the figure's source gives, on the scale of the tables.
+func figureDigits(n table.Numbers, f view.Figure) int {
+	return max(0, f.Digits-int(math.Floor(math.Log10(n.Scale))))
+}
+
+// verdictText gives the verdict with its reason, or with a tolerance that is not the last digit.
+func verdictText(n table.Numbers, f view.Figure) string {
+	if f.IsCompared() && f.Tolerance > 0 {
+		return fmt.Sprintf("%s (±%s)", f.Verdict(), strconv.FormatFloat(f.Tolerance*n.Scale, 'f', -1, 32))
+	}
+	return lists.JoinSome(": ", string(f.Verdict()), f.Reason)
 }
 
 // figureMark tells of failed or untried items behind the measured score.
@@ -83,37 +98,27 @@ func figureMark(f view.Figure) string {
 
 // figureDifference is the measured score less the published one, with a true minus sign.
 func figureDifference(n table.Numbers, f view.Figure) string {
-	return strings.Replace(n.Signed(f.Estimate().Value-f.Value), "-", "−", 1)
+	return strings.Replace(n.Signed(f.Difference()), "-", "−", 1)
 }
 
-// publishedNotes counts the outcomes of all the figures, and explains those that are shown.
+// publishedNotes counts the verdicts of all the figures, and explains those that are shown.
 func publishedNotes(v *view.View, shown, all []view.Figure) []string {
-	outcomes := map[view.Outcome]int{}
-	for _, f := range all {
-		outcomes[f.Outcome]++
-	}
-	inside, compared := outcomes[view.Inside], outcomes[view.Inside]+outcomes[view.Outside]
-	var reasons []string
-	notCompared := []view.Outcome{view.CutByLimit, view.Incomplete, view.FewerLanguages, view.Deduplicated, view.NoGold, view.NotRun}
-	for _, outcome := range notCompared {
-		if outcomes[outcome] > 0 {
-			reasons = append(reasons, fmt.Sprintf("%d %s", outcomes[outcome], outcome))
-		}
-	}
+	var sourceNotes []string
 	var estimates []metrics.Estimate
 	var cells view.Cells
 	for _, f := range shown {
 		estimates = append(estimates, f.Estimate())
 		cells = append(cells, f.Parts...)
+		sourceNotes = lists.AppendNew(sourceNotes, notesIf(f.Note != "" && isMeasured(f), f.Note)...)
 	}
 	measured := figuresWhere(shown, isMeasured)
 	some := func(test func(view.Figure) bool) bool { return slices.ContainsFunc(measured, test) }
 	return slices.Concat(
-		notesIf(compared > 0, fmt.Sprintf("Published figures inside the measured interval: %d of %d.", inside, compared)),
-		notesIf(reasons != nil, "Not compared: "+strings.Join(reasons, ", ")+"."),
+		verdictCounts(all),
 		notesIf(len(measured) > 0, append(estimateNotes(v.Numbers, estimates), "Difference: measured less published.")...),
 		notesIf(some(view.Figure.IsCompared),
-			"Inside: the interval holds a value that rounds to the published figure. The wider the interval, the less that says."),
+			"A score matches if it rounds to the figure, or lies within the tolerance beside the verdict. The interval has no part in that."),
+		sourceNotes,
 		notesIf(some(isMean), "A mean over languages is unweighted."),
 		notesIf(some(func(f view.Figure) bool { return view.HasFolds(f.Parts[0].Metrics[f.Metric]) }),
 			"Under cross-validation the measured score is the folds' mean, with the pooled score's interval moved to it."),
@@ -125,6 +130,38 @@ func publishedNotes(v *view.View, shown, all []view.Figure) []string {
 	)
 }
 
+func verdictCounts(figures []view.Figure) []string {
+	var counts []string
+	for _, verdict := range []view.Verdict{view.Matches, view.Differs, view.NotComparable} {
+		if n := len(withVerdict(figures, verdict)); n > 0 {
+			counts = append(counts, fmt.Sprintf("%s %d", verdict, n))
+		}
+	}
+	return notesIf(counts != nil, "Verdicts: "+strings.Join(counts, ", ")+".")
+}
+
+// CheckPublished counts the published figures that a run matches, and describes those that differ.
+// It takes all of them, whatever the config's [report] table hides.
+func CheckPublished(summary *results.Summary) (matches int, misses []string, err error) {
+	summary = new(*summary)
+	summary.Report = nil
+	v, err := view.New(summary, nil)
+	if err != nil {
+		return 0, nil, err
+	}
+	figures := view.Figures(v)
+	for _, f := range withVerdict(figures, view.Differs) {
+		entries := figureEntries(v.Numbers, f)
+		misses = append(misses, fmt.Sprintf("%s, %s on %s %s: %s for %s in %s",
+			f.Label, f.Metric, f.Dataset, f.Split, entries[1].Text, entries[0].Text, f.Source))
+	}
+	return len(withVerdict(figures, view.Matches)), misses, nil
+}
+
+func withVerdict(figures []view.Figure, verdict view.Verdict) []view.Figure {
+	return figuresWhere(figures, func(f view.Figure) bool { return f.Verdict() == verdict })
+}
+
 func isMeasured(f view.Figure) bool { return f.Measured != nil }
 
 func isMean(f view.Figure) bool { return len(f.Parts) > 1 }
@@ -133,7 +170,7 @@ func figuresWhere(figures []view.Figure, test func(view.Figure) bool) []view.Fig
 	return slices.DeleteFunc(slices.Clone(figures), func(f view.Figure) bool { return !test(f) })
 }
 
-// modelNotes names the models that were measured, since --set may have put another in the place of the source's.
+// modelNotes names the models that were measured, since the config may have another in the place of the source's.
 func modelNotes(cells view.Cells) []string {
 	var models []string
 	for _, cell := range cells {
@@ -154,7 +191,7 @@ func briefPublishedTable(v *view.View, all []view.Figure) *table.Table {
 }
 
 // fewFigures shortens a long list to the figures that were measured. If those are too many,
-// it keeps the means among them, or else the figures that lie outside their intervals.
+// it keeps the means among them, or else the figures that differ.
 func fewFigures(all []view.Figure) []view.Figure {
 	if len(all) <= mostPrinted/2 {
 		return all
@@ -165,7 +202,7 @@ func fewFigures(all []view.Figure) []view.Figure {
 			return few
 		}
 	}
-	few := figuresWhere(all, func(f view.Figure) bool { return f.Outcome == view.Outside })
+	few := withVerdict(all, view.Differs)
 	if len(few) == 0 {
 		few = all
 	}
@@ -173,27 +210,25 @@ func fewFigures(all []view.Figure) []view.Figure {
 }
 
 // differenceTable has the shape of the main table, so that a paper's whole grid can be
-// checked at a glance. It is nil if that table is a listing, or if no figure was compared.
+// checked at a glance. It is nil if that table is a listing, or if no figure was measured.
 func differenceTable(v *view.View, main *pivot.Pivot, figures []view.Figure) *table.Table {
-	figures = figuresWhere(figures, view.Figure.IsCompared)
+	figures = figuresWhere(figures, isMeasured)
 	if main.Listing || len(figures) == 0 {
 		return nil
 	}
+	marks := map[view.Verdict]string{view.Differs: markDiffers, view.NotComparable: markIncomparable}
 	t := pivotTable(v, main, pointColumns(main, func(point *pivot.Point) table.Entry {
 		parts := v.PartsOf(point.Cell)
 		i := slices.IndexFunc(figures, func(f view.Figure) bool { return f.Metric == point.Metric && slices.Equal(f.Parts, parts) })
 		if i < 0 {
 			return table.Entry{Text: absent}
 		}
-		entry := table.Entry{Text: figureDifference(v.Numbers, figures[i])}
-		if figures[i].Outcome == view.Outside {
-			entry.Mark = markOutside
-		}
-		return entry
+		return table.Entry{Text: figureDifference(v.Numbers, figures[i]), Mark: marks[figures[i].Verdict()]}
 	}))
 	t.Title += ", measured less published"
 	t.Notes = slices.Concat([]string{
-		"An exclamation mark: the published figure lies outside the measured 95% interval.",
+		"An exclamation mark: the score misses the published figure by more than its tolerance.",
+		"A tilde: the two are not comparable, and the table of published figures says why.",
 		"A dash stands where there is no figure, or no score to compare it with.",
 	}, scaleNotes(v.Numbers), v.IntervalNotes(), modelNotes(v.Cells), v.Notes())
 	return t

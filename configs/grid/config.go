@@ -38,6 +38,8 @@ type Config struct {
 	Published  []Table
 
 	Added []string // the paths of the named tables that Set added, such as "models.small"
+
+	assigned []string // the paths whose values assign has changed
 }
 
 // A System is a [[system]] table.
@@ -78,6 +80,7 @@ func Parse(text string) (*Config, error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
+	keepTrailingZeros(c.Published, text)
 	order := axisOrder(keys)
 	for i, table := range systems {
 		system, err := newSystem(table, order[i])

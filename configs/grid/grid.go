@@ -126,7 +126,7 @@ func Load(path string, registry *components.Registry, options Options) (*Grid, e
 		migrate(g.config, options.Repeat.original())
 	}
 	for _, assignment := range options.Set {
-		if err := g.config.Set(assignment); err != nil {
+		if err := g.config.assign(assignment); err != nil {
 			return nil, fault.Inputf("--set: %w", err)
 		}
 	}

@@ -20,14 +20,30 @@ import (
 
 // PublishedKeys returns the keys of a [[published]] table. Any other key is a
 // term, such as split = "dev", that holds for all its figures.
-func PublishedKeys() []settings.Key {
+func PublishedKeys() []settings.Key { return append(tableKeys(), figureKeys()...) }
+
+func tableKeys() []settings.Key {
 	return []settings.Key{
 		{Name: "source", Kind: settings.Text, Required: true, Help: "where the figures stand, such as a paper and its table"},
 		{Name: "scale", Kind: settings.Float, Default: 1.0, Range: settings.Above(0), Help: "100 if the figures are percentages"},
+		{Name: ChangedKey, Kind: settings.Texts, Help: "set by claimgrid in a stored config: what --set changed of the figures' systems and data"},
+	}
+}
+
+// figureKeys may also stand in a column or a row.
+func figureKeys() []settings.Key {
+	return []settings.Key{
 		{
-			Name: "digits", Kind: settings.Int, Range: settings.Between(0, 12),
-			Help: "the decimals that the source prints; else the most that any figure has",
+			Name: "digits", Kind: settings.Int, Range: settings.Between(0, mostDigits),
+			Help: "the decimals that the source prints; else the most that any figure is written with",
 		},
+		{
+			Name: "tolerance", Kind: settings.Float, Range: settings.Above(0),
+			Help: "how far a score may lie from a figure and still match, on the figure's scale; if unset, it must round to the figure",
+		},
+		{Name: "items", Kind: settings.Int, Range: settings.AtLeast(1), Help: "how many items the source scored; no other number is comparable"},
+		{Name: "incomparable", Kind: settings.Text, Help: `why the config does not measure what the source did, such as "another model"`},
+		{Name: "note", Kind: settings.Text, Help: "a sentence under the table, such as the reason for a tolerance or the cause of a miss"},
 	}
 }
 
@@ -36,11 +52,13 @@ func PublishedKeys() []settings.Key {
 type figureReader struct {
 	grid     *Grid
 	variants []*Variant // on no split in particular
+	table    Table
+	assigned []string // the paths that --set has changed, for this run or the stored one that it repeats
 }
 
 func readPublished(g *Grid, variants []*Variant) error {
 	for i, table := range g.config.Published {
-		figures, err := figureReader{g, variants}.read(table)
+		figures, err := figureReader{grid: g, variants: variants, table: table}.read()
 		if err != nil {
 			return fmt.Errorf("published %d: %w", i+1, err)
 		}
@@ -49,32 +67,28 @@ func readPublished(g *Grid, variants []*Variant) error {
 	return nil
 }
 
-func (r figureReader) read(table Table) ([]results.Figure, error) {
-	shared := maps.Clone(table)
+func (r figureReader) read() ([]results.Figure, error) {
+	shared := maps.Clone(r.table)
 	delete(shared, "columns")
 	delete(shared, "rows")
-	spec, err := takeKeys(shared, PublishedKeys()...)
+	spec, err := takeKeys(shared, tableKeys()...)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := entriesOf(shared, table["columns"], table["rows"])
+	entries, err := entriesOf(shared, r.table["columns"], r.table["rows"])
 	if err != nil {
 		return nil, err
 	}
-	scale, digits := spec.Float("scale"), spec.Int("digits")
-	if !spec.Has("digits") {
-		digits = mostDecimals(entries)
-	}
-	digits += max(0, int(math.Ceil(math.Log10(scale))))
+	r.assigned = slices.Concat(spec.Texts(ChangedKey), r.grid.config.assigned)
+	decimals := mostDecimals(entries)
 
 	var figures []results.Figure
 	for _, entry := range entries {
-		f := results.Figure{Source: spec.Text("source"), Digits: digits}
-		f.Value, _ = strconv.ParseFloat(strconv.FormatFloat(entry.value/scale, 'g', 12, 64), 64) // without the division's rounding error
-		if f.Value < 0 || f.Value > 1 {
-			return nil, fmt.Errorf("%s: %g is not between 0 and %g: for percentages, set scale = 100", entry.place, entry.value, scale)
+		f, err := newFigure(entry, spec, decimals)
+		if err == nil {
+			err = r.describe(&f, entry.terms)
 		}
-		if err := r.describe(&f, entry.terms); err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.place, err)
 		}
 		figures = append(figures, f)
@@ -82,13 +96,31 @@ func (r figureReader) read(table Table) ([]results.Figure, error) {
 	return figures, nil
 }
 
-func mostDecimals(entries []entry) int {
-	most := 0
-	for _, entry := range entries {
-		_, decimals, _ := strings.Cut(strconv.FormatFloat(entry.value, 'f', -1, 64), ".")
-		most = max(most, len(decimals))
+// newFigure brings an entry to the scale of 0 to 1. It has the given decimals, unless it names its own.
+func newFigure(entry entry, table *settings.Spec, decimals int) (results.Figure, error) {
+	spec, err := settings.Decode("", figureKeys(), entry.keys, nil)
+	if err != nil {
+		return results.Figure{}, err
 	}
-	return most
+	if spec.Has("digits") {
+		decimals = spec.Int("digits")
+	}
+	scale := table.Float("scale")
+	scaled := func(x float64) float64 {
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(x/scale, 'g', 12, 64), 64) // without the division's rounding error
+		return x
+	}
+	f := results.Figure{
+		Source: table.Text("source"), Value: scaled(entry.value), Digits: decimals + max(0, int(math.Ceil(math.Log10(scale)))),
+		Tolerance: scaled(spec.Float("tolerance")), Items: spec.Int("items"), Incomparable: spec.Text("incomparable"), Note: spec.Text("note"),
+	}
+	switch {
+	case f.Value < 0 || f.Value > 1:
+		return f, fmt.Errorf("%g is not between 0 and %g: for percentages, set scale = 100", entry.value, scale)
+	case f.Tolerance >= 1:
+		return f, fmt.Errorf("a tolerance of %g lets any score match: give it on the scale of the figures", spec.Float("tolerance"))
+	}
+	return f, nil
 }
 
 // describe fills in what a figure is a score of.
@@ -137,6 +169,7 @@ func (r figureReader) findCells(f *results.Figure, measured splits.Datasets, ter
 		return nil
 	}
 	f.Label = results.Cell{System: v.System, Axes: v.Axes, Output: output}.WithoutRepeat().Label()
+	r.markChanged(f, subject{v, measured, f.Metric, terms})
 	for _, j := range r.grid.Jobs {
 		if j.Split.Name == f.Split && slices.Contains(measured, j.Split.Dataset) && j.label() == v.label() {
 			f.Cells = append(f.Cells, j.Cells[slices.Index(v.Method.OutputNames(v.Spec), output)].ID)
@@ -146,6 +179,17 @@ func (r figureReader) findCells(f *results.Figure, measured splits.Datasets, ter
 		f.Cells = nil
 	}
 	return nil
+}
+
+// markChanged makes a figure incomparable if --set has changed its subject, and records that in its table.
+func (r figureReader) markChanged(f *results.Figure, s subject) {
+	paths := slices.DeleteFunc(slices.Clone(r.assigned), func(path string) bool { return !s.restsOn(r.grid, path) })
+	if len(paths) == 0 {
+		return
+	}
+	f.Incomparable = cmp.Or(f.Incomparable, "changed by --set "+slices.Min(paths))
+	recorded, _ := r.table[ChangedKey].([]any)
+	r.table[ChangedKey] = lists.AppendNew(recorded, asList(paths)...)
 }
 
 // checkSplit refuses a misspelt split. A standard one may be absent, as a paper's test set often is.

@@ -11,6 +11,7 @@ import (
 type entry struct {
 	place string            // as in "row 2, column 1"
 	terms map[string]string // of the table, its column and its row
+	keys  Table             // those of figureKeys, likewise
 	value float64
 }
 
@@ -42,7 +43,7 @@ func entriesOf(shared Table, columnList, rowList any) ([]entry, error) {
 		row = maps.Clone(row)
 		delete(row, "values")
 		for c, column := range columns {
-			entry := entry{place: fmt.Sprintf("row %d, column %d", r+1, c+1), terms: map[string]string{}}
+			entry := entry{place: fmt.Sprintf("row %d, column %d", r+1, c+1), terms: map[string]string{}, keys: Table{}}
 			switch value := values[c].(type) {
 			case int64:
 				entry.value = float64(value)
@@ -52,7 +53,7 @@ func entriesOf(shared Table, columnList, rowList any) ([]entry, error) {
 				return nil, fmt.Errorf("%s: %#v is not a number", entry.place, value)
 			}
 			for _, terms := range []Table{shared, column, row} {
-				addTerms(entry.terms, "", terms)
+				entry.add(terms)
 			}
 			if !math.IsNaN(entry.value) {
 				entries = append(entries, entry)
@@ -60,6 +61,18 @@ func entriesOf(shared Table, columnList, rowList any) ([]entry, error) {
 		}
 	}
 	return entries, nil
+}
+
+// add takes the keys and the terms of a table, a column or a row. They replace those that the entry has.
+func (e entry) add(table Table) {
+	terms := maps.Clone(table)
+	for _, key := range figureKeys() {
+		if value, given := terms[key.Name]; given {
+			e.keys[key.Name] = value
+			delete(terms, key.Name)
+		}
+	}
+	addTerms(e.terms, "", terms)
 }
 
 // addTerms adds a table's values under their paths, which mean the same with quotes or without.

@@ -88,8 +88,8 @@ func TestReading(t *testing.T) {
 	report.add(t, results.Cell{Dataset: "posts", Language: "ara", System: "copy", Baseline: true}, scored(0.1, 0.1, 0.1, 0.1)...)
 	report.add(t, results.Cell{Dataset: "tidy", Prepared: "cleaned", System: "cheap", Warnings: []string{"mind this"}}, scored(0.2)...)
 	report.Figures = []Figure{
-		{results.Figure{Dataset: "posts", Metric: "METEOR", Value: 0.33, Digits: 2, Cells: []string{"cell-0"}}, report.Summary.Cells[0].Metrics["METEOR"], "‡", "yes"},
-		{Figure: results.Figure{Dataset: "posts", Label: "outsider", Metric: "METEOR", Value: 0.1, Digits: 2}, Outcome: "not run"},
+		{results.Figure{Dataset: "posts", Metric: "METEOR", Value: 0.33, Digits: 2, Cells: []string{"cell-0"}}, report.Summary.Cells[0].Metrics["METEOR"], "‡", "differs"},
+		{Figure: results.Figure{Dataset: "posts", Label: "outsider", Metric: "METEOR", Value: 0.1, Digits: 2}, Verdict: "not comparable: not run"},
 	}
 	report.FigureNotes = []string{"Measured with <b>small</b>."}
 	report.Summary.Provenance = &results.Provenance{Files: []results.File{{Name: "dev.csv", SHA256: "c0ffee"}}}
@@ -99,7 +99,7 @@ func TestReading(t *testing.T) {
 	r.sees(column("Scores", 4)+" strong", "0.5000")
 	r.reads(`[data-table="Scores"]`, "tidy cleaned", "[0.450, 0.550]", "mind this")
 	r.sees(column("Published figures", 7), "−0.0300", "–")
-	r.sees(column("Published figures", 8), "yes", "not run")
+	r.sees(column("Published figures", 8), "differs", "not comparable: not run")
 	r.reads("body", "0.3000‡", "Measured with <b>small</b>.")
 	r.Type(`th:nth-child(4) button`, "\r")
 	r.sees(column("Scores", 3), "cheap", "dear", "cheap", "copy baseline")

@@ -54,7 +54,7 @@ type Figure struct {
 	results.Figure
 	Measured metrics.Estimate `json:"measured"` // of no items, if nothing measures it
 	Mark     string           `json:"mark"`     // on the measured score; a note explains it
-	Outcome  string           `json:"standing"` // whether it is inside the interval, or why that cannot be said
+	Verdict  string           `json:"verdict"`  // with its reason or its tolerance
 }
 
 // A Plot is a picture that the results folder also has as files.

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -9,20 +11,26 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 )
 
-// An Outcome says whether a published figure lies in the measured interval, or
-// why the two cannot be compared.
-type Outcome string
+// A Verdict says whether a run reproduces a published figure. The measured interval has no part in it.
+type Verdict string
 
-// The outcomes, as a table has them under the heading "Inside".
+// The verdicts.
 const (
-	Inside         Outcome = "yes"
-	Outside        Outcome = "no"
-	NotRun         Outcome = "not run"
-	NoGold         Outcome = "no gold"
-	CutByLimit     Outcome = "cut by --limit"
-	Incomplete     Outcome = "incomplete"
-	FewerLanguages Outcome = "fewer languages"
-	Deduplicated   Outcome = "deduplicated"
+	Matches       Verdict = "matches"
+	Differs       Verdict = "differs"
+	NotComparable Verdict = "not comparable"
+)
+
+// Why a figure is not comparable, unless its config gives a reason.
+const (
+	NotRun         = "not run"
+	OtherSplit     = "another split"
+	NotScored      = "not scored"
+	CutByLimit     = "cut by --limit"
+	Incomplete     = "unrun items"
+	FailedItems    = "failed items"
+	FewerLanguages = "fewer languages"
+	Deduplicated   = "merged duplicates"
 )
 
 // A Figure is a published score with what the run measured for it.
@@ -30,7 +38,7 @@ type Figure struct {
 	results.Figure
 	Parts    Cells         // the cells that measure it: one, or one for each language
 	Measured *results.Cell // that cell or their mean; nil if there is no score
-	Outcome  Outcome
+	Reason   string        // why the two are not comparable; empty if they are
 }
 
 // Figures returns the published figures whose metric and cells are shown. Under a
@@ -44,7 +52,7 @@ func Figures(v *View) []Figure {
 	filtered := len(v.Chosen) < len(v.Summary.Cells)
 	var figures []Figure
 	for _, published := range v.Summary.Published {
-		f := Figure{Figure: published, Outcome: NotRun}
+		f := Figure{Figure: published}
 		for _, id := range published.Cells {
 			f.Parts = append(f.Parts, byID[id])
 		}
@@ -54,8 +62,8 @@ func Figures(v *View) []Figure {
 		}
 		if f.Parts != nil {
 			f.Measured = measure(f.Parts, f.Metric)
-			f.Outcome = f.judge(v.Summary.Published)
 		}
+		f.Reason = f.obstacle(v)
 		figures = append(figures, f)
 	}
 	return figures
@@ -76,25 +84,49 @@ func measure(parts Cells, metric string) *results.Cell {
 	return meanOf(reported)
 }
 
-// judge compares the scores only if every item of the split was tried. A figure
-// stands for all the values that round to it.
-func (f Figure) judge(all []results.Figure) Outcome {
-	interval, rounding := f.Estimate().CI95, math.Pow10(-f.Digits)/2
+// obstacle returns the first reason not to compare the figure with its score, or "" if there is none.
+func (f Figure) obstacle(v *View) string {
 	switch {
+	case f.Parts == nil && !v.Chosen.Any(func(cell *results.Cell) bool { return cell.Split == f.Split }):
+		return OtherSplit
+	case f.Parts == nil:
+		return NotRun
+	case f.Incomparable != "":
+		return f.Incomparable
+	case f.Parts.Any(IsIncomplete):
+		return Incomplete
 	case f.Measured == nil:
-		return NoGold
+		return NotScored
 	case f.Parts.Any(MergesDuplicates):
 		return Deduplicated
 	case f.Parts.Any(mayBeCut):
 		return CutByLimit
-	case IsIncomplete(f.Measured):
-		return Incomplete
-	case slices.ContainsFunc(all, f.lacksLanguageOf):
+	case f.Parts.Any(HasFailures):
+		return FailedItems
+	case slices.ContainsFunc(v.Summary.Published, f.lacksLanguageOf):
 		return FewerLanguages
-	case f.Value+rounding >= interval[0] && f.Value-rounding <= interval[1]:
-		return Inside
+	case f.Items > 0 && f.Estimate().N != f.Items:
+		return fmt.Sprintf("other data, with %d items for %d", f.Estimate().N, f.Items)
 	}
-	return Outside
+	return ""
+}
+
+// Allowed returns how far a score may lie from the figure and match: its tolerance, or else half a unit of its last digit.
+func (f Figure) Allowed() float64 { return cmp.Or(f.Tolerance, math.Pow10(-f.Digits)/2) }
+
+// Difference returns the measured score less the published one.
+func (f Figure) Difference() float64 { return f.Estimate().Value - f.Value }
+
+// Verdict compares the figure with the measured score.
+func (f Figure) Verdict() Verdict {
+	const roundingError = 1e-14 // so that a score just at the tolerance matches
+	switch {
+	case !f.IsCompared():
+		return NotComparable
+	case math.Abs(f.Difference()) <= f.Allowed()+roundingError:
+		return Matches
+	}
+	return Differs
 }
 
 // mayBeCut reports whether --limit may have left out items. It did not if the split is known to be shorter.
@@ -118,4 +150,4 @@ func (f Figure) Estimate() metrics.Estimate {
 }
 
 // IsCompared reports whether the figure could be compared with the measured score.
-func (f Figure) IsCompared() bool { return f.Outcome == Inside || f.Outcome == Outside }
+func (f Figure) IsCompared() bool { return f.Reason == "" }

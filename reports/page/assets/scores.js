@@ -1,11 +1,11 @@
 // The first view: every cell's scores, and the published ones.
 
-function score(value) {
-  return value?.toFixed(4);
+function score(value, digits = 4) {
+  return value?.toFixed(digits);
 }
 
-function signed(value) {
-  return `${value < 0 ? "−" : value > 0 ? "+" : ""}${Math.abs(value).toFixed(4)}`;
+function signed(value, digits = 4) {
+  return `${value < 0 ? "−" : value > 0 ? "+" : ""}${Math.abs(value).toFixed(digits)}`;
 }
 
 function interval([low, high]) {
@@ -46,11 +46,11 @@ function leaders(metric) {
   }));
 }
 
-function showEstimate(e, { best = false, n = e?.n, mark, deviation } = {}) {
+function showEstimate(e, { best = false, n = e?.n, mark, deviation, digits } = {}) {
   if (!e?.n) return undefined;
   const detail = (words) => h("div", { class: "faint small" }, words);
   return [
-    h(best ? "strong" : "span", null, score(e.value), mark), " ", deviation !== undefined && `± ${score(deviation)} `,
+    h(best ? "strong" : "span", null, score(e.value, digits), mark), " ", deviation !== undefined && `± ${score(deviation)} `,
     h("span", { class: "faint small" }, interval(e.ci95)),
     e.caution && h("abbr", { class: "caution", title: `The interval is likely too narrow: ${e.caution}.` }, "?"),
     e.n !== n && detail(`n = ${count(e.n)}`),
@@ -110,6 +110,7 @@ function scoreColumns() {
 function figureColumns() {
   const measured = (figure) => (figure.measured.n ? figure.measured.value : undefined);
   const difference = (figure) => (figure.measured.n ? figure.measured.value - figure.value : undefined);
+  const digits = (figure) => Math.max(4, figure.digits);
   const own = (figure) => (figure.cells ?? []).map((id) => means.get(id) ?? cellsByID.get(id));
   return [
     { head: "Dataset", value: (figure) => figure.dataset,
@@ -120,10 +121,11 @@ function figureColumns() {
       show: (figure) => (own(figure).length === 1 ? cellLink(own(figure)[0]) : named(figure.label)) },
     { head: "Metric", value: (figure) => figure.metric },
     { head: "Published", number: true, value: (figure) => figure.value, show: (figure) => figure.value.toFixed(figure.digits) },
-    { head: "Measured", number: true, value: measured, show: (figure) => showEstimate(figure.measured, { mark: figure.mark }) },
+    { head: "Measured", number: true, value: measured,
+      show: (figure) => showEstimate(figure.measured, { mark: figure.mark, digits: digits(figure) }) },
     { head: "Difference", number: true, value: difference,
-      show: (figure) => (figure.measured.n ? signed(difference(figure)) : undefined) },
-    { head: "In the interval", value: (figure) => figure.standing },
+      show: (figure) => (figure.measured.n ? signed(difference(figure), digits(figure)) : undefined) },
+    { head: "Verdict", value: (figure) => figure.verdict },
     { head: "Source", value: (figure) => figure.source, show: (figure) => named(figure.source) },
   ];
 }
