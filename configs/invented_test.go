@@ -34,6 +34,8 @@ func inventData(t *testing.T, replaced bool) string {
 	v.justifications()
 	v.checkedClaims()
 	v.questions()
+	v.abstracts()
+	v.sentences()
 	return v.dir
 }
 
@@ -92,7 +94,7 @@ func (v inventor) row(file string, i int) row {
 
 // forTraining reports a row whose gold a config may show to a model.
 func forTraining(file string, i int) bool {
-	return strings.Contains(file, "/train/") || strings.Contains(file, "train_spanish") || strings.Contains(file, "liararg") ||
+	return strings.Contains(file, "/train/") || strings.Contains(file, "/train_") || strings.Contains(file, "liararg") ||
 		strings.Contains(file, "val_spanish") && i >= 300
 }
 
@@ -209,4 +211,20 @@ func (v inventor) justifications() {
 	v.write("exclaim/labels.json", v.json(verdicts))
 	v.lines("exclaim/passages.jsonl", "", rows, func(r row) any { return object{"id": r.id, "title": "News", "text": r.doc} })
 	v.lines("exclaim/cited.qrels", "", rows, func(r row) any { return fmt.Sprintf("%s 0 c%d 1", r.id, r.gold) })
+}
+
+func (v inventor) abstracts() {
+	const folder = "scifact/beir/"
+	v.lines(folder+"corpus.jsonl", "", 4, func(r row) any { return object{"_id": fmt.Sprint("d", r.n), "title": "Prices", "text": r.doc} })
+	v.lines(folder+"queries.jsonl", "", 3, func(r row) any { return object{"_id": r.id, "text": r.text} })
+	v.lines(folder+"qrels/test.tsv", "query-id\tcorpus-id\tscore\n", 3, func(r row) any { return fmt.Sprintf("%s\td%d\t1", r.id, r.gold) })
+}
+
+func (v inventor) sentences() {
+	for language, code := range map[string]string{"arabic": "ar", "bulgarian": "bg", "english": "en", "german": "de", "italian": "it"} {
+		for _, split := range []string{"train", "dev_test"} {
+			name := fmt.Sprintf("ct25-task1-subjectivity/%s/%s_%s.tsv", language, split, code)
+			v.lines(name, "sentence_id\tsentence\tlabel\n", 4, func(r row) any { return r.id + "\t" + r.text + "\t" + r.label("OBJ", "SUBJ") })
+		}
+	}
 }

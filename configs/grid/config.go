@@ -80,7 +80,6 @@ func Parse(text string) (*Config, error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
-	keepTrailingZeros(c.Published, text)
 	order := axisOrder(keys)
 	for i, table := range systems {
 		system, err := newSystem(table, order[i])

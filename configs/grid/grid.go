@@ -124,6 +124,8 @@ func Load(path string, registry *components.Registry, options Options) (*Grid, e
 	}
 	if options.Repeat != nil {
 		migrate(g.config, options.Repeat.original())
+	} else { // a stored config's numbers are not as the user wrote them
+		keepTrailingZeros(g.config.Published, g.Text)
 	}
 	for _, assignment := range options.Set {
 		if err := g.config.assign(assignment); err != nil {
