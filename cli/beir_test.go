@@ -3,7 +3,6 @@ package cli_test
 import (
 	"bytes"
 	"compress/gzip"
-	"math"
 	"os"
 	"testing"
 
@@ -61,27 +60,14 @@ func TestBEIRFolderIsSubmittedAndReplayed(t *testing.T) {
 func TestAMissingBEIRFolderIsNamed(t *testing.T) {
 	t.Parallel()
 	p := &project{T: t, dir: t.TempDir()}
-	p.write("grid.toml", sciFactBM25)
-	_, stderr := p.claimgrid(2, p.runArgs("out", "--data", p.dir)...)
+	_, stderr := p.claimgrid(2, "run", "scifact-bm25", "--data", p.dir, "--cache", p.path("cache"), "--out", p.path("out"))
 	contains(t, stderr, "test.tsv", "claimgrid data fetch scifact")
 }
 
-const sciFactBM25 = `task = "retrieve"
-splits = ["test"]
-baselines = false
-system = [{ method = "bm25-lucene", k1 = 0.9, b = 0.4 }]
-dataset = [{ name = "scifact", format = "beir", language = "eng", folder = "scifact/beir" }]
-`
-
-// The analyzers differ a little, and Anserini rounds the lengths of documents.
-func TestSciFactIsNearAnserinisFigures(t *testing.T) {
+func TestSciFactGivesTheFiguresOfAnseriniAndBM25S(t *testing.T) {
 	t.Parallel()
 	p := &project{T: t, dir: t.TempDir()}
-	p.write("grid.toml", sciFactBM25)
-	p.claimgrid(0, p.runArgs("out", "--data", realdata.Path(t, "."))...)
-	for name, want := range map[string]float64{"nDCG@10": 0.6789, "R@100": 0.9253} {
-		if got := p.summary().Cells[0].Metrics[name]; math.Abs(got.Value-want) > 0.005 || got.N != 300 {
-			t.Errorf("%s is %+v, want %v", name, got, want)
-		}
-	}
+	_, stderr := p.claimgrid(0, "run", "scifact-bm25", "--check-published",
+		"--data", realdata.Path(t, "."), "--cache", p.path("cache"), "--out", p.path("out"))
+	contains(t, stderr, "matches: 9 of the config's 9")
 }

@@ -26,7 +26,7 @@ type Provider struct {
 
 	// CheckRecipe, if set, refuses before any work a job that could not be
 	// trained whatever its examples, which it is not given.
-	CheckRecipe func(job TrainJob) error
+	CheckRecipe func(model *settings.Spec, job TrainJob) error
 
 	// TrainsRemotely marks a provider whose fine-tuning is a paid job that ends
 	// in a model's id, and not in a folder of weights.

@@ -16,7 +16,7 @@ func analyzerKeys() []settings.Key {
 	return []settings.Key{
 		{
 			Name: "analyzer", Kind: settings.Text, Default: analyzer.Language,
-			Choices: []string{analyzer.Language, analyzer.Whitespace, analyzer.Terrier},
+			Choices: []string{analyzer.Language, analyzer.Whitespace, analyzer.Terrier, analyzer.Lucene, analyzer.BM25S},
 			Help:    "how a text becomes terms",
 		},
 		{

@@ -34,6 +34,11 @@ func lexicalMethods() []Definition {
 		Help: "whether a term in half of the documents or more counts a little for those that hold it, or, as in Terrier, against them",
 	}
 
+	rounded := settings.Key{
+		Name: "round_lengths", Kind: settings.Bool,
+		Help: "whether a document's length is rounded down to fit a byte, as in Lucene itself, and so in Anserini and Elasticsearch",
+	}
+
 	type spec = *settings.Spec
 	cosine := lexicalMethod("tfidf-cosine", "cosine of TF-IDF vectors, weighted as in scikit-learn", fixed(weighting.Cosine))
 	cosine.Cosine = true
@@ -69,7 +74,7 @@ func lexicalMethods() []Definition {
 			func(s spec) weighting.Model { return weighting.BM25Plus(s.Float("k1"), s.Float("b"), s.Float("delta")) }, k1(1.5), b, delta(1)),
 		lexicalMethod("bm25-l", "rank_bm25's BM25L", bm25L, k1(1.5), b, delta(0.5), variant),
 		lexicalMethod("bm25-lucene", "Lucene's BM25 as bm25s has it, whose idf is never negative",
-			func(s spec) weighting.Model { return weighting.Lucene(s.Float("k1"), s.Float("b")) }, k1(1.5), b),
+			bm25Lucene, k1(1.5), b, rounded),
 		cosine,
 		bleveMethod(),
 		expandDefinition(),
@@ -86,6 +91,14 @@ func idfOf(s *settings.Spec) weighting.IDF {
 		return weighting.SignedIDF
 	}
 	return weighting.PositiveIDF
+}
+
+func bm25Lucene(s *settings.Spec) weighting.Model {
+	model := weighting.Lucene
+	if s.Bool("round_lengths") {
+		model = weighting.RoundedLucene
+	}
+	return model(s.Float("k1"), s.Float("b"))
 }
 
 func bm25L(s *settings.Spec) weighting.Model {

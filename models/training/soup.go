@@ -60,6 +60,9 @@ func (d *derivation) newSoupStep(spec *settings.Spec) (*soupStep, error) {
 		changes = append(changes, nil)
 	}
 	for _, ingredient := range Ingredients(spec) {
+		if ingredient.Has("quantize") {
+			return nil, fmt.Errorf("model %q: %q is quantised, so it learns only adapters, which can't be averaged", m.name, ingredient.Name)
+		}
 		for _, change := range changes {
 			member, err := d.newTuningStep(ingredient, change)
 			if err != nil {

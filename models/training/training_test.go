@@ -322,6 +322,11 @@ func TestALocalRecipeIsCheckedBeforeAnyWork(t *testing.T) {
 	for key, want := range map[string]string{"best_by=F1:Yse": "F1:No, F1:Yes", "lora_rank=4": "LoRA cannot learn added tokens"} {
 		s.contains(s.do(2, s.on("plan", "--set", "models.base.provider=local", "--set", "models.tuned.train."+key)...), want)
 	}
+	for keys, want := range map[string]string{
+		"quantize='4bit'": "quantised weights cannot be trained", "device='cpu',device_map='auto'": "device_map chooses the devices itself",
+	} {
+		s.contains(s.do(2, s.on("plan", "--set", "models.base={provider='local',model='m',"+keys+"}")...), want)
+	}
 }
 
 func TestOnlyBundleAndReplayGoByThePinAlone(t *testing.T) {

@@ -84,7 +84,7 @@ func (t *tuningStep) load(changes map[string]any) (err error) {
 	if err != nil || provider.CheckRecipe == nil {
 		return err
 	}
-	return provider.CheckRecipe(t.emptyJob())
+	return provider.CheckRecipe(t.spec, t.emptyJob())
 }
 
 func (t *tuningStep) resolve(ctx context.Context) (*product, error) { return t.resolved(ctx) }
@@ -153,6 +153,9 @@ func (t *tuningStep) makeProduct(ctx context.Context) (*product, error) {
 	var own []any // those of the model's own settings that bear on its training
 	if !p.record.Hosted {
 		own = []any{t.spec.Text("precision"), t.spec.Int("context_window")}
+	}
+	if t.spec.Has("quantize") {
+		own = append(own, t.spec.Text("quantize"))
 	}
 	if job.GraphRate > 0 {
 		own = append(own, job.GraphRate)

@@ -25,7 +25,10 @@ func newEngine(notify func(string)) endpoint.Engine { return engine{worker.New(n
 
 // Caller implements endpoint.Engine.
 func (e engine) Caller(spec *settings.Spec, location string) endpoint.Caller {
-	s := source{Device: spec.Text("device"), Precision: spec.Text("precision"), Trust: spec.Bool("trust_remote_code")}
+	s := source{
+		Device: spec.Text("device"), DeviceMap: spec.Text("device_map"),
+		Precision: spec.Text("precision"), Quantize: spec.Text("quantize"), Trust: spec.Bool("trust_remote_code"),
+	}
 	if isFolder(location) {
 		s.Path = paths.Absolute(location)
 	} else {
@@ -40,6 +43,8 @@ type source struct {
 	Revision  string `json:"revision,omitempty"`
 	Device    string `json:"device"`
 	Precision string `json:"precision"`
+	DeviceMap string `json:"device_map,omitempty"`
+	Quantize  string `json:"quantize,omitempty"`
 	Trust     bool   `json:"trust"`
 }
 
@@ -110,6 +115,9 @@ func (c *caller) sendJob(ctx context.Context, kind string, s source, job endpoin
 	// A checkpoint serves only the job that wrote it.
 	digest := sha256.New()
 	parts := []any{job.Train, job.Dev, job.Labels, job.AddedTokens, job.Recipe.Digest(), s.Revision, s.Precision, job.GraphRate, job.Joint}
+	if s.Quantize != "" {
+		parts = append(parts, s.Quantize)
+	}
 	if err := json.NewEncoder(digest).Encode(parts); err != nil {
 		return err
 	}
@@ -135,7 +143,12 @@ func (c *caller) misuse(err error) error {
 }
 
 // CheckRecipe refuses a recipe that does not fit a job's labels, added tokens or kind of model.
-func CheckRecipe(job endpoint.TrainJob) error {
+func CheckRecipe(model *settings.Spec, job endpoint.TrainJob) error {
+	chats := job.Labels == nil && job.Ranker == ""
+	if model.Has("quantize") && (!chats || job.Recipe.Has("lora_rank") && job.Recipe.Int("lora_rank") == 0) {
+		return errors.New(`quantised weights cannot be trained, and only a chat model learns LoRA's adapters beside them: ` +
+			`remove the key "quantize"`)
+	}
 	if len(job.AddedTokens) > 0 && job.Recipe.Int("lora_rank") > 0 {
 		return errors.New("LoRA cannot learn added tokens: set lora_rank = 0")
 	}

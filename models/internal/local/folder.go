@@ -39,7 +39,7 @@ func locateFolder(ctx context.Context, model string, search endpoint.Search) (en
 	if err != nil {
 		return endpoint.Weights{}, err
 	}
-	if !exists(folder, "config.json") && !exists(folder, "modules.json") {
+	if !exists(folder, "config.json") && !exists(folder, "modules.json") && !exists(folder, "adapter_config.json") {
 		if search.Offline {
 			return last, nil
 		}

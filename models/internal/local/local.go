@@ -33,6 +33,14 @@ func Keys() []settings.Key {
 			Help: "cpu, cuda, cuda:N, mps or xpu; auto takes a GPU if there is one",
 		},
 		{
+			Name: "device_map", Kind: settings.Text, Choices: []string{"auto", "balanced", "balanced_low_0", "sequential"}, Operational: true,
+			Help: "how transformers spreads a model that is too large for one GPU over all of them, in place of device",
+		},
+		{
+			Name: "quantize", Kind: settings.Text, Choices: []string{"8bit", "4bit"},
+			Help: "the size to which bitsandbytes rounds the weights of linear layers, as LLM.int8 or NF4",
+		},
+		{
 			Name: "precision", Kind: settings.Text, Default: "float32", Choices: []string{"float32", "bfloat16"},
 			Help: "the type of the arithmetic",
 		},
@@ -46,7 +54,7 @@ func Keys() []settings.Key {
 		},
 		{
 			Name: "context_window", Kind: settings.Int, Range: settings.Between(16, 1e9),
-			Help: "the most tokens that the model is given, if that is below its own limit",
+			Help: "the most tokens that the model is given, as far as it has positions; if unset, the length that its files name",
 		},
 		{
 			Name: "truncate", Kind: settings.Bool,
@@ -133,7 +141,7 @@ func TrainKeys() []settings.Key {
 		{
 			Name: "lora_rank", Kind: settings.Int, Range: settings.Between(0, 4096),
 			Help: "the rank of LoRA's adapters, or 0 to train every weight; if unset, " +
-				"8 for a causal chat model and 0 for any other",
+				"8 for a chat model that is causal or quantised, and 0 for any other",
 		},
 		{
 			Name: "lora_alpha", Kind: settings.Float, Range: settings.Above(0),
@@ -146,6 +154,10 @@ func TrainKeys() []settings.Key {
 		{
 			Name: "lora_targets", Kind: settings.Texts,
 			Help: "the names of the layers that get adapters; if unset, every linear layer but the output",
+		},
+		{
+			Name: "gradient_checkpointing", Kind: settings.Bool, Operational: true,
+			Help: "whether activations are computed twice and not kept, which takes less memory and more time",
 		},
 		{
 			Name: "checkpoint_seconds", Kind: settings.Float, Default: 120.0, Range: settings.AtLeast(0), Operational: true,
@@ -200,6 +212,8 @@ func check(spec *settings.Spec) error {
 			`nor a path that is absolute or begins with ./ or ../`, model)
 	case spec.Has("revision") && !matches(word+"(/"+word+")*", "revision"):
 		return fmt.Errorf("revision %q is not the name of a branch, tag or commit", spec.Text("revision"))
+	case spec.Has("device_map") && spec.Text("device") != "auto":
+		return errors.New(`device_map chooses the devices itself: remove the key "device", and limit the GPUs with CUDA_VISIBLE_DEVICES`)
 	case !matches(`auto|cpu|mps|(cuda|xpu)(:\d+)?`, "device"):
 		return fmt.Errorf("device %q is none of auto, cpu, cuda, cuda:N, mps and xpu", spec.Text("device"))
 	}
@@ -211,10 +225,11 @@ type options struct {
 	Precision string `json:"precision"`
 	Window    int    `json:"window,omitempty"`
 	Truncate  bool   `json:"truncate,omitempty"`
+	Quantize  string `json:"quantize,omitempty"`
 }
 
 func optionsOf(spec *settings.Spec) options {
-	return options{spec.Text("precision"), spec.Int("context_window"), spec.Bool("truncate")}
+	return options{spec.Text("precision"), spec.Int("context_window"), spec.Bool("truncate"), spec.Text("quantize")}
 }
 
 // A body is a worded request.

@@ -111,7 +111,8 @@ func TestTheAttackLossBringsThePassagesAttackabilityToTheSummarys(t *testing.T) 
 }
 
 func TestTheSummarisersLossDrawsTheRetrieverToPassagesThatHelpIt(t *testing.T) {
-	copier := trainJob(t, t.TempDir(), table{"epochs": 100})
+	// The retriever is drawn to the summariser's own odds, so that must first be sure of its copies.
+	copier := trainJob(t, t.TempDir(), table{"epochs": 400})
 	copier.Train, copier.Dev, copier.Labels, copier.AddedTokens = nil, nil, nil, nil
 	for _, text := range passages {
 		copier.Train = append(copier.Train, models.Example{Messages: turns(text, text)})
@@ -120,11 +121,9 @@ func TestTheSummarisersLossDrawsTheRetrieverToPassagesThatHelpIt(t *testing.T) {
 	for _, wanted := range leastLiked(t) {
 		job := jointJob(t, passages[wanted], table{"learning_rate": 1e-6, "best_by": "last"})
 		job.Joint.Generator, job.Joint.K = 1, len(passages)
-		// This loss draws the retriever to the summariser's own odds, and not to certainty as the article loss does.
-		// So the test asks for a majority, from a passage that began with at most a third.
 		after := trainJointly(t, copier.Out, job)
 		t.Logf("passage %d: %.3f", wanted, after)
-		if after[wanted] < 0.5 {
+		if after[wanted] < 0.9 {
 			t.Errorf("only passage %d gives the summary, and the probabilities are %.3f", wanted, after)
 		}
 	}

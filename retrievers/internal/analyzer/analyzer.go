@@ -22,15 +22,16 @@ const (
 	Language   = "language"
 	Whitespace = "whitespace"
 	Terrier    = "terrier"
+	Lucene     = "lucene"
+	BM25S      = "bm25s"
 )
 
-// Choices of stemmer and of stop list. Language is one too, and English and Terrier are stop lists.
+// Choices of stemmer and of stop list. Language is one too, and English, Terrier and Lucene are stop lists.
 const (
 	Default  = "default" // whichever the analyser has
 	None     = "none"
 	Porter   = "porter"
 	Snowball = "snowball"
-	Lucene   = "lucene"
 )
 
 // luceneStopList is that of Lucene's EnglishAnalyzer, which Anserini and Elasticsearch use.
@@ -64,6 +65,10 @@ func (o Options) Resolve() Options {
 		stemmer, stopList = None, None
 	case Terrier:
 		stemmer, stopList = Porter, Terrier
+	case Lucene:
+		stemmer, stopList = Porter, Lucene
+	case BM25S:
+		stemmer, stopList = Snowball, Lucene
 	}
 	if o.Stemmer == Default {
 		o.Stemmer = stemmer
@@ -108,6 +113,10 @@ func New(options Options) (*Analyzer, error) {
 		a.split = splitFields
 	case Terrier:
 		a.split = terrierSplitter(options.Tokenizer)
+	case Lucene:
+		a.split = splitAsLucene
+	case BM25S:
+		a.split = splitAsBM25S
 	default:
 		words := newWordSplitter(lang)
 		a.split, spell, a.segment = words.split, words.spell, true

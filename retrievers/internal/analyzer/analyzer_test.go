@@ -45,6 +45,8 @@ func TestTerms(t *testing.T) {
 		{Options{Name: Terrier, Tokenizer: English}, "The analogies of 12345 años, never one", "analog os"},
 		{Options{Name: Terrier, Tokenizer: English, StopList: English}, "The analogies, never one", "analog never on"},
 		{Options{Name: Terrier, Tokenizer: UTF, StopList: None}, "is año 𝐀 nooo noooo", "is año nooo"},
+		{Options{Name: Lucene}, "The U.S. Senate’s 45,000 COVID-19 tests, a_b & 😀 at e.com ©", "u. senat 45,000 covid 19 test a_b 😀 e.com ©"},
+		{Options{Name: BM25S, Language: "eng"}, "The U.S. Senate’s 45,000 generously a_b 😀 m²", "senat 45 000 generous a_b m²"},
 
 		{english, "The minister’s plans don't work; it's O'Brien's", "minist plan work o'brien"},
 		{english, "45000 45,000 1,00,000 3.14 1,234.5 2,5 ½ COVID-19 2020s end.5", "45000 45000 100000 3.14 1234.5 2.5 1⁄2 covid 19 2020 end 5"},
@@ -125,6 +127,7 @@ func everyAnalyzer(t testing.TB) []*Analyzer {
 	all := []*Analyzer{
 		build(t, Options{Name: Whitespace}), build(t, Options{Name: Terrier, Tokenizer: UTF}),
 		build(t, Options{Name: Terrier, Tokenizer: English}), build(t, Options{Name: Language, NGrams: 3}),
+		build(t, Options{Name: Lucene}), build(t, Options{Name: BM25S, Language: "eng"}),
 	}
 	for _, lang := range languages() {
 		all = append(all, build(t, Options{Name: Language, Language: lang.code()}))

@@ -82,6 +82,17 @@ func TestFormulas(t *testing.T) {
 	}
 }
 
+// The stored lengths are those of Lucene 9.9's SmallFloat.
+func TestRoundedLuceneScoresAsAtTheStoredLength(t *testing.T) {
+	term, corpus := Term{4, 25, 0.5}, Corpus{Documents: 100, Tokens: 2000}
+	rounded, exact := RoundedLucene(2, 0.5).Scorer(term, corpus), Lucene(2, 0.5).Scorer(term, corpus)
+	for length, stored := range map[float64]float64{3: 3, 24: 24, 39: 39, 40: 40, 41: 40, 57: 56, 100: 96, 1000: 984, 100_000: 98_328} {
+		if got, want := rounded(3, length), exact(3, stored); got != want {
+			t.Errorf("at length %v: got %v, want %v", length, got, want)
+		}
+	}
+}
+
 func TestOkapiReplacesNegativeIDF(t *testing.T) {
 	corpus := Corpus{Documents: 10, Tokens: 100, MeanLogOdds: 2}
 	for documents, want := range map[float64]float64{5: 0, 6: 0.5, 10: 0.5} {

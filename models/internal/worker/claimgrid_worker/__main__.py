@@ -31,6 +31,8 @@ def main() -> None:
         "TRANSFORMERS_VERBOSITY": "error",
     }.items():
         os.environ.setdefault(name, value)
+    if os.environ["USE_HUB_KERNELS"] == "0":
+        sys.modules["kernels"] = None  # type: ignore[assignment]  # bitsandbytes would fetch one regardless
 
     from .jobs import work  # only now, as it imports the libraries
 

@@ -1,11 +1,12 @@
 """Embeddings, by sentence-transformers."""
 
 import base64
+from dataclasses import replace
 
 import torch
 
 from .batches import answer_each, token_budget
-from .loading import NO_LIMIT, blaming, device_of, kept, origin
+from .loading import blaming, device_of, kept, origin, placement, window_of
 from .protocol import Answer, Options, Source
 
 
@@ -13,9 +14,19 @@ def load(source: Source) -> torch.nn.Module:
     from sentence_transformers import SentenceTransformer  # slow, and needed only here
 
     with blaming(source):
-        return SentenceTransformer(
-            source.path, device=device_of(source), model_kwargs={"dtype": source.precision}, **origin(source)
-        )
+        arguments = {"dtype": source.precision, **placement(source)}
+        device = None if "device_map" in arguments else device_of(source)
+        return SentenceTransformer(source.path, device=device, model_kwargs=arguments, **origin(source))
+
+
+def load_to_train(source: Source) -> torch.nn.Module:
+    """Loads every weight in full, since small updates vanish otherwise."""
+    return load(replace(source, precision="float32", quantize=None))
+
+
+def limit_of(model: torch.nn.Module, window: int | None) -> int:
+    """Returns the most tokens that the model may be given."""
+    return window_of(model.transformers_model, window, model.max_seq_length)
 
 
 def lengths_of(model: torch.nn.Module, texts: list[str]) -> list[int]:
@@ -34,7 +45,7 @@ def forward(model: torch.nn.Module, texts: list[str]) -> torch.Tensor:
 def embed(source: Source, options: Options, texts: list[str]) -> list[Answer]:
     model = kept(source, "embed", lambda: load(source))
     own = model.max_seq_length
-    limit = int(min(own or NO_LIMIT, options.window or NO_LIMIT))
+    limit = limit_of(model, options.window)
     lengths = lengths_of(model, texts)
 
     def run(batch: list[int]) -> list[Answer]:

@@ -1,6 +1,5 @@
 """Trains a retriever with the chat model that reads what it finds, after Atlas (Izacard et al., 2023)."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -9,7 +8,7 @@ from torch.nn.functional import cross_entropy, kl_div, normalize
 from . import embed
 from .batches import Row
 from .lessons import IGNORED, Companion, Lesson
-from .loading import NO_LIMIT, Network
+from .loading import Network
 from .protocol import Json, Request, Source
 
 SLOT = "\ufffc"  # where a prompt takes its passages
@@ -23,9 +22,9 @@ class JointLesson(Lesson):
         self.joint: Json = request.job["joint"]
         given = request.job["retriever"]
         # It stays without dropout, so that it ranks as it will in a search.
-        self.retriever = embed.load(replace(Source(**given["source"]), precision="float32")).eval()
+        self.retriever = embed.load_to_train(Source(**given["source"])).eval()
         self.own_limit = self.retriever.max_seq_length
-        self.retriever.max_seq_length = min(self.own_limit or NO_LIMIT, given["window"] or NO_LIMIT)
+        self.retriever.max_seq_length = embed.limit_of(self.retriever, given["window"])
         super().__init__(net, request)
         self.companion = Companion(self.retriever, self.joint["rate"])
 
@@ -84,8 +83,8 @@ class JointLesson(Lesson):
         counts = [sum(label != IGNORED for label in row["labels"]) for row in rows]
         return -torch.stack([part.sum() for part in losses.split(counts)])
 
-    def save(self, folder: str) -> None:
-        super().save(folder)
+    def save(self, folder: str, weights: torch.nn.Module) -> None:
+        super().save(folder, weights)
         self.retriever.max_seq_length = self.own_limit
         self.retriever.save(str(Path(folder, FOLDER)), create_model_card=False)
 

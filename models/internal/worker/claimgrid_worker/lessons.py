@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 
 from .batches import Row, by_length, pad, token_budget, tokenize
 from .graphs import Branch, has_branch
-from .loading import Network, config_of
+from .loading import Network, blaming, config_of
 from .prompts import prompt_tokens, reply_tokens, shorten
 from .protocol import Json, Request, Unusable
 
@@ -114,9 +114,14 @@ class Lesson:
         """Returns the number of terms in that sum."""
         return sum(label != IGNORED for row in rows for label in row["labels"])
 
-    def save(self, folder: str) -> None:
-        """Writes the model as a standard folder, with its companion if it has one."""
-        self.net.model.save_pretrained(folder)
+    def recompute_activations(self) -> None:
+        """Has the backward pass compute each layer again, which saves memory and changes no result."""
+        with blaming(self.request.source):
+            self.net.model.gradient_checkpointing_enable({"use_reentrant": False})
+
+    def save(self, folder: str, weights: torch.nn.Module) -> None:
+        """Writes the model or its adapters as a standard folder, with the companion if there is one."""
+        weights.save_pretrained(folder)
         self.net.tokenizer.save_pretrained(folder)
 
     def dev_batches(self) -> Iterator[list[Row]]:
@@ -157,8 +162,8 @@ class GraphLesson(Lesson):
         logits, labels = super().predict(rows)
         return logits + self.branch.logits([self.example(row)["graph"] for row in rows]), labels
 
-    def save(self, folder: str) -> None:
-        super().save(folder)
+    def save(self, folder: str, weights: torch.nn.Module) -> None:
+        super().save(folder, weights)
         self.branch.save(folder)
 
 

@@ -1,8 +1,11 @@
 """Loads models, and keeps the last few that were used."""
 
 import gc
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
 import torch
@@ -23,13 +26,20 @@ class Network(NamedTuple):
 
     def limit(self, options: Options) -> int:
         """Returns the most tokens that the model may be given."""
-        config = self.model.config.get_text_config()
-        positions = getattr(config, "max_position_embeddings", None) or NO_LIMIT
-        # RoBERTa and its kin number their positions from after the padding's.
-        embeddings = getattr(self.model.base_model, "embeddings", None)
-        padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
-        own = min(positions - (0 if padding is None else padding + 1), self.tokenizer.model_max_length)
-        return int(min(own if own > 0 else NO_LIMIT, options.window or NO_LIMIT))
+        return window_of(self.model, options.window, self.tokenizer.model_max_length)
+
+
+def window_of(model: torch.nn.Module | None, asked: int | None, usual: int | None) -> int:
+    """Returns the window that was asked for, or else the usual one, as far as the model has positions for it."""
+    window = int(min(asked or usual or NO_LIMIT, NO_LIMIT))
+    if model is None:
+        return window
+    positions: int = getattr(model.config.get_text_config(), "max_position_embeddings", None) or NO_LIMIT
+    # RoBERTa and its kin number their positions from after the padding's.
+    embeddings = getattr(model.base_model, "embeddings", None)
+    padding = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
+    positions -= 0 if padding is None else padding + 1
+    return min(window, positions) if positions > 0 else window
 
 
 def kept(source: Source, use: str, make: Callable[[], T]) -> T:
@@ -66,6 +76,28 @@ def origin(source: Source) -> Json:
     return {"revision": source.revision, "trust_remote_code": source.trust}
 
 
+def placement(source: Source) -> Json:
+    """Returns the arguments of from_pretrained that put the weights on their devices, and quantise them."""
+    if not source.quantize:
+        return {"device_map": source.device_map} if source.device_map else {}
+    config = transformers.BitsAndBytesConfig(
+        load_in_8bit=source.quantize == "8bit",
+        load_in_4bit=source.quantize == "4bit",
+        bnb_4bit_quant_type="nf4",
+        bnb_4bit_compute_dtype=getattr(torch, source.precision),
+    )
+    return {"device_map": source.device_map or device_of(source), "quantization_config": config}
+
+
+def base_of(source: Source) -> Source | None:
+    """Returns the model that a folder of PEFT's adapters belongs to. Any other model has none."""
+    path = Path(source.path, "adapter_config.json")
+    if not path.is_absolute() or not path.exists() or path.with_name("config.json").exists():
+        return None
+    config = json.loads(path.read_text(encoding="utf-8"))
+    return replace(source, path=config["base_model_name_or_path"], revision=config.get("revision"))
+
+
 @contextmanager
 def blaming(source: Source) -> Iterator[None]:
     """Puts a failure down to the model."""
@@ -79,17 +111,22 @@ def blaming(source: Source) -> Iterator[None]:
 
 def config_of(source: Source) -> transformers.PreTrainedConfig:
     with blaming(source):
-        return transformers.AutoConfig.from_pretrained(source.path, **origin(source))
+        weights = base_of(source) or source
+        return transformers.AutoConfig.from_pretrained(weights.path, **origin(weights))
 
 
 def load(source: Source, head: str, *, trained: bool = True, **arguments: object) -> Network:
     """Loads a model with a head such as "CausalLM". If it is not yet trained, only the head may be random."""
     with blaming(source):
+        if base := base_of(source):
+            net = load(base, head, trained=trained, **arguments)
+            net.model.load_adapter(source.path)
+            return net
         tokenizer = transformers.AutoTokenizer.from_pretrained(source.path, **origin(source))
         model, info = getattr(transformers, "AutoModelFor" + head).from_pretrained(
             source.path,
             output_loading_info=True,
-            **{"dtype": getattr(torch, source.precision), **origin(source), **arguments},
+            **{"dtype": getattr(torch, source.precision), **origin(source), **placement(source), **arguments},
         )
         body = model.base_model_prefix + "."
         lacking = [key for key in info["missing_keys"] if trained or (key.startswith(body) and "pooler" not in key)]
@@ -104,7 +141,9 @@ def load(source: Source, head: str, *, trained: bool = True, **arguments: object
             model.config.pad_token_id = tokenizer.pad_token_id
         if head == "SequenceClassification":
             spare_last_layer(model)
-        return Network(model.to(device_of(source)).eval(), tokenizer)
+        if not placement(source):
+            model.to(device_of(source))
+        return Network(model.eval(), tokenizer)
 
 
 def spare_last_layer(model: torch.nn.Module) -> None:

@@ -24,6 +24,8 @@ class Source:
     precision: str
     trust: bool
     revision: str | None = None
+    device_map: str | None = None
+    quantize: str | None = None
 
 
 class Message(TypedDict):

@@ -4,7 +4,6 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import torch
 from torch.nn.functional import normalize
@@ -48,7 +47,7 @@ class BiEncoderLesson(RankerLesson):
 
     def __init__(self, request: Request) -> None:
         torch.manual_seed(request.job["recipe"]["seed"])
-        model = embed.load(replace(request.source, precision="float32"))
+        model = embed.load_to_train(request.source)
         self.own_limit: int | None = model.max_seq_length
         self.lengths: dict[str, int] = {}
         self.relevant: defaultdict[str, set[str]] = defaultdict(set)  # the groups of each query's positives
@@ -56,7 +55,7 @@ class BiEncoderLesson(RankerLesson):
         model.max_seq_length = self.limit
 
     def window(self) -> int:
-        return min(self.own_limit or NO_LIMIT, self.request.options.window or NO_LIMIT)
+        return embed.limit_of(self.net.model, self.request.options.window)
 
     def encode(self, examples: list[Json]) -> list[Row]:
         for example in examples:
@@ -86,9 +85,9 @@ class BiEncoderLesson(RankerLesson):
         hidden = torch.tensor(also_relevant, device=scores.device)
         return scores.masked_fill(hidden, -math.inf), torch.tensor(positives, device=scores.device)
 
-    def save(self, folder: str) -> None:
-        self.net.model.max_seq_length = self.own_limit
-        self.net.model.save(folder, create_model_card=False)
+    def save(self, folder: str, weights: torch.nn.Module) -> None:
+        weights.max_seq_length = self.own_limit
+        weights.save(folder, create_model_card=False)
 
 
 class CrossEncoderLesson(RankerLesson):

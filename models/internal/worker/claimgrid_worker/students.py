@@ -3,7 +3,7 @@
 import torch
 
 from .classify import HEAD
-from .loading import Network, blaming, config_of, load
+from .loading import Network, base_of, blaming, config_of, load
 from .prompts import chat_head
 from .protocol import Json, Source, Unusable
 
@@ -12,7 +12,9 @@ def enrol(source: Source, job: Json) -> tuple[Network, torch.nn.Module | None]:
     """Returns the model, and the PEFT wrapper if it has adapters. New weights follow head_seed alone."""
     recipe, labels = job["recipe"], job["labels"]
     head = HEAD if labels else chat_head(source)
-    rank = recipe.get("lora_rank", 8 if head == "CausalLM" else 0)
+    rank = recipe.get("lora_rank", 8 if head == "CausalLM" or source.quantize else 0)
+    if base_of(source):
+        raise Unusable(f"{source.path} holds only adapters, which cannot be trained further: start from their base")
     # Small updates vanish in bfloat16, so only frozen weights are held in it.
     arguments: Json = {} if rank and not labels else {"dtype": torch.float32}
     stale = False
@@ -43,6 +45,7 @@ def enrol(source: Source, job: Json) -> tuple[Network, torch.nn.Module | None]:
 
     config = peft.LoraConfig(
         task_type="SEQ_CLS" if labels else None,
+        revision=source.revision,  # of the base, for adapters that are saved apart
         r=rank,
         lora_alpha=recipe.get("lora_alpha", 2 * rank),
         lora_dropout=recipe["lora_dropout"],

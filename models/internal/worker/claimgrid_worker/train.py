@@ -45,12 +45,17 @@ def train(request: Request) -> Json:
     lesson, adapters = lesson_of(request)
     if lesson.truncated:
         request.progress(f"{lesson.truncated} examples are cut to {lesson.limit} tokens")
+    if request.job["recipe"].get("gradient_checkpointing"):
+        lesson.recompute_activations()
     training = Training(lesson, request)
     training.run()
     kept = training.restore_best()
-    if adapters:
-        adapters.merge_and_unload()  # changes the lesson's model in place
-    lesson.save(request.job["out"])
+    if adapters and request.source.quantize:  # merged into quantised weights, they would be rounded away
+        lesson.save(request.job["out"], adapters)
+    else:
+        if adapters:
+            adapters.merge_and_unload()  # changes the lesson's model in place
+        lesson.save(request.job["out"], lesson.net.model)
     return {
         "dev_loss": kept.get("loss", 0),
         "steps": training.steps,

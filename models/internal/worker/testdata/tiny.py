@@ -127,6 +127,8 @@ def main(root: Path) -> None:
     with torch.no_grad():
         expected = {"Texts": TEXTS} | encoders(root) | generators(root)
     own_code(root)
+    wide = hf.LlamaConfig(**SHAPE | {"hidden_size": 64}, initializer_range=0.3)  # a block of 4-bit weights has 64
+    save(root / "wide", hf.LlamaForCausalLM(wide), TEMPLATE)
     mini = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
     expected["Vectors"] = mini.encode([*TEXTS, " ".join(TEXTS * 30)]).tolist()
     (root / "expected.json").write_text(json.dumps(expected))
