@@ -43,6 +43,13 @@ func leadMethod() runners.Definition {
 	}
 }
 
+// majorityMethod is the floor for verdicts where one label prevails. It writes no text.
+func majorityMethod() runners.Definition {
+	definition := baselines.Majority(datasets.Justify)
+	definition.Predicts = func(*settings.Spec) []metrics.Kind { return []metrics.Kind{metrics.Label} }
+	return definition
+}
+
 func lead(passages []datasets.Document, n int) string {
 	all := sentencesOf(passages)
 	return strings.Join(evidence.Texts(all[:min(n, len(all))]), " ")
