@@ -168,8 +168,10 @@ func (v inventor) questions() {
 // justifications has enough rows for ten folds.
 func (v inventor) justifications() {
 	const rows = 60
+	// The small configs take ranges of rows from these.
+	ranged := map[string]int{"test2": 800, "train": 1600, "competition_test": 800}
 	for _, name := range []string{"with-articles", "val2", "test2"} {
-		v.lines("liar-plus/"+name+".jsonl", "", rows, func(r row) any {
+		v.lines("liar-plus/"+name+".jsonl", "", max(rows, ranged[name]), func(r row) any {
 			if name == "test2" { // it serves as a corpus
 				r.answer = r.doc
 			}
@@ -184,8 +186,8 @@ func (v inventor) justifications() {
 	})
 
 	for _, split := range []string{"train", "competition_test"} {
-		v.lines("fnc-1/"+split+"_stances.csv", "Headline,Body ID,Stance\n", rows, func(r row) any {
-			return fmt.Sprintf("%s,%d,%s", r.text, r.n, r.label("agree", "disagree", "discuss", "unrelated"))
+		v.lines("fnc-1/"+split+"_stances.csv", "Headline,Body ID,Stance\n", ranged[split], func(r row) any {
+			return fmt.Sprintf("%s,%d,%s", r.text, r.n%rows, r.label("agree", "disagree", "discuss", "unrelated"))
 		})
 		v.lines("fnc-1/"+split+"_bodies.csv", "Body ID,articleBody\n", rows, func(r row) any { return fmt.Sprintf("%d,%s", r.n, r.doc) })
 	}
