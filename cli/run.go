@@ -82,6 +82,9 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 		if err != nil {
 			return err
 		}
+		if *check && len(experiment.Grid.Figures) == 0 {
+			return fault.Inputf("--check-published: the config has no [[published]] table")
+		}
 		if options.Out == "" {
 			options.Out = defaultFolder(experiment, shard)
 		}

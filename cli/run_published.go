@@ -19,8 +19,6 @@ func (a *app) checkPublished(dir string) error {
 	switch {
 	case err != nil:
 		return err
-	case len(summary.Published) == 0:
-		return errors.New("--check-published: the config has no [[published]] table")
 	case len(misses) > 0:
 		return fmt.Errorf("--check-published: comparable figures that differ: %d of %d\n  %s",
 			len(misses), matches+len(misses), strings.Join(misses, "\n  "))

@@ -47,7 +47,11 @@ func TestCheckPublished(t *testing.T) {
 		{"rows = [{ values = 0.67, items = 4 }]", "", 1, "other data, with 3 items for 4"},
 		{hit, "--limit 2", 1, "no published figure is comparable"},
 		{hit, "--set system.bm25.k1=2", 1, "not comparable: changed by --set system.bm25.k1"},
-		{hit, "--set published=[]", 1, "no [[published]] table"},
+		{hit, "--set published=[]", 2, "no [[published]] table"},
+		{hit, "--set published=[{source='A',split='dev',metric='MRR',rows=[{system='bm25',values=0.670}]}]", 1, "0.6667 for 0.670"},
+		{hit, "--set published.1.tolerance=0.1", 2, "replaced as a whole"},
+		{hit, "--set system.bm25.grid.b=[0.3,0.75]", 1, "not comparable: it fits several cells"},
+		{"rows = [{ values = 0.67, tolerence = 0.1 }]", "", 2, `did you mean "tolerance"`},
 		{hit, "--shard 1/2", 2, "needs the whole run"},
 		{hit, "--executor slurm", 2, "needs the whole run"},
 	} {
@@ -66,6 +70,16 @@ func TestAReplayGivesTheSameVerdicts(t *testing.T) {
 		p.claimgrid(0, "bundle", p.path(out), "--out", p.path(out+".zip"), "--cache", p.path("cache"))
 		p.claimgrid(0, "replay", p.path(out+".zip"), "--data", p.dir, "--out", p.path(out+"again"))
 		contains(t, p.read(out+"again/tables/published.md"), want)
+	}
+}
+
+func TestAStoredConfigRunsThoughSetLeftAFigureWithoutItsCell(t *testing.T) {
+	t.Parallel()
+	for lines, set := range map[string]string{"": "grid.b=[0.3,0.75]", "k1 = 1.2\n": "k1=2"} {
+		p := newPaperProject(t, lines+"rows = [{ values = 0.67 }]")
+		p.claimgrid(0, p.runArgs("out", "--set", "system.bm25."+set)...)
+		p.claimgrid(0, "run", p.path("out/config.toml"), "--data", p.dir, "--cache", p.path("cache"), "--out", p.path("again"))
+		contains(t, p.read("again/tables/published.md"), "not comparable")
 	}
 }
 

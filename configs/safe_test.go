@@ -14,7 +14,7 @@ func TestSAFEConfigsPlanTheirCells(t *testing.T) {
 	}
 	for config, cells := range map[string]int{
 		"safe-verification": 3 * 4, "safe-rouge": 3, "safe-exclaim-recall": 3, "safe-exclaim": 4, "safe-general": 3 * 3,
-		"safe-verification-small": 3 * 5, "safe-general-small": 3 * 4, "safe-retrieval-small": 2 * 3, "safe-prompted-small": 2 * 2,
+		"safe-verification-small": 3 * 4, "safe-cdae-small": 3 * 3, "safe-general-small": 3 * 4, "safe-retrieval-small": 2 * 3, "safe-prompted-small": 2 * 2,
 	} {
 		e, err := experiments.Load(config+".toml", components.Builtins(), experiments.Options{Data: data, Limit: 2})
 		if err != nil {

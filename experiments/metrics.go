@@ -33,6 +33,10 @@ func chooseMetrics(g *grid.Grid, s *System) error {
 	}
 	if predicts := job.Method.Predicts; predicts != nil {
 		list = slices.DeleteFunc(list, func(m metrics.Metric) bool { return !slices.Contains(predicts(job.Spec), m.Kind) })
+		if len(list) == 0 && len(job.Checks) == 0 && !g.Task.IsBaseline(job.Method.Name) {
+			s.warn(results.ScoreWarning, `no metric scores what system %q answers, which is %v: add one to the key "metrics"`,
+				job.System, predicts(job.Spec))
+		}
 	}
 	kept, goldless, err := g.Task.Scorable(list, s.scored.Items)
 	if err != nil {

@@ -35,7 +35,7 @@ func summarize(r *run, session *Session) (*results.Summary, folders.Recipe, erro
 		}
 	}
 	ownMetrics := metricNames(session.Systems)
-	summary.Metrics = metricOrder(summary.Cells, ownMetrics, earlier.Metrics)
+	summary.Metrics = lists.InOrderOf(g.MetricOrder(), metricOrder(summary.Cells, ownMetrics, earlier.Metrics))
 	summary.Published = results.FiguresFor(wide.Figures, summary.Cells)
 	if repeat := g.Options.Repeat; repeat != nil {
 		addEarlierModels(summary, repeat.Summary.Derived, r.cells)
@@ -43,6 +43,7 @@ func summarize(r *run, session *Session) (*results.Summary, folders.Recipe, erro
 	addEarlierModels(summary, earlier.Derived, r.cells)
 	if shard := r.options.Share.Shard; shard != nil {
 		summary.Shard = completedShard(*shard, ownMetrics, summary.Warnings)
+		summary.Shard.MetricOrder = g.MetricOrder()
 	}
 
 	recipe, files := g.Recipe(listed)

@@ -117,7 +117,7 @@ func publishedNotes(v *view.View, shown, all []view.Figure) []string {
 		verdictCounts(all),
 		notesIf(len(measured) > 0, append(estimateNotes(v.Numbers, estimates), "Difference: measured less published.")...),
 		notesIf(some(view.Figure.IsCompared),
-			"A score matches if it rounds to the figure, or lies within the tolerance beside the verdict. The interval has no part in that."),
+			"A score matches if it lies within the tolerance beside the verdict, or without one rounds to the figure. The interval has no part."),
 		sourceNotes,
 		notesIf(some(isMean), "A mean over languages is unweighted."),
 		notesIf(some(func(f view.Figure) bool { return view.HasFolds(f.Parts[0].Metrics[f.Metric]) }),

@@ -1,5 +1,8 @@
 package results
 
+// SeveralCells is a figure's Incomparable if an added axis has left it no one cell.
+const SeveralCells = "it fits several cells"
+
 // A Figure is a score that a paper reports, tied to a dataset and a split.
 type Figure struct {
 	Source  string  `json:"source"`  // such as a paper and its table

@@ -9,6 +9,9 @@ type Shard struct {
 	Grid      []GridCell `json:"grid"`                // every cell of the config, in its order
 	Published []Figure   `json:"published,omitempty"` // tied to the cells of all the shards
 
+	// MetricOrder is the config's own order of its metrics, of which a shard's cells may have only some.
+	MetricOrder []string `json:"metric_order,omitempty"`
+
 	// Warnings are those of the summary that hold for the merged run too.
 	Warnings []string `json:"warnings,omitempty"`
 }

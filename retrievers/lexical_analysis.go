@@ -71,7 +71,7 @@ func analyzerOptions(spec *settings.Spec) (analyzer.Options, error) {
 
 // checkStemmer refuses a language for which Snowball has no stemmer, if the spec asks for Snowball's.
 func checkStemmer(spec *settings.Spec, language string) error {
-	if spec.Text("stemmer") != analyzer.Snowball {
+	if own := (analyzer.Options{Name: spec.Text("analyzer"), Stemmer: spec.Text("stemmer")}); own.Resolve().Stemmer != analyzer.Snowball {
 		return nil
 	}
 	options := analyzer.Options{Name: analyzer.Whitespace, Stemmer: analyzer.Snowball, StopList: analyzer.None, Language: language}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -30,6 +31,7 @@ func (s *submitter) predictions(summary *results.Summary, e *entry) (predictions
 	if err != nil {
 		return nil, nil, err
 	}
+	part := s.mainPart(cell)
 	var unanswered []string
 	for _, item := range e.test.Split.Items {
 		id := item.Input.ID
@@ -38,13 +40,13 @@ func (s *submitter) predictions(summary *results.Summary, e *entry) (predictions
 			return nil, nil, fmt.Errorf("the run has %d of the test file's %d items, and lacks item %s: "+
 				"let no rows or prepare step cut the split %s", len(chosen), len(e.test.Split.Items), id, s.Split)
 		}
-		if !s.usable(answer) {
+		if !usable(answer, part) {
 			fellBack = append(fellBack, id)
 		}
 		prediction := answer.Prediction
 		switch {
-		case s.usable(answer):
-		case s.usable(fallback[id]):
+		case usable(answer, part):
+		case usable(fallback[id], part):
 			prediction = completed(prediction, fallback[id].Prediction)
 		case e.lastResort != nil:
 			prediction = completed(prediction, *e.lastResort)
@@ -110,20 +112,35 @@ func (s *submitter) answers(cell *results.Cell) (map[string]folders.Answer, erro
 // failedItems returns the ids of the items for which a cell has no usable answer.
 func (s *submitter) failedItems(cell *results.Cell) (ids []string, err error) {
 	all, err := s.answers(cell)
+	part := s.mainPart(cell)
 	for id, answer := range all {
-		if !s.usable(answer) {
+		if !usable(answer, part) {
 			ids = append(ids, id)
 		}
 	}
 	return ids, err
 }
 
-// usable reports whether an answer has its task's main part.
-func (s *submitter) usable(answer folders.Answer) bool {
+// mainPart returns the task's main part, or the first that a cell's system gives if it never gives that one.
+func (s *submitter) mainPart(cell *results.Cell) metrics.Kind {
+	main := s.grid.Task.Main()
+	for _, job := range s.grid.Jobs {
+		if cell == nil || job.Method.Predicts == nil || job.Cells[0].Label() != cell.Label() {
+			continue
+		}
+		if given := job.Method.Predicts(job.Spec); len(given) > 0 && !slices.Contains(given, main) {
+			return given[0]
+		}
+	}
+	return main
+}
+
+// usable reports whether an answer has its main part.
+func usable(answer folders.Answer, main metrics.Kind) bool {
 	if answer.Failed() {
 		return false
 	}
-	switch s.grid.Task.Main() {
+	switch main {
 	case metrics.Text:
 		return strings.TrimSpace(answer.Prediction.Text) != ""
 	case metrics.Label:

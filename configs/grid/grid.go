@@ -221,6 +221,18 @@ func (g *Grid) Metrics(defaults []string, options metrics.Options) ([]metrics.Me
 	return parsed, nil
 }
 
+// MetricOrder returns the names that the config lists, or for an exact repeat those of the stored run. Checks are not among them.
+func (g *Grid) MetricOrder() (names []string) {
+	if g.Options.Repeat.Exact() {
+		return g.Options.Repeat.Summary.Metrics
+	}
+	parsed, _ := g.Metrics(nil, metrics.Options{}) // Load has checked them
+	for _, metric := range parsed {
+		names = append(names, metric.Name)
+	}
+	return names
+}
+
 // metricName returns the usual spelling of the name of a metric or a check.
 func (g *Grid) metricName(name string) (string, error) {
 	if name == "" {

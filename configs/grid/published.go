@@ -159,10 +159,13 @@ func (r figureReader) describe(f *results.Figure, terms map[string]string) error
 // findCells gives a figure its label, and its cell on each of the datasets if all have one.
 func (r figureReader) findCells(f *results.Figure, measured splits.Datasets, terms map[string]string) error {
 	v, output, err := r.variant(terms)
-	if err != nil {
+	if err != nil && !r.excusesAbsence() {
 		return err
 	}
-	if v == nil {
+	if err != nil {
+		if errors.Is(err, errSeveralCells) {
+			f.Incomparable = results.SeveralCells
+		}
 		system := terms["system"]
 		delete(terms, "system")
 		f.Label = strings.Join(append([]string{system}, spelled(terms)...), " ")
@@ -188,8 +191,21 @@ func (r figureReader) markChanged(f *results.Figure, s subject) {
 		return
 	}
 	f.Incomparable = cmp.Or(f.Incomparable, "changed by --set "+slices.Min(paths))
-	recorded, _ := r.table[ChangedKey].([]any)
-	r.table[ChangedKey] = lists.AppendNew(recorded, asList(paths)...)
+	r.record(paths)
+}
+
+// excusesAbsence reports whether options may be why a figure has no cell of its own. It
+// then records the changes in the figure's table, so that the stored config is excused too.
+func (r figureReader) excusesAbsence() bool {
+	r.record(r.assigned)
+	return len(r.assigned) > 0 || r.grid.mayLackCells()
+}
+
+func (r figureReader) record(paths []string) {
+	if len(paths) > 0 {
+		recorded, _ := r.table[ChangedKey].([]any)
+		r.table[ChangedKey] = lists.AppendNew(recorded, asList(paths)...)
+	}
 }
 
 // checkSplit refuses a misspelt split. A standard one may be absent, as a paper's test set often is.
@@ -200,7 +216,7 @@ func (r figureReader) checkSplit(name string) error {
 			known = lists.AppendNew(known, s.Name)
 		}
 	}
-	if slices.Contains(known, name) || r.grid.mayLackCells() {
+	if slices.Contains(known, name) || r.excusesAbsence() {
 		return nil
 	}
 	return suggest.Unknown("split", name, known)
@@ -229,13 +245,15 @@ func (r figureReader) datasets(name, language string) (string, splits.Datasets, 
 		}
 		languages = append(languages, d.Language)
 	}
-	if r.grid.mayLackCells() {
+	if r.excusesAbsence() {
 		return name + "/" + language, nil, nil
 	}
 	return "", nil, suggest.Unknown("language", language, languages)
 }
 
-// variant returns the one variant and output that has all the terms. It returns nil if options may have taken that out.
+var errSeveralCells = errors.New("add a term that tells them apart")
+
+// variant returns the one variant and output that has all the terms.
 func (r figureReader) variant(terms map[string]string) (found *Variant, output string, err error) {
 	wanted := filter.Parse(spelled(terms))
 	var cells []*results.Cell
@@ -256,12 +274,13 @@ func (r figureReader) variant(terms map[string]string) (found *Variant, output s
 	switch {
 	case len(labels) == 1:
 		return found, output, nil
-	case r.grid.mayLackCells():
-		return nil, "", nil
 	case len(labels) > 1:
-		return nil, "", fmt.Errorf("the figure fits both %q and %q: add a term that tells them apart", labels[0], labels[1])
+		return nil, "", fmt.Errorf("the figure fits both %q and %q: %w", labels[0], labels[1], errSeveralCells)
 	}
-	return nil, "", wanted.Check(cells)
+	if err := r.checkMisspelt(terms); err != nil {
+		return nil, "", err
+	}
+	return nil, "", cmp.Or(wanted.Check(cells), errors.New("the config has no system"))
 }
 
 // spelled writes terms as KEY=VALUE, in the order of their keys.
@@ -271,4 +290,16 @@ func spelled(terms map[string]string) []string {
 		words = append(words, key+"="+terms[key])
 	}
 	return words
+}
+
+// checkMisspelt refuses a term that no system has, and that is nearly one of a figure's own keys.
+func (r figureReader) checkMisspelt(terms map[string]string) error {
+	own := settings.Names(figureKeys())
+	for _, key := range slices.Sorted(maps.Keys(terms)) {
+		isSetting := key == "system" || slices.ContainsFunc(r.variants, func(v *Variant) bool { return v.Spec.Has(key) })
+		if _, near := suggest.Nearest(key, own); near && !isSetting {
+			return suggest.Unknown("key", key, own)
+		}
+	}
+	return nil
 }

@@ -22,8 +22,11 @@ func (c *Config) assign(assignment string) error {
 	if err := c.Set(assignment); err != nil {
 		return err
 	}
+	path, _, _ := settings.ParseAssignment(assignment) // Set has parsed it
+	if path == Published {
+		keepTrailingZeros(c.Published, assignment)
+	}
 	if c.Text() != before {
-		path, _, _ := settings.ParseAssignment(assignment) // Set has parsed it
 		c.assigned = append(c.assigned, path)
 	}
 	return nil
@@ -78,14 +81,14 @@ func isOperational(spec *settings.Spec, path string) bool {
 	return whole.Operational || root.Operational
 }
 
-// restsOnDataset is false only for a choice of languages, and for a dataset that is scored beside the subject's and does not feed it.
+// restsOnDataset is false only for a choice of languages or slices, and for a dataset that is scored beside the subject's and does not feed it.
 func (s subject) restsOnDataset(g *Grid, path string) bool {
 	var families []string
 	for _, d := range g.Datasets {
 		families = append(families, d.Family)
 	}
 	name, key, _ := CutName(Datasets, path, families)
-	if key == "languages" {
+	if key == "languages" || key == "slices" {
 		return false
 	}
 	if slices.ContainsFunc(s.datasets, func(d *splits.Dataset) bool { return d.Family == name || d.Derived }) {

@@ -22,7 +22,10 @@ func keepTrailingZeros(tables []Table, text string) {
 	if err != nil {
 		return
 	}
-	padded, _ := takeList(root, Published) // it has the shape of tables
+	padded, _ := takeList(root, Published)
+	if len(padded) != len(tables) {
+		return
+	}
 	for i, table := range tables {
 		// Faults are reported when the figures are read.
 		entries, _ := entriesOf(nil, table["columns"], table["rows"])

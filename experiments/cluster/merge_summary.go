@@ -30,6 +30,7 @@ func (m *merger) summarize() {
 			}
 		}
 	}
+	s.Metrics = lists.InOrderOf(m.shards.first.Shard.MetricOrder, s.Metrics)
 	s.Published = results.FiguresFor(m.figures, s.Cells)
 
 	provenance := *m.shards.first.Provenance

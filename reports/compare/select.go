@@ -100,7 +100,15 @@ func Select(ctx context.Context, runs []*Run, options SelectOptions) (*Selection
 		return nil, err
 	}
 	s.Metric = names[0]
-	all = slices.DeleteFunc(all, func(sys *system) bool { return sys.cell().Metrics[s.Metric].N == 0 })
+	isUnscored := func(sys *system) bool { return sys.cell().Metrics[s.Metric].N == 0 }
+	var unscored []string
+	for _, sys := range where(all, isUnscored) {
+		unscored = lists.AppendNew(unscored, sys.cell().Name())
+	}
+	if unscored != nil {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("left out, for lack of a score of %s: %s", s.Metric, lists.FirstFew(unscored, 5)))
+	}
+	all = slices.DeleteFunc(all, isUnscored)
 	for _, run := range runs {
 		if len(ofRun(all, run)) == 0 {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s takes no part: none of its cells is left with a score of %s", run.Dir, s.Metric))

@@ -89,7 +89,7 @@ func (f Figure) obstacle(v *View) string {
 	switch {
 	case f.Parts == nil && !v.Chosen.Any(func(cell *results.Cell) bool { return cell.Split == f.Split }):
 		return OtherSplit
-	case f.Parts == nil:
+	case f.Parts == nil && f.Incomparable != results.SeveralCells:
 		return NotRun
 	case f.Incomparable != "":
 		return f.Incomparable

@@ -17,7 +17,8 @@ func Field(text string, names []string) (string, error) {
 	answer, isMarked, err := Line(text, names)
 	if err != nil || !isMarked {
 		return "", fmt.Errorf(
-			`the reply holds no JSON object with %q: enforce one with schema = "built-in", or set reply = "text" or a pattern`, names[0])
+			`the reply holds no JSON object with %q: set reply = "text" or a pattern, or have a server enforce one with schema = "built-in"`,
+			names[0])
 	}
 	return answer, nil
 }

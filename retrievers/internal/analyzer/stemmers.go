@@ -25,7 +25,8 @@ func newStemmer(name string, lang language) (func(string) string, error) {
 			return env.Current()
 		}), nil
 	case name == Snowball:
-		return nil, fmt.Errorf("stemmer %q needs a dataset whose language is one of %s", name, snowballLanguages())
+		return nil, fmt.Errorf(`stemmer %q needs a dataset whose language is one of %s: for another, set stemmer = "language" or "none"`,
+			name, snowballLanguages())
 	}
 	return unchanged, nil
 }
