@@ -59,7 +59,7 @@ func TestDuplicatesCountAsOneForEverySystem(t *testing.T) {
 		}
 	}
 	contains(t, p.read("out/tables/scores.md"), "claims (deduplicated)", "duplicate documents count as one")
-	contains(t, p.read("out/tables/published.md"), "not comparable: merged duplicates")
+	contains(t, p.read("out/tables/published.md"), "not comparable: changed by --set dataset.claims.merge")
 	_, refusal := p.claimgrid(2, "compare", p.path("out")+"@1", p.path("out")+"@2")
 	contains(t, refusal, "only one of them counts duplicate documents as one")
 	both, _ := p.claimgrid(0, "report", p.path("out")+"@1", p.path("out")+"@2", "--out", p.path("both"))

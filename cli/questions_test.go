@@ -191,7 +191,7 @@ func TestFaultsOfQuestionsStopTheRunBeforeAnyCall(t *testing.T) {
 		{tollDataset, "follow_up_prompt = 'own.tmpl'", "never shows the answers"},
 		{tollDataset, "verdict_prompt = 'own.tmpl'", "never shows the answers"},
 		{tollDataset, "pool = 'bm25'", `key "pool" needs a retriever`},
-		{teaDataset, "prompting = 'chosen'", "no gold questions"},
+		{teaDataset, "prompting = 'chosen'\nevidence = 'bm25'", "no gold questions"},
 	} {
 		files := tollFiles()
 		maps.Copy(files, teaFiles())

@@ -218,8 +218,8 @@ func TestLexicalCosine(t *testing.T) {
 
 // TestLexicalParameters checks that each key reaches the formula.
 func TestLexicalParameters(t *testing.T) {
-	r := newLexicalRig(t, t.TempDir())
-	query := englishQuery("flood flood north", numberedCorpus("flood flood north", "flood", "flood in a far town", "fire"))
+	r, long := newLexicalRig(t, t.TempDir()), "flood"+strings.Repeat(" town", 40)
+	query := englishQuery("flood flood north", numberedCorpus("flood flood north", "flood", long, "fire"))
 	shared := append(settings.Names(analyzerKeys()), "statistics")
 	for _, def := range singleSearchMethods() {
 		usual, _ := r.search(query, def.Name)
@@ -229,6 +229,8 @@ func TestLexicalParameters(t *testing.T) {
 				continue
 			} else if key.Kind == settings.Text {
 				value = key.Choices[1]
+			} else if key.Kind == settings.Bool {
+				value = true
 			}
 			if changed, _ := r.search(query, def.Name, key.Name, value); slices.Equal(changed, usual) {
 				t.Errorf("%s: %s = %v changes nothing", def.Name, key.Name, value)
