@@ -51,7 +51,7 @@ func TestCheckPublished(t *testing.T) {
 		{hit, "--set published=[{source='A',split='dev',metric='MRR',rows=[{system='bm25',values=0.670}]}]", 1, "0.6667 for 0.670"},
 		{hit, "--set published.1.tolerance=0.1", 2, "replaced as a whole"},
 		{hit, "--set system.bm25.grid.b=[0.3,0.75]", 1, "not comparable: it fits several cells"},
-		{"rows = [{ values = 0.67, tolerence = 0.1 }]", "", 2, `did you mean "tolerance"`},
+		{"rows = [{ values = 0.67, tolerrance = 0.1 }]", "", 2, `did you mean "tolerance"`},
 		{hit, "--shard 1/2", 2, "needs the whole run"},
 		{hit, "--executor slurm", 2, "needs the whole run"},
 	} {

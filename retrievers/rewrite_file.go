@@ -81,7 +81,8 @@ func queryInFile(ctx context.Context, env Env, spec *settings.Spec, query Query)
 	written, _ := byQueryID(file.texts, query.ID)
 	if !isSamePost(written.Input, query.Text) {
 		return nil, fault.Inputf("%s was written for other items: its row %q is for %.60q, and that query is %.60q. Name the file "+
-			"that was made for this split or, if its inputs are translations, delete their column", source.Name, query.ID, written.Input, query.Text)
+			"that was made for this split or, if its inputs are translations, delete their column",
+			source.Name, query.ID, written.Input, query.Text)
 	}
 	if written.Text == "" {
 		return nil, models.Failf(models.Unreadable, "%s has no text for this query", source.Name)

@@ -26,7 +26,7 @@ func tableKeys() []settings.Key {
 	return []settings.Key{
 		{Name: "source", Kind: settings.Text, Required: true, Help: "where the figures stand, such as a paper and its table"},
 		{Name: "scale", Kind: settings.Float, Default: 1.0, Range: settings.Above(0), Help: "100 if the figures are percentages"},
-		{Name: ChangedKey, Kind: settings.Texts, Help: "set by claimgrid in a stored config: what --set changed of the figures' systems and data"},
+		{Name: ChangedKey, Kind: settings.Texts, Help: "set by claimgrid in a stored config: what --set changed of the figures' subjects"},
 	}
 }
 
@@ -41,7 +41,7 @@ func figureKeys() []settings.Key {
 			Name: "tolerance", Kind: settings.Float, Range: settings.Above(0),
 			Help: "how far a score may lie from a figure and still match, on the figure's scale; if unset, it must round to the figure",
 		},
-		{Name: "items", Kind: settings.Int, Range: settings.AtLeast(1), Help: "how many items the source scored; no other number is comparable"},
+		{Name: "items", Kind: settings.Int, Range: settings.AtLeast(1), Help: "how many items the source scored; no other is comparable"},
 		{Name: "incomparable", Kind: settings.Text, Help: `why the config does not measure what the source did, such as "another model"`},
 		{Name: "note", Kind: settings.Text, Help: "a sentence under the table, such as the reason for a tolerance or the cause of a miss"},
 	}

@@ -81,7 +81,8 @@ func isOperational(spec *settings.Spec, path string) bool {
 	return whole.Operational || root.Operational
 }
 
-// restsOnDataset is false only for a choice of languages or slices, and for a dataset that is scored beside the subject's and does not feed it.
+// restsOnDataset is false only for a choice of languages or slices, and for
+// a dataset that is scored beside the subject's and does not feed it.
 func (s subject) restsOnDataset(g *Grid, path string) bool {
 	var families []string
 	for _, d := range g.Datasets {

@@ -24,7 +24,7 @@ func (c *Config) Set(assignment string) error {
 		err = c.setNamed(section, rest, value)
 	case Published:
 		if rest != "" {
-			return fmt.Errorf("%s: published figures are replaced as a whole, as in published=[{source = …}]: to change one, edit the config", path)
+			return fmt.Errorf("%s: the figures are replaced as a whole, as in published=[{source = …}]: to change one, edit the config", path)
 		}
 		c.Published, err = takeList(Table{Published: value}, Published)
 	case Datasets, Datasets + "s":

@@ -23,7 +23,9 @@ import (
 
 // Builtins returns the task's methods.
 func Builtins() []runners.Definition {
-	own := []runners.Definition{leadMethod(), majorityMethod(), humanMethod(), cdaeMethod(), extractiveMethod(), jointMethod(), directMethod()}
+	own := []runners.Definition{
+		leadMethod(), majorityMethod(), humanMethod(), cdaeMethod(), extractiveMethod(), jointMethod(), directMethod(),
+	}
 	return append(own, prompting.Shorthands(datasets.Justify)...)
 }
 
