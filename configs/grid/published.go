@@ -159,10 +159,10 @@ func (r figureReader) describe(f *results.Figure, terms map[string]string) error
 // findCells gives a figure its label, and its cell on each of the datasets if all have one.
 func (r figureReader) findCells(f *results.Figure, measured splits.Datasets, terms map[string]string) error {
 	v, output, err := r.variant(terms)
-	if err != nil && !r.excusesAbsence() {
-		return err
-	}
 	if err != nil {
+		if !r.excusesAbsence() {
+			return err
+		}
 		if errors.Is(err, errSeveralCells) {
 			f.Incomparable = results.SeveralCells
 		}

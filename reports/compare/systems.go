@@ -137,16 +137,15 @@ func complete(all []*system) (kept []*system, warnings []string) {
 
 // metricsOf returns the systems' metrics in the order of their tables, or those of them that are asked for.
 func metricsOf(all []*system, asked []string) ([]string, error) {
-	var order, stored, chosen []string
+	var stored, chosen []string
+	scored := map[string]bool{}
 	for _, s := range all {
-		order = lists.AppendNew(order, s.run.Summary.Metrics...)
-		for _, name := range s.run.Summary.Metrics {
-			if _, ok := s.cell().Metrics[name]; ok {
-				stored = lists.AppendNew(stored, name)
-			}
+		stored = lists.AppendNew(stored, s.run.Summary.Metrics...)
+		for name := range s.cell().Metrics {
+			scored[name] = true
 		}
 	}
-	stored = lists.InOrderOf(order, stored)
+	stored = slices.DeleteFunc(stored, func(name string) bool { return !scored[name] })
 	for _, name := range asked {
 		i := slices.IndexFunc(stored, func(have string) bool { return strings.EqualFold(have, strings.TrimSpace(name)) })
 		if i < 0 {

@@ -122,11 +122,12 @@ def load(source: Source, head: str, *, trained: bool = True, **arguments: object
             net = load(base, head, trained=trained, **arguments)
             net.model.load_adapter(source.path)
             return net
+        placed = placement(source)
         tokenizer = transformers.AutoTokenizer.from_pretrained(source.path, **origin(source))
         model, info = getattr(transformers, "AutoModelFor" + head).from_pretrained(
             source.path,
             output_loading_info=True,
-            **{"dtype": getattr(torch, source.precision), **origin(source), **placement(source), **arguments},
+            **{"dtype": getattr(torch, source.precision), **origin(source), **placed, **arguments},
         )
         body = model.base_model_prefix + "."
         lacking = [key for key in info["missing_keys"] if trained or (key.startswith(body) and "pooler" not in key)]
@@ -141,7 +142,7 @@ def load(source: Source, head: str, *, trained: bool = True, **arguments: object
             model.config.pad_token_id = tokenizer.pad_token_id
         if head == "SequenceClassification":
             spare_last_layer(model)
-        if not placement(source):
+        if not placed:
             model.to(device_of(source))
         return Network(model.eval(), tokenizer)
 

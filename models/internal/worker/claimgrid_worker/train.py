@@ -50,12 +50,12 @@ def train(request: Request) -> Json:
     training = Training(lesson, request)
     training.run()
     kept = training.restore_best()
+    weights = lesson.net.model
     if adapters and request.source.quantize:  # merged into quantised weights, they would be rounded away
-        lesson.save(request.job["out"], adapters)
-    else:
-        if adapters:
-            adapters.merge_and_unload()  # changes the lesson's model in place
-        lesson.save(request.job["out"], lesson.net.model)
+        weights = adapters
+    elif adapters:
+        adapters.merge_and_unload()  # changes the lesson's model in place
+    lesson.save(request.job["out"], weights)
     return {
         "dev_loss": kept.get("loss", 0),
         "steps": training.steps,
