@@ -1,83 +1,16 @@
 package folders
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"hash"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"strconv"
-	"strings"
-	"unicode"
 
-	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/history"
 )
-
-// storedHits is how much of a ranking stands in items.jsonl.
-const storedHits = 10
-
-// Abridged returns the item with as much of its ranking as a record shows.
-func Abridged(i results.Item) results.Item {
-	ranking := i.Prediction.Ranking
-	i.Prediction.Ranking = ranking[:min(len(ranking), storedHits)]
-	return i
-}
-
-// A Record is an item as it is stored. Encoding is apart from writing so that
-// items can be encoded in parallel and written in order.
-type Record struct {
-	item, run []byte
-}
-
-// Encode makes the record of an item that holds its whole ranking. The tag ends
-// each line of the TREC run.
-func Encode(item results.Item, tag string) (Record, error) {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(Abridged(item)); err != nil {
-		return Record{}, err
-	}
-	return Record{line.Bytes(), RunLines(item.ID, item.Prediction.Ranking, tag)}, nil
-}
-
-// RunLines returns one query's lines of a TREC run.
-func RunLines(query string, ranking []answers.Hit, tag string) []byte {
-	if len(ranking) == 0 {
-		return nil
-	}
-	head, tail := runField(query)+" Q0 ", " "+runField(tag)+"\n"
-	run := make([]byte, 0, len(ranking)*(len(head)+len(ranking[0].ID)+len(tail)+28))
-	for i, hit := range ranking {
-		run = append(append(append(run, head...), runField(hit.ID)...), ' ')
-		run = append(strconv.AppendInt(run, int64(i+1), 10), ' ')
-		// Every digit is kept, so that the file scores exactly as the ranking did.
-		run = append(strconv.AppendFloat(run, hit.Score, 'g', -1, 64), tail...)
-	}
-	return run
-}
-
-// runField percent-escapes white space, which separates a TREC run's fields.
-func runField(text string) string {
-	if !strings.ContainsFunc(text, unicode.IsSpace) {
-		return text
-	}
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsSpace(r) {
-			out.WriteString(url.PathEscape(string(r)))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
 
 // A CellWriter streams one cell's records to a folder that takes its place
 // when the cell is whole.
@@ -133,9 +66,10 @@ func (w *CellWriter) startRun() (err error) {
 	return err
 }
 
-// Append writes the next item.
+// Append writes the next item. The record must not be used again.
 func (w *CellWriter) Append(record Record) error {
-	if err := w.items.append(record.item); err != nil || record.run == nil {
+	defer record.release()
+	if err := w.items.append(record.item); err != nil || len(record.run) == 0 {
 		return err
 	}
 	if err := w.startRun(); err != nil {
