@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/datasets/records"
@@ -80,23 +79,21 @@ func wellFormedRanking(ranking []answers.Hit) ([]answers.Hit, error) {
 	if len(ranking) == 0 {
 		return ranking, nil
 	}
-	seen := idSets.Get().(map[string]struct{})
-	defer idSets.Put(seen)
-	clear(seen)
+	repeated := answers.FirstRepeated(ranking)
+	ordered := true
 	for i, hit := range ranking {
-		seen[hit.ID] = struct{}{}
-		if len(seen) <= i {
+		if i == repeated {
 			return nil, fmt.Errorf("the ranking has document %q twice", hit.ID)
 		}
 		if hit.ID == "" || math.IsNaN(hit.Score) || math.IsInf(hit.Score, 0) {
 			return nil, errors.New("the ranking has a document without an id or a finite score")
 		}
+		if i > 0 && hit.Score >= ranking[i-1].Score && answers.Compare(hit, ranking[i-1]) < 0 {
+			ordered = false
+		}
 	}
-	if !slices.IsSortedFunc(ranking, answers.Compare) {
+	if !ordered {
 		ranking = slices.SortedFunc(slices.Values(ranking), answers.Compare)
 	}
 	return ranking, nil
 }
-
-// idSets lends the sets that find a repeated document, since making one for each item is slow.
-var idSets = sync.Pool{New: func() any { return map[string]struct{}{} }}
