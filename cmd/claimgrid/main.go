@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/claimgrid/claimgrid/cli"
+	_ "github.com/claimgrid/claimgrid/internal/heapfloor"
 	"github.com/claimgrid/claimgrid/internal/interrupt"
 )
 
