@@ -3,6 +3,8 @@ package weighting
 import (
 	"math"
 	"slices"
+
+	"github.com/claimgrid/claimgrid/internal/portable"
 )
 
 // A term of a relevance model is in at least rm3Least documents, and in under one of rm3Share.
@@ -57,7 +59,7 @@ func relevanceModel(feedback Feedback, corpus Corpus) []QueryTerm {
 func softmax(scores []float64) []float64 {
 	shares, total := make([]float64, len(scores)), 0.0
 	for i, score := range scores {
-		shares[i] = exp(score - scores[0])
+		shares[i] = portable.Exp(score - scores[0])
 		total += shares[i]
 	}
 	for i := range shares {

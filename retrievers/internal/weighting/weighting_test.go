@@ -3,12 +3,10 @@ package weighting
 import (
 	"encoding/json"
 	"math"
-	"math/rand/v2"
 	"os"
-	"os/exec"
-	"regexp"
-	"strings"
 	"testing"
+
+	"github.com/claimgrid/claimgrid/internal/portable/portabletest"
 )
 
 // The expected scores are Terrier's own; see generate.py beside them.
@@ -115,28 +113,4 @@ func TestPositiveIDFFallsAndKeepsTerriersPositiveValues(t *testing.T) {
 	}
 }
 
-func TestLogarithms(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for i := range 100_000 {
-		x := math.Exp(random.NormFloat64() * []float64{1e-6, 1, 30}[i%3])
-		if got, want := ln(x), math.Log(x); math.Abs(got-want) > 5e-16*math.Abs(want) {
-			t.Fatalf("ln(%v) = %v, want %v", x, got, want)
-		}
-	}
-	if lg(1) != 0 || lg(1024) != 10 || lg(0.125) != -3 {
-		t.Errorf("powers of 2 are not exact: %v, %v, %v", lg(1), lg(1024), lg(0.125))
-	}
-}
-
-// TestNoFusedMultiplyAdd reads the code for arm64, where Go fuses all it may.
-func TestNoFusedMultiplyAdd(t *testing.T) {
-	build := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-S", ".")
-	build.Env = append(os.Environ(), "GOOS=linux", "GOARCH=arm64")
-	assembly, err := build.CombinedOutput()
-	if err != nil || !strings.Contains(string(assembly), "FMULD") {
-		t.Fatalf("no assembly: %v\n%.500s", err, assembly)
-	}
-	for _, line := range regexp.MustCompile(`.*\sFN?M(ADD|SUB)D\s.*`).FindAll(assembly, -1) {
-		t.Errorf("fused: %s", line)
-	}
-}
+func TestNoFusedMultiplyAdd(t *testing.T) { portabletest.Check(t) }
