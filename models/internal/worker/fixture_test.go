@@ -40,7 +40,12 @@ var (
 		Entities             [][]models.Entity
 		ReplyLoss            float64
 		Choices              map[string][]float64
-		Replies              map[string][]struct {
+		OneByOne             struct {
+			Texts   []string
+			Scores  map[string][]float64 // by the name of the model
+			Vectors [][]float64
+		}
+		Replies map[string][]struct {
 			Text   string
 			Ended  bool
 			Tokens [2]int

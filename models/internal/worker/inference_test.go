@@ -65,6 +65,26 @@ func TestEncodersEqualTransformers(t *testing.T) {
 	}
 }
 
+func TestManyBatchesEqualPlainPassesOfOneText(t *testing.T) {
+	plain := expected.OneByOne
+	same(t, "architectures", len(plain.Scores), 5)
+	for name, want := range plain.Scores {
+		scores, err := model(t, "./"+name, nil).Rerank(t.Context(), "", expected.Texts[0], plain.Texts)
+		must(t, err)
+		for i, text := range plain.Texts {
+			near(t, name+": "+text, scores[i], want[i])
+		}
+	}
+	vectors, err := model(t, "./embedder", nil).Embed(t.Context(), models.EmbedRequest{Texts: plain.Texts})
+	must(t, err)
+	for i, text := range plain.Texts {
+		same(t, "dimensions", len(vectors[i]), 8)
+		for j, want := range plain.Vectors[i] {
+			near(t, text, float64(vectors[i][j]), want)
+		}
+	}
+}
+
 func TestABatchOfChatsEqualsGenerate(t *testing.T) {
 	for name, replies := range expected.Replies {
 		m := model(t, "./"+name, table{"max_tokens": 6})

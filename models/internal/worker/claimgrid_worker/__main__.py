@@ -1,5 +1,6 @@
 """Takes the token, announces the port, and works until standard input closes."""
 
+import gc
 import os
 import signal
 import sys
@@ -27,6 +28,8 @@ def main() -> None:
         "HF_HUB_DISABLE_TELEMETRY": "1",
         "DISABLE_SAFETENSORS_CONVERSION": "1",  # or a load may ask the Hub to open a pull request
         "OMP_WAIT_POLICY": "PASSIVE",  # threads that spin make a busy machine several times slower
+        "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",  # each size of batch adds kernels, of about a megabyte each
+        "LRU_CACHE_CAPACITY": "64",  # PyTorch's own cache of those
         "USE_HUB_KERNELS": "0",  # they are remote code
         "TRANSFORMERS_VERBOSITY": "error",
     }.items():
@@ -34,6 +37,7 @@ def main() -> None:
     if os.environ["USE_HUB_KERNELS"] == "0":
         sys.modules["kernels"] = None  # type: ignore[assignment]  # bitsandbytes would fetch one regardless
 
+    gc.set_threshold(100_000)  # importing the libraries makes a million objects that last
     from .jobs import work  # only now, as it imports the libraries
 
     # On Windows, a read in progress would have blocked those imports.

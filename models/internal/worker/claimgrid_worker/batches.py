@@ -1,15 +1,18 @@
 """Groups inputs of like length, so that little of a batch is padding."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 import torch
 from transformers import PreTrainedTokenizerBase
 
+from .cores import map_batches
 from .loading import Network
 from .protocol import Answer, Json, Options, too_long
 
 Row = dict[str, list[int]]  # a tokenized input
 Text = str | tuple[str, str]
+T = TypeVar("T")
 
 
 def token_budget(model: torch.nn.Module) -> int:
@@ -45,23 +48,38 @@ def tokenize(
     """Returns each text or pair cut to limit, and the length that it had."""
     if not texts:
         return [], []
-    whole = tokenizer(list(texts), truncation=False, **arguments)
-    rows = [{field: values[i] for field, values in whole.items()} for i in range(len(texts))]
+    rows = rows_of(tokenizer(list(texts), truncation=False, **arguments))
     lengths = [len(row["input_ids"]) for row in rows]
-    for i, length in enumerate(lengths):
-        if length > limit:
-            cut = tokenizer([texts[i]], truncation=True, max_length=limit, **arguments)
-            rows[i] = {field: values[0] for field, values in cut.items()}
+    if long := [i for i, length in enumerate(lengths) if length > limit]:
+        cut = tokenizer([texts[i] for i in long], truncation=True, max_length=limit, **arguments)
+        for i, row in zip(long, rows_of(cut), strict=True):
+            rows[i] = row
     return rows, lengths
 
 
+def rows_of(columns: Mapping[str, list[list[int]]]) -> list[Row]:
+    """Returns a tokenizer's output text by text."""
+    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+
+
 def answer_each(
-    lengths: list[int], limit: int, options: Options, budget: int, run: Callable[[list[int]], list[Answer]]
+    model: torch.nn.Module,
+    lengths: list[int],
+    limit: int,
+    options: Options,
+    prepare: Callable[[list[int]], T],
+    run: Callable[[list[int], T], list[Answer]],
 ) -> list[Answer]:
-    """Calls run on batches of the inputs that fit, or that may be cut to fit."""
+    """Calls prepare and then run on batches of the inputs that fit, or that may be cut to fit.
+
+    Several threads may call run at once, so only prepare may use a tokenizer.
+    """
     answers = [too_long(length, limit) for length in lengths]
     fitting = {i: min(n, limit) for i, n in enumerate(lengths) if n <= limit or options.truncate}
-    for batch in by_length(fitting, budget):
-        for i, answer in zip(batch, run(batch), strict=True):
+    batches = list(by_length(fitting, token_budget(model)))
+    prepared = ((batch, prepare(batch)) for batch in batches)
+    results = map_batches(model, lambda arguments: run(*arguments), prepared, len(batches))
+    for batch, result in zip(batches, results, strict=True):
+        for i, answer in zip(batch, result, strict=True):
             answers[i] = {**answer, "input_tokens": fitting[i], "finish": "shortened" if lengths[i] > limit else ""}
     return answers

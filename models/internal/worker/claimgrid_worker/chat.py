@@ -24,8 +24,9 @@ def chat(source: Source, options: Options, chats: list[Json]) -> list[Answer]:
         prompt, cap = prompt_tokens(net, request["messages"], options.think), request["max_tokens"]
         limit = window - 1 if shared else window
         choosing = request if "choices" in request else bare_choice(net, request)
+        choices = replies_of(net, choosing) if choosing else []
         if choosing:
-            cap = max(map(len, replies_of(net, choosing)))
+            cap = max(map(len, choices))
             limit = window - cap if shared else window
         if options.truncate:
             limit = window - min(cap, window // 2) if shared else window
@@ -36,7 +37,7 @@ def chat(source: Source, options: Options, chats: list[Json]) -> list[Answer]:
             prompt = shorten(prompt, limit)
             shortened.add(i)
         if choosing:
-            answers[i] = choose(net, prompt, choosing, scored=choosing is request)
+            answers[i] = choose(net, prompt, choosing, choices, scored=choosing is request)
             continue
         groups[min(cap, window - len(prompt) if shared else window)][i] = prompt
     for cap, prompts in groups.items():

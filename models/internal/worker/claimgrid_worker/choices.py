@@ -12,9 +12,8 @@ from .prompts import reply_tokens
 from .protocol import Answer, Json, Message
 
 
-def choose(net: Network, prompt: list[int], request: Json, *, scored: bool) -> Answer:
-    """Answers with the likeliest choice and, if scored, with the log-probability of each."""
-    replies = replies_of(net, request)
+def choose(net: Network, prompt: list[int], request: Json, replies: list[list[int]], *, scored: bool) -> Answer:
+    """Answers with the likeliest of replies_of(request) and, if scored, with the log-probability of each."""
     scores = log_probabilities(net, prompt, replies)
     best = scores.index(max(scores))
     text = texts_of(net, request)[best]

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 import torch
 
-from .batches import Text, answer_each, pad, token_budget, tokenize
+from .batches import Text, answer_each, pad, tokenize
 from .graphs import Branch, Graph, has_branch
-from .loading import Network, blaming, kept, load, network
-from .protocol import Answer, Options, Source, Unusable
+from .loading import Network, blaming, for_inference, kept, load, network
+from .protocol import Answer, Json, Options, Source, Unusable
 
 HEAD = "SequenceClassification"
 
@@ -21,17 +21,18 @@ def classify(source: Source, options: Options, texts: Sequence[Text], graphs: Se
     config = net.model.config
     labels = [config.id2label[i] for i in range(config.num_labels)]
     exclusive = len(labels) > 1 and config.problem_type != "multi_label_classification"
+    added = [branch.logits([graph])[0].cpu() for graph in graphs] if branch else []
 
     def probabilities(i: int, logits: torch.Tensor) -> dict[str, float]:
-        if branch:
-            logits = logits + branch.logits([graphs[i]])[0].cpu()
+        if added:
+            logits = logits + added[i]
         return dict(zip(labels, (logits.softmax(0) if exclusive else logits.sigmoid()).tolist(), strict=True))
 
     return read(net, options, texts, probabilities)
 
 
 def load_branched(source: Source) -> tuple[Network, Branch]:
-    branch = Branch(load(source, HEAD))
+    branch = Branch(for_inference(load(source, HEAD)))
     with blaming(source):
         branch.load(source.path)
     return branch.net, branch
@@ -64,9 +65,11 @@ def read(
     limit = net.limit(options)
     rows, lengths = tokenize(net.tokenizer, texts, limit)
 
-    def run(batch: list[int]) -> list[Answer]:
-        logits = net.model(**pad(net, [rows[i] for i in batch])).logits
-        values = map(value, batch, logits.cpu().double())
+    def prepare(batch: list[int]) -> Json:
+        return pad(net, [rows[i] for i in batch])
+
+    def run(batch: list[int], inputs: Json) -> list[Answer]:
+        values = map(value, batch, net.model(**inputs).logits.cpu().double())
         return [{"text": json.dumps(one, allow_nan=False)} for one in values]
 
-    return answer_each(lengths, limit, options, token_budget(net.model), run)
+    return answer_each(net.model, lengths, limit, options, prepare, run)

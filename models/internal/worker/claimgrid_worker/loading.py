@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar, cast
 import torch
 import transformers
 
+from . import first_token, onednn
 from .devices import device_of
 from .protocol import Json, Options, Source, Unusable
 
@@ -135,19 +136,18 @@ def load(source: Source, head: str, *, trained: bool = True, **arguments: object
             tokenizer.pad_token = tokenizer.eos_token
         if getattr(model.config, "pad_token_id", None) is None:
             model.config.pad_token_id = tokenizer.pad_token_id
-        if head == "SequenceClassification":
-            spare_last_layer(model)
+        first_token.narrow_output(model)
         if not placed:
             model.to(device_of(source))
         return Network(model.eval(), tokenizer)
 
 
-def spare_last_layer(model: torch.nn.Module) -> None:
-    """Has the last layer finish only the first token, which is all that these models' heads read."""
-    if type(model).__name__.removesuffix("ForSequenceClassification") in ("Bert", "Electra", "Roberta", "XLMRoberta"):
-        after_attention = model.base_model.encoder.layer[-1].attention.output
-        after_attention.register_forward_pre_hook(lambda _, states: tuple(state[:, :1] for state in states))
+def for_inference(net: Network) -> Network:
+    """Makes a model that reads whole texts faster, and unfit for training."""
+    onednn.replace_linear_layers(net.model)
+    first_token.narrow_attention(net.model)
+    return net
 
 
 def network(source: Source, head: str) -> Network:
-    return kept(source, head, lambda: load(source, head))
+    return kept(source, head, lambda: for_inference(load(source, head)))

@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterable
 
-from .batches import answer_each, pad, token_budget
+from transformers import BatchEncoding
+
+from .batches import answer_each, pad, rows_of
 from .loading import network
 from .protocol import Answer, Json, Options, Source
 
@@ -14,12 +16,13 @@ def tag(source: Source, options: Options, texts: list[str]) -> list[Answer]:
     limit, names = net.limit(options), net.model.config.id2label
     lengths = [len(ids) for ids in net.tokenizer(texts, truncation=False)["input_ids"]]
 
-    def run(batch: list[int]) -> list[Answer]:
-        cut = net.tokenizer([texts[i] for i in batch], truncation=True, max_length=limit, return_offsets_mapping=True)
+    def prepare(batch: list[int]) -> BatchEncoding:
+        return net.tokenizer([texts[i] for i in batch], truncation=True, max_length=limit, return_offsets_mapping=True)
+
+    def run(batch: list[int], cut: BatchEncoding) -> list[Answer]:
         offsets = cut.pop("offset_mapping")
-        rows = [{field: values[row] for field, values in cut.items()} for row in range(len(batch))]
         answers: list[Answer] = []
-        for row, best in enumerate(net.model(**pad(net, rows)).logits.argmax(-1).tolist()):
+        for row, best in enumerate(net.model(**pad(net, rows_of(cut))).logits.argmax(-1).tolist()):
             words: dict[int, tuple[str, int, int]] = {}
             for word, (start, end), label in zip(cut.word_ids(row), offsets[row], best, strict=False):
                 if word is not None:
@@ -28,7 +31,7 @@ def tag(source: Source, options: Options, texts: list[str]) -> list[Answer]:
             answers.append({"text": json.dumps(entities(texts[batch[row]], words.values()))})
         return answers
 
-    return answer_each(lengths, limit, options, token_budget(net.model), run)
+    return answer_each(net.model, lengths, limit, options, prepare, run)
 
 
 def entities(text: str, words: Iterable[tuple[str, int, int]]) -> list[Json]:

@@ -1,6 +1,7 @@
 """Builds tiny models with random weights in a folder, and notes what the libraries answer with them."""
 
 import json
+import random
 import sys
 from pathlib import Path
 from typing import Any
@@ -121,6 +122,24 @@ def generators(root: Path) -> dict[str, object]:
     }
 
 
+def one_by_one(root: Path) -> dict[str, object]:
+    """Answers texts that fill several batches, each by a plain pass of its own. Some are too long."""
+    words = random.Random(1)
+    texts = [" ".join(words.choices(WORDS.split(), k=words.randint(1, 36))) for _ in range(160)]
+    scores = {}
+    for architecture in ("bert", "electra", "xlm-roberta", "deberta-v2", "llama"):
+        shape = SHAPE | {"max_position_embeddings": 40, "type_vocab_size": 2, "initializer_range": 0.2}
+        config = hf.AutoConfig.for_model(architecture, **shape, num_labels=1)
+        ranker, tokenizer = save(root / architecture, hf.AutoModelForSequenceClassification.from_config(config))
+        pairs = (tokenizer(TEXTS[0], text, truncation=True, return_tensors="pt") for text in texts)
+        scores[architecture] = [ranker(**pair).logits.item() for pair in pairs]
+
+    prompted = {"prompts": {"polite": "thank you "}, "default_prompt_name": "polite"}
+    embedder = SentenceTransformer(str(root / "bert"), device="cpu", truncate_dim=8, **prompted)
+    embedder.save(str(root / "embedder"), create_model_card=False)
+    return {"Texts": texts, "Scores": scores, "Vectors": embedder.encode(texts, batch_size=1).tolist()}
+
+
 def own_code(root: Path) -> None:
     """Writes two models whose code leaves a file named ran beside them."""
     code = f"import transformers\nopen({str(root / 'ran')!r}, 'w').close()\n"
@@ -146,6 +165,8 @@ def main(root: Path) -> None:
     wide = hf.LlamaConfig(**SHAPE | {"hidden_size": 64}, initializer_range=0.3)  # a block of 4-bit weights has 64
     save(root / "wide", hf.LlamaForCausalLM(wide), TEMPLATE)
     save(root / "thinker", hf.LlamaForCausalLM(wide), TEMPLATE + THINKING)
+    with torch.no_grad():
+        expected["OneByOne"] = one_by_one(root)
     mini = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
     expected["Vectors"] = mini.encode([*TEXTS, " ".join(TEXTS * 30)]).tolist()
     (root / "expected.json").write_text(json.dumps(expected))
