@@ -1,5 +1,9 @@
 """What every suite shares: the program under test, a way to time a process, and the row that holds a figure."""
 
+import ast
+import importlib.util
+import json
+import math
 import os
 import subprocess
 import sys
@@ -8,7 +12,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -20,6 +24,10 @@ class BenchmarkError(Exception):
     """A process failed, or the two sides of a comparison gave different results."""
 
 
+class MissingError(Exception):
+    """A suite's peer or data is not at hand, so the suite is skipped."""
+
+
 @dataclass(frozen=True)
 class Measured:
     """The cost of one piece of work."""
@@ -27,6 +35,7 @@ class Measured:
     seconds: float
     peak_bytes: int = 0  # 0 where it was not measured
     output: str = ""
+    cpu_seconds: float = 0  # 0 where it was not measured
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,7 @@ class Row:
     least_ratio: float = 0  # the target: the peer's time over claimgrid's
     most_bytes: int = 0  # the target for claimgrid's peak memory
     note: str = ""
+    most_seconds: float = 0  # the target for claimgrid's time, where there is no peer
 
 
 def timed(command: Command, cwd: Path | None = None) -> Measured:
@@ -56,12 +66,37 @@ def timed(command: Command, cwd: Path | None = None) -> Measured:
             errors.seek(0)
             raise BenchmarkError(f"{' '.join(map(str, command))} failed:\n{errors.read().decode(errors='replace')}")
         out.seek(0)
-        return Measured(seconds, usage.ru_maxrss * 1024, out.read().decode())
+        return Measured(seconds, usage.ru_maxrss * 1024, out.read().decode(), usage.ru_utime + usage.ru_stime)
 
 
 def peer(script: str) -> list[str]:
     """Return the command that runs a script of benchmarks/peers."""
-    return [sys.executable, str(ROOT / "benchmarks" / "peers" / script)]
+    path = ROOT / "benchmarks" / "peers" / script
+    for node in ast.parse(path.read_text(encoding="utf-8")).body:
+        if isinstance(node, ast.Import):
+            require(*(alias.name for alias in node.names))
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            require(node.module)
+    return [sys.executable, str(path)]
+
+
+def require(*modules: str) -> None:
+    """Skip the suite unless these modules are installed."""
+    for module in modules:
+        package = module.partition(".")[0]
+        if importlib.util.find_spec(package) is None:
+            raise MissingError(f"the Python module {package} is not installed")
+
+
+def check_agree(what: str, ours: Sequence[float], theirs: Sequence[float], tolerance: float = 1e-9) -> None:
+    """Fail unless both sides have the same figures."""
+    if not all(math.isclose(a, b, rel_tol=0, abs_tol=tolerance) for a, b in zip(ours, theirs, strict=True)):
+        raise BenchmarkError(f"{what}: claimgrid has {ours}, and its peer {theirs}")
+
+
+def summary_of(results: Path) -> Any:  # noqa: ANN401
+    """Return the summary.json of a results folder."""
+    return json.loads((results / "summary.json").read_text(encoding="utf-8"))
 
 
 @dataclass(frozen=True)
@@ -72,6 +107,12 @@ class Bench:
     data: Path
     scratch: Path  # the suite's own folder, which is deleted afterwards
     repeats: int
+
+    def dataset(self, name: str) -> Path:
+        """Return the folder of a public data set, or skip the suite."""
+        if not (self.data / name).is_dir():
+            raise MissingError(f"it needs `claimgrid data fetch {name} --data {self.data}`")
+        return self.data / name
 
     def driver(self, name: str) -> Path:
         """Build the Go program benchmarks/NAME, which times the library."""

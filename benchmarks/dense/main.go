@@ -1,24 +1,26 @@
-// Command dense is claimgrid's side of benchmarks/dense.py.
+// Command dense is claimgrid's side of benchmarks/suites/dense.py.
 //
-// Usage: dense FOLDER DIMENSIONS
+// Usage: dense FOLDER DIMENSIONS DEPTH PASSES
 //
 // It searches documents.f32 with queries.f32, both in FOLDER, as a run does:
 // through the dense retriever and the model cache, one call for each query,
-// 256 at once. Each line of standard input starts one pass over the queries,
-// which is answered by a line of JSON. The first pass also fills the cache.
+// 256 at once. A first pass over the queries fills the cache. It prints as JSON
+// the seconds of the fastest of the further passes, and the rankings.
 package main
 
 import (
-	"bufio"
 	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,25 +35,19 @@ import (
 	"github.com/claimgrid/claimgrid/trace"
 )
 
-const (
-	atOnce = 256
-	depth  = 10
-)
+const atOnce = 256
 
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal("usage: dense FOLDER DIMENSIONS")
+	var dim, depth, passes int
+	if _, err := fmt.Sscan(strings.Join(os.Args[min(2, len(os.Args)):], " "), &dim, &depth, &passes); err != nil {
+		log.Fatal("usage: dense FOLDER DIMENSIONS DEPTH PASSES")
 	}
-	if err := run(context.Background(), os.Args[1], os.Args[2]); err != nil {
+	if err := run(context.Background(), os.Args[1], dim, depth, passes); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, folder, dimensions string) error {
-	dim, err := strconv.Atoi(dimensions)
-	if err != nil {
-		return err
-	}
+func run(ctx context.Context, folder string, dim, depth, passes int) error {
 	vectors := lookup{}
 	documents, documentsErr := vectors.read(folder, "documents", dim)
 	queries, queriesErr := vectors.read(folder, "queries", dim)
@@ -68,17 +64,17 @@ func run(ctx context.Context, folder, dimensions string) error {
 	}
 
 	corpus := datasets.NewCorpus("documents", documents)
-	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+	rankings, err := searchAll(ctx, retriever, corpus, queries, depth)
+	seconds := math.Inf(1)
+	for pass := 0; pass < passes && err == nil; pass++ {
 		start := time.Now()
-		rankings, err := searchAll(ctx, retriever, corpus, queries)
-		if err != nil {
-			return err
-		}
-		if err := json.NewEncoder(os.Stdout).Encode(map[string]any{"seconds": time.Since(start).Seconds(), "rankings": rankings}); err != nil {
-			return err
-		}
+		rankings, err = searchAll(ctx, retriever, corpus, queries, depth)
+		seconds = min(seconds, time.Since(start).Seconds())
 	}
-	return nil
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(map[string]any{"seconds": seconds, "rankings": rankings})
 }
 
 func build(env retrievers.Env, provider models.Provider) (retrievers.Retriever, error) {
@@ -96,7 +92,7 @@ func build(env retrievers.Env, provider models.Provider) (retrievers.Retriever, 
 }
 
 func searchAll(
-	ctx context.Context, retriever retrievers.Retriever, corpus *datasets.Corpus, queries []datasets.Document,
+	ctx context.Context, retriever retrievers.Retriever, corpus *datasets.Corpus, queries []datasets.Document, depth int,
 ) ([][]answers.Hit, error) {
 	rankings := make([][]answers.Hit, len(queries))
 	var searches errgroup.Group

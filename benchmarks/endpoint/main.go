@@ -1,78 +1,71 @@
-// Command endpoint is the chat server of benchmarks/model_calls.py. It answers
-// with a post's first words after a fixed delay, prints its address, and ends
-// when its standard input does.
-//
-// GET /tally returns the calls since the last such request, and the seconds from
-// the first one's arrival to the last one's reply.
+// Command endpoint stands in for the models of the benchmarks, with OpenAI's
+// routes for chats and embeddings and vLLM's for reranking. An answer depends on
+// its request alone. It prints its address, and ends when its standard input does.
 package main
 
 import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
-	"sync"
-	"time"
 )
+
+const dimensions = 384
 
 type object = map[string]any
 
-type server struct {
-	delay time.Duration
-
-	mu          sync.Mutex
-	calls       int
-	first, last time.Time
-}
-
 func main() {
-	s := new(server)
-	flag.DurationVar(&s.delay, "delay", 0, "the time that each call takes")
+	delay := flag.Duration("delay", 0, "the time that each chat takes")
 	flag.Parse()
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/chat/completions", s.chat)
-	routes.HandleFunc("GET /tally", s.tally)
+	routes.Handle("POST /v1/chat/completions", route(func(request chatRequest) object { return chat(request, *delay) }))
+	routes.Handle("POST /v1/embeddings", route(embed))
+	routes.Handle("POST /v1/rerank", route(rerank))
 	listener := httptest.NewServer(routes)
 	defer listener.Close()
 	fmt.Println(listener.URL)
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
-func (s *server) chat(w http.ResponseWriter, r *http.Request) {
-	arrived := time.Now()
-	var request struct{ Messages []struct{ Content string } }
-	if err := json.NewDecoder(r.Body).Decode(&request); err != nil || len(request.Messages) == 0 {
-		http.Error(w, "not a chat", http.StatusBadRequest)
-		return
+func route[Request any](answer func(Request) object) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var request Request
+		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(answer(request))
 	}
-	post := request.Messages[len(request.Messages)-1].Content
-	words := strings.Fields(strings.TrimSuffix(strings.TrimPrefix(post, "<post>"), "</post>"))
-	claim, _ := json.Marshal(object{"normalized_claim": strings.Join(words[:min(len(words), 20)], " ")})
-
-	time.Sleep(time.Until(arrived.Add(s.delay)))
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(object{
-		"id": "1", "object": "chat.completion", "created": 0, "model": "bench",
-		"choices": []object{{"index": 0, "finish_reason": "stop", "message": object{"role": "assistant", "content": string(claim)}}},
-		"usage":   object{"prompt_tokens": len(words), "completion_tokens": 20, "total_tokens": len(words) + 20},
-	})
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.calls++
-	if s.calls == 1 || arrived.Before(s.first) {
-		s.first = arrived
-	}
-	s.last = time.Now()
 }
 
-func (s *server) tally(w http.ResponseWriter, _ *http.Request) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_ = json.NewEncoder(w).Encode(object{"calls": s.calls, "seconds": s.last.Sub(s.first).Seconds()})
-	s.calls, s.first, s.last = 0, time.Time{}, time.Time{}
+func hash(text string) int { return int(crc32.ChecksumIEEE([]byte(text)) >> 1) }
+
+// embed counts each text's words by their hashes.
+func embed(request struct{ Input []string }) object {
+	data := make([]object, len(request.Input))
+	for i, text := range request.Input {
+		vector := make([]float32, dimensions)
+		for j := range vector {
+			vector[j] = 1 / float32(j+7) // so that each number has as many digits as a model's
+		}
+		for word := range strings.FieldsSeq(text) {
+			vector[hash(word)%dimensions]++
+		}
+		data[i] = object{"index": i, "embedding": vector}
+	}
+	return object{"data": data}
+}
+
+func rerank(request struct{ Documents []string }) object {
+	results := make([]object, len(request.Documents))
+	for i, document := range request.Documents {
+		results[i] = object{"index": i, "relevance_score": hash(document) % 1000}
+	}
+	return object{"results": results}
 }

@@ -1,4 +1,4 @@
-"""PyTerrier's side of expand.py: index a corpus, run BM25 with Bo1, write the run and print its MAP."""
+"""Index a corpus with PyTerrier, run BM25 with Bo1, write the run and print its MAP."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""The job of model_calls.py in Inspect AI: prints the mean METEOR.
+"""Have a model normalize posts in Inspect AI, and print the mean METEOR.
 
 Arguments: the posts' CSV file, the system message, the base URL, the log folder.
 """
@@ -9,8 +9,10 @@ import sys
 
 import inspect_ai
 from inspect_ai.dataset import Sample
+from inspect_ai.model import ResponseSchema
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState, generate, system_message
+from inspect_ai.util import JSONSchema
 from nltk import word_tokenize
 from nltk.translate.meteor_score import meteor_score
 
@@ -37,12 +39,14 @@ def main() -> None:
         solver=[system_message(literal), generate(cache=True)],
         scorer=meteor(),
     )
+    claim = JSONSchema(type="object", properties={"normalized_claim": JSONSchema(type="string")})
     [log] = inspect_ai.eval(
         task,
         model="openai-api/bench/bench",
         model_base_url=base_url,
         model_args={"api_key": "unused"},
         temperature=0,
+        response_schema=ResponseSchema(name="claim", json_schema=claim),
         max_connections=64,
         display="none",
         log_dir=logs,

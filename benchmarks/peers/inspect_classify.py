@@ -1,10 +1,9 @@
-"""The classification of programs.py in Inspect AI: prints the accuracy.
+"""Classify texts by their length in Inspect AI, and print the accuracy.
 
-Arguments: the CSV file, the number of items, the log folder.
+Arguments: the items' JSON Lines file, the log folder.
 """
 
-import csv
-import itertools
+import json
 import sys
 
 import inspect_ai
@@ -17,17 +16,16 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 @solver  # type: ignore[untyped-decorator, unused-ignore]
 def by_length() -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        state.output = ModelOutput.from_content("mine", "yes" if len(state.input_text.split()) > 30 else "no")
+        state.output = ModelOutput.from_content("mine", "True" if len(state.input_text) % 2 else "False")
         return state
 
     return solve
 
 
 def main() -> None:
-    posts, items, logs = sys.argv[1:]
-    with open(posts, encoding="utf-8", newline="") as file:
-        rows = itertools.islice(csv.DictReader(file), int(items))
-        samples = [Sample(row["text"], target=row["label"]) for row in rows]
+    posts, logs = sys.argv[1:]
+    with open(posts, encoding="utf-8") as file:
+        samples = [Sample(row["text"], target=row["label"]) for row in map(json.loads, file)]
     task = inspect_ai.Task(dataset=samples, solver=by_length(), scorer=match(location="exact"))
     [log] = inspect_ai.eval(task, model=None, display="none", log_dir=logs, log_realtime=False)
     if log.results is None:
