@@ -44,10 +44,10 @@ def listed(bench: Bench, *parent: str) -> list[str]:
 
 def fixed_cases(bench: Bench, mirror: str) -> Cases:
     """Return the cases whose input has one size."""
-    fetch = ["data", "fetch", "ct25-task2-claimnorm", "--yes", "--mirror", mirror]
+    fetch = ["data", "fetch", "ct24-task5-rumors", "--yes", "--mirror", mirror]
     cases: Cases = {
         "configs": lambda _: ["configs"],
-        "data fetch of ct25-task2-claimnorm from loopback": lambda new: [*fetch, "--data", new],
+        "data fetch of ct24-task5-rumors from loopback": lambda new: [*fetch, "--data", new],
         "data list": lambda _: ["data", "list", "--data", bench.data],
         "demo": lambda new: ["demo", "--out", new],
         "help": lambda _: ["help"],
@@ -179,6 +179,7 @@ def other_rows(bench: Bench, project: Path, size: int) -> Iterator[Row]:
 
 def rows(bench: Bench) -> Iterator[Row]:
     bench.dataset("ct25-task2-claimnorm")
+    bench.dataset("ct24-task5-rumors")
     with servers.endpoint(bench) as url, mirror_of(bench.data) as mirror:
         fixed = fixed_cases(bench, mirror)
         yield from case_rows(bench, fixed)
