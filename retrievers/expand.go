@@ -147,7 +147,11 @@ func (e *expand) Search(ctx context.Context, query Query) ([]answers.Hit, error)
 	if ranker.Documents() < e.rule.FewestDocuments {
 		trace.Warn(ctx, fmt.Sprintf(smallCorpusWarning, e.rule.FewestDocuments))
 	}
-	return ranker.hits(ctx, ranker.SearchTerms(terms, query.Limit, query.Among)), nil
+	result, err := ranker.SearchTerms(terms, query.Limit, query.Among)
+	if err != nil {
+		return nil, err
+	}
+	return ranker.hits(ctx, result), nil
 }
 
 // feedback makes the first search, and reads its best documents.

@@ -11,16 +11,12 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/retrievers/internal/analyzer"
-	"github.com/claimgrid/claimgrid/retrievers/internal/index"
 	"github.com/claimgrid/claimgrid/retrievers/internal/search"
 	"github.com/claimgrid/claimgrid/retrievers/internal/weighting"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 	"github.com/claimgrid/claimgrid/trace"
 )
-
-// minStoredBytes is the size from which an index is stored. A smaller corpus is indexed in a few milliseconds.
-const minStoredBytes = 512 << 10
 
 const (
 	negativeIDFWarning = "a query term is in over half of the documents, so its idf is negative and it counts " +
@@ -83,7 +79,11 @@ func (l *lexical) Search(ctx context.Context, query Query) ([]answers.Hit, error
 	if query.ID == "" {
 		find = ranker.SearchOnce
 	}
-	return ranker.hits(ctx, find(query.Text, query.Limit, query.Among)), nil
+	result, err := find(query.Text, query.Limit, query.Among)
+	if err != nil {
+		return nil, err
+	}
+	return ranker.hits(ctx, result), nil
 }
 
 // hits returns a result's ranking, and records its warnings.
@@ -122,7 +122,11 @@ func (l *lexical) ranker(ctx context.Context, query Query) (*readyRanker, error)
 	if err != nil {
 		return nil, err
 	}
-	ready := &readyRanker{search.NewRanker(pool, statistics, l.model), a.warnings}
+	ready := &readyRanker{warnings: a.warnings}
+	ready.Ranker, err = search.NewRanker(pool, statistics, l.model)
+	if err != nil {
+		return nil, err
+	}
 	if pool.Index.Empty > 0 {
 		ready.warnings = append(ready.warnings, emptyDocumentsNote(query.Corpus, pool.Index.Empty, pool.Index.Len()))
 	}
@@ -152,45 +156,4 @@ func emptyDocumentsNote(corpus *datasets.Corpus, empty, all int) string {
 		return emptyDocumentsWarning
 	}
 	return fmt.Sprintf("%s (%d of the %d in %s)", emptyDocumentsWarning, empty, all, corpus.Name)
-}
-
-// indexStage returns the one index of a corpus under an analysis.
-func indexStage(ctx context.Context, graph *stages.Graph, corpus *datasets.Corpus, a analysis) (*search.Collection, error) {
-	key := stages.NewKey("index", index.Version, corpus.Key, a.key)
-	buildIndex := func(ctx context.Context) (*index.Index, error) {
-		documents, meter := metered(ctx, "indexing", corpus)
-		defer meter.End()
-		return index.Builder{Analyzer: a.Analyzer}.Build(ctx, documents)
-	}
-	if corpus.Size < minStoredBytes {
-		return stages.Get(ctx, graph, key, func(ctx context.Context) (*search.Collection, error) {
-			built, err := buildIndex(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return search.NewCollection(built, a.Analyzer), nil
-		})
-	}
-
-	var x *index.Index // one that was just built is not read back
-	build := func(ctx context.Context, dir string) (err error) {
-		x, err = buildIndex(ctx)
-		if err != nil {
-			return err
-		}
-		if err := x.Write(dir); err != nil {
-			return fault.Fatal(fmt.Errorf("storing the index of %s: %w", corpus.Name, err))
-		}
-		return nil
-	}
-	open := func(dir string) (_ *search.Collection, err error) {
-		if x == nil {
-			x, err = index.Read(dir)
-			if err != nil {
-				return nil, err
-			}
-		}
-		return search.NewCollection(x, a.Analyzer), nil
-	}
-	return stages.Stored(ctx, graph, key, build, open)
 }

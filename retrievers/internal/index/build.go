@@ -1,10 +1,11 @@
 package index
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"iter"
 	"runtime"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,48 +21,66 @@ type Builder struct {
 	Workers     int
 	SegmentSize int
 	BatchBytes  int
+	BlockTokens int
 	MemoSize    int // the fields that a worker remembers before it starts afresh
 }
 
 // A batch is some consecutive documents on their way to the index.
 type batch struct {
 	documents []datasets.Document
-	counted   chan *counts // delivers one value
+	analysed  chan *analysed // delivers one value
 }
 
-// Build streams documents into an index. One goroutine reads them, several
-// count their terms, and one inverts the counts in the corpus's order. Beside
-// the index, memory holds a few batches of text and one segment's counts.
+// Build returns an index that is held in memory.
 func (b Builder) Build(ctx context.Context, documents iter.Seq2[datasets.Document, error]) (*Index, error) {
+	var content bytes.Buffer
+	if err := b.Write(ctx, documents, &content); err != nil {
+		return nil, err
+	}
+	return inMemory(content.Bytes())
+}
+
+// Write streams documents into the file of an index. One goroutine reads them, several analyse them, and one
+// inverts them into blocks in the corpus's order. Memory holds a few batches of text, and two bytes for each token.
+func (b Builder) Write(ctx context.Context, documents iter.Seq2[datasets.Document, error], w io.Writer) error {
 	b = b.withDefaults()
+	inverter, err := b.invert(ctx, documents)
+	if err != nil {
+		return err
+	}
+	if err := inverter.writePostings(ctx, w, b.Workers, b.BatchBytes); err != nil {
+		return err
+	}
+	return inverter.head.write(w)
+}
+
+func (b Builder) invert(ctx context.Context, documents iter.Seq2[datasets.Document, error]) (*inverter, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	toCount, toInvert := make(chan batch, 8*b.Workers), make(chan batch, 8*b.Workers)
+	toAnalyse, toInvert := make(chan batch, 8*b.Workers), make(chan batch, 8*b.Workers)
 	group.Go(func() error {
-		defer close(toCount)
+		defer close(toAnalyse)
 		defer close(toInvert)
 		return b.read(ctx, documents, func(documents []datasets.Document) {
-			next := batch{documents, make(chan *counts, 1)}
-			toCount <- next
+			next := batch{documents, make(chan *analysed, 1)}
+			toAnalyse <- next
 			toInvert <- next
 		})
 	})
-	for worker := range b.Workers {
+	for number := range b.Workers {
 		group.Go(func() error {
-			counter := newCounter(b, worker)
-			for batch := range toCount {
-				batch.counted <- counter.count(batch.documents)
+			worker := newWorker(b, number)
+			for batch := range toAnalyse {
+				batch.analysed <- worker.analyse(batch.documents)
 			}
 			return nil
 		})
 	}
-	inverter := newInverter(b.Workers, b.SegmentSize)
+	inverter := newInverter(b)
 	for batch := range toInvert {
-		inverter.add(batch.documents, <-batch.counted)
+		inverter.add(batch.documents, <-batch.analysed)
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return inverter.finish(), nil
+	inverter.seal()
+	return inverter, group.Wait()
 }
 
 func (b Builder) withDefaults() Builder {
@@ -74,6 +93,9 @@ func (b Builder) withDefaults() Builder {
 	}
 	if b.BatchBytes == 0 {
 		b.BatchBytes = 128 << 10
+	}
+	if b.BlockTokens == 0 {
+		b.BlockTokens = 1 << 20
 	}
 	if b.MemoSize == 0 {
 		b.MemoSize = 1 << 20
@@ -100,19 +122,4 @@ func (b Builder) read(ctx context.Context, documents iter.Seq2[datasets.Document
 	}
 	send(pending)
 	return nil
-}
-
-// A vocabulary numbers terms in the order in which it first meets them.
-type vocabulary struct {
-	numbers map[string]uint32
-	terms   []string
-}
-
-func (v *vocabulary) number(term string) uint32 {
-	number, known := v.numbers[term]
-	if !known {
-		number, term = uint32(len(v.terms)), strings.Clone(term)
-		v.numbers[term], v.terms = number, append(v.terms, term)
-	}
-	return number
 }

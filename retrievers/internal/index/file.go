@@ -1,153 +1,195 @@
 package index
 
 import (
-	"bufio"
-	"encoding/binary"
+	"bytes"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
 // Version changes whenever the file's layout does.
-const Version = 1
+//
+// The file holds the postings of each term, then the arrays of the head, then a trailer. The head has the checksums of the
+// postings, and the trailer those of the arrays and of itself. No byte is used before its checksum has been compared.
+const Version = 2
 
-// The file is a row of little-endian arrays, each after its length, and ends
-// with the CRC-32 of all that.
-const fileName = "index"
+// The words of the trailer.
+const (
+	tokensWord = iota
+	emptyWord
+	segmentSizeWord
+	idsWord
+	idBytesWord
+	termsWord
+	termBytesWord
+	arraysChecksumWord
+	trailerChecksumWord
+	trailerWords
+)
 
-// chunk is how many numbers are converted at a time.
-const chunk = 16 << 10
+// A file of up to this many bytes is read and checked at once.
+const smallFile = 8 << 20
 
 var errDamaged = errors.New("the stored index is damaged")
 
-// Write stores the index in a folder.
-func (x *Index) Write(dir string) error {
-	file, err := os.Create(filepath.Join(dir, fileName))
-	if err != nil {
-		return err
+// arrays returns the head's arrays in the file's order.
+func (h *head) arrays() [][]byte {
+	return [][]byte{
+		cast[byte](h.Documents), cast[byte](h.Occurrences), cast[byte](h.firsts), cast[byte](h.starts), cast[byte](h.checksums),
+		h.terms.text, cast[byte](h.terms.ends), h.ids.text, cast[byte](h.ids.ends),
 	}
-	sum := crc32.NewIEEE()
-	w := bufio.NewWriterSize(io.MultiWriter(file, sum), 256<<10) // Flush reports any error
-	put(w, []uint64{x.Tokens, uint64(x.Empty), uint64(len(x.Segments))})
-	for _, list := range []stringList{x.ids, x.terms} {
-		put(w, []byte(list.text))
-		put(w, list.ends)
+}
+
+func checksum(parts ...[]byte) (sum uint32) {
+	for _, part := range parts {
+		sum = crc32.Update(sum, crc32.IEEETable, part)
 	}
-	put(w, x.Documents)
-	put(w, x.Occurrences)
-	for _, s := range x.Segments {
-		head := []uint32{uint32(s.First), uint32(s.Size)}
-		for _, shape := range s.Shapes {
-			head = append(head, shape.Count, shape.Length)
+	return sum
+}
+
+// write ends a file that has the postings.
+func (h *head) write(w io.Writer) error {
+	trailer := []uint64{
+		tokensWord: h.Tokens, emptyWord: uint64(h.Empty), segmentSizeWord: uint64(h.SegmentSize),
+		idsWord: uint64(h.ids.len()), idBytesWord: uint64(len(h.ids.text)),
+		termsWord: uint64(h.terms.len()), termBytesWord: uint64(len(h.terms.text)),
+		arraysChecksumWord: uint64(checksum(h.arrays()...)),
+	}
+	trailer = append(trailer, uint64(checksum(cast[byte](trailer))))
+	for _, part := range append(h.arrays(), cast[byte](trailer)) {
+		if _, err := w.Write(part); err != nil {
+			return err
 		}
-		put(w, head)
-		put(w, s.terms)
-		put(w, s.starts)
-		put(w, s.postings)
 	}
-	err = w.Flush()
-	if err == nil {
-		_, err = file.Write(sum.Sum(nil))
-	}
-	return errors.Join(err, file.Close())
+	return nil
 }
 
-type number interface {
-	uint8 | uint16 | uint32 | uint64
-}
-
-func put[T number](w *bufio.Writer, values []T) {
-	_ = binary.Write(w, binary.LittleEndian, uint64(len(values)))
-	for part := range slices.Chunk(values, chunk) {
-		encoded, _ := binary.Append(w.AvailableBuffer(), binary.LittleEndian, part)
-		_, _ = w.Write(encoded)
-	}
-}
-
-// Read loads the index that Write stored, unless a byte of it has changed.
-func Read(dir string) (*Index, error) {
-	file, err := os.Open(filepath.Join(dir, fileName))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	sum := crc32.NewIEEE()
-	r := &reader{left: info.Size() - crc32.Size}
-	r.source = bufio.NewReaderSize(io.TeeReader(io.LimitReader(file, r.left), sum), 256<<10)
-	x := r.index()
-	if r.failed || r.left != 0 {
+// readHead returns an index that lacks only its postings.
+func readHead(file io.ReaderAt, size int64) (*Index, error) {
+	trailer := make([]uint64, trailerWords)
+	at := size - 8*trailerWords
+	if _, err := file.ReadAt(cast[byte](trailer), at); err != nil {
 		return nil, errDamaged
 	}
-	if stored, err := io.ReadAll(file); err != nil || !slices.Equal(stored, sum.Sum(nil)) {
+	terms := trailer[termsWord]
+	if trailer[trailerChecksumWord] != uint64(checksum(cast[byte](trailer[:trailerChecksumWord]))) ||
+		trailer[segmentSizeWord] == 0 || max(terms, trailer[termBytesWord], trailer[idsWord], trailer[idBytesWord]) > uint64(size) {
 		return nil, errDamaged
 	}
-	x.numbers = make(map[string]uint32, x.terms.len())
-	for i := range x.terms.len() {
-		x.numbers[x.terms.at(i)] = uint32(i)
+	x := &Index{loaded: make([]atomic.Pointer[Postings], terms), head: head{
+		Tokens: trailer[tokensWord], Empty: int(trailer[emptyWord]), SegmentSize: int(trailer[segmentSizeWord]),
+		Documents: make([]uint32, terms), Occurrences: make([]uint64, terms),
+		firsts: make([]uint32, terms), starts: make([]uint64, terms+1), checksums: make([]uint32, terms),
+		terms: lexicon{text: make([]byte, trailer[termBytesWord]), ends: make([]uint64, terms)},
+		ids:   lexicon{text: make([]byte, trailer[idBytesWord]), ends: make([]uint64, trailer[idsWord])},
+	}}
+	arrays := x.arrays()
+	for i := len(arrays) - 1; i >= 0; i-- {
+		at -= int64(len(arrays[i]))
+		if _, err := file.ReadAt(arrays[i], at); err != nil {
+			return nil, errDamaged
+		}
 	}
+	if trailer[arraysChecksumWord] != uint64(checksum(arrays...)) || x.starts[terms] != uint64(at) {
+		return nil, errDamaged
+	}
+	x.terms.rehash()
 	return x, nil
 }
 
-// A reader trusts nothing before the checksum has been compared: it indexes by
-// no number that it reads, and allocates no more than the file can fill.
-type reader struct {
-	source *bufio.Reader
-	left   int64
-	failed bool
+// intact reports whether content is the postings of the terms from first up to end.
+func (h *head) intact(content []byte, first, end uint32) bool {
+	for term := first; term < end; term++ {
+		if checksum(h.part(content, first, term)) != h.checksums[term] {
+			return false
+		}
+	}
+	return true
 }
 
-func (r *reader) index() *Index {
-	totals := get[uint64](r)
-	if len(totals) != 3 {
-		r.failed = true
-		return nil
+// inMemory returns the index whose file has this content.
+func inMemory(content []byte) (*Index, error) {
+	x, err := readHead(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return nil, err
 	}
-	x := &Index{Tokens: totals[0], Empty: int(totals[1])}
-	x.ids = stringList{string(get[byte](r)), get[uint64](r)}
-	x.terms = stringList{string(get[byte](r)), get[uint64](r)}
-	x.Documents, x.Occurrences = get[uint32](r), get[uint64](r)
-	for range totals[2] {
-		head := get[uint32](r)
-		if len(head) == 0 || len(head)%2 != 0 {
-			r.failed = true
-			return nil
-		}
-		s := Segment{First: int(head[0]), Size: int(head[1])}
-		for pair := range slices.Chunk(head[2:], 2) {
-			s.Shapes = append(s.Shapes, Shape{pair[0], pair[1]})
-		}
-		s.terms, s.starts, s.postings = get[uint32](r), get[uint32](r), get[uint16](r)
-		x.Segments = append(x.Segments, s)
+	if !x.intact(content, 0, uint32(x.terms.len())) {
+		return nil, errDamaged
 	}
-	return x
+	x.content = content
+	return x, nil
 }
 
-// get returns nil once the reader has failed.
-func get[T number](r *reader) []T {
-	var length uint64
-	size := binary.Size(T(0))
-	r.left -= 8
-	if r.failed || r.left < 0 || binary.Read(r.source, binary.LittleEndian, &length) != nil || length > uint64(r.left)/uint64(size) {
-		r.failed = true
-		return nil
+// Open opens a file that Builder.Write has filled, or refuses it as damaged. If damage shows only
+// when postings are read, or the file has gone by then, it is replaced by what rewrite writes.
+func Open(path string, rewrite func(io.Writer) error) (*Index, error) {
+	return open(path, rewrite, smallFile)
+}
+
+func open(path string, rewrite func(io.Writer) error, small int64) (*Index, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
 	}
-	r.left -= int64(length) * int64(size)
-	values := make([]T, length)
-	for part := range slices.Chunk(values, chunk) {
-		encoded, _ := r.source.Peek(len(part) * size)
-		n, err := binary.Decode(encoded, binary.LittleEndian, part)
+	if info.Size() <= small {
+		content, err := os.ReadFile(path)
 		if err != nil {
-			r.failed = true
-			return nil
+			return nil, err
 		}
-		_, _ = r.source.Discard(n)
+		return inMemory(content)
 	}
-	return values
+	file := &storedFile{path: path, rewrite: rewrite}
+	x, err := readHead(file, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	x.file = file
+	return x, nil
+}
+
+// A storedFile is open only during a read, since a run may use thousands of indexes.
+type storedFile struct {
+	path      string
+	rewrite   func(io.Writer) error
+	repairing sync.Mutex
+}
+
+// ReadAt implements io.ReaderAt.
+func (f *storedFile) ReadAt(content []byte, offset int64) (int, error) {
+	file, err := os.Open(f.path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return file.ReadAt(content, offset)
+}
+
+// read fills content with bytes that are intact, and repairs the file if need be.
+func (f *storedFile) read(content []byte, offset int64, intact func() bool) error {
+	try := func() bool {
+		_, err := f.ReadAt(content, offset)
+		return err == nil && intact()
+	}
+	if try() {
+		return nil
+	}
+	f.repairing.Lock()
+	defer f.repairing.Unlock()
+	if try() { // another search has repaired it
+		return nil
+	}
+	if err := atomicfile.Write(f.path, f.rewrite); err != nil {
+		return fault.Fatal(fmt.Errorf("%w, and building it again failed: %w", errDamaged, err))
+	}
+	if !try() {
+		return fault.Fatal(fmt.Errorf("%w, even when built again: delete %s", errDamaged, f.path))
+	}
+	return nil
 }

@@ -1,146 +1,113 @@
 // Package index holds the inverted index that all lexical methods share.
 //
-// Documents are numbered in the corpus's order and split into segments of at
-// most SegmentSize. A term scores the same in all documents that have the same
-// Shape, whichever the weighting model, so within a segment a term's postings
-// are grouped by shape. They are a stream of 16-bit words:
+// Documents are numbered in the corpus's order and split into segments of
+// SegmentSize. A term scores the same in all documents that have the same
+// Shape, whichever the weighting model, so its Postings list its shapes once
+// and refer to them by number. A posting takes four bytes and needs no
+// decoding, and a model is evaluated once for each shape.
 //
-//	ShapeFlag|3, 17, 240, 9001, ShapeFlag|4, 52, …
-//
-// says that the term has shape 3 in documents 17, 240 and 9001, and shape 4 in
-// document 52. A posting takes two to four bytes and needs no decoding, and a
-// model is evaluated once for each group.
+// A large index stays in its file. A term's postings are read, and compared
+// with their checksum, when a search first asks for them.
 package index
 
 import (
-	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 )
 
-const (
-	// ShapeFlag marks a word of postings that holds the number of a shape.
-	ShapeFlag = 1 << 15
-
-	// SegmentSize is the most documents, and the most shapes, in a segment.
-	// One score for each document then fits in a core's cache.
-	SegmentSize = ShapeFlag
-)
-
-// A Shape is all that a weighting model knows of a posting.
-type Shape struct {
-	Count  uint32 // of the term in the document
-	Length uint32 // of the document, in terms
-}
+// SegmentSize is the most documents in a segment. One score for each then fits in a core's cache.
+const SegmentSize = 1 << 15
 
 // An Index does not change once built, and is safe for concurrent use.
 type Index struct {
-	Segments []Segment
-	Tokens   uint64 // in all documents
-	Empty    int    // documents without a token
+	head
+	content []byte      // the postings of all terms, if they are in memory
+	file    *storedFile // where they are otherwise
+
+	loaded  []atomic.Pointer[Postings] // by term
+	hashIDs sync.Once
+}
+
+// A head is all of an index but the postings.
+type head struct {
+	Tokens      uint64 // in all documents
+	Empty       int    // documents without a token
+	SegmentSize int    // the constant, except in tests
 
 	// These are indexed by a term's number. Terms are numbered in the order
 	// of their first occurrence.
 	Documents   []uint32 // that hold the term
 	Occurrences []uint64
+	firsts      []uint32 // the first document that holds it
+	starts      []uint64 // the byte at which its postings start, and at which the last term's end
+	checksums   []uint32 // of those bytes
 
-	ids     stringList
-	terms   stringList
-	numbers map[string]uint32 // of terms
-
-	sortIDs sync.Once
-	byID    []int32
-}
-
-// A Segment is the postings of some consecutive documents.
-type Segment struct {
-	First, Size int // its documents, which its postings number from 0
-	Shapes      []Shape
-
-	terms    []uint32 // those that occur in it, in ascending order
-	starts   []uint32 // where each one's postings start, and where the last's end
-	postings []uint16
+	ids, terms lexicon
 }
 
 // Len returns the number of documents.
 func (x *Index) Len() int { return x.ids.len() }
 
 // ID returns the id of a document.
-func (x *Index) ID(document int) string { return x.ids.at(document) }
+func (x *Index) ID(document int) string { return x.ids.at(uint32(document)) }
 
 // Find returns the number of the document with an id.
 func (x *Index) Find(id string) (document int, found bool) {
-	x.sortIDs.Do(func() {
-		x.byID = make([]int32, x.Len())
-		for i := range x.byID {
-			x.byID[i] = int32(i)
-		}
-		slices.SortFunc(x.byID, func(a, b int32) int { return strings.Compare(x.ID(int(a)), x.ID(int(b))) })
-	})
-	i, found := slices.BinarySearchFunc(x.byID, id, func(d int32, id string) int { return strings.Compare(x.ID(int(d)), id) })
-	if !found {
-		return 0, false
-	}
-	return int(x.byID[i]), true
+	x.hashIDs.Do(x.ids.rehash)
+	number, found := x.ids.find(id)
+	return int(number), found
 }
 
 // Term returns the text of a term.
-func (x *Index) Term(number uint32) string { return x.terms.at(int(number)) }
+func (x *Index) Term(number uint32) string { return x.terms.at(number) }
 
 // Lookup returns the number of a term.
-func (x *Index) Lookup(term string) (number uint32, found bool) {
-	number, found = x.numbers[term]
-	return number, found
-}
+func (x *Index) Lookup(term string) (number uint32, found bool) { return x.terms.find(term) }
 
 // FirstDocument returns the number of the first document that holds a term.
-func (x *Index) FirstDocument(term uint32) int {
-	// Terms are numbered as they come, so its segment is the first with a number that high.
-	segment := slices.IndexFunc(x.Segments, func(s Segment) bool { return len(s.terms) > 0 && s.terms[len(s.terms)-1] >= term })
-	return x.Segments[segment].First + int(slices.Min(x.Segments[segment].Postings(term))) // a shape's word is above any document's
+func (x *Index) FirstDocument(term uint32) int { return int(x.firsts[term]) }
+
+// Postings returns a term's postings, and keeps them for the next call.
+func (x *Index) Postings(term uint32) (*Postings, error) {
+	if p := x.loaded[term].Load(); p != nil {
+		return p, nil
+	}
+	content, err := x.read(term, term+1)
+	if err != nil {
+		return nil, err
+	}
+	x.loaded[term].CompareAndSwap(nil, x.parsePostings(content))
+	return x.loaded[term].Load(), nil
 }
 
-// Postings returns a term's postings, which start with a shape if there are any.
-func (s *Segment) Postings(term uint32) []uint16 {
-	// Common terms have low numbers, and a segment tends to hold them all.
-	i := int(term)
-	if i >= len(s.terms) || s.terms[i] != term {
-		var found bool
-		i, found = slices.BinarySearch(s.terms[:min(i, len(s.terms))], term)
-		if !found {
-			return nil
+// Each calls visit with the postings of each term in turn, and does not keep them.
+func (x *Index) Each(visit func(term uint32, postings *Postings)) error {
+	const bytesAtOnce = 1 << 20
+	for first, end := uint32(0), uint32(0); int(first) < x.terms.len(); first = end {
+		for int(end) < x.terms.len() && x.starts[end]-x.starts[first] < bytesAtOnce {
+			end++
+		}
+		content, err := x.read(first, end)
+		if err != nil {
+			return err
+		}
+		for term := first; term < end; term++ {
+			visit(term, x.parsePostings(x.part(content, first, term)))
 		}
 	}
-	return s.postings[s.starts[i]:s.starts[i+1]]
+	return nil
 }
 
-// All yields each term that occurs in the segment, in order, with its postings.
-func (s *Segment) All(yield func(term uint32, postings []uint16) bool) {
-	for i, term := range s.terms {
-		if !yield(term, s.postings[s.starts[i]:s.starts[i+1]]) {
-			return
-		}
+// read returns the bytes of the postings of the terms from first up to end.
+func (x *Index) read(first, end uint32) ([]byte, error) {
+	if x.file == nil {
+		return x.content[x.starts[first]:x.starts[end]], nil
 	}
+	content := make([]byte, x.starts[end]-x.starts[first])
+	return content, x.file.read(content, int64(x.starts[first]), func() bool { return x.intact(content, first, end) })
 }
 
-// A stringList holds many strings in two allocations, which the garbage
-// collector need not scan.
-type stringList struct {
-	text string
-	ends []uint64
-}
-
-func (l *stringList) len() int { return len(l.ends) }
-
-func (l *stringList) at(i int) string {
-	if i == 0 {
-		return l.text[:l.ends[0]]
-	}
-	return l.text[l.ends[i-1]:l.ends[i]]
-}
-
-// add appends s, given the builder that holds the list's text so far.
-func (l *stringList) add(text *strings.Builder, s string) {
-	text.WriteString(s)
-	l.text, l.ends = text.String(), append(l.ends, uint64(text.Len()))
+// part returns one term's bytes, out of some that start with those of the term first.
+func (h *head) part(content []byte, first, term uint32) []byte {
+	return content[h.starts[term]-h.starts[first] : h.starts[term+1]-h.starts[first]]
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/atomicfile"
+	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/retrievers/internal/analyzer"
 )
 
@@ -26,11 +29,11 @@ func english(t *testing.T) *analyzer.Analyzer {
 
 func randomDocuments(seed uint64, n int) []datasets.Document {
 	random := rand.New(rand.NewPCG(seed, 0))
-	fields := []string{"the", "Flood", "floods,", "a-b-a", "\t", "é\x00", "น้ำท่วม", "abcdefg", "abcdefgh", "abcdefghi", strings.Repeat("long-", 20), strings.Repeat("x ", 20)}
+	fields := []string{"the", "Flood", "floods,", "a-b-a", "x-y-z-x", "abcdefghijklmno", "abcdefghijklmnop", "\t", "é\x00", "น้ำท่วม", "abcdefg", "abcdefgh", "abcdefghi", strings.Repeat("long-", 20), strings.Repeat("x ", 20)}
 	documents := make([]datasets.Document, n)
 	for i := range documents {
 		var text strings.Builder
-		for range random.IntN(12) {
+		for range random.IntN([]int{12, 12, 12, 2 * fieldsAtOnce}[random.IntN(4)]) {
 			fmt.Fprint(&text, fields[random.IntN(len(fields))], []string{" ", "\n", "", "  ", fmt.Sprint(random.IntN(50), " ")}[random.IntN(5)])
 		}
 		documents[i] = datasets.Document{ID: fmt.Sprint("d", i), Text: text.String()}
@@ -81,90 +84,132 @@ func checkIndex(t *testing.T, x *Index, a *analyzer.Analyzer, documents []datase
 		number, _ := x.Lookup(term)
 		got.Documents[term], got.Occurrences[term] = int(x.Documents[number]), int(x.Occurrences[number])
 	}
-	for _, segment := range x.Segments {
-		for term, postings := range segment.All {
-			var shape Shape
-			for _, word := range postings {
-				if word >= ShapeFlag {
-					shape = segment.Shapes[word-ShapeFlag]
-				} else {
-					got.Postings[posting{x.ID(segment.First + int(word)), x.Term(term)}] = shape
+	err := x.Each(func(term uint32, p *Postings) {
+		for _, run := range p.Runs {
+			for i, held := range p.All[run.Start:run.End] {
+				document := int(run.Segment)*x.SegmentSize + int(held.Document)
+				got.Postings[posting{x.ID(document), x.Term(term)}] = p.Shapes[run.FirstShape+uint32(held.Shape)]
+				if run.Start == 0 && i == 0 && x.FirstDocument(term) != document {
+					t.Errorf("%q is first in document %d, not %d", x.Term(term), document, x.FirstDocument(term))
 				}
 			}
 		}
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Fatalf("got  %.600s\nwant %.600s", fmt.Sprint(got), fmt.Sprint(want))
 	}
 }
 
-func stored(t *testing.T, x *Index) (dir string, content []byte) {
+func written(t *testing.T, b Builder, documents []datasets.Document) []byte {
 	t.Helper()
-	dir = t.TempDir()
-	if err := x.Write(dir); err != nil {
+	var content bytes.Buffer
+	if err := b.Write(t.Context(), datasets.NewCorpus("test", documents).Documents, &content); err != nil {
 		t.Fatal(err)
 	}
-	content, err := os.ReadFile(filepath.Join(dir, fileName))
-	if err != nil {
+	return content.Bytes()
+}
+
+// store makes a new file each time, since writing over one would make some file systems wait for the disk.
+func store(t *testing.T, path string, content []byte) {
+	t.Helper()
+	if err := errors.Join(os.RemoveAll(path), os.WriteFile(path, content, 0o666)); err != nil {
 		t.Fatal(err)
 	}
-	return dir, content
 }
 
 func TestBuildAndStore(t *testing.T) {
-	a := english(t)
+	a, path := english(t), filepath.Join(t.TempDir(), "index")
 	for seed, n := range []int{0, 1, 2, 7, 8, 300} {
-		documents := randomDocuments(uint64(seed), n)
-		x := mustBuild(t, Builder{Analyzer: a, Workers: 1, SegmentSize: 7}, documents)
-		checkIndex(t, x, a, documents)
-		dir, content := stored(t, x)
-		read, err := Read(dir)
-		if err != nil {
-			t.Fatal(err)
+		documents, b := randomDocuments(uint64(seed), n), Builder{Analyzer: a, Workers: 1, SegmentSize: 7}
+		checkIndex(t, mustBuild(t, b, documents), a, documents)
+		content := written(t, b, documents)
+		store(t, path, content)
+		for _, small := range []int64{0, smallFile} {
+			x, err := open(path, nil, small)
+			if err != nil {
+				t.Fatal(err)
+			}
+			checkIndex(t, x, a, documents)
 		}
-		checkIndex(t, read, a, documents)
 
-		_, parallel := stored(t, mustBuild(t, Builder{Analyzer: a, Workers: 5, SegmentSize: 7, BatchBytes: 50, MemoSize: 8}, documents))
-		if !bytes.Equal(content, parallel) {
+		parallel := Builder{Analyzer: a, Workers: 5, SegmentSize: 7, BatchBytes: 50, BlockTokens: 100, MemoSize: 8}
+		if !bytes.Equal(content, written(t, parallel, documents)) {
 			t.Errorf("%d documents: the file depends on how the work was shared", n)
 		}
 	}
 }
 
-func TestFullSegments(t *testing.T) {
-	documents := make([]datasets.Document, SegmentSize+2)
+func TestFullSegmentsAndBlocks(t *testing.T) {
+	documents := make([]datasets.Document, 2*SegmentSize+2)
 	for i := range documents {
 		documents[i] = datasets.Document{ID: fmt.Sprint(i), Text: fmt.Sprint("flood ", i%1000)}
 	}
-	var many strings.Builder // has more terms than a segment has room for shapes
-	for i := range SegmentSize + 1 {
-		fmt.Fprint(&many, i, " ")
-	}
-	documents = append(documents, datasets.Document{ID: "many", Text: many.String()})
+	documents = append(documents, datasets.Document{ID: "long", Text: strings.Repeat("flood ", tabledLengths) + "fire"})
 	a := english(t)
-	dir, _ := stored(t, mustBuild(t, Builder{Analyzer: a}, documents))
-	x, err := Read(dir)
-	if err != nil || x.Segments[0].Size != SegmentSize {
-		t.Fatalf("want a full segment, got the error %v", err)
-	}
-	checkIndex(t, x, a, documents)
+	checkIndex(t, mustBuild(t, Builder{Analyzer: a}, documents), a, documents)
 }
 
-func TestDamageIsRefused(t *testing.T) {
-	dir, content := stored(t, mustBuild(t, Builder{Analyzer: english(t), SegmentSize: 2}, randomDocuments(3, 3)))
+func TestDamageIsRefusedOrRepaired(t *testing.T) {
+	a, path := english(t), filepath.Join(t.TempDir(), "index")
+	documents := []datasets.Document{{ID: "1", Text: "flood fire"}, {ID: "2", Text: "the"}, {ID: "3", Text: "flood flood storm"}}
+	content, repairs := written(t, Builder{Analyzer: a, SegmentSize: 2}, documents), 0
+	rewrite := func(w io.Writer) error {
+		repairs++
+		_, err := w.Write(content)
+		return err
+	}
 	for i := range content {
 		flipped := bytes.Clone(content)
 		flipped[i] ^= 0x41
 		for kind, damaged := range map[string][]byte{"changed": flipped, "cut": content[:i], "inserted": append(content[:i+1:i+1], content[i:]...)} {
-			path := filepath.Join(dir, fileName) // writing over it would make some file systems wait for the disk
-			if err := errors.Join(os.Remove(path), os.WriteFile(path, damaged, 0o666)); err != nil {
-				t.Fatal(err)
+			store(t, path, damaged)
+			if _, err := Open(path, nil); !errors.Is(err, errDamaged) {
+				t.Fatalf("%s at byte %d of a small file: got %v", kind, i, err)
 			}
-			if _, err := Read(dir); !errors.Is(err, errDamaged) {
-				t.Fatalf("%s at byte %d: got %v", kind, i, err)
+			before := repairs
+			x, err := open(path, rewrite, 0)
+			if errors.Is(err, errDamaged) {
+				continue
+			}
+			checkIndex(t, x, a, documents)
+			if now, _ := os.ReadFile(path); repairs != before+1 || !bytes.Equal(now, content) {
+				t.Fatalf("%s at byte %d: the file was not repaired once", kind, i)
 			}
 		}
 	}
+	if repairs == 0 {
+		t.Error("opening read all postings")
+	}
+}
+
+func TestFileThatGoesWhileInUse(t *testing.T) {
+	a, path, documents := english(t), filepath.Join(t.TempDir(), "stage", "index"), randomDocuments(1, 5)
+	content, unreadable := written(t, Builder{Analyzer: a}, documents), errors.New("the corpus has changed")
+	rewritten, failure := content, error(nil)
+	rewrite := func(w io.Writer) error {
+		_, _ = w.Write(rewritten)
+		return failure
+	}
+	if err := atomicfile.Write(path, rewrite); err != nil {
+		t.Fatal(err)
+	}
+	x, err := open(path, rewrite, 0)
+	if err = errors.Join(err, os.RemoveAll(filepath.Dir(path))); err != nil {
+		t.Fatal(err)
+	}
+	failure = unreadable
+	if _, err := x.Postings(0); !errors.Is(err, unreadable) || !fault.EndsRun(err) {
+		t.Errorf("got %v, want the corpus's error", err)
+	}
+	rewritten, failure = written(t, Builder{Analyzer: a}, randomDocuments(2, 50)), nil
+	if _, err := x.Postings(0); !errors.Is(err, errDamaged) || !fault.EndsRun(err) {
+		t.Errorf("got %v from the index of another corpus", err)
+	}
+	rewritten = content
+	checkIndex(t, x, a, documents)
 }
 
 func TestBuildStops(t *testing.T) {

@@ -1,215 +1,105 @@
 package index
 
 import (
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets"
 )
 
-// maxEntries closes a segment of long documents early, to bound its memory.
-const maxEntries = 1 << 22
+// A block is the tokens of some consecutive documents, sorted by term.
+type block struct {
+	first     uint32   // its first document
+	terms     []uint32 // those that occur in it, in ascending order
+	starts    []uint32 // where each one's tokens start, and where the last's end
+	documents []uint16 // of each token, counted from first
+}
 
-// An inverter turns the counts of documents into segments.
+// An inverter turns the tokens of documents into blocks.
 type inverter struct {
-	index       *Index
-	segmentSize int
-	ids, terms  strings.Builder
+	head        head
+	blockTokens int
 	renumber    [][]uint32 // for each worker, the index's numbers of its terms
+	lengths     []uint32   // of all documents
+	blocks      []block
 
-	// The segment being filled.
-	open         Segment
-	shapeNumbers map[Shape]uint16
-	entries      []entry
-
-	// Scratch space of seal.
-	byShape []entry
-	cursors []cursor
+	// These are for the block being filled.
+	first  int
+	tokens []uint32 // the terms of each document in turn
+	counts []uint32 // of those, by term
 }
 
-// An entry is a posting on its way to a segment.
-type entry struct {
-	term            uint32
-	document, shape uint16
-}
-
-// A cursor follows one term's postings through the two passes of seal.
-type cursor struct {
-	at    uint32
-	shape uint32 // the last word with ShapeFlag
-}
-
-func newInverter(workers, segmentSize int) *inverter {
-	return &inverter{
-		index: &Index{numbers: map[string]uint32{}}, segmentSize: segmentSize,
-		renumber: make([][]uint32, workers), shapeNumbers: map[Shape]uint16{},
-	}
+func newInverter(b Builder) *inverter {
+	return &inverter{head: head{SegmentSize: b.SegmentSize}, blockTokens: b.BlockTokens, renumber: make([][]uint32, b.Workers)}
 }
 
 // add takes the next batch. A term that is new to the corpus is also new to
-// the batch's worker, so its number does not depend on who counted what.
-func (v *inverter) add(documents []datasets.Document, counted *counts) {
-	x, renumber := v.index, v.renumber[counted.worker]
-	for _, term := range counted.newTerms {
-		number, known := x.numbers[term]
-		if !known {
-			number = uint32(x.terms.len())
-			x.numbers[term] = number
-			x.terms.add(&v.terms, term)
-			x.Documents, x.Occurrences = append(x.Documents, 0), append(x.Occurrences, 0)
-		}
-		renumber = append(renumber, number)
+// the batch's worker, so its number does not depend on who analysed what.
+func (v *inverter) add(documents []datasets.Document, batch *analysed) {
+	h, renumber := &v.head, v.renumber[batch.worker]
+	for _, term := range batch.newTerms {
+		renumber = append(renumber, h.terms.number(term))
 	}
-	v.renumber[counted.worker] = renumber
+	v.renumber[batch.worker] = renumber
+	v.counts = append(v.counts, make([]uint32, h.terms.len()-len(v.counts))...)
 
 	start := 0
-	for i, end := range counted.ends {
-		v.addDocument(counted.terms[start:end], renumber)
-		x.ids.add(&v.ids, documents[i].ID)
+	for i, end := range batch.ends {
+		v.addDocument(batch.tokens[start:end], renumber)
+		h.ids.add(documents[i].ID)
 		start = end
 	}
 }
 
-func (v *inverter) addDocument(terms []termCount, renumber []uint32) {
-	// A document brings at most one new shape for each of its terms. It would
-	// need half a billion tokens to bring SegmentSize of them.
-	if v.open.Size == v.segmentSize || len(v.entries) > maxEntries || len(v.open.Shapes)+len(terms) > SegmentSize {
+func (v *inverter) addDocument(tokens, renumber []uint32) {
+	if len(v.lengths)-v.first > math.MaxUint16 || len(v.tokens) >= v.blockTokens {
 		v.seal()
 	}
-	var length uint32
-	for _, t := range terms {
-		length += t.count
+	v.lengths = append(v.lengths, uint32(len(tokens)))
+	v.head.Tokens += uint64(len(tokens))
+	if len(tokens) == 0 {
+		v.head.Empty++
 	}
-	v.index.Tokens += uint64(length)
-	if length == 0 {
-		v.index.Empty++
+	start := len(v.tokens)
+	if start+len(tokens) > cap(v.tokens) { // append would grow it by only a quarter
+		v.tokens = slices.Grow(v.tokens, start+len(tokens))
 	}
-
-	var shapes [16]uint16 // of small counts, with ShapeFlag once looked up
-	entries := v.entries
-	if len(entries)+len(terms) > cap(entries) { // append would grow it by only a quarter
-		entries = slices.Grow(entries, len(entries)+len(terms))
+	v.tokens = v.tokens[:start+len(tokens)]
+	added, counts := v.tokens[start:], v.counts
+	for i, token := range tokens {
+		term := renumber[token]
+		added[i] = term
+		counts[term]++
 	}
-	for _, t := range terms {
-		var shape uint16
-		switch {
-		case t.count >= uint32(len(shapes)):
-			shape = v.shapeWord(Shape{t.count, length})
-		case shapes[t.count] != 0:
-			shape = shapes[t.count]
-		default:
-			shape = v.shapeWord(Shape{t.count, length})
-			shapes[t.count] = shape
-		}
-		entries = append(entries, entry{renumber[t.term], uint16(v.open.Size), shape})
-	}
-	v.entries = entries
-	v.open.Size++
 }
 
-// shapeWord returns the word that stands for a shape in the open segment.
-func (v *inverter) shapeWord(shape Shape) uint16 {
-	word, known := v.shapeNumbers[shape]
-	if !known {
-		word = ShapeFlag | uint16(len(v.open.Shapes))
-		v.shapeNumbers[shape], v.open.Shapes = word, append(v.open.Shapes, shape)
-	}
-	return word
-}
-
-// seal closes the open segment. Its entries are in the order of documents, and
-// two counting sorts, by shape and then by term, make postings of them.
+// seal closes the block being filled, by a counting sort.
 func (v *inverter) seal() {
-	if v.open.Size == 0 {
-		return
-	}
-	v.sortByShape()
-	v.layOut()
-	v.fill()
-	v.index.Segments = append(v.index.Segments, v.open)
-	v.open, v.entries = Segment{First: v.open.First + v.open.Size}, v.entries[:0]
-	clear(v.shapeNumbers)
-}
-
-func (v *inverter) sortByShape() {
-	next := make([]uint32, len(v.open.Shapes))
-	for _, e := range v.entries {
-		next[e.shape-ShapeFlag]++
-	}
-	var total uint32
-	for shape, n := range next {
-		next[shape], total = total, total+n
-	}
-	sorted := slices.Grow(v.byShape[:0], len(v.entries))[:len(v.entries)]
-	for _, e := range v.entries {
-		sorted[next[e.shape-ShapeFlag]] = e
-		next[e.shape-ShapeFlag]++
-	}
-	v.byShape = sorted
-}
-
-// layOut measures each term's postings, and leaves its cursor at their start.
-func (v *inverter) layOut() {
-	cursors := slices.Grow(v.cursors[:0], v.index.terms.len())[:v.index.terms.len()]
-	clear(cursors)
+	h := &v.head
+	h.Occurrences = append(h.Occurrences, make([]uint64, len(v.counts)-len(h.Occurrences))...)
 	present := 0
-	for _, e := range v.byShape {
-		c := &cursors[e.term]
-		if c.shape != uint32(e.shape) {
-			if c.at == 0 {
-				present++
-			}
-			c.shape = uint32(e.shape)
-			c.at++
-		}
-		c.at++
+	for _, count := range v.counts {
+		present += int(min(count, 1))
 	}
-	s := &v.open
-	s.terms, s.starts = make([]uint32, 0, present), make([]uint32, 0, present+1)
-	var total uint32
-	for term, c := range cursors {
-		if c.at > 0 {
-			s.terms, s.starts = append(s.terms, uint32(term)), append(s.starts, total)
-			cursors[term], total = cursor{at: total}, total+c.at
+	b := block{first: uint32(v.first), terms: make([]uint32, 0, present), starts: make([]uint32, 1, present+1)}
+	next, total := v.counts, uint32(0)
+	for term, count := range v.counts {
+		if count > 0 {
+			h.Occurrences[term] += uint64(count)
+			next[term], total = total, total+count
+			b.terms, b.starts = append(b.terms, uint32(term)), append(b.starts, total)
 		}
 	}
-	s.starts, s.postings = append(s.starts, total), make([]uint16, total)
-	v.cursors = cursors
-}
-
-func (v *inverter) fill() {
-	postings, cursors := v.open.postings, v.cursors
-	for _, e := range v.byShape {
-		c := &cursors[e.term]
-		if c.shape != uint32(e.shape) {
-			c.shape, postings[c.at] = uint32(e.shape), e.shape
-			c.at++
+	tokens, documents := v.tokens, make([]uint16, total)
+	for document, length := range v.lengths[v.first:] {
+		for _, term := range tokens[:length] {
+			documents[next[term]] = uint16(document)
+			next[term]++
 		}
-		postings[c.at] = e.document
-		c.at++
+		tokens = tokens[length:]
 	}
-	v.index.tally(&v.open)
-}
-
-// tally adds a segment to the statistics of its terms.
-func (x *Index) tally(s *Segment) {
-	for term, postings := range s.All {
-		var documents, count uint32
-		var occurrences uint64
-		for _, word := range postings {
-			if word >= ShapeFlag {
-				count = s.Shapes[word-ShapeFlag].Count
-				continue
-			}
-			documents++
-			occurrences += uint64(count)
-		}
-		x.Documents[term] += documents
-		x.Occurrences[term] += occurrences
-	}
-}
-
-func (v *inverter) finish() *Index {
-	v.seal()
-	return v.index
+	b.documents = documents
+	v.blocks = append(v.blocks, b)
+	v.first, v.tokens = len(v.lengths), v.tokens[:0]
+	clear(v.counts)
 }

@@ -4,26 +4,26 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 )
 
-// A memo maps fields to their terms. It is looked up for every word of the
-// corpus, so a short field is kept in the slot itself, where one cache miss
-// finds both it and its term. Go's map, which takes the rest, needs three.
+// A memo maps fields to their terms. It is looked up for every word of the corpus, so a short field
+// with few terms has an entry that holds it all. Common fields come early, so their entries lie
+// together and take the slots that they hash to. Go's map, which is several times slower, takes the rest.
 type memo struct {
-	slots []slot // open addressing; a power of 2 long and at most half full
-	used  int
-	seed  shortKey // so that no corpus can be written to collide
-	long  map[string]span
+	entries []entry  // the first matches no field, and is that of a free slot
+	slots   []uint32 // open addressing; a power of 2 long and at most a quarter full
+	seed    shortKey // so that no corpus can be written to collide
+	others  map[string][]uint32
 }
 
-type slot struct {
-	key   shortKey // zero in a free slot
-	terms span
+type entry struct {
+	key    shortKey
+	terms  [entryTerms]uint32
+	length uint32
 }
 
-// A span is a part of counter.fieldTerms. A span of one term holds that term
-// in place of its start.
-type span struct{ start, length uint32 }
+const entryTerms = 3
 
 // A shortKey is a field of fewer than keyBytes bytes, the space that ends it,
 // and then zeros.
@@ -32,7 +32,7 @@ type shortKey struct{ low, high uint64 }
 const keyBytes = 16
 
 // readKey reads the field at the start of text, which has keyBytes bytes or
-// more. It returns a length of keyBytes for a field that is not short.
+// more. It returns a length of keyBytes for a field that is not short, whose key then has no space.
 func readKey(text []byte) (key shortKey, length int) {
 	low, high := binary.LittleEndian.Uint64(text), binary.LittleEndian.Uint64(text[8:])
 	lowSpaces, highSpaces := spaces(low), spaces(high)
@@ -52,31 +52,47 @@ func spaces(word uint64) uint64 {
 }
 
 func newMemo() memo {
-	return memo{slots: make([]slot, 256), seed: shortKey{rand.Uint64(), rand.Uint64()}, long: map[string]span{}}
+	return memo{
+		entries: make([]entry, 1), slots: make([]uint32, 256),
+		seed: shortKey{rand.Uint64(), rand.Uint64()}, others: map[string][]uint32{},
+	}
 }
 
-func (m *memo) len() int { return m.used + len(m.long) }
+func (m *memo) len() int { return len(m.entries) + len(m.others) }
 
-// find returns the key's slot, or the free one where it belongs.
-func (m *memo) find(key shortKey) *slot {
+// home returns the first slot to try.
+func (m *memo) home(key shortKey) int {
 	high, low := bits.Mul64(key.low^m.seed.low, key.high^m.seed.high)
-	for i := (high ^ low) * 0x9e3779b97f4a7c15 >> 32; ; i++ {
-		if s := &m.slots[i&uint64(len(m.slots)-1)]; s.key == key || s.key == (shortKey{}) {
-			return s
-		}
-	}
+	return int((high^low)*0x9e3779b97f4a7c15>>33) & (len(m.slots) - 1)
 }
 
-func (m *memo) insert(key shortKey, terms span) {
-	m.used++
-	if 2*m.used > len(m.slots) {
-		old := m.slots
-		m.slots = make([]slot, 2*len(old))
-		for _, s := range old {
-			if s.key != (shortKey{}) {
-				*m.find(s.key) = s
-			}
+// slot returns the key's slot, or the free one where it belongs.
+func (m *memo) slot(key shortKey) *uint32 {
+	i := m.home(key)
+	for m.slots[i] != 0 && m.entries[m.slots[i]].key != key {
+		i = (i + 1) & (len(m.slots) - 1)
+	}
+	return &m.slots[i]
+}
+
+// find returns nil for a key without an entry.
+func (m *memo) find(key shortKey) *entry {
+	if number := *m.slot(key); number != 0 {
+		return &m.entries[number]
+	}
+	return nil
+}
+
+func (m *memo) insert(key shortKey, terms []uint32) {
+	if 4*len(m.entries) > len(m.slots) {
+		m.slots = make([]uint32, 2*len(m.slots))
+		m.entries = slices.Grow(m.entries, len(m.entries))
+		for i, e := range m.entries[1:] {
+			*m.slot(e.key) = uint32(1 + i)
 		}
 	}
-	*m.find(key) = slot{key, terms}
+	e := entry{key: key, length: uint32(len(terms))}
+	copy(e.terms[:], terms)
+	*m.slot(key) = uint32(len(m.entries))
+	m.entries = append(m.entries, e)
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/claimgrid/claimgrid/retrievers/internal/weighting"
 )
 
-// A Collection is an index with all that its rankers share: analysed queries,
-// columns and scratch space. It is safe for concurrent use.
+// A Collection is an index with all that its rankers share, such as analysed queries.
+// It is safe for concurrent use.
 type Collection struct {
 	Index    *index.Index
 	analyzer *analyzer.Analyzer
@@ -25,8 +25,6 @@ type Collection struct {
 	statistics func() weighting.Corpus
 	queries    sync.Map // text → *query
 	queryBytes atomic.Int64
-	columns    sync.Map // term number → func() *column
-	scans      sync.Pool
 
 	terrierNumbers sync.Map // term number → the one that Terrier gives it
 }
@@ -35,7 +33,6 @@ type Collection struct {
 func NewCollection(x *index.Index, a *analyzer.Analyzer) *Collection {
 	c := &Collection{Index: x, analyzer: a}
 	c.statistics = sync.OnceValue(func() weighting.Corpus { return corpusStatistics(x) })
-	c.scans.New = func() any { return newScan(x) }
 	return c
 }
 

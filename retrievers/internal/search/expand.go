@@ -55,7 +55,7 @@ func (r *Ranker) Expand(text string, feedback weighting.Feedback, rule weighting
 }
 
 // SearchTerms is Search for terms with weights, which it divides by the largest.
-func (r *Ranker) SearchTerms(weighted []weighting.QueryTerm, limit int, among []string) Result {
+func (r *Ranker) SearchTerms(weighted []weighting.QueryTerm, limit int, among []string) (Result, error) {
 	terms := make([]queryTerm, len(weighted))
 	for i, term := range weighted {
 		terms[i] = queryTerm{text: term.Text, weight: term.Weight}

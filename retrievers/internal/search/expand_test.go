@@ -23,7 +23,7 @@ func TestExpansionDependsOnNeitherSegmentsNorPruning(t *testing.T) {
 	}
 	split, single := collect(t, documents, 7), collect(t, documents, 0)
 	run := func(r *Ranker, text string, rule weighting.Expansion, among []string) ([]weighting.QueryTerm, Result) {
-		ranking := r.Search(text, 50, ids).Hits
+		ranking := hitsOf(t, r, text, 50, ids)
 		var best []datasets.Document
 		for _, hit := range r.TerrierTop(ranking, 3) {
 			best = append(best, datasets.Document{Text: texts[hit.ID]})
@@ -35,11 +35,16 @@ func TestExpansionDependsOnNeitherSegmentsNorPruning(t *testing.T) {
 			t.Fatal(err)
 		}
 		terms := r.Expand(text, feedback, rule)
-		return terms, r.SearchTerms(terms, 5, among)
+		clear(r.tables)
+		result, err := r.SearchTerms(terms, 5, among)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return terms, result
 	}
 	text := zipfText(random, 600, 6)
 	for name, model := range randomModels(random) {
-		pruning, plain := NewRanker(split, split, model), NewRanker(single, single, model)
+		pruning, plain := newRanker(t, split, split, model), newRanker(t, single, single, model)
 		for _, rule := range []weighting.Expansion{weighting.Bo1(10), weighting.KL(10), weighting.RM3(10, 0.6)} {
 			gotTerms, got := run(pruning, text, rule, nil)
 			wantTerms, want := run(plain, text, rule, ids)
@@ -47,8 +52,10 @@ func TestExpansionDependsOnNeitherSegmentsNorPruning(t *testing.T) {
 				t.Errorf("%s:\n got %v %v\nwant %v %v", name, gotTerms, got, wantTerms, want)
 			}
 		}
-		for term := range pruning.tables.Range {
-			t.Errorf("%s: a table is kept for %v, so memory would grow with every query", name, term)
+		for i := range pruning.tables {
+			if kept := pruning.tables[i].Load(); kept != nil {
+				t.Errorf("%s: a table is kept for the weight %v, which no other query will have", name, kept.weight)
+			}
 		}
 	}
 }

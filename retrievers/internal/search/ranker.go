@@ -3,7 +3,6 @@ package search
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/retrievers/internal/index"
@@ -16,17 +15,17 @@ type Ranker struct {
 	model       weighting.Model
 	corpus      weighting.Corpus
 	norms       []float64 // of each document's vector, for a cosine
-	tables      sync.Map  // queryTerm → *table
+	tables      tableCache
 }
 
 // NewRanker ranks the documents of pool with the statistics of whole, which is
 // pool itself or a collection that includes it.
-func NewRanker(pool, whole *Collection, model weighting.Model) *Ranker {
-	r := &Ranker{pool: pool, whole: whole, model: model, corpus: whole.statistics()}
+func NewRanker(pool, whole *Collection, model weighting.Model) (_ *Ranker, err error) {
+	r := &Ranker{pool: pool, whole: whole, model: model, corpus: whole.statistics(), tables: newTableCache(len(pool.Index.Documents))}
 	if model.Cosine {
-		r.norms = r.documentNorms()
+		r.norms, err = r.documentNorms()
 	}
-	return r
+	return r, err
 }
 
 // Documents returns how many documents the statistics come from.
@@ -41,57 +40,48 @@ type Result struct {
 
 // Search returns the best documents that share a term with the text, at most
 // limit of them. If among is not nil, it holds the only ids to consider.
-func (r *Ranker) Search(text string, limit int, among []string) Result {
+func (r *Ranker) Search(text string, limit int, among []string) (Result, error) {
 	return r.search(r.whole.query(text), limit, among)
 }
 
 // SearchOnce is Search for a text that is not expected again, and so is not remembered.
-func (r *Ranker) SearchOnce(text string, limit int, among []string) Result {
+func (r *Ranker) SearchOnce(text string, limit int, among []string) (Result, error) {
 	return r.search(r.whole.analyse(text), limit, among)
 }
 
-func (r *Ranker) search(q *query, limit int, among []string) Result {
-	s := r.pool.scans.Get().(*scan)
-	defer r.pool.scans.Put(s)
-	s.start(limit, r.norms)
-	negativeIDF := r.plan(s, q.terms[r.model.Query])
+func (r *Ranker) search(q *query, limit int, among []string) (Result, error) {
+	s := newScan(r.pool.Index, limit, r.norms)
+	defer s.release()
+	negativeIDF, err := r.plan(s, q)
+	if err != nil {
+		return Result{}, err
+	}
 	if among != nil {
 		s.searchAmong(r.documents(among))
 	} else {
-		r.planPruning(s, !q.reweighted)
 		s.searchAll()
 	}
-	return Result{s.top.hits(), negativeIDF, q.empty}
+	return Result{s.top.hits(), negativeIDF, q.empty}, nil
 }
 
 // plan gives the scan a step for each term that the pool holds.
-func (r *Ranker) plan(s *scan, terms []queryTerm) (negativeIDF bool) {
+func (r *Ranker) plan(s *scan, q *query) (negativeIDF bool, _ error) {
 	squares := 0.0
-	for _, term := range terms {
-		statistics := r.termStatistics(term.number, term.weight)
-		next := step{term: term, scorer: r.model.Scorer(statistics, r.corpus)}
-		if r.model.PaysAbsent {
-			next.absent = next.scorer(0, r.corpus.Tokens/r.corpus.Documents)
-			s.base += next.absent
+	for _, term := range q.terms[r.model.Query] {
+		t, err := r.table(term, !q.reweighted)
+		if err != nil {
+			return false, err
 		}
-		if r.model.Cosine {
-			coordinate := next.scorer(1, 1)
-			squares += float64(coordinate * coordinate)
-			inDocument := r.model.Scorer(r.termStatistics(term.number, 1), r.corpus)
-			next.scorer = func(count, length float64) float64 { return coordinate * inDocument(count, length) }
+		s.base += t.absent
+		squares += float64(t.coordinate * t.coordinate)
+		negativeIDF = negativeIDF || t.negativeIDF
+		if t.postings != nil {
+			s.steps = append(s.steps, step{table: t, runs: t.postings.Runs})
 		}
-		if r.pool != r.whole {
-			var found bool
-			next.term.number, found = r.pool.Index.Lookup(term.text)
-			if !found {
-				continue
-			}
-		}
-		negativeIDF = negativeIDF || r.model.IDF != nil && r.model.IDF(statistics, r.corpus) < 0
-		s.steps = append(s.steps, next)
 	}
 	s.queryNorm = math.Sqrt(squares)
-	return negativeIDF
+	s.bound()
+	return negativeIDF, nil
 }
 
 func (r *Ranker) termStatistics(number uint32, weight float64) weighting.Term {
@@ -111,33 +101,33 @@ func (r *Ranker) documents(ids []string) []int {
 	return slices.Compact(documents)
 }
 
-func (r *Ranker) documentNorms() []float64 {
+func (r *Ranker) documentNorms() ([]float64, error) {
 	x := r.pool.Index
 	norms := make([]float64, x.Len())
-	for i := range x.Segments {
-		segment := &x.Segments[i]
-		for term, postings := range segment.All {
-			number, found := term, true
-			if r.pool != r.whole {
-				number, found = r.whole.Index.Lookup(x.Term(term))
-			}
-			if !found {
-				continue
-			}
-			coordinate := step{scorer: r.model.Scorer(r.termStatistics(number, 1), r.corpus)}
-			square := 0.0
-			for _, word := range postings {
-				if word >= index.ShapeFlag {
-					value := coordinate.score(segment.Shapes[word-index.ShapeFlag])
-					square = float64(value * value)
-				} else {
-					norms[segment.First+int(word)] += square
-				}
+	var squares []float64 // by shape
+	err := x.Each(func(term uint32, postings *index.Postings) {
+		number, found := term, true
+		if r.pool != r.whole {
+			number, found = r.whole.Index.Lookup(x.Term(term))
+		}
+		if !found {
+			return
+		}
+		coordinate := r.model.Scorer(r.termStatistics(number, 1), r.corpus)
+		squares = squares[:0]
+		for _, shape := range postings.Shapes {
+			value := coordinate(float64(shape.Count), float64(shape.Length))
+			squares = append(squares, value*value)
+		}
+		for _, run := range postings.Runs {
+			norms, squares := norms[int(run.Segment)*x.SegmentSize:], squares[run.FirstShape:]
+			for _, posting := range postings.All[run.Start:run.End] {
+				norms[posting.Document] += squares[posting.Shape]
 			}
 		}
+	})
+	for i, sum := range norms {
+		norms[i] = math.Sqrt(sum)
 	}
-	for i, squares := range norms {
-		norms[i] = math.Sqrt(squares)
-	}
-	return norms
+	return norms, err
 }

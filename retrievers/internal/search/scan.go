@@ -2,31 +2,21 @@ package search
 
 import (
 	"math"
+	"sync"
 
 	"github.com/claimgrid/claimgrid/retrievers/internal/index"
-	"github.com/claimgrid/claimgrid/retrievers/internal/weighting"
 )
 
 // A step adds one query term to the scores.
 type step struct {
-	term   queryTerm
-	scorer weighting.Scorer
-	absent float64 // what scan.base holds for the term
+	*table
+	reach float64     // the most that it and the later steps can add
+	runs  []index.Run // those still to come
 
-	// A step with a table can be left until last and done document by
-	// document. Reach is then the most that it and the later steps can add.
-	table *table
-	reach float64
+	// These are for the current segment.
+	here       []index.Posting
+	scoresHere []float64
 }
-
-// score is never −0, which stands for no score.
-func (s *step) score(shape index.Shape) float64 {
-	return s.scorer(float64(shape.Count), float64(shape.Length)) + (0 - s.absent)
-}
-
-// unscored is the bits of −0. Adding it changes no sum, and adding any score to
-// it gives that score, so a sum that is still −0 has met no term.
-const unscored = 1 << 63
 
 // A scan is the state of one search. It goes segment by segment, and within a
 // segment term by term.
@@ -35,130 +25,172 @@ type scan struct {
 	top   top
 
 	steps []step
-	rare  int     // how many steps come before those with tables
+	rare  int     // how many steps come before the last ones, whose terms are all frequent
 	base  float64 // what every document is paid for the terms that it lacks
 
 	norms     []float64 // for a cosine
 	queryNorm float64
 
-	// These are for the current segment. Between segments they are all zero.
-	sums       []float64
-	read       [][]uint16 // the postings that went into sums
-	matches    []uint16   // the documents to finish, each once
-	seen       []uint8    // 1 for each of matches
-	candidates []candidate
+	// These are for the current segment. Only the sums of the documents in question
+	// are set before terms are added to them. The others hold anything.
+	first      int
+	sums       *[index.SegmentSize]float64
+	candidates []scored
 }
 
-func newScan(x *index.Index) *scan {
-	size := 0
-	for _, segment := range x.Segments {
-		size = max(size, segment.Size)
-	}
-	return &scan{
-		index: x, top: top{index: x}, sums: make([]float64, size), seen: make([]uint8, size),
-		matches: make([]uint16, 0, size+1), candidates: make([]candidate, size),
-	}
+var scans = sync.Pool{New: func() any {
+	return &scan{sums: new([index.SegmentSize]float64), candidates: make([]scored, 0, index.SegmentSize+1)}
+}}
+
+// newScan returns a scan without steps, which the caller must release.
+func newScan(x *index.Index, limit int, norms []float64) *scan {
+	s := scans.Get().(*scan)
+	s.index, s.base, s.norms = x, 0, norms
+	s.top.start(x, limit)
+	return s
 }
 
-func (s *scan) start(limit int, norms []float64) {
-	s.steps, s.base, s.norms = s.steps[:0], 0, norms
-	s.top.start(limit)
+func (s *scan) release() {
+	clear(s.steps)
+	s.index, s.top.index, s.norms, s.steps = nil, nil, nil, s.steps[:0]
+	scans.Put(s)
 }
 
-// searchAll is MaxScore (Turtle and Flood, 1995), a segment at a time. When
-// the last steps cannot lift a document into the top on their own, their
-// postings go unread, and they are looked up for the candidates only.
+// searchAll is MaxScore (Turtle and Flood, 1995), a segment at a time. A document can reach the top only if it has
+// the term of one of the first, essential steps. The last steps are looked up for the best of those documents only.
 func (s *scan) searchAll() {
-	for i := range s.index.Segments {
-		segment := &s.index.Segments[i]
-		penalty := s.admitExempt(i)
-		done, finished := 0, 0
-		if !s.top.full() {
-			// Nothing can be skipped before the top is full. Exempt documents,
-			// and those with the rarest terms, are likely to be good and go first.
-			seeds := len(s.matches) + 2*s.top.limit
-			s.accumulate(segment, s.steps[:s.rare], math.Inf(-1))
-			done, finished = s.rare, min(len(s.matches), seeds)
-			s.finish(segment, s.matches[:finished], s.steps[done:])
-		}
-		skipped, bar := s.skippable(penalty)
-		s.accumulate(segment, s.steps[done:skipped], bar)
-		s.finish(segment, s.matches[finished:], s.steps[skipped:])
-		s.reset()
-	}
-}
-
-// searchAmong scores some documents, which are in ascending order.
-func (s *scan) searchAmong(documents []int) {
-	for i := range s.index.Segments {
-		segment := &s.index.Segments[i]
-		end := segment.First + segment.Size
-		if len(documents) == 0 || documents[0] >= end {
+	for segment := 0; segment*s.index.SegmentSize < s.index.Len(); segment++ {
+		s.enter(segment)
+		essential, postings := s.essential()
+		if postings == 0 {
 			continue
 		}
-		s.accumulate(segment, s.steps, math.Inf(-1))
-		var matches []uint16
-		for ; len(documents) > 0 && documents[0] < end; documents = documents[1:] {
-			if document := documents[0] - segment.First; s.seen[document] == 1 {
-				matches = append(matches, uint16(document))
+		s.zero(essential, postings)
+		added := s.toAdd(len(essential), postings)
+		s.add(s.steps[:added])
+
+		// Documents with the rarest terms are likely to be good. They go first, and may leave no room for the rest.
+		remaining := s.steps[added:]
+		for i := range essential {
+			if essential[i].reach < s.needed(nil) {
+				break
+			}
+			s.take(essential[i].here, s.needed(remaining))
+			if len(s.candidates) >= s.top.limit {
+				s.finish(remaining)
 			}
 		}
-		s.finish(segment, matches, nil)
-		s.reset()
+		s.finish(remaining)
 	}
 }
 
-// accumulate adds each step's score to the sums of the documents that hold its
-// term. A document joins the matches when its sum is bar or more.
-func (s *scan) accumulate(segment *index.Segment, steps []step, bar float64) {
+// unscored is the bits of −0. Adding any score to it gives that score, so a sum that is still −0 has met no term.
+const unscored = 1 << 63
+
+// searchAmong scores some documents, which are distinct and in ascending order.
+func (s *scan) searchAmong(documents []int) {
+	for size := s.index.SegmentSize; len(documents) > 0; {
+		s.enter(documents[0] / size)
+		n := 0
+		for ; n < len(documents) && documents[n] < s.first+size; n++ {
+			s.sums[documents[n]-s.first] = math.Float64frombits(unscored)
+		}
+		added := s.toAdd(0, n)
+		s.add(s.steps[:added])
+		for _, document := range documents[:n] {
+			s.candidates = append(s.candidates, scored{s.sums[document-s.first], document})
+		}
+		s.finish(s.steps[added:])
+		documents = documents[n:]
+	}
+}
+
+// enter moves each step on to a segment.
+func (s *scan) enter(segment int) {
+	s.first = segment * s.index.SegmentSize
+	for i := range s.steps {
+		step := &s.steps[i]
+		for len(step.runs) > 0 && int(step.runs[0].Segment) < segment {
+			step.runs = step.runs[1:]
+		}
+		step.here = nil
+		if len(step.runs) > 0 && int(step.runs[0].Segment) == segment {
+			run := step.runs[0]
+			step.here, step.scoresHere = step.postings.All[run.Start:run.End], step.scores[run.FirstShape:]
+		}
+	}
+}
+
+// zero sets the sums of the documents that hold the steps' terms, one by one if they are few.
+func (s *scan) zero(steps []step, postings int) {
+	sums := s.sums
+	if size := min(s.index.SegmentSize, s.index.Len()-s.first); postings > size/8 {
+		clear(sums[:size])
+		return
+	}
 	for i := range steps {
-		postings := segment.Postings(steps[i].term.number)
-		s.read = append(s.read, postings)
-		for len(postings) > 0 {
-			score := steps[i].score(segment.Shapes[postings[0]-index.ShapeFlag])
-			postings = s.addToGroup(postings[1:], score, bar)
+		for _, posting := range steps[i].here {
+			sums[posting.Document%index.SegmentSize] = 0
 		}
 	}
 }
 
-// addToGroup adds a score to the documents at the start of postings, and
-// returns the rest. It is the inner loop. To spare it a branch that cannot be
-// predicted, a document is written to matches, and kept there only if it is new.
-func (s *scan) addToGroup(postings []uint16, score, bar float64) []uint16 {
-	sums, seen := s.sums, s.seen[:len(s.sums)]
-	matches, n := s.matches[:cap(s.matches)], len(s.matches)
-	i := 0
-	for ; i < len(postings) && postings[i] < index.ShapeFlag; i++ {
-		document := postings[i]
-		sum := sums[document] + score
-		sums[document] = sum
-		if sum >= bar {
-			matches[n] = document
-			n += 1 - int(seen[document])
-			seen[document] = 1
+// add adds each step's scores to the sums of the documents that hold its term. The remainder spares a check of the bounds.
+func (s *scan) add(steps []step) {
+	sums := s.sums
+	for i := range steps {
+		scores := steps[i].scoresHere
+		for _, posting := range steps[i].here {
+			sums[posting.Document%index.SegmentSize] += scores[posting.Shape]
 		}
 	}
-	s.matches = s.matches[:n]
-	return postings[i:]
 }
 
-// reset zeroes the sums, one by one if few were touched.
-func (s *scan) reset() {
-	touched := 0
-	for _, postings := range s.read {
-		touched += len(postings)
-	}
-	if touched > len(s.sums)/16 {
-		clear(s.sums)
-		clear(s.seen)
-		s.read = s.read[:0]
-	}
-	for _, postings := range s.read {
-		for _, word := range postings {
-			if word < index.ShapeFlag {
-				s.sums[word], s.seen[word] = 0, 0
-			}
+// take makes candidates of the documents whose sum is needed or more. It leaves NaN in their place, so each is taken once.
+// To spare a branch that cannot be predicted, each is written to the candidates, and then kept there or not.
+func (s *scan) take(postings []index.Posting, needed float64) {
+	sums, first, taken := s.sums, s.first, math.NaN()
+	candidates, n := s.candidates[:cap(s.candidates)], len(s.candidates)
+	for _, posting := range postings {
+		document := posting.Document % index.SegmentSize
+		sum := sums[document]
+		sums[document] = taken
+		candidates[n] = scored{sum, first + int(document)}
+		if sum >= needed {
+			n++
 		}
 	}
-	s.read, s.matches = s.read[:0], s.matches[:0]
+	s.candidates = candidates[:n]
+}
+
+// finish looks up the remaining steps for the candidates, and offers them to the top.
+func (s *scan) finish(remaining []step) {
+	candidates := s.candidates
+	s.candidates = candidates[:0]
+	for i := 0; i < len(remaining) && len(candidates) > 0; i++ {
+		remaining[i].lookUp(candidates)
+		candidates = keepAbove(candidates, s.needed(remaining[i+1:]))
+	}
+	for i := range candidates {
+		c := &candidates[i]
+		switch {
+		case math.Float64bits(c.score) == unscored:
+			c.score = math.NaN() // so that keepAbove drops it
+		case s.norms == nil:
+			c.score += s.base
+		default:
+			c.score = min(1, c.score/(s.queryNorm*s.norms[c.document]))
+		}
+	}
+	s.top.add(keepAbove(candidates, s.top.floor))
+}
+
+// lookUp adds the step's scores to the candidates that hold its term.
+func (s *step) lookUp(candidates []scored) {
+	bitmap, all, scores := s.postings.Bitmap(), s.postings.All, s.scoresHere
+	for i := range candidates {
+		if place, found := bitmap.Find(uint32(candidates[i].document)); found {
+			candidates[i].score += scores[all[place].Shape]
+		}
+	}
 }

@@ -29,6 +29,24 @@ func collect(t *testing.T, documents []datasets.Document, segmentSize int) *Coll
 	return NewCollection(x, a)
 }
 
+func newRanker(t *testing.T, pool, whole *Collection, model weighting.Model) *Ranker {
+	t.Helper()
+	r, err := NewRanker(pool, whole, model)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func hitsOf(t *testing.T, r *Ranker, text string, limit int, among []string) []answers.Hit {
+	t.Helper()
+	result, err := r.Search(text, limit, among)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Hits
+}
+
 // zipfText draws words whose frequency falls with their rank.
 func zipfText(random *rand.Rand, vocabulary, length int) string {
 	words := make([]string, length)
@@ -132,12 +150,12 @@ func TestSameAsExhaustive(t *testing.T) {
 		}
 		models := randomModels(random)
 		for _, name := range slices.Sorted(maps.Keys(models)) {
-			r := NewRanker(pool, whole, models[name])
+			r := newRanker(t, pool, whole, models[name])
 			for range 4 {
 				text := zipfText(random, 2*vocabulary, pick(0, 1, 3, 8, 20))
 				all := exhaustive(r, documents, text)
 				check := func(limit int, among []string, want []answers.Hit) {
-					if got, want := r.Search(text, limit, among).Hits, want[:min(limit, len(want))]; !slices.Equal(got, want) {
+					if got, want := hitsOf(t, r, text, limit, among), want[:min(limit, len(want))]; !slices.Equal(got, want) {
 						t.Fatalf("seed %d, %s, %q, limit %d, among %q:\n got %v\nwant %v", seed, name, text, limit, among, got, want)
 					}
 				}
@@ -154,21 +172,24 @@ func TestSameAsExhaustive(t *testing.T) {
 	}
 }
 
-// TestPruningSkipsPostings changes the postings of a frequent term once its
-// column exists. A search that read them would rank differently.
+// TestPruningSkipsPostings spoils a posting of a frequent term, in a segment that is searched when the top is full.
 func TestPruningSkipsPostings(t *testing.T) {
-	documents := make([]datasets.Document, 100)
+	documents := make([]datasets.Document, 200)
 	for i := range documents {
 		documents[i] = datasets.Document{ID: fmt.Sprint(i), Text: "common"}
 	}
-	documents[7].Text, documents[9].Text = "common rare", "common rare rare"
-	c := collect(t, documents, 0)
-	r := NewRanker(c, c, weighting.Lucene(1.5, 0.75))
-	want := r.Search("common rare", 2, nil).Hits
+	documents[7].Text, documents[9].Text, documents[109].Text = "common rare", "common rare", "common rare rare"
+	c := collect(t, documents, 100)
+	r := newRanker(t, c, c, weighting.Lucene(1.5, 0.75))
+	want := exhaustive(r, documents, "common rare")[:2]
 
 	common, _ := c.Index.Lookup("common")
-	c.Index.Segments[0].Postings(common)[0] = math.MaxUint16 // a shape that does not exist
-	if got := r.Search("common rare", 2, nil).Hits; len(got) != 2 || !slices.Equal(got, want) {
+	postings, err := c.Index.Postings(common)
+	if err != nil {
+		t.Fatal(err)
+	}
+	postings.All[150].Shape = math.MaxUint16 // it does not exist
+	if got := hitsOf(t, r, "common rare", 2, nil); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,16 +9,19 @@ import (
 	"github.com/claimgrid/claimgrid/retrievers/internal/index"
 )
 
-// A top holds the best documents so far.
+// A top holds the best documents so far, among a few more and in no order.
+//
+// It selects and sorts them by putting them into buckets by score. A heap would
+// spend most of its time on mispredicted comparisons.
 type top struct {
 	index *index.Index
 	limit int
-	best  []scored // in the order of answers.Compare
-	floor float64  // no document with a lower score can enter
+	kept  []scored
+	floor float64 // no document with a lower score can enter
+	due   int     // how many it keeps before it raises the floor
 
-	// Scratch space of add.
-	pending []scored
-	buckets []uint16
+	// Scratch space of assignBuckets.
+	buckets, sizes []uint32
 }
 
 type scored struct {
@@ -25,86 +29,90 @@ type scored struct {
 	document int
 }
 
-func (t *top) start(limit int) {
-	t.limit, t.best, t.floor = min(limit, t.index.Len()), t.best[:0], math.Inf(-1)
+func (t *top) start(x *index.Index, limit int) {
+	t.index, t.limit, t.kept, t.floor = x, min(limit, x.Len()), t.kept[:0], math.Inf(-1)
+	t.due = t.limit
 }
 
-func (t *top) full() bool { return len(t.best) == t.limit }
-
-// bucketCount is how finely add divides the range of scores.
-const bucketCount = 512
-
-// add offers documents of the segment that starts at first.
-//
-// It puts them into buckets by score, and sorts only the buckets that reach
-// the top. A heap would spend most of its time on mispredicted comparisons.
-func (t *top) add(first int, offered []candidate) {
-	if len(offered) == 0 || t.limit <= 0 {
+// add takes documents whose scores are the floor or more.
+func (t *top) add(offered []scored) {
+	if t.limit <= 0 {
 		return
 	}
-	pending := append(t.pending[:0], t.best...)
-	for _, h := range offered {
-		pending = append(pending, scored{h.sum, first + int(h.document)})
-	}
-	t.pending = pending
-
-	var ends [bucketCount]int32
-	buckets := t.assignBuckets(pending, &ends)
-	kept, last := 0, 0
-	for ; last < bucketCount && kept < t.limit; last++ {
-		size := int(ends[last])
-		ends[last], kept = int32(kept), kept+size
-	}
-	best := slices.Grow(t.best[:0], kept)[:kept]
-	for i, bucket := range buckets {
-		if int(bucket) < last {
-			best[ends[bucket]] = pending[i]
-			ends[bucket]++
-		}
-	}
-	start := int32(0)
-	for _, end := range ends[:last] {
-		if end-start > 1 {
-			slices.SortFunc(best[start:end], t.compare)
-		}
-		start = end
-	}
-	t.best = best[:min(kept, t.limit)]
-	if t.full() {
-		t.floor = t.best[t.limit-1].score
+	t.kept = append(t.kept, offered...)
+	if len(t.kept) >= t.due {
+		t.narrow()
+		t.due = len(t.kept) + t.limit/2 + 1
 	}
 }
 
-// assignBuckets returns each document's bucket, and counts the buckets' sizes. A higher
-// score never has a later bucket.
-func (t *top) assignBuckets(pending []scored, sizes *[bucketCount]int32) []uint16 {
-	lowest, highest := pending[0].score, pending[0].score
-	for _, p := range pending {
-		if p.score < lowest {
-			lowest = p.score
-		}
-		if p.score > highest {
-			highest = p.score
+// narrow drops the buckets that do not reach the top, and raises the floor.
+func (t *top) narrow() {
+	buckets, sizes := t.assignBuckets(len(t.kept))
+	var end uint32
+	for n := 0; n < t.limit; end++ {
+		n += int(sizes[end])
+	}
+	kept, n := t.kept, 0
+	for i, bucket := range buckets {
+		kept[n] = kept[i]
+		if bucket < end {
+			n++
 		}
 	}
-	scale := (bucketCount - 1) / max(highest-lowest, 1e-300)
-	buckets := slices.Grow(t.buckets[:0], len(pending))[:len(pending)]
-	for i, p := range pending {
-		bucket := uint16((highest-p.score)*scale) % bucketCount
+	t.kept = kept[:n]
+	if n > 2*t.limit+16 { // many scores are equal, or nearly so
+		slices.SortFunc(t.kept, t.compare)
+		t.kept = kept[:t.limit]
+	}
+	t.floor, _ = extremes(t.kept)
+}
+
+// assignBuckets returns the bucket of each kept document, and the size of each bucket. A higher score never has a later bucket.
+func (t *top) assignBuckets(count int) (buckets, sizes []uint32) {
+	t.buckets, t.sizes = slices.Grow(t.buckets[:0], len(t.kept))[:len(t.kept)], slices.Grow(t.sizes[:0], count)[:count]
+	buckets, sizes = t.buckets, t.sizes
+	clear(sizes)
+	lowest, highest := extremes(t.kept)
+	last := uint32(count - 1)
+	scale := float64(last) / max(highest-lowest, 1e-290)
+	for i, s := range t.kept {
+		bucket := min(uint32((highest-s.score)*scale), last)
 		buckets[i] = bucket
 		sizes[bucket]++
 	}
-	t.buckets = buckets
-	return buckets
+	return buckets, sizes
+}
+
+func extremes(documents []scored) (lowest, highest float64) {
+	lowest, highest = math.Inf(1), math.Inf(-1)
+	for _, s := range documents {
+		if s.score < lowest {
+			lowest = s.score
+		}
+		if s.score > highest {
+			highest = s.score
+		}
+	}
+	return lowest, highest
+}
+
+// keepAbove keeps the documents whose score is floor or more.
+func keepAbove(documents []scored, floor float64) []scored {
+	n := 0
+	for _, s := range documents {
+		documents[n] = s
+		if s.score >= floor {
+			n++
+		}
+	}
+	return documents[:n]
 }
 
 // compare is answers.Compare, but fetches ids only for a tie.
 func (t *top) compare(a, b scored) int {
-	switch {
-	case a.score > b.score:
-		return -1
-	case a.score < b.score:
-		return 1
+	if a.score != b.score {
+		return cmp.Compare(b.score, a.score)
 	}
 	return answers.Compare(t.hit(a), t.hit(b))
 }
@@ -113,10 +121,39 @@ func (t *top) hit(s scored) answers.Hit {
 	return answers.Hit{ID: t.index.ID(s.document), Score: s.score}
 }
 
+// hits returns the ranking. Once the hits are in the order of their buckets, an insertion sort has little left to do.
 func (t *top) hits() []answers.Hit {
-	hits := make([]answers.Hit, len(t.best))
-	for i, s := range t.best {
-		hits[i] = t.hit(s)
+	if len(t.kept) > t.limit+t.limit/8 {
+		t.narrow()
 	}
-	return hits
+	hits := make([]answers.Hit, len(t.kept))
+	buckets, next := t.assignBuckets(4*len(hits) + 1)
+	var total, largest uint32
+	for bucket, size := range next {
+		next[bucket], total, largest = total, total+size, max(largest, size)
+	}
+	for i, bucket := range buckets {
+		hits[next[bucket]] = t.hit(t.kept[i])
+		next[bucket]++
+	}
+	const crowded = 16
+	if largest > crowded {
+		var start uint32
+		for _, end := range next {
+			if end-start > crowded {
+				slices.SortFunc(hits[start:end], answers.Compare)
+			}
+			start = end
+		}
+	}
+	for i := 1; i < len(hits); i++ {
+		for j := i; j > 0 && before(hits[j], hits[j-1]); j-- {
+			hits[j], hits[j-1] = hits[j-1], hits[j]
+		}
+	}
+	return hits[:min(len(hits), t.limit)]
+}
+
+func before(a, b answers.Hit) bool {
+	return a.Score > b.Score || a.Score == b.Score && answers.Compare(a, b) < 0
 }
