@@ -36,8 +36,22 @@ type wantedSplit struct {
 // A wantedItem is an item with the ids of its relevant documents, and of those that any cell ranked first.
 type wantedItem struct {
 	id        string
-	documents map[string]bool
+	documents []string       // in order, each once
 	source    results.Source // nil unless this command ran the item
+}
+
+func (w *wantedItem) want(id string) {
+	if at, found := slices.BinarySearch(w.documents, id); !found {
+		w.documents = slices.Insert(w.documents, at, id)
+	}
+}
+
+// addTo adds the item's documents to a set, and returns that.
+func (w *wantedItem) addTo(ids map[string]bool) map[string]bool {
+	for _, id := range w.documents {
+		ids[id] = true
+	}
+	return ids
 }
 
 type key struct{ item, id string }
@@ -51,15 +65,16 @@ func (c *Collector) Add(cell *results.Cell, position int, item results.Item) {
 	defer c.mu.Unlock()
 	split := c.split(SplitOf(cell))
 	if position == len(split.items) {
-		wanted := wantedItem{item.ID, map[string]bool{}, item.Source}
+		wanted := wantedItem{id: item.ID, source: item.Source}
 		relevant := Relevant(item.Gold)
 		for _, id := range relevant[:min(len(relevant), mostRelevant)] {
-			wanted.documents[id] = true
+			wanted.want(id)
 		}
 		split.items = append(split.items, wanted)
 	}
 	for _, hit := range item.Prediction.Ranking {
-		split.items[position].documents[hit.ID], split.ranked = true, true
+		split.items[position].want(hit.ID)
+		split.ranked = true
 	}
 }
 
@@ -173,9 +188,9 @@ func (s *wantedSplit) fetch(name Split) (err error) {
 		case item.source == nil:
 		case item.source.Shared():
 			shared = item.source
-			maps.Copy(fromShared, item.documents)
+			item.addTo(fromShared)
 		default:
-			err = cmp.Or(err, item.source.Take(maps.Clone(item.documents), keepFor(item.id)))
+			err = cmp.Or(err, item.source.Take(item.addTo(map[string]bool{}), keepFor(item.id)))
 		}
 	}
 	if shared != nil {
@@ -189,7 +204,7 @@ func (s *wantedSplit) fetch(name Split) (err error) {
 func (s *wantedSplit) choose() (chosen []Document) {
 	bytes := 0
 	for _, item := range s.items {
-		for _, id := range slices.Sorted(maps.Keys(item.documents)) {
+		for _, id := range item.documents {
 			for _, k := range []key{{item.id, id}, {"", id}} {
 				if d, found := s.texts[k]; found && bytes < mostBytes {
 					chosen, bytes = append(chosen, d), bytes+len(d.Text)
