@@ -43,8 +43,8 @@ func (f *family) correct(metric string, alpha float64) {
 	}
 }
 
-// identity is the same for systems that have one name and the same settings, whichever runs they are of.
-func (s *system) identity() string {
+// describe gives the same text for systems that have one name and the same settings, whichever runs they are of.
+func (s *system) describe() string {
 	var words []string
 	for _, cell := range s.cells {
 		words = append(words, cell.Dataset, cell.Split, cell.System, cell.Output, fmt.Sprint(cell.Params))

@@ -27,12 +27,13 @@ type system struct {
 	samples samples    // nil until they are read
 	unread  error      // why they could not be
 
-	texts func() (map[string]string, error) // its originalTexts, which are read once
+	texts    func() (map[string]string, error) // its originalTexts, which are read once
+	identity func() string                     // what describe gives, made once
 }
 
 func newSystem(run *Run, name string, cell *results.Cell, repeats view.Cells) *system {
 	s := &system{run: run, name: name, cells: view.Cells{cell}, repeats: repeats}
-	s.texts = sync.OnceValues(s.originalTexts)
+	s.texts, s.identity = sync.OnceValues(s.originalTexts), sync.OnceValue(s.describe)
 	return s
 }
 
@@ -83,7 +84,7 @@ func meanOf(members []*system) *system {
 		parts = append(parts, member.samples)
 		mean.unread = cmp.Or(mean.unread, member.unread)
 	}
-	mean.samples = meanSamples(parts)
+	mean.samples, mean.identity = meanSamples(parts), sync.OnceValue(mean.describe)
 	return mean
 }
 

@@ -57,28 +57,50 @@ func (f Filter) String() string {
 	return strings.Join(words, " and ")
 }
 
-// traits returns what a filter can know a cell by.
-func traits(cell *results.Cell) map[string][]string {
-	known := map[string][]string{
-		"dataset": {cell.Dataset}, "language": {cell.Language}, "split": {cell.Split}, "system": {cell.System},
-		"output": {cell.Output}, "id": {cell.ID}, "baseline": {strconv.FormatBool(cell.Baseline)},
-	}
-	if cell.Family != "" {
-		known["dataset"] = append(known["dataset"], cell.Family)
-	}
-	for key, value := range cell.Params {
-		known[key] = append(known[key], results.Axis{Value: value}.Text())
-	}
+// keysOf returns what a filter can know a cell by. A key may come several times.
+func keysOf(cell *results.Cell) []string {
+	keys := slices.AppendSeq([]string{"dataset", "language", "split", "system", "output", "id", "baseline"}, maps.Keys(cell.Params))
 	for _, axis := range cell.Axes {
-		for _, key := range []string{axis.Key, results.LastKey(axis.Key)} {
-			known[key] = append(known[key], axis.Text(), axis.Written())
-		}
+		keys = append(keys, axis.Key, results.LastKey(axis.Key))
 	}
-	return known
+	return keys
 }
 
-func (t term) holds(known map[string][]string) bool {
-	has := func(value string) bool { return hasValue(known[t.key], value) }
+// valuesOf returns those that a cell has for a key.
+func valuesOf(cell *results.Cell, key string) (values []string) {
+	switch key {
+	case "dataset":
+		values = []string{cell.Dataset}
+		if cell.Family != "" {
+			values = append(values, cell.Family)
+		}
+	case "language":
+		values = []string{cell.Language}
+	case "split":
+		values = []string{cell.Split}
+	case "system":
+		values = []string{cell.System}
+	case "output":
+		values = []string{cell.Output}
+	case "id":
+		values = []string{cell.ID}
+	case "baseline":
+		values = []string{strconv.FormatBool(cell.Baseline)}
+	}
+	if value, found := cell.Params[key]; found {
+		values = append(values, results.Axis{Value: value}.Text())
+	}
+	for _, axis := range cell.Axes {
+		if key == axis.Key || key == results.LastKey(axis.Key) {
+			values = append(values, axis.Text(), axis.Written())
+		}
+	}
+	return values
+}
+
+func (t term) holds(cell *results.Cell) bool {
+	values := valuesOf(cell, t.key)
+	has := func(value string) bool { return hasValue(values, value) }
 	return t.negated != slices.ContainsFunc(t.texts, func(text string) bool {
 		return has(text) || slices.ContainsFunc(strings.Split(text, ","), has)
 	})
@@ -86,8 +108,7 @@ func (t term) holds(known map[string][]string) bool {
 
 // Matches reports whether every term holds for the cell.
 func (f Filter) Matches(cell *results.Cell) bool {
-	known := traits(cell)
-	return !slices.ContainsFunc(f, func(t term) bool { return !t.holds(known) })
+	return !slices.ContainsFunc(f, func(t term) bool { return !t.holds(cell) })
 }
 
 // Shows is Matches, but a choice of systems does not hide the trivial baselines.
@@ -102,24 +123,15 @@ func (f Filter) Shows(cell *results.Cell) bool {
 
 // Check refuses a key or a value that no cell has, and terms that leave no cell.
 func (f Filter) Check(cells []*results.Cell) error {
-	offered, seen := map[string][]string{}, map[[2]string]bool{}
-	for _, cell := range cells {
-		for key, values := range traits(cell) {
-			for _, value := range values {
-				if pair := [2]string{key, value}; !seen[pair] {
-					offered[key], seen[pair] = append(offered[key], value), true
-				}
-			}
-		}
-	}
 	for _, t := range f {
-		if offered[t.key] == nil {
-			return suggest.Unknown("key", t.key, slices.Collect(maps.Keys(offered)))
+		offered := gather(cells, func(cell *results.Cell) []string { return valuesOf(cell, t.key) })
+		if offered == nil {
+			return suggest.Unknown("key", t.key, gather(cells, keysOf))
 		}
 		for _, text := range t.texts {
 			for value := range strings.SplitSeq(text, ",") {
-				if !hasValue(offered[t.key], text) && !hasValue(offered[t.key], value) {
-					return suggest.Unknown(t.key, value, slices.DeleteFunc(offered[t.key], func(s string) bool { return s == "" }))
+				if !hasValue(offered, text) && !hasValue(offered, value) {
+					return suggest.Unknown(t.key, value, slices.DeleteFunc(offered, func(s string) bool { return s == "" }))
 				}
 			}
 		}
@@ -130,11 +142,27 @@ func (f Filter) Check(cells []*results.Cell) error {
 	return nil
 }
 
+// gather returns the words of all the cells, each once.
+func gather(cells []*results.Cell, wordsOf func(*results.Cell) []string) (all []string) {
+	seen := map[string]bool{}
+	for _, cell := range cells {
+		for _, word := range wordsOf(cell) {
+			if !seen[word] {
+				all, seen[word] = append(all, word), true
+			}
+		}
+	}
+	return all
+}
+
 // hasValue reports whether values holds value, as text or as a number.
 func hasValue(values []string, value string) bool {
+	if slices.Contains(values, value) {
+		return true
+	}
 	number, err := strconv.ParseFloat(value, 64)
-	return slices.ContainsFunc(values, func(have string) bool {
-		other, otherErr := strconv.ParseFloat(have, 64)
-		return have == value || err == nil && otherErr == nil && number == other
+	return err == nil && slices.ContainsFunc(values, func(have string) bool {
+		other, err := strconv.ParseFloat(have, 64)
+		return err == nil && number == other
 	})
 }
