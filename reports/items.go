@@ -84,17 +84,11 @@ func (r *itemReader) read(cell *results.Cell, wholeRankings bool) ([]folders.Ans
 
 // readItems returns a cell's items with their predictions. Unless whole rankings are asked for, each has only its first hits.
 func readItems(dir string, cell *results.Cell, wholeRankings bool) ([]folders.Answer, error) {
+	reading := folders.Reading{Hits: page.ListedHits, Items: cell.Items}
 	if wholeRankings {
-		return folders.ReadAnswers(dir, cell.ID, true)
+		reading.Hits = folders.AllHits
 	}
-	items := make([]folders.Answer, 0, max(0, min(cell.Items, 1<<17))) // the count comes from a file, so it is bounded
-	for item, err := range results.Items[page.ListedAnswer](dir, cell.ID) {
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item.Plain())
-	}
-	return items, nil
+	return reading.Answers(dir, cell.ID)
 }
 
 // readRest reads the cells that no test has read, and then the entities. It returns the first cell's error.

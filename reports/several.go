@@ -276,10 +276,9 @@ func (run namedRun) extendDataset(cell *results.Cell, suffix string) {
 // It also tells whether duplicate documents count as one.
 func digestItems(name string, cell results.Cell) ([sha256.Size]byte, error) {
 	items, err := folders.ReadAnswers(name, cell.ID, false)
-	slices.SortStableFunc(items, func(a, b folders.Answer) int { return cmp.Compare(a.ID, b.ID) })
 	hash := sha256.New()
 	encoder := json.NewEncoder(hash)
-	for _, item := range items {
+	for _, item := range folders.ByID(items) {
 		err = cmp.Or(err, encoder.Encode([]any{item.ID, item.Gold, cell.MergedDuplicates}))
 	}
 	return [sha256.Size]byte(hash.Sum(nil)), err

@@ -88,6 +88,9 @@ var itemOptions = jsonv2.JoinOptions(
 	jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
 )
 
+// Unmarshal decodes a part of a record that was read as a jsontext.Value, by the same rules as the rest.
+func Unmarshal(part jsontext.Value, into any) error { return jsonv2.Unmarshal(part, into, itemOptions) }
+
 // ItemsFS is Items for a results folder that errors call name.
 func ItemsFS[T any](name string, folder fs.FS, cellID string) iter.Seq2[T, error] {
 	return recordsFS[T](name, folder, itemsPath(cellID))
@@ -106,10 +109,11 @@ func recordsFS[T any](name string, folder fs.FS, file string) iter.Seq2[T, error
 			return
 		}
 		defer f.Close()
-		decoder := jsontext.NewDecoder(bufio.NewReaderSize(f, 64<<10), itemOptions)
+		decoder := jsontext.NewDecoder(bufio.NewReaderSize(f, 32<<10), itemOptions)
+		item := new(T) // one for all, since the decoder would move each to the heap
 		for line := 1; ; line++ {
-			var item T
-			err := jsonv2.UnmarshalDecode(decoder, &item)
+			*item = none
+			err := jsonv2.UnmarshalDecode(decoder, item)
 			if errors.Is(err, io.EOF) {
 				return
 			}
@@ -117,7 +121,7 @@ func recordsFS[T any](name string, folder fs.FS, file string) iter.Seq2[T, error
 				yield(none, fault.Inputf("%s: %s: line %d: %w", name, file, line, err))
 				return
 			}
-			if !yield(item, nil) {
+			if !yield(*item, nil) {
 				return
 			}
 		}

@@ -77,17 +77,17 @@ type reader struct {
 	rules       scoring
 	cut         int // the depth that rankings are cut at, if any
 
-	answers []folders.Answer // in order of id
+	answers []*folders.Answer // in order of id
 	items   []item
 }
 
-func (r *reader) load(predictions bool) (err error) {
-	r.answers, err = r.run.read(r.cell, predictions)
+func (r *reader) load(predictions bool) error {
+	all, err := r.run.read(r.cell, predictions)
 	// Sorting lets two files be paired that list their items in different orders.
-	slices.SortStableFunc(r.answers, func(a, b folders.Answer) int { return cmp.Compare(a.ID, b.ID) })
+	r.answers = folders.ByID(all)
 	r.items = make([]item, len(r.answers))
 	for i, a := range r.answers {
-		r.items[i] = item{a.ID, fingerprint(a.Gold)}
+		r.items[i] = item{a.ID, fingerprint(&a.Gold)}
 	}
 	return err
 }
@@ -113,8 +113,7 @@ func (r *reader) stored(name string) (s sample, found bool) {
 	signature, m := r.cell.Metrics[name].Signature, r.metric(name, r.cell.Depth)
 	switch {
 	case m == nil || m.Pool == nil:
-		var scores []float64
-		var covered []int
+		scores, covered := make([]float64, 0, len(r.answers)), make([]int, 0, len(r.answers))
 		for i, a := range r.answers {
 			if score, ok := metrics.StoredScore(a.Scores, name); ok {
 				scores = append(scores, score)
@@ -140,7 +139,7 @@ func (r *reader) rescored(name string, stored sample) sample {
 		return stored
 	}
 	former := r.isFormer(name, m)
-	isCut := func(a folders.Answer) bool { return r.cut > 0 && len(a.Prediction.Ranking) > r.cut }
+	isCut := func(a *folders.Answer) bool { return r.cut > 0 && len(a.Prediction.Ranking) > r.cut }
 	if !former && (m.Kind != metrics.Ranking || !slices.ContainsFunc(r.answers, isCut)) {
 		return stored
 	}

@@ -27,9 +27,16 @@ func Open(name string) (*Run, error) {
 }
 
 // ReaderOf returns the plain way to read the items of the results in dir.
-func ReaderOf(dir string) ReadFunc {
+func ReaderOf(dir string) ReadFunc { return readerWithin(dir, "", "") }
+
+// readerWithin reads only the items of a slice, unless the field is empty.
+func readerWithin(dir, field, value string) ReadFunc {
 	return func(cell *results.Cell, predictions bool) ([]folders.Answer, error) {
-		return folders.ReadAnswers(dir, cell.ID, predictions)
+		reading := folders.Reading{Items: cell.Items, Field: field, Value: value}
+		if predictions {
+			reading.Hits = folders.AllHits
+		}
+		return reading.Answers(dir, cell.ID)
 	}
 }
 

@@ -39,7 +39,7 @@ type item struct {
 
 var hashSeed = maphash.MakeSeed()
 
-func fingerprint(gold answers.Gold) (hashes [4]uint64) {
+func fingerprint(gold *answers.Gold) (hashes [4]uint64) {
 	texts := append([]string{gold.Text}, gold.OtherTexts...)
 	slices.Sort(texts) // references count in any order, and once
 	for _, text := range slices.Compact(texts) {

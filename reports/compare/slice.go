@@ -9,7 +9,6 @@ import (
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/results"
-	"github.com/claimgrid/claimgrid/results/folders"
 )
 
 // withinSlice returns the runs as if they had scored only one of their stored slices, given as FIELD=VALUE.
@@ -36,24 +35,9 @@ func withinSlice(runs []*Run, term string) (narrow []*Run, warnings []string, er
 		if summary.Cells == nil {
 			return nil, nil, fault.Inputf("--slice: %s: %w", run.Dir, whyNoSlice(run.Summary.Cells, field, value))
 		}
-		narrow = append(narrow, &Run{Dir: run.Dir, Summary: &summary, read: readWithin(run.read, field, value)})
+		narrow = append(narrow, &Run{Dir: run.Dir, Summary: &summary, read: readerWithin(run.Dir, field, value)})
 	}
 	return narrow, warnings, nil
-}
-
-// readWithin reads only the items of a slice.
-func readWithin(read ReadFunc, field, value string) ReadFunc {
-	isOutside := func(a folders.Answer) bool {
-		own := a.SliceValues[field]
-		if value == "" {
-			return len(own) > 0
-		}
-		return !slices.Contains(own, value)
-	}
-	return func(cell *results.Cell, predictions bool) ([]folders.Answer, error) {
-		all, err := read(cell, predictions)
-		return slices.DeleteFunc(all, isOutside), err
-	}
 }
 
 // whyNoSlice says what some cells have in place of a slice that none of them has.

@@ -81,20 +81,19 @@ func PackRows(dir string, cells []results.Cell, place int, items []folders.Answe
 }
 
 func packRows(dir string, cells []results.Cell, place int, items []folders.Answer, whole budget) (Series, error) {
-	labels := predictsLabels(items)
 	reasons, err := reasonsOf(dir, cells[place].ID, items)
 	if err != nil {
 		return Series{}, err
 	}
-	rows := func(yield func(row, error) bool) {
-		for i, item := range items {
-			item.Error = cmp.Or(reasons[i], item.Error)
-			if !yield(rowOf(&cells[place], item, labels), nil) {
+	writer := newRowWriter(&cells[place], items)
+	rows := func(yield func([]byte, error) bool) {
+		for i := range items {
+			if !yield(writer.row(&items[i], cmp.Or(reasons[i], items[i].Error)), nil) {
 				return
 			}
 		}
 	}
-	return packSeries(fmt.Sprint("rows-", place), encoded(rows), whole.share(cells[place].Items, 2*countRecords(cells)))
+	return packSeries(fmt.Sprint("rows-", place), rows, whole.share(cells[place].Items, 2*countRecords(cells)))
 }
 
 func countRecords(cells []results.Cell) (records int) {

@@ -1,13 +1,14 @@
 package folders
 
 import (
-	"bufio"
-	"errors"
+	"cmp"
 	"io/fs"
 	"math"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/claimgrid/claimgrid/answers"
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -21,90 +22,144 @@ type Answer struct {
 	Gold       answers.Gold       `json:"gold"`
 	Status     string             `json:"status"`
 	Error      string             `json:"error"`
-	Scores     map[string]float64 `json:"scores"`
-
-	SliceValues map[string][]string `json:"slice_values"`
+	Scores     map[string]float64 `json:"scores"` // not to be changed, since answers with equal scores may share it
 }
 
 // Failed reports whether the answer failed, in whole or in part. Its prediction has the usable parts.
-func (o Answer) Failed() bool { return o.Status != results.StatusOK }
+func (o *Answer) Failed() bool { return o.Status != results.StatusOK }
+
+// ByID returns the answers in order of id. Those with the same id keep their order.
+func ByID(all []Answer) []*Answer {
+	type entry struct {
+		id    string
+		place int
+	}
+	entries := make([]entry, len(all))
+	for i := range all {
+		entries[i] = entry{all[i].ID, i}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(strings.Compare(a.id, b.id), a.place-b.place) })
+	sorted := make([]*Answer, len(all))
+	for i, e := range entries {
+		sorted[i] = &all[e.place]
+	}
+	return sorted
+}
+
+// A Reading says how much of a cell's records is wanted. The less that is, the quicker they are read.
+type Reading struct {
+	Hits  int // of each ranking; with 0 there are no predictions at all
+	Items int // how many the cell is said to have, if that is known
+
+	// Field, if set, keeps only the items that have this value of it, or that have none if Value is empty.
+	Field, Value string
+}
+
+// AllHits is the Hits of a reading that wants whole rankings.
+const AllHits = math.MaxInt
 
 // ReadAnswers reads a cell's items in the dataset's order. Predictions take
 // longer, so they are read only on request, and then with their whole rankings.
 func ReadAnswers(dir, cellID string, predictions bool) ([]Answer, error) {
+	if predictions {
+		return Reading{Hits: AllHits}.Answers(dir, cellID)
+	}
+	return Reading{}.Answers(dir, cellID)
+}
+
+// Answers reads a cell's items in the dataset's order.
+func (r Reading) Answers(dir, cellID string) ([]Answer, error) {
 	folder, err := results.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	var all []Answer
-	if !predictions {
-		type withoutPrediction struct {
-			Answer
-			Prediction struct{} `json:"prediction"`
-		}
-		for item, err := range results.ItemsFS[withoutPrediction](dir, folder, cellID) {
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, item.Answer)
-		}
-		return all, nil
+	if r.Hits == 0 {
+		return readAnswers(r, dir, folder, cellID, func(struct{}) (none answers.Prediction, _ error) { return none, nil })
 	}
-	for answer, err := range results.ItemsFS[Answer](dir, folder, cellID) {
+	type prediction struct {
+		answers.Prediction
+		Ranking jsontext.Value `json:"ranking"`
+	}
+	return readAnswers(r, dir, folder, cellID, func(p prediction) (_ answers.Prediction, err error) {
+		p.Prediction.Ranking, err = firstHits(p.Ranking, r.Hits)
+		return p.Prediction, err
+	})
+}
+
+// An answerRecord is a record whose slow parts are yet to be decoded. P is what is read of its prediction.
+type answerRecord[P any] struct {
+	ID          string         `json:"id"`
+	Prediction  P              `json:"prediction"`
+	Gold        answers.Gold   `json:"gold"`
+	Status      string         `json:"status"`
+	Error       string         `json:"error"`
+	Scores      jsontext.Value `json:"scores"`
+	SliceValues jsontext.Value `json:"slice_values"`
+}
+
+func readAnswers[P any](r Reading, dir string, folder fs.FS, cellID string, decode func(P) (answers.Prediction, error)) ([]Answer, error) {
+	var all []Answer
+	if r.Field == "" {
+		all = make([]Answer, 0, max(0, min(r.Items, 1<<18))) // the count comes from a file, so it is bounded
+	}
+	scores, sliceValues := decoded[map[string]float64]{}, decoded[map[string][]string]{}
+	outside, line := map[string]bool{}, 0
+	for record, err := range results.ItemsFS[answerRecord[P]](dir, folder, cellID) {
 		if err != nil {
 			return nil, err
 		}
+		line++
+		damaged := func(part string, err error) error {
+			return fault.Inputf("%s: %s: line %d: %s: %w", dir, path.Join(cellsFolder, cellID, itemsFile), line, part, err)
+		}
+		if r.Field != "" {
+			values, err := sliceValues.of(record.SliceValues)
+			if err != nil {
+				return nil, damaged("slice_values", err)
+			}
+			if !r.keeps(values[r.Field]) {
+				outside[runField(record.ID)] = true
+				continue
+			}
+		}
+		answer := Answer{ID: record.ID, Gold: record.Gold, Status: record.Status, Error: record.Error}
+		if answer.Prediction, err = decode(record.Prediction); err != nil {
+			return nil, damaged("ranking", err)
+		}
+		if answer.Scores, err = scores.of(record.Scores); err != nil {
+			return nil, damaged("scores", err)
+		}
 		all = append(all, answer)
 	}
-	if slices.ContainsFunc(all, func(a Answer) bool { return len(a.Prediction.Ranking) == storedHits }) {
-		if err := extendRankings(folder, cellID, all); err != nil {
+	if r.Hits > storedHits && slices.ContainsFunc(all, func(a Answer) bool { return len(a.Prediction.Ranking) == storedHits }) {
+		if err := extendRankings(folder, cellID, all, outside, r.Hits); err != nil {
 			return nil, fault.Inputf("%s: %w", dir, err)
 		}
 	}
 	return all, nil
 }
 
-// extendRankings adds the hits that only the cell's TREC run has.
-func extendRankings(folder fs.FS, cellID string, all []Answer) error {
-	f, err := folder.Open(RunFile(cellID))
-	if err != nil {
-		return err
+func (r Reading) keeps(values []string) bool {
+	if r.Value == "" {
+		return len(values) == 0
 	}
-	defer f.Close()
-	byField := make(map[string]*Answer, len(all))
-	for i := range all {
-		byField[runField(all[i].ID)] = &all[i]
-	}
-	lines := bufio.NewScanner(f)
-	lines.Buffer(nil, math.MaxInt)
-	for number := 1; lines.Scan(); number++ {
-		damaged := func() error { return fault.Inputf("%s: line %d is not as the run wrote it", RunFile(cellID), number) }
-		fields := strings.Fields(lines.Text())
-		if len(fields) != 6 || byField[fields[0]] == nil {
-			return damaged()
-		}
-		rank, rankErr := strconv.Atoi(fields[3])
-		score, scoreErr := strconv.ParseFloat(fields[4], 64)
-		if errors.Join(rankErr, scoreErr) != nil {
-			return damaged()
-		}
-		o := byField[fields[0]]
-		if rank > storedHits {
-			o.Prediction.Ranking = append(o.Prediction.Ranking, answers.Hit{ID: judgedID(fields[2], o.Gold), Score: score})
-		}
-	}
-	return lines.Err()
+	return slices.Contains(values, r.Value)
 }
 
-// judgedID undoes runField for a judged document. Any other stays as written,
-// since a percent sign may be part of its id.
-func judgedID(field string, gold answers.Gold) string {
-	if _, judged := gold.Relevance[field]; !judged && strings.Contains(field, "%") {
-		for id := range gold.Relevance {
-			if runField(id) == field {
-				return id
-			}
-		}
+// decoded holds values by their JSON. Most items have one of a few sets of scores, and a map takes far more memory than its text.
+type decoded[T any] map[string]T
+
+const mostDecoded = 1024
+
+// of returns the zero value for a member that a record lacks.
+func (d decoded[T]) of(text jsontext.Value) (T, error) {
+	if value, known := d[string(text)]; known || len(text) == 0 {
+		return value, nil
 	}
-	return field
+	var value T
+	err := results.Unmarshal(text, &value)
+	if err == nil && len(d) < mostDecoded {
+		d[string(text)] = value
+	}
+	return value, err
 }

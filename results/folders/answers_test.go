@@ -3,6 +3,8 @@ package folders
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -68,6 +70,49 @@ func TestAnswersAreReadWithPredictionsOnlyOnRequest(t *testing.T) {
 		all, err := ReadAnswers(dir, "c", predictions)
 		if err != nil || len(all) != 2 || all[0].Gold.Label != "Yes" || all[0].Prediction.Label != label || !all[1].Failed() {
 			t.Errorf("got %+v, %v", all, err)
+		}
+	}
+}
+
+func TestADamagedPartOfARecordIsNamedWithItsLine(t *testing.T) {
+	for _, part := range []string{
+		`"prediction":{"ranking":3}`, `"prediction":{"ranking":[1]}`, `"prediction":{"ranking":[{},{},{},{"id":}]}`,
+		`"prediction":{"ranking":[{"id":"a","score":1e999}]}`, `"scores":{"MAP":"high"}`, `"slice_values":[]`,
+	} {
+		dir := t.TempDir()
+		storeLines(t, dir, "c", "{}\n{"+part+"}\n")
+		if _, err := (Reading{Hits: 3, Field: "party"}).Answers(dir, "c"); err == nil || !strings.Contains(err.Error(), "items.jsonl: line 2") {
+			t.Errorf("%s: got %v", part, err)
+		}
+	}
+}
+
+func TestASliceIsReadWithItsWholeRankings(t *testing.T) {
+	dir, ranking := t.TempDir(), make([]answers.Hit, 15)
+	for i := range ranking {
+		ranking[i] = answers.Hit{ID: strconv.Itoa(i), Score: -float64(i)}
+	}
+	var items []results.Item
+	var run []byte
+	for id, parties := range [][]string{{"left"}, {"right", "left"}, {"right"}, {}} {
+		item := results.Item{ID: strconv.Itoa(id), SliceValues: map[string][]string{"party": parties}}
+		item.Prediction.Ranking = ranking
+		items, run = append(items, item), append(run, RunLines(item.ID, ranking, "tag")...)
+	}
+	storeItems(t, dir, "c", items)
+	if err := os.WriteFile(filepath.Join(dir, RunFile("c")), run, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for value, want := range map[string]string{"left": "01", "right": "12", "": "3"} {
+		all, err := Reading{Hits: AllHits, Field: "party", Value: value}.Answers(dir, "c")
+		got := ""
+		for _, a := range all {
+			if slices.Equal(a.Prediction.Ranking, ranking) {
+				got += a.ID
+			}
+		}
+		if err != nil || got != want {
+			t.Errorf("party=%s has the whole rankings of %q, want %q (%v)", value, got, want, err)
 		}
 	}
 }
