@@ -46,6 +46,39 @@ func TestEachDatasetAndSettingHasItsOwnRegression(t *testing.T) {
 	}
 }
 
+func TestAFittedClassifierIsStoredAndSharedByRuns(t *testing.T) {
+	s := newStudy(t, "method = 'tfidf-logistic'")
+	stored := func() []string {
+		files, _ := filepath.Glob(filepath.Join(s.cache(), "stages", "classifier-*", "weights"))
+		return files
+	}
+	probability := func() float64 {
+		if err := os.RemoveAll(s.out()); err != nil {
+			t.Fatal(err)
+		}
+		_, items := s.run()
+		return items[0].Prediction.Probabilities["Yes"]
+	}
+	fitted := probability()
+	weights, err := os.ReadFile(stored()[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, _ := filepath.Rel(s.dir, stored()[0])
+	s.write(file, string(make([]byte, len(weights))))
+	if got := probability(); got != 0.5 {
+		t.Errorf("stored weights of zero give %v", got)
+	}
+	s.write(file, string(weights[1:]))
+	if got := probability(); got != fitted || len(stored()) != 1 {
+		t.Errorf("after damage, %d classifiers give %v, want %v", len(stored()), got, fitted)
+	}
+	s.write("train.csv", strings.Replace(trainRows, "Zoë,No", "Zoë,Yes", 1))
+	if got := probability(); got == fitted || len(stored()) != 2 {
+		t.Errorf("after a label has changed, %d classifiers give %v", len(stored()), got)
+	}
+}
+
 func TestLogisticRegressionTakesManyLabels(t *testing.T) {
 	s := newStudy(t, "method = 'tfidf-logistic'")
 	s.write("train.csv", "text,label\nrain and wind,weather\nlate goal,sport\nrates rise,money\ncold rain,weather\n")

@@ -63,12 +63,12 @@ func newEmbeddingLogistic(env runners.Env, spec *settings.Spec) (runners.Method,
 
 func (m embeddingLogistic) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 	var fitted vectorModel
-	var rows [][]logistic.Feature
+	var vectors [][]float32
 	err := ask.All(func() (err error) {
-		fitted, err = stages.Get(ctx, m.graph, m.key, m.learn)
+		fitted, err = stages.Get(ctx, m.graph, m.key(), m.learn)
 		return err
 	}, func() (err error) {
-		rows, err = m.embed(ctx, "embed", []string{in.Text})
+		vectors, err = m.embed(ctx, "embed", []string{in.Text})
 		return err
 	})
 	if err != nil {
@@ -77,44 +77,61 @@ func (m embeddingLogistic) Predict(ctx context.Context, in datasets.Input) (runn
 	for _, warning := range fitted.warnings {
 		trace.Warn(ctx, "in the train split, "+warning)
 	}
-	switch n := len(rows[0]); {
+	switch n := len(vectors[0]); {
 	case n == 0:
 		trace.Warn(ctx, "the text is blank, so the intercept alone decides")
 	case n != fitted.dimensions:
 		return nil, models.Failf(models.Errored, "the embedding has %d dimensions, and the train split's have %d", n, fitted.dimensions)
 	}
-	return answer(fitted.Model, rows[0]), nil
+	return answer(fitted.Model, vectorRow(vectors[0])), nil
 }
 
 func (m embeddingLogistic) learn(ctx context.Context) (vectorModel, error) {
-	aside, record := trace.Start(ctx) // a stage's own warnings would reach no cell
-	rows, err := m.embed(aside, "embed train", m.texts)
-	trace.AddCalls(ctx, record.Calls...)
+	train, err := stages.Get(ctx, m.graph, m.featuresKey(), m.embedTrain)
 	if err != nil {
-		return vectorModel{}, fmt.Errorf("embedding the train split: %w", err)
+		return vectorModel{}, err
 	}
-	if len(rows[0]) == 0 {
-		return vectorModel{}, fault.Inputf("every text of the train split is blank")
-	}
-	model, err := m.fit(ctx, rows, len(rows[0]))
-	return vectorModel{len(rows[0]), record.Warnings, model}, err
+	dimensions := len(train.vectors[0])
+	model, err := m.fit(ctx, logistic.NewMatrix(len(train.vectors), dimensions, func(i int) []logistic.Feature {
+		return vectorRow(train.vectors[i])
+	}))
+	return vectorModel{dimensions, train.warnings, model}, err
 }
 
-// embed returns a row for each text. A blank text gets no prefix, so that it stays blank and its vector is zero.
-func (m embeddingLogistic) embed(ctx context.Context, step string, texts []string) ([][]logistic.Feature, error) {
+// trainVectors are the embeddings of the train split. They take a sixth of the memory of a matrix, so they are what is kept.
+type trainVectors struct {
+	vectors  [][]float32
+	warnings []string
+}
+
+func (m embeddingLogistic) embedTrain(ctx context.Context) (trainVectors, error) {
+	aside, record := trace.Start(ctx) // a stage's own warnings would reach no cell
+	vectors, err := m.embed(aside, "embed train", textsOf(m.train.Items))
+	trace.AddCalls(ctx, record.Calls...)
+	if err != nil {
+		return trainVectors{}, fmt.Errorf("embedding the train split: %w", err)
+	}
+	if len(vectors[0]) == 0 {
+		return trainVectors{}, fault.Inputf("every text of the train split is blank")
+	}
+	return trainVectors{vectors, record.Warnings}, nil
+}
+
+// embed returns a vector for each text. A blank text gets no prefix, so that it stays blank and its vector is zero.
+func (m embeddingLogistic) embed(ctx context.Context, step string, texts []string) ([][]float32, error) {
 	request := models.EmbedRequest{Step: step, TaskType: m.taskType, Texts: make([]string, len(texts))}
 	for i, text := range texts {
 		if strings.TrimSpace(text) != "" {
 			request.Texts[i] = m.prefix + text
 		}
 	}
-	vectors, err := m.model.Embed(ctx, request)
-	rows := make([][]logistic.Feature, len(vectors))
-	for i, vector := range vectors {
-		rows[i] = make([]logistic.Feature, len(vector))
-		for k, x := range vector {
-			rows[i][k] = logistic.Feature{Index: k, Value: float64(x)}
-		}
+	return m.model.Embed(ctx, request)
+}
+
+func vectorRow(vector []float32) []logistic.Feature {
+	row := make([]logistic.Feature, len(vector))
+	for k, x := range vector {
+		row[k] = logistic.Feature{Index: k, Value: float64(x)}
 	}
-	return rows, err
+	return row
 }

@@ -40,7 +40,7 @@ type entityLogistic struct {
 
 func (m entityLogistic) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
 	// Neither needs the other, so both are asked for even if one fails.
-	model, unfitted := stages.Get(ctx, m.graph, m.key, m.learn)
+	model, unfitted := stages.Get(ctx, m.graph, m.key(), m.learn)
 	found, untagged := m.finder.Find(ctx, in.Text)
 	if err := models.Gravest(unfitted, untagged); err != nil {
 		return nil, err
@@ -50,15 +50,19 @@ func (m entityLogistic) Predict(ctx context.Context, in datasets.Input) (runners
 }
 
 func (m entityLogistic) learn(ctx context.Context) (*logistic.Model, error) {
-	found, err := m.finder.Find(ctx, m.texts...)
+	rows, err := stages.Get(ctx, m.graph, m.featuresKey(), m.countTrain)
+	if err != nil {
+		return nil, err
+	}
+	return m.fit(ctx, rows)
+}
+
+func (m entityLogistic) countTrain(ctx context.Context) (*logistic.Matrix, error) {
+	found, err := m.finder.Find(ctx, textsOf(m.train.Items)...)
 	if err != nil {
 		return nil, fmt.Errorf("tagging the train split: %w", err)
 	}
-	rows := make([][]logistic.Feature, len(found))
-	for i := range rows {
-		rows[i] = countRow(found[i])
-	}
-	return m.fit(ctx, rows, len(entities.Groups()))
+	return logistic.NewMatrix(len(found), len(entities.Groups()), func(i int) []logistic.Feature { return countRow(found[i]) }), nil
 }
 
 func countRow(found []models.Entity) []logistic.Feature {

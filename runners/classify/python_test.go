@@ -18,6 +18,7 @@ import (
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/realdata"
 	"github.com/claimgrid/claimgrid/runners/classify/internal/logistic"
+	"github.com/claimgrid/claimgrid/runners/classify/internal/tfidf"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -49,14 +50,14 @@ func (c comparison) check(t *testing.T) {
 		t.Fatalf("%d rows from scikit-learn, error %v", len(theirs), err)
 	}
 
-	r := regression{texts: c.Train, problem: logistic.Problem{Labels: c.Labels, C: c.C, Balanced: c.Balanced}}
-	model, err := tfidfLogistic{r, c.NGrams}.learn(t.Context())
+	vocabulary, rows := tfidf.Learn(c.Train, c.NGrams)
+	model, err := logistic.Fit(t.Context(), logistic.Problem{Rows: rows, Labels: c.Labels, C: c.C, Balanced: c.Balanced})
 	if err != nil {
 		t.Fatal(err)
 	}
 	furthest, otherLabels := 0.0, 0
 	for i, text := range c.Texts {
-		ours := model.Probabilities(model.vocabulary.Vector(text))
+		_, ours := model.Predict(vocabulary.Vector(text))
 		furthest = max(furthest, floats.Distance(ours, theirs[i], math.Inf(1)))
 		if floats.MaxIdx(ours) != floats.MaxIdx(theirs[i]) {
 			otherLabels++

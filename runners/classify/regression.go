@@ -3,8 +3,13 @@ package classify
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
 
 	"github.com/claimgrid/claimgrid/answers"
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/classify/internal/logistic"
@@ -29,13 +34,15 @@ func regressionKeys(classWeight string) []settings.Key {
 	}
 }
 
-// A regression is what the logistic methods share: a train split, and the key of
-// the stage that fits a model to it. All evaluated splits share that stage.
+// A regression is what the logistic methods share: a train split, and the settings of a fit to it.
+// Making one costs next to nothing, since all work waits for the first item.
 type regression struct {
-	graph   *stages.Graph
-	key     stages.Key
-	texts   []string
-	problem logistic.Problem // as yet without rows
+	graph *stages.Graph
+	train *runners.Training
+	spec  *settings.Spec
+
+	// key is that of the stage with all that a method learns. All evaluated splits and all thresholds share it.
+	key func() stages.Key
 }
 
 func newRegression(env runners.Env, spec *settings.Spec) (regression, error) {
@@ -43,33 +50,58 @@ func newRegression(env runners.Env, spec *settings.Spec) (regression, error) {
 	if err != nil {
 		return regression{}, err
 	}
-	labels := labelsOf(train.Items)
-	if len(distinct(labels)) < 2 {
+	first := train.Items[0].Gold.Label
+	if !slices.ContainsFunc(train.Items, func(item datasets.Item) bool { return item.Gold.Label != first }) {
 		return regression{}, fmt.Errorf("every training row of %s is labelled %q, and a classifier needs two labels or more",
-			train.Corpus.Name, labels[0])
+			train.Corpus.Name, first)
 	}
-	key := stages.NewKey("logistic", threshold.Without(spec).Digest(), train.Corpus.Key, labels)
-	return regression{
-		graph: env.Stages, key: key, texts: textsOf(train.Items),
-		problem: logistic.Problem{Labels: labels, C: spec.Float("c"), Balanced: spec.Text("class_weight") == balanced},
-	}, nil
+	key := sync.OnceValue(func() stages.Key {
+		return stages.NewKey("logistic", threshold.Without(spec).Digest(), train.Corpus.Key, labelsOf(train.Items))
+	})
+	return regression{graph: env.Stages, train: train, spec: spec, key: key}, nil
 }
 
-// fit learns from one row of features for each of r.texts.
-func (r regression) fit(ctx context.Context, rows [][]logistic.Feature, width int) (*logistic.Model, error) {
-	r.problem.Rows, r.problem.Width = rows, width
-	model, err := logistic.Fit(ctx, r.problem)
-	if ctx.Err() == nil {
-		err = fault.Input(err)
+// featuresKey is the key of the stage with the training texts' features, which all settings of the fit share.
+func (r regression) featuresKey() stages.Key {
+	return stages.NewKey("features", threshold.Without(r.spec).Without("c", "class_weight").Digest(), r.train.Corpus.Key)
+}
+
+// weightsFile holds a stored classifier.
+const weightsFile = "weights"
+
+// fit returns the classifier for a row of features of each training item. It is stored under the features
+// themselves, and not under what made them. So a run makes the same calls whether or not it finds one.
+func (r regression) fit(ctx context.Context, rows *logistic.Matrix) (*logistic.Model, error) {
+	p := logistic.Problem{Rows: rows, Labels: labelsOf(r.train.Items), C: r.spec.Float("c"), Balanced: r.spec.Text("class_weight") == balanced}
+	key := stages.NewKey("classifier", logistic.Version, rows.Digest(), p.Labels, p.C, p.Balanced)
+	build := func(ctx context.Context, dir string) error {
+		model, err := logistic.Fit(ctx, p)
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err != nil:
+			return fault.Input(err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, weightsFile), model.Encode(), 0o666); err != nil {
+			return fault.Fatal(fmt.Errorf("writing to the cache: %w", err))
+		}
+		return nil
 	}
-	return model, err
+	return stages.Stored(ctx, r.graph, key, build, func(dir string) (*logistic.Model, error) {
+		data, err := os.ReadFile(filepath.Join(dir, weightsFile))
+		if err != nil {
+			return nil, err
+		}
+		return logistic.Decode(data, p)
+	})
 }
 
 // answer returns a row's probabilities, and the likeliest label.
 func answer(model *logistic.Model, row []logistic.Feature) runners.Outputs {
-	probabilities := make(map[string]float64, len(model.Classes))
-	for i, p := range model.Probabilities(row) {
+	label, shares := model.Predict(row)
+	probabilities := make(map[string]float64, len(shares))
+	for i, p := range shares {
 		probabilities[model.Classes[i]] = p
 	}
-	return runners.One(answers.Prediction{Label: model.Predict(row), Probabilities: probabilities})
+	return runners.One(answers.Prediction{Label: label, Probabilities: probabilities})
 }

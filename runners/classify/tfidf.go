@@ -37,7 +37,7 @@ type wordModel struct {
 }
 
 func (m tfidfLogistic) Predict(ctx context.Context, in datasets.Input) (runners.Outputs, error) {
-	model, err := stages.Get(ctx, m.graph, m.key, m.learn)
+	model, err := stages.Get(ctx, m.graph, m.key(), m.learn)
 	if err != nil {
 		return nil, err
 	}
@@ -48,12 +48,20 @@ func (m tfidfLogistic) Predict(ctx context.Context, in datasets.Input) (runners.
 	return answer(model.Model, vector), nil
 }
 
+// wordFeatures are the train split's terms and vectors.
+type wordFeatures struct {
+	vocabulary *tfidf.Vocabulary
+	rows       *logistic.Matrix
+}
+
 func (m tfidfLogistic) learn(ctx context.Context) (wordModel, error) {
-	vocabulary := tfidf.Learn(m.texts, m.ngrams)
-	rows := make([][]logistic.Feature, len(m.texts))
-	for i, text := range m.texts {
-		rows[i] = vocabulary.Vector(text)
+	features, err := stages.Get(ctx, m.graph, m.featuresKey(), func(context.Context) (wordFeatures, error) {
+		vocabulary, rows := tfidf.Learn(textsOf(m.train.Items), m.ngrams)
+		return wordFeatures{vocabulary, rows}, nil
+	})
+	if err != nil {
+		return wordModel{}, err
 	}
-	model, err := m.fit(ctx, rows, vocabulary.Size())
-	return wordModel{vocabulary, model}, err
+	model, err := m.fit(ctx, features.rows)
+	return wordModel{features.vocabulary, model}, err
 }

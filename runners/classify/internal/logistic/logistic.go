@@ -5,39 +5,29 @@
 // share one vector of weights, and more have one each under a softmax. That is
 // scikit-learn's objective, so a C means the same here as there.
 //
-// The objective is convex, the search starts at zero and every sum has a fixed
-// order, so the same rows give the same model.
+// The search starts at zero, every sum has a fixed order and no product is fused with a sum.
+// So the same rows give the same model, on any processor and on any number of them.
 package logistic
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
+
+	"github.com/claimgrid/claimgrid/internal/portable"
 )
 
-const (
-	// The search ends when no part of the mean loss's gradient exceeds tight.
-	// Rounding can stall it earlier, which does no harm below loose.
-	tight, loose = 1e-8, 1e-5
-
-	mostIterations = 5000
-)
-
-// A Feature is one entry of a row. Those left out are zero.
-type Feature struct {
-	Index int
-	Value float64
-}
+// Version changes with anything that changes the bits of a fitted model or their encoding.
+const Version = 1
 
 // A Problem is what Fit learns from.
 type Problem struct {
-	Rows   [][]Feature
+	Rows   *Matrix
 	Labels []string // of each row
-	Width  int      // above every Index
 	C      float64  // the inverse of the penalty's strength
 
 	// Balanced weighs a class by rows / (classes × its rows), so that each
@@ -45,137 +35,101 @@ type Problem struct {
 	Balanced bool
 }
 
+// classes returns the distinct labels in order.
+func (p Problem) classes() []string {
+	var classes []string
+	for _, label := range p.Labels {
+		if i, known := slices.BinarySearch(classes, label); !known {
+			classes = slices.Insert(classes, i, label)
+		}
+	}
+	return classes
+}
+
 // A Model is a fitted classifier. It is safe for concurrent use.
 type Model struct {
 	Classes []string // sorted
 
-	// weights has a run of numbers for each feature and then for the intercept,
-	// with one number for each class that is not fixed.
-	weights []float64
+	// weights has a vector for each class that is not fixed, which ends with the intercept.
+	weights [][]float64
 }
 
-// Fit finds the problem's optimum by L-BFGS. The rows must have two classes or more.
+// Fit finds the problem's optimum. The rows must have two classes or more.
 func Fit(ctx context.Context, p Problem) (*Model, error) {
 	o := newObjective(p)
-	result, err := optimize.Minimize(optimize.Problem{
-		Func:   func(x []float64) float64 { return o.at(x).loss },
-		Grad:   func(gradient, x []float64) { copy(gradient, o.at(x).gradient) },
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
-	}, make([]float64, len(o.gradient)), &optimize.Settings{
-		GradientThreshold: tight, MajorIterations: mostIterations, Converger: optimize.NeverTerminate{},
-	}, &optimize.LBFGS{Store: 10})
-	switch {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case result == nil:
+	if err := minimize(ctx, o); err != nil {
 		return nil, err
 	}
-	if steepest := floats.Norm(o.at(result.X).gradient, math.Inf(1)); !(steepest <= loose) {
-		return nil, fmt.Errorf("logistic regression did not converge in %d iterations: lower c", result.MajorIterations)
+	return &Model{Classes: o.classes, weights: o.weights}, nil
+}
+
+// Encode returns the weights as little-endian 64-bit floats.
+func (m *Model) Encode() []byte {
+	var data []byte
+	for _, weights := range m.weights {
+		data, _ = binary.Append(data, binary.LittleEndian, weights) // it takes any slice of numbers
 	}
-	return &Model{Classes: o.Classes, weights: result.X}, nil
+	return data
 }
 
-// Predict returns the row's most probable class; of several, the first.
-func (m *Model) Predict(row []Feature) string {
-	return m.Classes[floats.MaxIdx(m.Probabilities(row))]
+// Decode returns the model that was fitted to a problem and encoded.
+func Decode(data []byte, p Problem) (*Model, error) {
+	m := &Model{Classes: p.classes()}
+	vectors, width := len(m.Classes)-fixed(m.Classes), p.Rows.width+1
+	if len(data) != 8*vectors*width {
+		return nil, fmt.Errorf("the classifier has %d bytes, which are not %d × %d weights", len(data), vectors, width)
+	}
+	m.weights = newVectors(vectors, width)
+	for _, weights := range m.weights {
+		for i := range weights {
+			weights[i], data = math.Float64frombits(binary.LittleEndian.Uint64(data)), data[8:]
+		}
+	}
+	return m, nil
 }
 
-// Probabilities returns the row's probability of each of Classes.
-func (m *Model) Probabilities(row []Feature) []float64 {
+// Predict returns the row's most probable class, the first of several, and its probability of each of Classes.
+func (m *Model) Predict(row []Feature) (class string, probabilities []float64) {
 	scores := make([]float64, len(m.Classes))
-	m.score(scores, row)
+	free := scores[fixed(m.Classes):]
+	for k, weights := range m.weights {
+		for _, f := range row {
+			free[k] += float64(weights[f.Index] * f.Value)
+		}
+		free[k] += weights[len(weights)-1]
+	}
 	softmax(scores)
-	return scores
+	return m.Classes[floats.MaxIdx(scores)], scores
 }
 
 // fixed returns how many of the first classes always score zero: one of two, and none of more.
-func (m *Model) fixed() int {
-	if len(m.Classes) == 2 {
+func fixed(classes []string) int {
+	if len(classes) == 2 {
 		return 1
 	}
 	return 0
 }
 
-func (m *Model) score(scores []float64, row []Feature) {
-	clear(scores)
-	free := scores[m.fixed():]
-	copy(free, m.weights[len(m.weights)-len(free):])
-	for _, f := range row {
-		for class, weight := range m.weights[f.Index*len(free):][:len(free)] {
-			free[class] += weight * f.Value
-		}
-	}
-}
-
 // softmax turns scores into probabilities, and returns log Σ exp(score).
 func softmax(scores []float64) float64 {
-	total := floats.LogSumExp(scores)
+	highest, sum := slices.Max(scores), 0.0
 	for i, score := range scores {
-		scores[i] = math.Exp(score - total)
-	}
-	return total
-}
-
-// An objective is the loss divided by C and by the number of rows. It keeps its
-// last point, since the optimiser asks for the value and the gradient apart.
-type objective struct {
-	Model
-	rows    [][]Feature
-	classOf []int     // by row
-	shares  []float64 // of the loss, for one row of each class
-	penalty float64
-
-	loss     float64
-	gradient []float64
-}
-
-func newObjective(p Problem) *objective {
-	n := float64(len(p.Rows))
-	o := &objective{rows: p.Rows, classOf: make([]int, len(p.Rows)), penalty: 1 / (p.C * n)}
-	o.Classes = slices.Clone(slices.Compact(slices.Sorted(slices.Values(p.Labels))))
-	sizes := make([]float64, len(o.Classes))
-	for i, label := range p.Labels {
-		o.classOf[i], _ = slices.BinarySearch(o.Classes, label)
-		sizes[o.classOf[i]]++
-	}
-	for _, size := range sizes {
-		share := 1 / n
-		if p.Balanced {
-			share = 1 / (float64(len(sizes)) * size)
+		scores[i] = 1
+		if score != highest {
+			scores[i] = portable.Exp(score - highest)
 		}
-		o.shares = append(o.shares, share)
+		sum += scores[i]
 	}
-	o.gradient = make([]float64, (p.Width+1)*(len(o.Classes)-o.fixed()))
-	return o
+	for i := range scores {
+		scores[i] /= sum
+	}
+	return highest + portable.Ln(sum)
 }
 
-// at moves the objective to the weights x.
-func (o *objective) at(x []float64) *objective {
-	if slices.Equal(x, o.weights) {
-		return o
+func newVectors(n, length int) [][]float64 {
+	vectors := make([][]float64, n)
+	for k := range vectors {
+		vectors[k] = make([]float64, length)
 	}
-	o.weights = append(o.weights[:0], x...)
-	scores := make([]float64, len(o.Classes))
-	residuals := scores[o.fixed():]
-	penalised := len(x) - len(residuals)
-
-	o.loss = o.penalty / 2 * floats.Dot(x[:penalised], x[:penalised])
-	floats.ScaleTo(o.gradient, o.penalty, x)
-	clear(o.gradient[penalised:])
-	for i, row := range o.rows {
-		class := o.classOf[i]
-		o.score(scores, row)
-		own := scores[class]
-		o.loss += o.shares[class] * (softmax(scores) - own)
-		scores[class]--
-		floats.Scale(o.shares[class], residuals)
-		floats.Add(o.gradient[penalised:], residuals)
-		for _, f := range row {
-			for j, residual := range residuals {
-				o.gradient[f.Index*len(residuals)+j] += residual * f.Value
-			}
-		}
-	}
-	return o
+	return vectors
 }
