@@ -86,6 +86,28 @@ func TestATunedClassifierGoesThroughEveryCommand(t *testing.T) {
 	p.claimgrid(1, "replay", p.alter("items.jsonl", `"probabilities":\{"No":0\.`, `"probabilities":{"No":0.0`), "--out", p.path("replayed"))
 }
 
+func TestReplayAllowsARegressionItsLastDigits(t *testing.T) {
+	p := newProbableProject(t, "[[system]]\nmethod = 'tfidf-logistic'\ntune_threshold = 'F1:Yes'\n")
+	cells, _ := p.cellsByLabel()
+	items := cells["tfidf-logistic"].ID + "/items.jsonl"
+	p.claimgrid(0, "bundle", p.path("out"), "--out", p.path("run.zip"), "--with-data")
+	replay := func(status int, bundle string) { p.claimgrid(status, "replay", bundle, "--out", p.path("replayed")) }
+	nearScore := func() string {
+		return p.alter("summary.json", `("1-ECE": \{\s*"value": 0\.\d{4})(\d{6})`, "${1}000000")
+	}
+	replay(1, nearScore()) // no probability accounts for it
+	replay(1, p.alter(items, `("probabilities":\{"No":0\.)`, "${1}00"))
+
+	if err := os.Rename(p.alter(items, `("probabilities":\{"No":0\.\d{4})\d+`, "$1"), p.path("run.zip")); err != nil {
+		t.Fatal(err)
+	}
+	replay(0, p.path("run.zip"))
+	replay(0, nearScore())
+	replay(0, p.alter(items, `(threshold = |"value":)0\.5\b`, "${1}0.5001"))
+	replay(1, p.alter(items, `(threshold = |"value":)0\.5\b`, "${1}0.51"))
+	replay(1, p.alter("summary.json", `("1-ECE": \{\s*"value": 0\.)`, "${1}0"))
+}
+
 func TestScoreReadsProbabilities(t *testing.T) {
 	yes := []float64{0.9, 0.6, 0.1, 0.4, 0.2, 0.3} // the gold is Yes for the first and the fourth
 	write := func(p *project, header string, row func(i int, p float64) string) {

@@ -18,6 +18,7 @@ type comparison struct {
 	exempt           fieldSet
 
 	ids   map[string]string // the replay's id of each stored cell
+	refit refit             // of the cell that is being compared
 	lines []string
 }
 
@@ -85,7 +86,7 @@ func (c *comparison) differences(kind string, stored, replayed object) []differe
 		useFormerNames(replayed)
 	}
 	return differences(field{kind}, stored, replayed, func(d difference) bool {
-		return c.exempt.has(d.field) || excusedProbability(d) || older && c.excusedInFormat1(stored, d)
+		return c.exempt.has(d.field) || c.refit.excuses(d) || excusedProbability(d) || older && c.excusedInFormat1(stored, d)
 	})
 }
 
@@ -96,17 +97,9 @@ func (c *comparison) compareCell(stored, replayed results.Cell, storedFields, re
 		delete(storedFields, "incomplete")
 		delete(replayedFields, "incomplete")
 	}
-	found := c.differences(cellRecord, storedFields, replayedFields)
-	var lines []string
-	for _, d := range found {
-		lines = append(lines, d.String())
-	}
-	if replayed.Incomplete != "" && len(lines) > 0 {
-		lines[0] += " (" + replayed.Incomplete + ")"
-	}
-
+	c.refit = refitOf(replayed)
 	causes := fixFinder{cell: replayed}
-	causes.see(change{storedFields, replayedFields, found})
+	var ofFiles []string
 	for _, file := range []struct {
 		kind recordKind
 		name string
@@ -116,9 +109,20 @@ func (c *comparison) compareCell(stored, replayed results.Cell, storedFields, re
 			return err
 		}
 		if line != "" {
-			lines = append(lines, line)
+			ofFiles = append(ofFiles, line)
 		}
 	}
+
+	found := c.differences(cellRecord, storedFields, replayedFields) // after the items, which show whether there was a refit
+	causes.see(change{storedFields, replayedFields, found})
+	var lines []string
+	for _, d := range found {
+		lines = append(lines, d.String())
+	}
+	if replayed.Incomplete != "" && len(lines) > 0 {
+		lines[0] += " (" + replayed.Incomplete + ")"
+	}
+	lines = append(lines, ofFiles...)
 	if c.stored.isOlder() {
 		lines = append(lines, causes.found...)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // A replay compares stored results as plain JSON, so that a field is compared
-// from the day it is added. What it leaves out is listed here and in format1.go.
+// from the day it is added. What it leaves out is listed here, in regression.go and in format1.go.
 
 // An object is a decoded JSON object.
 type object = map[string]any
