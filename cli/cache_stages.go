@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/claimgrid/claimgrid/reports/table"
+	"github.com/claimgrid/claimgrid/stages"
 )
 
 // partialPrefix begins the name of a folder in which a stage is being built.
@@ -30,7 +31,7 @@ type storedStage struct {
 // storedStages lists the whole stages in a cache, and the folders of unfinished
 // ones. Anything else that lies there is not claimgrid's, and is passed over.
 func storedStages(cache string) (whole, partial []storedStage, err error) {
-	dir := filepath.Join(cache, "stages")
+	dir := stages.Folder(cache)
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, nil

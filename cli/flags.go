@@ -66,6 +66,7 @@ func (a *app) load(command *cobra.Command, path string, options *experiments.Opt
 		return nil, fault.Inputf("--limit must be at least 1")
 	}
 	trusted := *options
+	trusted.Cache, _ = command.Flags().GetString("cache") // empty for a command without one
 	trusted.Trust = a.policy(command, filepath.Dir(path), *options)
 	return a.open(path, trusted)
 }

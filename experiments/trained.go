@@ -15,6 +15,7 @@ import (
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/stages"
 )
 
 // Train makes the fine-tuned models and soups of the systems now. Otherwise each is made
@@ -129,7 +130,7 @@ func LocateWeights(dir string, derived []results.DerivedModel) {
 	cache := folders.ReadPlaces(dir).Cache
 	for i, model := range derived {
 		if model.Folder == "" && cache != "" {
-			derived[i].Folder = training.FolderOf(stagesFolder(cache), model.Key)
+			derived[i].Folder = training.FolderOf(stages.Folder(cache), model.Key)
 		}
 	}
 }

@@ -44,9 +44,6 @@ func modelOptions(g *grid.Grid, options RunOptions) models.Options {
 	return calls
 }
 
-// stagesFolder returns where a cache keeps indexes and trained models.
-func stagesFolder(cache string) string { return filepath.Join(cache, "stages") }
-
 func newWorkspace(ctx context.Context, g *grid.Grid, options RunOptions) *workspace {
 	w := &workspace{grid: g, progress: options.Notify, rows: map[rowsKey]*splitRows{}, trainings: map[string]*runners.Training{}}
 	if w.progress == nil {
@@ -54,7 +51,7 @@ func newWorkspace(ctx context.Context, g *grid.Grid, options RunOptions) *worksp
 	}
 	ctx, reporter := stages.WithReporter(ctx, func(message string) { w.progress(message) })
 	w.ctx, w.shared = trace.Start(ctx)
-	stored := cmp.Or(options.Stages, stagesFolder(options.Cache))
+	stored := cmp.Or(options.Stages, stages.Folder(options.Cache))
 	graph := stages.NewGraph(w.ctx, stored)
 	hub := models.NewHub(training.Guard(g.Registry.Providers), modelOptions(g, options))
 	w.env = runners.Env{Env: retrievers.NewEnv(g.Registry.Retrievers, graph, hub), Methods: g.Methods}

@@ -9,6 +9,9 @@ import (
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
 
+// Folder returns where a cache keeps its Stored stages.
+func Folder(cache string) string { return filepath.Join(cache, "stages") }
+
 // Stored is Get for a stage that outlives the run, as a folder in the cache.
 // If no earlier run left the folder, build fills a new one, which takes its
 // place only when whole. Then open reads it. A folder that open refuses is

@@ -21,6 +21,7 @@ import (
 	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/tasks"
 	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
 )
 
 // Options adjusts a config as it is loaded.
@@ -36,6 +37,9 @@ type Options struct {
 	// Data is the folder of the data files. If it is empty they are sought
 	// under $CLAIMGRID_DATA and then beside the config.
 	Data string
+
+	// Cache, if set, is the cache of the run. It stores the checksums of large files, so that they are not read again until they change.
+	Cache string `json:"-"`
 
 	// Text, if set, is read in place of the file, as when a queued task must not see later edits.
 	Text string
@@ -115,6 +119,9 @@ func Load(path string, registry *components.Registry, options Options) (*Grid, e
 		}
 	}
 	g.Files = files.NewFinder(filepath.Dir(path), options.Data, options.Repeat.files())
+	if options.Cache != "" {
+		g.Files.Stages = stages.Folder(options.Cache)
+	}
 	if options.Repeat != nil {
 		g.Path, g.Limit = options.Repeat.Name, options.Repeat.Summary.Limit
 	}

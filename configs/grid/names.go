@@ -42,6 +42,7 @@ func nameableCells(g *Grid) []*results.Cell {
 // withoutFlags returns the grid of the config as it is written, less its [report] table, or nil if that gives none.
 func withoutFlags(g *Grid) *Grid {
 	plain := &Grid{Path: g.Path, Text: g.Text, Registry: g.Registry, Files: files.NewFinder(filepath.Dir(g.Path), g.Options.Data, nil)}
+	plain.Files.Stages = g.Files.Stages
 	plain.config, _ = Parse(g.Text) // Load has parsed it
 	delete(plain.config.Top, "report")
 	if plain.read() != nil {

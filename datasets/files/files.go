@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/paths"
@@ -26,6 +27,9 @@ import (
 // A Finder finds the files of one config.
 type Finder struct {
 	ConfigDir string // where the paths of prompts start
+
+	// Stages, if set, is the folder in which the checksums of large files are stored. Those of a repeated run never are.
+	Stages string
 
 	dataDirs []string // where the paths of data files start, in the order searched
 	stored   *StoredRun
@@ -198,7 +202,7 @@ func (f *Finder) read(id fileName) (settings.Source, error) {
 		if err != nil {
 			return settings.Source{}, err
 		}
-		return readAt(id, path)
+		return readAt(id, path, f.Stages)
 	}
 	if f.stored.Locate == nil {
 		return settings.Source{SHA256: record.SHA256}, nil
@@ -207,16 +211,16 @@ func (f *Finder) read(id fileName) (settings.Source, error) {
 	if err != nil {
 		return settings.Source{}, err
 	}
-	source, err := readAt(id, path)
+	source, err := readAt(id, path, "")
 	if err == nil && source.SHA256 != record.SHA256 {
 		err = fmt.Errorf("%s is not the file that the run used: its SHA-256 is %s, not %s", path, source.SHA256, record.SHA256)
 	}
 	return source, err
 }
 
-func readAt(id fileName, path string) (settings.Source, error) {
+func readAt(id fileName, path, stagesDir string) (settings.Source, error) {
 	if id.kind != settings.Prompt {
-		return settings.FileSource(path)
+		return storedSource(path, stagesDir, time.Now())
 	}
 	text, err := textfile.Read(path)
 	source := settings.PromptSource(id.name, text)

@@ -77,7 +77,7 @@ func RunTask(ctx context.Context, registry *components.Registry, path string, po
 	if err != nil {
 		return nil, "", err
 	}
-	job.Options.Trust = policy
+	job.Options.Trust, job.Options.Cache = policy, job.Cache
 	e, err := experiments.Load(job.Config, registry, job.Options)
 	if err != nil {
 		return nil, "", err
