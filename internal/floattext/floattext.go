@@ -33,7 +33,7 @@ func Append(text []byte, x float64) []byte {
 		text, digits = append(text, '0'+byte(digits/powers[places-1])), digits%powers[places-1]
 	}
 	digits *= powers[16-places]
-	first, second := eightDigits(digits/1e8), eightDigits(digits%1e8)
+	first, second := eightDigits(uint32(digits/1e8)), eightDigits(uint32(digits%1e8))
 	text = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(text, first|zeros), second|zeros)
 	if second != 0 {
 		return text[:len(text)-bits.LeadingZeros64(second)/8]
@@ -47,13 +47,13 @@ func Append(text []byte, x float64) []byte {
 
 // AppendWhole gives the same bytes as strconv.AppendUint(text, n, 10).
 func AppendWhole(text []byte, n uint64) []byte {
-	if n >= 1e8 {
-		return strconv.AppendUint(text, n, 10)
+	switch {
+	case n < 10:
+		return append(text, '0'+byte(n))
+	case n < 100:
+		return append(text, '0'+byte(n)/10, '0'+byte(n)%10)
 	}
-	digits := eightDigits(n)
-	leading := bits.TrailingZeros64(digits|1<<56) / 8
-	text = binary.LittleEndian.AppendUint64(text, (digits|zeros)>>(8*leading&63))
-	return text[:len(text)-leading]
+	return strconv.AppendUint(text, n, 10)
 }
 
 var powers = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
@@ -70,20 +70,20 @@ func shortest(fraction uint64, shift uint) (digits uint64, places uint) {
 	digits, rest := bits.Mul64(fraction, scale)
 	_, up := bits.Add64(rest, 1<<63-1, digits&1) // a tie goes to the even digit
 	digits += up
-	if round := high / 10 * 10; round > low {
-		digits = round
-	}
-	return digits, places
+	round := high / 10 * 10
+	_, inside := bits.Sub64(low, round, 0)
+	return digits ^ (digits^round)&-inside, places // round if it is inside, without a branch that no processor could predict
 }
 
 const zeros = 0x3030303030303030 // the character 0 in each byte
 
 // eightDigits returns the digits of n < 10^8, one in each byte and the first in the lowest.
-// It divides both halves of the word by 100 at once, and then all its quarters by 10.
-func eightDigits(n uint64) uint64 {
-	fours := n/1e4 | n%1e4<<32
-	hundreds := fours * 10486 >> 20 & 0x0000007f0000007f
-	twos := hundreds | (fours-100*hundreds)<<16
-	tens := twos * 103 >> 10 & 0x000f000f000f000f
-	return tens | (twos-10*tens)<<8
+func eightDigits(n uint32) uint64 { return uint64(fourDigits[n/1e4]) | uint64(fourDigits[n%1e4])<<32 }
+
+var fourDigits [1e4]uint32
+
+func init() {
+	for n := range uint32(len(fourDigits)) {
+		fourDigits[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
 }
