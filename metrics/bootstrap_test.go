@@ -27,8 +27,9 @@ func labelSheet(t testing.TB, items int) *Sheet {
 func TestCountingKindsGivesTheReplicatesOfLanes(t *testing.T) {
 	for _, items := range []int{1, 7, 200, 1001} {
 		var counted, summed []*sample
-		for _, c := range labelSheet(t, items).columns {
-			a, b := c.sample(), c.sample()
+		sheet := labelSheet(t, items)
+		for _, c := range sheet.columns {
+			a, b := c.sample(sheet.items()), c.sample(sheet.items())
 			a.replicates, b.replicates = make([]float64, 50), make([]float64, 50)
 			counted, summed = append(counted, a), append(summed, b)
 		}

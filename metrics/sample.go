@@ -19,7 +19,7 @@ func (s *Sheet) Sample(metric string) (Sample, []int) {
 	if k < 0 {
 		return Sample{}, nil
 	}
-	c := s.columns[k].sample()
+	c := s.columns[k].sample(s.items())
 	if c.Kind == Label && c.Pool != nil && !c.ReadsProbabilities {
 		c.stratum.right = pick(c.column.right, c.items)
 	}

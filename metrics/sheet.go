@@ -15,6 +15,8 @@ type Sheet struct {
 	outcomes []retrievalOutcome // by item
 
 	hasProbabilities []bool // by item
+
+	counted []int // the items that count, in order; nil for all
 }
 
 // A retrievalOutcome says whether an item's ranking holds any judged document.
@@ -103,17 +105,24 @@ func (s *Sheet) Score(i int, c Case) map[string]float64 {
 	return scores
 }
 
-// Subset returns a view of the sheet in which only the chosen items count.
-func (s *Sheet) Subset(chosen func(item int) bool) *Sheet {
-	subset := &Sheet{columns: slices.Clone(s.columns), ranks: s.ranks, outcomes: s.outcomes, hasProbabilities: s.hasProbabilities}
-	for k := range subset.columns {
-		c := &subset.columns[k]
-		c.covered = slices.Clone(c.covered)
-		for i := range c.covered {
-			c.covered[i] = c.covered[i] && chosen(i)
-		}
+// Subset returns a view of the sheet in which only some items count. They must be in order.
+// Its summary takes time by their number, and views may be summarized at the same time.
+func (s *Sheet) Subset(items []int) *Sheet {
+	subset := *s
+	subset.counted = append([]int{}, items...)
+	return &subset
+}
+
+// items returns those that count.
+func (s *Sheet) items() []int {
+	if s.counted != nil {
+		return s.counted
 	}
-	return subset
+	all := make([]int, len(s.outcomes))
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }
 
 func outcomeOf(ranking []answers.Hit, j judgedRanking) retrievalOutcome {

@@ -18,8 +18,9 @@ type Summary struct {
 // no resamples both its ends are the value.
 func (s *Sheet) Summarize(seed, resamples int) Summary {
 	summary := Summary{Estimates: map[string]Estimate{}}
-	for i := range s.outcomes {
-		if slices.ContainsFunc(s.columns, func(c column) bool { return c.covered[i] }) {
+	items := s.items()
+	for _, i := range items {
+		if s.covers(i) {
 			summary.N++
 		}
 	}
@@ -29,7 +30,7 @@ func (s *Sheet) Summarize(seed, resamples int) Summary {
 		c := &s.columns[k]
 		if c.ReadsProbabilities && !slices.Contains(s.hasProbabilities, true) {
 			notes.add(c.Name, "left out, because no answer has probabilities")
-		} else if sample := c.sample(); len(sample.items) > 0 {
+		} else if sample := c.sample(items); len(sample.items) > 0 {
 			samples = append(samples, sample)
 		} else {
 			notes.add(c.Name, "left out, because no item has the gold that it needs")
@@ -48,6 +49,16 @@ func (s *Sheet) Summarize(seed, resamples int) Summary {
 	}
 	summary.Warnings = append(s.idWarnings(), notes.lines()...)
 	return summary
+}
+
+// covers reports whether any metric covers item i.
+func (s *Sheet) covers(i int) bool {
+	for k := range s.columns {
+		if s.columns[k].covered[i] {
+			return true
+		}
+	}
+	return false
 }
 
 // idWarnings catches ids that were cut short or come from another corpus,
@@ -74,12 +85,10 @@ type sample struct {
 	replicates []float64 // the value in each resample
 }
 
-func (c *column) sample() *sample {
-	items := make([]int, 0, len(c.covered))
-	for i, covered := range c.covered {
-		if covered {
-			items = append(items, i)
-		}
+func (c *column) sample(among []int) *sample {
+	items := among
+	if isLeftOut := func(i int) bool { return !c.covered[i] }; slices.ContainsFunc(among, isLeftOut) {
+		items = slices.DeleteFunc(slices.Clone(among), isLeftOut)
 	}
 	s := &sample{column: c, stratum: stratum{pool: c.Pool}, items: items}
 	if c.Pool == nil {

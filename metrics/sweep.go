@@ -8,7 +8,7 @@ func (m Metric) Sweep(before, after []Case) []float64 {
 		for i, c := range cases {
 			sheet.Score(i, c)
 		}
-		return sheet.columns[0].sample()
+		return sheet.columns[0].sample(sheet.items())
 	}
 	from, to := sampleOf(before), sampleOf(after)
 	sums, next := from.sums(), 0 // among the cases that the metric covers

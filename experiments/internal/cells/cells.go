@@ -198,7 +198,7 @@ func (w *Writer) scoreSlices() {
 		w.cell.Slices = map[string]map[string]metrics.Estimate{}
 	}
 	for _, name := range distinct(w.slices) {
-		part := w.sheet.Subset(func(i int) bool { return w.slices[i] == name }).Summarize(w.options.Seed, w.options.Resamples)
+		part := w.sheet.Subset(placesOf(w.slices, name)).Summarize(w.options.Seed, w.options.Resamples)
 		if part.N > 0 {
 			w.cell.Slices[name] = part.Estimates
 		}
@@ -208,7 +208,7 @@ func (w *Writer) scoreSlices() {
 // scoreFolds adds to each pooled score the scores of the folds and their standard deviation.
 func (w *Writer) scoreFolds() {
 	for _, fold := range distinct(w.folds) {
-		part := w.sheet.Subset(func(i int) bool { return w.folds[i] == fold }).Summarize(w.options.Seed, 0)
+		part := w.sheet.Subset(placesOf(w.folds, fold)).Summarize(w.options.Seed, 0)
 		for name, own := range part.Estimates {
 			pooled := w.cell.Metrics[name]
 			pooled.Folds = append(pooled.Folds, own.Value)
@@ -218,6 +218,16 @@ func (w *Writer) scoreFolds() {
 			w.cell.Metrics[name] = pooled
 		}
 	}
+}
+
+// placesOf returns the indexes at which a value stands.
+func placesOf[V comparable](values []V, wanted V) (places []int) {
+	for i, value := range values {
+		if value == wanted {
+			places = append(places, i)
+		}
+	}
+	return places
 }
 
 // distinct returns the values in order, each once.

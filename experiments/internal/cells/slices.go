@@ -3,7 +3,10 @@ package cells
 import (
 	"cmp"
 	"maps"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -29,8 +32,10 @@ func (s *slicer) add(item *results.Item) {
 		if len(values) == 0 {
 			values = []string{""}
 		}
-		for _, value := range distinct(values) {
-			s.members[field][value] = append(s.members[field][value], len(s.failed))
+		for _, value := range values {
+			if items := s.members[field][value]; len(items) == 0 || items[len(items)-1] != len(s.failed) { // a list may repeat a value
+				s.members[field][value] = append(items, len(s.failed))
+			}
 		}
 	}
 	s.failed = append(s.failed, item.Status != results.StatusOK)
@@ -39,6 +44,16 @@ func (s *slicer) add(item *results.Item) {
 // scoreFields scores the slices of each field: its commonest values first, then the rest together, then the items without one.
 // They depend only on the items, so all systems on a split have the same slices.
 func (w *Writer) scoreFields() {
+	var all []*results.Slice
+	var scorers errgroup.Group
+	scorers.SetLimit(runtime.GOMAXPROCS(0))
+	add := func(slice results.Slice, items []int) {
+		all = append(all, &slice)
+		scorers.Go(func() error {
+			w.scoreSlice(&slice, items)
+			return nil
+		})
+	}
 	for _, field := range slices.Sorted(maps.Keys(w.slicer.members)) {
 		members := w.slicer.members[field]
 		missing := members[""]
@@ -51,29 +66,30 @@ func (w *Writer) scoreFields() {
 			values, rare = values[:results.MaxSlices-1], values[results.MaxSlices-1:]
 		}
 		for _, value := range values {
-			w.scoreSlice(results.Slice{Field: field, Value: value}, members[value])
+			add(results.Slice{Field: field, Value: value}, members[value])
 		}
 		var others []int
 		for _, value := range rare {
 			others = append(others, members[value]...)
 		}
-		w.scoreSlice(results.Slice{Field: field, Others: len(rare)}, distinct(others))
-		w.scoreSlice(results.Slice{Field: field}, missing)
+		add(results.Slice{Field: field, Others: len(rare)}, distinct(others))
+		add(results.Slice{Field: field}, missing)
+	}
+	_ = scorers.Wait() // none fails
+	for _, slice := range all {
+		if slice.N > 0 { // or else no metric scores any of its items
+			w.cell.ByField = append(w.cell.ByField, *slice)
+		}
 	}
 }
 
-// scoreSlice adds a slice to the cell, unless no metric scores any of its items.
-func (w *Writer) scoreSlice(slice results.Slice, items []int) {
-	chosen := make([]bool, len(w.slicer.failed))
+// scoreSlice fills in the counts and the scores of a slice.
+func (w *Writer) scoreSlice(slice *results.Slice, items []int) {
 	for _, i := range items {
-		chosen[i] = true
 		if w.slicer.failed[i] {
 			slice.Failed++
 		}
 	}
-	part := w.sheet.Subset(func(i int) bool { return chosen[i] }).Summarize(w.options.Seed, w.options.Resamples)
-	if part.N > 0 {
-		slice.N, slice.Metrics = part.N, part.Estimates
-		w.cell.ByField = append(w.cell.ByField, slice)
-	}
+	part := w.sheet.Subset(items).Summarize(w.options.Seed, w.options.Resamples)
+	slice.N, slice.Metrics = part.N, part.Estimates
 }
