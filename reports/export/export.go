@@ -104,7 +104,7 @@ func writeCell(ctx context.Context, table rowWriter, columns []column, cell stor
 		}
 	}
 	n := 0
-	for item, err := range cell.items(ctx) {
+	for item, err := range readAhead(cell.items(ctx)) {
 		if err != nil {
 			return err
 		}

@@ -30,15 +30,23 @@ func (t *Table) CSV(w io.Writer) error {
 // SpreadsheetText puts an apostrophe before what a spreadsheet would run as a
 // formula. In many locales a semicolon starts a new field, so that counts too.
 func SpreadsheetText(text string) string {
+	line := printable.Line(text)
+	if !strings.Contains(line, ";") && !isFormula(line) {
+		return line
+	}
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		return text
 	}
-	fields := strings.Split(printable.Line(text), ";")
+	fields := strings.Split(line, ";")
 	for i, field := range fields {
-		first, _ := utf8.DecodeRuneInString(strings.TrimLeft(field, ` "`))
-		if strings.ContainsRune("=+-@＝＋－＠", first) {
+		if isFormula(field) {
 			fields[i] = "'" + field
 		}
 	}
 	return strings.Join(fields, ";")
+}
+
+func isFormula(field string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(field, ` "`))
+	return strings.ContainsRune("=+-@＝＋－＠", first)
 }
