@@ -102,10 +102,6 @@ func (r *itemReader) readRest() (err error) {
 	errs := make([]error, len(rest))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
-	readers.Go(func() error {
-		_, _ = r.inputs() // the page reports the error, after those of the cells
-		return nil
-	})
 	for i, cell := range rest {
 		readers.Go(func() error {
 			_, err := r.read(cell, false)

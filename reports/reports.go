@@ -114,6 +114,9 @@ func newReport(summary *results.Summary, options Options) (*report, error) {
 // write writes the files to out or, if that is empty, to the run's own folder.
 func (r *report) write(dir, out string) (files []file, err error) {
 	reader := r.newItemReader(dir)
+	var packing sync.WaitGroup
+	defer packing.Wait()
+	packing.Go(func() { _, _ = reader.inputs() }) // the page reports the error, after those of the cells
 	tester := compare.NewTester(dir, r.Summary, reader.read, r.definitions)
 	if err := r.test(tester); err != nil {
 		return nil, err

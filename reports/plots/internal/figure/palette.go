@@ -15,30 +15,45 @@ import (
 func withPalette(pixels *image.RGBA) *image.Paletted {
 	// The eye takes two colours for one if the square of their distance is less than this.
 	const unnoticed = 12 * 12
-	counts := map[color.RGBA]int{}
+	type shade struct {
+		ink   color.RGBA
+		count int
+		entry uint8
+	}
+	type shadedRun struct {
+		*shade
+		start, end int
+	}
+	var runs []shadedRun
+	shades := map[color.RGBA]*shade{}
 	for r := range inkedRuns(pixels) {
-		counts[r.ink] += r.end - r.start
-	}
-	commonestFirst := func(a, b color.RGBA) int {
-		return cmp.Or(counts[b]-counts[a], cmp.Compare(a.R, b.R), cmp.Compare(a.G, b.G), cmp.Compare(a.B, b.B))
-	}
-	palette, entries := []color.RGBA{{255, 255, 255, 255}}, map[color.RGBA]uint8{}
-	for _, ink := range slices.SortedFunc(maps.Keys(counts), commonestFirst) {
-		entry, distance := nearest(palette, ink)
-		if distance >= unnoticed && len(palette) < 256 {
-			entry, palette = len(palette), append(palette, ink)
+		s := shades[r.ink]
+		if s == nil {
+			s = &shade{ink: r.ink}
+			shades[r.ink] = s
 		}
-		entries[ink] = uint8(entry)
+		s.count += r.end - r.start
+		runs = append(runs, shadedRun{s, r.start, r.end})
+	}
+	commonestFirst := func(a, b *shade) int {
+		return cmp.Or(b.count-a.count, cmp.Compare(a.ink.R, b.ink.R), cmp.Compare(a.ink.G, b.ink.G), cmp.Compare(a.ink.B, b.ink.B))
+	}
+	palette := []color.RGBA{{255, 255, 255, 255}}
+	for _, s := range slices.SortedFunc(maps.Values(shades), commonestFirst) {
+		entry, distance := nearest(palette, s.ink)
+		if distance >= unnoticed && len(palette) < 256 {
+			entry, palette = len(palette), append(palette, s.ink)
+		}
+		s.entry = uint8(entry)
 	}
 
 	out := image.NewPaletted(pixels.Rect, nil)
 	for _, ink := range palette {
 		out.Palette = append(out.Palette, ink)
 	}
-	for r := range inkedRuns(pixels) {
-		entry := entries[r.ink]
+	for _, r := range runs {
 		for i := r.start; i < r.end; i++ {
-			out.Pix[i] = entry
+			out.Pix[i] = r.entry
 		}
 	}
 	return out
