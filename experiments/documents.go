@@ -1,11 +1,17 @@
 package experiments
 
-import "github.com/claimgrid/claimgrid/datasets"
+import (
+	"context"
+
+	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/retrievers"
+)
 
 // A documentSource is the results.Source of an item: its corpus, and the documents that came with it.
 type documentSource struct {
 	corpus *datasets.Corpus
 	own    []datasets.Document
+	stages string // if set, the folder that may keep a copy of a large corpus
 }
 
 func (s documentSource) Shared() bool { return s.corpus != nil && !s.corpus.IsPool() }
@@ -19,6 +25,9 @@ func (s documentSource) Take(ids map[string]bool, keep func(id, text string)) er
 		}
 	}
 	for corpus := s.corpus; corpus != nil && len(ids) > 0; corpus = corpus.Parents {
+		for _, d := range retrievers.StoredDocuments(context.Background(), s.stages, corpus, ids) {
+			take(d)
+		}
 		for d, err := range corpus.Documents {
 			if err != nil || len(ids) == 0 {
 				return err

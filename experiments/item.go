@@ -21,6 +21,7 @@ import (
 type attempt struct {
 	item    datasets.Item
 	split   *datasets.Split // that the item is of; nil unless it is one of a run's
+	stages  string          // that of its System
 	outputs runners.Outputs
 	failure error        // of the outputs that are missing
 	trace   *trace.Trace // of the method
@@ -61,7 +62,7 @@ func (s *System) attempt(ctx context.Context, method runners.Method, i int) (*at
 	if fault.EndsRun(a.failure) {
 		return nil, fmt.Errorf("%s: %w", s.name, a.failure)
 	}
-	a.split = s.scored.file
+	a.split, a.stages = s.scored.file, s.stages
 	s.warnOfLeaks(ctx, a)
 
 	checks := s.buildOf(i).checks
@@ -136,7 +137,7 @@ func (a *attempt) record(output string, labels []string) results.Item {
 		Status: string(models.StatusOf(err)),
 	}
 	if a.split != nil {
-		record.Source = documentSource{a.item.Input.Corpus, a.item.Input.Evidence}
+		record.Source = documentSource{a.item.Input.Corpus, a.item.Input.Evidence, a.stages}
 	}
 	if calls := record.Steps; len(calls) > 0 {
 		record.Reply = calls[len(calls)-1].Reply

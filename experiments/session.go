@@ -134,7 +134,7 @@ func (s *Session) build(excused func(error) bool) (leftOut []*grid.Job, err erro
 	runFileFaults := w.grid.RunFileFaults(s.options.Out)
 	var faults []string
 	for _, job := range w.grid.Chosen {
-		system := &System{Job: job, name: job.Cells[0].Name(), task: &w.grid.Task}
+		system := &System{Job: job, name: job.Cells[0].Name(), task: &w.grid.Task, stages: w.grid.Files.Stages}
 		var err error
 		if misread := runFileFaults[job]; misread != nil {
 			err = system.fault(misread)

@@ -29,6 +29,7 @@ type System struct {
 	Unprepared error
 
 	name     string // of its first cell
+	stages   string // the folder for copies of large corpora; empty if the config was loaded without a cache
 	task     *tasks.Definition
 	models   []*settings.Spec // that its method and checks may call
 	scored   *splitRows

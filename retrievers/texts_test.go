@@ -1,6 +1,7 @@
 package retrievers_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -84,4 +85,36 @@ func TestTextsOfALargeCorpusAreReadOnceAndKeptOnDisk(t *testing.T) {
 		t.Fatal(err)
 	}
 	check(2)
+}
+
+func TestStoredDocumentsAreIntactOrLeftOut(t *testing.T) {
+	dir, corpus := t.TempDir(), over("", "flood", "fire", "storm").Corpus
+	ids := map[string]bool{"d0": true, "d2": true, "d3": true}
+	if got := retrievers.StoredDocuments(t.Context(), dir, corpus, ids); got != nil {
+		t.Errorf("a small corpus gave %v", got)
+	}
+	corpus.Size = 1 << 29
+	want := map[string]string{"d0": "flood", "d2": "storm"}
+	find := func(what string) (found int) {
+		for _, document := range retrievers.StoredDocuments(t.Context(), dir, corpus, ids) {
+			if text, wanted := want[document.ID]; !wanted || text != document.Text {
+				t.Fatalf("%s: got %v", what, document)
+			}
+			found++
+		}
+		return found
+	}
+	if found := find("new"); found != len(want) {
+		t.Fatalf("found %d documents", found)
+	}
+	files, _ := filepath.Glob(filepath.Join(dir, "texts-*", "*"))
+	content, _ := os.ReadFile(files[0])
+	for i := range content {
+		damaged := slices.Clone(content)
+		damaged[i] ^= 0xc1
+		if err := errors.Join(os.Remove(files[0]), os.WriteFile(files[0], damaged, 0o666)); err != nil {
+			t.Fatal(err)
+		}
+		find(fmt.Sprint("changed at byte ", i))
+	}
 }

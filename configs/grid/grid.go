@@ -38,7 +38,8 @@ type Options struct {
 	// under $CLAIMGRID_DATA and then beside the config.
 	Data string
 
-	// Cache, if set, is the cache of the run. It stores the checksums of large files, so that they are not read again until they change.
+	// Cache, if set, is the cache of the run. It then keeps the checksums of large files and the
+	// texts of large corpora, so that later runs need not read those files through.
 	Cache string `json:"-"`
 
 	// Text, if set, is read in place of the file, as when a queued task must not see later edits.
