@@ -47,6 +47,8 @@ func (m *Model) ClassifyWithGraph(ctx context.Context, step string, pair Pair, g
 	return classes[0], nil
 }
 
+var spaced = strings.NewReplacer("_", " ", "-", " ")
+
 // Entail says whether the first text of each pair entails the second. The
 // model's labels must say what they mean: "entailment", "contradiction" and
 // "neutral", or the like. One that only tells entailment from its absence
@@ -61,7 +63,7 @@ func (m *Model) Entail(ctx context.Context, step string, pairs []Pair) ([]Entail
 		e, labels := &entailments[i], slices.Sorted(maps.Keys(probabilities))
 		for _, label := range labels {
 			p := probabilities[label]
-			switch strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(label)) {
+			switch spaced.Replace(strings.ToLower(label)) {
 			case "entailment", "entails", "supports", "supported":
 				e.Entails += p
 			case "contradiction", "contradicts", "refutes", "refuted":

@@ -26,9 +26,11 @@ func Relations() []string { return []string{Supports, PartiallySupports, Attacks
 // Relation returns the relation that a word names, as "Partial_support" does.
 func Relation(name string) (string, bool) {
 	name = strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(" \t_-", r) }), " ")
-	name = strings.NewReplacer("partial ", "partially ", "partly ", "partially ").Replace(strings.TrimSuffix(name, "s") + "s")
+	name = partially.Replace(strings.TrimSuffix(name, "s") + "s")
 	return name, slices.Contains(Relations(), name)
 }
+
+var partially = strings.NewReplacer("partial ", "partially ", "partly ", "partially ")
 
 // None is the written form of an argument that has no premise, where an empty
 // text would be taken for a missing one.

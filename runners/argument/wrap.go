@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/bidi"
 
 	"github.com/claimgrid/claimgrid/internal/printable"
+	"github.com/claimgrid/claimgrid/internal/runetable"
 )
 
 // wrap breaks a text into lines of at most room ems, at spaces where it can.
@@ -41,8 +42,12 @@ func length(word string) float64 {
 	return total
 }
 
-// ems is a generous guess at a character's width, since the viewer picks the font.
-func ems(r rune) float64 {
+func ems(r rune) float64 { return widths.At(r) }
+
+var widths = runetable.New(guessWidth)
+
+// guessWidth is a generous guess at a character's width in ems, since the viewer picks the font.
+func guessWidth(r rune) float64 {
 	switch {
 	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
 		return 0

@@ -6,10 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/claimgrid/claimgrid/datasets"
-	"github.com/claimgrid/claimgrid/internal/languages"
 )
 
 // Quoted returns the id of the first passage that holds a sentence word for
@@ -84,12 +81,15 @@ func ClosestToAnswer(question, answer string, passages []datasets.Document) (sou
 
 func closest(wanted []string, passages []datasets.Document) (source string, share float64) {
 	for _, passage := range passages {
-		var sentences [][]string
+		var all []string
+		starts := []int{0} // of each sentence among all the words, and then their end
 		for _, sentence := range Sentences(passage.Text) {
-			sentences = append(sentences, words(sentence))
+			all = append(all, words(sentence)...)
+			starts = append(starts, len(all))
 		}
-		for i := range sentences {
-			if s := shareIn(wanted, slices.Concat(sentences[i:min(i+window, len(sentences))]...)); s > share {
+		last := len(starts) - 1
+		for i := range last {
+			if s := shareIn(wanted, all[starts[i]:starts[min(i+window, last)]]); s > share {
 				source, share = passage.ID, s
 			}
 		}
@@ -107,33 +107,4 @@ func shareIn(wanted, text []string) float64 {
 		}
 	}
 	return float64(found) / float64(max(len(wanted), 1))
-}
-
-// words returns a text's words in small letters. A number keeps its inner
-// separators, so that "5" is not found in "3.5". A sign such as % or $ is a
-// word, and so is each letter of a script without spaces.
-func words(text string) []string {
-	runes := []rune(strings.ToLower(norm.NFKC.String(text)))
-	var all []string
-	var word []rune
-	flush := func() {
-		if len(word) > 0 {
-			all, word = append(all, string(word)), word[:0]
-		}
-	}
-	for i, r := range runes {
-		switch {
-		case languages.Unspaced(r) || r == '%' || unicode.Is(unicode.Sc, r):
-			flush()
-			all = append(all, string(r))
-		case unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r):
-			word = append(word, r)
-		case (r == '.' || r == ',') && i > 0 && i+1 < len(runes) && unicode.IsDigit(runes[i-1]) && unicode.IsDigit(runes[i+1]):
-			word = append(word, r)
-		default:
-			flush()
-		}
-	}
-	flush()
-	return all
 }

@@ -134,7 +134,7 @@ func (f *Finder) withoutOwnPassages(ctx context.Context, in datasets.Input, hits
 
 // documentHits ranks documents by their best passages.
 func (f *Finder) documentHits(hits []answers.Hit) []answers.Hit {
-	var ranking []answers.Hit
+	ranking := slices.Grow([]answers.Hit(nil), len(hits))
 	seen := make(map[string]bool, len(hits))
 	for _, hit := range hits {
 		hit.ID = f.documentOf(hit.ID)

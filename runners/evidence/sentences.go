@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/sentences"
+
+	"github.com/claimgrid/claimgrid/internal/wording"
 )
 
 var (
@@ -32,7 +34,7 @@ func Sentences(text string) []string {
 	var all []string
 	var current strings.Builder
 	flush := func() {
-		if sentence := strings.Join(strings.Fields(current.String()), " "); sentence != "" {
+		if sentence := wording.OneLine(current.String()); sentence != "" {
 			all = append(all, sentence)
 		}
 		current.Reset()

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/claimgrid/claimgrid/internal/runetable"
 )
 
 // unit is the fraction of a token in which characters are weighed.
@@ -18,23 +20,26 @@ const unit = 12
 func Estimate(text string) int {
 	total, previous := 0, ' '
 	for _, r := range text {
-		if 'a' <= r && r <= 'z' { // the commonest case, without a call
+		switch {
+		case 'a' <= r && r <= 'z': // the commonest case, without a call
 			total += unit / 3
-		} else {
-			total += weight(r, previous)
+		case r == ' ' && previous != ' ':
+			total += unit / 4
+		default:
+			total += int(weights.At(r))
 		}
 		previous = r
 	}
 	return (total + unit - 1) / unit
 }
 
-// weight is that of any character but a to z.
-func weight(r, previous rune) int {
+var weights = runetable.New(func(r rune) int8 { return int8(weight(r)) })
+
+// weight is that of any character but a to z, and a single space.
+func weight(r rune) int {
 	switch {
 	case 'A' <= r && r <= 'Z':
 		return unit * 2 / 3
-	case r == ' ' && previous != ' ':
-		return unit / 4
 	case r < utf8.RuneSelf: // digits and punctuation are often a token each
 		return unit
 	case unicode.Is(unicode.Cyrillic, r):
@@ -52,24 +57,38 @@ func weight(r, previous rune) int {
 // and where words are not spaced, for every 4 Chinese characters or 16 other letters.
 // Rules and rows of dots count for nothing, since one token may hold dozens of their characters.
 func AtLeast(text string) int {
-	const perToken = 16
 	count, letters := 0, 0
 	endWord := func() { count, letters = count+max(min(letters, 1), letters/perToken), 0 }
 	for _, r := range text {
-		switch {
-		case 'a' <= r && r <= 'z': // the commonest case first
+		if 'a' <= r && r <= 'z' { // the commonest case, without a call
 			letters++
-		case unicode.IsSpace(r):
+		} else if n := letterCounts.At(r); n == endsWord {
 			endWord()
-		case r > unicode.MaxLatin1 && unicode.Is(unicode.Han, r):
-			letters += perToken / 4
-		case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r):
-			letters++
+		} else {
+			letters += int(n)
 		}
 	}
 	endWord()
 	return count
 }
+
+const (
+	perToken = 16 // letters
+	endsWord = -1
+)
+
+// letterCounts holds how many letters a character counts for, or endsWord.
+var letterCounts = runetable.New(func(r rune) int8 {
+	switch {
+	case unicode.IsSpace(r):
+		return endsWord
+	case unicode.Is(unicode.Han, r):
+		return perToken / 4
+	case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r):
+		return 1
+	}
+	return 0
+})
 
 // AtMost returns a count that no tokenizer exceeds: a token for each byte. Some
 // normalise a text first, which can lengthen it, as U+FDFA becomes a whole phrase.
