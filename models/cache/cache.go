@@ -95,13 +95,12 @@ type Cache struct {
 	repairs   atomic.Int64
 	unusable  error // why the last repair failed, or that the cache is closed
 
-	mu      sync.Mutex
-	waiting *commit // the entries that the next transaction will write
-	writing sync.Mutex
+	reads  *grouper[lookup]
+	writes *grouper[[]Entry]
 }
 
 func newCache(replies form, notify func(string)) (*Cache, error) {
-	c := &Cache{replies: replies, notify: notify}
+	c := &Cache{replies: replies, notify: notify, reads: newGrouper[lookup](mostConnections), writes: newGrouper[[]Entry](1)}
 	err := replies.open()
 	if needsRepair(err) {
 		err = c.repair(0, err)
@@ -209,13 +208,33 @@ func (c *Cache) repair(since int64, cause error) error {
 	return err
 }
 
-// Get returns the answer stored under each key, or nil where there is none.
-func (c *Cache) Get(keys []Key) (answers []*endpoint.Answer, err error) {
-	err = c.repairedIfNeeded(func() (err error) {
-		answers, err = c.replies.find(keys)
-		return err
+// A lookup is some keys, and the places for their answers.
+type lookup struct {
+	keys    []Key
+	answers []*endpoint.Answer
+}
+
+// Get returns the answer stored under each key, or nil where there is none. Callers that arrive together share their queries.
+func (c *Cache) Get(keys []Key) ([]*endpoint.Answer, error) {
+	answers := make([]*endpoint.Answer, len(keys))
+	return answers, c.reads.do(lookup{keys, answers}, c.find)
+}
+
+func (c *Cache) find(lookups []lookup) error {
+	var keys []Key
+	for _, l := range lookups {
+		keys = append(keys, l.keys...)
+	}
+	return c.repairedIfNeeded(func() error {
+		found, err := c.replies.find(keys)
+		if err != nil {
+			return err
+		}
+		for _, l := range lookups {
+			found = found[copy(l.answers, found):]
+		}
+		return nil
 	})
-	return answers, err
 }
 
 // Refresh makes Get see all that other processes have stored so far.
@@ -239,13 +258,6 @@ func (c *Cache) edit(work func(*database) error) error {
 	return c.replies.edit(work)
 }
 
-// A commit is the entries of all the callers that share one transaction.
-type commit struct {
-	groups [][]Entry
-	done   chan struct{}
-	err    error
-}
-
 // Put returns once the entries are committed. Callers that arrive during one
 // transaction share the next.
 //
@@ -253,26 +265,9 @@ type commit struct {
 // marked PromptCut. If another process stored one meanwhile, Put copies it over
 // the caller's, so that this run and every later one see the same.
 func (c *Cache) Put(entries []Entry) error {
-	c.mu.Lock()
-	next, leads := c.waiting, c.waiting == nil
-	if leads {
-		next = &commit{done: make(chan struct{})}
-		c.waiting = next
-	}
-	next.groups = append(next.groups, entries)
-	c.mu.Unlock()
-
-	if leads {
-		c.writing.Lock()
-		c.mu.Lock()
-		c.waiting = nil
-		c.mu.Unlock()
-		next.err = c.repairedIfNeeded(func() error { return c.replies.keep(next.groups) })
-		c.writing.Unlock()
-		close(next.done)
-	}
-	<-next.done
-	return next.err
+	return c.writes.do(entries, func(groups [][]Entry) error {
+		return c.repairedIfNeeded(func() error { return c.replies.keep(groups) })
+	})
 }
 
 // Close closes the cache.

@@ -20,6 +20,8 @@ import (
 // busyTimeout is how long to wait for another process's write.
 const busyTimeout = 2 * time.Minute
 
+const mostConnections = 3
+
 // Each format adds its columns at the end of a row.
 const (
 	answerColumns1 = `finish, text, reasoning, vector, input_tokens, output_tokens, created`
@@ -92,7 +94,7 @@ func openDatabase(path, options string) (*database, error) {
 	if err != nil {
 		return nil, d.failure("opening", err)
 	}
-	connections := 3
+	connections := mostConnections
 	if options == private {
 		connections = 1
 	}
