@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/runetable"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -54,6 +55,7 @@ func buildLanguage(env Env, spec *settings.Spec) (Step, error) {
 			env.Language)
 	}
 	id.among[own] = true
+	id.contested = contestedScripts(id.among)
 	return func(_ context.Context, row datasets.Item) (datasets.Item, error) {
 		if text, reference, differ := id.compare(prose(row.Input.Text), prose(row.Gold.Text)); differ {
 			return row, Drop("language", fmt.Sprintf("the text is in %s and the reference in %s", text, reference))
@@ -86,12 +88,37 @@ var notProse = regexp.MustCompile(`(?i)\b(?:https?://|www\.|pic\.twitter\.com/)\
 // prose leaves out what says nothing of a post's language: links, handles and
 // tags in ASCII, and what tidy removes. Letters in fancy styles become plain.
 func prose(text string) string {
-	return notProse.ReplaceAllString(norm.NFKC.String(tidy(text)), " ")
+	words := strings.Split(norm.NFKC.String(tidy(text)), " ")
+	for i, word := range words {
+		if strings.ContainsAny(word, "@#/.") { // every match has one of these, and no space
+			words[i] = notProse.ReplaceAllString(word, " ")
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 type identifier struct {
 	among      map[whatlanggo.Lang]bool
+	contested  map[*unicode.RangeTable]bool // the scripts in which several of those are written
 	confidence float64
+}
+
+// contestedScripts asks the identifier which of the languages a letter of each script may be in.
+func contestedScripts(among map[whatlanggo.Lang]bool) map[*unicode.RangeTable]bool {
+	contested := map[*unicode.RangeTable]bool{}
+	for script := range whatlanggo.Scripts {
+		letter, written := rune(script.R16[0].Lo), 0
+		for !unicode.IsLetter(letter) || !unicode.Is(script, letter) {
+			letter++
+		}
+		for lang := range among {
+			if whatlanggo.DetectLangWithOptions(string(letter), whatlanggo.Options{Whitelist: map[whatlanggo.Lang]bool{lang: true}}) == lang {
+				written++
+			}
+		}
+		contested[script] = written > 1
+	}
+	return contested
 }
 
 // compare names the languages or the scripts of two texts, if they differ. In
@@ -100,18 +127,31 @@ type identifier struct {
 func (id identifier) compare(text, reference string) (ofText, ofReference string, differ bool) {
 	const leastShare, wordsInPiece = 0.2, 15
 
-	script, own := whatlanggo.DetectScript(reference), whatlanggo.DetectScript(text)
-	if script == nil || own == nil {
+	script := whatlanggo.DetectScript(reference)
+	if script == nil {
 		return "", "", false
 	}
 	part, share := inScript(text, script)
-	if share < leastShare && own != script {
-		return scriptName(own), scriptName(script), scriptName(own) != scriptName(script)
+	if share < leastShare {
+		own := whatlanggo.DetectScript(text)
+		if own == nil {
+			return "", "", false
+		}
+		if own != script {
+			return scriptName(own), scriptName(script), scriptName(own) != scriptName(script)
+		}
 	}
 	reference, _ = inScript(reference, script)
+	if !id.contested[script] && !strings.ContainsFunc(part+reference, isScriptSign.At) {
+		return "", "", false // both would be guessed to be in the script's one language
+	}
 
-	a, b := id.guess(part), id.guess(reference)
-	if a == b || a < 0 || b < 0 || !id.prefers(part, a, b) || !id.prefers(reference, b, a) {
+	b := id.guess(reference) // first, since it is the shorter
+	if b < 0 {
+		return "", "", false
+	}
+	a := id.guess(part)
+	if a == b || a < 0 || !id.prefers(reference, b, a) || !id.prefers(part, a, b) {
 		return "", "", false
 	}
 	pieces, alike := 0, 0
@@ -140,11 +180,20 @@ func (id identifier) guess(text string) whatlanggo.Lang {
 	return info.Lang
 }
 
+var hasScript = runetable.New(func(r rune) bool {
+	return (unicode.IsLetter(r) || unicode.IsMark(r)) && !unicode.Is(unicode.Inherited, r)
+})
+
+// isScriptSign marks what is no letter, so that inScript leaves it, but shows the identifier a script.
+var isScriptSign = runetable.New(func(r rune) bool {
+	return unicode.In(r, unicode.Cf, unicode.Nl, unicode.No) && !unicode.In(r, unicode.Common, unicode.Inherited)
+})
+
 // inScript blanks a text's letters of other scripts, and returns the share that is left.
 func inScript(text string, script *unicode.RangeTable) (part string, share float64) {
 	kept, letters := 0, 0
 	part = strings.Map(func(r rune) rune {
-		if !unicode.IsLetter(r) && !unicode.IsMark(r) || unicode.Is(unicode.Inherited, r) {
+		if !hasScript.At(r) {
 			return r
 		}
 		letters++

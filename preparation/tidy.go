@@ -67,10 +67,12 @@ func withoutRepeats(text string) string {
 
 // wordsOf splits a text at white space, and says where each word ends.
 func wordsOf(text string) (words []string, ends []int) {
+	words = strings.Fields(text)
+	ends = make([]int, len(words))
 	end := 0
-	for word := range strings.FieldsSeq(text) {
+	for i, word := range words {
 		end += strings.Index(text[end:], word) + len(word)
-		words, ends = append(words, word), append(ends, end)
+		ends[i] = end
 	}
 	return words, ends
 }
