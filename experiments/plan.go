@@ -9,6 +9,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets/files"
+	"github.com/claimgrid/claimgrid/datasets/splits"
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/internal/inorder"
 	"github.com/claimgrid/claimgrid/internal/lists"
@@ -76,7 +77,7 @@ func (e *Experiment) plan(ctx context.Context, cache string, batches *models.Bat
 	session := &Session{workspace: newWorkspace(ctx, e.Grid, options), options: options}
 	session.workspace.progress = func(string) {} // only the models' notices belong in a plan
 
-	p := &planner{workspace: session.workspace, cells: map[*System][]PlannedCell{}}
+	p := &planner{workspace: session.workspace, planned: map[plannedSpec]bool{}, cells: map[*System][]PlannedCell{}}
 	if err := errors.Join(p.addSystems(ctx, session), session.Close()); err != nil {
 		return nil, err
 	}
@@ -95,9 +96,15 @@ func (e *Experiment) plan(ctx context.Context, cache string, batches *models.Bat
 type planner struct {
 	Plan
 	workspace   *workspace
-	systems     []*System
+	planned     map[plannedSpec]bool
 	cells       map[*System][]PlannedCell
 	missingKeys []string
+}
+
+// A plannedSpec is the digest of a system's settings, with its split.
+type plannedSpec struct {
+	split  *splits.Split
+	digest string
 }
 
 func (p *planner) addSystems(ctx context.Context, session *Session) error {
@@ -108,10 +115,10 @@ func (p *planner) addSystems(ctx context.Context, session *Session) error {
 	for _, job := range withoutData {
 		p.addUnplanned(job)
 	}
-	p.systems = session.Systems
 	var derived []*training.Derived
 	var prepared, unprepared []*System
 	for _, s := range session.Systems {
+		p.planned[plannedSpec{s.Job.Split, s.Job.Spec.Digest()}] = true
 		derived = append(derived, s.derived...)
 		if s.Unprepared == nil {
 			prepared = append(prepared, s)
@@ -163,11 +170,7 @@ func (p *planner) addSystem(ctx context.Context, s *System) error {
 
 // hasMembersOf reports whether a system only combines others that all have cells in the plan, which count its calls.
 func (p *planner) hasMembersOf(s *System) bool {
-	isAbsent := func(member *settings.Spec) bool {
-		digest := member.Digest()
-		isMember := func(other *System) bool { return other.Job.Split == s.Job.Split && other.Job.Spec.Digest() == digest }
-		return !slices.ContainsFunc(p.systems, isMember)
-	}
+	isAbsent := func(member *settings.Spec) bool { return !p.planned[plannedSpec{s.Job.Split, member.Digest()}] }
 	return s.Job.Method.Members != nil && !slices.ContainsFunc(s.Job.Method.Members(s.Job.Spec), isAbsent)
 }
 

@@ -232,12 +232,16 @@ func Warn(ctx context.Context, message string) {
 // errors. Their records enter the trace in that order, whichever ends first.
 func Parallel(ctx context.Context, n int, work func(ctx context.Context, i int) error) []error {
 	branches, errs := make([]*Trace, n), make([]error, n)
+	run := func(i int) {
+		ctx, branch := Start(ctx)
+		branches[i], errs[i] = branch, work(ctx, i)
+	}
 	var running sync.WaitGroup
-	for i := range n {
-		running.Go(func() {
-			ctx, branch := Start(ctx)
-			branches[i], errs[i] = branch, work(ctx, i)
-		})
+	for i := range n - 1 {
+		running.Go(func() { run(i) })
+	}
+	if n > 0 {
+		run(n - 1) // here, since a new goroutine would first have to grow its stack
 	}
 	running.Wait()
 	for _, branch := range branches {

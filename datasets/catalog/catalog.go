@@ -14,7 +14,9 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/BurntSushi/toml"
 )
@@ -58,7 +60,11 @@ type part struct {
 }
 
 // Sets returns the known data sets.
-func Sets() []Set {
+func Sets() []Set { return slices.Clone(parsedSets()) }
+
+var parsedSets = sync.OnceValue(parseSets)
+
+func parseSets() []Set {
 	var list struct {
 		Set []struct {
 			Set

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -63,13 +64,27 @@ func fromValue(tokens []endpoint.Token, fields []string) []endpoint.Token {
 	return append([]endpoint.Token{first}, tokens[1:]...)
 }
 
-// valueStart returns the place after a field's name and its colon, or else after any reasoning.
-func valueStart(text string, fields []string) int {
+// valueMark matches a field's name with its colon, or the end of reasoning.
+func valueMark(fields []string) *regexp.Regexp {
 	quoted := make([]string, len(fields))
 	for i, field := range fields {
 		quoted[i] = regexp.QuoteMeta(field)
 	}
-	marks := regexp.MustCompile(`(?i)"(?:`+strings.Join(quoted, "|")+`)"\s*:|</think>`).FindAllStringIndex(text, -1)
+	names := strings.Join(quoted, "|")
+	mark, ok := valueMarks.Load(names)
+	if !ok {
+		mark = regexp.MustCompile(`(?i)"(?:` + names + `)"\s*:|</think>`)
+		valueMarks.Store(names, mark)
+	}
+	return mark.(*regexp.Regexp)
+}
+
+// valueMarks holds each pattern by its names. A program's methods have only a few between them.
+var valueMarks sync.Map
+
+// valueStart returns the place after a field's name and its colon, or else after any reasoning.
+func valueStart(text string, fields []string) int {
+	marks := valueMark(fields).FindAllStringIndex(text, -1)
 	if marks == nil {
 		return 0
 	}
