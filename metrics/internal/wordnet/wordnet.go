@@ -41,7 +41,10 @@ type index struct {
 	links []link           // links[0] ends every chain
 }
 
-type link struct{ from, to, previous int32 }
+type link struct {
+	from, to, previous int32
+	letter             byte // with which the line begins
+}
 
 var load = sync.OnceValue(func() *index {
 	text := packed.Text(table)
@@ -51,7 +54,7 @@ var load = sync.OnceValue(func() *index {
 	for line := range strings.SplitSeq(text, "\n") {
 		for word := range strings.SplitSeq(line[2:], " ") {
 			word = strings.ToLower(word)
-			x.links = append(x.links, link{int32(from), int32(from + len(line)), x.last[word]})
+			x.links = append(x.links, link{int32(from), int32(from + len(line)), x.last[word], line[0]})
 			x.last[word] = int32(len(x.links) - 1)
 			if line[0] < 'a' { // an irregular form is filed under itself alone
 				break
@@ -62,11 +65,11 @@ var load = sync.OnceValue(func() *index {
 	return x
 })
 
-// words yields the words on the lines that have the letter and are filed under key.
-func (x *index) words(letter byte, key string) iter.Seq[string] {
+// words yields the words on the lines of a chain that have the letter.
+func (x *index) words(letter byte, chain int32) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for l := x.links[x.last[key]]; l.to > 0; l = x.links[l.previous] {
-			if x.text[l.from] != letter {
+		for l := x.links[chain]; l.to > 0; l = x.links[l.previous] {
+			if l.letter != letter {
 				continue
 			}
 			for word := range strings.SplitSeq(x.text[l.from+2:l.to], " ") {
@@ -78,31 +81,31 @@ func (x *index) words(letter byte, key string) iter.Seq[string] {
 	}
 }
 
-// bases appends word and the forms of which it may be an inflection.
-func (x *index) bases(forms []string, p part, word string) []string {
-	for form := range x.words(p.letter-'a'+'A', word) {
-		forms = append(forms, form)
+// bases appends the chains of word, whose own is given, and of the forms of which it may be an inflection.
+func (x *index) bases(chains []int32, p part, word string, own int32) []int32 {
+	for form := range x.words(p.letter-'a'+'A', own) {
+		chains = append(chains, x.last[form])
 	}
-	if len(forms) > 0 {
-		return forms
+	if len(chains) > 0 {
+		return chains
 	}
-	forms = append(forms, word)
+	chains = append(chains, own)
 	for _, ending := range p.endings {
 		if stem, ok := strings.CutSuffix(word, ending[0]); ok {
-			forms = append(forms, stem+ending[1])
+			chains = append(chains, x.last[stem+ending[1]])
 		}
 	}
-	return forms
+	return chains
 }
 
 // Synonyms appends the single-word lemmas that share a synset with a base form
 // of word, which is in lower case. Lemmas keep their capitals and may repeat.
 func Synonyms(lemmas []string, word string) []string {
 	x := load()
-	forms := make([]string, 0, 8)
+	own, chains := x.last[word], make([]int32, 0, 8)
 	for _, p := range parts {
-		for _, form := range x.bases(forms, p, word) {
-			for lemma := range x.words(p.letter, form) {
+		for _, chain := range x.bases(chains, p, word, own) {
+			for lemma := range x.words(p.letter, chain) {
 				if !strings.Contains(lemma, "_") {
 					lemmas = append(lemmas, lemma)
 				}
