@@ -132,8 +132,11 @@ func New(options Options) (*Analyzer, error) {
 
 // Each calls yield with each term of the text in order, and with the word
 // before stemming. An n-gram is its own word.
-func (a *Analyzer) Each(text string, yield func(word, term string)) {
-	a.split(text, func(word string) {
+func (a *Analyzer) Each(text string, yield func(word, term string)) { a.Bind(yield)(text) }
+
+// Bind returns Each for one yield and any text, which spares an allocation for each text.
+func (a *Analyzer) Bind(yield func(word, term string)) (each func(text string)) {
+	analyse := func(word string) {
 		if a.stop[word] {
 			return
 		}
@@ -156,7 +159,8 @@ func (a *Analyzer) Each(text string, yield func(word, term string)) {
 			return
 		}
 		eachGram(term, n, func(gram string) { yield(gram, gram) })
-	})
+	}
+	return func(text string) { a.split(text, analyse) }
 }
 
 // Terms returns the terms of a text in order.

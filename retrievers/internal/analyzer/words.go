@@ -130,7 +130,7 @@ func (s wordSplitter) spell(word string) string {
 	} else {
 		word = s.normalize(strings.ToLower(norm.NFKC.String(strings.Map(s.plainRune, word))))
 	}
-	if strings.ContainsAny(word, ".,") {
+	if strings.Contains(word, ".") || strings.Contains(word, ",") {
 		return s.plainNumber(word)
 	}
 	return word

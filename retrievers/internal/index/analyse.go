@@ -21,6 +21,7 @@ type worker struct {
 	number     int
 	vocabulary lexicon
 	memo       memo
+	addTerms   func(text string) // to terms
 
 	// These are for the current document.
 	text         []byte
@@ -32,7 +33,9 @@ type worker struct {
 const fieldsAtOnce = 128
 
 func newWorker(b Builder, number int) *worker {
-	return &worker{Builder: b, number: number, memo: newMemo()}
+	w := &worker{Builder: b, number: number, memo: newMemo()}
+	w.addTerms = b.Analyzer.Bind(func(_, term string) { w.terms = append(w.terms, w.vocabulary.number(term)) })
+	return w
 }
 
 func (w *worker) analyse(documents []datasets.Document) *analysed {
@@ -118,7 +121,7 @@ func (w *worker) termsOf(f *field) []uint32 {
 	}
 	text := string(field)
 	w.terms = w.terms[:0]
-	w.Analyzer.Each(text, func(_, term string) { w.terms = append(w.terms, w.vocabulary.number(term)) })
+	w.addTerms(text)
 	switch {
 	case len(field) < keyBytes && len(w.terms) <= entryTerms:
 		w.memo.insert(f.key, w.terms)

@@ -2,7 +2,6 @@ package index
 
 import (
 	"math"
-	"slices"
 
 	"github.com/claimgrid/claimgrid/datasets"
 )
@@ -55,16 +54,13 @@ func (v *inverter) addDocument(tokens, renumber []uint32) {
 	if len(v.lengths)-v.first > math.MaxUint16 || len(v.tokens) >= v.blockTokens {
 		v.seal()
 	}
-	v.lengths = append(v.lengths, uint32(len(tokens)))
+	v.lengths = append(withRoom(v.lengths, 1), uint32(len(tokens)))
 	v.head.Tokens += uint64(len(tokens))
 	if len(tokens) == 0 {
 		v.head.Empty++
 	}
 	start := len(v.tokens)
-	if start+len(tokens) > cap(v.tokens) { // append would grow it by only a quarter
-		v.tokens = slices.Grow(v.tokens, start+len(tokens))
-	}
-	v.tokens = v.tokens[:start+len(tokens)]
+	v.tokens = withRoom(v.tokens, len(tokens))[:start+len(tokens)]
 	added, counts := v.tokens[start:], v.counts
 	for i, token := range tokens {
 		term := renumber[token]

@@ -3,6 +3,7 @@ package index
 import (
 	"hash/maphash"
 	"math/bits"
+	"slices"
 )
 
 // A lexicon numbers strings. It holds them in a few allocations, which the garbage collector need not scan.
@@ -26,8 +27,16 @@ func (l *lexicon) at(number uint32) string {
 
 // add appends a string, which cannot be found before rehash.
 func (l *lexicon) add(s string) {
-	l.text = append(l.text, s...)
-	l.ends = append(l.ends, uint64(len(l.text)))
+	l.text = append(withRoom(l.text, len(s)), s...)
+	l.ends = append(withRoom(l.ends, 1), uint64(len(l.text)))
+}
+
+// withRoom doubles a slice that has no room for n more values. Append would grow it by only a quarter, and so copy it more often.
+func withRoom[T any](values []T, n int) []T {
+	if len(values)+n > cap(values) {
+		return slices.Grow(values, len(values)+n)
+	}
+	return values
 }
 
 // number returns a string's number, which is the next free one if the string is new.

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 )
 
 // A memo maps fields to their terms. It is looked up for every word of the corpus, so a short field
@@ -86,7 +85,6 @@ func (m *memo) find(key shortKey) *entry {
 func (m *memo) insert(key shortKey, terms []uint32) {
 	if 4*len(m.entries) > len(m.slots) {
 		m.slots = make([]uint32, 2*len(m.slots))
-		m.entries = slices.Grow(m.entries, len(m.entries))
 		for i, e := range m.entries[1:] {
 			*m.slot(e.key) = uint32(1 + i)
 		}
@@ -94,5 +92,5 @@ func (m *memo) insert(key shortKey, terms []uint32) {
 	e := entry{key: key, length: uint32(len(terms))}
 	copy(e.terms[:], terms)
 	*m.slot(key) = uint32(len(m.entries))
-	m.entries = append(m.entries, e)
+	m.entries = append(withRoom(m.entries, 1), e)
 }

@@ -33,6 +33,7 @@ type Postings struct {
 
 // appendTo appends the stored form of the postings, which parsePostings reads.
 func (p *Postings) appendTo(content []byte) []byte {
+	content = withRoom(content, 8+len(p.Runs)*sizeOf[Run]()+len(p.Shapes)*sizeOf[Shape]()+len(p.All)*sizeOf[Posting]())
 	content = append(content, cast[byte]([]uint32{uint32(len(p.Runs)), uint32(len(p.Shapes))})...)
 	content = append(content, cast[byte](p.Runs)...)
 	content = append(content, cast[byte](p.Shapes)...)

@@ -175,14 +175,14 @@ func (s *scan) finish(remaining []step) {
 		c := &candidates[i]
 		switch {
 		case math.Float64bits(c.score) == unscored:
-			c.score = math.NaN() // so that keepAbove drops it
+			c.score = math.NaN() // so that the top drops it
 		case s.norms == nil:
 			c.score += s.base
 		default:
 			c.score = min(1, c.score/(s.queryNorm*s.norms[c.document]))
 		}
 	}
-	s.top.add(keepAbove(candidates, s.top.floor))
+	s.top.add(candidates)
 }
 
 // lookUp adds the step's scores to the candidates that hold its term.

@@ -14,11 +14,12 @@ import (
 // It selects and sorts them by putting them into buckets by score. A heap would
 // spend most of its time on mispredicted comparisons.
 type top struct {
-	index *index.Index
-	limit int
-	kept  []scored
-	floor float64 // no document with a lower score can enter
-	due   int     // how many it keeps before it raises the floor
+	index   *index.Index
+	limit   int
+	kept    []scored
+	floor   float64 // no document with a lower score can enter
+	highest float64 // of the scores
+	due     int     // how many it keeps before it raises the floor
 
 	// Scratch space of assignBuckets.
 	buckets, sizes []uint32
@@ -31,18 +32,24 @@ type scored struct {
 
 func (t *top) start(x *index.Index, limit int) {
 	t.index, t.limit, t.kept, t.floor = x, min(limit, x.Len()), t.kept[:0], math.Inf(-1)
-	t.due = t.limit
+	t.highest, t.due = math.Inf(-1), t.limit
 }
 
-// add takes documents whose scores are the floor or more.
+// add takes those of some documents whose scores are the floor or more.
 func (t *top) add(offered []scored) {
 	if t.limit <= 0 {
 		return
 	}
+	offered = keepAbove(offered, t.floor)
+	for _, s := range offered {
+		if s.score > t.highest {
+			t.highest = s.score
+		}
+	}
 	t.kept = append(t.kept, offered...)
 	if len(t.kept) >= t.due {
 		t.narrow()
-		t.due = len(t.kept) + t.limit/2 + 1
+		t.due = len(t.kept) + t.limit
 	}
 }
 
@@ -65,7 +72,7 @@ func (t *top) narrow() {
 		slices.SortFunc(t.kept, t.compare)
 		t.kept = kept[:t.limit]
 	}
-	t.floor, _ = extremes(t.kept)
+	t.floor = lowest(t.kept)
 }
 
 // assignBuckets returns the bucket of each kept document, and the size of each bucket. A higher score never has a later bucket.
@@ -73,9 +80,12 @@ func (t *top) assignBuckets(count int) (buckets, sizes []uint32) {
 	t.buckets, t.sizes = slices.Grow(t.buckets[:0], len(t.kept))[:len(t.kept)], slices.Grow(t.sizes[:0], count)[:count]
 	buckets, sizes = t.buckets, t.sizes
 	clear(sizes)
-	lowest, highest := extremes(t.kept)
+	least, highest := t.floor, t.highest
+	if math.IsInf(least, -1) {
+		least = lowest(t.kept)
+	}
 	last := uint32(count - 1)
-	scale := float64(last) / max(highest-lowest, 1e-290)
+	scale := float64(last) / max(highest-least, 1e-290)
 	for i, s := range t.kept {
 		bucket := min(uint32((highest-s.score)*scale), last)
 		buckets[i] = bucket
@@ -84,17 +94,14 @@ func (t *top) assignBuckets(count int) (buckets, sizes []uint32) {
 	return buckets, sizes
 }
 
-func extremes(documents []scored) (lowest, highest float64) {
-	lowest, highest = math.Inf(1), math.Inf(-1)
+func lowest(documents []scored) float64 {
+	least := math.Inf(1)
 	for _, s := range documents {
-		if s.score < lowest {
-			lowest = s.score
-		}
-		if s.score > highest {
-			highest = s.score
+		if s.score < least {
+			least = s.score
 		}
 	}
-	return lowest, highest
+	return least
 }
 
 // keepAbove keeps the documents whose score is floor or more.
