@@ -89,8 +89,10 @@ func (a *app) prune(dir string, p pruning) error {
 	if err != nil {
 		return err
 	}
-	stages = slices.DeleteFunc(stages, func(s storedStage) bool { return !p.stages || s.written.After(p.selection.Before) })
+	isSpared := func(s storedStage) bool { return !p.stages || s.written.After(p.selection.Before) }
+	stages = slices.DeleteFunc(stages, isSpared)
 	leftovers = slices.DeleteFunc(leftovers, func(s storedStage) bool { return time.Since(s.written) < day })
+	manifests := slices.DeleteFunc(storedManifests(dir), isSpared)
 	var replies []cache.Stats
 	if p.replies {
 		replies, err = a.storedReplies(dir, p.selection)
@@ -102,7 +104,7 @@ func (a *app) prune(dir string, p pruning) error {
 	verb := "Would delete"
 	if !p.dryRun {
 		verb = "Deleted"
-		if err := a.deleteStored(dir, len(replies) > 0, p.selection, slices.Concat(stages, leftovers)); err != nil {
+		if err := a.deleteStored(dir, len(replies) > 0, p.selection, slices.Concat(stages, leftovers, manifests)); err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/reports/table"
 	"github.com/claimgrid/claimgrid/stages"
 )
@@ -48,6 +49,16 @@ func storedStages(cache string) (whole, partial []storedStage, err error) {
 		}
 	}
 	return whole, partial, err
+}
+
+// storedManifests lists the folders by which reruns find cells unchanged. They are deleted with the stages.
+func storedManifests(cache string) (all []storedStage) {
+	dir := experiments.ManifestsFolder(cache)
+	entries, _ := os.ReadDir(dir) // there may be none
+	for _, entry := range entries {
+		all = append(all, measureStage(filepath.Join(dir, entry.Name()), ""))
+	}
+	return all
 }
 
 func measureStage(path, kind string) storedStage {

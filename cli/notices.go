@@ -27,6 +27,9 @@ func (a *app) notices(dir string, summary *results.Summary) {
 		}
 		return []string{cell.Incomplete}
 	})
+	if summary.Unchanged > 0 {
+		a.say("%s unchanged, and not computed again.", english.Plural(summary.Unchanged, "cell is", "cells are"))
+	}
 	for _, use := range summary.Models {
 		if use.Program {
 			a.say("program %s: %s", use.Name, useText(use))

@@ -38,7 +38,8 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run a config's grid and write its results, tables and plots.
 
 Every model reply is cached as it arrives. Running the command again resumes:
-it makes only the calls that have had no reply. The folder keeps every earlier
+it makes only the calls that have had no reply, and computes only the cells
+whose settings, data, code or replies have changed. The folder keeps every earlier
 run, and a run of other splits or cells of the same config adds to its tables.`,
 		Example: `  claimgrid run normalization.toml --limit 20
   claimgrid run normalization.toml --only system=FICL --only k=1,3
@@ -55,6 +56,7 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 	flags.StringVar(&options.Out, "out", "", "`folder` for the results (default "+resultsRoot+"/NAME)")
 	flags.BoolVar(&options.Offline, "offline", false, "make no model call and need no key; name what the cache lacks")
 	flags.BoolVar(&options.Batch, "batch", false, "send the missing calls to OpenAI or Azure as batch jobs, at half the price, and wait")
+	flags.BoolVar(&options.Recompute, "recompute", false, "compute even the cells that are unchanged; cached replies still answer")
 	noteFlag(command, &options)
 	budgetFlag(command, &options)
 	trustFlag(command)
@@ -74,6 +76,8 @@ run, and a run of other splits or cells of the same config adds to its tables.`,
 			err = fault.Inputf("--offline makes no calls: leave out --batch")
 		case options.Batch && *executor == slurmExecutor:
 			err = fault.Inputf("--batch only waits for a service, and needs no cluster: run it locally, and the cache then answers on Slurm")
+		case options.Recompute && *executor == slurmExecutor:
+			err = fault.Inputf("--recompute is for a local run: on Slurm, name a new folder with --out")
 		case *check && (flags.Changed("shard") || *executor == slurmExecutor):
 			err = fault.Inputf("--check-published needs the whole run: when the shards are done, add it to a local run, which the cache answers")
 		case flags.Changed("shard"):

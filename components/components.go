@@ -38,11 +38,17 @@ type Registry struct {
 	Providers  []models.Provider
 	Metrics    []metrics.Definition
 	Checks     []runners.CheckDefinition
+
+	// Pure names those of your own rows whose results follow from their settings, inputs and model replies alone.
+	// A run keeps their cells while these are unchanged, as it does for built-in rows. Other cells are always computed.
+	Pure []string
+
+	builtIn []string // the names of the rows that Builtins gave
 }
 
 // Builtins returns a new registry of claimgrid's own components.
 func Builtins() *Registry {
-	return &Registry{
+	r := &Registry{
 		Tasks:      []tasks.Definition{retrieve.Task(), normalize.Task(), classify.Task(), verify.Task(), justify.Task()},
 		Formats:    datasets.Builtins(),
 		Steps:      preparation.Builtins(),
@@ -52,6 +58,8 @@ func Builtins() *Registry {
 		Metrics:    metrics.Builtins(),
 		Checks:     checks.Builtins(),
 	}
+	r.builtIn = r.names()
+	return r
 }
 
 // Format returns the format with the given name.

@@ -16,6 +16,15 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
+// buildIfChanged leaves a system unbuilt if the results folder has its cells. It is still checked against the config's other datasets.
+func buildIfChanged(w *workspace, s *System, changes *changeFinder) error {
+	s.unchanged = changes.find(w, s.Job)
+	if s.unchanged != nil {
+		return checkOwnLanguage(w.grid, s.Job)
+	}
+	return buildSystem(w, s)
+}
+
 // buildSystem checks a system's job, prepares its rows and builds its method and checks.
 // It builds nothing if the steps leave no row to score, or for a trivial baseline that has no inputs to work on.
 func buildSystem(w *workspace, s *System) error {

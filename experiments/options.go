@@ -20,6 +20,9 @@ type RunOptions struct {
 	Offline bool     // makes no model call, and needs no key
 	Budget  *float64 // if set, the most to spend, in the currency of the config's prices
 
+	// Recompute computes even the cells that Out has from the same settings, data, executable and replies.
+	Recompute bool
+
 	// Batch sends the missing calls as batch jobs where a model's service takes those, and waits for them.
 	Batch bool
 
@@ -31,7 +34,7 @@ type RunOptions struct {
 	Share Share
 
 	// Progress, if set, is told how many items are done, first with none and then after
-	// each. Called, if set, is told of every model call. Neither is called twice at once.
+	// each. Called, if set, is told of every model call, so all cells are computed. Neither is called twice at once.
 	Progress func(done, total int)
 	Called   func(trace.Call)
 
@@ -41,6 +44,7 @@ type RunOptions struct {
 
 	longRunning bool // see OpenLongRunning
 	batches     *models.Batches
+	changes     *changeFinder // nil unless unchanged jobs are sought
 }
 
 // payable returns the test of which of a job's items may pay for calls, by their ids.

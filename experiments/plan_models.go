@@ -9,12 +9,15 @@ import (
 	"github.com/claimgrid/claimgrid/settings"
 )
 
+// modelID tells apart the models of a config, and the variants that its axes make of one.
+func modelID(model *settings.Spec) string { return model.Name + " " + model.Digest() }
+
 // chosenModels returns the models of the chosen jobs, whether or not their data is at hand.
 func chosenModels(g *grid.Grid) (all []*settings.Spec) {
 	seen := map[string]bool{}
 	for _, job := range g.Chosen {
 		for _, model := range job.AllModels() {
-			if id := model.Name + " " + model.Digest(); !seen[id] {
+			if id := modelID(model); !seen[id] {
 				seen[id], all = true, append(all, model)
 			}
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/claimgrid/claimgrid/preparation"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/stages"
 	"github.com/claimgrid/claimgrid/trace"
 )
 
@@ -28,6 +29,7 @@ var errNoRowsLeft = errors.New("its steps leave no rows")
 type splitRows struct {
 	*splits.Rows
 	file    *datasets.Split
+	key     stages.Key          // marks the calls of the steps in the shared trace
 	derived []*training.Derived // the fine-tuned models that the steps call
 
 	// What came of the steps.
@@ -58,7 +60,7 @@ func (w *workspace) preparedRows(split *splits.Split, limit int) (*splitRows, er
 	key := rowsKey{split, limit}
 	rows := w.rows[key]
 	if rows == nil {
-		rows = &splitRows{file: file}
+		rows = &splitRows{file: file, key: stages.NewKey("steps of "+split.String(), limit)}
 		rows.Rows, err = split.Rows(file.Items[:limit])
 		if err != nil {
 			return nil, err
@@ -121,7 +123,7 @@ func (r *splitRows) prepare(w *workspace) error {
 		w.progress(fmt.Sprintf("%v: %d of %d rows prepared", split, done, before))
 	})
 	r.calls = record.Calls
-	trace.AddCalls(w.ctx, r.calls...)
+	trace.AddCalls(trace.InStage(w.ctx, string(r.key)), r.calls...)
 	if err != nil {
 		return splits.Error{Err: fmt.Errorf("%v: %w", split, err)}
 	}

@@ -3,7 +3,6 @@ package experiments
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ type Session struct {
 
 	workspace *workspace
 	options   RunOptions
-	checked   []*System // Systems, and those that have nothing to run on
+	checked   []*System // Systems, and those that are unchanged or have nothing to run on
 }
 
 // A BuildError says why the data or the methods of some cells could not be made ready.
@@ -133,13 +132,13 @@ func (s *Session) build(excused func(error) bool) (leftOut []*grid.Job, err erro
 	s.Systems, s.checked = nil, nil
 	runFileFaults := w.grid.RunFileFaults(s.options.Out)
 	var faults []string
-	for _, job := range w.grid.Chosen {
-		system := &System{Job: job, name: job.Cells[0].Name(), task: &w.grid.Task, stages: w.grid.Files.Stages}
+	for number, job := range w.grid.Chosen {
+		system := &System{Job: job, number: number, name: job.Cells[0].Name(), task: &w.grid.Task, stages: w.grid.Files.Stages}
 		var err error
 		if misread := runFileFaults[job]; misread != nil {
 			err = system.fault(misread)
 		} else {
-			err = buildSystem(w, system)
+			err = buildIfChanged(w, system, s.options.changes)
 		}
 		switch {
 		case w.ctx.Err() != nil:
@@ -164,6 +163,11 @@ func (s *Session) build(excused func(error) bool) (leftOut []*grid.Job, err erro
 	return leftOut, nil
 }
 
+// withCells returns the systems that are run and those that are unchanged, in the order of their jobs.
+func (s *Session) withCells() []*System {
+	return slices.DeleteFunc(slices.Clone(s.checked), func(system *System) bool { return len(system.Items) == 0 && system.unchanged == nil })
+}
+
 func isMachineFault(err error) bool { return fault.EndsRun(err) && !fault.IsInput(err) }
 
 // Document returns one document of a corpus. It is an input error if the corpus lacks it.
@@ -183,21 +187,12 @@ func (s *Session) ModelWarnings() []string { return s.workspace.env.Models.Warni
 func (s *Session) warnings(ofWaiting bool) []results.Warning {
 	all := lists.AppendNew(nil, results.WarningsOf(results.DataWarning, s.workspace.grid.Warnings...)...)
 	for _, system := range s.checked {
-		all = lists.AppendNew(all, system.warnings...)
-		all = lists.AppendNew(all, results.WarningsOf(results.ModelWarning, system.unwatchedPrograms()...)...)
+		all = lists.AppendNew(all, system.ownWarnings()...)
 	}
 	all = lists.AppendNew(all, results.WarningsOf(results.ModelWarning, s.ModelWarnings()...)...)
 	var ofSteps []string
 	for _, system := range s.checked {
-		for _, rows := range system.usedRows {
-			ofSteps = lists.AppendNew(ofSteps, rows.warnings...)
-			if ofWaiting && rows.unanswered != nil {
-				ofSteps = lists.AppendNew(ofSteps, rows.unanswered.Error())
-			}
-			if rows == system.scored && rows.emptied {
-				ofSteps = lists.AppendNew(ofSteps, fmt.Sprintf("%v: %v, so it has no cells", rows.Split, errNoRowsLeft))
-			}
-		}
+		ofSteps = lists.AppendNew(ofSteps, system.stepWarnings(ofWaiting)...)
 	}
 	return append(all, results.WarningsOf(results.DataWarning, ofSteps...)...)
 }

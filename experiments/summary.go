@@ -16,12 +16,17 @@ import (
 // run in the folder made from the same inputs, as one run of them all would have listed them.
 func summarize(r *run, session *Session) (*results.Summary, folders.Recipe, error) {
 	g, w := r.grid, session.workspace
+	sharedWarnings := w.shared.Warnings
+	for _, work := range unchangedWork(r, session) {
+		r.uses.addCached(work.Uses)
+		sharedWarnings = lists.AppendNew(sharedWarnings, work.Warnings...)
+	}
 	summary := &results.Summary{
 		Format: results.Format, Name: g.Name, Task: string(g.Task.Task), Report: g.Report,
-		Seed: g.Seed, Resamples: g.Resamples, Limit: g.Limit, Models: r.uses.total(w), Derived: r.derived,
+		Seed: g.Seed, Resamples: g.Resamples, Limit: g.Limit, Models: r.uses.total(w), Derived: r.derived, Unchanged: r.unchanged,
 	}
 	summary.Warn(session.warnings(true)...)
-	summary.Warn(results.WarningsOf(results.ModelWarning, slices.Sorted(slices.Values(w.shared.Warnings))...)...)
+	summary.Warn(results.WarningsOf(results.ModelWarning, slices.Sorted(slices.Values(sharedWarnings))...)...)
 
 	earlier, keepsCells := earlierRun(r, summary.Models)
 	wide := g
@@ -34,7 +39,7 @@ func summarize(r *run, session *Session) (*results.Summary, folders.Recipe, erro
 			summary.Cells, listed = append(summary.Cells, found...), append(listed, job)
 		}
 	}
-	ownMetrics := metricNames(session.Systems)
+	ownMetrics := metricNames(session.withCells())
 	summary.Metrics = lists.InOrderOf(g.MetricOrder(), metricOrder(summary.Cells, ownMetrics, earlier.Metrics))
 	summary.Published = results.FiguresFor(wide.Figures, summary.Cells)
 	if repeat := g.Options.Repeat; repeat != nil {
@@ -53,8 +58,19 @@ func summarize(r *run, session *Session) (*results.Summary, folders.Recipe, erro
 		summary.Provenance.Splits = splits.Insert(summary.Provenance.Splits, name)
 	}
 	var err error
-	summary.Prepared, err = storePrepared(w, r.folder, earlier.Prepared)
+	summary.Prepared, err = storePrepared(w, r.folder, slices.Concat(earlier.Prepared, unchangedPrepared(r, session)))
 	return summary, recipe, err
+}
+
+// unchangedPrepared returns the folder's records of the prepared splits that the unchanged jobs rest on.
+func unchangedPrepared(r *run, session *Session) []results.PreparedSplit {
+	if r.earlier == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.earlier.Prepared), func(split results.PreparedSplit) bool {
+		restsOnIt := func(s *System) bool { return s.unchanged != nil && slices.Contains(s.unchanged.Prepared, split.File) }
+		return !slices.ContainsFunc(session.checked, restsOnIt)
+	})
 }
 
 // earlierRun returns the run in the results folder that this one adds to, or an empty one, and whether
@@ -97,12 +113,8 @@ func sameLabel(a, b results.Axis) bool { return a.Label == b.Label }
 func metricNames(systems []*System) map[string][]string {
 	byCell := map[string][]string{}
 	for _, s := range systems {
-		var names []string
-		for _, metric := range s.metrics {
-			names = append(names, metric.Name)
-		}
 		for _, cell := range s.Job.Cells {
-			byCell[cell.ID] = names
+			byCell[cell.ID] = s.metricNames()
 		}
 	}
 	return byCell

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/splits"
+	"github.com/claimgrid/claimgrid/experiments/internal/manifest"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/metrics"
 	"github.com/claimgrid/claimgrid/models/training"
@@ -29,6 +31,7 @@ type System struct {
 	Unprepared error
 
 	name     string // of its first cell
+	number   int    // among the chosen jobs
 	stages   string // the folder for copies of large corpora; empty if the config was loaded without a cache
 	task     *tasks.Definition
 	models   []*settings.Spec // that its method and checks may call
@@ -42,6 +45,13 @@ type System struct {
 
 	basis
 	cellWarnings []string
+
+	unchanged *unchangedJob // if set, nothing is built or run
+
+	// These are set when it has run, for the summary and the manifest.
+	trained []results.DerivedModel
+	weights map[string]string
+	work    *manifest.Work // of its items; nil if a later run has to do that again
 }
 
 // A basis is what a system, or the steps of a split, rest on.
@@ -69,6 +79,41 @@ func (s *System) buildOf(i int) *build {
 
 // release drops what a finished system has gathered, such as a ranker's tables, so that memory does not grow with the grid.
 func (s *System) release() { s.builds, s.seenGold = nil, nil }
+
+func (s *System) metricNames() (names []string) {
+	if s.unchanged != nil {
+		return s.unchanged.Metrics
+	}
+	for _, metric := range s.metrics {
+		names = append(names, metric.Name)
+	}
+	return names
+}
+
+// ownWarnings returns what is odd about the system, its files and its programs.
+func (s *System) ownWarnings() []results.Warning {
+	if s.unchanged != nil {
+		return s.unchanged.Warnings
+	}
+	return slices.Concat(s.warnings, results.WarningsOf(results.ModelWarning, s.unwatchedPrograms()...))
+}
+
+// stepWarnings returns what is odd about the steps of its rows. With ofWaiting, they also name the splits whose steps await replies.
+func (s *System) stepWarnings(ofWaiting bool) (warnings []string) {
+	if s.unchanged != nil {
+		return s.unchanged.StepWarnings
+	}
+	for _, rows := range s.usedRows {
+		warnings = append(warnings, rows.warnings...)
+		if ofWaiting && rows.unanswered != nil {
+			warnings = append(warnings, rows.unanswered.Error())
+		}
+		if rows == s.scored && rows.emptied {
+			warnings = append(warnings, fmt.Sprintf("%v: %v, so it has no cells", rows.Split, errNoRowsLeft))
+		}
+	}
+	return warnings
+}
 
 // fault names the system in an error, unless that is a split's own.
 func (s *System) fault(err error) error {

@@ -64,16 +64,20 @@ func trainable(systems []*System) []*training.Derived {
 }
 
 // usedModels describes the derived models that the cells of some systems rest on.
-func usedModels(ctx context.Context, systems []*System) ([]results.DerivedModel, error) {
+func usedModels(ctx context.Context, systems []*System, options RunOptions) ([]results.DerivedModel, error) {
 	var all []results.DerivedModel
 	for _, s := range systems {
+		if s.unchanged != nil {
+			s.trained = s.unchanged.derivedModels(options)
+		}
 		for _, derived := range trainable([]*System{s}) {
 			records, err := derived.Records(ctx)
 			if fault.EndsRun(err) || ctx.Err() != nil { // any other error has failed the items
 				return nil, cmp.Or(err, context.Cause(ctx))
 			}
-			all = addModelsOf(s.Job, all, records)
+			s.trained = append(s.trained, records...)
 		}
+		all = addModelsOf(s.Job, all, s.trained)
 	}
 	return all, nil
 }

@@ -23,13 +23,14 @@ func (m *Model) Chat(ctx context.Context, request Request) (Reply, error) {
 		return Reply{}, err
 	}
 	result := m.send(ctx, job)[0]
+	stored := result
 	var scored endpoint.Scored
 	if job.Scored {
 		scored = unpack(&result.Answer)
 	}
 	answer, err := m.readChat(ctx, job, result)
 
-	call := m.record(request.Step, job, job.Inputs[0], result, err)
+	call := m.record(request.Step, job, job.Inputs[0], stored, err)
 	call.Messages, call.Schema = slices.Clone(request.Messages), job.Schema
 	call.Reply, call.Reasoning = result.Text, answer.Reasoning
 	trace.AddCalls(ctx, call)

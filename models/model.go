@@ -167,6 +167,6 @@ func (m *Model) record(step string, job relay.Job, input relay.Input, result rel
 	}
 	return trace.Call{
 		Step: step, Model: m.name, Key: input.Key.String(), Served: result.Served, Status: string(StatusOf(err)),
-		Usage: prices.Of(usage), Origin: result.Origin, Identity: job.Identity,
+		Usage: prices.Of(usage), Origin: result.Origin, Identity: job.Identity, Checksum: m.checksum(job, input, result),
 	}
 }

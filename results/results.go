@@ -45,6 +45,9 @@ type Summary struct {
 	// raised has the kinds of those Warnings that this process added with Warn.
 	raised []Warning
 
+	// Unchanged counts the chosen cells that this process did not compute, since the folder had them already.
+	Unchanged int `json:"-"`
+
 	Cells []Cell `json:"cells"` // by dataset, split, system and axis value, as in the config
 }
 

@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math/big"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +24,7 @@ import (
 	"time"
 
 	"github.com/claimgrid/claimgrid/internal/filelock"
+	"github.com/claimgrid/claimgrid/trace"
 )
 
 // A Key identifies a stage by all that its value depends on.
@@ -39,7 +41,8 @@ func NewKey(kind string, parts ...any) Key {
 	return Key(fmt.Sprintf("%s-%x", kind, sum[:16]))
 }
 
-func (k Key) kind() string {
+// Kind returns the kind that the key was made with.
+func (k Key) Kind() string {
 	end := strings.LastIndexByte(string(k), '-')
 	if end < 0 {
 		return string(k)
@@ -62,10 +65,14 @@ type Graph struct {
 }
 
 type node struct {
-	done   chan struct{}
-	value  any
-	err    error
-	failed bool // set under the graph's lock
+	done  chan struct{}
+	value any
+	err   error
+
+	// These are set under the graph's lock.
+	failed bool
+	users  big.Int      // those who asked for it themselves; see Users
+	inputs map[Key]bool // the stages that its building asked for
 }
 
 // NewGraph returns an empty graph that keeps Stored stages under dir.
@@ -101,14 +108,15 @@ func get[T any](ctx context.Context, g *Graph, key Key, stored bool, build func(
 		mayDrop := g.spare != nil && !stored
 		g.building.Go(func() {
 			defer close(n.done)
-			defer Begin(g.ctx, fmt.Sprintf("the stage %q", key.kind())).End()
+			defer Begin(g.ctx, fmt.Sprintf("the stage %q", key.Kind())).End()
 			began := time.Now()
-			n.value, n.err = build(g.ctx)
+			n.value, n.err = build(trace.InStage(context.WithValue(g.ctx, askerKey{}, asker{stage: n}), string(key)))
 			g.finish(key, n, mayDrop, time.Since(began))
 		})
 	} else if g.spare != nil {
 		g.spare.use(key)
 	}
+	noteAsker(ctx, key, n)
 	g.mu.Unlock()
 
 	select {

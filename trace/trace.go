@@ -88,6 +88,12 @@ type Call struct {
 
 	// Program says that a user's program was asked. Model is then its command.
 	Program bool `json:"-"`
+
+	// Checksum stands for the reply as the cache has it. It is 0 if the next run would ask again.
+	Checksum uint64 `json:"-"`
+
+	// Stage names the shared work that made the call, as InStage gave it.
+	Stage string `json:"-"`
 }
 
 // Answered reports whether a reply came, from the endpoint or the cache.
@@ -118,7 +124,8 @@ type Trace struct {
 	Counts   map[string]int
 	Warnings []string
 
-	ends    map[string]int // for some outputs, how many of the first calls they rest on
+	ends    map[string]int             // for some outputs, how many of the first calls they rest on
+	warned  map[string]map[string]bool // the stages that gave each warning
 	stopped bool
 }
 
@@ -157,7 +164,15 @@ func edit(ctx context.Context, change func(*Trace)) {
 
 // AddCalls records model calls.
 func AddCalls(ctx context.Context, calls ...Call) {
-	edit(ctx, func(t *Trace) { t.Calls = append(t.Calls, calls...) })
+	edit(ctx, func(t *Trace) {
+		first := len(t.Calls)
+		t.Calls = append(t.Calls, calls...)
+		if stage := stageOf(ctx); stage != "" {
+			for i := first; i < len(t.Calls); i++ {
+				t.Calls[i].Stage = stage
+			}
+		}
+	})
 }
 
 // EndOutput notes that one of a method's several outputs rests only on the calls
@@ -225,6 +240,7 @@ func Warn(ctx context.Context, message string) {
 		if !slices.Contains(t.Warnings, message) {
 			t.Warnings = append(t.Warnings, message)
 		}
+		t.noteWarned(message, stageOf(ctx))
 	})
 }
 

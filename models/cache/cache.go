@@ -88,6 +88,7 @@ type form interface {
 // Whichever method meets a damaged file salvages its replies, keeps the file,
 // says so and goes on.
 type Cache struct {
+	dir     string
 	replies form
 	notify  func(string) // may be nil
 
@@ -99,8 +100,8 @@ type Cache struct {
 	writes *grouper[[]Entry]
 }
 
-func newCache(replies form, notify func(string)) (*Cache, error) {
-	c := &Cache{replies: replies, notify: notify, reads: newGrouper[lookup](mostConnections), writes: newGrouper[[]Entry](1)}
+func newCache(dir string, replies form, notify func(string)) (*Cache, error) {
+	c := &Cache{dir: dir, replies: replies, notify: notify, reads: newGrouper[lookup](mostConnections), writes: newGrouper[[]Entry](1)}
 	err := replies.open()
 	if needsRepair(err) {
 		err = c.repair(0, err)
@@ -119,12 +120,12 @@ func Open(dir string, notify func(string)) (*Cache, error) {
 		return nil, fault.Fatal(fmt.Errorf("creating the cache: %w", err))
 	}
 	if !isShared(dir) && !netfs.Of(dir).Network {
-		return newCache(&oneHost{dir: dir, options: toWrite}, notify)
+		return newCache(dir, &oneHost{dir: dir, options: toWrite}, notify)
 	}
 	if err := convertToShared(dir, notify); err != nil {
 		return nil, err
 	}
-	return newCache(newManyHosts(dir), notify)
+	return newCache(dir, newManyHosts(dir), notify)
 }
 
 // OpenToRead opens the cache in dir, and changes it only to salvage it. If there
@@ -132,11 +133,11 @@ func Open(dir string, notify func(string)) (*Cache, error) {
 func OpenToRead(dir string, notify func(string)) (*Cache, error) {
 	switch {
 	case isShared(dir):
-		return newCache(newManyHosts(dir), notify)
+		return newCache(dir, newManyHosts(dir), notify)
 	case !Exists(dir):
 		return nil, fs.ErrNotExist
 	}
-	return newCache(readOnly(dir), notify)
+	return newCache(dir, readOnly(dir), notify)
 }
 
 func readOnly(dir string) *oneHost {

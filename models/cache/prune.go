@@ -75,6 +75,9 @@ func (c *Cache) Prune(selection Selection) (n int, err error) {
 		n, err = d.delete(selection)
 		return err
 	})
+	if n > 0 && err == nil {
+		err = notePruned(c.dir)
+	}
 	return n, err
 }
 

@@ -117,7 +117,7 @@ func assign(target, value any) (ok bool) {
 
 // keptPath returns a new name under which the cache in dir keeps a damaged file.
 func keptPath(dir, name string) string {
-	return filepath.Join(dir, name+".damaged-"+time.Now().UTC().Format("20060102T150405.000"))
+	return filepath.Join(dir, name+damagedMark+time.Now().UTC().Format("20060102T150405.000"))
 }
 
 func salvageNotice(dir string, replies int, kept string) string {

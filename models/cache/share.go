@@ -91,7 +91,7 @@ func dropLog(dir string, notify func(string)) error {
 	if !exists(filepath.Join(dir, databaseFile+logSuffix)) && !exists(filepath.Join(dir, salvagingFile)) {
 		return nil
 	}
-	s, err := newCache(&oneHost{dir: dir, options: toWrite}, notify)
+	s, err := newCache(dir, &oneHost{dir: dir, options: toWrite}, notify)
 	if err != nil {
 		return err
 	}

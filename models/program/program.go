@@ -173,7 +173,7 @@ func Ask[T any](ctx context.Context, p *Program, request Request, read func(repl
 	}
 	trace.AddCalls(ctx, trace.Call{
 		Step: p.role, Model: p.name, Program: true, Key: c.key.String(), Status: string(models.StatusOf(err)),
-		Origin: origin, Identity: w.identity,
+		Origin: origin, Identity: w.identity, Checksum: c.checksum,
 	})
 	return value, err
 }

@@ -26,11 +26,12 @@ type call struct {
 	cacheOnly bool
 	read      func(reply []byte) (any, error)
 
-	done   chan struct{} // the fields below may be read once this is closed
-	origin trace.Origin
-	reply  string
-	value  any // what read made of a reply that has just come
-	err    error
+	done     chan struct{} // the fields below may be read once this is closed
+	origin   trace.Origin
+	reply    string
+	checksum uint64 // of the stored answer
+	value    any    // what read made of a reply that has just come
+	err      error
 }
 
 // A worker answers the requests for one program with one first line: from the cache, or else from a process.
@@ -281,7 +282,7 @@ func (w *worker) endUse(r release) {
 
 // answer finishes a call with a stored answer. The caller holds the lock.
 func (w *worker) answer(c *call, answer endpoint.Answer, origin trace.Origin) {
-	c.origin, c.reply = origin, answer.Text
+	c.origin, c.reply, c.checksum = origin, answer.Text, cache.Checksum(&answer)
 	if answer.Finish == endpoint.Complete {
 		w.finish(c, nil)
 	} else {

@@ -3,8 +3,10 @@ package folders
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/results"
@@ -25,6 +27,9 @@ func (f *Folder) WantDocuments(cell *results.Cell, position int, item results.It
 // documentsFile returns the content of the new run's file of documents, or nil if it has none.
 // No score rests on them, so what cannot be read is only a warning in the summary.
 func (f *Folder) documentsFile(summary *results.Summary) filler {
+	if f.keepsAllCells(summary) && history.Exists(f.atTop(history.DocumentsFile)) {
+		return asCopy(os.DirFS(f.dir), history.DocumentsFile)
+	}
 	var err error
 	for i := range summary.Cells {
 		cell := &summary.Cells[i]
@@ -41,4 +46,18 @@ func (f *Folder) documentsFile(summary *results.Summary) filler {
 		return nil
 	}
 	return asLines(all)
+}
+
+// keepsAllCells reports whether the new run has just the cells of the one before, and so its documents.
+func (f *Folder) keepsAllCells(summary *results.Summary) bool {
+	before := 0
+	for part := range f.top.Parts() {
+		if path.Dir(part) == cellsFolder {
+			before++
+		}
+	}
+	return before == len(summary.Cells) && len(f.adopted) == 0 && !slices.ContainsFunc(summary.Cells, func(cell results.Cell) bool {
+		part := path.Join(cellsFolder, cell.ID)
+		return f.written[part] != nil || len(f.top.At(part)) == 0
+	})
 }

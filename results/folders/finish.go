@@ -68,7 +68,9 @@ func (f *Folder) Finish(summary *results.Summary, recipe Recipe) error {
 	if err := os.Rename(scratch, home); err != nil {
 		return err
 	}
-	return f.completeSwitch(s, f.top, files)
+	before := f.top
+	f.newest, f.top = run, files
+	return f.completeSwitch(s, before, files)
 }
 
 // writeOwn writes the files that a run shares with no other, in its folder in the history.
