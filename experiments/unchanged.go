@@ -17,6 +17,7 @@ import (
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/settings"
+	"github.com/claimgrid/claimgrid/stages"
 )
 
 // A changeFinder finds the jobs whose cells the results folder has just as this run would make them.
@@ -179,7 +180,7 @@ func noteServed(w *workspace, entry *manifest.Entry) bool {
 func (u *unchangedJob) derivedModels(options RunOptions) []results.DerivedModel {
 	records := slices.Clone(u.Derived)
 	for i, record := range records {
-		records[i].Folder = training.FolderOf(cmp.Or(options.Stages, stagesFolder(options.Cache)), record.Key)
+		records[i].Folder = training.FolderOf(cmp.Or(options.Stages, stages.Folder(options.Cache)), record.Key)
 	}
 	return records
 }
