@@ -15,7 +15,7 @@ TURNS = 5
 ITEMS = 5000
 
 # The built-in configs that need no model, and their data.
-BUILT_IN = {"vaswani": "vaswani", "scifact-bm25": "scifact", "subjectivity-baseline": "ct25-task1-subjectivity"}
+BUILT_IN = {"vaswani": "vaswani", "scifact-bm25": "scifact", "ucom-retrievers-lexical": "ct24-task5-rumors"}
 
 # The task and the systems of each grid on invented data.
 GRIDS = {
