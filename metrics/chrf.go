@@ -1,7 +1,9 @@
 package metrics
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/claimgrid/claimgrid/metrics/internal/pystr"
 )
@@ -53,14 +55,65 @@ func chrfCount(c Case, counts []float64) {
 	}
 }
 
-func chrfAgainst(prediction, reference characters) (counts [chrfWidth]float64) {
-	for n := range chrfOrders {
+func chrfAgainst(prediction, reference []uint32) (counts [chrfWidth]float64) {
+	for n, common := range commonGrams(prediction, reference) {
 		// A reference too short for a length costs the prediction no precision there.
-		if o := overlapOf(prediction.grams(n+1), reference.grams(n+1)); o.expected > 0 {
-			counts[3*n], counts[3*n+1], counts[3*n+2] = float64(o.predicted), float64(o.expected), float64(o.common)
+		if expected := len(reference) - n; expected > 0 {
+			counts[3*n], counts[3*n+1], counts[3*n+2] = float64(max(len(prediction)-n, 0)), float64(expected), float64(common)
 		}
 	}
 	return counts
+}
+
+// commonGrams counts the n-grams of each length as often as they occur in both texts. An n-gram is known by the
+// number of its start and by its last character. One that is not in both texts is dropped, since no longer one can be.
+func commonGrams(prediction, reference []uint32) (common [chrfOrders]int) {
+	type gram struct{ end, number uint32 }
+	empty := func(text []uint32) []gram {
+		grams := make([]gram, len(text))
+		for i := range grams {
+			grams[i].end = uint32(i)
+		}
+		return grams
+	}
+	type tally struct{ expected, predicted int }
+	predicted, expected := empty(prediction), empty(reference)
+	numbers := make(map[uint64]uint32, len(reference))
+	tallies := make([]tally, 0, len(reference)+1) // by number, from 1
+	for n := range chrfOrders {
+		clear(numbers)
+		tallies = append(tallies[:0], tally{})
+		longer := expected[:0]
+		for _, g := range expected {
+			if int(g.end) == len(reference) {
+				break
+			}
+			key := uint64(g.number)<<32 | uint64(reference[g.end])
+			number := numbers[key]
+			if number == 0 {
+				number = uint32(len(tallies))
+				numbers[key], tallies = number, append(tallies, tally{})
+			}
+			tallies[number].expected++
+			longer = append(longer, gram{g.end + 1, number})
+		}
+		expected, longer = longer, predicted[:0]
+		for _, g := range predicted {
+			if int(g.end) == len(prediction) {
+				break
+			}
+			if number := numbers[uint64(g.number)<<32|uint64(prediction[g.end])]; number != 0 {
+				tallies[number].predicted++
+				longer = append(longer, gram{g.end + 1, number})
+			}
+		}
+		predicted = longer
+		expected = slices.DeleteFunc(expected, func(g gram) bool { return tallies[g.number].predicted == 0 })
+		for _, t := range tallies {
+			common[n] += min(t.expected, t.predicted)
+		}
+	}
+	return common
 }
 
 func chrfValue(counts []float64) float64 {
@@ -76,25 +129,15 @@ func chrfValue(counts []float64) float64 {
 	return ratio(5*p*r, float64(4*p)+r)
 }
 
-// characters holds a text without its white space.
-type characters struct {
-	text   string
-	bounds []int // where each character starts, and the text's end
-}
-
-func charactersOf(text string) characters {
-	s := characters{text: strings.Join(pystr.Fields(text), "")}
-	for i := range s.text {
-		s.bounds = append(s.bounds, i)
+// charactersOf returns a text without its white space. A byte that is not UTF-8 gets a number beyond the runes.
+func charactersOf(text string) []uint32 {
+	text = strings.Join(pystr.Fields(text), "")
+	characters := make([]uint32, 0, len(text))
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			r = utf8.MaxRune + rune(text[i])
+		}
+		characters = append(characters, uint32(r))
 	}
-	s.bounds = append(s.bounds, len(s.text))
-	return s
-}
-
-func (s characters) grams(n int) []string {
-	grams := make([]string, max(len(s.bounds)-n, 0))
-	for i := range grams {
-		grams[i] = s.text[s.bounds[i]:s.bounds[i+n]]
-	}
-	return grams
+	return characters
 }

@@ -1,6 +1,8 @@
 package metrics
 
 import (
+	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/claimgrid/claimgrid/metrics/internal/porter"
@@ -90,20 +92,37 @@ func bigrams(tokens []string) [][2]string {
 	return pairs
 }
 
-// subsequenceOverlap takes the longest common subsequence as what is in common.
+// subsequenceOverlap takes the longest common subsequence as what is in common. It finds the length for 64 tokens of the reference
+// at a time, by the bit-vector algorithm of Crochemore, Iliopoulos, Pinzon and Reid (2001): a bit is 0 where the length grows.
 func subsequenceOverlap(prediction, reference []string) overlap {
-	longest := make([]int, len(reference)+1) // for each prefix of the reference
+	numbers := make(map[string]int, len(reference)) // a token's last position in the reference, from 1
+	for j, token := range reference {
+		numbers[token] = j + 1
+	}
+	type step struct {
+		number int
+		carry  uint64 // from the block before
+	}
+	steps := make([]step, 0, len(prediction))
 	for _, token := range prediction {
-		diagonal := 0
-		for j, other := range reference {
-			above := longest[j+1]
-			if token == other {
-				longest[j+1] = diagonal + 1
-			} else {
-				longest[j+1] = max(above, longest[j])
-			}
-			diagonal = above
+		if number := numbers[token]; number > 0 {
+			steps = append(steps, step{number: number})
 		}
 	}
-	return overlap{len(prediction), len(reference), longest[len(reference)]}
+	o := overlap{predicted: len(prediction), expected: len(reference)}
+	places := make([]uint64, len(reference)+1) // of each token in the block, by its number
+	for block := range slices.Chunk(reference, 64) {
+		for j, token := range block {
+			places[numbers[token]] |= 1 << j
+		}
+		row := ^uint64(0)
+		for i := range steps {
+			matches := places[steps[i].number]
+			sum, carry := bits.Add64(row, row&matches, steps[i].carry)
+			row, steps[i].carry = sum|row&^matches, carry
+		}
+		o.common += bits.OnesCount64(^row)
+		clear(places)
+	}
+	return o
 }
