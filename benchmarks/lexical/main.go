@@ -1,5 +1,5 @@
-// Command retrieval is claimgrid's side of the in-process rows of
-// benchmarks/retrieval.py. It indexes a corpus into an empty cache, runs some
+// Command lexical is claimgrid's side of the library's rows in
+// benchmarks/suites/lexical.py. It indexes a corpus into an empty cache, runs some
 // queries, and prints its measurements as JSON.
 package main
 

@@ -1,7 +1,7 @@
-"""bm25s's side of retrieval.py, which runs it in a process of its own.
+"""bm25s's side of the suite lexical.
 
-It takes the options of the Go driver in retrieval/ and prints the same JSON.
-With --grid it runs, scores and writes a grid of k1 and b instead.
+It takes the options of the Go driver in benchmarks/lexical and prints the same JSON.
+With --grid it searches with each k1 and b instead, and with --out it also scores and writes those runs.
 """
 
 import argparse
@@ -88,6 +88,8 @@ def grid(args: argparse.Namespace) -> dict[str, float]:
     scored = {}
     for k1, b in json.loads(args.grid):
         numbers, scores = search(build(args, tokens, k1, b), queries)
+        if not args.out:
+            continue
         total = 0.0
         with (args.out / f"{k1}-{b}.trec").open("w", encoding="utf-8") as run:
             for query, row, row_scores in zip(query_ids, numbers.tolist(), scores.tolist(), strict=True):
