@@ -33,7 +33,7 @@ func Run[T any](ctx context.Context, width int, batches iter.Seq[Batch[T]]) erro
 		queue *queue[T]
 		i     int
 	}
-	items := make(chan item, width)
+	items := make(chan item, max(width, 64)) // workers on quick items would keep emptying a shorter queue
 	group, ctx := errgroup.WithContext(ctx)
 	p := &pool{group: group, width: width, room: make(chan struct{}, math.MaxInt32)}
 	ctx = context.WithValue(ctx, poolKey{}, p)
