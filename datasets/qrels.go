@@ -52,8 +52,9 @@ func readQrels(spec *settings.Spec, key string) (*qrels, error) {
 	q := &qrels{name: file.Name, grades: map[string]map[string]int{}}
 	var repeats, fractions, hashes records.Tally
 	gradeless := file.Headerless && len(file.Header) == 3 // TREC's lines without their last field would pass for BEIR's
+	triples := fields.NewReader(file)
 	for row := range file.Rows() {
-		for _, t := range fields.Read(file, row) {
+		for _, t := range triples.Read(row) {
 			if math.Abs(t.Number) > math.MaxInt32 {
 				row.Failf("the judgment %g is too large to be a grade: are the columns in order?", t.Number)
 			}

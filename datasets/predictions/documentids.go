@@ -12,9 +12,9 @@ import (
 	"github.com/claimgrid/claimgrid/datasets/records"
 )
 
-// matchDocuments spells document ids as the judgments do. It restores their
+// matchDocuments makes the rankings spell document ids as the judgments do. It restores their
 // white space, if the judgments show that ids have any.
-func matchDocuments(paired []Row, gold *datasets.Split) {
+func matchDocuments(rankings []ranking, gold *datasets.Split) error {
 	judged, spaced := map[string]bool{}, false
 	for _, item := range gold.Items {
 		for id := range item.Gold.Relevance {
@@ -22,20 +22,49 @@ func matchDocuments(paired []Row, gold *datasets.Split) {
 		}
 	}
 	if spaced {
-		for _, row := range paired {
-			unescapeHits(row.Ranking, judged)
-		}
+		changeIDs(rankings, func(hits []answers.Hit) { unescapeHits(hits, judged) })
 	}
-	matchWholeNumbers(paired, judged)
+	respell, err := wholeNumberSpelling(rankings, judged)
+	if respell != nil {
+		changeIDs(rankings, func(hits []answers.Hit) {
+			for i, hit := range hits {
+				hits[i].ID = respell(hit.ID)
+			}
+		})
+	}
+	return err
 }
 
-func matchWholeNumbers(paired []Row, judged map[string]bool) {
+// changeIDs has each ranking's ids changed whenever it is made.
+func changeIDs(rankings []ranking, change func([]answers.Hit)) {
+	for i, written := range rankings {
+		if written == nil {
+			continue
+		}
+		rankings[i] = func() ([]answers.Hit, error) {
+			hits, err := written()
+			change(hits)
+			sortHits(hits)
+			return hits, err
+		}
+	}
+}
+
+// wholeNumberSpelling returns the function that writes the rankings' ids as the judged ones are written, or nil.
+func wholeNumberSpelling(rankings []ranking, judged map[string]bool) (func(string) string, error) {
 	var run, gold records.IDStyle
 	for id := range judged {
 		gold.Add(id)
 	}
-	for _, row := range paired {
-		for _, hit := range row.Ranking {
+	for _, ranking := range rankings {
+		if !run.MayYetRespell(gold) {
+			return nil, nil
+		}
+		hits, err := ranking.hits()
+		if err != nil {
+			return nil, err
+		}
+		for _, hit := range hits {
 			run.Add(hit.ID)
 		}
 	}
@@ -43,15 +72,7 @@ func matchWholeNumbers(paired []Row, judged map[string]bool) {
 	if back := gold.Into(run); respell == nil && back != nil {
 		respell = undoFor(judged, back)
 	}
-	if respell == nil {
-		return
-	}
-	for _, row := range paired {
-		for i, hit := range row.Ranking {
-			row.Ranking[i].ID = respell(hit.ID)
-		}
-		slices.SortFunc(row.Ranking, answers.Compare)
-	}
+	return respell, nil
 }
 
 // undoFor returns a function that undoes respell for some ids, and leaves others alone.
@@ -73,5 +94,4 @@ func unescapeHits(hits []answers.Hit, judged map[string]bool) {
 			hits[i].ID, taken[id] = id, true
 		}
 	}
-	slices.SortFunc(hits, answers.Compare)
 }

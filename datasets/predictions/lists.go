@@ -31,13 +31,13 @@ func hasLists(file *records.Reader, options Options) bool {
 }
 
 // readLists reads a run for which hasLists holds. A place in a list is a rank.
-func readLists(file *records.Reader, options Options) (map[string][]answers.Hit, error) {
+func readLists(file *records.Reader, options Options) (map[string]ranking, error) {
 	queries, lists := records.Named(records.IDName), records.Named(records.ValueName)
 	if !file.Pairs {
 		lists = listField(options)
 		queries = queryColumn(file.Peek(), lists)
 	}
-	run, lines, order := map[string][]answers.Hit{}, map[string]int{}, &rankOrder{chosen: options.Order}
+	run, lines, order := map[string]ranking{}, map[string]int{}, &rankOrder{chosen: options.Order}
 	idField, scoreField := records.Named("id").Or(runFields().Document), runFields().Number
 	for row := range file.Rows() {
 		query := row.ID(row.Need(queries), "the query id")
@@ -58,7 +58,7 @@ func readLists(file *records.Reader, options Options) (map[string][]answers.Hit,
 			}
 			seen[hit.ID], hits = true, append(hits, hit)
 		}
-		run[query], lines[query] = order.listed(hits), row.Line
+		run[query], lines[query] = rankingOf(order.listed(hits)), row.Line
 	}
 	return run, cmp.Or(file.End(len(run)), order.check(file.Name))
 }

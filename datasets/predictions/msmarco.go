@@ -1,12 +1,12 @@
 package predictions
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/datasets/records"
 )
+
+var marcoNames = []string{"query", "document", "rank", "score"}
 
 // marcoColumns names the fields of MS MARCO's lines: query, document, rank and perhaps score.
 func marcoColumns(fields []string) []string {
@@ -16,25 +16,27 @@ func marcoColumns(fields []string) []string {
 	case strings.HasPrefix(fields[0], "#"): // a comment such as "#seed = 7"
 		return nil
 	case len(fields) == 3:
-		return []string{"query", "document", "rank"}
+		return marcoNames[:3]
 	case !records.IsDigits(records.Whole(fields[2])):
 		return nil
 	}
-	return []string{"query", "document", "rank", "score"}
+	return marcoNames
 }
 
 // hasOneNumber reports whether a run has lines of query, document and a number that no header names.
 func hasOneNumber(file *records.Reader) bool { return file.Headerless && len(file.Header) == 3 }
 
-// refuseFalseRanks stops such a run unless its numbers rise down each query's lines, as ranks do and scores don't.
-func refuseFalseRanks(file *records.Reader, run map[string][]rankedHit, lines map[string][]int) {
-	for _, query := range slices.Sorted(maps.Keys(run)) {
-		for i, hit := range run[query] {
-			if i > 0 && hit.rank <= run[query][i-1].rank {
-				file.Failf(lines[query][i], "the third field does not rise down the lines of query %s, so it may be a score or a rank: "+
-					`give --order score or --order rank (in a config, the key "order")`, records.Quote(query))
-				return
-			}
+// firstFalseRank returns the line at which a query's numbers cease to rise, as ranks do and scores don't. It returns 0 if they never do.
+func firstFalseRank(l listing) int {
+	for i := 1; i < len(l.ranks); i++ {
+		if l.ranks[i] <= l.ranks[i-1] {
+			return l.lines[i]
 		}
 	}
+	return 0
+}
+
+func refuseFalseRank(file *records.Reader, query string, line int) {
+	file.Failf(line, "the third field does not rise down the lines of query %s, so it may be a score or a rank: "+
+		`give --order score or --order rank (in a config, the key "order")`, records.Quote(query))
 }

@@ -33,6 +33,32 @@ type Row struct {
 // contradicts that. An item that the file lacks or leaves empty, or whose label
 // is not in gold's set, is a failure. It keeps its place and its usable parts.
 func Read(path string, shape datasets.Shape, gold *datasets.Split, options Options) (*File, error) {
+	paired, err := Pair(path, shape, gold, options)
+	if err != nil {
+		return nil, err
+	}
+	for i := range paired.Rows {
+		if paired.Rows[i].Ranking, err = paired.Ranking(i); err != nil {
+			return nil, err
+		}
+	}
+	return &paired.File, nil
+}
+
+// Paired is a File whose rows lack their rankings. Those are made on request, so that a large run is never all in memory.
+type Paired struct {
+	File
+	rankings []ranking // by row
+}
+
+// Ranking returns the ranking of row i. Calls may be concurrent.
+func (p *Paired) Ranking(i int) ([]answers.Hit, error) { return p.rankings[i].hits() }
+
+// HasRanking reports whether row i ranks any document.
+func (p *Paired) HasRanking(i int) bool { return p.rankings[i] != nil }
+
+// Pair is Read for a caller that takes one ranking at a time.
+func Pair(path string, shape datasets.Shape, gold *datasets.Split, options Options) (*Paired, error) {
 	fields, err := newPredictionFields(shape, gold, options)
 	if err != nil {
 		return nil, err
@@ -42,21 +68,20 @@ func Read(path string, shape datasets.Shape, gold *datasets.Split, options Optio
 		return nil, err
 	}
 	defer file.Close()
-	var paired []Row
+	read := readAnswers
 	if shape.OnlyRanks() {
-		paired, err = readRankings(file, fields, gold)
-	} else {
-		paired, err = readAnswers(file, fields, gold)
+		read = readRankings
 	}
+	paired, err := read(file, fields, gold)
 	if err != nil {
 		return nil, err
 	}
-	matchDocuments(paired, gold)
-	return &File{Rows: paired, Warnings: file.Warnings()}, nil
+	paired.Warnings = file.Warnings()
+	return paired, matchDocuments(paired.rankings, gold)
 }
 
 // readRankings reads a run, or the evidence of a verification submission.
-func readRankings(file *records.Reader, fields *predictionFields, gold *datasets.Split) ([]Row, error) {
+func readRankings(file *records.Reader, fields *predictionFields, gold *datasets.Split) (*Paired, error) {
 	first := file.Peek()
 	if first != nil && (fields.evidence.In(first.Folded) || isSubmission(file, first) && !hasLists(file, fields.options)) {
 		return readAnswers(file, fields, gold)
@@ -65,23 +90,23 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *datasets
 	if err != nil {
 		return nil, err
 	}
-	paired, places := make([]Row, len(gold.Items)), records.PlacesOf(gold.IDs())
+	rows, rankings, places := make([]Row, len(gold.Items)), make([]ranking, len(gold.Items)), records.PlacesOf(gold.IDs())
 	var unknown []string
 	for _, query := range slices.Sorted(maps.Keys(run)) {
 		i, ok := places.Find(query)
 		switch {
 		case !ok:
 			unknown = append(unknown, query)
-		case paired[i].Ranking != nil:
+		case rankings[i] != nil:
 			return nil, fault.Inputf("%s spells the query %s in two ways: keep one", file.Name, records.Quote(gold.Items[i].Input.ID))
 		default:
-			paired[i].Ranking = run[query]
+			rankings[i] = run[query]
 		}
 	}
 	var missing []string
 	for i, item := range gold.Items {
-		if paired[i].Ranking == nil && (len(item.Gold.Relevance) > 0 || !gold.HasGold) {
-			paired[i].Failure, missing = "the run has no line for this query", append(missing, item.Input.ID)
+		if rankings[i] == nil && (len(item.Gold.Relevance) > 0 || !gold.HasGold) {
+			rows[i].Failure, missing = "the run has no line for this query", append(missing, item.Input.ID)
 		}
 	}
 	if len(unknown) == len(run) {
@@ -89,7 +114,7 @@ func readRankings(file *records.Reader, fields *predictionFields, gold *datasets
 	}
 	warnIDs(file, "queries that the gold lacks, which are ignored", unknown)
 	warnIDs(file, "judged queries that the run lacks, which score zero", missing)
-	return paired, nil
+	return &Paired{File{Rows: rows}, rankings}, nil
 }
 
 // isSubmission recognises a JSON record of an item that has left out its evidence.
@@ -112,7 +137,7 @@ type answer struct {
 	blanks    int // blank rows just above it
 }
 
-func readAnswers(file *records.Reader, fields *predictionFields, gold *datasets.Split) ([]Row, error) {
+func readAnswers(file *records.Reader, fields *predictionFields, gold *datasets.Split) (*Paired, error) {
 	all, columns := gatherAnswers(file, fields)
 	if err := cmp.Or(file.End(len(all)), fields.order.check(file.Name)); err != nil {
 		return nil, err
@@ -125,7 +150,12 @@ func readAnswers(file *records.Reader, fields *predictionFields, gold *datasets.
 	if err := p.refuseGoldCopy(aligned); err != nil {
 		return nil, err
 	}
-	return toRows(file, aligned, fields, gold)
+	rows, err := toRows(file, aligned, fields, gold)
+	rankings := make([]ranking, len(rows))
+	for i := range rows {
+		rankings[i], rows[i].Ranking = rankingOf(rows[i].Ranking), nil
+	}
+	return &Paired{File{Rows: rows}, rankings}, err
 }
 
 // toRows spells labels as the gold does, and marks the answers that are of no use.

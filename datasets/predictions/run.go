@@ -2,7 +2,6 @@ package predictions
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/answers"
@@ -21,8 +20,34 @@ func ReadRun(path string, options Options) (map[string][]answers.Hit, []string, 
 		return nil, nil, err
 	}
 	defer file.Close()
-	run, err := readRun(file, options)
-	return run, file.Warnings(), err
+	rankings, err := readRun(file, options)
+	if err != nil {
+		return nil, file.Warnings(), err
+	}
+	run := make(map[string][]answers.Hit, len(rankings))
+	for query, ranking := range rankings {
+		if run[query], err = ranking.hits(); err != nil {
+			return nil, nil, err
+		}
+	}
+	return run, file.Warnings(), nil
+}
+
+// A ranking makes a new list of one query's hits, sorted by answers.Compare. The nil ranking has none.
+type ranking func() ([]answers.Hit, error)
+
+func rankingOf(hits []answers.Hit) ranking {
+	if hits == nil {
+		return nil
+	}
+	return func() ([]answers.Hit, error) { return slices.Clone(hits), nil }
+}
+
+func (r ranking) hits() ([]answers.Hit, error) {
+	if r == nil {
+		return nil, nil
+	}
+	return r()
 }
 
 func runFields() trec.Fields { return trec.NewFields("the score", "score", "similarity", "sim") }
@@ -40,6 +65,8 @@ func runLayout(options Options) records.Layout {
 	return layout
 }
 
+var trecNames = []string{"query", "Q0", "document", "rank", "score", "tag"}
+
 // runColumns names TREC's six fields, which more may follow, or MS MARCO's. The rank must be a
 // number, or a document id with a space in it would make the rank the score.
 func runColumns(fields []string) []string {
@@ -49,7 +76,7 @@ func runColumns(fields []string) []string {
 	if !records.IsNumber(fields[3]) || strings.HasPrefix(fields[0], "#") && !records.IsNumber(fields[4]) {
 		return nil
 	}
-	return []string{"query", "Q0", "document", "rank", "score", "tag"}
+	return trecNames
 }
 
 // orderingColumn returns the column that orders the run's documents.
@@ -80,7 +107,7 @@ func orderingColumn(file *records.Reader, options Options) (records.Field, error
 	return scores, nil
 }
 
-func readRun(file *records.Reader, options Options) (map[string][]answers.Hit, error) {
+func readRun(file *records.Reader, options Options) (map[string]ranking, error) {
 	if hasLists(file, options) {
 		return readLists(file, options)
 	}
@@ -88,7 +115,7 @@ func readRun(file *records.Reader, options Options) (map[string][]answers.Hit, e
 	if ranksAssumed {
 		options.Order = byRank
 	}
-	fields, ranks := runFields(), rankField()
+	fields := runFields()
 	ordering, err := orderingColumn(file, options)
 	if err != nil {
 		return nil, err
@@ -97,60 +124,19 @@ func readRun(file *records.Reader, options Options) (map[string][]answers.Hit, e
 	if options.Order == byRank {
 		fields.What = "the rank"
 	}
-	ranked, lines := map[string][]rankedHit{}, map[string][]int{}
-	isQrels := file.Headerless && len(file.Header) == 4 // their lines would pass for MS MARCO's, with 0 for every document
-	for row := range file.Rows() {
-		for _, t := range fields.Read(file, row) {
-			isQrels = isQrels && t.Document == "0"
-			hit := rankedHit{answers.Hit{ID: t.Document, Score: t.Number}, t.Number}
-			if options.Order != byRank {
-				hit.rank, _ = strconv.ParseFloat(strings.TrimSpace(row.Get(ranks).Text), 64) // without ranks, all tie at 0
-			}
-			ranked[t.Query], lines[t.Query] = append(ranked[t.Query], hit), append(lines[t.Query], row.Line)
+	store := newHitStore(heldBytes)
+	if err := gatherHits(file, fields, options.Order == byRank, store); err != nil {
+		return nil, err
+	}
+	if err := checkRun(file, store, options.Order, ranksAssumed); err != nil {
+		return nil, err
+	}
+	run, order := make(map[string]ranking, len(store.queries)), rankOrder{chosen: options.Order}
+	for query := range store.queries {
+		run[query] = func() (hits []answers.Hit, err error) {
+			err = store.read(query, func(l listing) { hits = order.sorted(l.hits, l.ranks) })
+			return hits, err
 		}
-	}
-	if isQrels && file.Err() == nil {
-		return nil, fault.Inputf("%s has lines of query, 0, document and relevance, so it holds qrels and not a run", file.Name)
-	}
-	refuseRepeatedHits(file, ranked, lines)
-	if ranksAssumed {
-		refuseFalseRanks(file, ranked, lines)
-	}
-	if err := file.End(len(ranked)); err != nil {
-		return nil, err
-	}
-	run, order := make(map[string][]answers.Hit, len(ranked)), rankOrder{chosen: options.Order}
-	for query, hits := range ranked {
-		order.watch(hits)
-		run[query] = order.sorted(hits)
-		delete(ranked, query) // so that a large run is not held twice
-	}
-	if err := order.check(file.Name); err != nil {
-		return nil, err
 	}
 	return run, nil
-}
-
-// refuseRepeatedHits reports the earliest repeat, whatever the order of the map.
-func refuseRepeatedHits(file *records.Reader, run map[string][]rankedHit, lines map[string][]int) {
-	var repeat struct {
-		line, first int
-		query, id   string
-	}
-	seen := map[string]int{}
-	for query, hits := range run {
-		clear(seen)
-		for i, hit := range hits {
-			line := lines[query][i]
-			first, repeated := seen[hit.ID]
-			if repeated && (repeat.line == 0 || line < repeat.line || line == repeat.line && query < repeat.query) {
-				repeat.line, repeat.first, repeat.query, repeat.id = line, first, query, hit.ID
-			}
-			seen[hit.ID] = line
-		}
-	}
-	if repeat.line > 0 {
-		file.Failf(repeat.line, "document %s is ranked for query %s on %s %d too: keep one",
-			records.Quote(repeat.id), records.Quote(repeat.query), file.Unit, repeat.first)
-	}
 }

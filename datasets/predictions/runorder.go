@@ -14,12 +14,6 @@ const (
 	byRank  = "rank"
 )
 
-// A rankedHit is a hit with the rank that its file gives it.
-type rankedHit struct {
-	answers.Hit
-	rank float64
-}
-
 // A rankOrder puts the rankings of one file in order. Unless the user has chosen
 // an order, it also watches for scores that are distances, of which the lowest is best.
 type rankOrder struct {
@@ -27,36 +21,67 @@ type rankOrder struct {
 	rising, falling int // rankings, by how their scores go as the rank grows
 }
 
-// sorted returns one query's ranking. Ordered by rank, a hit's score is minus its rank.
-func (o *rankOrder) sorted(ranked []rankedHit) []answers.Hit {
-	if len(ranked) == 0 {
+// sorted returns one query's ranking, given its hits and their ranks. Ordered by rank, a hit's score is minus its rank.
+func (o *rankOrder) sorted(hits []answers.Hit, ranks []float64) []answers.Hit {
+	if len(hits) == 0 {
 		return nil
 	}
-	hits := make([]answers.Hit, len(ranked))
-	for i, r := range ranked {
-		hits[i] = r.Hit
-		if o.chosen == byRank {
-			hits[i].Score = 0 - r.rank // not -r.rank, which is -0 for the rank 0
+	hits = slices.Clone(hits)
+	if o.chosen == byRank {
+		for i, rank := range ranks {
+			hits[i].Score = 0 - rank // not -rank, which is -0 for the rank 0
 		}
 	}
-	slices.SortFunc(hits, answers.Compare)
+	sortHits(hits)
 	return hits
+}
+
+// sortHits sorts by answers.Compare. Most files list hits by their scores, and then only ties need sorting.
+func sortHits(hits []answers.Hit) {
+	for start, end := 0, 1; end <= len(hits); end++ {
+		switch {
+		case end < len(hits) && hits[end].Score > hits[start].Score:
+			slices.SortFunc(hits, answers.Compare)
+			return
+		case end == len(hits) || hits[end].Score < hits[start].Score:
+			if end-start > 1 {
+				slices.SortFunc(hits[start:end], answers.Compare)
+			}
+			start = end
+		}
+	}
+}
+
+// inRankOrder returns copies of the hits and their ranks, if it must move any. Hits of one rank keep their order.
+func inRankOrder(hits []answers.Hit, ranks []float64) ([]answers.Hit, []float64) {
+	if slices.IsSorted(ranks) {
+		return hits, ranks
+	}
+	places := make([]int, len(hits))
+	for i := range places {
+		places[i] = i
+	}
+	slices.SortFunc(places, func(a, b int) int { return cmp.Or(cmp.Compare(ranks[a], ranks[b]), a-b) })
+	movedHits, movedRanks := make([]answers.Hit, len(hits)), make([]float64, len(hits))
+	for i, place := range places {
+		movedHits[i], movedRanks[i] = hits[place], ranks[place]
+	}
+	return movedHits, movedRanks
 }
 
 // watch counts a ranking as rising if its scores rise far more often than they fall.
 // The distances of an approximate search fall now and then, and stale ranks give as many falls as rises.
-func (o *rankOrder) watch(ranked []rankedHit) {
-	slices.SortStableFunc(ranked, func(a, b rankedHit) int { return cmp.Compare(a.rank, b.rank) })
+func (o *rankOrder) watch(hits []answers.Hit, ranks []float64) {
+	hits, ranks = inRankOrder(hits, ranks)
 	steps, rises, falls := 0, 0, 0
-	for i := 1; i < len(ranked); i++ {
-		above, below := ranked[i-1], ranked[i]
-		if above.rank == below.rank {
+	for i := 1; i < len(hits); i++ {
+		if ranks[i-1] == ranks[i] {
 			continue
 		}
 		steps++
-		if below.Score > above.Score {
+		if above, below := hits[i-1].Score, hits[i].Score; below > above {
 			rises++
-		} else if below.Score < above.Score {
+		} else if below < above {
 			falls++
 		}
 	}
@@ -71,14 +96,14 @@ func (o *rankOrder) watch(ranked []rankedHit) {
 // listed sorts a ranking whose ranks are the places in a list. Such a list need not
 // be in any order, so one of two hits says nothing about whether the scores rise.
 func (o *rankOrder) listed(hits []answers.Hit) []answers.Hit {
-	ranked := make([]rankedHit, len(hits))
-	for i, hit := range hits {
-		ranked[i] = rankedHit{hit, float64(i + 1)}
+	ranks := make([]float64, len(hits))
+	for i := range ranks {
+		ranks[i] = float64(i + 1)
 	}
-	if len(ranked) > 2 {
-		o.watch(ranked)
+	if len(hits) > 2 {
+		o.watch(hits, ranks)
 	}
-	return o.sorted(ranked)
+	return o.sorted(hits, ranks)
 }
 
 // check refuses a file in which most rankings have rising scores.

@@ -23,6 +23,9 @@ type start struct {
 	quoted    bool // that header has a quote
 }
 
+// isLines reports whether the table is TREC's lines, with no header.
+func (s start) isLines() bool { return s.delimiter == spaces && !s.header }
+
 // findTable reads past the title and the header of a table.
 func findTable(r *Reader, head string, whole bool) *table {
 	if i := strings.LastIndexByte(head, '\n'); !whole && i >= 0 {
@@ -48,6 +51,9 @@ func findTable(r *Reader, head string, whole bool) *table {
 	}
 	r.Header, r.Headerless = at.names, !at.header
 	t := newTable(r, at)
+	if at.isLines() {
+		r.lines = t
+	}
 	t.skipTitle(at.line)
 	if at.header {
 		t.skipLine()

@@ -10,11 +10,16 @@ import (
 
 // ID returns a value as an id: text without the spaces round it, and never empty.
 func (r *Row) ID(v Value, what string) string {
-	id := strings.TrimSpace(r.Text(v, what))
-	r.reader.CheckID(r.Line, id, what)
+	id := r.textAsID(r.Text(v, what), what)
 	if v.Kind == Number {
 		return Whole(id)
 	}
+	return id
+}
+
+func (r *Row) textAsID(text, what string) string {
+	id := strings.TrimSpace(text)
+	r.reader.CheckID(r.Line, id, what)
 	return id
 }
 
@@ -23,16 +28,17 @@ func (r *Reader) CheckID(line int, id, what string) {
 	switch {
 	case id == "":
 		r.Failf(line, "%s is empty", what)
-	case isRounded(id):
+	case IsRounded(id):
 		r.Failf(line, "%s is %s, a long number that has been rounded: export the ids as text", what, id)
 	}
 }
 
-// isRounded recognises 1.2346E+18, which is what spreadsheets make of long ids.
-func isRounded(id string) bool {
-	if len(id) < 6 || id[1] != '.' && id[1] != ',' {
-		return false
-	}
+// IsRounded recognises 1.2346E+18, which is what spreadsheets make of long ids.
+func IsRounded(id string) bool {
+	return len(id) >= 6 && (id[1] == '.' || id[1] == ',') && hasExponent(id)
+}
+
+func hasExponent(id string) bool {
 	digits, exponent, found := strings.Cut(strings.ToLower(id[2:]), "e+")
 	return found && IsDigits(id[:1]) && IsDigits(digits) && IsDigits(exponent)
 }
@@ -158,6 +164,16 @@ func (n *IDStyle) Add(id string) {
 }
 
 func (n IDStyle) isWhole() bool { return n != 0 && n&^wholeIDs == 0 }
+
+// MayYetRespell reports whether, with further ids, one of the two styles could be respelled into the other.
+func (n IDStyle) MayYetRespell(other IDStyle) bool {
+	for further := range otherIDs {
+		if (n|further).Into(other) != nil || other.Into(n|further) != nil {
+			return true
+		}
+	}
+	return false
+}
 
 // Into returns a function that respells ids in the style of another file, or nil. All the ids of
 // each file must be of one kind, since otherwise 11.0 may be a passage of document 11.

@@ -98,6 +98,7 @@ type Reader struct {
 	in       *bufio.Reader
 	file     *textfile.File
 	next     func(*Row) bool
+	lines    *table // set if the rows are TREC's lines
 	row      Row
 	peeked   bool
 	nested   bool  // the file is one JSON object, with lists or objects in it

@@ -1,7 +1,6 @@
 package records
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -211,37 +210,6 @@ func (r *Row) List(v Value, what string) []Value {
 		return nil
 	}
 	return v.Items
-}
-
-// IsDigits reports whether text is one or more ASCII digits.
-func IsDigits(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
-}
-
-// IsNumber reports whether text is a number, with or without spaces round it.
-func IsNumber(text string) bool {
-	_, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	return err == nil
-}
-
-// Float returns a value as a finite number. It takes a decimal comma where that
-// can't be a thousands separator.
-func (r *Row) Float(v Value, what string) float64 {
-	if v.Kind == Null {
-		r.Failf("%s is null or NaN, not a finite number", what)
-	}
-	text := strings.TrimSpace(r.Text(v, what))
-	if whole, fraction, found := strings.Cut(text, ","); found {
-		if digits := strings.TrimPrefix(whole, "-"); len(fraction) != 3 || len(digits) > 3 || digits == "0" {
-			text = whole + "." + fraction
-		}
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-		r.Failf("%s is %s, not a finite number such as 12 or 0.5", what, Quote(v.Text))
-		return 0
-	}
-	return x
 }
 
 // Quote quotes a user's text for a message, cut to a length that fits one.

@@ -42,11 +42,18 @@ func isComment(fields, names []string) bool {
 }
 
 func (s *splitter) splitSpaced(line string) error {
-	for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\t' }) {
-		if len(s.cells) == MaxColumns {
-			return errTooWide
+	start := 0
+	for i := range len(line) + 1 {
+		if i < len(line) && line[i] != ' ' && line[i] != '\t' {
+			continue
 		}
-		s.cells = append(s.cells, field)
+		if i > start {
+			if len(s.cells) == MaxColumns {
+				return errTooWide
+			}
+			s.cells = append(s.cells, line[start:i])
+		}
+		start = i + 1
 	}
 	return nil
 }

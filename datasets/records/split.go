@@ -27,6 +27,7 @@ var (
 // unquoted cell as text, as Python's csv does, while staying strict about quoted cells.
 type splitter struct {
 	in        *bufio.Reader
+	held      string // without a reader, the lines that are left, each with its end
 	delimiter byte
 	literal   bool // a quote is text
 	padded    bool // a space follows each delimiter
@@ -43,6 +44,9 @@ func splitterOf(text string, delimiter byte) *splitter {
 
 // readLine returns the next line without its end, or io.EOF.
 func (s *splitter) readLine() (string, error) {
+	if s.in == nil {
+		return s.readHeldLine()
+	}
 	line, err := s.in.ReadSlice('\n')
 	if errors.Is(err, bufio.ErrBufferFull) {
 		s.long = append(s.long[:0], line...)
@@ -62,8 +66,22 @@ func (s *splitter) readLine() (string, error) {
 	}
 	s.line++
 	s.unended = err != nil
-	return strings.TrimPrefix(string(line), "\ufeff"), nil // files joined by cat keep their marks
+	return unmarked(string(line)), nil
 }
+
+func (s *splitter) readHeldLine() (string, error) {
+	end := strings.IndexByte(s.held, '\n')
+	if end < 0 {
+		return "", io.EOF
+	}
+	line := s.held[:end]
+	s.held = s.held[end+1:]
+	s.line++
+	return unmarked(line), nil
+}
+
+// unmarked drops a byte-order mark, since files joined by cat keep theirs.
+func unmarked(line string) string { return strings.TrimPrefix(line, "\ufeff") }
 
 // read splits the next record into s.cells.
 func (s *splitter) read() error {

@@ -76,14 +76,14 @@ func (t *table) next(row *Row) bool {
 	for skipped := 0; ; skipped++ {
 		row.Line = t.line + 1
 		if skipped > MaxBlanks {
-			t.reader.Failf(row.Line, "more than %d blank rows follow each other, which is the limit: remove them", MaxBlanks)
+			t.reader.failBlanks(row.Line)
 			return false
 		}
 		line, err := t.readLine()
 		if t.failed(row.Line, err) {
 			return false
 		}
-		if t.delimiter == spaces && !t.start.header {
+		if t.start.isLines() {
 			if t.spacedRow(row, line) {
 				return true
 			}
@@ -110,14 +110,19 @@ func (t *table) next(row *Row) bool {
 	}
 }
 
+func (r *Reader) failBlanks(line int) {
+	r.Failf(line, "more than %d blank rows follow each other, which is the limit: remove them", MaxBlanks)
+}
+
 func (r *Row) set(names, folded, cells []string) {
-	r.Names, r.Folded, r.Values, r.lacks = names, folded, r.Values[:0], 0
-	for i := range names {
-		cell := Value{Kind: String}
+	r.Names, r.Folded, r.lacks = names, folded, 0
+	r.Values = slices.Grow(r.Values[:0], len(names))[:len(names)]
+	for i := range r.Values {
+		v := &r.Values[i] // no row of this file has had a list or an object here
+		v.Kind, v.Text = String, ""
 		if i < len(cells) {
-			cell.Text = cells[i]
+			v.Text = cells[i]
 		}
-		r.Values = append(r.Values, cell)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/claimgrid/claimgrid/datasets"
 	"github.com/claimgrid/claimgrid/datasets/predictions"
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/experiments/internal/cells"
@@ -13,6 +14,7 @@ import (
 	"github.com/claimgrid/claimgrid/internal/inorder"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/results/folders"
+	"github.com/claimgrid/claimgrid/runners"
 	"github.com/claimgrid/claimgrid/runners/answerfile"
 )
 
@@ -38,7 +40,12 @@ func (f predictionFile) score(ctx context.Context, folder *folders.Folder) (resu
 	batch := inorder.Batch[cells.Scored]{
 		Items: len(items),
 		Work: func(ctx context.Context, i int) (cells.Scored, error) {
-			return writer.Score(i, experiments.Record(ctx, method, items[i], cell.Labels), cells.Checks{})
+			outputs, failure := method.Predict(ctx, items[i].Input)
+			if fault.EndsRun(failure) {
+				return cells.Scored{}, failure
+			}
+			answered := runners.MethodFunc(func(context.Context, datasets.Input) (runners.Outputs, error) { return outputs, failure })
+			return writer.Score(i, experiments.Record(ctx, answered, items[i], cell.Labels), cells.Checks{})
 		},
 		Keep: func(_ int, scored cells.Scored) error {
 			if f.options.Each != nil {

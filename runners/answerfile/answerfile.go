@@ -49,21 +49,22 @@ type File struct {
 	Name     string
 	Warnings []string // each names its file
 
-	rows map[string]predictions.Row // by the id of their item
-	has  map[metrics.Kind]bool      // the parts that some row has
+	paired *predictions.Paired
+	places map[string]int        // of the rows, by the id of their item
+	has    map[metrics.Kind]bool // the parts that some row has
 
 	hasProbabilities bool
 }
 
 // Read reads a prediction file and pairs it with the items of gold.
 func Read(path string, shape datasets.Shape, gold *datasets.Split, options predictions.Options) (*File, error) {
-	read, err := predictions.Read(path, shape, gold, options)
+	read, err := predictions.Pair(path, shape, gold, options)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Name: options.Name, Warnings: read.Warnings, rows: make(map[string]predictions.Row, len(read.Rows))}
+	f := &File{Name: options.Name, Warnings: read.Warnings, paired: read, places: make(map[string]int, len(read.Rows))}
 	for i, row := range read.Rows {
-		f.rows[gold.Items[i].Input.ID] = row
+		f.places[gold.Items[i].Input.ID] = i
 		f.hasProbabilities = f.hasProbabilities || len(row.Probabilities) > 0
 		if f.has == nil && row.Failure == "" { // a row that has not failed has every part that the file has
 			f.has = map[metrics.Kind]bool{metrics.Text: row.Text != "", metrics.Label: row.Label != ""}
@@ -74,10 +75,16 @@ func Read(path string, shape datasets.Shape, gold *datasets.Split, options predi
 
 // Predict returns the file's answer for an item. A row that is missing or of no use is a failure, and keeps its usable parts.
 func (f *File) Predict(_ context.Context, input datasets.Input) (runners.Outputs, error) {
-	row, ok := f.rows[input.ID]
-	switch {
-	case !ok:
+	i, ok := f.places[input.ID]
+	if !ok {
 		return nil, models.Failf(unusable, "the item is not of the split that %s was made for", f.Name)
+	}
+	ranking, err := f.paired.Ranking(i)
+	row := f.paired.Rows[i]
+	row.Ranking = ranking
+	switch {
+	case err != nil:
+		return nil, err
 	case row.Failure != "":
 		return nil, runners.Keep(models.Failf(unusable, "%s", row.Failure), runners.One(row.Prediction))
 	}
@@ -86,14 +93,23 @@ func (f *File) Predict(_ context.Context, input datasets.Input) (runners.Outputs
 
 // Answers reports whether the file has any part of an answer for an item.
 func (f *File) Answers(item datasets.Item) bool {
-	row := f.rows[item.Input.ID]
-	return row.Text != "" || row.Label != "" || len(row.Ranking)+len(row.Documents)+len(row.Questions) > 0
+	row, ranks := f.rowOf(item)
+	return row.Text != "" || row.Label != "" || ranks || len(row.Documents)+len(row.Questions) > 0
+}
+
+// rowOf returns an item's row without its ranking, and whether it has one. The row is empty for an item of another split.
+func (f *File) rowOf(item datasets.Item) (row predictions.Row, ranks bool) {
+	i, ok := f.places[item.Input.ID]
+	if !ok {
+		return predictions.Row{}, false
+	}
+	return f.paired.Rows[i], f.paired.HasRanking(i)
 }
 
 // CopiesGold reports whether the file has the gold text of all the items, or else, having no texts, all their gold labels.
 func (f *File) CopiesGold(items []datasets.Item) bool {
 	for _, item := range items {
-		row := f.rows[item.Input.ID]
+		row, _ := f.rowOf(item)
 		if row.Text != item.Gold.Text && f.has[metrics.Text] || row.Label != item.Gold.Label && !f.has[metrics.Text] {
 			return false
 		}

@@ -44,19 +44,31 @@ func (f Fields) Layout(wanted string, columns func(fields []string) []string) re
 	}
 }
 
-// Read returns the triple of a row, or those of a query's {document: number} object.
-func (f Fields) Read(file *records.Reader, row *records.Row) []Triple {
-	if !file.Pairs {
-		return []Triple{{
-			Query:    row.ID(row.Need(f.Query), "the query id"),
-			Document: row.ID(row.Need(f.Document), "the document id"),
-			Number:   row.Float(row.Need(f.Number), f.What),
-		}}
+// A Reader reads triples from the rows of one file. It is not safe for concurrent use.
+type Reader struct {
+	query, document, number *records.Finder
+	what                    string
+	pairs                   bool
+	triples                 []Triple
+}
+
+// NewReader returns a Reader of these columns.
+func (f Fields) NewReader(file *records.Reader) *Reader {
+	return &Reader{query: f.Query.Finder(), document: f.Document.Finder(), number: f.Number.Finder(), what: f.What, pairs: file.Pairs}
+}
+
+// Read returns the triple of a row, or those of a query's {document: number} object. The list is valid until the next call.
+func (r *Reader) Read(row *records.Row) []Triple {
+	r.triples = r.triples[:0]
+	if !r.pairs {
+		r.triples = append(r.triples, Triple{})
+		t := &r.triples[0]
+		t.Query, t.Document, t.Number = r.query.ID(row, "the query id"), r.document.ID(row, "the document id"), r.number.Float(row, r.what)
+		return r.triples
 	}
 	query, documents := row.ID(row.Values[0], "the query id"), row.Within(row.Values[1], "the value of a query")
-	triples := make([]Triple, len(documents.Values))
 	for i, v := range documents.Values {
-		triples[i] = Triple{query, row.ID(records.Value{Text: documents.Names[i]}, "the document id"), row.Float(v, f.What)}
+		r.triples = append(r.triples, Triple{query, row.ID(records.Value{Text: documents.Names[i]}, "the document id"), row.Float(v, r.what)})
 	}
-	return triples
+	return r.triples
 }

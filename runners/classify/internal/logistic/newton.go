@@ -16,8 +16,7 @@ const (
 	mostHalvings  = 40   // of one step
 )
 
-// minimize moves o to its optimum by Newton's method, with steps found by conjugate
-// gradients (Nocedal and Wright, Numerical Optimization, algorithm 7.1).
+// minimize moves o to its optimum by Newton's method, with steps found by conjugate gradients and a line search.
 func minimize(ctx context.Context, o *objective) error {
 	n := newton{objective: o, slope: o.byColumn(), step: o.byColumn(), residual: o.byColumn(), direction: o.byColumn(), product: o.byColumn()}
 	loss := o.move(n.step, 0)
