@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.harness import Bench, BenchmarkError, Command, Row, peer, timed
+from benchmarks.harness import Bench, BenchmarkError, Command, Row, peer, summary_of, timed
 
 FOLDER = "ct23-task1b-checkworthy"
 STRENGTHS = [0.01, 0.1, 1.0, 10.0, 100.0]
@@ -39,14 +39,24 @@ method = "tfidf-logistic"
 ngrams = 2
 grid.c = {strengths}
 """)
-    return [bench.claimgrid, "run", folder / "grid.toml", "--data", bench.scratch, "--cache", folder / "cache", "--out", folder / "out"]
+    return [
+        bench.claimgrid,
+        "run",
+        folder / "grid.toml",
+        "--data",
+        bench.scratch,
+        "--cache",
+        folder / "cache",
+        "--out",
+        folder / "out",
+    ]
 
 
 def training_loss(bench: Bench, train: Path, c: float) -> float:
     """Return the cross-entropy, in which each class counts alike, plus the penalty."""
     folder = bench.scratch / f"{train.stem}-{c}"
     timed(run(bench, folder, train, train, [c]))
-    cell = json.loads((folder / "out" / "summary.json").read_text())["cells"][0]
+    cell = summary_of(folder / "out")["cells"][0]
     losses: dict[str, list[float]] = {}
     with (folder / "out" / "cells" / cell["id"] / "items.jsonl").open() as lines:
         for item in map(json.loads, lines):
@@ -68,8 +78,8 @@ def first_rows(source: Path, target: Path, count: int | None) -> int:
 
 def row(bench: Bench, count: int | None, least_ratio: float = 0) -> Row:
     train, dev = bench.scratch / f"train-{count}.tsv", bench.scratch / "dev.tsv"
-    size = first_rows(bench.data / FOLDER / "CT24_checkworthy_english_train.tsv", train, count)
-    first_rows(bench.data / FOLDER / "CT24_checkworthy_english_dev.tsv", dev, None)
+    size = first_rows(bench.dataset(FOLDER) / "CT24_checkworthy_english_train.tsv", train, count)
+    first_rows(bench.dataset(FOLDER) / "CT24_checkworthy_english_dev.tsv", dev, None)
     ours = bench.best(lambda folder: run(bench, folder, train, dev, STRENGTHS))
     fit: Command = [*peer("logistic.py"), train, dev, *map(str, STRENGTHS)]
     one_thread = bench.best(lambda _: ["env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", *fit])
@@ -81,7 +91,15 @@ def row(bench: Bench, count: int | None, least_ratio: float = 0) -> Row:
             raise BenchmarkError(f"at c = {c} the training loss is {loss}, and scikit-learn's is {fitted['loss']}")
         gains.append(1 - loss / fitted["loss"])
     note = f"training loss {min(gains):.4%} to {max(gains):.4%} lower"
-    return Row("tfidf-logistic, five values of c", ours, size=size, peer="scikit-learn", theirs=theirs, least_ratio=least_ratio, note=note)
+    return Row(
+        "tfidf-logistic, five values of c",
+        ours,
+        size=size,
+        peer="scikit-learn",
+        theirs=theirs,
+        least_ratio=least_ratio,
+        note=note,
+    )
 
 
 def rows(bench: Bench) -> Iterator[Row]:

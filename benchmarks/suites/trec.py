@@ -11,7 +11,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import Bench, BenchmarkError, Row, peer
+from benchmarks.harness import Bench, Row, check_agree, peer
 
 MEASURES = {"MAP": "map", "nDCG@10": "ndcg_cut_10", "MRR": "recip_rank", "R@100": "recall_100"}
 DEPTH = 1000
@@ -47,10 +47,20 @@ def row(bench: Bench, work: str, queries: int, together: int = 1, least_ratio: f
     ours = bench.best(lambda _: [bench.claimgrid, *score, "--gold", qrels, "--pred", run])
     theirs = bench.best(lambda _: [*peer("trec.py"), qrels, run, *MEASURES.values()])
     estimates, means = json.loads(ours.output)["cells"][0]["metrics"], json.loads(theirs.output)
-    for metric, measure in MEASURES.items():
-        if abs(estimates[metric]["value"] - means[measure]) > 1e-9:
-            raise BenchmarkError(f"{metric} is {estimates[metric]['value']}, and pytrec_eval gives {means[measure]}")
-    return Row(work, ours, size=queries * DEPTH, peer="pytrec_eval", theirs=theirs, least_ratio=least_ratio, most_bytes=most_bytes)
+    check_agree(
+        ", ".join(MEASURES),
+        [estimates[metric]["value"] for metric in MEASURES],
+        [means[name] for name in MEASURES.values()],
+    )
+    return Row(
+        work,
+        ours,
+        size=queries * DEPTH,
+        peer="pytrec_eval",
+        theirs=theirs,
+        least_ratio=least_ratio,
+        most_bytes=most_bytes,
+    )
 
 
 def rows(bench: Bench) -> Iterator[Row]:
