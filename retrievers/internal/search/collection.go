@@ -25,13 +25,14 @@ type Collection struct {
 	statistics func() weighting.Corpus
 	queries    sync.Map // text → *query
 	queryBytes atomic.Int64
+	tables     *tableCache
 
 	terrierNumbers sync.Map // term number → the one that Terrier gives it
 }
 
 // NewCollection takes an index and the analyser that it was built with.
 func NewCollection(x *index.Index, a *analyzer.Analyzer) *Collection {
-	c := &Collection{Index: x, analyzer: a}
+	c := &Collection{Index: x, analyzer: a, tables: newTableCache(len(x.Documents))}
 	c.statistics = sync.OnceValue(func() weighting.Corpus { return corpusStatistics(x) })
 	return c
 }

@@ -35,7 +35,7 @@ func TestExpansionDependsOnNeitherSegmentsNorPruning(t *testing.T) {
 			t.Fatal(err)
 		}
 		terms := r.Expand(text, feedback, rule)
-		clear(r.tables)
+		clear(r.pool.tables.slots)
 		result, err := r.SearchTerms(terms, 5, among)
 		if err != nil {
 			t.Fatal(err)
@@ -52,9 +52,9 @@ func TestExpansionDependsOnNeitherSegmentsNorPruning(t *testing.T) {
 				t.Errorf("%s:\n got %v %v\nwant %v %v", name, gotTerms, got, wantTerms, want)
 			}
 		}
-		for i := range pruning.tables {
-			if kept := pruning.tables[i].Load(); kept != nil {
-				t.Errorf("%s: a table is kept for the weight %v, which no other query will have", name, kept.weight)
+		for i := range split.tables.slots {
+			if kept := split.tables.slots[i].Load(); kept != nil {
+				t.Errorf("%s: a table is kept for the weight %v, which no other query will have", name, kept.key.weight)
 			}
 		}
 	}

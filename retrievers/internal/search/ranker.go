@@ -15,13 +15,13 @@ type Ranker struct {
 	model       weighting.Model
 	corpus      weighting.Corpus
 	norms       []float64 // of each document's vector, for a cosine
-	tables      tableCache
+	number      uint32    // among the pool's rankers
 }
 
 // NewRanker ranks the documents of pool with the statistics of whole, which is
 // pool itself or a collection that includes it.
 func NewRanker(pool, whole *Collection, model weighting.Model) (_ *Ranker, err error) {
-	r := &Ranker{pool: pool, whole: whole, model: model, corpus: whole.statistics(), tables: newTableCache(len(pool.Index.Documents))}
+	r := &Ranker{pool: pool, whole: whole, model: model, corpus: whole.statistics(), number: pool.tables.rankers.Add(1)}
 	if model.Cosine {
 		r.norms, err = r.documentNorms()
 	}

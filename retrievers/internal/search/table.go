@@ -2,16 +2,13 @@ package search
 
 import (
 	"math"
-	"math/bits"
-	"sync/atomic"
 
 	"github.com/claimgrid/claimgrid/retrievers/internal/index"
 )
 
 // A table holds one model's scores for a query term of some weight.
 type table struct {
-	term   uint32 // in the index that gives the statistics
-	weight float64
+	key tableKey
 
 	postings *index.Postings // nil if the pool lacks the term
 	scores   []float64       // of each of its shapes; never −0, which stands for no score
@@ -25,33 +22,21 @@ type table struct {
 	negativeIDF bool
 }
 
-// A tableCache has one slot for each hash value, so it needs no lock and its size is bounded.
-type tableCache []atomic.Pointer[table]
-
-func newTableCache(terms int) tableCache {
-	return make(tableCache, 1<<min(bits.Len(uint(terms)), 14))
-}
-
-func (c tableCache) slot(term queryTerm) *atomic.Pointer[table] {
-	hash := (uint64(term.number) ^ math.Float64bits(term.weight)>>20) * 0x9e3779b97f4a7c15 >> 40
-	return &c[hash&uint64(len(c)-1)]
-}
-
 // table returns a term's table. With keep, later queries may reuse it.
 func (r *Ranker) table(term queryTerm, keep bool) (*table, error) {
-	slot := r.tables.slot(term)
-	if t := slot.Load(); t != nil && t.term == term.number && t.weight == term.weight {
+	key := tableKey{r.number, term.number, term.weight}
+	if t := r.pool.tables.get(key); t != nil {
 		return t, nil
 	}
-	t, err := r.newTable(term)
+	t, err := r.newTable(key, term)
 	if err == nil && keep {
-		slot.Store(t)
+		r.pool.tables.put(t)
 	}
 	return t, err
 }
 
-func (r *Ranker) newTable(term queryTerm) (_ *table, err error) {
-	t := &table{term: term.number, weight: term.weight}
+func (r *Ranker) newTable(key tableKey, term queryTerm) (_ *table, err error) {
+	t := &table{key: key}
 	statistics := r.termStatistics(term.number, term.weight)
 	scorer := r.model.Scorer(statistics, r.corpus)
 	if r.model.PaysAbsent {
