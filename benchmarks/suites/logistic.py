@@ -1,8 +1,9 @@
 """`tfidf-logistic` with word pairs and five values of `c`, beside scikit-learn. Both are whole processes.
 
 Both learn from CheckThat! 2024's English check-worthiness train split, or its first rows, and score the dev split.
-claimgrid starts with an empty cache, and also writes its intervals, tests, tables and plots. scikit-learn vectorises once, and
-fits with its default solver and tolerance. It gets the better of one thread and two, since a second often slows it down.
+claimgrid starts with an empty cache, and also writes its intervals, tests, tables and plots. scikit-learn vectorises
+once, and fits with its default solver and tolerance. It gets the better of one thread and two, since a second often
+slows it down.
 
 claimgrid's training loss must be no worse at any `c`. That loss is computed here, from further runs that are not timed:
 from the probabilities that claimgrid gives the training texts, and from the weights that it leaves in its cache.

@@ -72,7 +72,9 @@ const weightsFile = "weights"
 // fit returns the classifier for a row of features of each training item. It is stored under the features
 // themselves, and not under what made them. So a run makes the same calls whether or not it finds one.
 func (r regression) fit(ctx context.Context, rows *logistic.Matrix) (*logistic.Model, error) {
-	p := logistic.Problem{Rows: rows, Labels: labelsOf(r.train.Items), C: r.spec.Float("c"), Balanced: r.spec.Text("class_weight") == balanced}
+	p := logistic.Problem{
+		Rows: rows, Labels: labelsOf(r.train.Items), C: r.spec.Float("c"), Balanced: r.spec.Text("class_weight") == balanced,
+	}
 	key := stages.NewKey("classifier", logistic.Version, rows.Digest(), p.Labels, p.C, p.Balanced)
 	build := func(ctx context.Context, dir string) error {
 		model, err := logistic.Fit(ctx, p)
