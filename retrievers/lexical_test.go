@@ -377,6 +377,43 @@ func TestLexicalStoredIndex(t *testing.T) {
 	}
 }
 
+// The index is too large to be checked when it is opened, so the search finds the damage.
+func TestLexicalIndexIsRepairedDuringASearch(t *testing.T) {
+	var others strings.Builder
+	for i := range 100 {
+		fmt.Fprint(&others, i, " ")
+	}
+	corpus, passes := numberedCorpus("flood north", "flood flood"), 0
+	first := corpus.Documents
+	corpus.Size, corpus.Documents = minStoredBytes, func(yield func(datasets.Document, error) bool) {
+		passes++
+		first(yield)
+		for i := range 25_000 {
+			yield(datasets.Document{ID: fmt.Sprint("other", i), Text: others.String()}, nil)
+		}
+	}
+	cache := t.TempDir()
+	check := func(word, want string, wantPasses int) {
+		t.Helper()
+		if got := newLexicalRig(t, cache).ids(englishQuery(word, corpus), "bm25"); got != want || passes != wantPasses {
+			t.Fatalf("%s: got %q after %d passes, want %q after %d", word, got, passes, want, wantPasses)
+		}
+	}
+	check("flood", "1 0", 1)
+	paths, _ := filepath.Glob(filepath.Join(cache, "index-*", "index"))
+	content, err := os.ReadFile(paths[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	content[0]++ // of the first term's postings
+	if err := os.WriteFile(paths[0], content, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	check("north", "0", 1)
+	check("flood", "1 0", 2)
+	check("flood", "1 0", 2)
+}
+
 func TestAStemmerIsCheckedAgainstALanguageWithoutASearch(t *testing.T) {
 	def := Builtins()[0]
 	for _, c := range []struct {

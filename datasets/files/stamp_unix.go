@@ -14,7 +14,7 @@ func stampOf(path string) (_ stamp, ok bool) {
 	if err != nil {
 		return stamp{}, false
 	}
-	defer unix.Close(file) //nolint:errcheck // nothing was written
+	defer unix.Close(file)
 	err = unix.Fstat(file, &info)
 	device := uint64(info.Dev) //nolint:unconvert // its type differs between systems
 	return stamp{device, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano()}, err == nil

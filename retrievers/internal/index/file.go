@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -91,9 +92,9 @@ func readHead(file io.ReaderAt, size int64) (*Index, error) {
 		ids:   lexicon{text: make([]byte, trailer[idBytesWord]), ends: make([]uint64, trailer[idsWord])},
 	}}
 	arrays := x.arrays()
-	for i := len(arrays) - 1; i >= 0; i-- {
-		at -= int64(len(arrays[i]))
-		if _, err := file.ReadAt(arrays[i], at); err != nil {
+	for _, array := range slices.Backward(arrays) {
+		at -= int64(len(array))
+		if _, err := file.ReadAt(array, at); err != nil {
 			return nil, errDamaged
 		}
 	}
