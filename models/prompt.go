@@ -3,9 +3,12 @@ package models
 import (
 	"context"
 	"crypto/rand"
+	"runtime"
 	"strings"
 	"sync"
 	"text/template"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models/schema"
@@ -56,8 +59,16 @@ func (p *Prompt) Render(data any) ([]Message, error) {
 	return p.RenderContext(context.Background(), data)
 }
 
+// cores lets a runaway template reach its limit, and so end the run, before every item in flight has begun on it.
+// It also bounds the renderers, each of which is a copy of the template.
+var cores = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+
 // RenderContext is Render that gives up when ctx ends.
 func (p *Prompt) RenderContext(ctx context.Context, data any) ([]Message, error) {
+	if cores.Acquire(ctx, 1) != nil {
+		return nil, context.Cause(ctx)
+	}
+	defer cores.Release(1)
 	r := p.idle.Get().(*renderer)
 	defer p.idle.Put(r)
 	text, err := r.render(ctx, data)

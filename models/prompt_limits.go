@@ -4,12 +4,9 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"runtime"
 	"strconv"
 	"strings"
 	"text/template"
-
-	"golang.org/x/sync/semaphore"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/models/schema"
@@ -90,14 +87,7 @@ func newRenderer(t *template.Template, source settings.Source) *renderer {
 	return r
 }
 
-// cores lets a runaway template reach its limit, and so end the run, before every item in flight has begun on it.
-var cores = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
-
 func (r *renderer) render(ctx context.Context, data any) (string, error) {
-	if cores.Acquire(ctx, 1) != nil {
-		return "", context.Cause(ctx)
-	}
-	defer cores.Release(1)
 	r.ctx, r.data = ctx, data
 	defer func() { r.rendering = rendering{} }()
 	err := r.template.Execute(r, data)
