@@ -2,6 +2,8 @@
 package wording
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -38,12 +40,23 @@ var bareForms = runetable.New(func(r rune) rune {
 	return -1
 })
 
-// Dice returns the Dice coefficient of two sets, such as of words or trigrams.
-func Dice(a, b map[string]bool) float64 {
+// Set sorts a list in place, and returns its distinct members.
+func Set[T cmp.Ordered](members []T) []T {
+	slices.Sort(members)
+	return slices.Compact(members)
+}
+
+// Dice returns the Dice coefficient of two results of Set, such as of words or trigrams.
+func Dice[T cmp.Ordered](a, b []T) float64 {
 	shared := 0
-	for member := range a {
-		if b[member] {
-			shared++
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch {
+		case a[i] == b[j]:
+			shared, i, j = shared+1, i+1, j+1
+		case a[i] < b[j]:
+			i++
+		default:
+			j++
 		}
 	}
 	return float64(2*shared) / float64(max(1, len(a)+len(b)))

@@ -21,3 +21,14 @@ func TestOneLineJoinsTheFields(t *testing.T) {
 		}
 	}
 }
+
+func TestDiceCountsTheDistinctMembersInCommon(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		want float64
+	}{{"", "", 0}, {"a", "", 0}, {"b a b", "a b", 1}, {"d a c a", "c e b d f", 0.5}} {
+		if got := wording.Dice(wording.Set(strings.Fields(c.a)), wording.Set(strings.Fields(c.b))); got != c.want {
+			t.Errorf("%q and %q: got %v, want %v", c.a, c.b, got, c.want)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/internal/wording"
 )
 
 // Quoted returns the id of the first passage that holds a sentence word for
@@ -76,7 +77,7 @@ func Closest(statement string, passages []datasets.Document) (source string, sha
 func ClosestToAnswer(question, answer string, passages []datasets.Document) (source string, share float64) {
 	asked := words(question)
 	added := slices.DeleteFunc(words(answer), func(word string) bool { return slices.Contains(asked, word) })
-	return closest(slices.Compact(slices.Sorted(slices.Values(added))), passages)
+	return closest(wording.Set(added), passages)
 }
 
 func closest(wanted []string, passages []datasets.Document) (source string, share float64) {

@@ -3,13 +3,15 @@ package evidence
 import (
 	"math"
 	"slices"
+
+	"github.com/claimgrid/claimgrid/internal/wording"
 )
 
 // Likeness returns the cosine between a text and each of some sentences, by
 // their words, which are weighted by how few of the sentences hold them. It
 // builds no index, and so suits the sentences of a single article.
 func Likeness(text string, sentences []string) []float64 {
-	distinct := func(text string) []string { return slices.Compact(slices.Sorted(slices.Values(words(text)))) }
+	distinct := func(text string) []string { return wording.Set(words(text)) }
 	sets, holders := make([][]string, len(sentences)), map[string]int{}
 	for i, sentence := range sentences {
 		sets[i] = distinct(sentence)

@@ -47,12 +47,9 @@ func (m nearest) Predict(ctx context.Context, in datasets.Input) (runners.Output
 // mostTypical returns the claim whose words overlap most with the other claims',
 // by the sum of Dice coefficients; of several, that of the nearest post.
 func mostTypical(found []neighbours.Neighbour) string {
-	words := make([]map[string]bool, len(found))
+	words := make([][]string, len(found))
 	for i, n := range found {
-		words[i] = map[string]bool{}
-		for word := range strings.FieldsSeq(strings.ToLower(n.Gold.Text)) {
-			words[i][word] = true
-		}
+		words[i] = wording.Set(strings.Fields(strings.ToLower(n.Gold.Text)))
 	}
 	claim, highest := "", -1.0
 	for i, n := range found {

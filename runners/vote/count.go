@@ -59,7 +59,7 @@ func fuse(ballots []answers.Prediction, limit int) []answers.Hit {
 // A ballot also agrees with itself, so one with a text beats one without.
 func mostTypical(ballots []answers.Prediction) answers.Prediction {
 	const rounding = 1e-12
-	grams := make([]map[string]bool, len(ballots))
+	grams := make([][]int64, len(ballots))
 	for i, ballot := range ballots {
 		grams[i] = trigrams(ballot.Text)
 	}
@@ -76,10 +76,13 @@ func mostTypical(ballots []answers.Prediction) answers.Prediction {
 	return ballots[best]
 }
 
-func trigrams(text string) map[string]bool {
-	grams, runes := map[string]bool{}, []rune(" "+strings.ToLower(text)+" ")
-	for i := range len(runes) - 2 {
-		grams[string(runes[i:i+3])] = true
+// trigrams returns a text's set of them, each with its three characters in one number.
+func trigrams(text string) []int64 {
+	const bits = 21 // of a character
+	runes := []rune(" " + strings.ToLower(text) + " ")
+	grams := make([]int64, len(runes)-2)
+	for i := range grams {
+		grams[i] = int64(runes[i])<<(2*bits) | int64(runes[i+1])<<bits | int64(runes[i+2])
 	}
-	return grams
+	return wording.Set(grams)
 }
