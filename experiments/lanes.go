@@ -48,7 +48,11 @@ func lanesOf(systems []*System) []*lane {
 func widthOf(s *System) int {
 	width := runtime.GOMAXPROCS(0)
 	for _, model := range s.models {
-		width = max(modelWidth, width+2*model.Int("concurrency"))
+		if s.Job.Method.Members != nil { // each item asks all its members at once, so they need no items of their own
+			width = max(modelWidth, width, 2*model.Int("concurrency"))
+		} else {
+			width = max(modelWidth, width+2*model.Int("concurrency"))
+		}
 	}
 	if s.runsProgram() {
 		width = max(width, program.Width)
