@@ -1,6 +1,5 @@
-// Command lexical is claimgrid's side of the library's rows in
-// benchmarks/suites/lexical.py. It indexes a corpus into an empty cache, runs some
-// queries, and prints its measurements as JSON.
+// Command lexical is claimgrid's side of the library's rows in benchmarks/suites/lexical.py and million.py.
+// It indexes a corpus or opens its stored index, runs some queries, and prints its measurements as JSON.
 package main
 
 import (
@@ -15,25 +14,30 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/claimgrid/claimgrid/datasets"
+	"github.com/claimgrid/claimgrid/datasets/files"
 	"github.com/claimgrid/claimgrid/retrievers"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 )
 
 type options struct {
-	corpus, queries, qrels, stopList, method, profile string
-	passes                                            int
+	corpus, queries, qrels, stopList, cache string
+	method, stemmer, profile                string
+	depth, passes                           int
 }
 
 type measurements struct {
-	IndexSeconds float64 `json:"index_seconds"`
+	IndexSeconds float64 `json:"index_seconds"` // from the files to the first query's ranking
 	PeakBytes    int64   `json:"peak_bytes"`
 	QuerySeconds float64 `json:"query_seconds"` // the best pass over all queries
+
+	First [][]string `json:"first"` // each query's first ten documents
 }
 
 func main() {
@@ -42,7 +46,10 @@ func main() {
 	flag.StringVar(&o.queries, "queries", "", "TSV file of queries")
 	flag.StringVar(&o.qrels, "qrels", "", "their judgments")
 	flag.StringVar(&o.stopList, "stopwords", "", "file of stop words")
+	flag.StringVar(&o.cache, "cache", "", "folder of the cache (default an empty one)")
 	flag.StringVar(&o.method, "method", "bm25-lucene", "the retriever")
+	flag.StringVar(&o.stemmer, "stemmer", "none", "its stemmer")
+	flag.IntVar(&o.depth, "depth", 100, "its depth")
 	flag.StringVar(&o.profile, "profile", "", "write a CPU profile to this file")
 	flag.IntVar(&o.passes, "passes", 0, "timed passes over the queries")
 	flag.Parse()
@@ -63,12 +70,15 @@ func run(ctx context.Context, o options) error {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	cache, err := os.MkdirTemp("", "claimgrid-benchmark-")
-	if err != nil {
-		return err
+	if o.cache == "" {
+		cache, err := os.MkdirTemp("", "claimgrid-benchmark-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(cache)
+		o.cache = cache
 	}
-	defer os.RemoveAll(cache)
-	graph := stages.NewGraph(ctx, cache)
+	graph := stages.NewGraph(ctx, stages.Folder(o.cache))
 	defer graph.Close()
 	m, err := measure(ctx, graph, o)
 	if err != nil {
@@ -83,12 +93,8 @@ func measure(ctx context.Context, graph *stages.Graph, o options) (m measurement
 	if err != nil {
 		return m, err
 	}
-	retriever, err := newRetriever(graph, o)
-	if err != nil {
-		return m, err
-	}
-	// The first search builds the index and stores it.
-	if err := searchAll(ctx, retriever, split.Items[:1], 0); err != nil {
+	// The first search builds and stores the index, or opens it.
+	if _, err := searchAll(ctx, graph, o, split.Items[:1]); err != nil {
 		return m, err
 	}
 	m.IndexSeconds = time.Since(start).Seconds()
@@ -98,9 +104,10 @@ func measure(ctx context.Context, graph *stages.Graph, o options) (m measurement
 	}
 
 	m.QuerySeconds = math.Inf(1)
-	for pass := range o.passes {
+	for range o.passes {
 		start := time.Now()
-		if err := searchAll(ctx, retriever, split.Items, pass); err != nil {
+		m.First, err = searchAll(ctx, graph, o, split.Items)
+		if err != nil {
 			return m, err
 		}
 		m.QuerySeconds = min(m.QuerySeconds, time.Since(start).Seconds())
@@ -111,9 +118,17 @@ func measure(ctx context.Context, graph *stages.Graph, o options) (m measurement
 func readCollection(o options) (*datasets.Split, error) {
 	formats := datasets.Builtins()
 	format := formats[slices.IndexFunc(formats, func(f datasets.Format) bool { return f.Name == "collection" })]
-	table := map[string]any{"corpus": o.corpus, "path": o.queries, "qrels": o.qrels, "language": "eng"}
+	finder := files.NewFinder(".", ".", nil)
+	finder.Stages = stages.Folder(o.cache)
+	table := map[string]any{"language": "eng"}
+	for key, path := range map[string]string{"corpus": o.corpus, "path": o.queries, "qrels": o.qrels} {
+		table[key] = finder.Source(settings.File, path)
+	}
 	spec, err := settings.Decode(format.Name, format.AllKeys(), table, nil)
 	if err != nil {
+		return nil, err
+	}
+	if err := finder.Check(spec); err != nil {
 		return nil, err
 	}
 	return format.Read(datasets.Retrieve, spec)
@@ -125,31 +140,41 @@ func newRetriever(graph *stages.Graph, o options) (retrievers.Retriever, error) 
 	if i < 0 {
 		return nil, fmt.Errorf("unknown method %q", o.method)
 	}
-	spec, err := settings.Decode(o.method, defs[i].AllKeys(), map[string]any{"stemmer": "none", "stopwords_file": o.stopList}, nil)
+	table := map[string]any{"stemmer": o.stemmer, "stopwords_file": o.stopList, "depth": o.depth}
+	spec, err := settings.Decode(o.method, defs[i].AllKeys(), table, nil)
 	if err != nil {
 		return nil, err
 	}
 	return retrievers.NewEnv(defs, graph, nil).Retriever(spec)
 }
 
-// searchAll pads each query with spaces by the number of the pass, so that no
-// pass finds its queries already analysed.
-func searchAll(ctx context.Context, retriever retrievers.Retriever, items []datasets.Item, pass int) error {
+// searchAll returns each query's first ten documents. Its retriever is new and its queries have no
+// ids, so it finds neither the scores nor the analysed queries of an earlier pass.
+func searchAll(ctx context.Context, graph *stages.Graph, o options, items []datasets.Item) ([][]string, error) {
+	retriever, err := newRetriever(graph, o)
+	if err != nil {
+		return nil, err
+	}
+	first := make([][]string, len(items))
 	var group errgroup.Group
-	workers := runtime.GOMAXPROCS(0)
-	for share := range slices.Chunk(items, (len(items)+workers-1)/workers) {
+	var taken atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() error {
-			for _, item := range share {
-				in := item.Input
-				query := retrievers.Query{Text: in.Text + strings.Repeat(" ", pass), Language: in.Language, Corpus: in.Corpus, Limit: 100}
-				if _, err := retriever.Search(ctx, query); err != nil {
+			for i := int(taken.Add(1)) - 1; i < len(items); i = int(taken.Add(1)) - 1 {
+				in := items[i].Input
+				hits, err := retriever.Search(ctx, retrievers.Query{Text: in.Text, Language: in.Language, Corpus: in.Corpus})
+				if err != nil {
 					return err
+				}
+				first[i] = make([]string, min(10, len(hits)))
+				for rank := range first[i] {
+					first[i][rank] = hits[rank].ID
 				}
 			}
 			return nil
 		})
 	}
-	return group.Wait()
+	return first, group.Wait()
 }
 
 // peakBytes returns the most memory that the process has held, on Linux.

@@ -39,7 +39,7 @@ def search(index: PisaIndex, claims: pd.DataFrame, model: str, depth: int, passe
             times.append((time.perf_counter() - start, algorithm))
     seconds, algorithm = min(times)
     first = run[run["rank"] < 10].groupby("qid")["docno"].agg(list).to_dict()
-    return {"seconds": seconds, "algorithm": algorithm, "first": first}
+    return {"seconds": seconds, "algorithm": algorithm, "first": [first.get(claim, []) for claim in claims["qid"]]}
 
 
 def main() -> None:

@@ -38,7 +38,7 @@ def main() -> None:
     writer.commit()
     writer.wait_merging_threads()
     index.reload()
-    print(json.dumps({"seconds": time.perf_counter() - start, "passages": index.searcher().num_docs}))
+    print(json.dumps({"index_seconds": time.perf_counter() - start, "passages": index.searcher().num_docs}))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ SEARCHES = {
 LEAST_AGREEMENT = 0.8
 OPENING_SECONDS = 0.13
 
-CONFIG = """
+CONFIG = f"""
 task      = "retrieve"
 metrics   = ["MRR@10"]
 baselines = false
@@ -55,20 +55,24 @@ dev       = "claim.tsv"
 dev_qrels = "qrels"
 
 [[system]]
-method    = "bm25"
-stemmer   = "snowball"
-stopwords = "terrier"
-depth     = 10
+method         = "bm25"
+stemmer        = "snowball"
+stopwords_file = {json.dumps(str(STOP_LIST))}
+depth          = 10
 """
 
 
 def own_time(run: Measured) -> Measured:
     """Return a process's cost with the time that it printed, which leaves out its start."""
-    return replace(run, seconds=json.loads(run.output)["seconds"], cpu_seconds=0)
+    return replace(run, seconds=json.loads(run.output)["index_seconds"], cpu_seconds=0)
 
 
-def library(bench: Bench, cache: Path) -> Command:
-    return [bench.driver("million"), "-folder", bench.scratch, "-cache", cache]
+def library(bench: Bench, cache: Path, search: str = "bm25:10") -> Command:
+    method, depth = search.split(":")
+    folder = bench.scratch
+    files = {"corpus": folder / "passages.tsv", "queries": folder / "claims.tsv", "qrels": folder / "qrels"}
+    flags = {"stopwords": STOP_LIST, "cache": cache, "method": method, "depth": depth, "stemmer": "snowball"}
+    return [bench.driver("lexical"), *(f"--{name}={value}" for name, value in (files | flags).items())]
 
 
 def indexing(bench: Bench, tantivy: Command) -> Row:
@@ -85,25 +89,23 @@ def opening(bench: Bench, cache: Path) -> Iterator[Row]:
     config.write_text(CONFIG, encoding="utf-8")
     run: Command = [bench.claimgrid, "run", config, "--cache", cache]
     timed([*run, "--out", bench.scratch / "first"])  # fills the cache
-    timed(library(bench, cache))  # and again, in case --claimgrid is another release
     yield Row(work, own_time(bench.best(lambda _: library(bench, cache))), "library", most_seconds=OPENING_SECONDS)
     yield Row(work, bench.best(lambda folder: [*run, "--out", folder / "results"]), most_seconds=OPENING_SECONDS)
 
 
 def searching(bench: Bench, cache: Path, pisa: Command) -> Iterator[Row]:
-    passes = str(bench.repeats)
-    ours = json.loads(timed([*library(bench, cache), "-passes", passes, *SEARCHES]).output)["searches"]
+    passes = str(bench.repeats + 1)  # the first reads the postings
     timed([*pisa, bench.scratch, STOP_LIST, passes, *SEARCHES])
     theirs = json.loads((bench.scratch / "pisa.json").read_text(encoding="utf-8"))
     for name, work in SEARCHES.items():
-        first = theirs[name]["first"]
-        shared = sum(len(set(ids) & set(ours[name]["first"][claim] or [])) for claim, ids in first.items())
-        agreement = shared / sum(map(len, first.values()))
+        ours = json.loads(timed([*library(bench, cache, name), f"--passes={passes}"]).output)
+        pairs = zip(ours["first"], theirs[name]["first"], strict=True)
+        agreement = sum(len(set(a) & set(b)) for a, b in pairs) / sum(map(len, theirs[name]["first"]))
         if agreement < LEAST_AGREEMENT:
             raise BenchmarkError(f"{work}: only {agreement:.0%} of PISA's first passages are among claimgrid's")
         yield Row(
             f"1,000 claims on a million passages: {work}",
-            Measured(ours[name]["seconds"]),
+            Measured(ours["query_seconds"]),
             "library",
             peer="PISA",
             theirs=Measured(theirs[name]["seconds"]),
@@ -116,7 +118,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     tantivy, pisa = peer("tantivy_index.py"), peer("pisa_search.py")
     for name in DATA_SETS:
         bench.dataset(name)
-    timed([sys.executable, ROOT / "benchmarks/million/passages.py", bench.data, bench.scratch, str(PASSAGES)])
+    timed([sys.executable, ROOT / "benchmarks/passages.py", bench.data, bench.scratch, str(PASSAGES)])
     yield indexing(bench, tantivy)
     yield from opening(bench, bench.scratch / "cache")
     yield from searching(bench, bench.scratch / "cache", pisa)
