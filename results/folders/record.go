@@ -88,7 +88,10 @@ func (b *buffers) encodeItem(item results.Item) error {
 		hits = append(append(append(hits, `,{"id":"`...), hit.ID...), `","score":`...)
 		hits = append(floattext.Append(hits, hit.Score), '}')
 	}
-	end := bytes.LastIndex(b.item, blankField) + len(blankField) // the last, since a call's schema comes earlier and may hold anything
+	end := bytes.Index(b.item, blankField) + len(blankField)
+	if len(item.Steps)+len(item.Checks) > 0 { // a call's schema comes earlier, and may hold anything
+		end = bytes.LastIndex(b.item, blankField) + len(blankField)
+	}
 	b.item, b.run = slices.Replace(b.item, end-len(blankHit), end, hits[1:]...), hits
 	return nil
 }

@@ -23,6 +23,7 @@ func TestRecordIsWhatTheLibrariesWrite(t *testing.T) {
 			ID: "q" + odd[random.IntN(len(odd))], Input: decoy, Steps: []trace.Call{{Schema: json.RawMessage(decoy)}},
 			Prediction: answers.Prediction{Text: decoy}, Gold: answers.Gold{Text: decoy},
 		}
+		item.Steps = item.Steps[:random.IntN(2)]
 		var wantRun, wantItem strings.Builder
 		for rank := range random.IntN(15) {
 			hit := answers.Hit{ID: strconv.Itoa(random.IntN(1e5)), Score: random.NormFloat64() * 10}

@@ -20,11 +20,6 @@ func withPalette(pixels *image.RGBA) *image.Paletted {
 		count int
 		entry uint8
 	}
-	type shadedRun struct {
-		*shade
-		start, end int
-	}
-	var runs []shadedRun
 	shades := map[color.RGBA]*shade{}
 	for r := range inkedRuns(pixels) {
 		s := shades[r.ink]
@@ -33,7 +28,6 @@ func withPalette(pixels *image.RGBA) *image.Paletted {
 			shades[r.ink] = s
 		}
 		s.count += r.end - r.start
-		runs = append(runs, shadedRun{s, r.start, r.end})
 	}
 	commonestFirst := func(a, b *shade) int {
 		return cmp.Or(b.count-a.count, cmp.Compare(a.ink.R, b.ink.R), cmp.Compare(a.ink.G, b.ink.G), cmp.Compare(a.ink.B, b.ink.B))
@@ -51,9 +45,10 @@ func withPalette(pixels *image.RGBA) *image.Paletted {
 	for _, ink := range palette {
 		out.Palette = append(out.Palette, ink)
 	}
-	for _, r := range runs {
+	for r := range inkedRuns(pixels) {
+		entry := shades[r.ink].entry
 		for i := r.start; i < r.end; i++ {
-			out.Pix[i] = r.entry
+			out.Pix[i] = entry
 		}
 	}
 	return out
