@@ -16,6 +16,17 @@ func AppendNew[T comparable](list []T, values ...T) []T {
 	return list
 }
 
+// Distinct returns the values in their order, each once. It suits lists that are too long for AppendNew.
+func Distinct[T comparable](values []T) (kept []T) {
+	seen := map[T]bool{}
+	for _, value := range values {
+		if !seen[value] {
+			kept, seen[value] = append(kept, value), true
+		}
+	}
+	return kept
+}
+
 // JoinSome joins the parts that are not empty.
 func JoinSome(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)

@@ -157,10 +157,13 @@ func (c *Comparison) addContrasts(f *family, metric string, methods []runners.De
 			return p.err
 		}
 		if finding := p.findings[metric]; finding != nil {
+			if p.settings == nil {
+				p.settings = differingSettings(p, methods)
+			}
 			c.Contrasts = append(c.Contrasts, Contrast{
 				Dataset: f.dataset, Split: f.split, Mean: f.mean, Metric: metric,
 				System: p.system.side(metric), Against: p.reference.side(metric), Finding: *finding,
-				Settings: differingSettings(p, methods), Caution: p.caution(metric), Blind: p.system.blind(metric),
+				Settings: p.settings, Caution: p.caution(metric), Blind: p.system.blind(metric),
 			})
 		} else if p.system.cells.HaveScores(metric) || p.reference.cells.HaveScores(metric) {
 			c.Warnings = lists.AppendNew(c.Warnings, fmt.Sprintf("%s is compared only where both cells have it", metric))

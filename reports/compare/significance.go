@@ -79,6 +79,8 @@ type pair struct {
 	findings  map[string]*Finding // by metric
 	undefined []string            // the metrics that both have, but that this program cannot compute again
 	err       error               // the first reason why any other metric that both have was not tested
+
+	settings []Setting // those that differ; nil until a contrast needs them
 }
 
 // A family is the pairs on one set of items, whose p-values are corrected together.

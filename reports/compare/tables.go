@@ -32,7 +32,7 @@ type caveatList struct{ cautions, failures []string }
 
 func (l *caveatList) addFailures(side Side, place string) {
 	if side.Failed > 0 {
-		l.failures = lists.AppendNew(l.failures, fmt.Sprintf("%d of %s on %s", side.Failed, side.Name, place))
+		l.failures = append(l.failures, fmt.Sprintf("%d of %s on %s", side.Failed, side.Name, place))
 	}
 }
 
@@ -41,7 +41,7 @@ func (l *caveatList) notes() (notes []string) {
 		notes = append(notes, "An interval with a question mark may be too narrow: "+reasons+".")
 	}
 	if l.failures != nil {
-		notes = append(notes, "Failed items score zero: "+abridge(l.failures, 6)+
+		notes = append(notes, "Failed items score zero: "+abridge(lists.Distinct(l.failures), 6)+
 			". A part of the answer that did not fail keeps its score.")
 	}
 	return notes
@@ -81,7 +81,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 		// The names of two scored files already say that the files differ.
 		onlyFiles := len(x.Settings) == 1 && x.Settings[0].Key == results.PredictionsParam
 		if !style.Brief && !onlyFiles {
-			settings = lists.AppendNew(settings, x.settingsNote())
+			settings = append(settings, x.settingsNote())
 		}
 		caveats.cautions = lists.AppendNew(caveats.cautions, x.Caution)
 		if !x.Mean {
@@ -101,7 +101,7 @@ func (c *Comparison) Table(style Style) *table.Table {
 		fmt.Sprintf("A verdict needs a Holm p of at most %g. "+
 			"Unclear does not mean equal: the interval says how large the difference may be.", c.Alpha),
 	}
-	t.Notes = slices.Concat(t.Notes, caveats.notes(), settings, warningNotes(c.Warnings))
+	t.Notes = slices.Concat(t.Notes, caveats.notes(), lists.Distinct(settings), warningNotes(c.Warnings))
 	return t
 }
 

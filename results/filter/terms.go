@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/suggest"
 	"github.com/claimgrid/claimgrid/results"
 )
@@ -144,15 +145,10 @@ func (f Filter) Check(cells []*results.Cell) error {
 
 // gather returns the words of all the cells, each once.
 func gather(cells []*results.Cell, wordsOf func(*results.Cell) []string) (all []string) {
-	seen := map[string]bool{}
 	for _, cell := range cells {
-		for _, word := range wordsOf(cell) {
-			if !seen[word] {
-				all, seen[word] = append(all, word), true
-			}
-		}
+		all = append(all, wordsOf(cell)...)
 	}
-	return all
+	return lists.Distinct(all)
 }
 
 // hasValue reports whether values holds value, as text or as a number.
