@@ -1,24 +1,18 @@
 package heapfloor
 
-import (
-	"os"
-	"runtime"
-	"testing"
-)
+import "testing"
 
-func TestTheBlockIsHeldUntilTheHeapIsLarge(t *testing.T) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		t.Skip("the environment sets the collector's pace")
-	}
-	for range 5 {
-		runtime.GC()
-		if live := liveBytes(); live < floor {
-			t.Fatalf("a small heap counts as %d bytes", live)
+func TestOnlyALargeHeapWithFewPointersGrowsByLess(t *testing.T) {
+	const mib = 1 << 20
+	for _, c := range []struct {
+		live, scanned uint64
+		want          int
+	}{
+		{0, 0, 100}, {40 * mib, mib, 100}, {128 * mib, mib, 50},
+		{1000 * mib, mib, 25}, {1000 * mib, 600 * mib, 60}, {1000 * mib, 1000 * mib, 100},
+	} {
+		if got := growth(c.live, c.scanned); got != c.want {
+			t.Errorf("%d bytes of which %d are scanned: got %d%%, want %d%%", c.live, c.scanned, got, c.want)
 		}
 	}
-	large := make([]byte, 3*floor)
-	for liveBytes() < 3*floor || liveBytes() >= 4*floor { // until the cleanup has run, and the block is collected
-		runtime.GC()
-	}
-	runtime.KeepAlive(large)
 }
