@@ -61,6 +61,7 @@ type bitmapWord struct {
 func (p *Postings) Bitmap() Bitmap {
 	p.setBitmap.Do(func() {
 		bitmap := make(Bitmap, p.index.Len()/32+1)
+		clear(bitmap) // a fresh page that is read before it is written would take two faults
 		for _, run := range p.Runs {
 			first := run.Segment * uint32(p.index.SegmentSize)
 			for _, posting := range p.All[run.Start:run.End] {

@@ -5,7 +5,7 @@ import "math"
 // A term is frequent if it is in one document of this many. Frequent terms
 // hold most of a query's postings and decide little, so they are the ones to
 // look up. They are also few enough for each to have a bitmap.
-const frequentShare = 64
+const frequentShare = 16
 
 // lookUpCost is how many postings can be added in the time of one look-up.
 const lookUpCost = 8
