@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"hash/maphash"
 	"slices"
 	"strings"
 	"unicode"
@@ -98,16 +97,13 @@ func (f *textFile) scan(check bool, yield func(Document, *records.Row) bool) ([]
 		numbered = indexNumber(first) >= 0
 		hasMetadata = file.Header != nil && f.leavesOutColumns(file, first)
 	}
-	// Hashes take a fraction of the memory of millions of ids. A repeated one is looked up in the file.
-	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
+	seen := newIDHashes() // a repeated hash is looked up in the file
 	var empty, printed records.Tally
 	rows := 0
 	for row := range file.Rows() {
 		d, columns := f.document(file, row)
 		if check {
-			before := len(seen)
-			seen[maphash.String(seed, d.ID)] = struct{}{}
-			if len(seen) == before {
+			if seen.add(d.ID) {
 				f.refuseRepeat(row, d.ID, rows)
 			}
 			empty.AddIf(records.IsBlank(d.Text), row.Line)

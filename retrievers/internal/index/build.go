@@ -56,7 +56,7 @@ func (b Builder) Write(ctx context.Context, documents iter.Seq2[datasets.Documen
 
 func (b Builder) invert(ctx context.Context, documents iter.Seq2[datasets.Document, error]) (*inverter, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	toAnalyse, toInvert := make(chan batch, 8*b.Workers), make(chan batch, 8*b.Workers)
+	toAnalyse, toInvert := make(chan batch, 4*b.Workers), make(chan batch, 4*b.Workers)
 	group.Go(func() error {
 		defer close(toAnalyse)
 		defer close(toInvert)
@@ -92,7 +92,7 @@ func (b Builder) withDefaults() Builder {
 		b.SegmentSize = SegmentSize
 	}
 	if b.BatchBytes == 0 {
-		b.BatchBytes = 128 << 10
+		b.BatchBytes = 256 << 10
 	}
 	if b.BlockTokens == 0 {
 		b.BlockTokens = 1 << 20
