@@ -24,6 +24,8 @@ MODEL = 'model = "bench"'
 BM25 = '{ method = "bm25", depth = 100 }'
 DENSE = '{ method = "dense", model = "bench", depth = 100 }'
 RANKERS = ["cross-encoder", "llm-listwise", "llm-pointwise", "llm-pick"]  # each is timed over BM25's top 5
+ROUTES = {"verify": "verify", "justify": "summarize"}
+UNSERVED = ["lead", "majority", "predictions", "random"]  # they only guess, or know only their file's items
 
 # The model of a stand-in is the list of its labels.
 STAND_INS = f"""
@@ -66,7 +68,7 @@ KEYS = {
 # In the other tasks, three cells of nearest vote.
 VOTERS = {
     "retrieve": ("bm25", "grid.b = [0.3, 0.5, 0.7], depth = 100"),
-    "justify": ("lead", "grid.sentences = [1, 2, 3]"),
+    "justify": ("cdae", f"{MODEL}, grid.sentences = [1, 2, 3]"),
 }
 
 # Settings that make a method do other work: the task, the method, what the row adds to its name, and the keys.
@@ -84,7 +86,7 @@ class Case:
     task: str
     keys: str  # of the config
     dataset_keys: str = ""
-    served: bool = False
+    route: str = ""  # of the server, if it offers the method
 
 
 def listed(bench: Bench) -> dict[str, list[str]]:
@@ -103,6 +105,7 @@ def systems(*tables: str) -> str:
 
 def method_case(task: str, method: str, keys: str, variant: str = "") -> Case:
     work = f"{task}: {method} {variant}".strip()
+    route = "" if method in UNSERVED else "verify" if method == "human" else ROUTES.get(task, "")
     if method in RANKERS:
         return Case(work, task, systems(inline("rerank", f"first = {BM25}, top = 5, second = {inline(method, MODEL)}")))
     if method == "sentences":  # it needs a corpus that is cut into passages
@@ -110,10 +113,9 @@ def method_case(task: str, method: str, keys: str, variant: str = "") -> Case:
         return Case(work, "justify", systems(inline("human", f"evidence = {evidence}, passage_words = 20")))
     if method == "vote":
         voters = inline(*VOTERS.get(task, ("nearest", "grid.k = [1, 3, 5]")), 'name = "voter"')
-        return Case(work, task, systems(voters, inline(method, 'of = ["voter"]')))
+        return Case(work, task, systems(voters, inline(method, 'of = ["voter"]')), route=route)
     depth = "depth = 100" if task == "retrieve" and method != "predictions" else ""
-    served = task in ("verify", "justify") and method != "predictions"
-    return Case(work, task, systems(inline(method, keys, depth)), served=served)
+    return Case(work, task, systems(inline(method, keys, depth)), route=route)
 
 
 def cases(bench: Bench) -> Iterator[Case]:
@@ -140,10 +142,9 @@ def check_answered(work: str, results: Path) -> None:
 
 
 def through_server(bench: Bench, case: Case, config: Path, cache: Path) -> Measured:
-    route = "verify" if case.task == "verify" else "summarize"
     with servers.serve(bench, config, cache) as server, (config.parent / "dev.jsonl").open() as lines:
         items = map(json.loads, lines)
-        return server.load((route, {"claim": item["text"], "article": item["evidence"]}) for item in items)
+        return server.load((case.route, {"claim": item["text"], "article": item["evidence"]}) for item in items)
 
 
 def case_rows(bench: Bench, case: Case, project: Path, size: int, url: str) -> Iterator[Row]:
@@ -160,7 +161,7 @@ def case_rows(bench: Bench, case: Case, project: Path, size: int, url: str) -> I
             yield Row(case.work, run, "command", size)
         run = timed([bench.driver("library"), "run", config, folder / "library"])
         yield Row(case.work, replace(run, seconds=float(run.output)), "library", size)
-        if case.served and not stands_in:
+        if case.route and not stands_in:
             yield Row(case.work, through_server(bench, case, config, folder / "served"), "server", size)
 
 
