@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/klauspost/compress/flate"
+
 	"github.com/claimgrid/claimgrid/experiments"
 	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/results/folders"
@@ -24,6 +26,11 @@ func (p *packing) write(w io.Writer) error {
 		return err
 	}
 	archive := zip.NewWriter(w)
+	deflater, _ := flate.NewWriter(nil, flate.DefaultCompression) // faster than the standard one; the level is valid
+	archive.RegisterCompressor(zip.Deflate, func(entry io.Writer) (io.WriteCloser, error) {
+		deflater.Reset(entry)
+		return deflater, nil
+	})
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		err := addEntry(archive, path.Join(resultsEntry, name), func(w io.Writer) error { return p.writeResult(w, name) })
