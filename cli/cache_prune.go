@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
@@ -38,7 +39,7 @@ to be paid for again, and its model may be gone: export first.`,
 	}
 	var p pruning
 	dir, flags := cacheFlag(command), command.Flags()
-	flags.BoolVar(&p.stages, "stages", false, "delete the stored stages, such as indexes")
+	flags.BoolVar(&p.stages, "stages", false, "delete the stored stages, such as indexes, and the records of unchanged cells")
 	flags.BoolVar(&p.replies, "replies", false, "delete the replies of every model")
 	flags.StringVar(&p.selection.Model, "model", "", "delete only the replies of the model with this `identity`, as cache stats shows it")
 	flags.StringVar(&p.selection.Served, "served", "", "delete only the replies that gave this `name` for their model")
@@ -119,6 +120,9 @@ func (a *app) prune(dir string, p pruning) error {
 		line += ". To delete more, select it with --stages, --replies, --model or --failed"
 	}
 	_, err = fmt.Fprintln(a.stdout, line+".")
+	if len(manifests) > 0 {
+		a.say("%s the record of unchanged cells for %s too.", verb, english.Plural(len(manifests), "results folder", ""))
+	}
 	return err
 }
 

@@ -30,6 +30,9 @@ func (a *app) notices(dir string, summary *results.Summary) {
 	if summary.Unchanged > 0 {
 		a.say("%s unchanged, and not computed again.", english.Plural(summary.Unchanged, "cell is", "cells are"))
 	}
+	for _, why := range slices.Sorted(maps.Keys(summary.Recomputed)) {
+		a.say("%s computed again: %s.", english.Plural(summary.Recomputed[why], "cell is", "cells are"), why)
+	}
 	for _, use := range summary.Models {
 		if use.Program {
 			a.say("program %s: %s", use.Name, useText(use))

@@ -114,7 +114,7 @@ func (a *app) sayNumber(dir string) {
 	}
 	a.say("%s.", line)
 	if run.Displaced > 0 {
-		a.say("A run keeps an earlier cell only if its settings, files, models and stored format are the same.")
+		a.say("An earlier cell stays in the tables only if its settings, files, models and stored format are the same.")
 	}
 }
 

@@ -1,12 +1,11 @@
 package datasets
 
 import (
-	"os"
+	"cmp"
 	"slices"
 	"sync/atomic"
 
 	"github.com/claimgrid/claimgrid/datasets/records"
-	"github.com/claimgrid/claimgrid/internal/fault"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 )
@@ -94,10 +93,6 @@ func (f *textFile) firstPassDone(early bool) []any {
 // streamCorpus returns a corpus that streams from its file on each pass.
 func streamCorpus(spec *settings.Spec, file documentFile) (*Corpus, []string, error) {
 	source := spec.Source("corpus")
-	opened, err := os.Stat(source.Path)
-	if err != nil {
-		return nil, nil, fault.Input(err)
-	}
 	var size int64
 	var ids records.IDStyle
 	fields := NewDocumentFieldReader(spec)
@@ -128,12 +123,12 @@ func streamCorpus(spec *settings.Spec, file documentFile) (*Corpus, []string, er
 	var checked atomic.Bool // a whole pass has found nothing wrong
 	checked.Store(size <= checkedAhead)
 	if size > checkedAhead {
-		corpus.Size = max(size, opened.Size())
+		corpus.Size = max(size, source.Stamp.Size)
 	}
 	corpus.Documents = func(yield func(Document, error) bool) {
-		now, err := os.Stat(source.Path)
-		if err != nil || now.Size() != opened.Size() || !now.ModTime().Equal(opened.ModTime()) {
-			yield(Document{}, fault.Inputf("%s has changed or gone since this run began: run again", source.Name))
+		err := source.CheckUnchanged()
+		if err != nil {
+			yield(Document{}, err)
 			return
 		}
 		going := true
@@ -142,11 +137,14 @@ func streamCorpus(spec *settings.Spec, file documentFile) (*Corpus, []string, er
 			going = yield(d, nil)
 			return going
 		})
-		if going && err != nil {
-			yield(Document{}, err)
-		} else if going {
-			checked.Store(true)
+		if !going {
+			return
 		}
+		if err := cmp.Or(source.CheckUnchanged(), err); err != nil {
+			yield(Document{}, err)
+			return
+		}
+		checked.Store(true)
 	}
 	return corpus, warnings, nil
 }

@@ -58,6 +58,11 @@ func (f Format) Load(shape Shape, spec *settings.Spec) (*Split, error) {
 		return nil, err
 	}
 	split, err := f.read(shape, spec)
+	for _, value := range spec.All() {
+		if source, ok := value.(settings.Source); ok && err == nil {
+			err = source.CheckUnchanged()
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -125,7 +125,9 @@ func readAnswerFile(shape datasets.Shape, split *splits.Split, source settings.S
 		Name: source.Name, Column: spec.Text("column"), Order: spec.Text("order"), Sheet: spec.Text("sheet"),
 		Encoding: cmp.Or(spec.Text("encoding"), split.Spec.Text("encoding")),
 	})
-	switch {
+	switch changed := source.CheckUnchanged(); {
+	case changed != nil:
+		return nil, changed
 	case err != nil && split.Spec.Has("rows"):
 		return nil, fmt.Errorf(`%w. Predictions are paired with all of %s, not only its "rows"`, err, split.File().Name)
 	case err != nil:

@@ -18,7 +18,7 @@ import (
 
 // buildIfChanged leaves a system unbuilt if the results folder has its cells. It is still checked against the config's other datasets.
 func buildIfChanged(w *workspace, s *System, changes *changeFinder) error {
-	s.unchanged = changes.find(w, s.Job)
+	s.unchanged, s.whyAgain = changes.find(w, s.Job)
 	if s.unchanged != nil {
 		return checkOwnLanguage(w.grid, s.Job)
 	}

@@ -44,7 +44,7 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summ
 		return nil, err
 	}
 	r.shared = changes.storeShared(session)
-	summary, recipe, err := summarize(r, session)
+	summary, recipe, err := summarize(ctx, r, session)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (e *Experiment) Run(ctx context.Context, options RunOptions) (*results.Summ
 	if err := folder.Finish(summary, recipe); err != nil {
 		return summary, err
 	}
-	changes.writeManifest(r, session, summary, folder)
+	changes.writeManifest(r, session, summary)
 	return summary, nil
 }
 
@@ -115,7 +115,7 @@ func (r *run) execute(ctx context.Context, session *Session) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	noteWeights(session)
+	r.options.changes.noteWeights(session)
 	var err error
 	r.derived, err = usedModels(ctx, session.withCells(), r.options)
 	return err

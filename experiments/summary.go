@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -14,7 +15,7 @@ import (
 
 // summarize returns the summary of a run whose session is closed. It also lists the cells that an earlier
 // run in the folder made from the same inputs, as one run of them all would have listed them.
-func summarize(r *run, session *Session) (*results.Summary, folders.Recipe, error) {
+func summarize(ctx context.Context, r *run, session *Session) (*results.Summary, folders.Recipe, error) {
 	g, w := r.grid, session.workspace
 	sharedWarnings := w.shared.Warnings
 	for _, work := range unchangedWork(r, session) {
@@ -23,7 +24,13 @@ func summarize(r *run, session *Session) (*results.Summary, folders.Recipe, erro
 	}
 	summary := &results.Summary{
 		Format: results.Format, Name: g.Name, Task: string(g.Task.Task), Report: g.Report,
-		Seed: g.Seed, Resamples: g.Resamples, Limit: g.Limit, Models: r.uses.total(w), Derived: r.derived, Unchanged: r.unchanged,
+		Seed: g.Seed, Resamples: g.Resamples, Limit: g.Limit, Models: r.uses.total(w), Derived: r.derived,
+		Unchanged: r.unchanged, Recomputed: map[string]int{},
+	}
+	for _, s := range session.Systems {
+		if s.whyAgain != "" {
+			summary.Recomputed[s.whyAgain] += len(s.Job.Cells)
+		}
 	}
 	summary.Warn(session.warnings(true)...)
 	summary.Warn(results.WarningsOf(results.ModelWarning, slices.Sorted(slices.Values(sharedWarnings))...)...)
@@ -34,8 +41,9 @@ func summarize(r *run, session *Session) (*results.Summary, folders.Recipe, erro
 		wide = g.Widen(results.SplitsOf(earlier.Cells))
 	}
 	var listed []*grid.Job
+	stale := r.options.changes.withOtherWeights(ctx, wide.Jobs, r.cells)
 	for _, job := range wide.Jobs {
-		if found := finishedCells(r, job, keepsCells); found != nil {
+		if found := finishedCells(r, job, keepsCells && !stale[job.Cells[0].ID]); found != nil {
 			summary.Cells, listed = append(summary.Cells, found...), append(listed, job)
 		}
 	}

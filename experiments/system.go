@@ -47,6 +47,7 @@ type System struct {
 	cellWarnings []string
 
 	unchanged *unchangedJob // if set, nothing is built or run
+	whyAgain  string        // why it is run although the folder has its cells
 
 	// These are set when it has run, for the summary and the manifest.
 	trained []results.DerivedModel

@@ -2,16 +2,16 @@ package experiments
 
 import (
 	"cmp"
-	"maps"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/experiments/internal/manifest"
-	"github.com/claimgrid/claimgrid/internal/digest"
 	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/internal/stamp"
+	"github.com/claimgrid/claimgrid/models"
 	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/models/training"
 	"github.com/claimgrid/claimgrid/results"
@@ -29,7 +29,7 @@ type changeFinder struct {
 	impure   []string    // the registry's
 	cache    cache.Stamp // at the start of the run
 
-	folder  *folders.Folder // nil unless an earlier run's cells may be kept
+	folder  *folders.Folder // nil if there has been no run
 	checked map[string]bool // whether the cache has a list of replies, by its name
 }
 
@@ -43,31 +43,23 @@ type unchangedJob struct {
 }
 
 // newChangeFinder returns nil for a run that is meant to check or to repeat an earlier one.
-// The folder is nil if there has been no run.
 func newChangeFinder(g *grid.Grid, options RunOptions, folder *folders.Folder) *changeFinder {
 	if g.Options.Repeat != nil || options.Called != nil {
 		return nil
 	}
-	go stamp.Executable() //nolint:errcheck // it takes some milliseconds, and keeps its result for fingerprint
+	go stamp.Executable() //nolint:errcheck // it takes some milliseconds, and keeps its result for whoever asks next
 	f := &changeFinder{
 		grid: g, options: options, manifest: manifest.Read(ManifestsFolder(options.Cache), options.Out), impure: g.Registry.Impure(),
-		cache: cache.StampOf(paths.Absolute(options.Cache)), checked: map[string]bool{},
+		cache: cache.StampOf(paths.Absolute(options.Cache)), folder: folder, checked: map[string]bool{},
 	}
-	if folder == nil || f.manifest.Splits != folder.SplitStamp() {
+	if folder == nil {
 		clear(f.manifest.Entries)
-	} else if !options.Recompute {
-		f.folder = folder
+	} else if f.manifest.Splits != folder.SplitStamp() {
+		for _, entry := range f.manifest.Entries {
+			entry.Files = ""
+		}
 	}
 	return f
-}
-
-// fingerprint stands for a job's settings, data and code. It is empty if those do not decide its results.
-func (f *changeFinder) fingerprint(job *grid.Job, metrics []string) string {
-	executable, err := stamp.Executable()
-	if err != nil || f.usesImpure(job, metrics) {
-		return ""
-	}
-	return digest.Of(executable, f.grid.Fingerprint(job))
 }
 
 func (f *changeFinder) usesImpure(job *grid.Job, metrics []string) bool {
@@ -89,39 +81,87 @@ func namesComponent(specs []*settings.Spec, name string) bool {
 	return slices.ContainsFunc(specs, func(spec *settings.Spec) bool { return spec.Type == name })
 }
 
-// find returns nil if a job has to be run. It makes the cheap tests first.
-func (f *changeFinder) find(w *workspace, job *grid.Job) *unchangedJob {
-	if f == nil || f.folder == nil {
-		return nil
+// find returns nil if a job has to be run. If the folder has its cells, it then says why. The cheap tests come first.
+func (f *changeFinder) find(w *workspace, job *grid.Job) (_ *unchangedJob, why string) {
+	if f == nil || f.folder == nil || f.options.Recompute || !f.folder.HasCell(job.Cells[0].ID) {
+		return nil, ""
 	}
+	executable, err := stamp.Executable()
 	entry := f.manifest.Entries[job.Cells[0].ID]
-	if entry == nil || entry.Offline && !f.options.Offline || entry.Files != f.folder.CellStamp(job.Cells) {
-		return nil
-	}
-	if entry.Fingerprint != f.fingerprint(job, entry.Metrics) {
-		return nil
-	}
-	used := slices.DeleteFunc(job.AllModels(), func(model *settings.Spec) bool { return entry.Weights[modelID(model)] == "" })
-	weights, err := weightsOf(w, used) // a run of the job reports the error
-	if err != nil || !maps.Equal(weights, entry.Weights) || !f.hasReplies(w, entry) {
-		return nil
+	switch {
+	case entry == nil:
+		return nil, "this cache has no record of the earlier run"
+	case !entry.Settled:
+		return nil, "a call or an item had failed"
+	case err != nil || entry.Executable != executable:
+		return nil, "the claimgrid executable is another"
+	case entry.Impure || f.usesImpure(job, entry.Metrics):
+		return nil, "a Go component of this program is not listed in the registry's Pure"
+	case slices.ContainsFunc(entry.Derived, isDeployed):
+		return nil, "a fine-tuned model's deployment has to be checked"
+	case entry.Fingerprint != f.grid.Fingerprint(job):
+		return nil, "settings or input files have changed"
+	case entry.Files != f.folder.CellStamp(job.Cells):
+		return nil, "files in the results folder have been changed"
+	case entry.Offline && !f.options.Offline:
+		return nil, "the earlier run was offline"
+	case !hasWeights(w.ctx, w.env.Models, job.AllModels(), entry):
+		return nil, "a model's weights have changed"
 	}
 	cells, ok := f.storedCells(job, entry)
-	if !ok || !noteServed(w, entry) {
+	if !ok || !f.hasReplies(w, entry) || !noteServed(w, entry) {
+		return nil, "the cache does not have the same replies"
+	}
+	return &unchangedJob{entry, cells}, ""
+}
+
+// isDeployed marks the models that training.CheckDeployments compares with all the others of a run, for which they must be built.
+func isDeployed(model results.DerivedModel) bool { return model.Deployment != "" }
+
+// withOtherWeights returns the jobs that are not chosen and whose stored cells came from a local model that has changed,
+// by their first cells' ids.
+func (f *changeFinder) withOtherWeights(ctx context.Context, jobs []*grid.Job, chosen map[string]results.Cell) map[string]bool {
+	if f == nil {
 		return nil
 	}
-	return &unchangedJob{entry, cells}
+	hub := models.NewHub(f.grid.Registry.Providers, modelOptions(f.grid, RunOptions{Cache: f.options.Cache, Offline: true}))
+	defer hub.Close()
+	isHosted := func(spec *settings.Spec) bool {
+		model, err := hub.Model(spec)
+		return err != nil || !model.RunsLocally()
+	}
+	stale := map[string]bool{}
+	for _, job := range jobs {
+		id := job.Cells[0].ID
+		if _, isChosen := chosen[id]; !isChosen && f.manifest.Entries[id] != nil {
+			local := slices.DeleteFunc(slices.DeleteFunc(job.AllModels(), training.IsDerived), isHosted)
+			stale[id] = !hasWeights(ctx, hub, local, f.manifest.Entries[id])
+		}
+	}
+	return stale
+}
+
+// hasWeights reports whether those of some models that an entry has used still have its weights. A run of the job reports any error.
+func hasWeights(ctx context.Context, hub *models.Hub, specs []*settings.Spec, entry *manifest.Entry) bool {
+	used := slices.DeleteFunc(specs, func(spec *settings.Spec) bool { return entry.Weights[modelID(spec)] == "" })
+	weights, err := weightsOf(ctx, hub, used)
+	for id, name := range weights {
+		if name != entry.Weights[id] {
+			return false
+		}
+	}
+	return err == nil
 }
 
 // weightsOf names the weights of some models. A folder or a hub may have others for the same settings.
-func weightsOf(w *workspace, models []*settings.Spec) (map[string]string, error) {
+func weightsOf(ctx context.Context, hub *models.Hub, specs []*settings.Spec) (map[string]string, error) {
 	names := map[string]string{}
-	for _, spec := range slices.DeleteFunc(models, training.IsDerived) { // their bases are listed too
-		model, err := w.env.Models.Model(spec)
+	for _, spec := range slices.DeleteFunc(specs, training.IsDerived) { // their bases are listed too
+		model, err := hub.Model(spec)
 		if err != nil {
 			return nil, err
 		}
-		name, err := model.Weights(w.ctx)
+		name, err := model.Weights(ctx)
 		if err != nil {
 			return nil, err
 		}

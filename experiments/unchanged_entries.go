@@ -9,9 +9,9 @@ import (
 	"github.com/claimgrid/claimgrid/experiments/internal/manifest"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/paths"
+	"github.com/claimgrid/claimgrid/internal/stamp"
 	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/results"
-	"github.com/claimgrid/claimgrid/results/folders"
 	"github.com/claimgrid/claimgrid/stages"
 	"github.com/claimgrid/claimgrid/trace"
 )
@@ -47,17 +47,18 @@ func (f *changeFinder) store(log *workLog) *manifest.Work {
 }
 
 // noteWeights names the weights of the models that each system has used, while the session is open.
-func noteWeights(session *Session) {
+func (f *changeFinder) noteWeights(session *Session) {
+	if f == nil {
+		return
+	}
+	w := session.workspace
 	for _, s := range session.Systems {
-		if s.work == nil {
-			continue
-		}
 		used := slices.Clone(s.models)
 		for _, rows := range s.usedRows {
 			used = append(used, grid.StepModels(rows.Split)...)
 		}
 		var err error
-		s.weights, err = weightsOf(session.workspace, used)
+		s.weights, err = weightsOf(w.ctx, w.env.Models, used)
 		if err != nil {
 			s.work = nil
 		}
@@ -123,7 +124,7 @@ func usersOfShared(session *Session) map[stages.Key]*big.Int {
 }
 
 // writeManifest follows a finished run. Without a manifest the next run only takes longer, so a failure is not reported.
-func (f *changeFinder) writeManifest(r *run, session *Session, summary *results.Summary, folder *folders.Folder) {
+func (f *changeFinder) writeManifest(r *run, session *Session, summary *results.Summary) {
 	if f == nil {
 		return
 	}
@@ -137,30 +138,27 @@ func (f *changeFinder) writeManifest(r *run, session *Session, summary *results.
 			entries[cell.ID] = entry
 		}
 	}
-	for _, s := range session.checked {
-		id := s.Job.Cells[0].ID
-		delete(entries, id)
-		if entry := f.entryOf(r, s); entry != nil {
-			entry.Files, entry.Cache = folder.CellStamp(s.Job.Cells), now.Replies
-			entries[id] = entry
-		}
+	for _, s := range session.withCells() {
+		entry := f.entryOf(r, s)
+		entry.Files, entry.Cache = r.folder.CellStamp(s.Job.Cells), now.Replies
+		entries[s.Job.Cells[0].ID] = entry
 	}
-	f.manifest.Splits, f.manifest.Entries = folder.SplitStamp(), entries
+	f.manifest.Splits, f.manifest.Entries = r.folder.SplitStamp(), entries
 	_ = f.manifest.Write()
 }
 
-// entryOf returns nil for a system that a later run has to run again.
 func (f *changeFinder) entryOf(r *run, s *System) *manifest.Entry {
 	if s.unchanged != nil {
 		return s.unchanged.Entry
 	}
-	// A deployment is checked against those of all the run's other models, which have to be built for that.
-	isDeployed := func(model results.DerivedModel) bool { return model.Deployment != "" }
-	if s.work == nil || s.Unprepared != nil || slices.ContainsFunc(s.trained, isDeployed) {
-		return nil
+	unsettled := &manifest.Entry{Weights: s.weights}
+	if s.work == nil || s.Unprepared != nil {
+		return unsettled
 	}
+	executable, _ := stamp.Executable() // find meets the same error
 	entry := &manifest.Entry{
-		Fingerprint: f.fingerprint(s.Job, s.metricNames()), Weights: s.weights, Offline: f.options.Offline && len(s.weights) > 0,
+		Settled: true, Executable: executable, Fingerprint: f.grid.Fingerprint(s.Job), Impure: f.usesImpure(s.Job, s.metricNames()),
+		Weights: s.weights, Offline: f.options.Offline && len(s.weights) > 0,
 		Items: *s.work, Metrics: s.metricNames(), Warnings: s.ownWarnings(), StepWarnings: s.stepWarnings(true), Derived: s.trained,
 	}
 	for _, work := range r.shared {
@@ -168,7 +166,7 @@ func (f *changeFinder) entryOf(r *run, s *System) *manifest.Entry {
 			continue
 		}
 		if work.Work == nil {
-			return nil
+			return unsettled
 		}
 		entry.Shared = append(entry.Shared, *work.Work)
 	}
@@ -180,9 +178,6 @@ func (f *changeFinder) entryOf(r *run, s *System) *manifest.Entry {
 		if rows.record != nil {
 			entry.Prepared = append(entry.Prepared, rows.record.File)
 		}
-	}
-	if entry.Fingerprint == "" {
-		return nil
 	}
 	return entry
 }

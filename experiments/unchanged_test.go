@@ -143,7 +143,9 @@ func TestOnlyChangedCellsAreComputed(t *testing.T) {
 
 	items := filepath.Join("out", "cells", first.Cells[0].ID, "items.jsonl")
 	l.write(items, "{}\n")
-	l.rerun("edited records", 3, none)
+	if why := l.rerun("edited records", 3, none).Recomputed; why["files in the results folder have been changed"] != 1 {
+		t.Errorf("the reasons are %v", why)
+	}
 	if err := os.RemoveAll(filepath.Join(l.dir, filepath.Dir(items))); err != nil {
 		t.Fatal(err)
 	}
@@ -325,5 +327,49 @@ func TestOwnComponentsAreComputedAgainUnlessTheyArePure(t *testing.T) {
 	l.run(none)
 	if summary := l.run(none); summary.Unchanged != 2 || builds.Load() != 3 {
 		t.Errorf("%d cells are unchanged after %d builds, want 2 after 3", summary.Unchanged, builds.Load())
+	}
+}
+
+func TestAnEmptyPreparedFileIsRestored(t *testing.T) {
+	l, none := newLab(t, postsConfig+"prepare = [\"tidy\"]\n[[system]]\nmethod = \"copy\"\n", posts()), experiments.Options{}
+	file := filepath.Join("out", l.run(none).Prepared[0].File)
+	if text := l.read(file); text != "" {
+		t.Fatalf("the step changed %s", text)
+	}
+	if err := os.Remove(filepath.Join(l.dir, file)); err != nil {
+		t.Fatal(err)
+	}
+	l.rerun("a deleted file", 0, none)
+}
+
+func TestAFileThatIsEditedBeforeItIsReadStopsTheRun(t *testing.T) {
+	files := map[string]string{
+		"corpus.tsv": "id\ttext\nd1\tthe bridge is closed\nd2\tthe ferry is free\n", "queries.tsv": "id\ttext\nq1\tclosed bridge\n",
+		"qrels.txt": "q1 0 d1 1\n", "stop.txt": "the\n", "first.trec": "q1 Q0 d1 1 2 x\n", "answers.trec": "q1 Q0 d1 1 3 x\n",
+		"rewritten.tsv": "id\ttext\nq1\tshut bridge\n",
+	}
+	const config = `
+task = "retrieve"
+dataset = [{ name = "c", format = "collection", corpus = "corpus.tsv", dev = "queries.tsv", dev_qrels = "qrels.txt" }]
+system = [
+  { method = "bm25", stopwords_file = "stop.txt" },
+  { method = "run-file", path = "first.trec" },
+  { method = "predictions", path = "answers.trec" },
+  { method = "rewrite-from-file", path = "rewritten.tsv", retriever = { method = "bm25" } },
+]
+`
+	for name, text := range files {
+		for _, edit := range []string{"", "\n"} { // a file that is only written again is not refused
+			l := newLab(t, config, files)
+			e, err := l.load(experiments.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			l.write(name, text+edit)
+			_, err = e.Run(t.Context(), experiments.RunOptions{Out: l.out(), Cache: l.cache()})
+			if refused := err != nil && strings.Contains(err.Error(), name+" has changed"); refused != (edit != "") || !refused && err != nil {
+				t.Errorf("%s with %q added: %v", name, edit, err)
+			}
+		}
 	}
 }

@@ -48,6 +48,9 @@ type Summary struct {
 	// Unchanged counts the chosen cells that this process did not compute, since the folder had them already.
 	Unchanged int `json:"-"`
 
+	// Recomputed counts those that it computed although the folder had them, by the reason.
+	Recomputed map[string]int `json:"-"`
+
 	Cells []Cell `json:"cells"` // by dataset, split, system and axis value, as in the config
 }
 

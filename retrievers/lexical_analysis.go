@@ -1,6 +1,7 @@
 package retrievers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -56,7 +57,7 @@ func analyzerOptions(spec *settings.Spec) (analyzer.Options, error) {
 	}
 	file := spec.Source("stopwords_file")
 	text, err := textfile.Read(file.Path)
-	if err != nil {
+	if err := cmp.Or(file.CheckUnchanged(), err); err != nil {
 		return options, fmt.Errorf("key %q: %w", "stopwords_file", err)
 	}
 	options.StopWords = analyzer.ParseStopList(text)

@@ -1,6 +1,7 @@
 package retrievers
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -58,7 +59,7 @@ func readQueryFile(ctx context.Context, env Env, spec *settings.Spec, source set
 		options := readOptions(spec, source)
 		options.Column = spec.Text("column")
 		file.texts, file.warnings, err = predictions.ReadTexts(source.Path, options)
-		return file, err
+		return file, cmp.Or(source.CheckUnchanged(), err)
 	})
 }
 

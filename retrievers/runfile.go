@@ -1,6 +1,7 @@
 package retrievers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -173,7 +174,7 @@ func readTRECRun(spec *settings.Spec, source settings.Source) (trecRun, error) {
 			rankings[plain] = rankings[id]
 		}
 	}
-	return trecRun{rankings, warnings}, err
+	return trecRun{rankings, warnings}, cmp.Or(source.CheckUnchanged(), err)
 }
 
 // unescaped returns the ranking with white space restored in its

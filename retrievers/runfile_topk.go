@@ -1,6 +1,7 @@
 package retrievers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,7 +45,7 @@ func (f topKFile) read(ctx context.Context, source settings.Source) (topKRecords
 		for _, record := range slices.Backward(all) {
 			records.byID[record.QueryID], records.byClaim[claimKey(record.Claim)] = record, record
 		}
-		return records, err
+		return records, cmp.Or(source.CheckUnchanged(), err)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/datasets/splits"
 	"github.com/claimgrid/claimgrid/internal/lists"
+	"github.com/claimgrid/claimgrid/internal/paths"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -51,7 +52,7 @@ func describe(w io.Writer, specs ...*settings.Spec) {
 			case *settings.Spec:
 				describe(w, value)
 			case settings.Source:
-				fmt.Fprintf(w, "%q %q %s,", value.Name, value.Path, value.SHA256)
+				fmt.Fprintf(w, "%q %q %s,", value.Name, paths.Absolute(value.Path), value.SHA256)
 			default:
 				fmt.Fprintf(w, "%#v,", value)
 			}

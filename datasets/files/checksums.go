@@ -8,6 +8,8 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/atomicfile"
 	"github.com/claimgrid/claimgrid/internal/digest"
+	"github.com/claimgrid/claimgrid/internal/paths"
+	"github.com/claimgrid/claimgrid/internal/stamp"
 	"github.com/claimgrid/claimgrid/settings"
 	"github.com/claimgrid/claimgrid/stages"
 )
@@ -21,28 +23,21 @@ const (
 	settling = 2 * time.Second
 )
 
-// A stamp is what the file system says of one version of a file. An edit always moves Changed, which no program can set back.
-type stamp struct {
-	Device, Inode     uint64
-	Size              int64
-	Modified, Changed int64 // in nanoseconds since 1970
-}
-
 // storedSource is settings.FileSource, but reads a large file only if the folder of stages has no checksum for its stamp.
 func storedSource(path, stagesDir string, now time.Time) (settings.Source, error) {
-	before, stamped := stampOf(path)
-	if stagesDir == "" || !stamped || before.Size < minRememberedBytes {
+	before := stamp.Fresh(path)
+	if stagesDir == "" || before.Changed == 0 || before.Size < minRememberedBytes {
 		return settings.FileSource(path)
 	}
-	key := stages.NewKey("checksum", before)
+	key := stages.NewKey("checksum", paths.Real(path), before)
 	record := filepath.Join(stagesDir, string(key), "sha256")
 	line := func(sum string) string { return sum + " " + digest.Of(key, sum) + "\n" } // damage shows in its second word
 	stored, _ := os.ReadFile(record)
 	if sum, _, _ := strings.Cut(string(stored), " "); string(stored) == line(sum) {
-		return settings.Source{Name: path, Path: path, SHA256: sum}, nil
+		return settings.Source{Name: path, Path: path, SHA256: sum, Stamp: before}, nil
 	}
 	source, err := settings.FileSource(path)
-	if after, _ := stampOf(path); err == nil && after == before && now.Sub(time.Unix(0, before.Changed)) > settling {
+	if err == nil && stamp.Fresh(path) == before && now.Sub(time.Unix(0, before.Changed)) > settling {
 		_ = atomicfile.WriteFile(record, []byte(line(source.SHA256))) // without it, the next run reads the file again
 	}
 	return source, err

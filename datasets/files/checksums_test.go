@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/claimgrid/claimgrid/internal/stamp"
 	"github.com/claimgrid/claimgrid/settings"
 )
 
@@ -30,7 +31,7 @@ func TestStoredChecksums(t *testing.T) {
 		}
 		return records
 	}
-	first, _ := stampOf(path)
+	first := stamp.Of(path)
 	check("just written", time.Unix(0, first.Changed).Add(settling/2), 0)
 	record := check("settled", later, 1)[0]
 
@@ -47,7 +48,7 @@ func TestStoredChecksums(t *testing.T) {
 	}
 	check("with a damaged record", later, 1)
 
-	for now := first; now == first; now, _ = stampOf(path) { // until the file system's clock ticks
+	for now := first; now == first; now = stamp.Of(path) { // until the file system's clock ticks
 		_, err := file.WriteAt([]byte("x"), minRememberedBytes/2)
 		if err = errors.Join(err, os.Chtimes(path, time.Time{}, time.Unix(0, first.Modified))); err != nil {
 			t.Fatal(err)

@@ -1,46 +1,39 @@
-// Package stamp tells whether claimgrid's own files, and the program itself, are as they were.
-// Stamps are kept only where losing one costs no more than time.
+// Package stamp tells whether a file is as it was without reading it, and whether the program is the same.
 package stamp
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"io"
 	"os"
-	"runtime"
-	"sync"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/claimgrid/claimgrid/internal/digest"
 )
 
-// Files stands for the paths, sizes and times of change of some files. An empty file counts as an absent one.
-func Files(paths ...string) string {
-	hash := sha256.New()
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-			fmt.Fprintf(hash, "%q %d %d\n", path, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
+// A File is what the file system says of one version of a file.
+type File struct {
+	Inode    uint64
+	Size     int64
+	Modified int64 // in nanoseconds since 1970
+
+	// Changed is the time of the last change of status. An edit always moves it, and no program can set it back. Windows has none.
+	Changed int64
 }
 
-// Executable stands for the content of the running program.
-func Executable() (string, error) { return executable() }
+// Fresh is Of after opening the file, which makes a network file system ask its server.
+// Closing a file gives up the process's locks on it, so this is not for the cache's database.
+func Fresh(path string) File {
+	if Of(path) == (File{}) { // a pipe would wait for a writer
+		return File{}
+	}
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+	}
+	return Of(path)
+}
 
-var executable = sync.OnceValues(func() (string, error) {
-	path, err := os.Executable()
-	if runtime.GOOS == "linux" { // this names the running program even after an install has replaced it
-		path, err = "/proc/self/exe", nil
+// Files stands for the paths and stamps of some files.
+func Files(paths ...string) string {
+	stamps := make([]File, len(paths))
+	for i, path := range paths {
+		stamps[i] = Of(path)
 	}
-	if err != nil {
-		return "", err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := xxhash.New()
-	size, err := io.Copy(hash, file)
-	return fmt.Sprintf("%d-%x", size, hash.Sum64()), err
-})
+	return digest.Of(paths, stamps)
+}

@@ -34,6 +34,7 @@ func StampOf(dir string) Stamp {
 			switch name, path := entry.Name(), filepath.Join(folder, entry.Name()); {
 			case name == prunedFile || strings.Contains(name, damagedMark):
 				losses = append(losses, path)
+			case name == databaseFile+logSuffix && stamp.Of(path).Size == 0: // a reader makes an empty one
 			case name == databaseFile || name == databaseFile+logSuffix || strings.HasPrefix(name, journalPrefix):
 				replies = append(replies, path)
 			case generationOf(name) > 0:

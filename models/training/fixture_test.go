@@ -87,6 +87,7 @@ func (s *fixture) write(name, text string) {
 
 func (s *fixture) main(ctx context.Context, args ...string) (status int, output string) {
 	registry := components.Builtins()
+	registry.Pure = []string{"toy"}
 	registry.Providers = append(registry.Providers, models.Provider{
 		Name: "toy", Keys: []settings.Key{{Name: "think", Kind: settings.Bool}},
 		TrainKeys: []settings.Key{

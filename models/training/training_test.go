@@ -349,3 +349,28 @@ func TestOnlyBundleAndReplayGoByThePinAlone(t *testing.T) {
 		t.Errorf("searched with %s", got)
 	}
 }
+
+func TestCellsOfOtherWeightsAreNotKept(t *testing.T) {
+	s := newFixture(t, datasets+toyModels+system("s", "tuned", "")+system("mixed", "soup", "")+"[[system]]\nmethod = 'copy'\n")
+	weights := "v1"
+	s.local = &endpoint.Local{
+		NewEngine: func(func(string)) endpoint.Engine { return s },
+		Locate: func(context.Context, endpoint.Search) (endpoint.Weights, error) {
+			return endpoint.Weights{Name: weights, Location: "blank"}, nil
+		},
+	}
+	first := s.run(german)
+	s.contains(s.do(0, s.on("run", german)...), "3 cells are unchanged", "its folder is")
+	if again := s.summary("out"); len(again.Derived) == 0 || !reflect.DeepEqual(again.Derived, first.Derived) {
+		t.Errorf("the trained models went from %+v to %+v", first.Derived, again.Derived)
+	}
+	weights = "v2"
+	s.contains(s.do(0, s.on("run", german)...), "1 cell is unchanged", "2 cells are computed again: a model's weights have changed")
+	if kept := s.run(german, "--only", "system=copy"); len(kept.Cells) != 3 {
+		t.Errorf("a choice of cells left %d of 3", len(kept.Cells))
+	}
+	weights = "v3"
+	if kept := s.run(german, "--only", "system=copy"); len(kept.Cells) != 1 {
+		t.Errorf("%d cells are listed, though two are of other weights", len(kept.Cells))
+	}
+}

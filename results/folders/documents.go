@@ -57,7 +57,6 @@ func (f *Folder) keepsAllCells(summary *results.Summary) bool {
 		}
 	}
 	return before == len(summary.Cells) && len(f.adopted) == 0 && !slices.ContainsFunc(summary.Cells, func(cell results.Cell) bool {
-		part := path.Join(cellsFolder, cell.ID)
-		return f.written[part] != nil || len(f.top.At(part)) == 0
+		return f.written[path.Join(cellsFolder, cell.ID)] != nil || !f.HasCell(cell.ID)
 	})
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/claimgrid/claimgrid/results/history"
 )
 
+// HasCell reports whether the newest run lists a cell.
+func (f *Folder) HasCell(id string) bool { return len(f.top.At(path.Join(cellsFolder, id))) > 0 }
+
 // CellStamp changes when the newest run has other files for some cells, or when one of those is edited or deleted.
 func (f *Folder) CellStamp(cells []results.Cell) string {
 	var files history.Files

@@ -2,7 +2,7 @@
 //
 // A results folder has one manifest, which lies in the cache and not in the folder. So results that came from
 // someone else are never taken on trust. Nothing rests on a manifest: if it is absent or damaged, or cannot be
-// written, the cells are computed again. Only the executable that wrote an entry finds it, so it has no format number.
+// written, the cells are computed again. Only the executable that wrote an entry uses it, so it has no format number.
 package manifest
 
 import (
@@ -29,7 +29,10 @@ type Manifest struct {
 
 // An Entry says what a job's cells rest on, and what the job added to its run's summary.
 type Entry struct {
-	Fingerprint string            // of its settings, its data and the executable
+	Settled     bool              // all its calls have final replies; if not, only Weights is set
+	Impure      bool              // it used a component that may read more than its settings
+	Executable  string            // the stamp of the one that ran it
+	Fingerprint string            // of its settings and data
 	Weights     map[string]string // of the models that it used
 	Files       string            // the folder's CellStamp
 	Cache       string            // the cache's stamp when it last had all the replies

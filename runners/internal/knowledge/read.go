@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -157,7 +158,7 @@ func scan(ctx context.Context, source settings.Source, row func(cells []string) 
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return fault.Inputf("%s, line %d: the line is longer than %d MiB, which is the limit", file.Name, line, maxLine>>20)
 	}
-	return lines.Err()
+	return cmp.Or(lines.Err(), source.CheckUnchanged())
 }
 
 func bare(cell string) string {
