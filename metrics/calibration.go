@@ -19,7 +19,7 @@ func calibration() Definition {
 			if b > mostBins {
 				return Metric{}, fmt.Errorf("there may be at most %d bins", mostBins)
 			}
-			pool := &Pool{Width: b.start(int(b)), row: b.rowOf, Value: b.value, caution: b.nearChance}
+			pool := &Pool{Width: b.start(int(b)), row: b.rowOf, Value: b.value, merge: b.withoutVariances, caution: b.nearChance}
 			return ofProbabilities(fmt.Sprintf("bins:%d", b), pool), nil
 		},
 	}
@@ -65,6 +65,18 @@ func (b bins) errors(sums []float64) float64 {
 }
 
 func (b bins) value(sums []float64) float64 { return 1 - ratio(b.errors(sums), sums[allItems]) }
+
+// withoutVariances drops the counts that only the caution reads.
+func (b bins) withoutVariances(sums, _ []float64) merger {
+	m := merger{make([]int, len(sums)), len(sums)}
+	for index := range m.places {
+		m.places[index] = index
+	}
+	for bin := range int(b) {
+		m.places[b.start(bin)+1] = dropped
+	}
+	return m
+}
 
 // nearChance is the caution for an error of which chance explains half. Chance only ever adds
 // to the error, and a resample adds it again, so the interval then lies too low.

@@ -66,6 +66,34 @@ func (r row) minus(other row) row {
 	return difference
 }
 
+// A merger adds a pool's counts up into fewer.
+type merger struct {
+	places []int // of each count among the merged ones, or dropped
+	width  int
+}
+
+const dropped = -1
+
+func (m merger) sums(sums []float64) []float64 {
+	merged := make([]float64, m.width)
+	for index, sum := range sums {
+		if place := m.places[index]; place != dropped {
+			merged[place] += sum
+		}
+	}
+	return merged
+}
+
+// row returns counts that are fit only to be added, since they may be out of order or share a place.
+func (m merger) row(r row) (merged row) {
+	for _, c := range r {
+		if place := m.places[c.index]; place != dropped {
+			merged = append(merged, count{place, c.value})
+		}
+	}
+	return merged
+}
+
 // distinct returns the different rows in order of first appearance, and each row's place among them.
 func distinct(rows []row) (kinds []row, kindOf []int32) {
 	places, kindOf := map[string]int32{}, make([]int32, len(rows))

@@ -31,7 +31,7 @@ type curves []string
 func (labels curves) pool() *Pool {
 	return &Pool{
 		row: labels.rowOf, rank: labels.rank, Value: labels.mean, contributions: labels.contributions,
-		Caveat: labels.unseen, caution: labels.rare,
+		merge: labels.mergeRanks, Caveat: labels.unseen, caution: labels.rare,
 	}
 }
 
@@ -91,6 +91,27 @@ func (labels curves) mean(sums []float64) float64 {
 	return ratio(total, float64(len(labels)))
 }
 
+// mergeRanks joins each rank at which neither system has a positive to the next one, since precision is taken only at positives.
+func (labels curves) mergeRanks(a, b []float64) merger {
+	span, longest := len(a)/len(labels), 0
+	m := merger{places: make([]int, len(a))}
+	for first := 0; first < len(a); first += span {
+		rank := 0
+		for i := first; i < first+span; i += 2 {
+			m.places[i], m.places[i+1] = 2*rank, 2*rank+1
+			if i == first || a[i+1]+b[i+1] > 0 {
+				rank++
+			}
+		}
+		longest = max(longest, 2*(rank+1))
+	}
+	for i := range m.places {
+		m.places[i] += i / span * longest
+	}
+	m.width = len(labels) * longest
+	return m
+}
+
 func (labels curves) contributions(sums []float64) []float64 {
 	all := make([]float64, 0, len(sums))
 	for k := range labels {
@@ -140,10 +161,10 @@ func (c curve) positives() float64 {
 // averagePrecision is Σ (Rₖ − Rₖ₋₁) Pₖ over the ranks, which is scikit-learn's average_precision_score.
 func (c curve) averagePrecision() float64 {
 	sum, found, seen := 0.0, 0.0, c[0]
-	for i := 2; i < len(c); i += 2 {
-		found, seen = found+c[i+1], seen+c[i]+c[i+1]
-		if c[i+1] > 0 {
-			sum += c[i+1] * found / seen
+	for i := 3; i < len(c); i += 2 {
+		found, seen = found+c[i], seen+c[i-1]+c[i]
+		if seen > 0 { // a rank without positives adds 0, which is quicker than a branch that cannot be predicted
+			sum += c[i] * found / seen
 		}
 	}
 	return ratio(sum, found+c[1])

@@ -138,6 +138,10 @@ type Pool struct {
 	// gave for the items of a sample into their counts, and gives the Width.
 	rank func(rows []row) (counts []row, width int)
 
+	// merge, if set, shortens the randomization test. Given the sums of two systems, it says how to make
+	// fewer counts from which Value gives the same bits, however the systems swap their answers.
+	merge func(a, b []float64) merger
+
 	// caution, if set, says which count is too low for a bootstrap, or returns "".
 	caution func(sums []float64) string
 }

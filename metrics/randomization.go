@@ -109,19 +109,44 @@ func swapScores(differences []float64, a, b stratum, items []int, c *coins) {
 	}
 }
 
-// swapCounts adds each resample's difference of a pooled metric, recomputed
-// from both systems' counts. Items that would move the same counts are swapped
-// together, since all that matters is how many of them do.
+// swapCounts adds each resample's difference of a pooled metric, recomputed from both systems' counts.
 func swapCounts(differences []float64, a, b stratum, items []int, c *coins) {
-	moves := make([]row, len(items)) // from a to b
+	swaps := swapsOf(a, b, items, c)
+	sumsA, sumsB, n := a.sums(), b.sums(), a.len()
+	if a.pool.merge != nil && b.pool.merge != nil {
+		m := a.pool.merge(sumsA, sumsB)
+		sumsA, sumsB = m.sums(sumsA), m.sums(sumsB)
+		for k := range swaps {
+			swaps[k].move = m.row(swaps[k].move)
+		}
+	}
+	moved, first, second := make([]octet, len(sumsA)), make([]float64, len(sumsA)), make([]float64, len(sumsA))
+	for start := 0; start < len(differences); start += len(octet{}) {
+		clear(moved)
+		for k := range swaps {
+			swaps[k].addTo(moved, start)
+		}
+		for r := range min(len(octet{}), len(differences)-start) {
+			for k := range moved {
+				x := moved[k][r]
+				first[k], second[k] = sumsA[k]-x, sumsB[k]+x
+			}
+			differences[start+r] += a.value(first, n) - b.value(second, n)
+		}
+	}
+}
+
+// A swap is some items that would move the same counts. They go together, since all that matters is how many of them swap.
+type swap struct {
+	toss toss
+	move row // from a to b
+}
+
+func swapsOf(a, b stratum, items []int, c *coins) (swaps []swap) {
+	moves := make([]row, len(items))
 	for k, i := range items {
 		moves[k] = a.row(i).minus(b.row(i))
 	}
-	type swap struct {
-		toss
-		move row
-	}
-	var swaps []swap
 	kinds, kindOf := distinct(moves)
 	sizes := make([]int, len(kinds))
 	for _, kind := range kindOf {
@@ -132,16 +157,31 @@ func swapCounts(differences []float64, a, b stratum, items []int, c *coins) {
 			swaps = append(swaps, swap{c.toss(min(size, coinsInWord)), kinds[kind]})
 		}
 	}
-	sumsA, sumsB, n := a.sums(), b.sums(), a.len()
-	moved, first, second := make([]float64, a.width()), make([]float64, a.width()), make([]float64, a.width())
-	for r := range differences {
-		clear(moved)
-		for k := range swaps {
-			swaps[k].move.addTo(moved, float64(bits.OnesCount64(swaps[k].word(r))))
-		}
-		for k, x := range moved {
-			first[k], second[k] = sumsA[k]-x, sumsB[k]+x
-		}
-		differences[r] += a.value(first, n) - b.value(second, n)
+	return swaps
+}
+
+// An octet is one count in eight consecutive resamples. Their sums do not wait for one another, and a move is read once for all.
+type octet [8]float64
+
+// addTo adds the counts that the swap moves in the resamples from start on. The conversions keep fused multiply-add out.
+func (s *swap) addTo(moved []octet, start int) {
+	var words [len(octet{})]uint64
+	for r := range words {
+		words[r] = s.toss.word(start + r)
+	}
+	var times octet
+	for r := range times { // apart from the loop above, since counting bits may call a function, around which registers are saved
+		times[r] = float64(bits.OnesCount64(words[r]))
+	}
+	for _, c := range s.move {
+		sums := &moved[c.index]
+		sums[0] += float64(c.value * times[0])
+		sums[1] += float64(c.value * times[1])
+		sums[2] += float64(c.value * times[2])
+		sums[3] += float64(c.value * times[3])
+		sums[4] += float64(c.value * times[4])
+		sums[5] += float64(c.value * times[5])
+		sums[6] += float64(c.value * times[6])
+		sums[7] += float64(c.value * times[7])
 	}
 }
