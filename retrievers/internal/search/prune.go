@@ -50,6 +50,15 @@ func (s *scan) essential() (steps []step, postings int) {
 	return s.steps[:n], postings
 }
 
+// seeds returns how many of the first steps are likely to fill the top, and their postings in the segment.
+// It counts on twice the postings that are lacking, since a document may hold several of the terms.
+func (s *scan) seeds() (steps, postings int) {
+	for ; steps < len(s.steps) && postings < 2*(s.top.limit-len(s.top.kept)); steps++ {
+		postings += len(s.steps[steps].here)
+	}
+	return steps, postings
+}
+
 // toAdd returns how many steps are to be added from their postings, which is at least so many. The rest are looked up.
 //
 // The larger the share of the needed sum that the rest can supply, the more of

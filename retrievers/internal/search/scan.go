@@ -34,6 +34,7 @@ type scan struct {
 	// These are for the current segment. Only the sums of the documents in question
 	// are set before terms are added to them. The others hold anything.
 	first      int
+	added      int // how many steps are in the sums
 	sums       *[index.SegmentSize]float64
 	candidates []scored
 }
@@ -66,22 +67,35 @@ func (s *scan) searchAll() {
 			continue
 		}
 		s.zero(essential, postings)
-		added := s.toAdd(len(essential), postings)
-		s.add(s.steps[:added])
+		s.added = 0
 
-		// Documents with the rarest terms are likely to be good. They go first, and may leave no room for the rest.
-		remaining := s.steps[added:]
-		for i := range essential {
-			if essential[i].reach < s.needed(nil) {
-				break
-			}
-			s.take(essential[i].here, s.needed(remaining))
-			if len(s.candidates) >= s.top.limit {
-				s.finish(remaining)
-			}
+		// Nothing can be skipped before the top is full, so the documents with the rarest terms fill it first.
+		seeds, documents := s.seeds()
+		s.offer(0, seeds, documents)
+		if seeds > 0 {
+			essential, postings = s.essential()
 		}
-		s.finish(remaining)
+		s.offer(seeds, len(essential), postings)
 	}
+}
+
+// offer scores the documents, at most so many, that hold the terms of the steps from first up to end.
+// Those with the rarest terms are likely to be good. They go first, and may leave no room for the rest.
+func (s *scan) offer(first, end, documents int) {
+	if first >= end {
+		return
+	}
+	added := s.toAdd(max(s.added, end), documents)
+	s.add(s.steps[s.added:added])
+	s.added = added
+	remaining := s.steps[added:]
+	for i := first; i < end && !(s.steps[i].reach < s.needed(nil)); i++ {
+		s.take(s.steps[i].here, s.needed(remaining))
+		if len(s.candidates) >= s.top.limit {
+			s.finish(remaining)
+		}
+	}
+	s.finish(remaining)
 }
 
 // unscored is the bits of −0. Adding any score to it gives that score, so a sum that is still −0 has met no term.

@@ -30,9 +30,10 @@ func newTableCache(terms int) *tableCache {
 	return &tableCache{slots: make([]atomic.Pointer[table], 1<<min(bits.Len(uint(terms)), mostSlotBits))}
 }
 
+// slot keeps the terms of one ranker and weight in their order, so they push one another out only in a large vocabulary.
 func (c *tableCache) slot(key tableKey) *atomic.Pointer[table] {
-	hash := (uint64(key.ranker)<<32 ^ uint64(key.term) ^ math.Float64bits(key.weight)>>20) * 0x9e3779b97f4a7c15 >> (64 - mostSlotBits)
-	return &c.slots[hash&uint64(len(c.slots)-1)]
+	first := (uint64(key.ranker) ^ math.Float64bits(key.weight)>>20) * 0x9e3779b97f4a7c15 >> (64 - mostSlotBits)
+	return &c.slots[(first+uint64(key.term))&uint64(len(c.slots)-1)]
 }
 
 // get returns nil for a table that the cache lacks.
