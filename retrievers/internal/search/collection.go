@@ -23,7 +23,7 @@ type Collection struct {
 	analyzer *analyzer.Analyzer
 
 	statistics func() weighting.Corpus
-	queries    sync.Map // text → *query
+	queries    [2]sync.Map // by weighting.QueryRule: text → *query
 	queryBytes atomic.Int64
 	tables     *tableCache
 

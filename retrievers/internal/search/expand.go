@@ -60,7 +60,6 @@ func (r *Ranker) SearchTerms(weighted []weighting.QueryTerm, limit int, among []
 	for i, term := range weighted {
 		terms[i] = queryTerm{text: term.Text, weight: term.Weight}
 	}
-	q := &query{empty: len(terms) == 0, reweighted: true}
-	q.terms[r.model.Query] = r.whole.known(relative(terms))
+	q := &query{terms: r.whole.known(relative(terms)), empty: len(terms) == 0, reweighted: true}
 	return r.search(q, limit, among)
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/claimgrid/claimgrid/retrievers/internal/weighting"
 )
 
-// A query is a text's terms under each weighting.QueryRule, in summing order.
+// A query is a text's terms under a weighting.QueryRule, in summing order.
 // It leaves out those that the statistics do not know.
 type query struct {
-	terms [2][]queryTerm
+	terms []queryTerm
 	empty bool // the text had no terms, known or not
 
 	// reweighted says that the weights come from feedback, so that no other query will have them.
@@ -28,22 +28,23 @@ type queryTerm struct {
 const maxQueryBytes = 8 << 20
 
 // query analyses a text once for all the cells of a grid.
-func (c *Collection) query(text string) *query {
-	if q, known := c.queries.Load(text); known {
+func (c *Collection) query(text string, rule weighting.QueryRule) *query {
+	if q, known := c.queries[rule].Load(text); known {
 		return q.(*query)
 	}
-	q := c.analyse(text)
+	q := c.analyse(text, rule)
 	if c.queryBytes.Add(int64(len(text))) <= maxQueryBytes {
-		c.queries.Store(text, q)
+		c.queries[rule].Store(text, q)
 	}
 	return q
 }
 
-func (c *Collection) analyse(text string) *query {
-	words := c.countWords(text)
-	q := &query{empty: len(words) == 0}
-	q.terms[weighting.Relative], q.terms[weighting.Counted] = c.known(relative(words)), c.known(counted(words))
-	return q
+func (c *Collection) analyse(text string, rule weighting.QueryRule) *query {
+	weigh, words := relative, c.countWords(text)
+	if rule == weighting.Counted {
+		weigh = counted
+	}
+	return &query{terms: c.known(weigh(words)), empty: len(words) == 0}
 }
 
 // countWords returns a term for each distinct word, in the order of the text,

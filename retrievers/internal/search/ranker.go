@@ -41,12 +41,12 @@ type Result struct {
 // Search returns the best documents that share a term with the text, at most
 // limit of them. If among is not nil, it holds the only ids to consider.
 func (r *Ranker) Search(text string, limit int, among []string) (Result, error) {
-	return r.search(r.whole.query(text), limit, among)
+	return r.search(r.whole.query(text, r.model.Query), limit, among)
 }
 
 // SearchOnce is Search for a text that is not expected again, and so is not remembered.
 func (r *Ranker) SearchOnce(text string, limit int, among []string) (Result, error) {
-	return r.search(r.whole.analyse(text), limit, among)
+	return r.search(r.whole.analyse(text, r.model.Query), limit, among)
 }
 
 func (r *Ranker) search(q *query, limit int, among []string) (Result, error) {
@@ -67,7 +67,7 @@ func (r *Ranker) search(q *query, limit int, among []string) (Result, error) {
 // plan gives the scan a step for each term that the pool holds.
 func (r *Ranker) plan(s *scan, q *query) (negativeIDF bool, _ error) {
 	squares := 0.0
-	for _, term := range q.terms[r.model.Query] {
+	for _, term := range q.terms {
 		t, err := r.table(term, !q.reweighted)
 		if err != nil {
 			return false, err

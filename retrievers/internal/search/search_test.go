@@ -74,7 +74,7 @@ func randomModels(random *rand.Rand) map[string]weighting.Model {
 // exhaustive scores each document from its text, without postings, and sorts them all.
 func exhaustive(r *Ranker, documents []datasets.Document, text string) []answers.Hit {
 	var hits []answers.Hit
-	query := r.whole.query(text).terms[r.model.Query]
+	query := r.whole.query(text, r.model.Query).terms
 	for _, document := range documents {
 		words := strings.Fields(document.Text)
 		counts, length := map[string]float64{}, float64(len(words))
@@ -204,7 +204,7 @@ func TestQueryWeights(t *testing.T) {
 	} {
 		for rule, want := range []string{weighting.Relative: test.relative, weighting.Counted: test.counted} {
 			var got []string
-			for _, term := range c.query(test.text).terms[rule] {
+			for _, term := range c.query(test.text, weighting.QueryRule(rule)).terms {
 				got = append(got, fmt.Sprint(term.text, ":", term.weight))
 			}
 			if strings.Join(got, " ") != want {

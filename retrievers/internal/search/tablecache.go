@@ -31,8 +31,10 @@ func newTableCache(terms int) *tableCache {
 }
 
 // slot keeps the terms of one ranker and weight in their order, so they push one another out only in a large vocabulary.
+// Rankers are counted from the newest. So each cell of a grid replaces the tables of the one before, which are then freed.
 func (c *tableCache) slot(key tableKey) *atomic.Pointer[table] {
-	first := (uint64(key.ranker) ^ math.Float64bits(key.weight)>>20) * 0x9e3779b97f4a7c15 >> (64 - mostSlotBits)
+	age := c.rankers.Load() - key.ranker
+	first := (uint64(age) ^ math.Float64bits(key.weight)>>20) * 0x9e3779b97f4a7c15 >> (64 - mostSlotBits)
 	return &c.slots[(first+uint64(key.term))&uint64(len(c.slots)-1)]
 }
 

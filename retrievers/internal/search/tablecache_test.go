@@ -21,3 +21,18 @@ func TestTableCacheIsBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestTheNewestRankerReplacesTheTablesOfTheOneBefore(t *testing.T) {
+	c := newTableCache(1000)
+	older := &table{key: tableKey{c.rankers.Add(1), 7, 1}, scores: make([]float64, 3)}
+	c.put(older)
+	newer := &table{key: tableKey{c.rankers.Add(1), 7, 1}, scores: make([]float64, 3)}
+	c.put(newer)
+	if held := c.scores.Load(); held != 3 {
+		t.Errorf("it holds %d scores, in place of one table's", held)
+	}
+	c.put(older)
+	if c.get(older.key) != older || c.get(newer.key) != newer {
+		t.Error("two rankers that are both in use push each other out")
+	}
+}
