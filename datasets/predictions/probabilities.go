@@ -45,13 +45,13 @@ func (c *probabilityColumns) labelOf(column string) (label string, found bool) {
 
 // names returns the folded names of such columns. They tell a header, but not which label a column is for, as of 1 and -1.
 func (c *probabilityColumns) names() records.Field {
-	names := c.object
+	var names []string
 	for _, prefix := range probabilityPrefixes {
 		for _, label := range c.labels {
-			names = names.Or(records.Named(prefix + label))
+			names = append(names, prefix+label)
 		}
 	}
-	return names
+	return c.object.Or(records.Named(names...))
 }
 
 // holds reports whether a column, by its name as written, has probabilities.
