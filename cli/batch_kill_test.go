@@ -16,6 +16,7 @@ import (
 )
 
 func TestFiftyKillsOfBatchRunsBillNoRowTwice(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	random := rand.New(rand.NewPCG(19, 50))
 	p, service := newBatchProject(t, 12, shorten, batchConduct{failing: 0.15, expiring: 0.3})

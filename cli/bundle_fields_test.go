@@ -112,6 +112,7 @@ digits = 2
 }
 
 func TestReplayFindsAChangeToAnyField(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	p := richProject(t)
 	p.claimgrid(0, "replay", p.path("run.zip"), "--out", p.path("replayed"))

@@ -34,6 +34,7 @@ type killer struct {
 }
 
 func TestRandomKillsLoseNoRunAndNoReply(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	k := &killer{project: newProject(t, 3, shorten), random: rand.New(rand.NewPCG(14, 200)), runs: map[int]map[string]string{}}
 	k.claimgrid(0, k.runArgs("out")...)

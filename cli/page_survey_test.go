@@ -130,6 +130,7 @@ func (p *project) runsAlike(comparison compare.SurveyComparison) (contrasts []co
 }
 
 func TestThePagesTestsAreThoseOfTheCommand(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	p := newRated(t)
 	_, _, survey := p.tested(nil)
@@ -147,6 +148,7 @@ func TestThePagesTestsAreThoseOfTheCommand(t *testing.T) {
 }
 
 func TestTheTablesMarksAreThoseOfTheCommandWithTheSameFlags(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	p := newRated(t)
 	for want, flags := range map[string]map[string]any{
@@ -182,6 +184,7 @@ func newRatedTwice(t *testing.T) *project {
 }
 
 func TestASystemThatTwoRunsShareIsOneHypothesis(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	p := newRatedTwice(t)
 	p.write("grid.toml", strings.Replace(ratedInTwoLanguages, "[1, 3, 7]", "[1, 3, 7, 5]", 1))
@@ -208,6 +211,7 @@ func TestASystemThatTwoRunsShareIsOneHypothesis(t *testing.T) {
 }
 
 func TestASurveyOfSeveralRunsNamesCommandsThatWork(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	p := newRatedTwice(t)
 	p.claimgrid(0, p.runArgs("cut", "--limit", "30")...) // has other items, so no command takes it with the others

@@ -49,3 +49,11 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
 }
+
+// skipIfShort marks a test that gives the same commands many times over. Other tests give them once.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it repeats its commands many times")
+	}
+}

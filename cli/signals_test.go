@@ -55,6 +55,7 @@ func (p *project) wholeCells(out string, items int) {
 }
 
 func TestKilledTwentyTimesEndsAsAnUnbrokenRun(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	const items, kills, concurrency = 100, 20, 4
 	var untilKill atomic.Int64
