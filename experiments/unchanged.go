@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/claimgrid/claimgrid/configs/grid"
 	"github.com/claimgrid/claimgrid/experiments/internal/manifest"
@@ -29,6 +30,8 @@ type changeFinder struct {
 	impure   []string    // the registry's
 	cache    cache.Stamp // at the start of the run
 
+	executable func() stamp.Executable
+
 	folder  *folders.Folder // nil if there has been no run
 	checked map[string]bool // whether the cache has a list of replies, by its name
 }
@@ -47,11 +50,13 @@ func newChangeFinder(g *grid.Grid, options RunOptions, folder *folders.Folder) *
 	if g.Options.Repeat != nil || options.Called != nil {
 		return nil
 	}
-	go stamp.Executable() //nolint:errcheck // it takes some milliseconds, and keeps its result for whoever asks next
 	f := &changeFinder{
 		grid: g, options: options, manifest: manifest.Read(ManifestsFolder(options.Cache), options.Out), impure: g.Registry.Impure(),
 		cache: cache.StampOf(paths.Absolute(options.Cache)), folder: folder, checked: map[string]bool{},
 	}
+	known := f.manifest.Executable
+	f.executable = sync.OnceValue(func() stamp.Executable { return stamp.OfExecutable(known) })
+	go f.executable() // while the data is read, which leaves a core idle
 	if folder == nil {
 		clear(f.manifest.Entries)
 	} else if f.manifest.Splits != folder.SplitStamp() {
@@ -86,14 +91,13 @@ func (f *changeFinder) find(w *workspace, job *grid.Job) (_ *unchangedJob, why s
 	if f == nil || f.folder == nil || f.options.Recompute || !f.folder.HasCell(job.Cells[0].ID) {
 		return nil, ""
 	}
-	executable, err := stamp.Executable()
 	entry := f.manifest.Entries[job.Cells[0].ID]
 	switch {
 	case entry == nil:
 		return nil, "this cache has no record of the earlier run"
 	case !entry.Settled:
 		return nil, "a call or an item had failed"
-	case err != nil || entry.Executable != executable:
+	case entry.Executable == "" || entry.Executable != f.executable().Checksum:
 		return nil, "the claimgrid executable is another"
 	case entry.Impure || f.usesImpure(job, entry.Metrics):
 		return nil, "a Go component of this program is not listed in the registry's Pure"

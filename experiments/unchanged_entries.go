@@ -9,7 +9,6 @@ import (
 	"github.com/claimgrid/claimgrid/experiments/internal/manifest"
 	"github.com/claimgrid/claimgrid/internal/lists"
 	"github.com/claimgrid/claimgrid/internal/paths"
-	"github.com/claimgrid/claimgrid/internal/stamp"
 	"github.com/claimgrid/claimgrid/models/cache"
 	"github.com/claimgrid/claimgrid/results"
 	"github.com/claimgrid/claimgrid/stages"
@@ -143,7 +142,7 @@ func (f *changeFinder) writeManifest(r *run, session *Session, summary *results.
 		entry.Files, entry.Cache = r.folder.CellStamp(s.Job.Cells), now.Replies
 		entries[s.Job.Cells[0].ID] = entry
 	}
-	f.manifest.Splits, f.manifest.Entries = r.folder.SplitStamp(), entries
+	f.manifest.Executable, f.manifest.Splits, f.manifest.Entries = f.executable(), r.folder.SplitStamp(), entries
 	_ = f.manifest.Write()
 }
 
@@ -155,9 +154,8 @@ func (f *changeFinder) entryOf(r *run, s *System) *manifest.Entry {
 	if s.work == nil || s.Unprepared != nil {
 		return unsettled
 	}
-	executable, _ := stamp.Executable() // find meets the same error
 	entry := &manifest.Entry{
-		Settled: true, Executable: executable, Fingerprint: f.grid.Fingerprint(s.Job), Impure: f.usesImpure(s.Job, s.metricNames()),
+		Settled: true, Executable: f.executable().Checksum, Fingerprint: f.grid.Fingerprint(s.Job), Impure: f.usesImpure(s.Job, s.metricNames()),
 		Weights: s.weights, Offline: f.options.Offline && len(s.weights) > 0,
 		Items: *s.work, Metrics: s.metricNames(), Warnings: s.ownWarnings(), StepWarnings: s.stepWarnings(true), Derived: s.trained,
 	}

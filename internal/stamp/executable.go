@@ -5,28 +5,35 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"sync"
 
 	"github.com/cespare/xxhash/v2"
 )
 
-// Executable stands for the content of the running program.
-func Executable() (string, error) { return executable() }
+// An Executable identifies the running program.
+type Executable struct {
+	Checksum string // empty if it cannot be read
+	File     File
+}
 
-var executable = sync.OnceValues(func() (string, error) {
-	path, err := os.Executable()
+// OfExecutable reads the program's file, unless that still has the stamp of a known one.
+func OfExecutable(known Executable) Executable {
+	path, _ := os.Executable()   // without it, the file cannot be opened
 	if runtime.GOOS == "linux" { // this names the running program even after an install has replaced it
-		path, err = "/proc/self/exe", nil
+		path = "/proc/self/exe"
 	}
-	if err != nil {
-		return "", err
+	stamp := Of(path)
+	if stamp == known.File && stamp.Changed != 0 {
+		return known
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return Executable{}
 	}
 	defer file.Close()
 	hash := xxhash.New()
 	size, err := io.Copy(hash, file)
-	return fmt.Sprintf("%d-%x", size, hash.Sum64()), err
-})
+	if err != nil {
+		return Executable{}
+	}
+	return Executable{fmt.Sprintf("%d-%x", size, hash.Sum64()), stamp}
+}

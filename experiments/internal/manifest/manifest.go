@@ -14,6 +14,7 @@ import (
 
 	"github.com/claimgrid/claimgrid/internal/digest"
 	"github.com/claimgrid/claimgrid/internal/paths"
+	"github.com/claimgrid/claimgrid/internal/stamp"
 	"github.com/claimgrid/claimgrid/results"
 )
 
@@ -21,8 +22,9 @@ const manifestFile = "manifest.json"
 
 // A Manifest describes the newest run of a results folder. Whoever writes it holds that folder's lock.
 type Manifest struct {
-	Splits  string            // the folder's SplitStamp
-	Entries map[string]*Entry // by the id of the job's first cell
+	Executable stamp.Executable  // that wrote it
+	Splits     string            // the folder's SplitStamp
+	Entries    map[string]*Entry // by the id of the job's first cell
 
 	dir string
 }
@@ -31,7 +33,7 @@ type Manifest struct {
 type Entry struct {
 	Settled     bool              // all its calls have final replies; if not, only Weights is set
 	Impure      bool              // it used a component that may read more than its settings
-	Executable  string            // the stamp of the one that ran it
+	Executable  string            // the checksum of the one that ran it
 	Fingerprint string            // of its settings and data
 	Weights     map[string]string // of the models that it used
 	Files       string            // the folder's CellStamp
