@@ -13,6 +13,7 @@ Opening is a new process that answers one claim from the stored index. The comma
 """
 
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -119,6 +120,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     for name in DATA_SETS:
         bench.dataset(name)
     timed([sys.executable, ROOT / "benchmarks/passages.py", bench.data, bench.scratch, str(PASSAGES)])
+    os.sync()  # or whichever side comes first shares its cores with writing the passages out
     yield indexing(bench, tantivy)
     yield from opening(bench, bench.scratch / "cache")
     yield from searching(bench, bench.scratch / "cache", pisa)
