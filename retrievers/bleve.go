@@ -44,7 +44,7 @@ func (b bleveRetriever) Search(ctx context.Context, query Query) ([]answers.Hit,
 		return nil, err
 	}
 	key := stages.NewKey("bleve", bleveindex.Version, query.Corpus.Key, a.key, b.scoring)
-	x, err := stages.Stored(ctx, b.graph, key, func(ctx context.Context, dir string) error {
+	x, err := stages.Reproducible(ctx, b.graph, key, func(ctx context.Context, dir string) error {
 		documents, meter := metered(ctx, "indexing", query.Corpus)
 		defer meter.End()
 		return bleveindex.Build(ctx, dir, b.scoring, a.Analyzer, documents)

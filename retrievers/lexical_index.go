@@ -50,5 +50,5 @@ func indexOf(ctx context.Context, graph *stages.Graph, corpus *datasets.Corpus, 
 		return err
 	}
 	open := func(dir string) (*index.Index, error) { return index.Open(filepath.Join(dir, fileName), write) }
-	return stages.Stored(ctx, graph, stages.NewKey("index", index.Version, corpus.Key, a.key), build, open)
+	return stages.Reproducible(ctx, graph, stages.NewKey("index", index.Version, corpus.Key, a.key), build, open)
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"hash/fnv"
 	"os"
@@ -52,7 +53,9 @@ func parseTextEntry(raw []byte) textEntry {
 // A textTrailer has the offset and the number of the entries.
 type textTrailer struct{ Offset, Entries int64 }
 
-var errTextFileDamaged = errors.New("the file is damaged; delete its folder from the cache")
+func (f *textFile) damaged() error {
+	return fmt.Errorf("the copy is damaged: delete the folder %s, and run again", filepath.Dir(f.file.Name()))
+}
 
 func hashOfID(id string) uint64 {
 	hash := fnv.New64a()
@@ -122,7 +125,7 @@ func (f *textFile) readEnd() error {
 	entries := f.trailer.Entries
 	pages := (entries + textPageEntries - 1) / textPageEntries
 	if entries < 0 || entries > end || f.trailer.Offset+entries*textEntrySize+8*pages != end {
-		return errTextFileDamaged
+		return f.damaged()
 	}
 	f.lastHashes = make([]uint64, pages)
 	return f.decode(end-8*pages, f.lastHashes)
@@ -174,12 +177,12 @@ func (f *textFile) text(id string) (string, bool, error) {
 func (f *textFile) record(e textEntry) (id, text string, _ error) {
 	size := uint64(e.idSize) + uint64(e.textSize)
 	if size > uint64(f.trailer.Offset) {
-		return "", "", errTextFileDamaged
+		return "", "", f.damaged()
 	}
 	record := make([]byte, size+crc32.Size)
 	_, err := f.file.ReadAt(record, int64(e.offset))
 	if err != nil || binary.LittleEndian.Uint32(record[size:]) != crc32.ChecksumIEEE(record[:size]) {
-		return "", "", errTextFileDamaged
+		return "", "", f.damaged()
 	}
 	return string(record[:e.idSize]), string(record[e.idSize:size]), nil
 }

@@ -22,7 +22,7 @@ func storeOf(ctx context.Context, graph *stages.Graph, corpus *datasets.Corpus) 
 	if corpus.Size > textsInMemory {
 		build := func(ctx context.Context, dir string) error { return writeTextFile(ctx, dir, corpus) }
 		open := func(dir string) (textStore, error) { return openTextFile(dir, corpus.HasFields) }
-		return stages.Stored(ctx, graph, key, build, open)
+		return stages.Reproducible(ctx, graph, key, build, open)
 	}
 	return stages.Get(ctx, graph, key, func(context.Context) (textStore, error) {
 		texts := textMap{}

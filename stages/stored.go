@@ -2,9 +2,12 @@ package stages
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/claimgrid/claimgrid/internal/fault"
 )
@@ -49,6 +52,36 @@ func Stored[T any](ctx context.Context, g *Graph, key Key,
 	})
 }
 
+// Reproducible is Stored for a stage that any run can build again exactly, such as an index.
+// If the cache may not be written, the stage lasts only for this run.
+func Reproducible[T any](ctx context.Context, g *Graph, key Key,
+	build func(ctx context.Context, dir string) error, open func(dir string) (T, error),
+) (T, error) {
+	value, err := Stored(ctx, g, key, build, open)
+	if !errors.Is(err, errReadOnly) {
+		return value, err
+	}
+	folder, err := get(ctx, g, NewKey("temporary", key), true, func(context.Context) (temporaryFolder, error) {
+		dir, err := os.MkdirTemp("", "claimgrid-stage-")
+		return temporaryFolder(dir), fault.Fatal(err)
+	})
+	if err != nil {
+		return value, err
+	}
+	return get(ctx, g, NewKey(key.Kind(), key), true, func(ctx context.Context) (none T, _ error) {
+		if err := build(ctx, string(folder)); err != nil {
+			return none, err
+		}
+		value, err := open(string(folder))
+		return value, fault.Fatal(err)
+	})
+}
+
+// A temporaryFolder is removed when its graph is closed.
+type temporaryFolder string
+
+func (f temporaryFolder) Close() error { return os.RemoveAll(string(f)) }
+
 // fill builds the folder dir, in place of a damaged one if there is one.
 func fill(ctx context.Context, dir string, damaged bool, build func(context.Context, string) error) error {
 	parent := filepath.Dir(dir)
@@ -81,6 +114,11 @@ func fill(ctx context.Context, dir string, damaged bool, build func(context.Cont
 	return nil
 }
 
+var errReadOnly = errors.New("the cache may not be written")
+
 func cacheError(err error) error {
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return fault.Fatal(fmt.Errorf("%w: %w", errReadOnly, err))
+	}
 	return fault.Fatal(fmt.Errorf("writing to the cache: %w", err))
 }

@@ -89,7 +89,7 @@ func (r regression) fit(ctx context.Context, rows *logistic.Matrix) (*logistic.M
 		}
 		return nil
 	}
-	return stages.Stored(ctx, r.graph, key, build, func(dir string) (*logistic.Model, error) {
+	return stages.Reproducible(ctx, r.graph, key, build, func(dir string) (*logistic.Model, error) {
 		data, err := os.ReadFile(filepath.Join(dir, weightsFile))
 		if err != nil {
 			return nil, err
