@@ -115,7 +115,7 @@ func (s *sentenceSelector) sentencesOf(ctx context.Context, query Query, documen
 	for _, outline := range outlines {
 		var ids []string
 		if err := json.Unmarshal([]byte(outline.Text), &ids); err != nil {
-			return nil, fault.Fatal(fmt.Errorf("reading the cached texts of %s: %w", query.Corpus.Name, errTextFileDamaged))
+			return nil, fault.Fatal(fmt.Errorf("reading the cached texts of %s: %w", query.Corpus.Name, err))
 		}
 		for _, id := range ids {
 			if query.Among == nil || among[id] {
