@@ -155,7 +155,8 @@ func (f *changeFinder) entryOf(r *run, s *System) *manifest.Entry {
 		return unsettled
 	}
 	entry := &manifest.Entry{
-		Settled: true, Executable: f.executable().Checksum, Fingerprint: f.grid.Fingerprint(s.Job), Impure: f.usesImpure(s.Job, s.metricNames()),
+		Settled: true, Executable: f.executable().Checksum, Fingerprint: f.grid.Fingerprint(s.Job),
+		Impure:  f.usesImpure(s.Job, s.metricNames()),
 		Weights: s.weights, Offline: f.options.Offline && len(s.weights) > 0,
 		Items: *s.work, Metrics: s.metricNames(), Warnings: s.ownWarnings(), StepWarnings: s.stepWarnings(true), Derived: s.trained,
 	}
