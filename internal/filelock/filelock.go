@@ -91,6 +91,7 @@ func (f *File) Release(name string) {
 func (f *File) Close() {
 	f.opening.Do(func() { f.err = os.ErrClosed })
 	if f.file != nil {
+		unlockAll(f.file)
 		_ = f.file.Close() // nothing was written
 	}
 }

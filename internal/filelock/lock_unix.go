@@ -24,3 +24,8 @@ func unlock(file *os.File, place int64) {
 func set(file *os.File, kind int16, place int64) error {
 	return unix.FcntlFlock(file.Fd(), setLock, &unix.Flock_t{Type: kind, Start: place, Len: 1})
 }
+
+// unlockAll does not wait for the file to close. A child that is being started shares it until then, and would hold its locks.
+func unlockAll(file *os.File) {
+	_ = unix.FcntlFlock(file.Fd(), setLock, &unix.Flock_t{Type: unix.F_UNLCK})
+}

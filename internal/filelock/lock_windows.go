@@ -23,3 +23,6 @@ func unlock(file *os.File, place int64) {
 func at(place int64) *windows.Overlapped {
 	return &windows.Overlapped{Offset: uint32(place), OffsetHigh: uint32(place >> 32)}
 }
+
+// unlockAll leaves that to the closing of the file, which no child shares.
+func unlockAll(*os.File) {}
