@@ -91,7 +91,6 @@ type run struct {
 	done, total int // items
 	uses        *modelUses
 	cells       map[string]results.Cell // the finished ones, by id
-	unchanged   int                     // of those
 	derived     []results.DerivedModel
 	shared      []sharedWork
 }
@@ -103,7 +102,7 @@ func (r *run) execute(ctx context.Context, session *Session) error {
 	for _, s := range session.withCells() {
 		r.total += len(s.Items)
 		if s.unchanged != nil {
-			r.keep(s.unchanged.cells)
+			r.cellDone(s.unchanged.cells...)
 		}
 	}
 	r.showProgress()
@@ -121,27 +120,23 @@ func (r *run) execute(ctx context.Context, session *Session) error {
 	return err
 }
 
-// keep takes in the cells of an unchanged job.
-func (r *run) keep(cells []results.Cell) {
-	r.unchanged += len(cells)
-	for _, cell := range cells {
-		r.cellDone(cell)
-	}
-}
-
 func (r *run) itemDone(calls []trace.Call, log *workLog) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	log.add(calls)
+	if r.options.changes != nil { // or else no manifest is written
+		log.add(calls)
+	}
 	r.uses.add(calls)
 	r.done++
 	r.showProgress()
 }
 
-func (r *run) cellDone(cell results.Cell) {
+func (r *run) cellDone(cells ...results.Cell) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.cells[cell.ID] = cell
+	for _, cell := range cells {
+		r.cells[cell.ID] = cell
+	}
 }
 
 func (r *run) showProgress() {

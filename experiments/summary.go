@@ -25,10 +25,13 @@ func summarize(ctx context.Context, r *run, session *Session) (*results.Summary,
 	summary := &results.Summary{
 		Format: results.Format, Name: g.Name, Task: string(g.Task.Task), Report: g.Report,
 		Seed: g.Seed, Resamples: g.Resamples, Limit: g.Limit, Models: r.uses.total(w), Derived: r.derived,
-		Unchanged: r.unchanged, Recomputed: map[string]int{},
+		Recomputed: map[string]int{},
 	}
-	for _, s := range session.Systems {
-		if s.whyAgain != "" {
+	systems := session.withCells()
+	for _, s := range systems {
+		if s.unchanged != nil {
+			summary.Unchanged += len(s.Job.Cells)
+		} else if s.whyAgain != "" {
 			summary.Recomputed[s.whyAgain] += len(s.Job.Cells)
 		}
 	}
@@ -47,7 +50,7 @@ func summarize(ctx context.Context, r *run, session *Session) (*results.Summary,
 			summary.Cells, listed = append(summary.Cells, found...), append(listed, job)
 		}
 	}
-	ownMetrics := metricNames(session.withCells())
+	ownMetrics := metricNames(systems)
 	summary.Metrics = lists.InOrderOf(g.MetricOrder(), metricOrder(summary.Cells, ownMetrics, earlier.Metrics))
 	summary.Published = results.FiguresFor(wide.Figures, summary.Cells)
 	if repeat := g.Options.Repeat; repeat != nil {
@@ -121,8 +124,9 @@ func sameLabel(a, b results.Axis) bool { return a.Label == b.Label }
 func metricNames(systems []*System) map[string][]string {
 	byCell := map[string][]string{}
 	for _, s := range systems {
+		names := s.metricNames()
 		for _, cell := range s.Job.Cells {
-			byCell[cell.ID] = s.metricNames()
+			byCell[cell.ID] = names
 		}
 	}
 	return byCell

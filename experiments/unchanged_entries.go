@@ -76,17 +76,21 @@ func (f *changeFinder) storeShared(session *Session) (all []sharedWork) {
 		return nil
 	}
 	shared, users := session.workspace.shared, usersOfShared(session)
-	logs, usersOfLog := map[string]*workLog{}, map[string]*big.Int{}
+	type group struct {
+		log   workLog
+		users *big.Int
+	}
+	groups := map[string]*group{}
 	logOf := func(stage string) *workLog {
 		own := users[stages.Key(stage)]
 		if own == nil {
 			own = new(big.Int)
 		}
-		group := stages.Key(stage).Kind() + " " + own.Text(16)
-		if logs[group] == nil {
-			logs[group], usersOfLog[group] = new(workLog), own
+		name := stages.Key(stage).Kind() + " " + own.Text(16)
+		if groups[name] == nil {
+			groups[name] = &group{users: own}
 		}
-		return logs[group]
+		return &groups[name].log
 	}
 	for calls := shared.Calls; len(calls) > 0; {
 		n := slices.IndexFunc(calls, func(call trace.Call) bool { return call.Stage != calls[0].Stage })
@@ -102,8 +106,8 @@ func (f *changeFinder) storeShared(session *Session) (all []sharedWork) {
 			log.warnings = lists.AppendNew(log.warnings, warning)
 		}
 	}
-	for _, group := range slices.Sorted(maps.Keys(logs)) {
-		all = append(all, sharedWork{f.store(logs[group]), usersOfLog[group]})
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		all = append(all, sharedWork{f.store(&groups[name].log), groups[name].users})
 	}
 	return all
 }
@@ -154,11 +158,11 @@ func (f *changeFinder) entryOf(r *run, s *System) *manifest.Entry {
 	if s.work == nil || s.Unprepared != nil {
 		return unsettled
 	}
+	metrics := s.metricNames()
 	entry := &manifest.Entry{
-		Settled: true, Executable: f.executable().Checksum, Fingerprint: f.grid.Fingerprint(s.Job),
-		Impure:  f.usesImpure(s.Job, s.metricNames()),
+		Settled: true, Executable: f.executable().Checksum, Fingerprint: f.grid.Fingerprint(s.Job), Impure: f.usesImpure(s.Job, metrics),
 		Weights: s.weights, Offline: f.options.Offline && len(s.weights) > 0,
-		Items: *s.work, Metrics: s.metricNames(), Warnings: s.ownWarnings(), StepWarnings: s.stepWarnings(true), Derived: s.trained,
+		Items: *s.work, Metrics: metrics, Warnings: s.ownWarnings(), StepWarnings: s.stepWarnings(true), Derived: s.trained,
 	}
 	for _, work := range r.shared {
 		if work.users.Sign() != 0 && work.users.Bit(s.number) == 0 {
